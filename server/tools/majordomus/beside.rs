@@ -1,5 +1,7 @@
-//! Reads a `README.md` outside `.ai/`. It joins the tree of context documents if its front matter declares it to be
-//! one, and one of its `tracks` patterns matches the file itself.
+//! Reads a `README.md` that is beside the code, which means outside Majordomus's `.ai/` folder.
+//!
+//! Such a file joins the tree of context documents (Markdown files with `context/v1` front matter) if it has that front
+//! matter, and if its `tracks` key, which lists the files that it governs, matches the `README.md` itself.
 
 use std::rc::Rc;
 
@@ -14,6 +16,7 @@ use crate::syntax::{front_matter, lines, path};
 use crate::tools::loader::structure_part;
 use crate::tools::readers::{front_matter_mistakes, ids};
 
+/// The only file name that a context document outside `.ai/` can have.
 pub const NAME: &str = "README.md";
 
 /// How the `README.md` of a folder outside `.ai/` relates to the tree.
@@ -25,6 +28,7 @@ pub enum Beside {
     /// The file is part of the tree.
     Joined {
         context: Rc<Context>,
+        /// The errors that involve other files, such as a duplicate id or a broken reference.
         problems: Vec<Diagnostic>,
     },
 }
@@ -58,7 +62,7 @@ pub fn in_folder(view: &View, folder: &str, part: Part) -> Rc<Beside> {
 }
 
 fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
-    let context = view.memo(folder, context_in);
+    let context = view.memo(folder, read_readme_as_context);
     let Some(context) = context.as_ref() else {
         let misplaced = (!path::contains(TOP, folder)).then(|| context::misplaced(view, &path::join(folder, NAME)));
         return misplaced.flatten().map_or(Beside::Nothing, Beside::Apart);
@@ -70,16 +74,16 @@ fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
     if !tracks_itself(context) {
         return Beside::Apart(Rc::new(report_not_joined(view, context, &tree)));
     }
-    let outer = path::lineage(folder).filter(|outer| *outer != folder);
-    let above: Vec<_> = outer
-        .filter_map(|outer| Option::clone(&view.memo(outer, context_in)))
-        .filter(|c| tracks_itself(c))
+    let ancestors = path::lineage(folder).filter(|ancestor| *ancestor != folder);
+    let ancestor_contexts: Vec<_> = ancestors
+        .filter_map(|ancestor| Option::clone(&view.memo(ancestor, read_readme_as_context)))
+        .filter(|candidate| tracks_itself(candidate))
         .collect();
     let possible_duplicates = tree
         .by_id
         .get(context.name())
         .into_iter()
-        .chain(&above)
+        .chain(&ancestor_contexts)
         .chain([context]);
     let mut problems = ids::duplicates(
         possible_duplicates.map(|other| &*other.document),
@@ -87,7 +91,7 @@ fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
         RESOLVES_NOTHING,
     );
     problems.retain(|problem| problem.path == context.document.path);
-    problems.extend(references::check(view, &tree, &above, context));
+    problems.extend(references::check(view, &tree, &ancestor_contexts, context));
     problems.extend(references::cycles(std::slice::from_ref(context)));
     Beside::Joined {
         context: context.clone(),
@@ -95,7 +99,8 @@ fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
     }
 }
 
-fn context_in(view: &View, folder: &str) -> Option<Rc<Context>> {
+/// Reads the `README.md` in `folder`, if it is outside `.ai/` and declares itself a context document.
+fn read_readme_as_context(view: &View, folder: &str) -> Option<Rc<Context>> {
     let file = path::join(folder, NAME);
     let is_context = !path::contains(TOP, folder) && view.looks_like(&file, context::declares_contract);
     is_context.then(|| {
@@ -110,54 +115,56 @@ fn tracks_itself(context: &Context) -> bool {
     context.tracks.find(&context.document.path).is_some()
 }
 
+/// Returns a document that never loads, with findings that explain why `context` is not part of the tree.
 fn report_not_joined(view: &View, context: &Context, tree: &tree::Tree) -> Document {
     let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
     let mut document = READER.misplaced_file(view, &context.document.path, cause);
     document.schema = Some(&CONTEXT);
     let text = context.document.text();
-    // The front matter may not parse, which may be why the document does not join.
-    let line_of = |wanted| {
+    // Keys are found line by line, because a syntax error may be the reason why the document does not join.
+    let find_key_line = |wanted_key| {
         front_matter::find(text)
-            .and_then(|found| front_matter_mistakes::top_keys(text, found.inner).find(|(key, _)| *key == wanted))
+            .and_then(|block| front_matter_mistakes::top_keys(text, block.inner).find(|(key, _)| *key == wanted_key))
     };
-    let has_unique_id = line_of("id").is_some_and(|(_, line)| {
+    let has_unique_id = find_key_line("id").is_some_and(|(_, line)| {
         !tree
             .by_id
             .contains_key(context.id.as_ref().map_or(&text[line.value], |id| &id.text))
     });
-    let (severity, span) = match line_of("tracks")
+    // A file with `tracks` and an id of its own was probably meant to join. Any other file may be a template.
+    let (severity, span) = match find_key_line("tracks")
         .and_then(|(_, line)| line.key)
         .filter(|_| has_unique_id)
     {
         Some(key) => (Severity::Warning, key),
         None => (Severity::Hint, lines::line_at(text, 0)),
     };
-    let may_prevent_joining = |fault: &&Diagnostic| {
+    let may_prevent_joining = |diagnostic: &&Diagnostic| {
         if context.is_whole {
-            fault.code == Code::MisreadValue && context.tracks.items.is_empty()
+            diagnostic.code == Code::MisreadValue && context.tracks.items.is_empty()
         } else {
-            fault.is_error()
+            diagnostic.is_error()
         }
     };
-    for fault in context.document.diagnostics.iter().filter(may_prevent_joining) {
-        let message = match &fault.message.cause {
+    for diagnostic in context.document.diagnostics.iter().filter(may_prevent_joining) {
+        let message = match &diagnostic.message.cause {
             Some(cause) => Message::new("Majordomus cannot read this header", cause),
-            None => fault.message.clone(),
+            None => diagnostic.message.clone(),
         };
         document.diagnostics.push(Diagnostic {
             severity,
             message,
-            ..fault.clone()
+            ..diagnostic.clone()
         });
     }
-    let own_folder = if context.folder().is_empty() {
+    let document_folder = if context.folder().is_empty() {
         "."
     } else {
         context.folder()
     };
     let help = format!(
         "write {}, unless this is a template",
-        code(&format!("tracks: [{own_folder}]"))
+        code(&format!("tracks: [{document_folder}]"))
     );
     document
         .report(

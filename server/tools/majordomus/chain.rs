@@ -1,4 +1,8 @@
 //! Resolves a Majordomus chain: finds the candidates, filters and sorts them, and removes superseded ones.
+//!
+//! A context document is a Markdown file with `context/v1` front matter. Its `scope` key decides which paths inside
+//! `.ai/` it governs, and its `tracks` key decides which paths outside. A document "beside the code" is a context
+//! document that is itself outside `.ai/`.
 
 use std::rc::Rc;
 
@@ -22,9 +26,9 @@ struct Candidate<'a> {
     context: &'a Context,
     /// Why the document applies to the target.
     route: LayerRoute,
-    /// The depth by which the candidate is sorted.
+    /// The first sort key within `.ai/`: the depth of the document's folder, or of the folder in `paths_item`.
     depth: usize,
-    /// The item of `paths` that selects the candidate.
+    /// The item of the `paths` key that contains the target, if the document has `scope: explicit`.
     paths_item: Option<&'a Item>,
 }
 
@@ -39,6 +43,7 @@ impl<'a> Candidate<'a> {
     }
 }
 
+/// Returns the chain for the query's target. The chain is invalid if any document in the tree has an error.
 pub fn resolve(view: &View, query: Query) -> Chain {
     let Query {
         target,
@@ -52,13 +57,13 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     let mut chain = Chain::new(&TOOL);
     let max_refusals = if detail == Detail::Full { usize::MAX } else { 1 };
     chain.excluded.extend(tree.refused.iter().take(max_refusals).cloned());
-    let mut joined = Vec::new();
+    let mut joined_readmes = Vec::new();
     for beside in &ancestor_readmes {
         if let Beside::Joined { context, problems } = &**beside {
             chain
                 .excluded
                 .extend(tree::refusals(std::slice::from_ref(&context.document), problems));
-            joined.push(&**context);
+            joined_readmes.push(&**context);
         }
     }
     chain.valid = chain.excluded.is_empty();
@@ -72,16 +77,16 @@ pub fn resolve(view: &View, query: Query) -> Chain {
         let indices = tree.lookup().bearing_on(target, &manifest::layer(view).repo);
         indices.into_iter().map(|index| &*tree.contexts[index]).collect()
     };
-    let found = if path::contains(TOP, target.folder()) {
+    let unfiltered_candidates = if path::contains(TOP, target.folder()) {
         contexts
             .iter()
             .filter_map(|context| candidate_by_scope(context, target.folder()))
             .collect()
     } else {
-        candidates_by_tracks(view, &contexts, &joined, query, &mut chain)
+        candidates_by_tracks(view, &contexts, &joined_readmes, query, &mut chain)
     };
     let mut candidates = Vec::new();
-    for candidate in found {
+    for candidate in unfiltered_candidates {
         match reason_to_leave_out(candidate.context, filters) {
             Some(reason) => chain.exclude(&candidate.context.document, reason),
             None => candidates.push(candidate),
@@ -99,22 +104,23 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     chain
 }
 
+/// Returns `context` as a candidate if its `scope` key covers `folder`.
 fn candidate_by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
-    let own_folder = context.folder();
+    let document_folder = context.folder();
     match context.extent {
-        Extent::Subtree if own_folder == TOP => Some(Candidate::new(context, LayerRoute::Top)),
-        Extent::Subtree if path::contains(own_folder, folder) => {
-            Some(Candidate::new(context, LayerRoute::Subtree(own_folder.into())))
+        Extent::Subtree if document_folder == TOP => Some(Candidate::new(context, LayerRoute::Top)),
+        Extent::Subtree if path::contains(document_folder, folder) => {
+            Some(Candidate::new(context, LayerRoute::Subtree(document_folder.into())))
         }
-        Extent::Directory if own_folder == folder => {
-            Some(Candidate::new(context, LayerRoute::FolderAlone(own_folder.into())))
+        Extent::Directory if document_folder == folder => {
+            Some(Candidate::new(context, LayerRoute::FolderAlone(document_folder.into())))
         }
         Extent::Explicit => context.paths.iter().find_map(|item| {
-            let listed = normalized(item).filter(|listed| path::contains(listed, folder))?;
+            let listed_folder = normalized(item).filter(|listed_folder| path::contains(listed_folder, folder))?;
             Some(Candidate {
                 context,
-                depth: path::depth(&listed),
-                route: LayerRoute::Lists(listed),
+                depth: path::depth(&listed_folder),
+                route: LayerRoute::Lists(listed_folder),
                 paths_item: Some(item),
             })
         }),
@@ -132,12 +138,12 @@ pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: 
 
 /// Returns the candidates for a target outside `.ai/`.
 ///
-/// `joined` holds the documents beside the code in the target's ancestor folders. Documents that do not apply, though a
-/// user might expect them to, are recorded in `chain` as left out.
+/// `joined_readmes` holds the documents beside the code in the target's ancestor folders. Documents that do not apply,
+/// though a user might expect them to, are recorded in `chain` as left out.
 fn candidates_by_tracks<'a>(
     view: &View,
     contexts: &[&'a Context],
-    joined: &[&'a Context],
+    joined_readmes: &[&'a Context],
     Query {
         target,
         filters,
@@ -152,12 +158,13 @@ fn candidates_by_tracks<'a>(
         ))
     };
     let mut candidates = Vec::new();
-    for context in joined {
+    for context in joined_readmes {
         match candidate_if_tracking(context) {
             Some(candidate) => candidates.push(candidate),
             None => chain.exclude(&context.document, LeftOut::NoMatch(Mismatch::Tracks)),
         }
     }
+    // A document beside the code brings along the subtree documents of the shared folder, usually `.ai/repo`.
     let first_beside_code = candidates
         .iter()
         .map(|candidate| candidate.context)
@@ -182,22 +189,26 @@ fn candidates_by_tracks<'a>(
         }
     }
     for context in not_tracking {
-        let is_below = |other: &&Candidate| {
+        let is_in_subtree = |other: &&Candidate| {
             context.extent == Extent::Subtree && path::contains(context.folder(), other.context.folder())
         };
         if context.document.is_refused_or_uncertain() {
             // The document could not be read properly, so what it tracks is unknown.
             chain.exclude_if_never_loaded(&context.document);
-        } else if let Some(below) = candidates.iter().find(is_below) {
-            let mismatch = Mismatch::AboveTracking(below.context.document.path.clone());
+        } else if let Some(nested_candidate) = candidates.iter().find(is_in_subtree) {
+            let mismatch = Mismatch::AboveTracking(nested_candidate.context.document.path.clone());
             chain.exclude(&context.document, LeftOut::NoMatch(mismatch));
-        } else if tracks::mirrored_folder(view, context).is_some_and(|source| path::contains(source, target.folder())) {
+        } else if tracks::mirrored_folder(view, context)
+            .is_some_and(|source_folder| path::contains(source_folder, target.folder()))
+        {
+            // The author may expect `.ai/repo/src/README.md` to govern `src/`, but only `tracks` does that.
             chain.exclude(&context.document, LeftOut::NeverLoaded(Unread::MirrorsWithoutTracks));
         }
     }
     candidates
 }
 
+/// Returns why the document is left out: its own status, or the user's filter by provider (coding agent) or audience.
 fn reason_to_leave_out(context: &Context, filters: &Filters) -> Option<LeftOut> {
     let lacks_provider = |name: &String| {
         !context
@@ -220,10 +231,14 @@ fn reason_to_leave_out(context: &Context, filters: &Filters) -> Option<LeftOut> 
 
 /// Adds the candidates that no candidate supersedes. A superseded document's own `supersedes` still applies.
 fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
-    let superseded_ids = candidates
-        .iter()
-        .flat_map(|by| by.context.supersedes.iter().map(|item| (&*item.text, by.context)));
-    let superseders: FxHashMap<&str, &Context> = superseded_ids.collect();
+    let superseded_ids = candidates.iter().flat_map(|candidate| {
+        candidate
+            .context
+            .supersedes
+            .iter()
+            .map(|item| (&*item.text, candidate.context))
+    });
+    let superseder_by_id: FxHashMap<&str, &Context> = superseded_ids.collect();
     for Candidate {
         context,
         route,
@@ -231,17 +246,17 @@ fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
         ..
     } in candidates
     {
-        if let Some(by) = superseders.get(context.name()) {
+        if let Some(superseder) = superseder_by_id.get(context.name()) {
             chain.exclude(
                 &context.document,
                 LeftOut::Superseded {
-                    id: by.name().into(),
-                    by: by.document.path.clone(),
+                    id: superseder.name().into(),
+                    by: superseder.document.path.clone(),
                 },
             );
             continue;
         }
-        let place = if context.is_beside_code() {
+        let sort_position = if context.is_beside_code() {
             LayerPlace::Beside(context.name().into())
         } else {
             LayerPlace::Order(context.order)
@@ -249,9 +264,10 @@ fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
         let reason = Reason::Layer {
             route: route.clone(),
             composition: context.composition.clone(),
-            place,
+            place: sort_position,
         };
         if let (Some(entry), Some(item)) = (chain.add(&context.document, Activation::OnRequest, reason), paths_item) {
+            // Point the chain's entry at the item of `paths` that selected the document.
             entry.at = item.span.start;
         }
     }

@@ -1,4 +1,7 @@
 //! Reads one context document, and runs the checks that do not depend on other documents.
+//!
+//! A context document is a Markdown file whose front matter follows Majordomus's `context/v1` schema. Majordomus calls
+//! that schema the contract, and refuses the whole tree of documents in `.ai/` if one of them breaks it.
 
 use std::rc::Rc;
 
@@ -19,18 +22,26 @@ const SCHEMA_VERSION: &str = "context/v1";
 /// A parsed context document. A broken one keeps whatever could be read, to avoid follow-on errors.
 pub struct Context {
     pub document: Rc<Document>,
+    /// The value of `id`, if it is valid.
     pub id: Option<Item>,
     pub extent: Extent,
+    /// How the document combines with the others in a chain: `extend`, `replace` or `final`.
     pub composition: String,
+    /// The document's position among those at the same folder depth, lowest first.
     pub order: i64,
+    /// The coding agents that receive the document. `*` stands for all of them.
     pub providers: Vec<Item>,
+    /// Who the document is for: `human`, `agent`, or both if the list is empty.
     pub audience: Vec<Item>,
+    /// The folders in `.ai/` that the document governs, if it has `scope: explicit`.
     pub paths: Vec<Item>,
+    /// The ids of the documents that this document removes from a chain.
     pub supersedes: Vec<Item>,
+    /// The git pathspecs of the source files that the document governs.
     pub tracks: Rc<Patterns>,
-    /// The value of `children.require_contract`.
+    /// The value of `children.require_contract`, which says whether each folder below needs a context document.
     pub require_contract: Option<Item>,
-    /// The items of `children.exempt`.
+    /// The items of `children.exempt`: the folders below that need no context document.
     pub exempt: Vec<Item>,
     /// Whether the front matter parsed completely, under a supported schema.
     pub is_whole: bool,
@@ -39,8 +50,11 @@ pub struct Context {
 /// The folders inside `.ai/` that a context document applies to, from its `scope` key.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
+    /// The document's folder alone.
     Directory,
+    /// The document's folder and all folders below it.
     Subtree,
+    /// The folders in the `paths` key, and all folders below them.
     Explicit,
 }
 
@@ -56,8 +70,8 @@ impl Context {
 
     /// Whether the two are equal in everything that determines which chains include them.
     pub fn has_same_structure(&self, other: &Self) -> bool {
-        let (own, other) = (&self.document, &other.document);
-        own.has_same_structure(other) && own.text()[..own.body] == other.text()[..other.body]
+        let (document, other) = (&self.document, &other.document);
+        document.has_same_structure(other) && document.text()[..document.body] == other.text()[..other.body]
     }
 
     /// Whether the document is outside `.ai/`.
@@ -68,15 +82,15 @@ impl Context {
 
 /// Whether the front matter says that the file is a context document.
 pub fn declares_contract(text: &str) -> bool {
-    header_lines(text)
+    front_matter_entries(text)
         .any(|(key, value)| key == "kind" && value == "context" || key == "schema" && value.starts_with("context/"))
 }
 
 /// Returns a document that never loads, for a file that would be a context document if its front matter were on line 1.
 pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
     let source = view.text(file)?;
-    let found = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
-    declares_contract(&source.text[found.opening.start..]).then(|| {
+    let block = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
+    declares_contract(&source.text[block.opening.start..]).then(|| {
         let mut document = READER.misplaced_file(view, file, "its header is not on line 1");
         front_matter_mistakes::check_misplaced(&mut document, &["schema", "kind"], "never loads this file");
         Rc::new(document)
@@ -85,10 +99,11 @@ pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
 
 /// Whether the front matter has keys that only a context document would have.
 pub fn has_context_keys(text: &str) -> bool {
-    header_lines(text).any(|(key, _)| matches!(key, "composition" | "tracks"))
+    front_matter_entries(text).any(|(key, _)| matches!(key, "composition" | "tracks"))
 }
 
-fn header_lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
+/// Returns the top-level keys of the front matter with their unquoted values, whether or not it parses.
+fn front_matter_entries(text: &str) -> impl Iterator<Item = (&str, &str)> {
     const SEARCHED_LINES: usize = 200;
     let inner = front_matter::find(text).map_or(0..0, |found| found.inner);
     let end = lines::lines(text, inner.clone())
@@ -100,6 +115,7 @@ fn header_lines(text: &str) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
+/// Parses and validates `document` as a context document.
 pub fn read(document: Document, layer: &Layer) -> Context {
     let help = format!(
         "give it the context contract: every {} in `.ai/` needs one",
@@ -122,12 +138,12 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         };
         fields.validate(&CONTEXT, checked_separately);
         check_id(&mut fields);
-        check_pairing(&mut fields, "paths", "scope", "explicit");
-        check_pairing(&mut fields, "supersedes", "composition", "replace");
-        check_children(&mut fields);
+        check_list_requires_value(&mut fields, "paths", "scope", "explicit");
+        check_list_requires_value(&mut fields, "supersedes", "composition", "replace");
+        check_children_keys(&mut fields);
         check_providers(&mut fields, layer);
     }
-    let list = |fields: &Fields, key| {
+    let list_if_supported = |fields: &Fields, key| {
         if has_supported_schema {
             fields.list(key)
         } else {
@@ -136,18 +152,18 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     };
     // Even under another schema, `tracks` shows whether a document outside `.ai/` is meant to be part of the tree.
     let mut tracks = fields.list("tracks");
-    let written: Vec<_> = tracks
+    let written_patterns: Vec<_> = tracks
         .iter()
         .map(|item| WrittenPattern::value(fields.document.text(), &item.text, item.span.clone()))
         .collect();
-    if !patterns::within_limits(&mut fields.document, &written) {
+    if !patterns::within_limits(&mut fields.document, &written_patterns) {
         tracks.clear();
     }
-    let exempt = list(&fields, "children.exempt");
+    let exempt = list_if_supported(&fields, "children.exempt");
     fields.check_path_items(&tracks, &exempt);
     let order = fields.text("order").unwrap_or("0");
     let context = Context {
-        id: fields.item("id").filter(|id| is_id(&id.text)),
+        id: fields.item("id").filter(|id| is_valid_id(&id.text)),
         extent: match fields.text("scope") {
             Some("directory") => Extent::Directory,
             Some("explicit") => Extent::Explicit,
@@ -160,11 +176,11 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         providers: fields.list("providers"),
         audience: fields.list("audience"),
         paths: if fields.text("scope") == Some("explicit") {
-            list(&fields, "paths")
+            list_if_supported(&fields, "paths")
         } else {
             Vec::new()
         },
-        supersedes: list(&fields, "supersedes"),
+        supersedes: list_if_supported(&fields, "supersedes"),
         tracks: Rc::new(Patterns::any_of(
             tracks
                 .into_iter()
@@ -174,6 +190,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         require_contract: fields.item("children.require_contract"),
         exempt,
         is_whole: fields.is_whole && has_supported_schema,
+        // This placeholder is replaced below, because `into_document` needs the other fields first.
         document: Rc::new(Document::new(
             fields.document.tool,
             Kind::Context,
@@ -188,7 +205,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
 
 /// Fills in the status, symbols, layering and scope that the shared analyses need.
 fn into_document(fields: Fields, context: &Context) -> Document {
-    let about = ["title", "description"]
+    let hover_lines = ["title", "description"]
         .iter()
         .filter_map(|key| fields.text(key).map(str::to_owned))
         .collect();
@@ -197,6 +214,7 @@ fn into_document(fields: Fields, context: &Context) -> Document {
     if is_deprecated && document.loads() {
         document.leave_out(LeftOut::Deprecated);
     }
+    // A symbol with an `about` declares a name, and a symbol without one refers to a name.
     let symbol = |namespace: &'static str, item: &Item, about| Symbol {
         namespace: namespace.into(),
         name: item.text.clone(),
@@ -207,7 +225,7 @@ fn into_document(fields: Fields, context: &Context) -> Document {
         context
             .id
             .as_ref()
-            .map(|id| symbol(CONTEXT_IDS, id, Some(About::Lines(about)))),
+            .map(|id| symbol(CONTEXT_IDS, id, Some(About::Lines(hover_lines)))),
     );
     document
         .symbols
@@ -270,7 +288,7 @@ fn check_schema(fields: &mut Fields) -> bool {
     true
 }
 
-fn is_id(id: &str) -> bool {
+fn is_valid_id(id: &str) -> bool {
     let is_part = |part: &str| {
         !part.is_empty()
             && part
@@ -281,7 +299,7 @@ fn is_id(id: &str) -> bool {
 }
 
 fn check_id(fields: &mut Fields) {
-    if let Some(id) = fields.item("id").filter(|id| !is_id(&id.text)) {
+    if let Some(id) = fields.item("id").filter(|id| !is_valid_id(&id.text)) {
         let help = "start with a letter, and use lower-case letters, digits and `-`, with dots between the parts";
         fields
             .error(id.span, format!("{} is not a valid id", code(&id.text)))
@@ -289,39 +307,43 @@ fn check_id(fields: &mut Fields) {
     }
 }
 
-/// Checks that `list` has items if and only if `key` has `value`.
-fn check_pairing(fields: &mut Fields, list: &str, key: &str, value: &str) {
+/// Checks that the list at `list_key` has items if and only if `key` has `value`.
+fn check_list_requires_value(fields: &mut Fields, list_key: &str, key: &str, value: &str) {
     let has_error_at = |fields: &Fields, key| {
         fields
             .document
             .diagnostics
             .iter()
-            .any(|d| d.is_error() && d.span == fields.span(key))
+            .any(|diagnostic| diagnostic.is_error() && diagnostic.span == fields.span(key))
     };
     match fields.text(key) {
-        Some(actual) if actual == value && fields.lacks(&CONTEXT, list) => {
+        Some(actual) if actual == value && fields.lacks(&CONTEXT, list_key) => {
             fields
-                .error(fields.span(key), format!("`{key}: {value}` needs a list in `{list}`"))
-                .help(format!("add `{list}`, or change `{key}`"));
+                .error(
+                    fields.span(key),
+                    format!("`{key}: {value}` needs a list in `{list_key}`"),
+                )
+                .help(format!("add `{list_key}`, or change `{key}`"));
         }
-        Some(actual) if actual != value && !fields.list(list).is_empty() && !has_error_at(fields, key) => {
-            let hint = if list == "paths" {
+        Some(actual) if actual != value && !fields.list(list_key).is_empty() && !has_error_at(fields, key) => {
+            let hint = if list_key == "paths" {
                 "; source files go in `tracks`"
             } else {
                 ""
             };
             fields
                 .error(
-                    fields.key_span(list),
-                    format!("`{list}` is allowed only with `{key}: {value}`"),
+                    fields.key_span(list_key),
+                    format!("`{list_key}` is allowed only with `{key}: {value}`"),
                 )
-                .help(format!("change `{key}`, or remove `{list}`{hint}"));
+                .help(format!("change `{key}`, or remove `{list_key}`{hint}"));
         }
         _ => {}
     }
 }
 
-fn check_children(fields: &mut Fields) {
+/// Reports the `children.*` keys in a document whose `scope` is not `subtree`.
+fn check_children_keys(fields: &mut Fields) {
     for key in ["children.require_contract", "children.exempt"] {
         let is_set = if key.ends_with("exempt") {
             !fields.list(key).is_empty()
@@ -339,16 +361,17 @@ fn check_children(fields: &mut Fields) {
     }
 }
 
+/// Reports each item of `providers` that the layer's policy file does not name.
 fn check_providers(fields: &mut Fields, layer: &Layer) {
-    let (Some(known), Some(source)) = (&layer.providers, fields.document.source.clone()) else {
+    let (Some(known_providers), Some(source)) = (&layer.providers, fields.document.source.clone()) else {
         return;
     };
     for provider in fields
         .list("providers")
         .into_iter()
-        .filter(|item| item.text != "*" && !known.contains(&item.text))
+        .filter(|item| item.text != "*" && !known_providers.contains(&item.text))
     {
-        let choices = names(known.iter().map(String::as_str).chain(["\"*\""]), "or");
+        let choices = names(known_providers.iter().map(String::as_str).chain(["\"*\""]), "or");
         let error = fields.error_of(
             Code::UnknownProvider,
             provider.span,
@@ -358,7 +381,7 @@ fn check_providers(fields: &mut Fields, layer: &Layer) {
             error,
             &source.text,
             &provider.text,
-            known.iter().map(String::as_str),
+            known_providers.iter().map(String::as_str),
             &format!("write {choices}"),
         );
     }

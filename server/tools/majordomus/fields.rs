@@ -16,47 +16,48 @@ pub struct Item {
     pub span: Span,
 }
 
-/// A document that is being read, with its parsed keys.
+/// A Majordomus file that is being validated: its parsed keys, and the document that collects its diagnostics.
 pub struct Fields {
     pub document: Document,
+    /// The parsed keys, as one flat map. A nested key has a dotted name, such as `children.exempt`.
     pub root: Node,
     /// Whether every line parsed, so that an absent key is really missing.
     pub is_whole: bool,
-    /// The span for diagnostics about the front matter as a whole.
+    /// The span of the file's first line, which is where diagnostics about the front matter as a whole are shown.
     pub start: Span,
     /// What Majordomus does about an error in this document, such as "Majordomus loads no rules".
     outcome: &'static str,
     /// The default code for errors.
     code: Code,
-    /// The values that Majordomus reads differently from how they look.
+    /// The values that Majordomus's line-based parser reads differently from standard YAML.
     pub(super) misreads: Vec<Misread>,
 }
 
 impl Fields {
-    /// Parses the whole file as YAML.
+    /// Parses the whole file as YAML. Its errors get `code`, and their messages start with `outcome`.
     pub fn of_file(document: Document, outcome: &'static str, code: Code) -> Self {
-        let all = document.body..document.text().len();
+        let whole_text = document.body..document.text().len();
         let mut fields = Self::new(document, outcome, code);
         fields.check_encoding(None);
-        fields.parse(all);
+        fields.parse(whole_text);
         fields
     }
 
-    /// Parses the front matter. If there is none, reports an error with `help`.
+    /// Parses the front matter. If there is none, reports an error with `help`. Error messages start with `outcome`.
     pub fn of_front_matter(document: Document, outcome: &'static str, help: &str) -> Self {
         let mut fields = Self::new(document, outcome, Code::InvalidFrontMatter);
         let text = fields.document.text();
         match front_matter::find(text) {
             _ if fields.document.source.is_none() => {}
-            Some(found) if found.closing.is_none() => {
+            Some(block) if block.closing.is_none() => {
                 fields
-                    .error(found.opening, "this header is never closed")
+                    .error(block.opening, "this header is never closed")
                     .help("end it with a line `---`");
             }
-            Some(found) if !found.inner.is_empty() => {
-                fields.document.body = found.body;
-                fields.check_encoding(Some(&found));
-                fields.parse(found.inner);
+            Some(block) if !block.inner.is_empty() => {
+                fields.document.body = block.body;
+                fields.check_encoding(Some(&block));
+                fields.parse(block.inner);
             }
             _ => match front_matter_mistakes::find_misplaced(text, &["kind", "schema", "id"]) {
                 Some((span, fix)) => {
@@ -92,8 +93,8 @@ impl Fields {
         }
     }
 
-    fn parse(&mut self, within: Span) {
-        let parsed = line_based::parse(self.document.text(), within);
+    fn parse(&mut self, yaml_span: Span) {
+        let parsed = line_based::parse(self.document.text(), yaml_span);
         (self.root, self.misreads, self.is_whole) = (parsed.root, parsed.misreads, parsed.errors.is_empty());
         for error in parsed.errors {
             if error.over_limit {
@@ -105,15 +106,18 @@ impl Fields {
         }
     }
 
-    fn check_encoding(&mut self, header: Option<&FrontMatter>) {
+    /// Warns about a byte-order mark, CR line ends or a space after `---`, each of which Majordomus rejects.
+    ///
+    /// `block` is the front matter, or `None` if the whole file is YAML.
+    fn check_encoding(&mut self, block: Option<&FrontMatter>) {
         let text = self.document.text();
-        let mut fences = header
+        let mut fences = block
             .into_iter()
-            .flat_map(|header| [Some(&header.opening), header.closing.as_ref()])
+            .flat_map(|block| [Some(&block.opening), block.closing.as_ref()])
             .flatten();
         let (span, cause) = if text.starts_with(lines::BOM) {
             (self.start.clone(), "it starts with a byte-order mark")
-        } else if text[..header.map_or(text.len(), |header| header.body)].contains('\r') {
+        } else if text[..block.map_or(text.len(), |block| block.body)].contains('\r') {
             (self.start.clone(), "its lines end with CRLF or CR")
         } else if let Some(fence) = fences.find(|fence| fence.len() > "---".len()) {
             (fence.clone(), "a space follows `---`")
@@ -144,6 +148,7 @@ impl Fields {
         self.root.get(key)?.as_text().filter(|text| !text.is_empty())
     }
 
+    /// Returns the value of `key` with its span, if it is a non-empty scalar.
     pub fn item(&self, key: &str) -> Option<Item> {
         Some(Item {
             text: self.text(key)?.to_owned(),
@@ -167,18 +172,19 @@ impl Fields {
             .collect()
     }
 
-    /// Returns the span of a key's value, or `start` if the key is absent.
+    /// Returns the span of a key's value, or of the first line if the key is absent.
     pub fn span(&self, key: &str) -> Span {
         self.root.get(key).map_or(self.start.clone(), |node| node.span.clone())
     }
 
+    /// Returns the span of the key itself, or of the first line if the key is absent.
     pub fn key_span(&self, key: &str) -> Span {
         self.root
             .field(key)
             .map_or(self.start.clone(), |field| field.key_span.clone())
     }
 
-    /// Returns the fields that the schema lacks, or that hold a list where it expects one value.
+    /// Returns the fields whose key is not in the schema, or that hold a list where the schema expects one value.
     pub fn unknown(&self, schema: &Schema) -> Vec<Field> {
         let is_known = |field: &&Field| {
             schema
@@ -195,12 +201,13 @@ impl Fields {
 
     /// Whether the key is really missing, rather than hidden by a typo or syntax error that is already reported.
     pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
-        let is_meant_as_key =
+        let is_attempt_at_key =
             |field: &Field| field.key == name || schema.meant(&field.key).is_some_and(|key| key.name == name);
         let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.shape == Shape::List);
-        self.is_whole && is_empty && self.list(name).is_empty() && !self.unknown(schema).iter().any(is_meant_as_key)
+        self.is_whole && is_empty && self.list(name).is_empty() && !self.unknown(schema).iter().any(is_attempt_at_key)
     }
 
+    /// Reports a field that [`Self::unknown`] returned.
     pub fn report_unknown(&mut self, schema: &Schema, field: &Field, error_code: Code) {
         if schema.key(&field.key).is_some() {
             let cause = format!("{} is read as a list, and must be one value", code(&field.key));
@@ -208,19 +215,21 @@ impl Fields {
                 .help("write one value, in quotes if it has brackets");
             return;
         }
-        let meant = schema.meant(&field.key).filter(|key| self.root.get(key.name).is_none());
+        let intended_key = schema.meant(&field.key).filter(|key| self.root.get(key.name).is_none());
         let parent = |name: &str| name.rsplit_once('.').map(|(parent, _)| parent.to_owned());
-        let fix = meant
+        let fix = intended_key
             .filter(|key| parent(key.name) == parent(&field.key))
             .map(|key| front_matter_mistakes::rename(field.key_span.clone(), key));
         let cause = format!("{} is not a key it knows", code(&field.key));
         self.error_of(error_code, field.key_span.clone(), cause)
-            .help(front_matter_mistakes::unknown_key_help(schema, meant))
+            .help(front_matter_mistakes::unknown_key_help(schema, intended_key))
             .fix(fix);
     }
 
-    /// Reports unknown keys, and misread and invalid values. Missing keys not in `except` are reported as one error.
-    pub fn validate(&mut self, schema: &'static Schema, except: &[&str]) {
+    /// Reports unknown keys, misread values and invalid values.
+    ///
+    /// Also reports all missing required keys as one error, except for those in `exempt_keys`.
+    pub fn validate(&mut self, schema: &'static Schema, exempt_keys: &[&str]) {
         for field in self.unknown(schema) {
             self.report_unknown(schema, &field, Code::UnknownKey);
         }
@@ -228,7 +237,7 @@ impl Fields {
         let required = schema
             .keys
             .iter()
-            .filter(|key| key.required && !except.contains(&key.name));
+            .filter(|key| key.required && !exempt_keys.contains(&key.name));
         let missing: Vec<_> = required
             .map(|key| key.name)
             .filter(|name| self.lacks(schema, name))
@@ -252,6 +261,7 @@ impl Fields {
         }
     }
 
+    /// Reports each value of `key` that is not one of its allowed words, or not an integer where one is required.
     fn check_values(&mut self, key: &Key) {
         let items = if key.shape == Shape::List {
             self.list(key.name)

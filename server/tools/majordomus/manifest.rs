@@ -1,4 +1,7 @@
-//! Reads `.ai/manifest.yaml`, and the part of the policy file that affects context documents.
+//! Reads Majordomus's `.ai/manifest.yaml`, which says where each part of `.ai/` is, and the policy file that it names.
+//!
+//! Majordomus calls each such part a section. The policy file lists the providers, which are the coding agents that
+//! receive documents. A context document is a Markdown file with `context/v1` front matter.
 
 use std::rc::Rc;
 
@@ -12,6 +15,7 @@ use crate::syntax::{line_shapes, lines, path};
 use crate::tools::readers::front_matter_mistakes;
 
 pub const PATH: &str = ".ai/manifest.yaml";
+/// The folder for a user's personal files, unless the manifest names another.
 const DEFAULT_LOCAL_FOLDER: &str = ".ai/local";
 const SCHEMA_VERSION: &str = "ai-repository/v1";
 
@@ -20,13 +24,13 @@ pub struct Layer {
     /// The manifest and the policy, where they exist.
     pub documents: Vec<Rc<Document>>,
     pub has_manifest: bool,
-    /// The folder of the shared half of the layer.
+    /// The folder for the files that the team shares, usually `.ai/repo`.
     pub repo: String,
-    /// The folder of the personal half of the layer, whose documents are ignored.
+    /// The folder for a user's personal files, usually `.ai/local`. Documents in it are ignored.
     pub local: String,
-    /// The folder or file that each `sections.*` key of the manifest names.
+    /// Each `sections.*` key of the manifest, with the path of the folder or file that it names.
     pub sections: Vec<(&'static str, String)>,
-    /// File names that must be context documents.
+    /// The names, such as `README.md`, that make a file anywhere in `.ai/` need the front matter of a context document.
     pub named: Vec<String>,
     /// The providers that the policy names, or `None` if there is no valid policy.
     pub providers: Option<Vec<String>>,
@@ -42,6 +46,7 @@ impl Layer {
     }
 }
 
+/// Returns the layer's settings, which are memoised.
 pub fn layer(view: &View) -> Rc<Layer> {
     view.memo("", read_layer)
 }
@@ -63,12 +68,12 @@ fn read_layer(view: &View, _: &str) -> Layer {
         .has(PATH)
         .then(|| parse_and_check(READER.open_unlimited(view, Kind::Settings, PATH)));
     let path_for_key = |key: &str| {
-        let written = fields
+        let configured_path = fields
             .as_ref()
             .and_then(|fields| path::follow(TOP, fields.text(key)?))
             .filter(|resolved| resolved != TOP);
-        written.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
-            Some(Values::Usually(usual)) => path::join(TOP, usual),
+        configured_path.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
+            Some(Values::Usually(default_path)) => path::join(TOP, default_path),
             _ => TOP.into(),
         })
     };
@@ -108,7 +113,7 @@ fn parse_and_check(document: Document) -> Fields {
     match fields.item("schema") {
         _ if fields.document.source.is_none() => return fields,
         Some(schema) if schema.text != SCHEMA_VERSION => {
-            // Another version may have other keys.
+            // Nothing else is checked, because another version may have other keys.
             fields
                 .error(
                     schema.span,
@@ -127,11 +132,11 @@ fn parse_and_check(document: Document) -> Fields {
     }
     for field in fields.unknown(&MANIFEST) {
         if field.key.starts_with("sections.") {
-            let meant = MANIFEST
+            let intended_key = MANIFEST
                 .meant(&field.key)
                 .filter(|key| fields.root.get(key.name).is_none());
-            let help = meant.map_or("remove it, unless your release knows it".into(), |_| {
-                front_matter_mistakes::unknown_key_help(&MANIFEST, meant)
+            let help = intended_key.map_or("remove it, unless your release knows it".into(), |_| {
+                front_matter_mistakes::unknown_key_help(&MANIFEST, intended_key)
             });
             let message = format!(
                 "Majordomus may refuse this manifest: {} is not a section that whichrules knows",
@@ -190,16 +195,16 @@ fn check_paths_exist(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
     fields
 }
 
-/// Opens a file that a manifest names.
+/// Opens a file whose path comes from a manifest.
 ///
-/// Like a link, a manifest can name any file. So a private file is replaced by a placeholder if the view is guarded,
-/// which means that its output is for other people.
+/// A manifest in a cloned repository can name any file, including a private one. So if the view is guarded, which means
+/// that its output is for other people, a private file is replaced by a placeholder.
 pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
-    let named = NamedPath::new(file);
+    let named_path = NamedPath::new(file);
     let is_in_shared_tree = path::contains(TOP, file) && !path::contains(DEFAULT_LOCAL_FOLDER, file);
-    let exposure = || view.exposure([PATH], &view.real_path(&named));
-    match (view.is_guarded() && !is_in_shared_tree).then(exposure).flatten() {
-        Some(why) => Document::withheld(READER.tool, kind, named, why),
+    let why_private = || view.exposure([PATH], &view.real_path(&named_path));
+    match (view.is_guarded() && !is_in_shared_tree).then(why_private).flatten() {
+        Some(why) => Document::withheld(READER.tool, kind, named_path, why),
         None if kind == Kind::Settings => READER.open_unlimited(view, kind, file),
         None => Document {
             is_named_by_setting: !is_in_shared_tree,
@@ -208,15 +213,18 @@ pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
     }
 }
 
+/// Reads the policy file, and declares a symbol for each provider in its `projections` list.
+///
+/// A projection is a file, such as `AGENTS.md`, that Majordomus generates for a provider.
 fn read_policy(view: &View, file: &str) -> Document {
     let fields = Fields::of_file(
         open_named(view, Kind::Settings, file),
         RESOLVES_NOTHING,
         Code::InvalidManifest,
     );
-    let provider = |number| {
-        let name = fields.item(&format!("projections.{number}.provider"))?;
-        let target = fields.text(&format!("projections.{number}.target"));
+    let provider_symbol = |index| {
+        let name = fields.item(&format!("projections.{index}.provider"))?;
+        let target = fields.text(&format!("projections.{index}.target"));
         let about = target
             .map(|target| format!("A provider whose projection is {}.", code(target)))
             .into_iter()
@@ -229,7 +237,7 @@ fn read_policy(view: &View, file: &str) -> Document {
         })
     };
     Document {
-        symbols: (0..).map_while(provider).collect(),
+        symbols: (0..).map_while(provider_symbol).collect(),
         ..fields.document
     }
 }

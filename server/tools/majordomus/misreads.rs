@@ -1,4 +1,6 @@
-//! Warns about values that Majordomus reads differently from how they look.
+//! Warns about misreads: front matter values that Majordomus's line-based parser reads differently from standard YAML.
+//!
+//! For example, it reads `tracks: [src] # why` as an empty list.
 
 use super::fields::{Fields, Item};
 use super::tree::references::normalized;
@@ -9,7 +11,7 @@ use crate::syntax::{Span, line_shapes, lines, trim};
 use crate::tools::readers::ids;
 
 impl Fields {
-    /// Warns about values of known keys that Majordomus reads differently from how they look.
+    /// Warns about each misread value of a key in `schema`, and about a single value where a list is expected.
     pub fn check_misreads(&mut self, schema: &Schema) {
         let misreads = std::mem::take(&mut self.misreads);
         for Misread { key, span, kind } in &misreads {
@@ -23,7 +25,7 @@ impl Fields {
             if *kind == MisreadKind::AfterList && self.document.text()[span.start..].starts_with("[]") {
                 continue;
             }
-            let (reading, help) = match kind {
+            let (how_it_is_read, help) = match kind {
                 MisreadKind::AfterList => ("as an empty list: something follows the `]`", "end the line at the `]`"),
                 MisreadKind::AfterQuotes => (
                     "with its quotes: something follows the closing one",
@@ -39,12 +41,12 @@ impl Fields {
                 MisreadKind::RepeatedKey => ("otherwise than it looks: it is given twice", "give the key once"),
             };
             let fix = matches!(kind, MisreadKind::AfterList | MisreadKind::AfterQuotes)
-                .then(|| clear_line_end(self.document.text(), span));
+                .then(|| fix_trailing_text(self.document.text(), span));
             self.document
                 .warn(
                     Code::MisreadValue,
                     span.clone(),
-                    format!("Majordomus reads {} {reading}", code(key.name)),
+                    format!("Majordomus reads {} {how_it_is_read}", code(key.name)),
                 )
                 .help(help)
                 .fix(fix);
@@ -54,26 +56,30 @@ impl Fields {
                 .iter()
                 .any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
             if let Some(Item { span, .. }) = self.item(key.name).filter(|_| !is_already_reported) {
-                let list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
+                let value_as_list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
                 let message = format!(
                     "Majordomus reads {} as an empty list: this is one value, not a list",
                     code(key.name)
                 );
-                let mut fix = Fix::replace("Make it a list", span.clone(), &list);
-                let rest = span.start..lines::line_at(self.document.text(), span.start).end;
-                if rest.end > span.end {
-                    fix.edits.extend(clear_line_end(self.document.text(), &rest).edits);
+                let mut fix = Fix::replace("Make it a list", span.clone(), &value_as_list);
+                let value_to_line_end = span.start..lines::line_at(self.document.text(), span.start).end;
+                if value_to_line_end.end > span.end {
+                    fix.edits
+                        .extend(fix_trailing_text(self.document.text(), &value_to_line_end).edits);
                     fix.edits.sort_by_key(|edit| edit.span.start);
                 }
                 self.document
                     .warn(Code::MisreadValue, span, message)
-                    .help(format!("write {}", code(&list)))
+                    .help(format!("write {}", code(&value_as_list)))
                     .fix(fix);
             }
         }
     }
 
     /// Warns about paths that whichrules reads as intended, but Majordomus itself does not.
+    ///
+    /// `tracks` holds the patterns of the source files that the document governs. `exempt` holds the items of
+    /// `children.exempt`, which are the folders that need no context document.
     pub fn check_path_items(&mut self, tracks: &[Item], exempt: &[Item]) {
         for item in tracks.iter().filter(|item| item.text.contains(' ')) {
             let message = "Majordomus itself cuts this item at each space, and fails if a piece matches no file";
@@ -84,12 +90,12 @@ impl Fields {
         for item in exempt {
             if let Some(normalized_path) = normalized(item).filter(|normalized_path| *normalized_path != item.text) {
                 let message = "Majordomus itself exempts nothing by this item: it compares it as it is written";
-                let written = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
+                let path_span = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
                 self.document
                     .warn(Code::MisreadValue, item.span.clone(), message.to_owned())
                     .help(format!("write {}", code(&normalized_path)))
                     .fix(
-                        written.map(|span| {
+                        path_span.map(|span| {
                             Fix::replace(format!("Write {}", code(&normalized_path)), span, &normalized_path)
                         }),
                     );
@@ -98,17 +104,17 @@ impl Fields {
     }
 }
 
-/// Returns a fix that removes what follows a value, moving a comment to the line above.
-fn clear_line_end(text: &str, written: &Span) -> Fix {
-    let line = lines::line_at(text, written.start);
-    let value = trim(text, line_shapes::without_comment(text, written.clone()));
+/// Returns a fix that removes the whitespace after a value, or moves the comment after it to the line above.
+fn fix_trailing_text(text: &str, value_and_trailer: &Span) -> Fix {
+    let line = lines::line_at(text, value_and_trailer.start);
+    let value = trim(text, line_shapes::without_comment(text, value_and_trailer.clone()));
     match text[value.end..line.end].trim() {
         "" => Fix::replace("Remove the trailing space", value.end..line.end, ""),
         comment => {
             let indent = " ".repeat(line_shapes::line_shape(text, line.clone()).indent);
-            let above = [&indent, comment, lines::line_ending(text)].concat();
+            let comment_line = [&indent, comment, lines::line_ending(text)].concat();
             Fix::replace("Move the comment to the line above", value.end..line.end, "")
-                .and(line.start..line.start, above)
+                .and(line.start..line.start, comment_line)
         }
     }
 }

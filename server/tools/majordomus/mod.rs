@@ -1,8 +1,10 @@
 //! Loads Majordomus's tree of context documents in `.ai/`, and the documents beside the code that join it.
 //!
+//! Majordomus is a command line tool that hands documents to coding agents, which it calls providers.
+//!
 //! A context document is a Markdown file whose front matter follows the `context/v1` schema, which Majordomus calls the
 //! contract. Its `tracks` key lists the source files that it governs. A document beside the code is a `README.md`
-//! outside `.ai/` with such front matter. A provider is a coding agent that receives the documents.
+//! outside `.ai/` with such front matter. The rule set is a separate list of rules that govern every file.
 
 mod beside;
 mod chain;
@@ -42,6 +44,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: false,
     removes_comments: false,
 };
+/// The options with which Majordomus reads every file.
 const READER: Reader = Reader {
     refuses_outside_links: true,
     refuses_other_encodings: true,
@@ -49,7 +52,7 @@ const READER: Reader = Reader {
 };
 /// The folder that holds the layer.
 const TOP: &str = ".ai";
-/// The outcome that is reported for any problem in the tree.
+/// The start of every message about an error in the tree. One error makes Majordomus refuse the whole tree.
 const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
 
 impl Identify for Majordomus {
@@ -90,11 +93,11 @@ impl Discover for Majordomus {
             let tree = tree::get(view);
             survey.documents.extend(tree.documents.iter().cloned());
             survey.diagnostics.extend(tree.problems.iter().cloned());
-            let set = rules::rule_set(view).unwrap_or_default();
-            survey.documents.extend(set.documents.iter().cloned());
+            let rule_set = rules::rule_set(view).unwrap_or_default();
+            survey.documents.extend(rule_set.documents.iter().cloned());
             survey
                 .diagnostics
-                .extend(set.problems.iter().chain(&set.alterations).cloned());
+                .extend(rule_set.problems.iter().chain(&rule_set.alterations).cloned());
         }
         match &*beside::in_folder(view, folder, Part::WHOLE) {
             beside::Beside::Nothing => {}
@@ -108,18 +111,18 @@ impl Discover for Majordomus {
     }
 
     fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
-        let mut found = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
+        let mut diagnostics = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
         if !documents.is_empty() {
-            found.extend_from_slice(&view.memo("", tracks::advice_for_tree));
+            diagnostics.extend_from_slice(&view.memo("", tracks::advice_for_tree));
         }
         for document in documents.iter().filter(|document| !path::contains(TOP, &document.path)) {
             if let beside::Beside::Joined { context, .. } =
                 &*beside::in_folder(view, path::parent(&document.path), Part::WHOLE)
             {
-                found.extend(tracks::advice(view, context));
+                diagnostics.extend(tracks::advice(view, context));
             }
         }
-        found
+        diagnostics
     }
 
     fn rule_folders(&self) -> Vec<&'static str> {
@@ -141,6 +144,7 @@ impl Discover for Majordomus {
     ) -> Vec<&'a Document> {
         let contexts = others.filter(|other| other.kind == Kind::Context);
         if document.kind != Kind::Context {
+            // Every context document depends on the manifest, and on no other kind of file.
             return contexts.filter(|_| document.path.as_str() == manifest::PATH).collect();
         }
         // Parse the document again, because it may have been deleted.
@@ -180,6 +184,7 @@ impl Resolve for Majordomus {
             conditions.push(tree::get_part(view, structure_part()).lookup().tracks.clone());
         }
         if let beside::Beside::Joined { context, .. } = &*beside::in_folder(view, folder, structure_part()) {
+            // The empty string is the folder to which the patterns are relative: the project root.
             conditions.push(Rc::new(PatternIndex::new(vec![(
                 String::new(),
                 context.tracks.clone(),
@@ -237,11 +242,14 @@ impl Resolve for Majordomus {
     fn objection(&self, view: &View, filters: &Filters) -> Option<String> {
         let provider = filters.providers.first().filter(|_| tree::exists(view))?;
         let layer = manifest::layer(view);
-        let known = layer.providers.as_ref().filter(|known| !known.contains(provider))?;
-        let known_names = if known.is_empty() {
+        let known_providers = layer
+            .providers
+            .as_ref()
+            .filter(|known_providers| !known_providers.contains(provider))?;
+        let known_names = if known_providers.is_empty() {
             "none".into()
         } else {
-            words::names(known, "and")
+            words::names(known_providers, "and")
         };
         Some(format!(
             "unknown provider {}: Majordomus's policy names {known_names}",
@@ -256,9 +264,9 @@ impl ReadUserFiles for Majordomus {}
 
 impl Author for Majordomus {
     fn starter(&self) -> Vec<(&'static str, String)> {
-        // Majordomus's own schema requires these keys, though its loader does not.
+        // Majordomus's published schema requires these keys, although Majordomus loads a manifest without them.
         const LOCAL_KEYS: &str = "\nlocal:\n  tracked: false\n  implicit_context: false\n";
-        let context = |id, title, composition, order| {
+        let context_document = |id, title, composition, order| {
             let keys = format!(
                 "status: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: {composition}\norder: {order}"
             );
@@ -280,11 +288,11 @@ impl Author for Majordomus {
             ),
             (
                 ".ai/README.md",
-                context("ai.layer", "Context for every path", "final", 10),
+                context_document("ai.layer", "Context for every path", "final", 10),
             ),
             (
                 ".ai/repo/README.md",
-                context("ai.repo", "Context for this repository", "extend", 20),
+                context_document("ai.repo", "Context for this repository", "extend", 20),
             ),
         ]
     }

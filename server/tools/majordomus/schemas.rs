@@ -10,6 +10,7 @@ pub const RULE_IDS: &str = "rule";
 /// The symbol namespace of providers, which is what Majordomus calls coding agents.
 pub const PROVIDERS: &str = "provider";
 
+/// The front matter of a context document, which is a Markdown file that Majordomus puts in chains.
 pub static CONTEXT: Schema = Schema {
     title: "Majordomus context document",
     format: Format::FrontMatter,
@@ -47,6 +48,7 @@ pub static CONTEXT: Schema = Schema {
     ],
 };
 
+/// The front matter of a rule in the rule set, which governs every file and is separate from the chains.
 pub static RULE: Schema = Schema {
     title: "Majordomus rule",
     format: Format::FrontMatter,
@@ -132,6 +134,7 @@ const fn section(name: &'static str, default_path: &'static str) -> Key {
     )
 }
 
+/// The keys of `.ai/manifest.yaml`, which says where each part of `.ai/` is.
 pub static MANIFEST: Schema = Schema {
     title: "Majordomus manifest",
     format: Format::Yaml,

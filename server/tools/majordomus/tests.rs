@@ -1,9 +1,13 @@
 //! Tests for Majordomus's context tree and chains, and the sample projects that other tests share.
+//!
+//! A context document is a Markdown file with `context/v1` front matter, which Majordomus calls the contract. Its
+//! `tracks` key lists the source files that it governs.
 
 use crate::db::memory::Item;
 use crate::testing::{NONE, Sample};
 
-const A: &str = ".ai/repo/areas";
+/// The folder in which the tests put most of their context documents.
+const AREAS_FOLDER: &str = ".ai/repo/areas";
 pub const MANIFEST: &str = include_str!("../../../fixtures/majordomus/.ai/manifest.yaml");
 
 /// Returns a document whose front matter is `defaults`, with each line of `changes` replacing or adding a key. A bare
@@ -39,12 +43,14 @@ pub fn seed() -> Sample {
 }
 
 impl Sample {
-    fn area(self, file: &str, id: &str, changes: &str) -> Self {
-        self.file(&format!("{A}/{file}"), context(id, changes))
+    /// Adds a context document at `file` in `AREAS_FOLDER`, with `changes` applied to its front matter.
+    fn with_area_document(self, file: &str, id: &str, changes: &str) -> Self {
+        self.file(&format!("{AREAS_FOLDER}/{file}"), context(id, changes))
     }
 
-    fn ids(&self, path: &str) -> String {
-        let chain = self.chain(&path.replace('~', A));
+    /// Returns the space-separated ids of the chain for `path`, in which `~` stands for `AREAS_FOLDER`.
+    fn chain_ids(&self, path: &str) -> String {
+        let chain = self.chain(&path.replace('~', AREAS_FOLDER));
         assert!(chain.valid, "{:?}", self.problems());
         chain
             .documents
@@ -54,23 +60,25 @@ impl Sample {
             .join(" ")
     }
 
-    fn faults(&self) -> Vec<String> {
+    /// Returns the problems as `severity code path:line marked text`, with paths relative to `AREAS_FOLDER`.
+    fn problems_in_areas(&self) -> Vec<String> {
         self.problems()
             .iter()
-            .map(|problem| problem.replace(&format!("{A}/"), ""))
+            .map(|problem| problem.replace(&format!("{AREAS_FOLDER}/"), ""))
             .collect()
     }
 }
 
-fn areas() -> Sample {
+/// Returns a valid project whose `AREAS_FOLDER` has nested context documents with each kind of `scope`.
+fn project_with_areas() -> Sample {
     seed()
-        .area("guide.md", "areas", "children:\n  require_contract: false")
-        .area("alpha/guide.md", "alpha", "")
-        .area("alpha/deep/guide.md", "deep", "")
-        .area("beta/guide.md", "beta", "")
-        .area("beta/here.md", "here", "scope: directory")
-        .with(&format!("{A}/beta/sub"), Item::Folder)
-        .area(
+        .with_area_document("guide.md", "areas", "children:\n  require_contract: false")
+        .with_area_document("alpha/guide.md", "alpha", "")
+        .with_area_document("alpha/deep/guide.md", "deep", "")
+        .with_area_document("beta/guide.md", "beta", "")
+        .with_area_document("beta/here.md", "here", "scope: directory")
+        .with(&format!("{AREAS_FOLDER}/beta/sub"), Item::Folder)
+        .with_area_document(
             "gamma/only.md",
             "gamma",
             "scope: explicit\npaths: [.ai/repo/areas/alpha/deep]",
@@ -78,17 +86,23 @@ fn areas() -> Sample {
 }
 
 #[test]
-fn only_files_with_the_contract_or_a_listed_name_count() {
+fn a_context_document_needs_the_contract_or_a_name_listed_in_the_manifest() {
     let sample = seed()
         .files(".ai/repo/notes.md .ai/local/x/README.md")
         .file(".ai/local/g.md", context("never", ""))
         .file(".ai/repo/r.md", "---\nkind: rule\n---\n");
     assert_eq!(
-        (sample.ids(".ai/local/x"), sample.ids(".ai/repo/x"), sample.problems()),
+        (
+            sample.chain_ids(".ai/local/x"),
+            sample.chain_ids(".ai/repo/x"),
+            sample.problems()
+        ),
         ("layer".into(), "layer repo".into(), vec![])
     );
     assert_eq!(
-        seed().file(&format!("{A}/README.md"), "# Plain\n").faults(),
+        seed()
+            .file(&format!("{AREAS_FOLDER}/README.md"), "# Plain\n")
+            .problems_in_areas(),
         ["error invalid-front-matter README.md:1 # Plain"]
     );
     assert_eq!(
@@ -101,7 +115,7 @@ fn only_files_with_the_contract_or_a_listed_name_count() {
 
 #[test]
 fn scopes_decide_the_chain_inside_the_tree() {
-    for (target, ids) in [
+    for (target, chain_ids) in [
         ("~/", ""),
         ("~/alpha/", " alpha"),
         ("~/alpha/guide.md", " alpha"),
@@ -111,29 +125,43 @@ fn scopes_decide_the_chain_inside_the_tree() {
         ("~/beta/new-folder/", " beta"),
         ("~/gamma/", ""),
     ] {
-        assert_eq!(areas().ids(target), format!("layer repo areas{ids}"), "{target}");
+        assert_eq!(
+            project_with_areas().chain_ids(target),
+            format!("layer repo areas{chain_ids}"),
+            "{target}"
+        );
     }
-    assert_eq!([areas().ids("/"), areas().ids("no/such/dir")], ["layer", "layer"]);
+    assert_eq!(
+        [
+            project_with_areas().chain_ids("/"),
+            project_with_areas().chain_ids("no/such/dir")
+        ],
+        ["layer", "layer"]
+    );
 }
 
 #[test]
-fn order_is_depth_then_order_then_path() {
-    let sample = areas()
-        .area("alpha/zz.md", "zz", "order: 50")
-        .area("alpha/aa.md", "aa", "")
-        .area("alpha/deep/guide.md", "deep", "order: -1");
-    assert_eq!(sample.ids("~/alpha/deep/"), "layer repo areas zz aa alpha deep gamma");
+fn documents_are_sorted_by_depth_then_order_key_then_path() {
+    let sample = project_with_areas()
+        .with_area_document("alpha/zz.md", "zz", "order: 50")
+        .with_area_document("alpha/aa.md", "aa", "")
+        .with_area_document("alpha/deep/guide.md", "deep", "order: -1");
+    assert_eq!(
+        sample.chain_ids("~/alpha/deep/"),
+        "layer repo areas zz aa alpha deep gamma"
+    );
 }
 
 #[test]
 fn tracks_reach_files_and_the_folders_above_them() {
-    let sample = areas().area("beta/guide.md", "beta", "tracks: [lib/thing.sh, .ai/README.md]");
+    let sample =
+        project_with_areas().with_area_document("beta/guide.md", "beta", "tracks: [lib/thing.sh, .ai/README.md]");
     assert_eq!(
         [
-            sample.ids("lib/thing.sh"),
-            sample.ids("lib/"),
-            sample.ids("/"),
-            sample.ids(".ai/README.md")
+            sample.chain_ids("lib/thing.sh"),
+            sample.chain_ids("lib/"),
+            sample.chain_ids("/"),
+            sample.chain_ids(".ai/README.md")
         ],
         ["layer beta", "layer beta", "layer", "layer"]
     );
@@ -143,13 +171,16 @@ fn tracks_reach_files_and_the_folders_above_them() {
     );
     assert_eq!(
         sample.leaves_out("lib/thing.sh"),
-        [".ai/repo/README.md no-match".into(), format!("{A}/guide.md no-match")]
+        [
+            ".ai/repo/README.md no-match".into(),
+            format!("{AREAS_FOLDER}/guide.md no-match")
+        ]
     );
 }
 
 #[test]
 fn tracks_are_git_pathspecs() {
-    for (item, yes, no) in [
+    for (item, matching_path, other_path) in [
         ("lib", "lib/new.sh", "library/a"),
         ("*.sh", "a/b/c.sh", "a.rb"),
         ("lib/**/*.rb", "lib/a/b.rb", "lib/b.rb"),
@@ -158,18 +189,22 @@ fn tracks_are_git_pathspecs() {
         (":!lib/payments", "x", "lib/payments/a"),
         ("lib/th[a-z]ng.s?", "lib/thong.sx", "lib/th1ng.sh"),
     ] {
-        let sample = areas().area("beta/guide.md", "beta", &format!("tracks: ['{item}']"));
-        assert_eq!([sample.ids(yes), sample.ids(no)], ["layer beta", "layer"], "{item}");
+        let sample = project_with_areas().with_area_document("beta/guide.md", "beta", &format!("tracks: ['{item}']"));
+        assert_eq!(
+            [sample.chain_ids(matching_path), sample.chain_ids(other_path)],
+            ["layer beta", "layer"],
+            "{item}"
+        );
     }
 }
 
 #[test]
-fn tracking_only_untracked_files_leaves_the_tree_standing() {
-    let sample = areas()
-        .area("beta/guide.md", "beta", "tracks: [new]")
+fn tracks_that_match_only_untracked_files_leave_the_tree_valid() {
+    let sample = project_with_areas()
+        .with_area_document("beta/guide.md", "beta", "tracks: [new]")
         .with("new/a.rb", Item::Untracked(vec![]));
     assert_eq!(
-        (sample.ids("new/a.rb"), sample.faults()),
+        (sample.chain_ids("new/a.rb"), sample.problems_in_areas()),
         (
             "layer beta".into(),
             vec!["warning broken-reference beta/guide.md:2 new".into()]
@@ -187,9 +222,9 @@ fn a_readme_beside_the_code_joins_when_it_tracks_itself() {
         .file("template/README.md", context("layer", ""));
     assert_eq!(
         [
-            sample.ids("lib/payments/"),
-            sample.ids("lib/thing.sh"),
-            sample.ids("template/x")
+            sample.chain_ids("lib/payments/"),
+            sample.chain_ids("lib/thing.sh"),
+            sample.chain_ids("template/x")
         ],
         ["layer repo ai.payments", "layer", "layer"]
     );
@@ -202,36 +237,36 @@ fn a_readme_beside_the_code_joins_when_it_tracks_itself() {
         [broken.loads("lib/payments/a"), broken.loads("lib/a")],
         ["invalid", ".ai/README.md"]
     );
-    let astray = broken.file(
+    let not_tracking_itself = broken.file(
         "lib/payments/README.md",
         context("ai.payments", "tracks: [lib/paymnts]"),
     );
     assert_eq!(
-        astray.problems(),
+        not_tracking_itself.problems(),
         ["warning never-loaded lib/payments/README.md:2 tracks"]
     );
 }
 
 #[test]
-fn a_slip_in_a_document_is_named_wherever_it_lies() {
-    let beside = |text: String| {
+fn mistakes_are_reported_both_inside_and_outside_the_ai_folder() {
+    let problems_of_lib_readme = |text: String| {
         seed()
             .file("lib/README.md", text)
             .problems()
             .iter()
-            .map(|p| p.split(" lib/").next().unwrap().to_owned())
+            .map(|problem| problem.split(" lib/").next().unwrap().to_owned())
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        beside(context("lib", "schema: context/v2\ntracks: [lib]")),
+        problems_of_lib_readme(context("lib", "schema: context/v2\ntracks: [lib]")),
         ["error unsupported-schema"]
     );
     assert_eq!(
-        beside(context("lib", "tracks: lib")),
+        problems_of_lib_readme(context("lib", "tracks: lib")),
         ["warning never-loaded", "warning misread-value"]
     );
     assert_eq!(
-        beside(context("lib", "tracks:\n    - lib")),
+        problems_of_lib_readme(context("lib", "tracks:\n    - lib")),
         ["warning never-loaded", "warning invalid-front-matter"]
     );
     let latin1 = [context("x", "").as_bytes(), b"caf\xe9"].concat();
@@ -245,42 +280,42 @@ fn a_slip_in_a_document_is_named_wherever_it_lies() {
     assert_eq!(
         seed()
             .link("l", "lib")
-            .area("a.md", "a", "tracks: [l/thing.sh]")
-            .faults(),
+            .with_area_document("a.md", "a", "tracks: [l/thing.sh]")
+            .problems_in_areas(),
         ["error broken-reference a.md:2 l/thing.sh"]
     );
 }
 
 #[test]
 fn filters_come_before_supersession() {
-    let mut sample = areas()
-        .area(
+    let mut sample = project_with_areas()
+        .with_area_document(
             "alpha/deep/guide.md",
             "deep",
             "composition: replace\nsupersedes: [alpha]\nproviders: [claude-code]\naudience: [agent]",
         )
-        .area("alpha/deep/z.md", "z", "composition: replace\nsupersedes: [deep]")
-        .area("gamma/only.md", "gamma", "status: deprecated");
+        .with_area_document("alpha/deep/z.md", "z", "composition: replace\nsupersedes: [deep]")
+        .with_area_document("gamma/only.md", "gamma", "status: deprecated");
     assert_eq!(
-        [sample.ids("~/alpha/deep/"), sample.ids("~/gamma/")],
+        [sample.chain_ids("~/alpha/deep/"), sample.chain_ids("~/gamma/")],
         ["layer repo areas z", "layer repo areas"]
     );
     sample.filters.audience = Some("human".into());
     assert_eq!(
-        sample.leaves_out(&format!("{A}/alpha/deep/")),
-        [format!("{A}/alpha/deep/guide.md audience")]
+        sample.leaves_out(&format!("{AREAS_FOLDER}/alpha/deep/")),
+        [format!("{AREAS_FOLDER}/alpha/deep/guide.md audience")]
     );
     sample.filters.providers = vec!["agents".into()];
     assert_eq!(
-        sample.leaves_out(&format!("{A}/alpha/deep/")),
-        [format!("{A}/alpha/deep/guide.md provider")]
+        sample.leaves_out(&format!("{AREAS_FOLDER}/alpha/deep/")),
+        [format!("{AREAS_FOLDER}/alpha/deep/guide.md provider")]
     );
-    assert_eq!(sample.ids("~/alpha/deep/"), "layer repo areas alpha z");
+    assert_eq!(sample.chain_ids("~/alpha/deep/"), "layer repo areas alpha z");
 }
 
 #[test]
-fn one_fault_is_one_error_and_nothing_resolves() {
-    for (changes, code, marked) in [
+fn one_mistake_gives_one_error_and_invalidates_every_chain() {
+    for (changes, code, line_and_text) in [
         ("id: Not-Lower", "invalid-front-matter", "2 Not-Lower"),
         ("title:", "invalid-front-matter", "1 ---"),
         ("scope: everywhere", "invalid-front-matter", "2 everywhere"),
@@ -323,14 +358,12 @@ fn one_fault_is_one_error_and_nothing_resolves() {
         ("supersedes: [beta]\ncomposition: replace", "cycle", "2 beta"),
         ("children:\n  exempt: [.ai/repo]", "illegal-override", "3 .ai/repo"),
     ] {
-        let sample = areas().area("beta/guide.md", "beta", changes).area(
-            "beta/z.md",
-            "z",
-            "composition: replace\nsupersedes: [beta]",
-        );
+        let sample = project_with_areas()
+            .with_area_document("beta/guide.md", "beta", changes)
+            .with_area_document("beta/z.md", "z", "composition: replace\nsupersedes: [beta]");
         assert_eq!(
-            sample.faults(),
-            [format!("error {code} beta/guide.md:{marked}")],
+            sample.problems_in_areas(),
+            [format!("error {code} beta/guide.md:{line_and_text}")],
             "{changes}"
         );
         assert_eq!(sample.loads("lib/thing.sh"), "invalid");
@@ -338,28 +371,35 @@ fn one_fault_is_one_error_and_nothing_resolves() {
 }
 
 #[test]
-fn faults_between_files_go_on_each() {
+fn an_error_that_involves_several_files_is_reported_in_each() {
     assert_eq!(
-        areas().area("beta/twin.md", "beta", "").faults(),
+        project_with_areas()
+            .with_area_document("beta/twin.md", "beta", "")
+            .problems_in_areas(),
         [
             "error duplicate-id beta/guide.md:2 beta",
             "error duplicate-id beta/twin.md:2 beta"
         ]
     );
-    let circle = areas().area("x.md", "x", "supersedes: [y]\ncomposition: replace").area(
-        "y.md",
-        "y",
-        "supersedes: [x]\ncomposition: replace",
+    let circle = project_with_areas()
+        .with_area_document("x.md", "x", "supersedes: [y]\ncomposition: replace")
+        .with_area_document("y.md", "y", "supersedes: [x]\ncomposition: replace");
+    assert_eq!(
+        circle.problems_in_areas(),
+        ["error cycle x.md:2 y", "error cycle y.md:2 x"]
     );
-    assert_eq!(circle.faults(), ["error cycle x.md:2 y", "error cycle y.md:2 x"]);
     assert!(circle.diagnostics()[0].message.to_string().ends_with("x → y → x"));
     assert_eq!(
-        areas().link(&format!("{A}/link.md"), "guide.md").faults(),
+        project_with_areas()
+            .link(&format!("{AREAS_FOLDER}/link.md"), "guide.md")
+            .problems_in_areas(),
         ["error refused-path link.md"]
     );
     let unclosed = context("beta", "").replace("\n---\n", "\n");
     assert_eq!(
-        areas().file(&format!("{A}/beta/guide.md"), unclosed).faults(),
+        project_with_areas()
+            .file(&format!("{AREAS_FOLDER}/beta/guide.md"), unclosed)
+            .problems_in_areas(),
         ["error invalid-front-matter beta/guide.md:1 ---"]
     );
 }
@@ -377,40 +417,45 @@ fn every_folder_needs_a_document_unless_exempt() {
             .problems(),
         NONE
     );
-    assert_eq!(seed().area("old.md", "old", "status: deprecated").problems(), NONE);
-    let strict = areas().file(
+    assert_eq!(
+        seed()
+            .with_area_document("old.md", "old", "status: deprecated")
+            .problems(),
+        NONE
+    );
+    let strict = project_with_areas().file(
         ".ai/repo/README.md",
         context("repo", "children:\n  require_contract: true"),
     );
-    assert_eq!(strict.faults(), ["error illegal-override guide.md:3 false"]);
+    assert_eq!(strict.problems_in_areas(), ["error illegal-override guide.md:3 false"]);
 }
 
 #[test]
-fn misread_values_are_read_as_upstream_does_with_a_warning() {
-    for (line, marked) in [
+fn values_that_majordomus_misreads_are_read_the_same_way_with_a_warning() {
+    for (line, line_and_text) in [
         ("tracks: lib", "lib"),
         ("tracks: [lib] # why", "[lib] # why"),
         ("tracks: [lib] ", "[lib] "),
         ("title: \"T\" # c", "\"T\" # c"),
     ] {
-        let sample = areas().area("beta/guide.md", "beta", line);
+        let sample = project_with_areas().with_area_document("beta/guide.md", "beta", line);
         assert_eq!(
-            (sample.ids("lib/thing.sh"), sample.faults()),
+            (sample.chain_ids("lib/thing.sh"), sample.problems_in_areas()),
             (
                 "layer".into(),
-                vec![format!("warning misread-value beta/guide.md:2 {marked}")]
+                vec![format!("warning misread-value beta/guide.md:2 {line_and_text}")]
             )
         );
     }
     assert_eq!(
-        areas()
-            .area("beta/guide.md", "beta", "providers: [\"*\"] # all")
+        project_with_areas()
+            .with_area_document("beta/guide.md", "beta", "providers: [\"*\"] # all")
             .loads("x"),
         "invalid"
     );
     assert_eq!(
-        areas()
-            .area("beta/guide.md", "beta", "flavour:\ndescription: a: b")
+        project_with_areas()
+            .with_area_document("beta/guide.md", "beta", "flavour:\ndescription: a: b")
             .problems(),
         NONE
     );
@@ -419,24 +464,30 @@ fn misread_values_are_read_as_upstream_does_with_a_warning() {
         format!("\u{feff}{}", context("layer", "").replace('\n', "\r\n")),
     );
     assert_eq!(
-        (windows.ids("x"), windows.problems()),
+        (windows.chain_ids("x"), windows.problems()),
         ("layer".into(), vec!["warning encoding .ai/README.md:1 ---".into()])
     );
 }
 
 #[test]
 fn the_manifest_must_be_there_and_of_this_version() {
-    let with = |from, to| seed().file(".ai/manifest.yaml", MANIFEST.replace(from, to));
+    let with_manifest_edit = |from, to| seed().file(".ai/manifest.yaml", MANIFEST.replace(from, to));
     assert_eq!(
-        with("/v1", "/v2").problems(),
+        with_manifest_edit("/v1", "/v2").problems(),
         ["error invalid-manifest .ai/manifest.yaml:1 ai-repository/v2"]
     );
     assert_eq!(
-        with("repo:\n", "extra: 1\nrepo:\n").problems(),
+        with_manifest_edit("repo:\n", "extra: 1\nrepo:\n").problems(),
         ["error invalid-manifest .ai/manifest.yaml:2 extra"]
     );
-    let lenient = with("  skills:", "  talents:");
-    assert_eq!((lenient.ids("x"), lenient.problems().len()), ("layer".into(), 2));
+    let with_unknown_section = with_manifest_edit("  skills:", "  talents:");
+    assert_eq!(
+        (
+            with_unknown_section.chain_ids("x"),
+            with_unknown_section.problems().len()
+        ),
+        ("layer".into(), 2)
+    );
     assert_eq!(
         seed().without(".ai/manifest.yaml").problems(),
         ["error invalid-manifest .ai/README.md:1 ---"]
@@ -444,17 +495,20 @@ fn the_manifest_must_be_there_and_of_this_version() {
     assert_eq!(
         seed()
             .without(".ai/repo/policy.yaml")
-            .area("a.md", "a", "providers: [any]")
+            .with_area_document("a.md", "a", "providers: [any]")
             .problems(),
         ["warning invalid-manifest .ai/manifest.yaml:9 repo/policy.yaml"]
     );
 }
 
 #[test]
-fn a_comment_after_an_empty_list_misleads_nobody() {
-    let with = |line| seed().file(".ai/repo/x.md", context("x", line)).problems();
+fn a_comment_after_an_empty_list_gives_no_warning() {
+    let problems_with_line = |line| seed().file(".ai/repo/x.md", context("x", line)).problems();
     assert_eq!(
-        (with("tracks: []   # none yet").len(), with("tracks: [lib] # why").len()),
+        (
+            problems_with_line("tracks: []   # none yet").len(),
+            problems_with_line("tracks: [lib] # why").len()
+        ),
         (0, 1)
     );
 }

@@ -5,41 +5,42 @@ use crate::model::{Cause, Code, Diagnostic, Document, Severity};
 use crate::syntax::lines;
 
 /// Returns a warning at the point where the text is cut, unless only whitespace is lost.
-/// `loaded` is the number of bytes that the tool reads, and `why` names the limit.
-pub fn diagnostic(document: &Document, loaded: u64, why: &str) -> Option<Diagnostic> {
+///
+/// `limit_description` ends the message, as in "it reads 32,768 bytes of a file".
+pub fn diagnostic(document: &Document, loaded_bytes: u64, limit_description: &str) -> Option<Diagnostic> {
     let text = document.text();
-    let cut = text.floor_char_boundary(usize::try_from(loaded).unwrap_or(usize::MAX));
-    if loaded >= document.bytes || document.source.is_some() && text[cut..].trim().is_empty() {
+    let cut_offset = text.floor_char_boundary(usize::try_from(loaded_bytes).unwrap_or(usize::MAX));
+    if loaded_bytes >= document.bytes || document.source.is_some() && text[cut_offset..].trim().is_empty() {
         return None;
     }
-    let line = lines::line_at(text, cut);
-    let span = if cut < line.end {
-        cut.max(line.start)..line.end
+    let line = lines::line_at(text, cut_offset);
+    let span = if cut_offset < line.end {
+        cut_offset.max(line.start)..line.end
     } else {
         line
     };
-    let outcome = match loaded {
+    let outcome = match loaded_bytes {
         0 => "never reads this file".into(),
         _ => format!(
             "stops reading here, and silently loses the last {} bytes",
-            grouped(document.bytes - loaded)
+            grouped(document.bytes - loaded_bytes)
         ),
     };
     Some(document.finding(
         Severity::Warning,
         Code::OverBudget,
         span,
-        format!("{} {outcome}: {why}", document.tool.name),
+        format!("{} {outcome}: {limit_description}", document.tool.name),
     ))
 }
 
-/// Records that a per-file limit cuts the document after `loaded` bytes, and warns about it.
-pub fn record(document: &mut Document, loaded: u64, why: &str) {
-    document.cut_at = Some(loaded);
-    if let Some(cut) = diagnostic(document, loaded, why) {
+/// Records that a per-file limit cuts the document after `loaded_bytes`, and warns about it.
+pub fn record(document: &mut Document, loaded_bytes: u64, limit_description: &str) {
+    document.cut_at = Some(loaded_bytes);
+    if let Some(warning) = diagnostic(document, loaded_bytes, limit_description) {
         document
             .diagnostics
-            .push_mut(cut)
+            .push_mut(warning)
             .caused_by(Cause::Named(document.tool.id))
             .help("shorten the file");
     }

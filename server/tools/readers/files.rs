@@ -1,4 +1,6 @@
 //! Turns a file into a document, and a failure to read it into a diagnostic.
+//!
+//! A near miss, or misplaced file, is a file that was meant for a tool but never loads because of its name or location.
 
 use std::rc::Rc;
 
@@ -31,6 +33,7 @@ pub struct Reader {
 #[derive(Clone, Copy)]
 pub enum SizeRule {
     Unlimited,
+    /// The tool refuses a file with more than this many bytes.
     RefusesAbove(u64),
     /// The tool reads only this many bytes of a folder file.
     CutsAt(u64),
@@ -38,7 +41,7 @@ pub enum SizeRule {
     CutsAtLine(u64),
     /// A larger folder file stays in the chain, with a warning.
     WarnsAbove(u64),
-    /// The budget in the tool spec decides how much is read.
+    /// The file has no limit of its own, but shares a limit on the total size of the chain.
     Budgeted,
 }
 
@@ -73,9 +76,10 @@ impl Reader {
                 report_wrong_encoding(&mut document, encoding, &legible);
             }
             Err(ReadError::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
+                // The link is broken only because a sparse checkout leaves its target out.
                 document.status = Status::Uncertain(Uncertainty::Unfetched);
             }
-            Err(fault) => self.report(&mut document, &fault),
+            Err(read_error) => self.report_read_error(&mut document, &read_error),
         }
         document
     }
@@ -134,13 +138,13 @@ impl Reader {
     }
 
     /// Returns a placeholder document for a folder that cannot be entered.
-    pub fn obstacle(self, path: &str, fault: &ReadError) -> Document {
+    pub fn obstacle(self, path: &str, read_error: &ReadError) -> Document {
         let mut document = Document::new(self.tool, Kind::Misplaced, NamedPath::new(path));
-        self.report(&mut document, fault);
+        self.report_read_error(&mut document, read_error);
         document
     }
 
-    fn report(self, document: &mut Document, fault: &ReadError) {
+    fn report_read_error(self, document: &mut Document, read_error: &ReadError) {
         let link_subject = |link: &str| {
             if link == document.path.as_str() {
                 "it is".into()
@@ -148,7 +152,7 @@ impl Reader {
                 format!("{} is", code(link))
             }
         };
-        let (code, cause, help) = match fault {
+        let (code, cause, help) = match read_error {
             ReadError::LinkOutside { link } if !self.refuses_outside_links => {
                 let cause = format!("{} a link that leaves the project", link_subject(link));
                 let message = format!(
@@ -197,7 +201,7 @@ impl Reader {
             ),
             ReadError::NotUtf8 { .. } => (Code::Unreadable, "it is not valid UTF-8".into(), "save it as UTF-8"),
         };
-        let outcome = if matches!(fault, ReadError::NotUtf8 { .. }) {
+        let outcome = if matches!(read_error, ReadError::NotUtf8 { .. }) {
             "cannot read this file as written"
         } else {
             "will not load this file"
@@ -207,6 +211,7 @@ impl Reader {
             .help(help);
     }
 
+    /// Records the size of a file that was too large to read, and reports it unless the tool truncates or only warns.
     fn report_size(self, document: &mut Document, bytes: u64) {
         document.bytes = bytes;
         match self.size {
@@ -236,14 +241,15 @@ fn set_source(document: &mut Document, source: Rc<Source>) {
 
 /// Reports a file that is not UTF-8 and that the tool loads anyway.
 ///
-/// In a wide encoding such as UTF-16, the tool sees no front matter or import, so the document gets no text.
-fn report_wrong_encoding(document: &mut Document, wide_encoding: Option<&str>, legible: &str) {
+/// In a wide encoding such as UTF-16, the tool sees no front matter or import, so the document gets no text. In any
+/// other encoding, the document gets `decoded_text`, which is as much as can be decoded.
+fn report_wrong_encoding(document: &mut Document, wide_encoding: Option<&str>, decoded_text: &str) {
     let tool = document.tool.name;
     let finding = if let Some(encoding) = wide_encoding {
         let message = format!("{tool} gets gibberish from this file: it is saved as {encoding}");
         document.report(Severity::Error, Code::Unreadable, 0..0, message)
     } else {
-        let (real, text) = (document.real.clone(), legible.to_owned());
+        let (real, text) = (document.real.clone(), decoded_text.to_owned());
         set_source(document, Rc::new(Source { real, text }));
         let message = format!("{tool} garbles this file's accents and symbols: it is not valid UTF-8");
         document.warn(Code::Encoding, 0..0, message)
@@ -262,16 +268,16 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
                 .help("move the detail to files that the agent reads when it needs to");
         }
         SizeRule::CutsAt(limit) | SizeRule::CutsAtLine(limit) if document.bytes > limit => {
-            let end = |source: &Rc<Source>| {
+            let cut_offset = |source: &Rc<Source>| {
                 let end = source.text.floor_char_boundary(limit as usize);
                 let line_end = source.text[..end]
                     .rfind('\n')
                     .filter(|_| matches!(rule, SizeRule::CutsAtLine(_)));
                 line_end.map_or(end, |at| at + 1) as u64
             };
-            let on_boundary = document.source.as_ref().map(end);
-            let why = format!("it reads {} bytes of a file", grouped(limit));
-            cut::record(document, on_boundary.unwrap_or(limit), &why);
+            let loaded_bytes = document.source.as_ref().map(cut_offset);
+            let limit_description = format!("it reads {} bytes of a file", grouped(limit));
+            cut::record(document, loaded_bytes.unwrap_or(limit), &limit_description);
         }
         _ => {}
     }
@@ -316,9 +322,12 @@ fn check_text_is_only_a_path(view: &View, document: &mut Document, has_imports: 
     let target = is_one_path
         .then(|| path::follow(path::parent(&document.path), text))
         .flatten();
-    if target
-        .is_some_and(|target| target != *document.path && view.locate(&target).is_ok_and(|p| p.kind == EntryKind::File))
-    {
+    if target.is_some_and(|target| {
+        target != *document.path
+            && view
+                .locate(&target)
+                .is_ok_and(|located| located.kind == EntryKind::File)
+    }) {
         let outcome = format!("The agent gets only the words {}", code(text));
         let (span, import) = (document.body..document.body + text.len(), format!("@{text}"));
         let is_link = view.is_link_in_git(&document.path);

@@ -7,7 +7,7 @@ use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::line_shapes::{LineShape, line_shapes, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
-/// The keys that any tool uses to scope a document.
+/// The keys with which a tool, or an author's guess, scopes a document: limits it to certain files.
 pub const SCOPING_KEYS: &[&str] = &[
     "paths", "globs", "applyTo", "path", "glob", "files", "include", "patterns",
 ];
@@ -26,14 +26,14 @@ pub static UNREAD: FrontMatterFormat = FrontMatterFormat {
 /// Reports a key that tries to scope a rule, for a tool whose rules always load.
 pub fn check_unscopable(rule: &mut Document, severity: Severity) {
     let text = rule.text();
-    let Some(header) = front_matter::find(text).filter(|header| !says_always(text, header.inner.clone())) else {
+    let Some(block) = front_matter::find(text).filter(|block| !says_always(text, block.inner.clone())) else {
         return;
     };
     let limits_scope = |(key, line): &(&str, LineShape)| {
         ["paths", "globs", "applyTo"].contains(key)
-            && !patterns::scopes_nothing(&text[raw_value(text, header.inner.clone(), line)])
+            && !patterns::scopes_nothing(&text[raw_value(text, block.inner.clone(), line)])
     };
-    let found = top_keys(text, header.inner.clone()).find(limits_scope);
+    let found = top_keys(text, block.inner.clone()).find(limits_scope);
     if let Some((key, line)) = found {
         let message = format!(
             "{} loads this rule for every file: it ignores {}",
@@ -85,34 +85,37 @@ pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
 
 /// Finds misplaced front matter with one of `keys`. Returns its opening fence, and a fix that moves it to line 1.
 pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
-    let header = front_matter::find_misplaced(text, keys)?;
-    let before = lines::after_bom(text)..header.opening.start;
-    let comments = text[before.clone()].trim_start();
-    let mut fix = Fix::replace("Move the header to line 1", before, "");
+    let block = front_matter::find_misplaced(text, keys)?;
+    let text_before_block = lines::after_bom(text)..block.opening.start;
+    let comments = text[text_before_block.clone()].trim_start();
+    let mut fix = Fix::replace("Move the header to line 1", text_before_block, "");
     if !comments.is_empty() {
-        let ending = if text[..header.body].ends_with(['\n', '\r']) {
+        let missing_line_ending = if text[..block.body].ends_with(['\n', '\r']) {
             ""
         } else {
             lines::line_ending(text)
         };
-        fix = fix.and(header.body..header.body, [ending, comments].concat());
+        fix = fix.and(block.body..block.body, [missing_line_ending, comments].concat());
     }
-    Some((header.opening, fix))
+    Some((block.opening, fix))
 }
 
 /// Returns the top-level keys of front matter, whether or not it parses.
-pub fn top_keys(text: &str, within: Span) -> impl Iterator<Item = (&str, LineShape)> {
-    let top = line_shapes(text, within).filter(|line| line.indent == 0 && !line.is_item);
-    top.filter_map(|line| Some((&text[line.key.clone()?], line)))
+pub fn top_keys(text: &str, front_matter_span: Span) -> impl Iterator<Item = (&str, LineShape)> {
+    let top_level_lines = line_shapes(text, front_matter_span).filter(|line| line.indent == 0 && !line.is_item);
+    top_level_lines.filter_map(|line| Some((&text[line.key.clone()?], line)))
 }
 
-/// Returns the help text for an unknown key, given the key that was probably `meant`.
-pub fn unknown_key_help(schema: &Schema, meant: Option<&Key>) -> String {
-    match (meant, schema.keys) {
+/// Returns the help text for an unknown key, given the key that its author probably intended.
+pub fn unknown_key_help(schema: &Schema, intended_key: Option<&Key>) -> String {
+    match (intended_key, schema.keys) {
         (Some(key), _) => format!("rename it to {}", code(key.name)),
         (None, [only]) => format!("remove it: the only key allowed is {}", code(only.name)),
         (None, keys) if keys.len() <= 4 => {
-            format!("remove it: the keys are {}", names(keys.iter().map(|k| k.name), "and"))
+            format!(
+                "remove it: the keys are {}",
+                names(keys.iter().map(|key| key.name), "and")
+            )
         }
         (None, _) => "remove it, or move it into the text".into(),
     }
@@ -120,14 +123,16 @@ pub fn unknown_key_help(schema: &Schema, meant: Option<&Key>) -> String {
 
 /// Returns a fix that replaces the key at `span` with the last segment of `key`'s dotted name.
 pub fn rename(span: Span, key: &Key) -> Fix {
-    let last = key.name.rsplit('.').next().unwrap_or(key.name);
-    Fix::replace(format!("Rename to {}", code(last)), span, last)
+    let last_segment = key.name.rsplit('.').next().unwrap_or(key.name);
+    Fix::replace(format!("Rename to {}", code(last_segment)), span, last_segment)
 }
 
-/// Returns the unquoted values that start with a character that is special in YAML, as patterns often do.
-pub fn unquoted_patterns(text: &str, within: Span) -> Vec<(LineShape, Span)> {
+/// Returns the line and the span of each unquoted value that starts with `*`, `!` or `{`.
+///
+/// Patterns often start with those characters, but YAML gives them a special meaning.
+pub fn unquoted_patterns(text: &str, front_matter_span: Span) -> Vec<(LineShape, Span)> {
     let is_misread = |value: &str| value.starts_with(['*', '!']) || value.starts_with('{') && !value.contains(": ");
-    let values = line_shapes(text, within).map(|line| (without_comment(text, line.value.clone()), line));
+    let values = line_shapes(text, front_matter_span).map(|line| (without_comment(text, line.value.clone()), line));
     values
         .filter(|(value, _)| is_misread(&text[value.clone()]))
         .map(|(value, line)| (line, value))
@@ -149,7 +154,7 @@ pub fn has_odd_bullet(value: &str) -> bool {
 }
 
 /// Returns the cause and help text for a YAML error on `line`. Common causes get a plainer message than the parser's.
-pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static str) {
+pub fn explain_yaml_error(line: &str, parser_message: &str) -> (String, &'static str) {
     let value = line.trim_start().split_once(": ").map_or("", |(_, value)| value.trim());
     if line.trim_start_matches(' ').starts_with('\t') {
         (
@@ -168,20 +173,22 @@ pub fn explain_yaml_error(line: &str, parser_says: &str) -> (String, &'static st
         )
     } else {
         (
-            format!("the header is not valid YAML ({parser_says})"),
+            format!("the header is not valid YAML ({parser_message})"),
             "correct this line",
         )
     }
 }
 
-/// Warns about a key that tries to scope a file which the tool loads for a whole folder.
+/// Warns about `paths` or `globs` in a folder file, which the tool loads for the whole folder regardless.
+///
+/// The help text suggests moving the text to `rule_folder`, where those keys work.
 pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
     let text = document.text();
-    let header = front_matter::find(text).filter(|header| header.closing.is_some());
+    let block = front_matter::find(text).filter(|block| block.closing.is_some());
     // A file shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
-    let header = header.filter(|header| !says_always(text, header.inner.clone()));
+    let block = block.filter(|block| !says_always(text, block.inner.clone()));
     if let Some((key, line)) =
-        header.and_then(|header| top_keys(text, header.inner).find(|(key, _)| ["paths", "globs"].contains(key)))
+        block.and_then(|block| top_keys(text, block.inner).find(|(key, _)| ["paths", "globs"].contains(key)))
     {
         let folder = code(&path::show_folder(document.scope.folder()));
         let message = format!(
@@ -196,36 +203,45 @@ pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
 }
 
 /// Whether the front matter has `alwaysApply: true`.
-pub fn says_always(text: &str, header: Span) -> bool {
-    top_keys(text, header).any(|(key, line)| key == "alwaysApply" && &text[line.value] == "true")
+pub fn says_always(text: &str, front_matter_span: Span) -> bool {
+    top_keys(text, front_matter_span).any(|(key, line)| key == "alwaysApply" && &text[line.value] == "true")
 }
 
 /// Returns the span of a top-level key's value, including the lines nested under it.
-pub fn raw_value(text: &str, header: Span, line: &LineShape) -> Span {
-    let nested = line_shapes(text, line.span.end..header.end).take_while(|next| next.indent > 0 || next.is_item);
+pub fn raw_value(text: &str, front_matter_span: Span, line: &LineShape) -> Span {
+    let nested =
+        line_shapes(text, line.span.end..front_matter_span.end).take_while(|next| next.indent > 0 || next.is_item);
     line.value.start..nested.last().map_or(line.value.end, |last| last.span.end)
 }
 
-/// Warns about a key that was written in place of the scoping key `wanted`, and that the tool ignores.
-pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schema, wanted: &str, outcome: &str) {
+/// Warns about a key that the tool ignores and that was written in place of `scoping_key`, such as `globs` for `paths`.
+///
+/// `outcome` says what the tool does as a result, such as "loads this rule for every file".
+pub fn check_ignored_scope(
+    document: &mut Document,
+    front_matter_span: Span,
+    schema: &Schema,
+    scoping_key: &str,
+    outcome: &str,
+) {
     let text = document.text();
-    let meant = |key| {
+    let as_scoping_key = |key| {
         schema
             .key(key)
             .is_none()
             .then(|| schema.meant(key))
             .flatten()
-            .filter(|meant| meant.name == wanted)
+            .filter(|intended_key| intended_key.name == scoping_key)
     };
-    let Some((key, line, meant)) =
-        top_keys(text, header.clone()).find_map(|(key, line)| Some((key, line, meant(key)?)))
+    let Some((key, line, intended_key)) =
+        top_keys(text, front_matter_span.clone()).find_map(|(key, line)| Some((key, line, as_scoping_key(key)?)))
     else {
         return;
     };
-    let value = &text[raw_value(text, header.clone(), &line)];
+    let value = &text[raw_value(text, front_matter_span.clone(), &line)];
     // A key such as `patterns` may be about something else altogether.
     let may_be_unrelated = ["path", "files", "include", "patterns"].contains(&key) && !value.contains(['*', '/']);
-    let has_wanted_key = top_keys(text, header).any(|(key, _)| key == wanted);
+    let has_scoping_key = top_keys(text, front_matter_span).any(|(key, _)| key == scoping_key);
     if !patterns::scopes_nothing(value) && value != "false" && !may_be_unrelated {
         let (span, message) = (
             line.key.unwrap_or(line.span),
@@ -233,7 +249,7 @@ pub fn check_ignored_scope(document: &mut Document, header: Span, schema: &Schem
         );
         document
             .warn(Code::UnknownKey, span.clone(), message)
-            .help(unknown_key_help(schema, Some(meant)))
-            .fix((!has_wanted_key).then(|| rename(span, meant)));
+            .help(unknown_key_help(schema, Some(intended_key)))
+            .fix((!has_scoping_key).then(|| rename(span, intended_key)));
     }
 }

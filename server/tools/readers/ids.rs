@@ -1,4 +1,4 @@
-//! Reports duplicate and unknown ids, for context documents, rules and workflow nodes.
+//! Reports duplicate and unknown ids, wherever documents declare ids and refer to each other by them.
 
 use std::collections::BTreeMap;
 
@@ -7,6 +7,8 @@ use crate::model::{Code, Diagnostic, Document, Fix, Message, Related, Severity, 
 use crate::syntax::{Span, closest};
 
 /// Returns an error for every declaration of an id in `namespace` that is declared more than once.
+///
+/// Each message starts with `outcome`, which says what the tool does about the duplicate.
 pub fn duplicates<'a>(
     documents: impl Iterator<Item = &'a Document>,
     namespace: &str,
@@ -16,6 +18,7 @@ pub fn duplicates<'a>(
     const MAX_OTHERS_SHOWN: usize = 3;
     let mut by_name = BTreeMap::<&str, Vec<(&Document, &Symbol)>>::new();
     for document in documents {
+        // Only a declaration has an `about`. The other symbols are references.
         for symbol in document
             .symbols
             .iter()
@@ -24,13 +27,13 @@ pub fn duplicates<'a>(
             by_name.entry(&symbol.name).or_default().push((document, symbol));
         }
     }
-    let mut found = Vec::new();
+    let mut diagnostics = Vec::new();
     for (name, declarations) in by_name.iter().filter(|(_, declarations)| declarations.len() > 1) {
-        for (number, (document, symbol)) in declarations.iter().enumerate() {
+        for (index, (document, symbol)) in declarations.iter().enumerate() {
             let others = declarations
                 .iter()
                 .enumerate()
-                .filter(|(other, _)| *other != number)
+                .filter(|(other, _)| *other != index)
                 .take(MAX_OTHERS_SHOWN);
             let related = others.clone().map(|(_, (other, duplicate))| Related {
                 is_folded: false,
@@ -38,21 +41,25 @@ pub fn duplicates<'a>(
                 span: duplicate.span.clone(),
                 label: "It is also declared here",
             });
-            let places = others.map(|(_, (other, duplicate))| match other.path == document.path {
+            let other_locations = others.map(|(_, (other, duplicate))| match other.path == document.path {
                 true => format!("on line {}", other.line(duplicate.span.start)),
                 false => format!("in {}", code(&other.path)),
             });
-            let more = declarations
+            let omitted_count = declarations
                 .len()
                 .checked_sub(MAX_OTHERS_SHOWN + 1)
-                .filter(|more| *more > 0);
-            let places = series(
-                places.chain(more.map(|more| format!("in {}", count(more, "more place")))),
+                .filter(|omitted_count| *omitted_count > 0);
+            let other_locations = series(
+                other_locations
+                    .chain(omitted_count.map(|omitted_count| format!("in {}", count(omitted_count, "more place")))),
                 "and",
             );
-            let message = Message::new(outcome, format!("the id {} is also declared {places}", code(name)));
+            let message = Message::new(
+                outcome,
+                format!("the id {} is also declared {other_locations}", code(name)),
+            );
             let error = document.finding(Severity::Error, Code::DuplicateId, symbol.span.clone(), message);
-            found
+            diagnostics
                 .push_mut(Diagnostic {
                     related: related.collect(),
                     ..error
@@ -60,21 +67,21 @@ pub fn duplicates<'a>(
                 .help("give each its own id");
         }
     }
-    found
+    diagnostics
 }
 
-/// Adds the closest of `known` as a suggestion to a diagnostic about the unknown `name`.
+/// Adds the closest of `known_names` as a suggestion to a diagnostic about the unknown `name`.
 ///
-/// If none is close, the help text is `otherwise`.
+/// `text` is the text of the diagnostic's file. If no name is close, the help text is `fallback_help`.
 pub fn suggest<'a>(
     diagnostic: &mut Diagnostic,
     text: &str,
     name: &str,
-    known: impl IntoIterator<Item = &'a str>,
-    otherwise: &str,
+    known_names: impl IntoIterator<Item = &'a str>,
+    fallback_help: &str,
 ) {
-    let Some(suggestion) = closest(name, known) else {
-        diagnostic.help(otherwise);
+    let Some(suggestion) = closest(name, known_names) else {
+        diagnostic.help(fallback_help);
         return;
     };
     // Ids that differ in a digit are usually two things, not one thing and a typo.
@@ -89,7 +96,7 @@ pub fn suggest<'a>(
         .fix(fix.map(|fix| fix.certain_if(is_surely_a_typo)));
 }
 
-/// Returns the span of `value` within `span`, without its quotes, or `None` if escapes change its spelling.
+/// Returns the span of `value` within `span`, without its quotes, or `None` if it is written there with escapes.
 pub fn inner_span(text: &str, span: Span, value: &str) -> Option<Span> {
     let start = span.start + text[span].find(value)?;
     Some(start..start + value.len())

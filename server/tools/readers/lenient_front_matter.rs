@@ -22,52 +22,53 @@ pub fn patterns_field(
     parse: fn(&str, Span) -> Result<Node, SyntaxError>,
 ) -> Option<(Field, Span)> {
     let source = rule.source.clone()?;
-    let (text, key) = (&source.text, schema.patterns_key());
-    let Some(found) = front_matter::find(text) else {
-        front_matter_mistakes::check_misplaced(rule, &[key], ALWAYS_LOADS_OUTCOME);
+    let (text, patterns_key) = (&source.text, schema.patterns_key());
+    let Some(block) = front_matter::find(text) else {
+        front_matter_mistakes::check_misplaced(rule, &[patterns_key], ALWAYS_LOADS_OUTCOME);
         return None;
     };
-    let keys = || front_matter_mistakes::top_keys(text, found.inner.clone());
-    let has_key = keys().any(|(name, _)| name == key);
-    if found.closing.is_none() {
-        if has_key {
+    let keys = || front_matter_mistakes::top_keys(text, block.inner.clone());
+    let has_patterns_key = keys().any(|(name, _)| name == patterns_key);
+    if block.closing.is_none() {
+        if has_patterns_key {
             let message = format!("{} {ALWAYS_LOADS_OUTCOME}: its header is never closed", rule.tool.name);
-            rule.warn(Code::InvalidFrontMatter, found.opening, message)
+            rule.warn(Code::InvalidFrontMatter, block.opening, message)
                 .help("end the header with a line `---`");
         }
         return None;
     }
-    rule.body = found.body;
-    match parse(text, found.inner.clone()) {
+    rule.body = block.body;
+    match parse(text, block.inner.clone()) {
         Ok(root) => {
-            if let Some(field) = root.field(key) {
-                return Some((field.clone(), found.inner));
+            if let Some(field) = root.field(patterns_key) {
+                return Some((field.clone(), block.inner));
             }
         }
         Err(error) if error.over_limit => {
             over_limit(rule, error.span, &error.message);
             return None;
         }
-        Err(error) if has_key => {
+        Err(error) if has_patterns_key => {
             if rule.kind == Kind::Rule {
                 rule.scope.set_unscoped(Unscoped::Unparsed);
             }
-            report_unparsed(rule, text, found.inner, &error);
+            report_unparsed(rule, text, block.inner, &error);
             return None;
         }
         // The patterns key is misnamed. Report the syntax error too, since renaming the key would not be enough.
         Err(error) if keys().any(|(name, _)| schema.meant(name).is_some()) => {
-            report_unparsed(rule, text, found.inner.clone(), &error);
+            report_unparsed(rule, text, block.inner.clone(), &error);
         }
         Err(_) => {}
     }
     // A rule shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
-    if !front_matter_mistakes::says_always(text, found.inner.clone()) {
-        front_matter_mistakes::check_ignored_scope(rule, found.inner, schema, key, ALWAYS_LOADS_OUTCOME);
+    if !front_matter_mistakes::says_always(text, block.inner.clone()) {
+        front_matter_mistakes::check_ignored_scope(rule, block.inner, schema, patterns_key, ALWAYS_LOADS_OUTCOME);
     }
     None
 }
 
+/// Whether the field's value, or an item of its list, is text that is not blank.
 pub fn holds_patterns(field: &&Field) -> bool {
     let items = field.node.items().iter().chain([&field.node]);
     items.filter_map(Node::as_text).any(|text| !text.trim().is_empty())
@@ -76,33 +77,34 @@ pub fn holds_patterns(field: &&Field) -> bool {
 /// Returns the patterns in a list or a comma-separated string, for `patterns::set_scope`. Warns if there are none.
 pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Field) -> Vec<WrittenPattern> {
     let text = rule.text();
-    let mut values = vec![node];
-    let mut written = Vec::new();
-    while let Some(node) = values.pop() {
-        values.extend(node.items().iter().rev());
+    let mut pending_nodes = vec![node];
+    let mut patterns = Vec::new();
+    while let Some(node) = pending_nodes.pop() {
+        pending_nodes.extend(node.items().iter().rev());
         match node.as_text().map(|value| (value, split_commas(value))) {
             Some((value, parts)) if parts.len() == 1 && !value.trim().is_empty() => {
-                written.push(WrittenPattern::value(text, value.trim(), node.span.clone()))
+                patterns.push(WrittenPattern::value(text, value.trim(), node.span.clone()))
             }
-            Some((value, parts)) => written.extend(WrittenPattern::parts(text, node.span.clone(), value, parts)),
+            Some((value, parts)) => patterns.extend(WrittenPattern::parts(text, node.span.clone(), value, parts)),
             None => {}
         }
     }
-    if written.is_empty() {
+    if patterns.is_empty() {
         let message = format!("{} {ALWAYS_LOADS_OUTCOME}: `{key}` holds no pattern", rule.tool.name);
         rule.warn(Code::MisreadValue, key_span.clone(), message)
             .help("list patterns in quotes, or remove the key");
     }
-    written
+    patterns
 }
 
-fn report_unparsed(rule: &mut Document, text: &str, header: Span, error: &SyntaxError) {
+/// Warns that a YAML syntax error hides the rule's patterns, so that the rule loads for every file.
+fn report_unparsed(rule: &mut Document, text: &str, front_matter_span: Span, error: &SyntaxError) {
     let tool = rule.tool.name;
-    let items: Vec<_> = front_matter_mistakes::unquoted_patterns(text, header)
+    let unquoted_items: Vec<_> = front_matter_mistakes::unquoted_patterns(text, front_matter_span)
         .into_iter()
         .filter(|(line, _)| line.is_item)
         .collect();
-    if items.is_empty() {
+    if unquoted_items.is_empty() {
         let (cause, help) =
             front_matter_mistakes::explain_yaml_error(&text[lines::line_at(text, error.span.start)], &error.message);
         rule.warn(
@@ -112,7 +114,7 @@ fn report_unparsed(rule: &mut Document, text: &str, header: Span, error: &Syntax
         )
         .help(help);
     }
-    for (_, value) in items {
+    for (_, value) in unquoted_items {
         let message = format!(
             "{tool} {ALWAYS_LOADS_OUTCOME}: an unquoted item that starts with {} is not valid YAML",
             code(&text[value.start..=value.start])

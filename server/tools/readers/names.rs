@@ -1,4 +1,5 @@
-//! Handles files that a tool finds by name: shadowed files, and near misses, whose names are almost right.
+//! Handles files that a tool finds by name: shadowed files, which lose to a file with a preferred name, and near
+//! misses, which never load because their names are slightly wrong.
 
 use std::rc::Rc;
 
@@ -8,9 +9,11 @@ use crate::model::words::code;
 use crate::model::{Cause, Code, Document, Kind, LeftOut, Severity, Shadow};
 use crate::syntax::path;
 
-/// Opens a file that is shadowed because `winner` comes first, and reports it unless both are the same file.
+/// Opens a file that does not load because the tool prefers `winner`, and reports it unless both are the same file.
+///
+/// `is_mistake` says that having both files is unlikely to be deliberate, which turns the hint into a warning.
 pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_mistake: bool) -> Document {
-    let first = path::name(&winner.path);
+    let winner_name = path::name(&winner.path);
     let mut document = reader.unread(
         view,
         Kind::FolderFile,
@@ -18,13 +21,13 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
         LeftOut::Shadowed(Shadow::ComesFirst(winner.path.clone())),
     );
     let cause = Cause::Displaced(winner.path.clone());
-    let is_blank = winner.source.is_some() && winner.body_text().trim().is_empty();
+    let is_winner_blank = winner.source.is_some() && winner.body_text().trim().is_empty();
     let message = format!(
         "{} does not load this file: {} comes first",
         reader.tool.name,
-        code(first)
+        code(winner_name)
     );
-    if is_blank && !document.body_text().trim().is_empty() {
+    if is_winner_blank && !document.body_text().trim().is_empty() {
         let help = format!("delete {} to have this file loaded", code(&winner.path));
         document
             .warn(Code::NeverLoaded, 0..0, format!("{message}, even though it is blank"))
@@ -51,15 +54,18 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
 pub fn endings(name: &str) -> Vec<String> {
     let base_name = name.trim_end_matches(".md");
     let singular = base_name.trim_end_matches('S');
-    let wrong = WRONG_EXTENSIONS
+    let with_wrong_extensions = WRONG_EXTENSIONS
         .iter()
         .map(|extension| format!("{base_name}{extension}"));
-    wrong.chain([name.to_owned(), format!("{singular}.md")]).collect()
+    with_wrong_extensions
+        .chain([name.to_owned(), format!("{singular}.md")])
+        .collect()
 }
 
 /// The extensions that people write by mistake in place of `.md`.
 const WRONG_EXTENSIONS: [&str; 4] = [".mdc", ".markdown", ".md.txt", ".md.md"];
 
+/// Whether `name` is `intended`, perhaps in another letter case, with a wrong extension, or without its plural `S`.
 fn is_almost_named(name: &str, intended: &str) -> bool {
     let base_name = intended.trim_end_matches(".md");
     let Some((start, rest)) = name.split_at_checked(base_name.len()) else {
@@ -95,8 +101,16 @@ pub fn is_misnamed_at_root(view: &View, intended: &str) -> bool {
     view.list("").files().any(|name| is_almost_named(name, intended))
 }
 
-/// Returns the files in `folder` whose name is almost `intended`, except for the names that the tool `reads`.
-pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, reads: &[&str]) -> Vec<Rc<Document>> {
+/// Returns a document that never loads for each file in `folder` whose name is almost `intended`.
+///
+/// Files with one of `accepted_names` are skipped, because the tool does read those.
+pub fn near_misses(
+    view: &View,
+    reader: Reader,
+    folder: &str,
+    intended: &str,
+    accepted_names: &[&str],
+) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
     let base_name = intended.trim_end_matches(".md");
     // In a subfolder with other lower-case Markdown files, `agents.md` is probably documentation about agents.
@@ -105,15 +119,17 @@ pub fn near_misses(view: &View, reader: Reader, folder: &str, intended: &str, re
             |other: &str| other != name && other.ends_with(".md") && other.starts_with(char::is_lowercase);
         !folder.is_empty() && !name.starts_with(base_name.trim_end_matches('S')) && listing.files().any(is_other_page)
     };
-    let severity = match (reads.iter().any(|name| listing.has(name)), folder) {
+    // A near miss matters most at the root, and least if the folder also has a file that the tool reads.
+    let severity = match (accepted_names.iter().any(|name| listing.has(name)), folder) {
         (false, "") => Severity::Warning,
         (false, _) => Severity::Info,
         (true, _) => Severity::Hint,
     };
-    let near = listing
-        .iter()
-        .filter(|(name, kind)| *kind != EntryKind::Folder && is_almost_named(name, intended) && !reads.contains(name));
-    near.filter(|(name, _)| !is_documentation_page(name))
+    let almost_named_entries = listing.iter().filter(|(name, kind)| {
+        *kind != EntryKind::Folder && is_almost_named(name, intended) && !accepted_names.contains(name)
+    });
+    almost_named_entries
+        .filter(|(name, _)| !is_documentation_page(name))
         .map(|(name, _)| {
             let cause = format!("the name must be exactly {}", code(intended));
             let file = path::join(folder, name);

@@ -1,4 +1,4 @@
-//! Detects pattern syntax that authors carry over from other tools, and that a dialect does not support.
+//! Detects pattern syntax that authors carry over from other tools, and that a tool's glob dialect does not support.
 
 use crate::syntax::glob::tighten_braces;
 use crate::syntax::{CURLY_QUOTES, path};
@@ -6,21 +6,27 @@ use crate::syntax::{CURLY_QUOTES, path};
 /// A kind of pattern syntax that a dialect may not support.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mistake {
+    /// Typographic quotes around the pattern, as in `“src/**”`.
     CurlyQuotes,
-    /// A quote or a comment that a lenient reader left in the pattern.
+    /// A quote or a comment that the tool's front matter parser leaves in the pattern.
     Leftovers,
+    /// A leading `!`.
     Negation,
     LeadingSlash,
+    /// A leading `./`.
     LeadingDot,
     /// A leading `../`.
     Climbing,
     TrailingSlash,
+    /// A backslash, in a dialect where it is an ordinary character.
     Backslash,
+    /// A group in the shell's extended syntax, such as `@(a|b)`.
     Extglob,
     /// Backslashes used as separators, in a dialect where a backslash escapes.
     WindowsPath,
     /// A folder named after a web framework's route parameter, such as `[id]`, in a dialect with character classes.
     RouteFolder,
+    /// A character class such as `[!a]` or `[^a]`.
     NegatedClass,
     /// Spaces, line ends or semicolons between patterns, in a dialect that splits at commas.
     Separators,
@@ -67,7 +73,7 @@ impl Mistake {
                 pattern
                     .split(" #")
                     .next()
-                    .map(|bare| bare.trim().trim_matches(['"', '\'']).into()),
+                    .map(|without_comment| without_comment.trim().trim_matches(['"', '\'']).into()),
             ),
             Self::Leftovers if pattern.contains('"') || pattern.starts_with('\'') || pattern.ends_with('\'') => (
                 "a quote is read as part of the pattern, since the patterns are not one string",
@@ -103,7 +109,7 @@ impl Mistake {
                 )
             }
             Self::RouteFolder if pattern.split('/').any(is_route_parameter) => {
-                let literal = |segment: &str| {
+                let with_brackets_as_wildcards = |segment: &str| {
                     if is_route_parameter(segment) {
                         segment.replace(['[', ']'], "?")
                     } else {
@@ -112,7 +118,13 @@ impl Mistake {
                 };
                 (
                     "brackets match one of the characters between them",
-                    Some(pattern.split('/').map(literal).collect::<Vec<_>>().join("/")),
+                    Some(
+                        pattern
+                            .split('/')
+                            .map(with_brackets_as_wildcards)
+                            .collect::<Vec<_>>()
+                            .join("/"),
+                    ),
                 )
             }
             Self::NegatedClass if pattern.contains("[!") || pattern.contains("[^") => {

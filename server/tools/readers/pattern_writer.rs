@@ -1,6 +1,6 @@
-//! Writes shapes (parsed globs that belong to no dialect) as patterns that are safe in a tool's dialect.
+//! Writes shapes as patterns in a tool's glob dialect. A shape is a parsed glob that belongs to no dialect.
 //!
-//! If no safe pattern is exact, the result matches slightly more.
+//! A character that the tool might misread is written as `?`, so a pattern may match slightly more than its shape.
 
 use super::pattern_mistakes::Mistake;
 use super::patterns::{Anchoring, Braces, GlobDialect};
@@ -10,32 +10,36 @@ use crate::syntax::glob::{Shape, Token};
 impl GlobDialect {
     /// Writes `shapes` as patterns in this dialect.
     ///
-    /// No pattern starts with `!`, because a tool that reads another's rule folder may take it as "every other file".
+    /// No pattern starts with `!`, because a tool that reads another tool's rule folder may take it as a negation.
     pub fn spell(&self, shapes: &[Shape]) -> Vec<String> {
-        let expanded = |shape: &Shape| {
+        let expand_unsupported_classes = |shape: &Shape| {
             if self.syntax.classes {
                 vec![shape.clone()]
             } else {
                 shape.without_classes()
             }
         };
-        let spelled = |shape: Shape| {
-            let text = self.join(shape.tokens());
+        let to_pattern = |shape: Shape| {
+            let text = self.write_tokens(shape.tokens());
             match self.anchoring {
                 Anchoring::Gitignore => as_gitignore(&shape, text),
                 Anchoring::AbsoluteOrName if !text.starts_with("**/") => format!("**/{text}"),
                 _ => text,
             }
         };
-        shapes.iter().flat_map(expanded).map(spelled).collect()
+        shapes
+            .iter()
+            .flat_map(expand_unsupported_classes)
+            .map(to_pattern)
+            .collect()
     }
 
     /// Escapes a path, or a part of one, for use in a pattern.
     pub fn escape(&self, path: &str) -> String {
-        self.join(&path.chars().map(Token::Literal).collect::<Vec<_>>())
+        self.write_tokens(&path.chars().map(Token::Literal).collect::<Vec<_>>())
     }
 
-    fn join(&self, tokens: &[Token]) -> String {
+    fn write_tokens(&self, tokens: &[Token]) -> String {
         let mut text = String::new();
         for token in tokens {
             match token {
@@ -70,8 +74,11 @@ impl GlobDialect {
         text
     }
 
+    /// Appends `character` so that it matches itself: as it is, escaped, or as `?` if the dialect has no safe form for
+    /// it.
     fn push_literal(&self, text: &mut String, character: char) {
-        // A tool whose matcher is unknown also reads its front matter line by line, without quotes.
+        // Mistakes are only hints in a dialect whose matcher is unknown. Such tools also read front matter line by
+        // line, without regard to quotes, so more characters are unsafe.
         let is_matcher_unknown = self.severity == Severity::Hint;
         let is_unsafe = match character {
             '[' | ']' if self.syntax.escapes => return text.extend(['\\', character]),
@@ -88,14 +95,15 @@ impl GlobDialect {
     }
 }
 
-/// Adapts a pattern to gitignore anchoring.
+/// Adapts `text`, which is the pattern written for `shape`, to gitignore anchoring.
 ///
-/// Claude Code drops a final `/**`, and a name without a `/` then matches at any depth.
+/// A pattern without a `/` would match at any depth, so `a.md` becomes `/a.md`. Claude Code drops a final `/**`, which
+/// would change the meaning of a pattern such as `src/**`, so that becomes `src/**/*`.
 fn as_gitignore(shape: &Shape, text: String) -> String {
-    let is_misread =
+    let changes_without_final_globstar =
         |folders: Shape| folders.last_segment().contains(&Token::Star) || !text[..text.len() - 3].contains('/');
     match shape.folders() {
-        Some(folders) if is_misread(folders.clone()) => format!("{text}/*"),
+        Some(folders) if changes_without_final_globstar(folders.clone()) => format!("{text}/*"),
         _ if !text.contains('/') => format!("/{text}"),
         _ => text,
     }

@@ -14,18 +14,20 @@ pub use super::pattern_mistakes::Mistake;
 
 /// How a tool matches patterns.
 pub struct GlobDialect {
+    /// The wildcard syntax, such as whether there are character classes and escapes.
     pub syntax: Dialect,
     pub anchoring: Anchoring,
     pub braces: Braces,
-    /// The syntax that the tool does not read as authors intend, in the order in which it is checked.
+    /// The kinds of syntax that the tool does not read as authors intend, in the order in which they are checked.
     pub mistakes: &'static [Mistake],
-    /// The severity of those mistakes. It is a hint if the tool's matcher is known only second-hand.
+    /// The severity of those mistakes. It is a hint if we have not seen the source of the tool's matcher.
     pub severity: Severity,
 }
 
 /// What `{a,b}` means.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Braces {
+    /// The braces are ordinary characters.
     Literal,
     /// The group expands to both alternatives, and may contain further groups.
     Nested,
@@ -33,7 +35,7 @@ pub enum Braces {
     Flat,
 }
 
-/// Where a pattern is anchored.
+/// The point in a file's path from which a pattern must match.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Anchoring {
     /// At the folder that the rule belongs to.
@@ -44,11 +46,11 @@ pub enum Anchoring {
     AnyDepth,
     /// As in a gitignore file.
     Gitignore,
-    /// At the root, or on the file name alone. The tool's spec sets `patterns_count_from_root`.
-    /// A leading `!` selects all other files.
+    /// At the project root if the pattern has a `/`, and otherwise on the file name alone. A leading `!` selects all
+    /// other files. The tool's spec must also set `patterns_count_from_root`.
     RootOrName,
-    /// At the root, as in picomatch: `@(a|b)` is supported, and a character class also matches its own literal text. A
-    /// leading `!` selects all other files.
+    /// At the root, as in the JavaScript library picomatch: `@(a|b)` is supported, and a character class also matches
+    /// its own literal text. A leading `!` selects all other files.
     Picomatch,
     /// At the start of the absolute path, or on the file's name alone.
     AbsoluteOrName,
@@ -80,7 +82,7 @@ impl GlobDialect {
                 let from_root = path::relative(folder, pattern).filter(|_| !folder.is_empty());
                 [pattern].into_iter().chain(from_root).map(glob).collect()
             }
-            Anchoring::AnyDepth if pattern.starts_with('/') && !starts_with_any_folders(pattern) => Vec::new(),
+            Anchoring::AnyDepth if pattern.starts_with('/') && !starts_with_globstar(pattern) => Vec::new(),
             Anchoring::AnyDepth => {
                 // Leading `*/` and `**/` can match the project's folder and those above it, so they are dropped.
                 let mut rest = pattern.trim_start_matches('/');
@@ -88,8 +90,8 @@ impl GlobDialect {
                     rest = shorter;
                 }
                 // `a/**` also matches a file named `a`.
-                let forms = [rest].into_iter().chain(rest.strip_suffix("/**"));
-                forms.map(|form| glob(&format!("**/{form}"))).collect()
+                let variants = [rest].into_iter().chain(rest.strip_suffix("/**"));
+                variants.map(|variant| glob(&format!("**/{variant}"))).collect()
             }
             Anchoring::Gitignore => vec![Glob::gitignore(pattern, self.syntax)],
             Anchoring::RootOrName => match pattern.strip_prefix("./").unwrap_or(pattern) {
@@ -100,11 +102,11 @@ impl GlobDialect {
             Anchoring::AbsoluteOrName => pattern.starts_with("**/").then(|| glob(pattern)).into_iter().collect(),
             Anchoring::Picomatch => {
                 let pattern = pattern.strip_prefix("./").unwrap_or(pattern).replace("[!", "[\\!");
-                let literal =
+                let with_literal_brackets =
                     (pattern.contains('[') && !pattern.contains(['\\', '^', '-'])).then(|| pattern.replace('[', "\\["));
                 // `a/**` also matches a file named `a`.
                 let folder = pattern.strip_suffix("/**").filter(|folder| !folder.ends_with('*'));
-                [Some(pattern.as_str()), literal.as_deref(), folder]
+                [Some(pattern.as_str()), with_literal_brackets.as_deref(), folder]
                     .into_iter()
                     .flatten()
                     .map(glob)
@@ -114,7 +116,8 @@ impl GlobDialect {
     }
 }
 
-fn starts_with_any_folders(absolute_pattern: &str) -> bool {
+/// Whether the first segment after the leading `/` is `**`, so that the pattern can match below any folder.
+fn starts_with_globstar(absolute_pattern: &str) -> bool {
     absolute_pattern == "/**" || absolute_pattern.starts_with("/**/")
 }
 
@@ -123,17 +126,17 @@ fn starts_with_any_folders(absolute_pattern: &str) -> bool {
 pub struct WrittenPattern {
     pub text: String,
     pub span: Span,
-    form: Form,
+    span_content: SpanContent,
 }
 
 /// What a pattern's span contains, which determines how a fix must write a replacement.
 #[derive(Clone, PartialEq)]
-enum Form {
+enum SpanContent {
     /// A whole YAML value.
     Value,
     /// The pattern's own characters, inside a longer value.
-    Bare,
-    /// The pattern's own characters, inside a value (at this span) that has curly quotes at both ends only.
+    Substring,
+    /// The pattern's own characters, inside a longer value that is enclosed in curly quotes. The span is that value's.
     InCurlyQuotes(Span),
     /// The exact location is unknown, because of escapes or folded lines.
     Unknown,
@@ -142,57 +145,59 @@ enum Form {
 impl WrittenPattern {
     /// Creates a pattern from a whole YAML value, which is at `span` in `text`.
     pub fn value(text: &str, pattern: &str, span: Span) -> Self {
-        let form = match yaml::is_block_text(text, &span) {
-            false => Form::Value,
-            true if text[span.clone()] == *pattern => Form::Bare,
-            true => Form::Unknown,
+        let span_content = match yaml::is_block_text(text, &span) {
+            false => SpanContent::Value,
+            true if text[span.clone()] == *pattern => SpanContent::Substring,
+            true => SpanContent::Unknown,
         };
         Self {
             text: pattern.to_owned(),
             span,
-            form,
+            span_content,
         }
     }
 
     /// Creates a pattern for each of the `parts` of `value`, a string at `span` in `text`. Blank parts are dropped.
     pub fn parts(text: &str, span: Span, value: &str, parts: Vec<Span>) -> Vec<Self> {
-        let start = inner_span(text, span.clone(), value.trim_end()).map(|inner| inner.start);
+        let value_start = inner_span(text, span.clone(), value.trim_end()).map(|inner| inner.start);
         let inside_curly = text[span.clone()]
             .strip_prefix(CURLY_QUOTES)
             .and_then(|rest| rest.strip_suffix(CURLY_QUOTES));
         let is_enclosed =
             inside_curly.is_some_and(|inner| !inner.contains(CURLY_QUOTES)) && !yaml::is_block_text(text, &span);
-        let form = if is_enclosed {
-            Form::InCurlyQuotes(span.clone())
+        let span_content = if is_enclosed {
+            SpanContent::InCurlyQuotes(span.clone())
         } else {
-            Form::Bare
+            SpanContent::Substring
         };
         let parts = parts
             .into_iter()
             .map(|part| trim(value, part))
             .filter(|part| !part.is_empty());
-        // Even if the value is wrapped over several lines, each part may still be contiguous.
+        // If the value is wrapped over several lines, it is not found as a whole, so each part is searched for in turn.
         let mut unsearched = span.clone();
-        let written = |part: Span| {
-            let exact = start.map(|start| start + part.start..start + part.end);
-            let found = exact.or_else(|| inner_span(text, unsearched.clone(), &value[part.clone()]));
-            unsearched.start = found
+        let to_pattern = |part: Span| {
+            let span_by_offset = value_start.map(|value_start| value_start + part.start..value_start + part.end);
+            let part_span = span_by_offset.or_else(|| inner_span(text, unsearched.clone(), &value[part.clone()]));
+            unsearched.start = part_span
                 .as_ref()
-                .map_or(unsearched.end, |found| found.end.min(unsearched.end));
+                .map_or(unsearched.end, |part_span| part_span.end.min(unsearched.end));
             Self {
-                form: found.as_ref().map_or(Form::Unknown, |_| form.clone()),
-                span: found.unwrap_or(span.clone()),
+                span_content: part_span
+                    .as_ref()
+                    .map_or(SpanContent::Unknown, |_| span_content.clone()),
+                span: part_span.unwrap_or(span.clone()),
                 text: value[part].into(),
             }
         };
-        parts.map(written).collect()
+        parts.map(to_pattern).collect()
     }
 
     /// Returns a fix that replaces this pattern with `pattern`, if that can be written safely.
     pub fn replace(&self, pattern: &str) -> Option<Fix> {
-        let text = match self.form {
-            Form::Value => yaml::quote(pattern),
-            Form::Bare | Form::InCurlyQuotes(_) if !pattern.contains('\\') => pattern.to_owned(),
+        let text = match self.span_content {
+            SpanContent::Value => yaml::quote(pattern),
+            SpanContent::Substring | SpanContent::InCurlyQuotes(_) if !pattern.contains('\\') => pattern.to_owned(),
             _ => return None,
         };
         Some(Fix::replace(
@@ -205,16 +210,17 @@ impl WrittenPattern {
 
 /// Reports the first mistake in the pattern, and returns whether there was one.
 pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect: &GlobDialect) -> bool {
+    // The prefix that ties a corrected pattern to the project root.
     let anchor = if dialect.anchoring == Anchoring::Gitignore {
         "/"
     } else {
         ""
     };
-    let find = |pattern: &str| {
+    let find_mistake = |pattern: &str| {
         let is_harmless = |mistake: &&Mistake| {
             **mistake == Mistake::LeadingSlash
                 && dialect.anchoring == Anchoring::AnyDepth
-                && starts_with_any_folders(pattern)
+                && starts_with_globstar(pattern)
         };
         dialect
             .mistakes
@@ -222,25 +228,25 @@ pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect
             .filter(|mistake| !is_harmless(mistake))
             .find_map(|mistake| Some((*mistake, mistake.find(pattern, anchor)?)))
     };
-    let Some((mistake, (cause, mut repaired))) = find(&written.text) else {
+    let Some((mistake, (cause, mut repaired))) = find_mistake(&written.text) else {
         return false;
     };
-    if let (Mistake::CurlyQuotes, Form::InCurlyQuotes(value)) = (mistake, &written.form) {
+    if let (Mistake::CurlyQuotes, SpanContent::InCurlyQuotes(value)) = (mistake, &written.span_content) {
         // The two quotes are one problem, which is reported at the opening quote.
         if written.span.start == value.start {
-            let straight = yaml::quote(document.text()[value.clone()].trim_matches(CURLY_QUOTES));
-            let fix = Fix::replace("Make the quotes straight", value.clone(), &straight);
+            let with_straight_quotes = yaml::quote(document.text()[value.clone()].trim_matches(CURLY_QUOTES));
+            let fix = Fix::replace("Make the quotes straight", value.clone(), &with_straight_quotes);
             report_unsupported(document, written, dialect.severity, cause)
-                .help(format!("write {}", code(&straight)))
+                .help(format!("write {}", code(&with_straight_quotes)))
                 .fix(fix.certain_if(dialect.severity == Severity::Warning));
         }
         return true;
     }
-    // One fix must correct every mistake, or the same diagnostic would come back.
+    // Repair the remaining mistakes too, one in each round, or the diagnostic would come back after the fix.
     for _ in dialect.mistakes {
-        repaired = repaired.and_then(|text| find(&text).map_or(Some(text), |(_, (_, next))| next));
+        repaired = repaired.and_then(|text| find_mistake(&text).map_or(Some(text), |(_, (_, next))| next));
     }
-    let repaired = repaired.filter(|pattern| !pattern.is_empty() && find(pattern).is_none());
+    let repaired = repaired.filter(|pattern| !pattern.is_empty() && find_mistake(pattern).is_none());
     let help = match &repaired {
         Some(pattern) => format!("write {}", code(pattern)),
         None => "list only the paths that it should govern, from the project's root".into(),
@@ -268,7 +274,8 @@ fn check_alternatives(document: &mut Document, pattern: &WrittenPattern, dialect
         .into_iter()
         .map(|part| pattern.text[part].trim())
         .collect();
-    let has_commas = pattern.form == Form::Value && parts.len() > 1 && parts.iter().all(|part| part.contains('*'));
+    let has_commas =
+        pattern.span_content == SpanContent::Value && parts.len() > 1 && parts.iter().all(|part| part.contains('*'));
     if !has_braces && !has_commas {
         return;
     }
@@ -278,16 +285,18 @@ fn check_alternatives(document: &mut Document, pattern: &WrittenPattern, dialect
         .map(|part| expand_braces(part, MAX_ALTERNATIVES_IN_FIX))
         .collect();
     let text = document.text();
-    let fix = expanded.filter(|_| pattern.form == Form::Value).map(|expanded| {
-        let before = &text[lines::line_at(text, pattern.span.start).start..pattern.span.start];
-        let separator = if before.trim() == "-" {
-            [lines::line_ending(text), before].concat()
-        } else {
-            ", ".into()
-        };
-        let items: Vec<_> = expanded.iter().flatten().map(|item| yaml::quote(item)).collect();
-        Fix::replace("List each alternative", pattern.span.clone(), items.join(&separator))
-    });
+    let fix = expanded
+        .filter(|_| pattern.span_content == SpanContent::Value)
+        .map(|expanded| {
+            let line_prefix = &text[lines::line_at(text, pattern.span.start).start..pattern.span.start];
+            let separator = if line_prefix.trim() == "-" {
+                [lines::line_ending(text), line_prefix].concat()
+            } else {
+                ", ".into()
+            };
+            let items: Vec<_> = expanded.iter().flatten().map(|item| yaml::quote(item)).collect();
+            Fix::replace("List each alternative", pattern.span.clone(), items.join(&separator))
+        });
     let cause = if has_braces {
         "braces are literal here"
     } else {
@@ -298,6 +307,7 @@ fn check_alternatives(document: &mut Document, pattern: &WrittenPattern, dialect
         .fix(fix);
 }
 
+/// Reports that the tool does not match the pattern as its author intended, because of `cause`.
 pub fn report_unsupported<'a>(
     document: &'a mut Document,
     written: &WrittenPattern,
@@ -313,17 +323,19 @@ pub fn report_unsupported<'a>(
     document.report(severity, Code::UnsupportedGlob, written.span.clone(), message)
 }
 
-/// Checks and compiles the patterns, and scopes the document to them, unless they exceed a limit.
-pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect: &GlobDialect) {
-    if !within_limits(document, &written) {
+/// Checks and compiles the patterns, and limits the document to the files that they match.
+///
+/// If the patterns exceed one of whichrules's limits, reports that instead.
+pub fn set_scope(document: &mut Document, written_patterns: Vec<WrittenPattern>, dialect: &GlobDialect) {
+    if !within_limits(document, &written_patterns) {
         return;
     }
     let mut patterns_left = limits::PATTERNS;
     let mut items = Vec::new();
-    for pattern in written {
+    for pattern in written_patterns {
         let may_negate = matches!(dialect.anchoring, Anchoring::RootOrName | Anchoring::Picomatch);
-        let negated = pattern.text.strip_prefix('!').filter(|_| may_negate);
-        let text = negated.unwrap_or(&pattern.text);
+        let without_negation = pattern.text.strip_prefix('!').filter(|_| may_negate);
+        let text = without_negation.unwrap_or(&pattern.text);
         let expanded = match dialect.braces {
             Braces::Literal => Some(vec![text.to_owned()]),
             Braces::Nested if dialect.anchoring == Anchoring::Picomatch => {
@@ -339,7 +351,7 @@ pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect:
         if !check_mistakes(document, &pattern, dialect) {
             check_alternatives(document, &pattern, dialect);
         }
-        let globs = |text: &String| match negated {
+        let globs = |text: &String| match without_negation {
             // `!p` selects a file unless `p` matches both its path and its name.
             Some(_) if dialect.anchoring == Anchoring::RootOrName => {
                 let can_match_name = !text.trim_start_matches("**/").contains('/');
@@ -355,7 +367,7 @@ pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect:
             pattern.span.clone(),
             expanded.iter().flat_map(globs).collect(),
         );
-        items.push(if negated.is_some() {
+        items.push(if without_negation.is_some() {
             Pattern {
                 effect: Effect::SelectsTheRest,
                 stem: String::new(),
@@ -364,7 +376,7 @@ pub fn set_scope(document: &mut Document, written: Vec<WrittenPattern>, dialect:
         } else {
             compiled
         });
-        if negated.is_some() && !dialect.mistakes.is_empty() {
+        if without_negation.is_some() && !dialect.mistakes.is_empty() {
             let message = format!(
                 "{} takes nothing away by {}: it selects nearly every other file",
                 document.tool.name,
@@ -405,10 +417,10 @@ pub fn within_limits(document: &mut Document, patterns: &[WrittenPattern]) -> bo
     false
 }
 
-fn report_too_many_patterns(document: &mut Document, at: &WrittenPattern) {
+fn report_too_many_patterns(document: &mut Document, first_excess_pattern: &WrittenPattern) {
     over_limit(
         document,
-        at.span.clone(),
+        first_excess_pattern.span.clone(),
         &format!("{} patterns in a document", grouped(limits::PATTERNS as u64)),
     );
 }

@@ -8,22 +8,25 @@ use crate::model::{Code, Document, Severity};
 use crate::syntax::markdown::imports::{Mention, in_prose};
 use crate::syntax::{front_matter, path};
 
-/// Records the body's imports, and reports those that fail.
-/// `extensions` is a space-separated list of the extensions that the tool imports. Files with none are imported too.
+/// Records the imports in the document's text, and reports those that fail.
+///
+/// `extensions` is a space-separated list of the file extensions that the tool imports. A file without an extension is
+/// imported too.
 pub fn read(view: &View, document: &mut Document, extensions: &str) {
-    // The imports of a link are resolved relative to its target.
+    // If the document is a symbolic link, its imports are relative to the link's target.
     let folder = path::parent(&document.real).to_owned();
-    // A byte-order mark is removed along with front matter, and stays if there is no front matter.
-    let find = |text: &str| {
-        let header = front_matter::find(text).filter(|header| header.closing.is_some());
-        in_prose(text, header.map_or(0, |header| header.body))
+    // The tool strips a byte-order mark only together with front matter, so without any the search starts at offset 0.
+    let find_mentions = |text: &str| {
+        let block = front_matter::find(text).filter(|block| block.closing.is_some());
+        in_prose(text, block.map_or(0, |block| block.body))
     };
-    let mentions = unseen::found_by(view, document, &folder, find);
+    let mentions = unseen::found_by(view, document, &folder, find_mentions);
     for mention in imports::within_limit(document, mentions) {
         resolve_import(view, document, &folder, mention, extensions);
     }
 }
 
+/// Records the import that `mention` (an `@path` in the text) makes from `folder`, or reports why the tool skips it.
 fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: Mention, extensions: &str) {
     let extension = path::extension(&mention.path).map(str::to_lowercase);
     let has_importable_extension = extension
@@ -56,11 +59,11 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 )
                 .help("put a space after the path");
         }
-        Destination::Misspelled(lookalike) if has_importable_extension => {
-            imports::report_misspelled(document, mention, &lookalike)
+        Destination::Misspelled(similarly_named_file) if has_importable_extension => {
+            imports::report_misspelled(document, mention, &similarly_named_file)
         }
         Destination::Outside if has_importable_extension => imports::record_outside(document, mention),
-        Destination::Nothing(target) if has_importable_extension && is_wildcard(view, &target) => {
+        Destination::Nothing(target) if has_importable_extension && is_wildcard_in_existing_folder(view, &target) => {
             document
                 .warn(
                     Code::BrokenImport,
@@ -109,7 +112,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
 }
 
 /// Whether `target` is a pattern for files in a folder that exists.
-fn is_wildcard(view: &View, target: &str) -> bool {
+fn is_wildcard_in_existing_folder(view: &View, target: &str) -> bool {
     target
         .split_once('*')
         .is_some_and(|(start, _)| view.is_folder(path::parent(start)))

@@ -1,4 +1,6 @@
-//! Lists a folder of rules recursively. Ignore files do not apply, because the tools do not read them either.
+//! Lists a folder of rules recursively, and finds near misses: files that were meant as rules but never load.
+//!
+//! Ignore files such as `.gitignore` do not apply, because the tools do not read them either.
 
 use std::rc::Rc;
 
@@ -10,7 +12,7 @@ use crate::model::{Document, Kind, NamedPath, Severity};
 use crate::syntax::glob::{Dialect, Glob, expand_flat};
 use crate::syntax::{front_matter, limits, path};
 
-/// The extensions that are removed from a misnamed rule's name before the correct ending is added.
+/// The extensions that are removed from a misnamed rule's name before the correct suffix is added.
 const RULE_EXTENSIONS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "instruction", "instructions"];
 
 /// The files found in a rule folder, and the folders that could not be listed.
@@ -18,7 +20,7 @@ const RULE_EXTENSIONS: &[&str] = &["md", "mdc", "mdx", "markdown", "txt", "instr
 pub struct RuleFiles {
     /// The file paths in byte order, including broken links and special files.
     pub files: Vec<String>,
-    /// A refused document for each folder that could not be entered.
+    /// A placeholder document with an error for each folder that could not be entered.
     pub obstacles: Vec<Rc<Document>>,
 }
 
@@ -27,17 +29,23 @@ pub struct RuleFiles {
 /// The location may be a folder, a file, the root (only its own files), or a pattern. A pattern only finds files in
 /// folders that the directory walk visits.
 pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
-    let start = literal_start(location);
+    let literal_prefix = literal_start(location);
     let files_in =
         |folder: &str| -> Vec<String> { view.list(folder).files().map(|name| path::join(folder, name)).collect() };
-    let mut files = match path::relative(start, location) {
-        Some("" | "*") if start.is_empty() => files_in(""),
-        Some("") if view.locate(location).is_ok_and(|end| end.kind == EntryKind::File) => vec![location.to_owned()],
-        Some("" | "*") => return list(view, reader, start),
+    let mut files = match path::relative(literal_prefix, location) {
+        Some("" | "*") if literal_prefix.is_empty() => files_in(""),
+        Some("")
+            if view
+                .locate(location)
+                .is_ok_and(|located| located.kind == EntryKind::File) =>
+        {
+            vec![location.to_owned()]
+        }
+        Some("" | "*") => return list(view, reader, literal_prefix),
         _ => {
             let is_in_location = location_matcher(location);
             view.tree()
-                .below(start)
+                .below(literal_prefix)
                 .flat_map(files_in)
                 .filter(|file| is_in_location(file))
                 .collect()
@@ -63,29 +71,29 @@ pub fn location_matcher(location: &str) -> impl Fn(&str) -> bool {
         ignore_case: true,
         ..Dialect::SHELL
     };
-    let start = literal_start(location);
-    let is_folder = !start.is_empty() && matches!(path::relative(start, location), Some("" | "*"));
+    let literal_prefix = literal_start(location);
+    let is_folder = !literal_prefix.is_empty() && matches!(path::relative(literal_prefix, location), Some("" | "*"));
     let patterns = expand_flat(location, limits::PATTERNS).unwrap_or_default();
     let globs: Vec<Glob> = patterns.iter().map(|pattern| Glob::new(pattern, dialect)).collect();
-    move |file| is_folder && path::contains(start, file) || globs.iter().any(|glob| glob.matches(file))
+    move |file| is_folder && path::contains(literal_prefix, file) || globs.iter().any(|glob| glob.matches(file))
 }
 
-/// Lists the files below `top` recursively, following a limited number of links to folders.
-pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
+/// Lists the files below `root_folder` recursively, following a limited number of links to folders.
+pub fn list(view: &View, reader: Reader, root_folder: &str) -> RuleFiles {
     let mut found = RuleFiles::default();
-    let mut links = 0;
+    let mut links_followed = 0;
     // Each folder is paired with the real folders whose links led to it, to detect cycles.
-    let mut pending = vec![(top.to_owned(), Vec::<String>::new())];
+    let mut pending = vec![(root_folder.to_owned(), Vec::<String>::new())];
     while let Some((folder, followed_from)) = pending.pop() {
-        let real = match check_folder(view, &folder, &followed_from) {
-            Ok(real) => real,
+        let real_folder = match check_folder(view, &folder, &followed_from) {
+            Ok(real_folder) => real_folder,
             Err(ReadError::Missing) => continue,
-            Err(fault) => {
-                let at = match &fault {
+            Err(error) => {
+                let failed_path = match &error {
                     ReadError::LinkOutside { link } | ReadError::BrokenLink { link } => link,
                     _ => &folder,
                 };
-                found.obstacles.push(Rc::new(reader.obstacle(at, &fault)));
+                found.obstacles.push(Rc::new(reader.obstacle(failed_path, &error)));
                 continue;
             }
         };
@@ -95,9 +103,9 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
                 pending.push((path, followed_from.clone()));
             } else if kind != EntryKind::Link || !may_be_folder(view, &path) {
                 found.files.push(path);
-            } else if links < limits::FOLDER_LINKS {
-                links += 1;
-                pending.push((path, [&followed_from[..], std::slice::from_ref(&real)].concat()));
+            } else if links_followed < limits::FOLDER_LINKS {
+                links_followed += 1;
+                pending.push((path, [&followed_from[..], std::slice::from_ref(&real_folder)].concat()));
             } else {
                 let mut document = Document::new(reader.tool, Kind::Misplaced, NamedPath::new(&path));
                 over_limit(
@@ -115,7 +123,7 @@ pub fn list(view: &View, reader: Reader, top: &str) -> RuleFiles {
     found
 }
 
-/// Whether a link may lead to a folder. A link that cannot be followed counts if its name has no extension.
+/// Whether a link may lead to a folder. A broken link is assumed to do so if its name has no extension.
 fn may_be_folder(view: &View, link: &str) -> bool {
     view.locate(link).map_or_else(
         |_| path::extension(link).is_none(),
@@ -124,6 +132,8 @@ fn may_be_folder(view: &View, link: &str) -> bool {
 }
 
 /// Returns the folder's real path, or an error if it cannot be listed or its link makes a cycle.
+///
+/// `followed_from` holds the real paths of the folders whose links were followed to get here.
 fn check_folder(view: &View, folder: &str, followed_from: &[String]) -> Result<String, ReadError> {
     let real = view.locate(folder)?.real.to_string();
     if real != folder && followed_from.iter().any(|earlier| path::contains(&real, earlier)) {
@@ -137,20 +147,27 @@ fn check_folder(view: &View, folder: &str, followed_from: &[String]) -> Result<S
         .map_or(Ok(real), |error| Err(ReadError::Denied(error)))
 }
 
-/// Returns a near miss (a document that never loads) for a file that looks like a rule, but whose name lacks `ending`.
-/// `has_rules` says whether another file in the folder has that ending.
-pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_rules: bool) -> Option<Rc<Document>> {
+/// Returns a near miss for a file that looks like a rule, but whose name lacks `suffix`.
+///
+/// `folder_has_rules` says whether another file in the folder has that suffix.
+pub fn wrong_ending(
+    view: &View,
+    reader: Reader,
+    file: &str,
+    suffix: &str,
+    folder_has_rules: bool,
+) -> Option<Rc<Document>> {
     let severity = match path::extension(file).unwrap_or_default().to_lowercase().as_str() {
         "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_front_matter(view, file) => Severity::Warning,
         _ if path::name(file).to_lowercase().starts_with("readme") => return None,
         // Markdown without scoping front matter may be reference material that the rules link to.
-        "md" if file.ends_with(".md") && (has_rules || names::is_named_at_root(view, file)) => Severity::Hint,
+        "md" if file.ends_with(".md") && (folder_has_rules || names::is_named_at_root(view, file)) => Severity::Hint,
         "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
         "txt" if file.ends_with(".md.txt") => Severity::Warning,
         "txt" => Severity::Hint,
         _ => return None,
     };
-    let cause = format!("the name must end in `{ending}` here");
+    let cause = format!("the name must end in `{suffix}` here");
     let document = reader.near_miss(view, file, severity, &cause, "rename it");
     let mut without_extensions = file;
     while let Some(extension) =
@@ -161,7 +178,7 @@ pub fn wrong_ending(view: &View, reader: Reader, file: &str, ending: &str, has_r
     Some(Rc::new(offer_move(
         view,
         document,
-        [without_extensions, ending].concat(),
+        [without_extensions, suffix].concat(),
     )))
 }
 
@@ -193,16 +210,17 @@ pub fn has_scoping_front_matter(view: &View, file: &str) -> bool {
         .is_some_and(|found| front_matter_mistakes::top_keys(&source.text, found.inner).any(|(key, _)| is_scoping(key)))
 }
 
-/// Returns near misses for the rules of `folder` that are beside their rule folder, or in one of `mistaken_for`.
+/// Returns near misses for the rules of `folder` that are beside their rule folder, or in `rules.mistaken_for`.
 pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) -> Vec<Rc<Document>> {
     let correct_folder = path::join(folder, rules.path);
     // A `.md` file beside a folder of `.md` rules is not necessarily a rule.
     let is_rule = |file: &str| file.ends_with(rules.ending) && rules.ending != ".md";
-    let beside = view.list(path::parent(&correct_folder));
-    let beside = beside
+    let siblings = view.list(path::parent(&correct_folder));
+    let siblings = siblings
         .files()
         .map(|name| (path::join(path::parent(&correct_folder), name), name.to_owned()));
-    let mut misplaced_files: Vec<(String, String)> = beside.filter(|(file, _)| is_rule(file)).collect();
+    // Each file is paired with the path that it should have inside the rule folder.
+    let mut misplaced_files: Vec<(String, String)> = siblings.filter(|(file, _)| is_rule(file)).collect();
     for wrong_path in rules
         .mistaken_for
         .iter()
@@ -210,11 +228,11 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
         .filter(|wrong_path| view.has(wrong_path))
     {
         if view.kind(&wrong_path) == Some(EntryKind::Folder) {
-            let inside = list(view, reader, &wrong_path)
+            let rules_inside = list(view, reader, &wrong_path)
                 .files
                 .into_iter()
                 .filter(|file| file.ends_with(rules.ending));
-            misplaced_files.extend(inside.map(|file| (file.clone(), file[wrong_path.len() + 1..].to_owned())));
+            misplaced_files.extend(rules_inside.map(|file| (file.clone(), file[wrong_path.len() + 1..].to_owned())));
         } else if wrong_path.ends_with(".md") && misplaced_files.iter().all(|(file, _)| *file != wrong_path) {
             misplaced_files.push((wrong_path, format!("project{}", rules.ending)));
         }
@@ -223,11 +241,15 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
         return Vec::new();
     }
     // A misplaced file still loads if the rule folder has a link to it.
-    let real = |file: &String| view.real_path(&NamedPath::new(file));
-    let linked: Vec<_> = list(view, reader, &correct_folder).files.iter().map(real).collect();
+    let real_path_of = |file: &String| view.real_path(&NamedPath::new(file));
+    let rule_real_paths: Vec<_> = list(view, reader, &correct_folder)
+        .files
+        .iter()
+        .map(real_path_of)
+        .collect();
     misplaced_files.retain(|(file, _)| {
-        let is_linked_or_mentioned =
-            linked.contains(&real(file)) || file.ends_with(".md") && names::is_named_at_root(view, file);
+        let is_linked_or_mentioned = rule_real_paths.contains(&real_path_of(file))
+            || file.ends_with(".md") && names::is_named_at_root(view, file);
         !is_linked_or_mentioned
     });
     let cause = format!("it looks only in `{}/`", rules.path);
@@ -238,8 +260,9 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
     misplaced_files.into_iter().map(near_miss).collect()
 }
 
-/// A folder of rules, which is searched recursively. Build one with `..RuleFolder::new(PATH, ENDING, &HEADER)`.
+/// A folder of rules, which is searched recursively. Start from [`RuleFolder::new`] and override fields as needed.
 pub struct RuleFolder {
+    /// The path of the rule folder, such as `.claude/rules`, relative to the folder that its rules govern.
     pub path: &'static str,
     /// The suffix of a rule's file name. Other files that look like rules are reported.
     pub ending: &'static str,
@@ -247,8 +270,9 @@ pub struct RuleFolder {
     pub any_case_at_root: bool,
     /// Other accepted suffixes, which are case-insensitive.
     pub other_endings: &'static [&'static str],
+    /// How the tool reads the front matter of these rules.
     pub header: &'static FrontMatterFormat,
-    /// The maximum depth that the tool searches, as a number and as a word.
+    /// The number of levels of subfolders that the tool searches, with its word for messages, such as `(5, "five")`.
     pub deepest: Option<(usize, &'static str)>,
     /// Whether the folder belongs to another tool, in which case its files are not reported as mistakes.
     pub is_borrowed: bool,

@@ -11,18 +11,21 @@ use crate::syntax::{Span, front_matter, lines, path, yaml};
 /// The key that hides a skill from the model, so that only the user can invoke it.
 pub const HIDING_KEY: &str = "disable-model-invocation";
 
+/// The `name` key, which several tools' schemas share.
 pub const NAME: Key = Key::one(
     "name",
     Values::Text,
     "Lower-case letters, digits and hyphens. For a skill, its folder's name.",
 )
 .required();
+/// The `description` key, which several tools' schemas share.
 pub const DESCRIPTION: Key = Key::one(
     "description",
     Values::Text,
     "What it does, and when to use it. Put it in quotes if it holds `: ` or ` #`.",
 )
 .required();
+/// The schema entry for [`HIDING_KEY`], for a tool that obeys that key.
 pub const HIDING: Key = Key::one(
     HIDING_KEY,
     Values::Boolean,
@@ -100,10 +103,10 @@ impl FrontMatterError {
             },
             Some(field) => {
                 let is_empty = matches!(field.node.value, Value::Null | Value::Text(_));
-                let what = if is_empty { "empty" } else { field.node.kind() };
+                let value_description = if is_empty { "empty" } else { field.node.kind() };
                 Self::new(
                     field.key_span.clone(),
-                    format!("`{key}` is {what}"),
+                    format!("`{key}` is {value_description}"),
                     "write some text there, in quotes",
                 )
             }
@@ -119,40 +122,41 @@ impl FrontMatterError {
     }
 
     /// Converts a YAML syntax error, with a clearer cause and a fix for common mistakes.
-    pub fn of_yaml(text: &str, header: Span, error: SyntaxError) -> Self {
+    pub fn of_yaml(text: &str, front_matter_span: Span, error: SyntaxError) -> Self {
         if error.over_limit {
             return Self {
                 is_over_limit: true,
                 ..Self::new(error.span, error.message, "")
             };
         }
-        let mut unquoted_patterns = front_matter_mistakes::unquoted_patterns(text, header.clone()).into_iter();
+        let mut unquoted_patterns =
+            front_matter_mistakes::unquoted_patterns(text, front_matter_span.clone()).into_iter();
         let error_line = lines::line_at(text, error.span.start);
-        let starts_with_star = unquoted_patterns
+        let value_starting_with_star = unquoted_patterns
             .find(|(_, value)| error_line.contains(&value.start) && text[value.clone()].starts_with('*'));
-        let keys_up_to_error = front_matter_mistakes::top_keys(text, header.clone())
+        let keys_up_to_error = front_matter_mistakes::top_keys(text, front_matter_span.clone())
             .take_while(|(_, line)| line.span.start <= error.span.start);
         let value = keys_up_to_error
             .last()
-            .map(|(key, line)| (key, front_matter_mistakes::raw_value(text, header, &line)));
-        let is_invalid_prose = |(key, value): &(&str, Span)| {
-            let written = &text[value.clone()];
+            .map(|(key, line)| (key, front_matter_mistakes::raw_value(text, front_matter_span, &line)));
+        let is_free_text_with_invalid_yaml = |(key, value): &(&str, Span)| {
+            let raw_text = &text[value.clone()];
             ["description", "argument-hint", "when_to_use"].contains(key)
-                && !written.is_empty()
-                && !written.starts_with(['|', '>'])
+                && !raw_text.is_empty()
+                && !raw_text.starts_with(['|', '>'])
                 && yaml::parse(text, lines::line_at(text, value.start).start..value.end).is_err()
         };
-        match value.filter(is_invalid_prose) {
+        match value.filter(is_free_text_with_invalid_yaml) {
             Some((key, value)) => {
-                let (span, written) = (value.start..lines::line_at(text, value.start).end, &text[value.clone()]);
+                let (span, raw_text) = (value.start..lines::line_at(text, value.start).end, &text[value.clone()]);
                 // If the value starts with a quote, or has lines that may be keys, the intended text is a guess.
-                let is_fix_certain = !written.contains('\n') && unquoted(written).is_none();
-                let words = written.lines().map(str::trim).collect::<Vec<_>>().join(" ");
+                let is_fix_certain = !raw_text.contains('\n') && unquoted(raw_text).is_none();
+                let single_line = raw_text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
                 let cause = format!("this `{key}` is not valid YAML");
                 Self::new(span, cause, "put all of it in one pair of quotes")
-                    .with_fix(fix_by_quoting(value, &words).certain_if(is_fix_certain))
+                    .with_fix(fix_by_quoting(value, &single_line).certain_if(is_fix_certain))
             }
-            None if let Some((_, value)) = starts_with_star => {
+            None if let Some((_, value)) = value_starting_with_star => {
                 let fix = fix_by_quoting(value.clone(), &text[value.clone()]);
                 Self::new(
                     value,
@@ -193,8 +197,8 @@ impl FrontMatterError {
     }
 }
 
-fn fix_by_quoting(value: Span, meant: &str) -> Fix {
-    Fix::replace("Put it in quotes", value, yaml::quote(meant))
+fn fix_by_quoting(value: Span, intended_text: &str) -> Fix {
+    Fix::replace("Put it in quotes", value, yaml::quote(intended_text))
 }
 
 /// Returns the word that messages use for this kind of document, such as "skill" or "sub-agent".
@@ -220,12 +224,12 @@ pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontM
         ..FrontMatterError::new(span, cause, "put the header between two lines `---`, at the very top")
     };
     match front_matter::find(text) {
-        Some(found) if found.closing.is_some() => {
-            document.body = found.body;
-            Ok(Some(found.inner))
+        Some(block) if block.closing.is_some() => {
+            document.body = block.body;
+            Ok(Some(block.inner))
         }
-        Some(found) => Err(FrontMatterError::new(
-            found.opening,
+        Some(block) => Err(FrontMatterError::new(
+            block.opening,
             "its header is never closed",
             "end the header with a line `---`",
         )),
@@ -240,20 +244,22 @@ pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontM
     }
 }
 
+/// Like [`find_front_matter`], but a file without front matter is an error.
 pub fn require_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> {
-    let none = || {
+    let missing_error = || {
         FrontMatterError::new(
             0..0,
             "it has no header",
             "begin with `---`, then `name` and `description`, then `---`",
         )
     };
-    find_front_matter(document)?.ok_or_else(none)
+    find_front_matter(document)?.ok_or_else(missing_error)
 }
 
 /// Parses front matter as YAML, and rejects duplicate keys.
-pub fn parse_strictly(text: &str, header: Span) -> Result<Node, FrontMatterError> {
-    let root = yaml::parse(text, header.clone()).map_err(|error| FrontMatterError::of_yaml(text, header, error))?;
+pub fn parse_strictly(text: &str, front_matter_span: Span) -> Result<Node, FrontMatterError> {
+    let root = yaml::parse(text, front_matter_span.clone())
+        .map_err(|error| FrontMatterError::of_yaml(text, front_matter_span, error))?;
     without_repeats(root)
 }
 
@@ -261,9 +267,9 @@ pub fn parse_strictly(text: &str, header: Span) -> Result<Node, FrontMatterError
 pub fn without_repeats(root: Node) -> Result<Node, FrontMatterError> {
     let mut seen = rustc_hash::FxHashSet::default();
     match root.fields().iter().find(|field| !seen.insert(&field.key)) {
-        Some(again) => Err(FrontMatterError::new(
-            again.key_span.clone(),
-            format!("{} is given twice", code(&again.key)),
+        Some(duplicate) => Err(FrontMatterError::new(
+            duplicate.key_span.clone(),
+            format!("{} is given twice", code(&duplicate.key)),
             "remove one",
         )),
         None => Ok(root),
@@ -298,9 +304,9 @@ pub fn hide(document: &mut Document) {
 }
 
 /// Warns that `disable-model-invocation` has no effect, for a tool that lists a skill regardless.
-pub fn check_ignored_hiding(document: &mut Document, header: Span, help: &str) {
+pub fn check_ignored_hiding(document: &mut Document, front_matter_span: Span, help: &str) {
     let text = document.text();
-    let hiding = front_matter_mistakes::top_keys(text, header)
+    let hiding = front_matter_mistakes::top_keys(text, front_matter_span)
         .find(|(key, line)| *key == HIDING_KEY && text[line.value.clone()].starts_with("true"));
     if let Some((_, line)) = hiding {
         let message = format!(
@@ -323,16 +329,16 @@ pub fn check_comment(document: &mut Document, root: &Node) {
         return;
     };
     let line = lines::line_at(text, node.span.end);
-    let (written, rest) = (
+    let (raw_value, after_value) = (
         &text[node.span.clone()],
         text[node.span.end.min(line.end)..line.end].trim(),
     );
-    let is_unquoted_line = node.as_text().is_some() && !written.starts_with(['"', '\'']) && !written.contains('\n');
-    let Some(comment_text) = rest.strip_prefix('#').filter(|_| is_unquoted_line) else {
+    let is_unquoted_line = node.as_text().is_some() && !raw_value.starts_with(['"', '\'']) && !raw_value.contains('\n');
+    let Some(comment_text) = after_value.strip_prefix('#').filter(|_| is_unquoted_line) else {
         return;
     };
     let (start, end) = (
-        line.start + text[line.clone()].trim_end().len() - rest.len(),
+        line.start + text[line.clone()].trim_end().len() - after_value.len(),
         line.start + text[line].trim_end().len(),
     );
     // A `#` followed by a space may be an intentional comment.
@@ -357,7 +363,9 @@ pub fn check_comment(document: &mut Document, root: &Node) {
         .fix(fix.certain_if(is_meant_as_text));
 }
 
-/// Reports misspellings of the schema's keys. `outcome` gives the consequence for the key that was meant.
+/// Reports keys that differ from a schema key or its alias only in letter case, `-` or `_`.
+///
+/// Given the intended key, `outcome` returns what the tool does without it, or `None` if that is not worth a warning.
 pub fn check_spelling(
     document: &mut Document,
     root: &Node,
@@ -366,19 +374,19 @@ pub fn check_spelling(
 ) {
     let normalized = |key: &str| key.to_lowercase().replace(['-', '_'], "");
     for field in root.fields().iter().filter(|field| schema.key(&field.key).is_none()) {
-        let is_meant = |key: &&Key| {
+        let is_intended_key = |key: &&Key| {
             key.aliases
                 .iter()
                 .chain([&key.name])
                 .any(|name| normalized(name) == normalized(&field.key))
         };
-        let meant = schema
+        let intended_key = schema
             .keys
             .iter()
-            .find(is_meant)
+            .find(is_intended_key)
             .filter(|key| root.get(key.name).is_none());
         let has_effect = !matches!(field.node.value, Value::Null | Value::Boolean(false));
-        if let Some((meant, outcome)) = meant
+        if let Some((intended_key, outcome)) = intended_key
             .filter(|_| has_effect)
             .and_then(|key| Some((key, outcome(key.name)?)))
         {
@@ -389,8 +397,8 @@ pub fn check_spelling(
             );
             document
                 .warn(Code::UnknownKey, field.key_span.clone(), message)
-                .help(format!("rename it to {}", code(meant.name)))
-                .fix(front_matter_mistakes::rename(field.key_span.clone(), meant));
+                .help(format!("rename it to {}", code(intended_key.name)))
+                .fix(front_matter_mistakes::rename(field.key_span.clone(), intended_key));
         }
     }
 }
@@ -398,20 +406,23 @@ pub fn check_spelling(
 /// Parses YAML, treating the values that `is_plain_text` selects as text, as some tools do after a parse error.
 pub fn parse_with_plain_values(
     text: &str,
-    header: Span,
+    front_matter_span: Span,
     is_plain_text: impl Fn(&str) -> bool,
 ) -> Result<Node, SyntaxError> {
-    // Each replacement is as long as what it replaces, so that spans stay valid.
-    let (mut repaired, mut replaced) = (text[..header.end].to_owned(), Vec::new());
-    for line in
-        line_shapes(text, header.clone()).filter(|line| line.key.is_some() && is_plain_text(&text[line.value.clone()]))
+    // Each selected value is masked with as many `x`s as it has bytes, so that it parses and spans stay valid.
+    let (mut masked_text, mut masked_spans) = (text[..front_matter_span.end].to_owned(), Vec::new());
+    for line in line_shapes(text, front_matter_span.clone())
+        .filter(|line| line.key.is_some() && is_plain_text(&text[line.value.clone()]))
     {
-        repaired.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
-        replaced.push(line.value);
+        masked_text.replace_range(line.value.clone(), &"x".repeat(line.value.len()));
+        masked_spans.push(line.value);
     }
-    let mut root = yaml::parse(&repaired, header)?;
+    let mut root = yaml::parse(&masked_text, front_matter_span)?;
     if let Value::Map(fields) = &mut root.value {
-        for field in fields.iter_mut().filter(|field| replaced.contains(&field.node.span)) {
+        for field in fields
+            .iter_mut()
+            .filter(|field| masked_spans.contains(&field.node.span))
+        {
             field.node.value = Value::Text(text[field.node.span.clone()].into());
         }
     }
@@ -425,20 +436,25 @@ pub fn pass_over(document: &mut Document) {
     let cause = "it has no header with `name` and `description`";
     document.leave_out(LeftOut::NeverLoaded(Unread::NearMiss(cause.into())));
     let name = path::name(&document.path);
+    // A name such as `README.md` shows that the file is not meant as a sub-agent.
     if !name.starts_with(char::is_uppercase) {
         let message = Message::new(format!("{} takes this for no sub-agent", document.tool.name), cause);
-        let is_at_top = document
+        let is_directly_in_agent_folder = document
             .metadata
             .as_ref()
             .is_some_and(|metadata| !metadata.place.contains('/'));
-        let severity = if is_at_top { Severity::Warning } else { Severity::Hint };
+        let severity = if is_directly_in_agent_folder {
+            Severity::Warning
+        } else {
+            Severity::Hint
+        };
         document
             .report(severity, Code::NeverLoaded, 0..0, message)
             .help("add the header, or move the file elsewhere");
     }
 }
 
-/// Returns the size of an item's entry in an XML listing of name, description and file.
+/// Returns the size of a catalog item's entry in the XML list of skills that a tool gives to its model.
 pub fn xml_entry_bytes(item: &Item, description: &str) -> usize {
     const MARKUP: &str = "<skill>\n<name></name>\n<description></description>\n<file></file>\n</skill>\n";
     MARKUP.len() + item.name.len() + description.len() + item.document.path.len()

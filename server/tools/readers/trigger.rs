@@ -6,6 +6,7 @@ use crate::model::{Document, Format, Key, LeftOut, Offer, Schema, Unscoped, Valu
 use crate::syntax::node::Node;
 use crate::syntax::{Span, yaml};
 
+/// The valid values of the `trigger` key.
 const TRIGGERS: &[&str] = &["always_on", "glob", "model_decision", "manual"];
 
 pub static SCHEMA: Schema = Schema {
@@ -32,6 +33,7 @@ pub static SCHEMA: Schema = Schema {
     ],
 };
 
+/// Returns the front matter of a rule that loads for `patterns`, or always if there are none.
 pub fn write_front_matter(patterns: &[String]) -> String {
     match patterns {
         [] => "---\ntrigger: always_on\n---\n\n".into(),
@@ -43,21 +45,21 @@ pub fn write_front_matter(patterns: &[String]) -> String {
 }
 
 /// Parses front matter as YAML, except that a value may start with an unquoted `*`.
-pub fn parse(text: &str, header: Span) -> Result<Node, FrontMatterError> {
-    let root = skill_metadata::parse_with_plain_values(text, header.clone(), |value| value.starts_with('*'));
-    root.map_err(|error| FrontMatterError::of_yaml(text, header, error))
+pub fn parse(text: &str, front_matter_span: Span) -> Result<Node, FrontMatterError> {
+    let root = skill_metadata::parse_with_plain_values(text, front_matter_span.clone(), |value| value.starts_with('*'));
+    root.map_err(|error| FrontMatterError::of_yaml(text, front_matter_span, error))
 }
 
-/// Returns the trigger that differs from `written` only in letter case, or by `-` in place of `_`.
-pub fn respelled(written: &str) -> Option<&'static str> {
-    let written = written.replace('-', "_");
+/// Returns the valid trigger that differs from `trigger` only in letter case, or by `_` in place of `-`.
+pub fn respelled(trigger: &str) -> Option<&'static str> {
+    let trigger = trigger.replace('-', "_");
     TRIGGERS
         .iter()
         .copied()
-        .find(|known| known.eq_ignore_ascii_case(&written))
+        .find(|known| known.eq_ignore_ascii_case(&trigger))
 }
 
-/// Applies a known trigger other than `glob` to the rule, and returns whether `trigger` was such a trigger.
+/// Sets when the rule loads if `trigger` is `always_on`, `model_decision` or `manual`. Returns false for other values.
 pub fn apply(rule: &mut Document, trigger: &str) -> bool {
     match trigger {
         "always_on" => rule.scope.set_unscoped(Unscoped::Says("always_on")),

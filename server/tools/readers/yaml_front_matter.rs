@@ -1,4 +1,4 @@
-//! Reads a rule's front matter as standard YAML, in which the `Values::Patterns` key holds a list.
+//! Reads a rule's front matter as standard YAML, in which one key, such as `paths`, holds a list of patterns.
 
 use super::files::over_limit;
 use super::front_matter_format::FrontMatterFormat;
@@ -15,27 +15,27 @@ use crate::syntax::{Span, front_matter, lines, yaml};
 pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
-    let Some(found) = front_matter::find(text) else {
+    let Some(block) = front_matter::find(text) else {
         return front_matter_mistakes::check_misplaced(
             rule,
             front_matter_mistakes::SCOPING_KEYS,
             "loads this module for every file",
         );
     };
-    if found.closing.is_none() {
-        rule.refuse(Code::InvalidFrontMatter, found.opening, "its header is never closed")
+    if block.closing.is_none() {
+        rule.refuse(Code::InvalidFrontMatter, block.opening, "its header is never closed")
             .help("end the header with a line `---`");
         return;
     }
-    rule.body = found.body;
-    let key = format.schema.patterns_key();
+    rule.body = block.body;
+    let patterns_key = format.schema.patterns_key();
     let mut reader = FrontMatterReader {
         rule,
         text,
         format,
-        key,
+        patterns_key,
     };
-    match yaml::parse(text, found.inner.clone()) {
+    match yaml::parse(text, block.inner.clone()) {
         Ok(Node { value: Value::Null, .. }) => reader.rule.scope.set_unscoped(Unscoped::EmptyFrontMatter),
         Ok(Node {
             value: Value::Map(fields),
@@ -51,42 +51,43 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) 
                 .refuse(Code::InvalidFrontMatter, other.span, cause)
                 .help(help);
         }
-        Err(error) => reader.report_syntax(found.inner, error),
+        Err(error) => reader.report_syntax_error(block.inner, error),
     }
 }
 
+/// The state for reading one rule's front matter and reporting its errors on the rule.
 struct FrontMatterReader<'a> {
     rule: &'a mut Document,
     text: &'a str,
     format: &'a FrontMatterFormat,
     /// The key that holds the patterns.
-    key: &'static str,
+    patterns_key: &'static str,
 }
 
 impl FrontMatterReader<'_> {
     fn list_help(&self) -> String {
         format!(
             "write a list of patterns, such as `{}: [\"src/**\"]`, or remove the header to load it always",
-            self.key
+            self.patterns_key
         )
     }
 
-    fn report_syntax(&mut self, header: Span, error: SyntaxError) {
+    fn report_syntax_error(&mut self, front_matter_span: Span, error: SyntaxError) {
         let text = self.text;
         if error.over_limit {
             return over_limit(self.rule, error.span, &error.message);
         }
-        let unquoted = front_matter_mistakes::unquoted_patterns(text, header.clone());
-        if unquoted.is_empty() {
+        let unquoted_values = front_matter_mistakes::unquoted_patterns(text, front_matter_span.clone());
+        if unquoted_values.is_empty() {
             let (cause, help) = front_matter_mistakes::explain_yaml_error(
                 &text[lines::line_at(text, error.span.start)],
                 &error.message,
             );
             self.rule.refuse(Code::InvalidFrontMatter, error.span, cause).help(help);
         }
-        for (line, value) in unquoted {
-            let first = code(&text[value.start..=value.start]);
-            let cause = format!("YAML does not read an unquoted value that starts with {first} as text");
+        for (line, value) in unquoted_values {
+            let first_character = code(&text[value.start..=value.start]);
+            let cause = format!("YAML does not read an unquoted value that starts with {first_character} as text");
             let (help, fix) = match line.is_item {
                 true => (
                     "put the pattern in quotes",
@@ -102,26 +103,26 @@ impl FrontMatterReader<'_> {
                 .help(help)
                 .fix(fix);
         }
-        let keys: Vec<_> = front_matter_mistakes::top_keys(text, header).collect();
-        let has_patterns = keys.iter().any(|(key, _)| *key == self.key);
+        let keys: Vec<_> = front_matter_mistakes::top_keys(text, front_matter_span).collect();
+        let has_patterns = keys.iter().any(|(key, _)| *key == self.patterns_key);
         for (key, line) in keys
             .into_iter()
             .filter(|(key, _)| self.format.schema.key(key).is_none())
         {
-            self.report_unknown(key, line.key.unwrap_or(line.span), has_patterns, None);
+            self.report_unknown_key(key, line.key.unwrap_or(line.span), has_patterns, None);
         }
     }
 
     fn read_fields(&mut self, fields: &[Field]) {
-        let key = self.key;
-        let first = fields.iter().position(|field| field.key == key);
+        let key = self.patterns_key;
+        let patterns_field_index = fields.iter().position(|field| field.key == key);
         self.rule.scope.set_unscoped(if fields.is_empty() {
             Unscoped::EmptyFrontMatter
         } else {
             Unscoped::Lacks(key)
         });
-        for (number, field) in fields.iter().enumerate() {
-            if Some(number) == first {
+        for (index, field) in fields.iter().enumerate() {
+            if Some(index) == patterns_field_index {
                 self.read_patterns(field);
             } else if field.key == key {
                 self.rule
@@ -132,21 +133,29 @@ impl FrontMatterReader<'_> {
                     )
                     .help("merge the two lists");
             } else if self.format.schema.key(&field.key).is_none() {
-                self.report_unknown(&field.key, field.key_span.clone(), first.is_some(), Some(&field.node));
+                self.report_unknown_key(
+                    &field.key,
+                    field.key_span.clone(),
+                    patterns_field_index.is_some(),
+                    Some(&field.node),
+                );
             }
         }
     }
 
-    fn report_unknown(&mut self, key: &str, span: Span, has_patterns: bool, value: Option<&Node>) {
-        let meant = self
+    /// Refuses the rule because of an unknown key, and suggests the key that was probably intended.
+    ///
+    /// `has_patterns` says whether the patterns key is already present. `value` is `None` if the YAML did not parse.
+    fn report_unknown_key(&mut self, key: &str, span: Span, has_patterns: bool, value: Option<&Node>) {
+        let intended_key = self
             .format
             .schema
             .meant(key)
-            .filter(|meant| meant.name != self.key || !has_patterns);
-        let fix = meant.map(|meant| {
-            let rename = front_matter_mistakes::rename(span.clone(), meant);
-            let single_value =
-                value.filter(|node| meant.name == self.key && !yaml::is_block_text(self.text, &node.span));
+            .filter(|intended_key| intended_key.name != self.patterns_key || !has_patterns);
+        let fix = intended_key.map(|intended_key| {
+            let rename = front_matter_mistakes::rename(span.clone(), intended_key);
+            let single_value = value
+                .filter(|node| intended_key.name == self.patterns_key && !yaml::is_block_text(self.text, &node.span));
             match single_value.and_then(|node| Some((node, node.as_text()?))) {
                 Some((node, patterns)) => rename.and(node.span.clone(), flow_list(patterns)),
                 None => rename,
@@ -154,13 +163,13 @@ impl FrontMatterReader<'_> {
         });
         let (cause, help) = (
             format!("{} is not a key it knows", code(key)),
-            front_matter_mistakes::unknown_key_help(self.format.schema, meant),
+            front_matter_mistakes::unknown_key_help(self.format.schema, intended_key),
         );
         self.rule.refuse(Code::UnknownKey, span, cause).help(help).fix(fix);
     }
 
     fn read_patterns(&mut self, Field { key, key_span, node }: &Field) {
-        let span_of = |node: &Node| {
+        let value_or_key_span = |node: &Node| {
             if node.span.is_empty() {
                 key_span.clone()
             } else {
@@ -176,18 +185,18 @@ impl FrontMatterReader<'_> {
             let help = single_value.map_or(self.list_help(), |single_value| {
                 format!("write {}", code(&format!("{key}: {}", flow_list(single_value))))
             });
-            let fix = single_value.and_then(|single_value| self.fix_as_list(span_of(node), single_value));
+            let fix = single_value.and_then(|single_value| self.fix_as_list(value_or_key_span(node), single_value));
             self.rule
-                .refuse(Code::InvalidFrontMatter, span_of(node), cause)
+                .refuse(Code::InvalidFrontMatter, value_or_key_span(node), cause)
                 .help(help)
                 .fix(fix);
             return;
         }
-        let mut written = Vec::new();
+        let mut written_patterns = Vec::new();
         for item in node.items() {
             match item.as_text() {
                 Some(pattern) if !pattern.trim().is_empty() => {
-                    written.push(WrittenPattern::value(self.text, pattern, item.span.clone()))
+                    written_patterns.push(WrittenPattern::value(self.text, pattern, item.span.clone()))
                 }
                 other => {
                     let cause = format!(
@@ -195,14 +204,16 @@ impl FrontMatterReader<'_> {
                         if other.is_some() { "empty" } else { item.kind() }
                     );
                     self.rule
-                        .refuse(Code::InvalidFrontMatter, span_of(item), cause)
+                        .refuse(Code::InvalidFrontMatter, value_or_key_span(item), cause)
                         .help("write each pattern as a string in quotes");
                 }
             }
         }
-        patterns::set_scope(self.rule, written, &self.format.dialect);
+        patterns::set_scope(self.rule, written_patterns, &self.format.dialect);
     }
 
+    /// Returns a fix that rewrites comma-separated `patterns` as a list, unless they are a block scalar or have a
+    /// bullet.
     fn fix_as_list(&self, span: Span, patterns: &str) -> Option<Fix> {
         let can_convert = !yaml::is_block_text(self.text, &span) && !front_matter_mistakes::has_odd_bullet(patterns);
         can_convert.then(|| Fix::replace("Make it a list", span, flow_list(patterns)))

@@ -1,4 +1,7 @@
-//! Resolves the vendored and project rules as a dependency graph. The resulting rule set governs every file.
+//! Resolves Majordomus's rules as a dependency graph. The resulting rule set governs every file.
+//!
+//! Vendored rules are copied into the project from Majordomus's own package, and project rules are written by the team.
+//! A rule's identity is its `id@version`, by which other rules depend on it.
 
 mod rule;
 #[cfg(test)]
@@ -21,14 +24,15 @@ use crate::tools::readers::ids;
 
 pub use rule::{Mode, Rule};
 
-/// The outcome that is reported for any error that makes the whole rule set invalid.
+/// The start of the message for any error that makes the whole rule set invalid.
 const VOID: &str = "Majordomus loads no rules";
 
 /// The vendored and project rules of a Majordomus layer, and the problems found among them.
 #[derive(Default)]
 pub struct RuleSet {
-    /// The active rules, each after those that it depends on. Empty if anything is wrong.
+    /// The rules that are not deprecated, each after its dependencies. Empty if the set is invalid.
     pub rules: Vec<Rc<Rule>>,
+    /// Every file of the rule set, including broken rules and the vendored package's manifest.
     pub documents: Vec<Rc<Document>>,
     /// Errors that involve more than one file.
     pub problems: Vec<Diagnostic>,
@@ -42,7 +46,7 @@ impl RuleSet {
             .iter()
             .flat_map(|document| &document.diagnostics)
             .chain(&self.problems)
-            .filter(|found| found.is_error())
+            .filter(|diagnostic| diagnostic.is_error())
     }
 
     pub fn is_valid(&self) -> bool {
@@ -73,10 +77,10 @@ pub fn rule_set(view: &View) -> Option<Rc<RuleSet>> {
 /// Returns the active rules' statements as one document, whose path is the rules folder.
 pub fn statements(view: &View) -> Option<Rc<Document>> {
     let set = rule_set(view).filter(|set| !set.rules.is_empty())?;
-    let line = |rule: &Rc<Rule>| format!("- {} ({}): {}\n", rule.id, rule.class, rule.statement);
+    let statement_line = |rule: &Rc<Rule>| format!("- {} ({}): {}\n", rule.id, rule.class, rule.statement);
     // The project's own rules come first, because a model cannot guess them.
-    let (vendored, own): (Vec<_>, Vec<_>) = set.rules.iter().partition(|rule| rule.is_vendored);
-    let text: String = own.into_iter().chain(vendored).map(line).collect();
+    let (vendored, project_rules): (Vec<_>, Vec<_>) = set.rules.iter().partition(|rule| rule.is_vendored);
+    let text: String = project_rules.into_iter().chain(vendored).map(statement_line).collect();
     let folder = NamedPath::new(&path::show_folder(manifest::layer(view).section("sections.rules")));
     Some(Rc::new(Document {
         bytes: text.len() as u64,
@@ -90,38 +94,38 @@ pub fn statements(view: &View) -> Option<Rc<Document>> {
 
 fn build(view: &View, _: &str) -> RuleSet {
     let layer = manifest::layer(view);
-    let package = vendor::read(view, &path::join(layer.section("sections.rules"), "vendor/majordomus"));
-    let project = path::join(layer.section("sections.rules"), "project");
-    let listing = view.list(&project);
+    let vendored_package = vendor::read(view, &path::join(layer.section("sections.rules"), "vendor/majordomus"));
+    let project_folder = path::join(layer.section("sections.rules"), "project");
+    let listing = view.list(&project_folder);
     let project_files = listing.iter().filter(|(name, kind)| {
         *kind != EntryKind::Folder && name.ends_with(".md") && !name.starts_with('.') && *name != "README.md"
     });
-    let mut loaded = package.rules;
-    loaded.extend(project_files.map(|(name, _)| view.memo(&path::join(&project, name), rule::read_own)));
+    let mut all_rules = vendored_package.rules;
+    all_rules.extend(project_files.map(|(name, _)| view.memo(&path::join(&project_folder, name), rule::read_own)));
 
     let mut set = RuleSet {
         rules: Vec::new(),
-        documents: package.documents,
+        documents: vendored_package.documents,
         problems: Vec::new(),
-        alterations: package.alterations,
+        alterations: vendored_package.alterations,
     };
-    set.documents.extend(loaded.iter().map(|rule| rule.document.clone()));
+    set.documents.extend(all_rules.iter().map(|rule| rule.document.clone()));
     set.problems.extend(ids::duplicates(
-        loaded.iter().map(|rule| &*rule.document),
+        all_rules.iter().map(|rule| &*rule.document),
         RULE_IDS,
         VOID,
     ));
-    let graph = build_graph(&loaded, package.is_whole, &mut set.problems);
+    let graph = build_graph(&all_rules, vendored_package.is_whole, &mut set.problems);
     for cycle in graph.cycles() {
-        let rule = &loaded[cycle.node()];
+        let rule = &all_rules[cycle.node()];
         let cause = format!(
             "`depends_on` leads in a circle, {}",
-            cycle.show(|node| &loaded[node].identity)
+            cycle.show(|node| &all_rules[node].identity)
         );
         let item = rule
             .depends_on
             .iter()
-            .find(|item| item.text == loaded[cycle.next()].identity);
+            .find(|item| item.text == all_rules[cycle.next()].identity);
         set.problems
             .extend(item.map(|item| problem(rule, item, Code::Cycle, cause, "remove one of these dependencies")));
     }
@@ -129,7 +133,7 @@ fn build(view: &View, _: &str) -> RuleSet {
         set.rules = graph
             .order()
             .into_iter()
-            .map(|index| loaded[index].clone())
+            .map(|index| all_rules[index].clone())
             .filter(|rule| !rule.is_deprecated)
             .collect();
     }
@@ -151,12 +155,13 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
         .filter(|rule| rule.identity.is_empty())
         .map(|rule| &*rule.id)
         .collect();
-    let may_be_unloaded = |id: &str| {
+    let may_have_failed_to_load = |id: &str| {
+        // A rule whose id could not be read may be the missing dependency.
         ids_of_broken_rules.contains("")
             || ids_of_broken_rules.contains(id)
             || !has_all_vendored && id.starts_with("majordomus.")
     };
-    let by_id: FxHashMap<&str, &Rule> = rules
+    let active_rule_by_id: FxHashMap<&str, &Rule> = rules
         .iter()
         .filter(|rule| !rule.is_deprecated && !rule.identity.is_empty())
         .map(|rule| (&*rule.id, &**rule))
@@ -164,28 +169,30 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
     let mut dependencies = vec![Vec::new(); rules.len()];
     for (rule, dependency_indices) in rules.iter().zip(&mut dependencies) {
         for item in &rule.depends_on {
-            let name = code(&item.text);
-            let broken = |cause, help: &str| problem(rule, item, Code::BrokenReference, cause, help);
+            let quoted_identity = code(&item.text);
+            let broken_reference = |cause, help: &str| problem(rule, item, Code::BrokenReference, cause, help);
             let (id, version) = item.text.split_once('@').unwrap_or((&item.text, ""));
-            let active_version_help = by_id.get(id).map(|other| format!("write {}", code(&other.identity)));
+            let active_version_help = active_rule_by_id
+                .get(id)
+                .map(|other| format!("write {}", code(&other.identity)));
             match index_by_identity.get(&*item.text) {
                 _ if !version.starts_with(|c: char| c.is_ascii_digit()) => {
-                    problems.push(broken(
-                        format!("{name} names no exact version"),
+                    problems.push(broken_reference(
+                        format!("{quoted_identity} names no exact version"),
                         active_version_help.as_deref().unwrap_or("write `id@version`"),
                     ));
                 }
                 _ if rule.is_deprecated => {}
                 Some(other) if rules[*other].is_deprecated => {
-                    problems.push(broken(
-                        format!("{name} is deprecated"),
+                    problems.push(broken_reference(
+                        format!("{quoted_identity} is deprecated"),
                         active_version_help.as_deref().unwrap_or("depend on an active rule"),
                     ));
                 }
                 Some(other) => dependency_indices.push(*other),
-                None if !may_be_unloaded(id) => {
-                    let missing = problems.push_mut(broken(
-                        format!("no rule is {name}"),
+                None if !may_have_failed_to_load(id) => {
+                    let missing = problems.push_mut(broken_reference(
+                        format!("no rule is {quoted_identity}"),
                         active_version_help.as_deref().unwrap_or_default(),
                     ));
                     if active_version_help.is_none() {
@@ -208,6 +215,7 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
     Graph::new(dependencies)
 }
 
+/// Creates an error at `item` in `rule` that makes the whole rule set invalid.
 fn problem(rule: &Rule, item: &Item, code: Code, cause: String, help: &str) -> Diagnostic {
     let mut problem = rule
         .document

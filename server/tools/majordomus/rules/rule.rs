@@ -18,21 +18,27 @@ pub struct Rule {
     /// The rule's `id@version`, or an empty string if either part is invalid.
     pub identity: String,
     pub title: String,
+    /// The rule itself, as one line of text.
     pub statement: String,
+    /// Whether breaking the rule stops the work: `blocking` if it does, and `advisory` if not.
     pub class: String,
+    /// Whether the rule was copied from Majordomus's own package, rather than written for the project.
     pub is_vendored: bool,
     pub is_deprecated: bool,
     pub mode: Mode,
+    /// The rules that must come before this one, each as `id@version`.
     pub depends_on: Vec<Item>,
 }
 
 /// How a rule is enforced.
 pub enum Mode {
-    /// The commands that run the rule's validator.
+    /// A validator checks the rule. The values are the commands that run the validator.
     Dispatched(Vec<String>),
-    /// The tests that enforce the rule.
+    /// Tests check the rule. The values are the paths of those tests.
     Gated(Vec<String>),
+    /// A human reviewer checks the rule.
     Reviewed,
+    /// The rule does not say how it is enforced.
     None,
 }
 
@@ -49,11 +55,11 @@ impl Mode {
 
 /// Reads one of the project's own rules.
 pub fn read_own(view: &View, file: &str) -> Rule {
-    read(view, file, false)
+    read(view, file, /* is_vendored */ false)
 }
 
 pub fn read_vendored(view: &View, file: &str) -> Rule {
-    read(view, file, true)
+    read(view, file, /* is_vendored */ true)
 }
 
 fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
@@ -63,12 +69,12 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     };
     let mut fields = Fields::of_front_matter(document, VOID, "give it a rule's header, or move it out of this folder");
     // `depends_on` is required, but may be an empty list.
-    let may_be_empty: &[&str] = if fields.root.get("depends_on").is_some() {
+    let keys_allowed_empty: &[&str] = if fields.root.get("depends_on").is_some() {
         &["depends_on"]
     } else {
         &[]
     };
-    fields.validate(&RULE, may_be_empty);
+    fields.validate(&RULE, keys_allowed_empty);
     let id = checked_id(&mut fields, is_vendored);
     if let Some(negative) = fields
         .item("version")
@@ -86,7 +92,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         text("class"),
         text("status") == "deprecated",
     );
-    let written_id = text("id");
+    let unvalidated_id = text("id");
     let identity = id
         .as_ref()
         .filter(|_| is_digits(&version))
@@ -99,6 +105,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     );
 
     let mut document = fields.document;
+    // A symbol with an `about` declares a rule, and a symbol without one refers to a rule.
     let symbol = |name: &str, item: &Item, about| Symbol {
         namespace: RULE_IDS.into(),
         name: name.into(),
@@ -118,7 +125,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     }
     Rule {
         document: Rc::new(document),
-        id: written_id,
+        id: unvalidated_id,
         version,
         identity,
         title,
@@ -131,6 +138,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     }
 }
 
+/// Returns the rule's id if it is valid. Reports an id that is malformed or reserved for vendored rules.
 fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Item> {
     let id = fields.item("id")?;
     if !id
@@ -158,14 +166,14 @@ fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Item> {
 /// Derives the mode from the keys in the `x-majordomus` block, and reports invalid combinations.
 fn mode(fields: &mut Fields) -> Mode {
     let full_key = |name: &str| format!("x-majordomus.{name}");
-    let texts = |fields: &Fields, name| {
+    let list_values = |fields: &Fields, name| {
         fields
             .list(&full_key(name))
             .into_iter()
             .map(|item| item.text)
             .collect::<Vec<_>>()
     };
-    let has = |fields: &Fields, name: &str| match name {
+    let has_value = |fields: &Fields, name: &str| match name {
         "tests" | "enforced_by" => !fields.list(&full_key(name)).is_empty(),
         _ => fields.text(&full_key(name)).is_some(),
     };
@@ -179,12 +187,12 @@ fn mode(fields: &mut Fields) -> Mode {
     else {
         return Mode::None;
     };
-    if has(fields, "validator") {
+    if has_value(fields, "validator") {
         let missing: Vec<_> = ["category", "exit_code", "enforced_by", "tests"]
             .into_iter()
             .filter(|name| fields.lacks(&RULE, &full_key(name)))
             .collect();
-        if has(fields, "reviewed_because") {
+        if has_value(fields, "reviewed_because") {
             fields
                 .error(
                     fields.key_span(&full_key("reviewed_because")),
@@ -199,22 +207,22 @@ fn mode(fields: &mut Fields) -> Mode {
                 )
                 .help("complete the block");
         }
-        return Mode::Dispatched(texts(fields, "enforced_by"));
+        return Mode::Dispatched(list_values(fields, "enforced_by"));
     }
     let lacks_key = |fields: &Fields, name| fields.lacks(&RULE, &full_key(name));
-    if let Some(orphan_key) = ["enforced_by", "category", "exit_code"]
+    if let Some(key_needing_validator) = ["enforced_by", "category", "exit_code"]
         .into_iter()
-        .find(|name| has(fields, name) && lacks_key(fields, "validator"))
+        .find(|name| has_value(fields, name) && lacks_key(fields, "validator"))
     {
         fields
             .error(
-                fields.key_span(&full_key(orphan_key)),
-                format!("`{orphan_key}` needs a `validator`"),
+                fields.key_span(&full_key(key_needing_validator)),
+                format!("`{key_needing_validator}` needs a `validator`"),
             )
             .help("add one, or remove this key");
-    } else if has(fields, "tests") {
-        return Mode::Gated(texts(fields, "tests"));
-    } else if has(fields, "reviewed_because") {
+    } else if has_value(fields, "tests") {
+        return Mode::Gated(list_values(fields, "tests"));
+    } else if has_value(fields, "reviewed_because") {
         return Mode::Reviewed;
     } else if fields.is_whole && !fields.unknown(&RULE).iter().any(|field| in_block(&field.key)) {
         fields

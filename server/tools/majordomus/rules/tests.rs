@@ -7,8 +7,9 @@ use crate::syntax::digest;
 use crate::testing::Sample;
 use crate::tools::majordomus::tests::{context, header, seed};
 
-const VENDOR: &str = ".ai/repo/rules/vendor/majordomus";
+const VENDOR_FOLDER: &str = ".ai/repo/rules/vendor/majordomus";
 
+/// Returns the text of a valid rule, in whose front matter each line of `changes` replaces or adds a key.
 fn rule(id: &str, changes: &str) -> String {
     header(
         &format!(
@@ -18,7 +19,8 @@ fn rule(id: &str, changes: &str) -> String {
     )
 }
 
-fn vendored() -> Sample {
+/// Returns a valid project with one vendored rule: a rule that is copied from Majordomus's own package.
+fn project_with_vendored_rule() -> Sample {
     let text = rule("majordomus.scope", "");
     let manifest = format!(
         "format: ai-rules/v1\nrules:\n  - id: majordomus.scope\n    version: 1\n    file: rules/scope.md\n    sha256: {}\n",
@@ -29,15 +31,17 @@ fn vendored() -> Sample {
         context("rules", "children:\n  require_contract: false"),
     );
     sample
-        .file(&format!("{VENDOR}/manifest.yaml"), manifest)
-        .file(&format!("{VENDOR}/rules/scope.md"), text)
+        .file(&format!("{VENDOR_FOLDER}/manifest.yaml"), manifest)
+        .file(&format!("{VENDOR_FOLDER}/rules/scope.md"), text)
 }
 
 impl Sample {
+    /// Adds a project rule whose id and file name are `name`, with `changes` applied to its front matter.
     fn rule(self, name: &str, changes: &str) -> Self {
         self.file(&format!(".ai/repo/rules/project/{name}.md"), rule(name, changes))
     }
 
+    /// Returns each rule in dependency order, as `id@version` followed by how the rule is enforced.
     fn rule_order(&self) -> Vec<String> {
         rule_set(&self.view())
             .unwrap()
@@ -47,8 +51,10 @@ impl Sample {
             .collect()
     }
 
-    /// Returns the problems, after asserting that they void the rule set and leave the context chain intact.
-    fn rule_faults(&self) -> Vec<String> {
+    /// Returns the errors, each as `code file:line marked text`.
+    ///
+    /// Also asserts that the rule set is empty because of them, and that the chain of context documents still loads.
+    fn rule_set_errors(&self) -> Vec<String> {
         assert_eq!((self.rule_order(), self.loads("x")), (vec![], ".ai/README.md".into()));
         self.problems()
             .iter()
@@ -56,15 +62,15 @@ impl Sample {
                 problem
                     .replace("error ", "")
                     .replace(".ai/repo/rules/project/", "")
-                    .replace(VENDOR, "vendor")
+                    .replace(VENDOR_FOLDER, "vendor")
             })
             .collect()
     }
 }
 
 #[test]
-fn the_earliest_rule_whose_dependencies_are_placed_comes_next() {
-    let sample = vendored()
+fn rules_keep_file_order_but_come_after_their_dependencies() {
+    let sample = project_with_vendored_rule()
         .rule("a", "depends_on: [c@1, majordomus.scope@1]")
         .rule("b", "")
         .rule("c", "")
@@ -85,8 +91,8 @@ fn the_earliest_rule_whose_dependencies_are_placed_comes_next() {
 }
 
 #[test]
-fn the_block_decides_the_mode() {
-    let with = |keys: &str| {
+fn the_x_majordomus_keys_decide_how_a_rule_is_enforced() {
+    let with_block_keys = |keys: &str| {
         let value = |key| {
             if matches!(key, "tests" | "enforced_by" | "claims") {
                 "[x]"
@@ -94,7 +100,7 @@ fn the_block_decides_the_mode() {
                 "x"
             }
         };
-        vendored().rule(
+        project_with_vendored_rule().rule(
             "a",
             &keys.split(' ').fold("x-majordomus:".into(), |block: String, key| {
                 format!("{block}\n  {key}: {}", value(key))
@@ -107,9 +113,9 @@ fn the_block_decides_the_mode() {
         ("reviewed_because tests", "gated"),
         ("validator category exit_code enforced_by tests", "dispatched"),
     ] {
-        assert_eq!(with(keys).rule_order()[1], format!("a@1 {mode}"));
+        assert_eq!(with_block_keys(keys).rule_order()[1], format!("a@1 {mode}"));
     }
-    for (keys, marked) in [
+    for (keys, line_and_text) in [
         ("enforced_by tests", "3 enforced_by"),
         ("category tests", "3 category"),
         ("claims", "3 claims"),
@@ -122,16 +128,19 @@ fn the_block_decides_the_mode() {
         ("validator category exit_code enforced_by", "3 validator"),
     ] {
         assert_eq!(
-            with(keys).rule_faults(),
-            [format!("invalid-front-matter a.md:{marked}")]
+            with_block_keys(keys).rule_set_errors(),
+            [format!("invalid-front-matter a.md:{line_and_text}")]
         );
     }
-    assert_eq!(with("severity tests").rule_faults(), ["unknown-key a.md:3 severity"]);
+    assert_eq!(
+        with_block_keys("severity tests").rule_set_errors(),
+        ["unknown-key a.md:3 severity"]
+    );
 }
 
 #[test]
-fn each_fault_is_marked_at_its_own_span() {
-    for (changes, code, marked) in [
+fn each_error_is_reported_at_its_own_span() {
+    for (changes, code, line_and_text) in [
         ("depends_on: [nowhere@1]", "broken-reference", "2 nowhere@1"),
         ("depends_on: [old@1]", "broken-reference", "2 old@1"),
         ("depends_on: [b]", "broken-reference", "2 b"),
@@ -145,48 +154,59 @@ fn each_fault_is_marked_at_its_own_span() {
         ("version: 1.2", "invalid-front-matter", "2 1.2"),
         ("severity: high", "unknown-key", "2 severity"),
     ] {
-        let sample = vendored()
+        let sample = project_with_vendored_rule()
             .rule("old", "status: deprecated")
             .rule("b", "depends_on: [a@1]")
             .rule("a", changes);
-        assert_eq!(sample.rule_faults(), [format!("{code} a.md:{marked}")], "{changes}");
+        assert_eq!(
+            sample.rule_set_errors(),
+            [format!("{code} a.md:{line_and_text}")],
+            "{changes}"
+        );
     }
     assert_eq!(
-        vendored().rule("a", "").rule("b", "id: a").rule_faults(),
+        project_with_vendored_rule()
+            .rule("a", "")
+            .rule("b", "id: a")
+            .rule_set_errors(),
         ["duplicate-id a.md:2 a", "duplicate-id b.md:2 a"]
     );
     assert_eq!(
-        vendored()
+        project_with_vendored_rule()
             .rule("a", "version: x")
             .rule("b", "depends_on: [a@1, gone@1]")
-            .rule_faults()[1..],
+            .rule_set_errors()[1..],
         ["broken-reference b.md:2 gone@1"]
     );
     assert_eq!(
-        vendored().rule("a", "id: majordomus.scope").rule_faults(),
+        project_with_vendored_rule()
+            .rule("a", "id: majordomus.scope")
+            .rule_set_errors(),
         ["illegal-override a.md:2 majordomus.scope"]
     );
     for text in ["Plain.\n", "---\nid: a\n"] {
         assert!(
-            vendored().file(".ai/repo/rules/project/a.md", text).rule_faults()[0]
+            project_with_vendored_rule()
+                .file(".ai/repo/rules/project/a.md", text)
+                .rule_set_errors()[0]
                 .starts_with("invalid-front-matter a.md:1")
         );
     }
 }
 
 #[test]
-fn a_cycle_is_shown_as_a_path_and_spares_its_dependants() {
-    let sample = vendored()
+fn a_cycle_is_shown_as_a_path_and_reported_only_on_its_members() {
+    let sample = project_with_vendored_rule()
         .rule("a", "depends_on: [b@1]")
         .rule("b", "depends_on: [a@1]")
         .rule("c", "depends_on: [a@1]");
-    assert_eq!(sample.rule_faults(), ["cycle a.md:2 b@1", "cycle b.md:2 a@1"]);
+    assert_eq!(sample.rule_set_errors(), ["cycle a.md:2 b@1", "cycle b.md:2 a@1"]);
     assert!(sample.diagnostics()[1].message.to_string().ends_with("b@1 → a@1 → b@1"));
 }
 
 #[test]
-fn a_chain_of_ten_thousand_rules_resolves_and_so_does_its_closing_into_a_cycle() {
-    let chain = (0..9999).fold(vendored(), |sample, n| {
+fn ten_thousand_dependent_rules_are_ordered_or_reported_as_a_cycle() {
+    let chain = (0..9999).fold(project_with_vendored_rule(), |sample, n| {
         sample.rule(&format!("r{n}"), &format!("depends_on: [r{}@1]", n + 1))
     });
     assert_eq!(
@@ -204,26 +224,30 @@ fn a_chain_of_ten_thousand_rules_resolves_and_so_does_its_closing_into_a_cycle()
 
 #[test]
 fn a_vendored_file_must_be_as_it_was_shipped() {
-    let (file, text) = (format!("{VENDOR}/rules/scope.md"), rule("majordomus.scope", ""));
-    let edited = vendored().file(&file, format!("{text}More.\n"));
+    let (file, text) = (format!("{VENDOR_FOLDER}/rules/scope.md"), rule("majordomus.scope", ""));
+    let edited = project_with_vendored_rule().file(&file, format!("{text}More.\n"));
     assert_eq!(edited.problems(), [format!("error vendor-modified {file}")]);
     assert_eq!(edited.rule_order(), ["majordomus.scope@1 none"]);
     assert_eq!(
-        vendored().without(&format!("{VENDOR}/manifest.yaml")).rule_faults(),
+        project_with_vendored_rule()
+            .without(&format!("{VENDOR_FOLDER}/manifest.yaml"))
+            .rule_set_errors(),
         ["vendor-modified vendor/rules/scope.md"]
     );
-    let renamed = vendored()
+    let renamed = project_with_vendored_rule()
         .without(&file)
-        .file(&format!("{VENDOR}/rules/stray.md"), &text)
+        .file(&format!("{VENDOR_FOLDER}/rules/stray.md"), &text)
         .rule("a", "depends_on: [majordomus.scope@1]");
     assert_eq!(
-        renamed.rule_faults(),
+        renamed.rule_set_errors(),
         [
             "vendor-modified vendor/manifest.yaml:5 rules/scope.md",
             "vendor-modified vendor/rules/stray.md"
         ]
     );
-    let tabbed = vendored().file(&file, text.replace("kind", "\tkind")).rule_faults();
+    let tabbed = project_with_vendored_rule()
+        .file(&file, text.replace("kind", "\tkind"))
+        .rule_set_errors();
     assert_eq!(
         tabbed
             .iter()
@@ -234,6 +258,7 @@ fn a_vendored_file_must_be_as_it_was_shipped() {
     assert_eq!(seed().rule_order(), [""; 0]);
 }
 
+// A guarded view is one whose output is for other people, so it must not read the user's untracked files.
 #[test]
 fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
     let manifest = seed().text(".ai/manifest.yaml");
@@ -244,7 +269,7 @@ fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
             ".ai/manifest.yaml",
             manifest.replace("repo/policy.yaml", "../private/project/a.md"),
         ),
-        (&*format!("{VENDOR}/manifest.yaml"), vendor.into()),
+        (&*format!("{VENDOR_FOLDER}/manifest.yaml"), vendor.into()),
     ] {
         let sample = seed().file(file, text);
         let sample = sample.with("private/project/a.md", Item::Untracked(rule("a", "").into()));

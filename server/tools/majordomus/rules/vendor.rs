@@ -1,4 +1,6 @@
-//! Reads the vendored rule package, and checks that its files are unchanged.
+//! Reads the rule package that Majordomus copies (vendors) into a project, and checks that its files are unchanged.
+//!
+//! The package's `manifest.yaml` lists each rule file with its id, version and hash.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -17,7 +19,7 @@ use crate::tools::majordomus::manifest::open_named;
 const RESTORE_HELP: &str =
     "restore it with `majordomus rules vendor update --force`, and keep your own rules in `project/`";
 
-/// The outcome that is reported for a vendored rule that differs from what the manifest records.
+/// The start of the message about a vendored rule that differs from what the manifest records.
 const ALTERED_OUTCOME: &str = "Majordomus loads this rule, but `majordomus doctor` fails";
 
 /// The vendored rules, and the problems found in their files.
@@ -29,31 +31,34 @@ pub struct Package {
     pub documents: Vec<Rc<Document>>,
     /// Errors for files that differ from what the manifest records.
     pub alterations: Vec<Diagnostic>,
-    /// Whether every expected rule was found.
+    /// Whether the manifest is valid and lists exactly the rule files that exist.
     pub is_whole: bool,
 }
 
+/// Reads the package in `folder`, and refuses each rule file that the manifest does not list.
 pub fn read(view: &View, folder: &str) -> Package {
     let mut package = Package::default();
     let manifest = path::join(folder, "manifest.yaml");
-    let (listed, cause) = match view.has(&manifest) {
+    let (listed_files, unlisted_cause) = match view.has(&manifest) {
         true => (
             read_manifest(view, &manifest, &mut package),
             "the vendor's manifest does not list this file",
         ),
         false => (Some(BTreeSet::new()), "the vendor's `manifest.yaml` is missing"),
     };
-    let Some(listed) = listed else { return package };
-    let rules = path::join(folder, "rules");
-    let listing = view.list(&rules);
-    let present = listing
+    let Some(listed_files) = listed_files else {
+        return package;
+    };
+    let rules_folder = path::join(folder, "rules");
+    let listing = view.list(&rules_folder);
+    let files_on_disk = listing
         .files()
         .filter(|name| name.ends_with(".md"))
-        .map(|name| path::join(&rules, name));
-    for unlisted_file in present.filter(|file| !listed.contains(file)) {
+        .map(|name| path::join(&rules_folder, name));
+    for unlisted_file in files_on_disk.filter(|file| !listed_files.contains(file)) {
         let mut document = open_named(view, Kind::SetRule, &unlisted_file);
         document
-            .refuse_saying(VOID, Code::VendorModified, 0..0, cause)
+            .refuse_saying(VOID, Code::VendorModified, 0..0, unlisted_cause)
             .help(RESTORE_HELP);
         package.documents.push(Rc::new(document));
     }
@@ -61,7 +66,7 @@ pub fn read(view: &View, folder: &str) -> Package {
     package
 }
 
-/// Adds the manifest and its rules to `package`. Returns the listed files, or `None` if the manifest is unreliable.
+/// Adds the manifest and its rules to `package`. Returns the listed files, or `None` if the manifest has an error.
 fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<BTreeSet<String>> {
     let mut fields = Fields::of_file(open_named(view, Kind::Settings, manifest), VOID, Code::VendorModified);
     if fields.is_whole && fields.text("format") != Some("ai-rules/v1") {
@@ -69,18 +74,18 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
             .error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`")
             .help(RESTORE_HELP);
     }
-    let is_reliable = fields.document.loads();
+    let is_manifest_valid = fields.document.loads();
     let root = fields.root.clone();
     let values: FxHashMap<&str, _> = root.fields().iter().map(|field| (&*field.key, &field.node)).collect();
-    let mut listed = BTreeSet::new();
-    for number in (0..).take_while(|_| is_reliable) {
-        let entry = |key| values.get(&*format!("rules.{number}.{key}"));
+    let mut listed_files = BTreeSet::new();
+    for index in (0..).take_while(|_| is_manifest_valid) {
+        let entry = |key| values.get(&*format!("rules.{index}.{key}"));
         let text = |key| entry(key).and_then(|node| node.as_text()).unwrap_or_default();
-        let Some(written) = entry("file") else { break };
+        let Some(file_node) = entry("file") else { break };
         let Some(file) = path::follow(path::parent(manifest), text("file")).filter(|file| view.has(file)) else {
             fields
                 .error(
-                    written.span.clone(),
+                    file_node.span.clone(),
                     format!("{} is listed, but does not exist", code(text("file"))),
                 )
                 .help(RESTORE_HELP);
@@ -93,12 +98,13 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
             &format!("{}@{}", text("id"), text("version")),
         ));
         package.rules.push(rule);
-        listed.insert(file);
+        listed_files.insert(file);
     }
     package.documents.push(Rc::new(fields.document));
-    is_reliable.then_some(listed)
+    is_manifest_valid.then_some(listed_files)
 }
 
+/// Returns an error if the rule differs from the `hash` or the `identity` (`id@version`) that the manifest records.
 fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic> {
     let text = &rule.document.source.as_ref()?.text;
     let (cause, help) = if digest(text) == hash {

@@ -1,4 +1,7 @@
-//! Checks that every folder in `.ai/` has a context document, unless a document above it waives that.
+//! Checks that every folder in `.ai/` has a context document: a Markdown file with `context/v1` front matter.
+//!
+//! Majordomus calls that front matter the contract. A document waives the requirement for all folders below it with
+//! `children.require_contract: false`, or for some of them with `children.exempt`.
 
 use std::collections::BTreeMap;
 
@@ -27,6 +30,7 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
             .flatten()
             .copied()
     };
+    // Finds the nearest document at or above a folder that sets `children.require_contract`, with the value.
     let nearest_requirement = |folder| {
         contexts_at_or_above(folder).find_map(|context: &Context| Some((context, context.require_contract.as_ref()?)))
     };
@@ -40,12 +44,12 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
         else {
             continue;
         };
-        if let Some((higher, _)) =
+        if let Some((stricter_ancestor, _)) =
             nearest_requirement(path::parent(context.folder())).filter(|(_, value)| value.text == "true")
         {
             let cause = format!(
                 "{} requires a contract below it, and this may not be weakened",
-                code(&higher.document.path)
+                code(&stricter_ancestor.document.path)
             );
             problems.push(problem(
                 context,
@@ -57,7 +61,7 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
         }
     }
 
-    let exempt: FxHashSet<String> = tree
+    let exempt_folders: FxHashSet<String> = tree
         .contexts
         .iter()
         .flat_map(|context| &context.exempt)
@@ -67,26 +71,27 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
     let folders_with_refused_link: FxHashSet<&str> = tree
         .documents
         .iter()
-        .filter(|d| d.source.is_none() && d.path.ends_with(".md"))
-        .map(|d| path::parent(&d.path))
+        .filter(|document| document.source.is_none() && document.path.ends_with(".md"))
+        .map(|document| path::parent(&document.path))
         .collect();
-    let may_have_unread_waiver = |context: &Context| {
+    let may_have_unparsed_waiver = |context: &Context| {
         !context.is_whole && (context.document.source.is_none() || context.document.text().contains("children"))
     };
+    // The folders without a context document are grouped by the nearest document above, where the error is shown.
     let mut uncovered = BTreeMap::<&str, (&Document, Vec<&str>)>::new();
     for folder in folders.iter().map(String::as_str) {
         let is_excused = by_folder.contains_key(folder)
             || folders_with_refused_link.contains(folder)
-            || path::lineage(folder).any(|folder| exempt.contains(folder))
+            || path::lineage(folder).any(|folder| exempt_folders.contains(folder))
             || nearest_requirement(folder).is_some_and(|(_, value)| value.text != "true")
-            || contexts_at_or_above(folder).any(may_have_unread_waiver);
-        let nearest = || {
+            || contexts_at_or_above(folder).any(may_have_unparsed_waiver);
+        let nearest_document = || {
             contexts_at_or_above(folder)
                 .next()
                 .map(|context| &context.document)
                 .or(layer.documents.first())
         };
-        if let Some(document) = (!is_excused).then(nearest).flatten() {
+        if let Some(document) = (!is_excused).then(nearest_document).flatten() {
             uncovered
                 .entry(&document.path)
                 .or_insert((document, Vec::new()))
@@ -102,21 +107,25 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
     problems
 }
 
+/// Returns an error in `document` that lists the `folders` that have no context document.
 fn missing_contract(document: &Document, folders: &[&str]) -> Diagnostic {
     const MAX_NAMED_FOLDERS: usize = 8;
-    let more = folders
+    let omitted_folders = folders
         .get(MAX_NAMED_FOLDERS..)
         .filter(|rest| !rest.is_empty())
         .map(|rest| count(rest.len(), "more folder"));
-    let named = series(
+    let folder_list = series(
         folders
             .iter()
             .take(MAX_NAMED_FOLDERS)
             .map(|folder| code(&path::show_folder(folder)))
-            .chain(more),
+            .chain(omitted_folders),
         "and",
     );
-    let message = Message::new(RESOLVES_NOTHING, format!("there is no context document in {named}"));
+    let message = Message::new(
+        RESOLVES_NOTHING,
+        format!("there is no context document in {folder_list}"),
+    );
     let mut problem = document.finding(
         Severity::Error,
         Code::MissingContract,

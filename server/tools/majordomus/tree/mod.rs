@@ -1,4 +1,7 @@
 //! Finds the context documents in `.ai/`, and gathers the problems that make the tree invalid.
+//!
+//! A context document is a Markdown file with `context/v1` front matter. Majordomus treats those in `.ai/` as one tree,
+//! and loads none of them if any has an error.
 
 mod coverage;
 mod lookup;
@@ -24,14 +27,15 @@ use lookup::Lookup;
 pub struct Tree {
     /// The context documents, sorted by path.
     pub contexts: Vec<Rc<Context>>,
-    /// The first context with each id.
+    /// The context documents by id. If an id is declared twice, the first document is kept.
     pub by_id: FxHashMap<String, Rc<Context>>,
     /// Every file that is part of the tree: settings, refused links and context documents.
     pub documents: Vec<Rc<Document>>,
     /// Errors that involve more than one file.
     pub problems: Vec<Diagnostic>,
-    /// Each document that keeps the tree from resolving, with its first problem.
+    /// Each document that makes the tree invalid, with its first problem.
     pub refused: Vec<Exclusion>,
+    /// The index of `contexts` by folder and by pattern, which is built on first use.
     lookup: OnceCell<Lookup>,
 }
 
@@ -54,6 +58,7 @@ impl Parts for Tree {
     }
 }
 
+/// Returns the tree, which is memoised.
 pub fn get(view: &View) -> Rc<Tree> {
     get_part(view, Part::WHOLE)
 }
@@ -71,7 +76,7 @@ pub fn exists(view: &View) -> bool {
 fn has_layer(view: &View, _: &str) -> bool {
     let is_context = |file: &String| {
         view.text(file)
-            .is_some_and(|s| context::declares_contract(&s.text) || context::has_context_keys(&s.text))
+            .is_some_and(|source| context::declares_contract(&source.text) || context::has_context_keys(&source.text))
     };
     view.has(TOP) && (manifest::declares_layer(view) || view.memo("", scan).markdown.iter().any(is_context))
 }
@@ -80,7 +85,7 @@ fn has_layer(view: &View, _: &str) -> bool {
 pub fn refusals(documents: &[Rc<Document>], problems: &[Diagnostic]) -> Vec<Exclusion> {
     let first_problem_by_path: FxHashMap<&NamedPath, &Diagnostic> =
         problems.iter().rev().map(|problem| (&problem.path, problem)).collect();
-    let refused = |document: &Rc<Document>| {
+    let to_exclusion = |document: &Rc<Document>| {
         let refusal = first_problem_by_path
             .get(&document.path)
             .map(|problem| Refusal::of(problem))
@@ -90,7 +95,7 @@ pub fn refusals(documents: &[Rc<Document>], problems: &[Diagnostic]) -> Vec<Excl
             reason: LeftOut::Refused(refusal),
         })
     };
-    documents.iter().filter_map(refused).collect()
+    documents.iter().filter_map(to_exclusion).collect()
 }
 
 /// The folders and Markdown files in `.ai/`, and the links and unreadable folders that are refused there.
@@ -132,6 +137,7 @@ fn scan(view: &View, _: &str) -> Scan {
     scan
 }
 
+/// Returns a refused document for a symbolic link in `.ai/`.
 fn refused_link(path: &str) -> Document {
     let mut document = Document::new(READER.tool, Kind::Misplaced, NamedPath::new(path));
     document
@@ -145,7 +151,8 @@ fn refused_link(path: &str) -> Document {
     document
 }
 
-fn context_at(view: &View, file: &str) -> Option<Rc<Context>> {
+/// Reads `file` as a context document, if its front matter says it is one or the manifest requires that of its name.
+fn read_if_context(view: &View, file: &str) -> Option<Rc<Context>> {
     let layer = manifest::layer(view);
     let document = READER.open(view, Kind::Context, file);
     let is_required_by_name = layer.named.iter().any(|name| name == path::name(file));
@@ -160,14 +167,15 @@ fn build(view: &View, (): (), _: &str) -> Tree {
     let contexts: Vec<_> = scan
         .markdown
         .iter()
-        .filter_map(|file| Option::clone(&view.memo(file, context_at)))
+        .filter_map(|file| Option::clone(&view.memo(file, read_if_context)))
         .collect();
     let tracks_items = contexts.iter().flat_map(|context| &context.tracks.items);
     view.prefetch_folders(tracks_items.map(|item| item.stem.as_str()));
-    let with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
+    // The order is reversed so that the first document with an id overwrites the later ones in the map.
+    let contexts_with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
     let context_documents = contexts.iter().map(|context| &context.document);
     let mut tree = Tree {
-        by_id: with_ids
+        by_id: contexts_with_ids
             .map(|context| (context.name().to_owned(), context.clone()))
             .collect(),
         documents: layer
@@ -185,7 +193,7 @@ fn build(view: &View, (): (), _: &str) -> Tree {
     let other_markdown = scan
         .markdown
         .iter()
-        .filter(|file| view.memo(file, context_at).is_none());
+        .filter(|file| view.memo(file, read_if_context).is_none());
     tree.documents
         .extend(other_markdown.filter_map(|file| context::misplaced(view, file)));
     let mut problems = ids::duplicates(tree.documents.iter().map(Rc::as_ref), CONTEXT_IDS, RESOLVES_NOTHING);
@@ -197,19 +205,19 @@ fn build(view: &View, (): (), _: &str) -> Tree {
     problems.extend(references::cycles(&tree.contexts));
     if layer.has_manifest {
         problems.extend(coverage::check(&tree, &layer, &scan.folders));
-    } else if let Some(first) = tree.contexts.iter().min_by_key(|context| path::depth(context.folder())) {
+    } else if let Some(shallowest) = tree.contexts.iter().min_by_key(|context| path::depth(context.folder())) {
         let (document, message) = (
-            &first.document,
+            &shallowest.document,
             Message::new(RESOLVES_NOTHING, format!("`{}` does not exist", manifest::PATH)),
         );
-        let mut missing = document.finding(
+        let mut missing_manifest = document.finding(
             Severity::Error,
             Code::InvalidManifest,
             lines::line_at(document.text(), 0),
             message,
         );
-        missing.help("create it with `whichrules init majordomus`, which keeps the files that exist");
-        problems.insert(0, missing);
+        missing_manifest.help("create it with `whichrules init majordomus`, which keeps the files that exist");
+        problems.insert(0, missing_manifest);
     }
     tree.refused = refusals(&tree.documents, &problems);
     tree.problems = problems;

@@ -1,4 +1,4 @@
-//! Checks a context document's references to folders, source files and other documents.
+//! Checks the references in a Majordomus context document: a Markdown file with `context/v1` front matter.
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ use crate::tools::majordomus::fields::Item;
 use crate::tools::majordomus::{RESOLVES_NOTHING, TOP, manifest};
 use crate::tools::readers::ids;
 
-/// Creates an error in `context` that keeps the whole tree from resolving.
+/// Creates an error in the document of `context`. Any such error makes Majordomus refuse the whole tree.
 pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: &str) -> Diagnostic {
     let mut problem = context.document.finding(
         Severity::Error,
@@ -34,10 +34,16 @@ pub fn normalized(item: &Item) -> Option<String> {
     path::follow("", &item.text).filter(|folder| is_plain && !folder.is_empty())
 }
 
-/// Checks the `paths`, `children.exempt`, `tracks` and `supersedes` of a document.
+/// Checks the `paths`, `children.exempt`, `tracks` and `supersedes` keys of a document.
 ///
-/// `above` holds the context documents outside `.ai/` that are in the ancestor folders of `context`.
-pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Context>) -> Vec<Diagnostic> {
+/// `tracks` lists the source files that the document governs, and each item must match a file. `ancestors_outside_tree`
+/// holds the context documents outside `.ai/` that are in the folders above `context`.
+pub fn check(
+    view: &View,
+    tree: &Tree,
+    ancestors_outside_tree: &[Rc<Context>],
+    context: &Rc<Context>,
+) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
     problems.extend(context.paths.iter().filter_map(|item| check_path(view, context, item)));
     problems.extend(
@@ -46,8 +52,8 @@ pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Conte
             .iter()
             .filter_map(|item| check_exempt(view, context, item)),
     );
-    for (pattern, found) in context.tracks.items.iter().zip(tracks::found_by(view, context).iter()) {
-        let qualifier = match found {
+    for (pattern, search_result) in context.tracks.items.iter().zip(tracks::found_by(view, context).iter()) {
+        let qualifier = match search_result {
             Found::Something => continue,
             Found::Nothing => "",
             Found::NothingTracked => " that git tracks",
@@ -60,13 +66,14 @@ pub fn check(view: &View, tree: &Tree, above: &[Rc<Context>], context: &Rc<Conte
         context
             .supersedes
             .iter()
-            .filter_map(|item| check_superseded(view, tree, above, context, item)),
+            .filter_map(|item| check_superseded(view, tree, ancestors_outside_tree, context, item)),
     );
     problems
 }
 
+/// Checks an item of `paths`, which must name an existing folder in `.ai/` for the document to govern.
 fn check_path(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
-    let (fault, help) = match normalized(item) {
+    let (complaint, help) = match normalized(item) {
         None => ("is not a plain path from the root", "write it like `.ai/repo/api`"),
         Some(folder) if !path::contains(TOP, &folder) => ("lies outside `.ai/`", "list source files in `tracks`"),
         Some(folder) if !view.is_folder(&folder) => ("is not an existing folder", "correct the path"),
@@ -76,13 +83,14 @@ fn check_path(view: &View, context: &Context, item: &Item) -> Option<Diagnostic>
         context,
         &item.span,
         Code::BrokenReference,
-        format!("{} {fault}", code(&item.text)),
+        format!("{} {complaint}", code(&item.text)),
         help,
     ))
 }
 
+/// Checks an item of `children.exempt`, which excuses a folder below this document from having a context document.
 fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
-    let (error_code, fault) = match normalized(item) {
+    let (error_code, complaint) = match normalized(item) {
         None => (Code::BrokenReference, "is not a plain path from the root"),
         Some(folder) if path::relative(context.folder(), &folder).is_none_or(str::is_empty) => {
             (Code::IllegalOverride, "is not below this document's folder")
@@ -95,29 +103,33 @@ fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnosti
         context,
         &item.span,
         error_code,
-        format!("{} {fault}", code(&item.text)),
+        format!("{} {complaint}", code(&item.text)),
         &help,
     ))
 }
 
+/// Checks an item of `supersedes`, which is the id of a document to remove from the chain.
+///
+/// That document must be in the same folder or one above it, and must not have `composition: final`.
 fn check_superseded(
     view: &View,
     tree: &Tree,
-    above: &[Rc<Context>],
+    ancestors_outside_tree: &[Rc<Context>],
     context: &Context,
     item: &Item,
 ) -> Option<Diagnostic> {
-    let name = code(&item.text);
+    let quoted_id = code(&item.text);
     let is_ancestor = |other: &Context| {
         let is_in_top_or_repo_folder = || [TOP, &manifest::layer(view).repo].contains(&other.folder());
         path::contains(other.folder(), context.folder()) || context.is_beside_code() && is_in_top_or_repo_folder()
     };
-    let all_contexts = || tree.contexts.iter().chain(above);
+    let all_contexts = || tree.contexts.iter().chain(ancestors_outside_tree);
     match tree
         .by_id
         .get(&item.text)
-        .or_else(|| above.iter().find(|other| other.name() == item.text))
+        .or_else(|| ancestors_outside_tree.iter().find(|other| other.name() == item.text))
     {
+        // A document that supersedes itself is reported by `cycles`.
         _ if item.text == context.name() => None,
         // The id may belong to a document that is too broken for its id to be read.
         None if all_contexts().any(|other| other.id.is_none() && is_ancestor(other)) => None,
@@ -126,22 +138,22 @@ fn check_superseded(
                 context,
                 &item.span,
                 Code::BrokenReference,
-                format!("no document has the id {name}"),
+                format!("no document has the id {quoted_id}"),
                 "",
             );
-            let eligible = all_contexts().filter(|other| is_ancestor(other) && other.name() != context.name());
+            let supersedable = all_contexts().filter(|other| is_ancestor(other) && other.name() != context.name());
             ids::suggest(
                 &mut problem,
                 context.document.text(),
                 &item.text,
-                eligible.map(|other| other.name()),
+                supersedable.map(|other| other.name()),
                 "correct the id, or remove it",
             );
             Some(problem)
         }
         Some(other) if !is_ancestor(other) => {
             let cause = format!(
-                "{name} is in {}, which is not this folder or one above it",
+                "{quoted_id} is in {}, which is not this folder or one above it",
                 code(other.folder())
             );
             Some(problem(
@@ -161,7 +173,7 @@ fn check_superseded(
                 context,
                 &item.span,
                 Code::IllegalOverride,
-                format!("{name} is final, and may not be superseded"),
+                format!("{quoted_id} is final, and may not be superseded"),
                 &help,
             ))
         }
@@ -175,17 +187,17 @@ pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
         .iter()
         .enumerate()
         .rev()
-        .map(|(index, c)| (c.name(), index))
+        .map(|(index, context)| (context.name(), index))
         .collect();
-    let superseded = |context: &Rc<Context>| {
+    let superseded_indices = |context: &Rc<Context>| {
         context
             .supersedes
             .iter()
             .filter_map(|item| index_by_id.get(&*item.text).copied())
             .collect()
     };
-    let cycles = Graph::new(contexts.iter().map(superseded).collect()).cycles();
-    let report = cycles.iter().filter_map(|cycle| {
+    let cycles = Graph::new(contexts.iter().map(superseded_indices).collect()).cycles();
+    let diagnostics = cycles.iter().filter_map(|cycle| {
         let context = &contexts[cycle.node()];
         let item = context
             .supersedes
@@ -203,5 +215,5 @@ pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
             "remove one of these steps",
         ))
     });
-    report.collect()
+    diagnostics.collect()
 }

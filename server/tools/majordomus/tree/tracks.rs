@@ -1,4 +1,6 @@
-//! Matches a context document's `tracks` against source files.
+//! Matches the `tracks` key of a Majordomus context document against the project's files.
+//!
+//! Each item of `tracks` is a git pathspec for source files that the document governs.
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -14,7 +16,9 @@ use crate::tools::majordomus::{TOP, manifest, tree};
 /// The result of searching for a file that an item of `tracks` matches.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Found {
+    /// A file matches, or may still match once git's index has been read.
     Something,
+    /// No file matches.
     Nothing,
     /// No file in git's index matches, and neither does any file in the part of the disk that was searched.
     NothingTracked,
@@ -22,64 +26,69 @@ pub enum Found {
 
 /// Returns what each item of `tracks` matches in the whole project. Edits to other documents keep the result cached.
 pub fn found_by(view: &View, context: &Rc<Context>) -> Rc<Vec<Found>> {
-    view.memo_derived(context, (), &context.document.path, search_for_each)
+    view.memo_derived(context, (), &context.document.path, search_for_each_item)
 }
 
-fn search_for_each(view: &View, (): (), context: &Rc<Context>) -> Vec<Found> {
+fn search_for_each_item(view: &View, (): (), context: &Rc<Context>) -> Vec<Found> {
     context.tracks.items.iter().map(|item| search(view, item, "")).collect()
 }
 
-/// Looks for a file in or below `within` that the item selects, on disk and in git's index.
-fn search(view: &View, item: &Pattern, within: &str) -> Found {
+/// Looks for a file in or below `folder` that the item selects, on disk and in git's index.
+fn search(view: &View, item: &Pattern, folder: &str) -> Found {
     /// The number of folders to search before asking git. Most items match near the top, which avoids starting git.
     const FOLDERS_BEFORE_GIT: usize = 4;
-    /// The number of folders to search for a file that is not added yet. The index covers every tracked file.
+    /// The number of folders to search for an untracked file, after git's index has shown no match.
     const FOLDERS_FOR_UNTRACKED: usize = 32;
-    let base = match item.stem.as_str() {
+    // Start at the deeper of `folder` and the item's stem, which is its leading folders without wildcards.
+    let search_root = match item.stem.as_str() {
         _ if item.globs.is_empty() => return Found::Nothing,
-        base if path::contains(within, base) => base,
-        base if path::contains(base, within) => within,
+        search_root if path::contains(folder, search_root) => search_root,
+        search_root if path::contains(search_root, folder) => folder,
         _ => return Found::Nothing,
     };
-    if on_disk(view, item, base, FOLDERS_BEFORE_GIT) == Found::Something || in_index(view, item, base) == Some(true) {
+    if search_disk(view, item, search_root, FOLDERS_BEFORE_GIT) == Found::Something
+        || matches_in_git_index(view, item, search_root) == Some(true)
+    {
         return Found::Something;
     }
     match *view.git_index() {
-        GitIndex::Files(_) => on_disk(view, item, base, FOLDERS_FOR_UNTRACKED),
+        GitIndex::Files(_) => search_disk(view, item, search_root, FOLDERS_FOR_UNTRACKED),
         // An item is not reported as broken while git's answer could still change that.
-        GitIndex::Pending if on_disk(view, item, base, FOLDERS_FOR_UNTRACKED) == Found::Nothing => Found::Nothing,
+        GitIndex::Pending if search_disk(view, item, search_root, FOLDERS_FOR_UNTRACKED) == Found::Nothing => {
+            Found::Nothing
+        }
         GitIndex::Pending => Found::Something,
-        GitIndex::Absent | GitIndex::Failed(_) => on_disk(view, item, base, usize::MAX),
+        GitIndex::Absent | GitIndex::Failed(_) => search_disk(view, item, search_root, usize::MAX),
     }
 }
 
-/// Whether the item matches a file below `base` in git's index, or `None` if there is no index.
-fn in_index(view: &View, item: &Pattern, base: &str) -> Option<bool> {
+/// Whether the item matches a file below `search_root` in git's index, or `None` if there is no index.
+fn matches_in_git_index(view: &View, item: &Pattern, search_root: &str) -> Option<bool> {
     view.git_index()
         .files()
-        .map(|indexed_files| indexed_files.below(base).any(|file| item.matches(&file)))
+        .map(|indexed_files| indexed_files.below(search_root).any(|file| item.matches(&file)))
 }
 
-/// Searches the disk breadth first, skipping the folders below `base` that git ignores.
-fn on_disk(view: &View, item: &Pattern, base: &str, max_folders: usize) -> Found {
+/// Searches up to `max_folders` folders breadth first, skipping those below `search_root` that git ignores.
+fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usize) -> Found {
     // Git does not track paths through a link.
     if view
-        .locate(path::parent(base))
-        .is_ok_and(|end| end.real.as_str() != path::parent(base))
+        .locate(path::parent(search_root))
+        .is_ok_and(|located| located.real.as_str() != path::parent(search_root))
     {
         return Found::Nothing;
     }
-    if !base.is_empty() && view.kind(base) != Some(EntryKind::Folder) {
-        return if view.has(base) && item.matches(base) {
+    if !search_root.is_empty() && view.kind(search_root) != Some(EntryKind::Folder) {
+        return if view.has(search_root) && item.matches(search_root) {
             Found::Something
         } else {
             Found::Nothing
         };
     }
-    let mut pending = VecDeque::from([base.to_owned()]);
+    let mut pending = VecDeque::from([search_root.to_owned()]);
     let mut folders_searched = 0;
     while let Some(folder) = pending.pop_front() {
-        if folder != base && view.is_ignored(&folder) && !view.is_ignored(base) {
+        if folder != search_root && view.is_ignored(&folder) && !view.is_ignored(search_root) {
             continue;
         }
         if folders_searched == max_folders {
@@ -102,31 +111,32 @@ fn on_disk(view: &View, item: &Pattern, base: &str, max_folders: usize) -> Found
 
 /// Returns the index of the first item of `tracks` that covers the target.
 pub fn reaching(view: &View, context: &Context, target: &Target) -> Option<usize> {
-    let probe = target.probe();
-    let reaches = |item: &Pattern| {
-        item.matches(&probe) || target.is_folder && search(view, item, &target.path) == Found::Something
+    let path_to_match = target.probe();
+    let covers_target = |item: &Pattern| {
+        item.matches(&path_to_match) || target.is_folder && search(view, item, &target.path) == Found::Something
     };
     context
         .tracks
         .items
         .iter()
-        .position(|item| !target.path.is_empty() && reaches(item))
+        .position(|item| !target.path.is_empty() && covers_target(item))
 }
 
-/// Returns the source folder with the same relative path as the document's folder, such as `src` for `.ai/repo/src`, if
-/// the document has no `tracks`.
+/// Returns the source folder that a document without `tracks` seems meant for, such as `src` for `.ai/repo/src/a.md`.
+///
+/// Folders that the manifest reserves, such as `.ai/repo/rules`, mirror no source folder.
 pub fn mirrored_folder<'a>(view: &View, context: &'a Context) -> Option<&'a str> {
     if !context.tracks.items.is_empty() {
         return None;
     }
     let layer = manifest::layer(view);
     let folder = context.folder();
-    let source = path::relative(&layer.repo, folder).or_else(|| path::relative(TOP, folder))?;
-    let is_section = layer
+    let source_folder = path::relative(&layer.repo, folder).or_else(|| path::relative(TOP, folder))?;
+    let is_in_manifest_section = layer
         .sections
         .iter()
         .any(|(_, section)| path::contains(section, folder));
-    (!source.is_empty() && !is_section && view.is_folder(source)).then_some(source)
+    (!source_folder.is_empty() && !is_in_manifest_section && view.is_folder(source_folder)).then_some(source_folder)
 }
 
 /// Returns the [`advice`] for every context document in `.ai/`.
@@ -142,8 +152,8 @@ pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
 pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
     let document = &context.document;
     let mut advice = Vec::new();
-    for (item, found) in context.tracks.items.iter().zip(found_by(view, context).iter()) {
-        if *found == Found::Something && in_index(view, item, &item.stem) == Some(false) {
+    for (item, search_result) in context.tracks.items.iter().zip(found_by(view, context).iter()) {
+        if *search_result == Found::Something && matches_in_git_index(view, item, &item.stem) == Some(false) {
             let message = format!(
                 "Majordomus itself resolves nothing yet: {} matches only untracked files",
                 code(&item.text)
@@ -153,10 +163,10 @@ pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
                 .help("run `git add` on them");
         }
     }
-    if let Some(source) = mirrored_folder(view, context).filter(|_| document.diagnostics.is_empty()) {
+    if let Some(source_folder) = mirrored_folder(view, context).filter(|_| document.diagnostics.is_empty()) {
         let message = format!(
             "Majordomus does not apply this document to {}: a folder of the same name is no link",
-            code(&path::show_folder(source))
+            code(&path::show_folder(source_folder))
         );
         let hint = document.finding(
             Severity::Hint,
@@ -166,7 +176,7 @@ pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
         );
         advice
             .push_mut(hint)
-            .help(format!("add {}", code(&format!("tracks: [{source}]"))));
+            .help(format!("add {}", code(&format!("tracks: [{source_folder}]"))));
     }
     advice
 }

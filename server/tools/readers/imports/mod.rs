@@ -1,4 +1,4 @@
-//! Resolves and follows `@` imports.
+//! Resolves and follows `@` imports. A mention is an `@path` in a document's text, which may or may not be an import.
 
 pub mod unseen;
 
@@ -37,33 +37,34 @@ impl ImportWalk {
 
 /// What the path of an import resolves to.
 pub enum Destination {
+    /// An existing file in the project.
     File(String),
     /// A file that a sparse checkout leaves out.
     Unfetched(String),
     /// A path that would name a file without its trailing punctuation.
     Punctuated,
-    /// A file that only some systems find under this spelling.
+    /// A file whose stored name differs from the path, for example in letter case, so that only some systems find it.
     Misspelled(Lookalike),
     /// A folder, or a path that does not exist.
     Nothing(String),
+    /// A path that leaves the project, directly or through a link.
     Outside,
 }
 
-/// Resolves an import path as `written` in a document in `folder`.
-pub fn destination(view: &View, folder: &str, written: &str) -> Destination {
-    let written = &*view.as_listed(written);
-    let target = match written.strip_prefix("~/") {
-        Some(inside) => view.home().and_then(|home| path::follow(home, inside)),
-        None if path::is_absolute(written) => {
-            path::relative_to_absolute(&view.location(), written).and_then(|inside| path::follow("", inside))
-        }
-        None => path::follow(folder, written),
+/// Resolves the `import_path` of a document in `folder`.
+pub fn destination(view: &View, folder: &str, import_path: &str) -> Destination {
+    let import_path = &*view.as_listed(import_path);
+    let target = match import_path.strip_prefix("~/") {
+        Some(relative_path) => view.home().and_then(|home| path::follow(home, relative_path)),
+        None if path::is_absolute(import_path) => path::relative_to_absolute(&view.location(), import_path)
+            .and_then(|relative_path| path::follow("", relative_path)),
+        None => path::follow(folder, import_path),
     };
     match target.map(|target| (view.locate(&target), target)) {
         None | Some((Err(ReadError::LinkOutside { .. }), _)) => Destination::Outside,
         Some((Ok(located), target)) if located.kind != EntryKind::Folder => Destination::File(target),
         Some((Err(_), target))
-            if written.ends_with(PUNCTUATION)
+            if import_path.ends_with(PUNCTUATION)
                 && view
                     .locate(target.trim_end_matches(PUNCTUATION))
                     .is_ok_and(|located| located.kind == EntryKind::File) =>
@@ -122,6 +123,7 @@ pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
     });
 }
 
+/// Warns that only some systems find the import, because the file's stored name differs, for example in letter case.
 pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { path, systems }: &Lookalike) {
     let outcome = format!("{} finds this import only on {systems}", document.tool.name);
     let message = Message::new(outcome, format!("the file is spelled {}", code(path)));
@@ -130,13 +132,21 @@ pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { 
         .help("spell the path exactly as the file's name is stored");
 }
 
-/// Records an import of a file in the project. In a guarded view, a private file is replaced by a placeholder.
+/// Records an import of a file in the project.
+///
+/// If the view is guarded, which means that its output is for other people, a private file is replaced by a
+/// placeholder.
 pub fn record(view: &View, document: &mut Document, mention: Mention, file: String) {
-    let named = NamedPath::new(&file);
-    let exposure = || view.exposure([document.real.as_str()], &view.real_path(&named));
-    let target = match view.is_guarded().then(exposure).flatten() {
+    let named_path = NamedPath::new(&file);
+    let why_private = || view.exposure([document.real.as_str()], &view.real_path(&named_path));
+    let target = match view.is_guarded().then(why_private).flatten() {
         None => Ok(file),
-        Some(why) => Err(Rc::new(Document::withheld(document.tool, Kind::Imported, named, why))),
+        Some(why) => Err(Rc::new(Document::withheld(
+            document.tool,
+            Kind::Imported,
+            named_path,
+            why,
+        ))),
     };
     document.imports.push(Import {
         span: mention.span,
@@ -190,9 +200,9 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
     }
 }
 
-/// Returns the help text for an import of `written` from `folder` whose target does not exist.
-pub fn remedy(view: &View, folder: &str, written: &str) -> String {
-    match path::follow("", written).filter(|from_root| !folder.is_empty() && view.has(from_root)) {
+/// Returns the help text for an `import_path`, in a document in `folder`, whose target does not exist.
+pub fn remedy(view: &View, folder: &str, import_path: &str) -> String {
+    match path::follow("", import_path).filter(|from_root| !folder.is_empty() && view.has(from_root)) {
         Some(from_root) => format!(
             "an import is relative to its own file: write {}",
             code(&format!("@{}{from_root}", "../".repeat(path::depth(folder))))
@@ -207,10 +217,12 @@ pub struct Reached<'a> {
     /// The number of imports followed to reach the document.
     pub depth: usize,
     importer: &'a Rc<Document>,
+    /// The span of the import in `importer`.
     span: &'a Span,
 }
 
 impl Reached<'_> {
+    /// Returns the reason that a chain gives for including the document.
     pub fn reason(&self) -> Reason {
         Reason::Import {
             importer: self.importer.clone(),
@@ -219,7 +231,7 @@ impl Reached<'_> {
     }
 }
 
-/// Returns the imported document, or its placeholder.
+/// Returns the imported document, read with `open`, or the placeholder of a file that whichrules does not read.
 pub fn opened(import: &Import, open: impl Fn(&str) -> Rc<Document>) -> Rc<Document> {
     import.target.as_ref().map_or_else(Rc::clone, |file| open(file))
 }
@@ -234,13 +246,14 @@ pub fn follow(
     mut visit: impl FnMut(Reached) -> bool,
 ) -> Vec<(Rc<Document>, Diagnostic)> {
     let mut too_deep = Vec::new();
+    // Each entry is a document, and the index of its next import to visit.
     let mut import_stack = vec![(start.clone(), 0)];
-    while let Some((importer, next)) = import_stack.last_mut() {
-        let (importer, import) = (importer.clone(), std::mem::replace(next, *next + 1));
+    while let Some((importer, next_index)) = import_stack.last_mut() {
+        let (importer, import_index) = (importer.clone(), std::mem::replace(next_index, *next_index + 1));
         let import = if walk.last_first {
-            importer.imports.iter().nth_back(import)
+            importer.imports.iter().nth_back(import_index)
         } else {
-            importer.imports.get(import)
+            importer.imports.get(import_index)
         };
         let Some(import) = import else {
             import_stack.pop();
@@ -308,12 +321,13 @@ pub fn closure(
     if importers().next().is_none() {
         return Closure::default();
     }
-    // Only unscoped documents that load count as already reached: an import makes any other load in new cases.
+    // A document that loads and has no patterns is treated as already reached, because importing it adds nothing.
+    // Importing any other document makes it load for more files.
     let unscoped = documents
         .iter()
         .filter(|document| document.loads() && document.scope.patterns().is_none());
     let mut depths: FxHashMap<NamedPath, usize> = unscoped.map(|document| (document.path.clone(), 0)).collect();
-    let (mut found, mut too_deep) = (Vec::new(), Vec::new());
+    let (mut imported_documents, mut too_deep) = (Vec::new(), Vec::new());
     for document in importers() {
         let past_limit = follow(
             document,
@@ -327,7 +341,7 @@ pub fn closure(
                 let known_depth = depths.get(&imported.path).copied();
                 let is_outside = imported.path.origin == Origin::Outside
                     || matches!(imported.status, Status::LeftOut(LeftOut::OutsideRoot(_)));
-                found.extend((known_depth.is_none() && !is_outside).then(|| imported.clone()));
+                imported_documents.extend((known_depth.is_none() && !is_outside).then(|| imported.clone()));
                 // A shorter path to a file leaves more hops for its imports, unless the tool enters each file once.
                 let revisits = repeats == Repeats::Inlined && walk.hops.is_some();
                 let follows_its_imports = known_depth.is_none_or(|known_depth| revisits && depth < known_depth);
@@ -341,7 +355,7 @@ pub fn closure(
     }
     too_deep.retain(|(document, _)| !depths.contains_key(&document.path));
     Closure {
-        documents: found,
+        documents: imported_documents,
         diagnostics: too_deep.into_iter().map(|(_, warning)| warning).collect(),
     }
 }
@@ -349,6 +363,7 @@ pub fn closure(
 /// What a tool does with a file that it reaches twice, through links or imports.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeats {
+    /// The file loads every time.
     Kept,
     /// A link is dropped if its target loads from the same folder, and kept otherwise.
     LinksDropped,

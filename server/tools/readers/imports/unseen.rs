@@ -1,4 +1,6 @@
 //! Detects imports that a tool silently overlooks because of how a file is encoded or named.
+//!
+//! A mention is an `@path` in a document's text.
 
 use super::Destination;
 use crate::db::View;
@@ -8,29 +10,31 @@ use crate::syntax::markdown::imports::{Mention, PUNCTUATION, outside_code};
 use crate::syntax::{limits, lines};
 use crate::tools::readers::imports;
 
-/// Returns the imports that `find` detects in the document, and reports intended imports that it misses.
+/// Returns the mentions that the tool's parser, `find_mentions`, detects, and reports intended imports that it misses.
+///
+/// Import paths are relative to `folder`.
 pub fn found_by(
     view: &View,
     document: &mut Document,
     folder: &str,
-    find: impl Fn(&str) -> Vec<Mention>,
+    find_mentions: impl Fn(&str) -> Vec<Mention>,
 ) -> Vec<Mention> {
     let Some(source) = document.source.clone().filter(|source| source.text.contains('@')) else {
         return Vec::new();
     };
     let (text, tool) = (&source.text, document.tool.name);
-    let found = find(text);
-    let is_file = |written: &str| matches!(imports::destination(view, folder, written), Destination::File(_));
-    let files = |mentions: &[Mention]| -> Vec<String> {
+    let found_mentions = find_mentions(text);
+    let is_file = |import_path: &str| matches!(imports::destination(view, folder, import_path), Destination::File(_));
+    let existing_files = |mentions: &[Mention]| -> Vec<String> {
         let paths = mentions
             .iter()
             .take(limits::IMPORTS)
             .map(|mention| mention.path.clone());
-        paths.filter(|written| is_file(written)).collect()
+        paths.filter(|import_path| is_file(import_path)).collect()
     };
     if text
         .strip_prefix(lines::BOM)
-        .is_some_and(|without_bom| files(&find(without_bom)) != files(&found))
+        .is_some_and(|without_bom| existing_files(&find_mentions(without_bom)) != existing_files(&found_mentions))
     {
         let message = Message::new(
             format!("{tool} does not see this file's imports as they are written"),
@@ -42,7 +46,9 @@ pub fn found_by(
     }
     for mention in mentions_starting_outside_ascii(text).into_iter().take(limits::IMPORTS) {
         let file = mention.path.trim_end_matches(PUNCTUATION);
-        let is_missed = found.iter().all(|seen| seen.span.start != mention.span.start);
+        let is_missed = found_mentions
+            .iter()
+            .all(|found_mention| found_mention.span.start != mention.span.start);
         if is_missed && is_file(file) {
             let message = Message::new(
                 format!("{tool} silently skips the import of {}", code(file)),
@@ -53,20 +59,20 @@ pub fn found_by(
                 .help(format!("write {}", code(&format!("@./{file}"))));
         }
     }
-    found
+    found_mentions
 }
 
 fn mentions_starting_outside_ascii(text: &str) -> Vec<Mention> {
-    let starts_outside_ascii = |words: &str| words.starts_with(|first: char| !first.is_ascii());
+    let starts_outside_ascii = |after_at_sign: &str| after_at_sign.starts_with(|first: char| !first.is_ascii());
     if !text.split('@').skip(1).any(starts_outside_ascii) {
         return Vec::new();
     }
-    let mut all = outside_code(text, &[lines::BOM], false);
-    all.retain(|mention| starts_outside_ascii(&mention.path));
-    all
+    let mut mentions = outside_code(text, &[lines::BOM], /* in_indented_code */ false);
+    mentions.retain(|mention| starts_outside_ascii(&mention.path));
+    mentions
 }
 
-/// Returns the mention's path extended by the words after it, if together they name a file.
+/// Returns the mention's path extended by the words after it, if together they name a file, as in `@my notes.md`.
 pub fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
     const MAX_EXTRA_WORDS: usize = 5;
     let rest = &document.text()[mention.span.end..];
@@ -78,9 +84,12 @@ pub fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Men
         .take(MAX_EXTRA_WORDS)
     {
         extended_path = format!("{extended_path} {word}");
-        let bare = extended_path.trim_end_matches(PUNCTUATION);
-        if matches!(imports::destination(view, folder, bare), Destination::File(_)) {
-            return Some(bare.to_owned());
+        let without_punctuation = extended_path.trim_end_matches(PUNCTUATION);
+        if matches!(
+            imports::destination(view, folder, without_punctuation),
+            Destination::File(_)
+        ) {
+            return Some(without_punctuation.to_owned());
         }
     }
     None
