@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-/// The documents delivered to one conversation, as a map from absolute path to the digest of the last version.
+/// The documents delivered to one conversation with an agent. The map's key is a document's absolute path, and its
+/// value is the version last delivered. A version is a digest of the document's text.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Conversation(BTreeMap<String, String>);
 
@@ -23,10 +24,10 @@ impl Conversation {
     /// Decides whether this version of a document must be delivered.
     pub fn need(&self, document: &str, version: &str) -> Need {
         match self.0.get(document) {
-            Some(known) if known == version => Need::Nothing,
+            Some(delivered_version) if delivered_version == version => Need::Nothing,
             Some(_) => Need::Replacement,
             // The same text under another path would only waste context.
-            None if self.0.values().any(|known| known == version) => Need::Nothing,
+            None if self.0.values().any(|delivered_version| delivered_version == version) => Need::Nothing,
             None => Need::First,
         }
     }
@@ -46,38 +47,42 @@ impl Conversation {
 mod tests {
     use super::{Conversation, Need};
 
-    fn having_read() -> Conversation {
+    fn conversation_with_api_v1() -> Conversation {
         let mut conversation = Conversation::default();
         conversation.receive("api.md".into(), "v1".into());
         conversation
     }
 
     #[test]
-    fn a_document_is_read_at_the_first_touch_only() {
+    fn a_document_is_delivered_only_once() {
         assert_eq!(Conversation::default().need("api.md", "v1"), Need::First);
         assert_eq!(
-            [having_read().need("api.md", "v1"), having_read().need("copy.md", "v1")],
+            [
+                conversation_with_api_v1().need("api.md", "v1"),
+                conversation_with_api_v1().need("copy.md", "v1")
+            ],
             [Need::Nothing; 2]
         );
     }
 
     #[test]
-    fn an_edit_arrives_as_a_replacement_and_so_does_its_undoing() {
-        let mut conversation = having_read();
+    fn an_edited_or_reverted_document_is_delivered_as_a_replacement() {
+        let mut conversation = conversation_with_api_v1();
         assert_eq!(conversation.need("api.md", "v2"), Need::Replacement);
         conversation.receive("api.md".into(), "v2".into());
         assert_eq!(conversation.need("api.md", "v1"), Need::Replacement);
     }
 
     #[test]
-    fn a_restart_attaches_nothing_twice() {
-        let resumed: Conversation = serde_json::from_str(&serde_json::to_string(&having_read()).unwrap()).unwrap();
+    fn a_restored_conversation_remembers_its_deliveries() {
+        let resumed: Conversation =
+            serde_json::from_str(&serde_json::to_string(&conversation_with_api_v1()).unwrap()).unwrap();
         assert_eq!(resumed.need("api.md", "v1"), Need::Nothing);
     }
 
     #[test]
-    fn after_a_compaction_it_attaches_again() {
-        let mut conversation = having_read();
+    fn a_document_is_delivered_again_after_a_compaction() {
+        let mut conversation = conversation_with_api_v1();
         conversation.forget();
         assert_eq!(conversation.need("api.md", "v1"), Need::First);
     }

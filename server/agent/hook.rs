@@ -1,4 +1,7 @@
 //! Handles one hook call: reads an event from stdin, and writes any documents to deliver to stdout.
+//!
+//! A hook is a command that an agent runs on events such as a file edit. This one gives the agent the rules that the
+//! agent does not load by itself.
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Read, Write};
@@ -29,9 +32,9 @@ pub struct Choices {
 /// Handles one hook event. This never fails: an error becomes a one-line notice for the user, and the agent continues.
 pub fn run(agent: &Agent, choices: &Choices) {
     std::panic::set_hook(Box::new(|_| {}));
-    match std::panic::catch_unwind(|| answer(agent, choices, &read_event()?)) {
+    match std::panic::catch_unwind(|| response_for(agent, choices, &read_event()?)) {
         Ok(Ok(None)) => {}
-        Ok(Ok(Some(answer))) => respond(&answer),
+        Ok(Ok(Some(response))) => respond(&response),
         Ok(Err(cause)) => complain(&cause),
         Err(_) => complain("an internal error occurred"),
     }
@@ -63,7 +66,9 @@ fn read_event() -> Result<Event, String> {
     serde_json::from_str(&event).map_err(|error| format!("stdin is not a hook event ({error})"))
 }
 
-fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<ContextResponse>, String> {
+/// Builds the response with the rules that the conversation lacks, and records them as delivered. Returns `None` if
+/// there is nothing to deliver.
+fn response_for(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<ContextResponse>, String> {
     let touched = (agent.touched)(event);
     let (context_was_reset, pending_rules) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
         ("PostToolUse", _) if !touched.is_empty() => (false, pending_rules(agent, choices, event, &touched)?),
@@ -77,12 +82,13 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Cont
     if pending_rules.is_empty() && !context_was_reset {
         return Ok(None);
     }
-    let failed = |error| {
+    let record_error = |error| {
         format!(
             "cannot keep the conversation's record ({error}); make the cache folder writable, or set XDG_CACHE_HOME"
         )
     };
-    let mut record = Record::open(agent.tool, &event.session_id).map_err(failed)?;
+    let mut record = Record::open(agent.tool, &event.session_id).map_err(record_error)?;
+    // The context that was reset may have been any sub-agent's, so forget the deliveries to all of them.
     if context_was_reset && agent.mixes_up_compactions && event.agent_id.is_none() {
         record.conversations.clear();
     }
@@ -97,7 +103,7 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Cont
         if need != Need::Nothing
             && sent_versions
                 .iter()
-                .all(|(known, sent_version)| known != key && *sent_version != version)
+                .all(|(sent_key, sent_version)| sent_key != key && *sent_version != version)
         {
             payloads.push(Payload {
                 label,
@@ -108,6 +114,7 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Cont
         }
     }
     let packed = pack(&payloads, agent.limit, agent.measure);
+    // Record only the documents that fit in the response, in full or at least by name.
     for ((key, version), _) in sent_versions
         .into_iter()
         .zip(packed.is_received)
@@ -115,10 +122,11 @@ fn answer(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<Cont
     {
         conversation.receive(key, version);
     }
-    record.save().map_err(failed)?;
+    record.save().map_err(record_error)?;
     Ok((!payloads.is_empty()).then(|| protocol::context(event, &packed.text)))
 }
 
+/// A rule that applies to the event, and that is delivered unless the conversation already has it.
 struct Delivery {
     /// The document's path, relative to the agent's project.
     label: String,
@@ -130,35 +138,38 @@ struct Delivery {
 /// Returns the rules that the hook must deliver for the `touched` paths, or at startup if `touched` is empty.
 fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
     let mut context = RootContext::of_this_process();
-    let current = event
+    let working_folder = event
         .cwd
         .as_deref()
         .map(root::canonical)
         .or(context.working_folder.take())
         .filter(|folder| root::is_folder(folder));
-    let current = current.ok_or("the event's `cwd` is not a folder")?;
-    let from_variable = agent
+    let working_folder = working_folder.ok_or("the event's `cwd` is not a folder")?;
+    let start_from_variable = agent
         .start_variable
         .and_then(std::env::var_os)
         .map(|folder| root::canonical(Path::new(&folder)));
-    let start = from_variable
-        .filter(|folder| folder.is_absolute() && current.starts_with(folder))
-        .unwrap_or_else(|| current.clone());
-    context.chosen = choices.root.as_ref().map(|chosen| root::canonical(&start.join(chosen)));
+    let start_folder = start_from_variable
+        .filter(|folder| folder.is_absolute() && working_folder.starts_with(folder))
+        .unwrap_or_else(|| working_folder.clone());
+    context.chosen = choices
+        .root
+        .as_ref()
+        .map(|chosen| root::canonical(&start_folder.join(chosen)));
     if context.chosen.as_ref().is_some_and(|chosen| !root::is_folder(chosen)) {
         return Err("--root is not a folder".into());
     }
-    context.working_folder = Some(start.clone());
-    let agent_root = context.root_of(&start);
+    context.working_folder = Some(start_folder.clone());
+    let agent_root = context.root_of(&start_folder);
 
     let mut targets: Vec<(Root, Target)> = touched
         .iter()
-        .filter_map(|file| super::locate(&agent_root, &current.join(file)))
+        .filter_map(|file| super::locate(&agent_root, &working_folder.join(file)))
         .collect();
     if touched.is_empty() {
         targets.push((
             agent_root.clone(),
-            Target::folder_at(root::relative(&agent_root.path, &start).unwrap_or_default()),
+            Target::folder_at(root::relative(&agent_root.path, &start_folder).unwrap_or_default()),
         ));
     }
     let loader = tools::by_id(agent.tool).ok_or("this agent has no loader")?;
@@ -168,9 +179,11 @@ fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&st
         let view = views
             .entry(&root.path)
             .or_insert_with(|| View::fixed(WorkingTree::new(&root.path), choices.tools.clone().into()).guarded());
-        let from = root::relative(&root.path, &start).unwrap_or_default();
-        let filters = Filters::for_agent(&from, loader.hook().map_or(&[], |hook| hook.providers));
-        let prefix = root::relative(&agent_root.path, &root.path).unwrap_or_default();
+        // The start folder, relative to this project's root.
+        let relative_start = root::relative(&root.path, &start_folder).unwrap_or_default();
+        // `providers` are the names by which Majordomus's configuration refers to this agent.
+        let filters = Filters::for_agent(&relative_start, loader.hook().map_or(&[], |hook| hook.providers));
+        let path_to_project = root::relative(&agent_root.path, &root.path).unwrap_or_default();
         let to_deliver =
             delivery::pending_rules(view, &detect::active(view, target.folder()), loader, target, &filters)
                 .into_iter()
@@ -178,7 +191,7 @@ fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&st
         deliveries.extend(to_deliver.map(|rule| {
             let document = &rule.entry.document;
             Delivery {
-                label: path::join(&prefix, &document.path),
+                label: path::join(&path_to_project, &document.path),
                 key: path::join(&view.location(), &document.real),
                 rule,
             }

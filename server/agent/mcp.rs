@@ -1,4 +1,6 @@
-//! The MCP server, which runs on stdio. Each call reads the files again.
+//! The Model Context Protocol (MCP) server, which lets an agent query the rules over stdio.
+//!
+//! Each call reads the files again.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
@@ -30,28 +32,30 @@ use crate::syntax::file_uri::System;
 use crate::syntax::path;
 
 /// The maximum size of a response in bytes, which is about 10,000 tokens.
-const ANSWER_LIMIT: usize = 40_000;
+const MAX_RESPONSE_BYTES: usize = 40_000;
 
+/// The text of an MCP call's response, or an error message.
 type ToolResult = Result<String, String>;
 
 #[derive(Clone)]
 struct Server {
     root: Root,
+    /// The ids of the tools chosen on the command line, or `None` to use the configured or detected ones.
     tools: Option<Vec<String>>,
 }
 
 /// Runs the MCP server until the client disconnects.
 pub fn serve(root: Root, tools: Option<Vec<String>>) -> Result<(), String> {
-    let failed = |error: &dyn std::fmt::Display| format!("the MCP server stopped: {error}");
+    let stop_message = |error: &dyn std::fmt::Display| format!("the MCP server stopped: {error}");
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()
-        .map_err(|error| failed(&error))?;
+        .map_err(|error| stop_message(&error))?;
     let outcome = runtime.block_on(async {
         match (Server { root, tools }).serve(rmcp::transport::stdio()).await {
-            Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),
+            Ok(running) => running.waiting().await.map(drop).map_err(|error| stop_message(&error)),
             Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(failed(&error)),
+            Err(error) => Err(stop_message(&error)),
         }
     });
     runtime.shutdown_background();
@@ -90,34 +94,39 @@ impl Server {
                 view,
                 &detect::active(view, target.folder()),
                 target,
+                // The agent is unknown, so assume that it started in the root, and select no particular agent.
                 &Filters::for_agent("", &[]),
             );
             let entries = delivery::for_any_agent(view, &mut answer);
-            let prefix = crate::host::root::relative(&self.root.path, &root.path).unwrap_or_default();
+            let path_to_project = crate::host::root::relative(&self.root.path, &root.path).unwrap_or_default();
             let labels: Vec<_> = entries
                 .iter()
-                .map(|entry| path::join(&prefix, &entry.document.path))
+                .map(|entry| path::join(&path_to_project, &entry.document.path))
                 .collect();
             let payloads = entries.iter().zip(&labels).map(|(entry, label)| Payload {
                 label,
                 entry,
                 replaces: false,
             });
-            let refused = answer.rejected_documents().into_iter().map(|out| {
-                let why = match out.reason {
+            let left_out_notices = answer.rejected_documents().into_iter().map(|exclusion| {
+                let cause = match exclusion.reason {
                     LeftOut::Refused(_) => "it is broken",
                     LeftOut::Uncertain(Uncertainty::Withheld(_)) => "it may be private",
                     _ => "whichrules cannot tell whether it applies",
                 };
                 Block::text(format!(
-                    "Left out, because {why}: {} ({}).",
-                    code(&out.document.path),
-                    reasons::left_out(out)
+                    "Left out, because {cause}: {} ({}).",
+                    code(&exclusion.document.path),
+                    reasons::left_out(exclusion)
                 ))
             });
             let notices = truncated(
-                &plain(&summary::invalid_notices(&answer).chain(refused).collect::<Vec<_>>()),
-                ANSWER_LIMIT / 10,
+                &plain(
+                    &summary::invalid_notices(&answer)
+                        .chain(left_out_notices)
+                        .collect::<Vec<_>>(),
+                ),
+                MAX_RESPONSE_BYTES / 10,
                 "call `check`",
             );
             let rules = match entries.is_empty() {
@@ -126,7 +135,7 @@ impl Server {
                 false => {
                     pack(
                         &payloads.collect::<Vec<_>>(),
-                        ANSWER_LIMIT - notices.len() - 2,
+                        MAX_RESPONSE_BYTES - notices.len() - 2,
                         str::len,
                     )
                     .text
@@ -147,7 +156,7 @@ impl Server {
                 &root.describe(),
                 Medium::Terminal,
             );
-            Ok(truncated(&plain(&page), ANSWER_LIMIT, "run `whichrules explain`"))
+            Ok(truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules explain`"))
         })
     }
 
@@ -163,17 +172,18 @@ impl Server {
                     code(&target.path)
                 ));
             }
-            let mut found = check::diagnostics(view, &Inventory::take(view, [target.folder()]));
-            found.retain(|found| {
-                found.severity < Severity::Hint && found.files().any(|file| path::contains(&target.path, file))
+            let mut findings = check::diagnostics(view, &Inventory::take(view, [target.folder()]));
+            findings.retain(|diagnostic| {
+                diagnostic.severity < Severity::Hint
+                    && diagnostic.files().any(|file| path::contains(&target.path, file))
             });
-            privacy::drop_private_findings(view, &mut found);
-            let mut located = diagnostics::locate(view, &found, "");
-            located.sort_by_key(|found| found.diagnostic.severity);
+            privacy::drop_private_findings(view, &mut findings);
+            let mut located = diagnostics::locate(view, &findings, "");
+            located.sort_by_key(|item| item.diagnostic.severity);
             let lines: String = located.iter().map(diagnostics::line).collect();
             Ok(truncated(
-                &format!("{}.\n{lines}", diagnostics::tally(&found)),
-                ANSWER_LIMIT,
+                &format!("{}.\n{lines}", diagnostics::tally(&findings)),
+                MAX_RESPONSE_BYTES,
                 "call `check` with a `path`",
             ))
         })
@@ -185,17 +195,17 @@ impl Server {
     )]
     fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {
         self.with_view_for("", |view, root, _| {
-            let start = base
+            let old_revision = base
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
-            let is_staged = staged == Some(true) && matches!(start, Start::LastCommit);
-            let changes = Changes::in_checkout(&root.path, view, &start, is_staged)?;
+            let is_staged = staged == Some(true) && matches!(old_revision, Start::LastCommit);
+            let changes = Changes::in_checkout(&root.path, view, &old_revision, is_staged)?;
             let page = reports::affected::page(&affected::affected(&changes));
             changes.check_complete()?;
             Ok(if page.is_empty() {
                 reports::affected::NOTHING.into()
             } else {
-                truncated(&plain(&page), ANSWER_LIMIT, "run `whichrules affected`")
+                truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules affected`")
             })
         })
     }
@@ -206,12 +216,12 @@ impl Server {
     )]
     fn diff(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {
         self.with_view_for("", |view, root, _| {
-            let start = base
+            let old_revision = base
                 .filter(|base| !base.is_empty())
                 .map_or(Start::LastCommit, Start::MergeBase);
-            let diff = diff::in_repository(&root.path, view, &start, &End::index_if(staged == Some(true)))?;
+            let diff = diff::in_repository(&root.path, view, &old_revision, &End::index_if(staged == Some(true)))?;
             let page = reports::diff::page(&diff, Medium::Terminal);
-            Ok(truncated(&plain(&page), ANSWER_LIMIT, "run `whichrules diff`"))
+            Ok(truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules diff`"))
         })
     }
 }
@@ -228,8 +238,10 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    fn with_view_for(&self, path: &str, answer: impl FnOnce(&Rc<View>, &Root, &Target) -> ToolResult) -> ToolResult {
-        let outside = || {
+    /// Calls `respond` with a new view of the project that contains `path`. The view does not read private files. A
+    /// panic becomes an error, and a git failure adds a note to the response.
+    fn with_view_for(&self, path: &str, respond: impl FnOnce(&Rc<View>, &Root, &Target) -> ToolResult) -> ToolResult {
+        let outside_project_error = || {
             format!(
                 "{} is outside the project. Give a path inside {}.",
                 code(path),
@@ -237,9 +249,9 @@ impl Server {
             )
         };
         let (root, target) =
-            super::locate(&self.root, &self.root.path.join(normalized_path(path))).ok_or_else(outside)?;
+            super::locate(&self.root, &self.root.path.join(normalized_path(path))).ok_or_else(outside_project_error)?;
         let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()).guarded());
-        let text = catch_unwind(AssertUnwindSafe(|| answer(&view, &root, &target)))
+        let text = catch_unwind(AssertUnwindSafe(|| respond(&view, &root, &target)))
             .unwrap_or_else(|_| Err("An internal error occurred.".into()))?;
         Ok(match view.git_failure() {
             Some(error) => format!(
@@ -252,10 +264,10 @@ impl Server {
 }
 
 /// Normalizes a path from a model, which may be a `file:` URI or use backslashes on any system.
-fn normalized_path(given: &str) -> String {
-    match System::THIS.path_of(given) {
+fn normalized_path(raw_path: &str) -> String {
+    match System::THIS.path_of(raw_path) {
         Some(path) => path,
-        None => given.replace('\\', "/"),
+        None => raw_path.replace('\\', "/"),
     }
 }
 
@@ -268,7 +280,7 @@ fn truncated(text: &str, limit: usize, remedy: &str) -> String {
     }
     let end = text[..text.floor_char_boundary(limit - CLOSING_LINE_BYTES)]
         .rfind('\n')
-        .map_or(0, |at| at + 1);
+        .map_or(0, |newline| newline + 1);
     format!(
         "{}Left out for length: {}. To see them, {remedy}.\n",
         &text[..end],

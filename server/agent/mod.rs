@@ -13,20 +13,21 @@ use crate::model::Target;
 
 pub use protocol::AGENTS;
 
-/// Returns the project root and target for a path that an agent names, or `None` if the path is outside `outer`.
-/// A nested worktree or submodule is a separate project, unless `outer` was chosen explicitly.
-fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
-    if is_on_other_host(outer, path) {
+/// Returns the project root and target for a path that an agent names, or `None` if the path is outside `agent_root`. A
+/// nested worktree or submodule is a separate project, unless the user chose `agent_root` explicitly.
+fn locate(agent_root: &Root, path: &Path) -> Option<(Root, Target)> {
+    if is_on_other_host(agent_root, path) {
         return None;
     }
     let path = root::canonical(path);
     let nearest_root = RootContext::default().root_of(&path);
+    // `basis` is the reason that a folder is a root. `Declared` means that its `whichrules.toml` sets `root = true`.
     let is_nested = matches!(nearest_root.basis, root::Basis::Git | root::Basis::Declared)
-        && nearest_root.path.starts_with(&outer.path);
-    let root = if is_nested && outer.basis != root::Basis::Chosen {
+        && nearest_root.path.starts_with(&agent_root.path);
+    let root = if is_nested && agent_root.basis != root::Basis::Chosen {
         nearest_root
     } else {
-        outer.clone()
+        agent_root.clone()
     };
     let target = Target {
         path: root::relative(&root.path, &path)?,
@@ -35,8 +36,9 @@ fn locate(outer: &Root, path: &Path) -> Option<(Root, Target)> {
     Some((root, target))
 }
 
-/// Whether `path` is on a Windows share of a different host than `outer`. Even inspecting it would contact that host.
-fn is_on_other_host(outer: &Root, path: &Path) -> bool {
+/// Whether `path` is on a Windows network share whose host is not that of `agent_root`. Even reading the metadata of
+/// such a path would contact that host.
+fn is_on_other_host(agent_root: &Root, path: &Path) -> bool {
     let host = |path: &Path| match path.components().next()? {
         Component::Prefix(prefix) => match prefix.kind() {
             Prefix::Disk(_) | Prefix::VerbatimDisk(_) => None,
@@ -45,5 +47,5 @@ fn is_on_other_host(outer: &Root, path: &Path) -> bool {
         },
         _ => None,
     };
-    host(path).is_some_and(|named| Some(named) != host(&outer.path))
+    host(path).is_some_and(|path_host| Some(path_host) != host(&agent_root.path))
 }

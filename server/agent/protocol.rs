@@ -17,7 +17,8 @@ pub struct Agent {
     pub touched: fn(&Event) -> Vec<&str>,
     /// The environment variable that names the start folder, for an agent whose `cwd` changes when it runs `cd`.
     pub start_variable: Option<&'static str>,
-    /// Whether the agent reports the summarizing of a sub-agent's context as if it happened to the parent's.
+    /// Whether the agent reports a sub-agent's compaction as a compaction of the main conversation. In a compaction,
+    /// the agent replaces its context with a summary.
     pub mixes_up_compactions: bool,
 }
 
@@ -51,11 +52,14 @@ pub struct Event {
     pub cwd: Option<PathBuf>,
     /// The cause of a start event, such as `compact` or `clear`.
     pub source: Option<String>,
+    /// The function that the model called, such as `Read` or `Edit`.
     tool_name: Option<String>,
+    /// The arguments of that call.
     #[serde(default)]
     tool_input: Value,
 }
 
+/// Returns the file that one of Claude Code's file tools read or wrote.
 fn named_file(event: &Event) -> Vec<&str> {
     let key = match event.tool_name.as_deref() {
         Some("Read" | "Write" | "Edit" | "MultiEdit") => "file_path",
@@ -65,6 +69,7 @@ fn named_file(event: &Event) -> Vec<&str> {
     event.tool_input[key].as_str().into_iter().collect()
 }
 
+/// Returns the files that a call of Codex's `apply_patch` changed.
 fn patched_files(event: &Event) -> Vec<&str> {
     /// The prefixes of the lines that name a file in Codex's `apply_patch` format.
     const FILE_HEADERS: [&str; 4] = [
@@ -78,7 +83,7 @@ fn patched_files(event: &Event) -> Vec<&str> {
         .filter(|_| event.tool_name.as_deref() == Some("apply_patch"));
     let lines = patch.unwrap_or_default().lines();
     lines
-        .filter_map(|line| FILE_HEADERS.iter().find_map(|marker| line.strip_prefix(marker)))
+        .filter_map(|line| FILE_HEADERS.iter().find_map(|header| line.strip_prefix(header)))
         .map(str::trim)
         .collect()
 }

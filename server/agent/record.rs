@@ -1,4 +1,6 @@
-//! Keeps a session's conversations between hook calls, in the user's private cache.
+//! Stores which documents each conversation of an agent session has received, in the user's private cache folder.
+//!
+//! Every hook call is a new process, so this state must be on disk.
 
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
@@ -12,7 +14,8 @@ use crate::syntax::digest;
 /// The stored conversations of one agent session. The file stays locked until drop, so parallel calls take turns.
 pub struct Record {
     file: File,
-    stored: Vec<u8>,
+    /// The file's contents when it was opened.
+    original_bytes: Vec<u8>,
     /// The conversations, keyed by the digest of the sub-agent's ID, or of the empty string for the main conversation.
     pub conversations: BTreeMap<String, Conversation>,
 }
@@ -24,15 +27,16 @@ impl Record {
         // The ID is untrusted input, so the file name uses only its digest.
         let mut file = cache::open_private(&folder.join(format!("{tool}-{}.json", digest(session))))?;
         lock(&file)?;
-        let mut stored = Vec::new();
-        file.read_to_end(&mut stored)?;
-        if stored.is_empty() {
+        let mut original_bytes = Vec::new();
+        file.read_to_end(&mut original_bytes)?;
+        // A new session is the occasion to delete the records of old ones.
+        if original_bytes.is_empty() {
             cache::prune(&folder);
         }
         // A corrupt record is treated as empty, which at worst delivers documents twice.
         Ok(Self {
-            conversations: serde_json::from_slice(&stored).unwrap_or_default(),
-            stored,
+            conversations: serde_json::from_slice(&original_bytes).unwrap_or_default(),
+            original_bytes,
             file,
         })
     }
@@ -44,15 +48,15 @@ impl Record {
             .or_default()
     }
 
-    /// Writes the record. If it is unchanged, only updates the modification time, so that it is not pruned.
+    /// Writes the record. If it is unchanged, only updates the modification time, so that it is not deleted as old.
     pub fn save(mut self) -> io::Result<()> {
-        let current = serde_json::to_vec(&self.conversations)?;
-        if current == self.stored {
+        let new_bytes = serde_json::to_vec(&self.conversations)?;
+        if new_bytes == self.original_bytes {
             return self.file.set_modified(SystemTime::now());
         }
         self.file.rewind()?;
-        self.file.write_all(&current)?;
-        self.file.set_len(current.len() as u64)
+        self.file.write_all(&new_bytes)?;
+        self.file.set_len(new_bytes.len() as u64)
     }
 }
 

@@ -16,19 +16,22 @@ pub struct ChosenAgents {
 impl ChosenAgents {
     /// Records a choice for the project at `root`, or the default if `root` is `None`. Fails for an unknown id.
     pub fn choose(&mut self, root: Option<PathBuf>, id: Option<&str>) -> Result<(), String> {
-        let unknown = |id| {
+        let unknown_agent_error = |id| {
             format!(
                 "{} is no agent that whichrules knows: choose {}.",
                 code(id),
                 names(tools::ids(), "or")
             )
         };
-        let agent = id.map(|id| tools::by_id(id).ok_or_else(|| unknown(id))).transpose()?;
+        let agent = id
+            .map(|id| tools::by_id(id).ok_or_else(|| unknown_agent_error(id)))
+            .transpose()?;
         self.by_root.insert(root, agent);
         Ok(())
     }
 
-    /// Returns the agent for the project at `root`. `setting` applies until the client makes a choice.
+    /// Returns the agent for the project at `root`, or `None` for all agents. `setting` is the value of the `agent`
+    /// setting, which applies until the client makes a choice.
     pub fn at(&self, root: &Path, setting: Option<&str>) -> Option<&'static dyn Loader> {
         let choice = self
             .by_root

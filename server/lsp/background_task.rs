@@ -17,16 +17,19 @@ use crate::model::RealPath;
 /// The project state that a background thread needs to build its own view.
 pub struct BackgroundTask {
     pub root: Root,
-    /// The root as the client names it, which may be through a link.
+    /// The root's path as the client writes it, which may go through a symbolic link. URIs are built from this path.
     pub spelling: PathBuf,
     pub tools: ToolChoice,
-    /// Whether to include the user's personal files. Plans and comparisons are for the whole team, so they omit them.
+    /// Whether to include the user's personal files. Plans and comparisons omit those files, so that their results are
+    /// the same for the whole team.
     pub is_personal: bool,
+    /// The real path and editor buffer of each file with unsaved edits.
     unsaved: Vec<(String, Buffer)>,
 }
 
 impl BackgroundTask {
-    /// Captures a project's state. Returns `None` for a folder that must not be walked.
+    /// Captures a project's state. Returns `None` if the project may not be walked, as for a file that is in no
+    /// project.
     pub fn of(project: &Project) -> Option<Self> {
         project.may_walk().then(|| Self {
             root: project.root.clone(),
@@ -45,6 +48,7 @@ impl BackgroundTask {
         }
     }
 
+    /// Returns the URI of a path that is relative to the root.
     pub fn uri(&self, path: &str) -> Option<Uri> {
         convert::uri(&root::absolute(&self.spelling, path))
     }
@@ -67,6 +71,7 @@ impl BackgroundTask {
         answer.await.ok()
     }
 
+    /// Builds a new view of the working tree, with the unsaved edits applied.
     fn view(&self) -> Rc<View> {
         let personal = self.is_personal.then(|| Personal::of_this_process(None)).flatten();
         let view = Rc::new(View::live(WorkingTree::new(&self.root.path), self.tools.clone()).with_personal(personal));

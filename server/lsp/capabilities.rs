@@ -10,57 +10,77 @@ use crate::syntax::lines::Unit;
 pub struct ClientSupport {
     /// The unit in which the client counts columns.
     pub unit: Unit,
+    /// Whether the client answers `workspace/configuration`.
     pub gives_configuration: bool,
+    /// Whether the server can register dynamically for `workspace/didChangeConfiguration`.
     pub registers_configuration: bool,
+    /// Whether the client supports `workspace/codeLens/refresh`.
     pub refreshes_lenses: bool,
     pub shows_progress: bool,
+    /// Whether the client supports `window/showDocument`.
     pub shows_documents: bool,
+    /// Whether the client shows a diagnostic's related information.
     pub shows_related: bool,
+    /// Whether the client renders Markdown in hovers.
     pub hovers_markdown: bool,
     /// Whether the client accepts code action literals. Otherwise a code action can only be a command.
     pub takes_action_literals: bool,
+    /// Whether a workspace edit may rename files.
     pub renames_files: bool,
+    /// Whether a workspace edit may delete files.
     pub deletes_files: bool,
+    /// Whether a workspace edit may use `documentChanges`.
     pub takes_document_changes: bool,
     /// Whether the client is sent a plan as an edit. Otherwise the server writes the plan to disk.
     pub applies_plans: bool,
     /// Whether the client is one of our plug-ins, which let the server write every plan and then reload the files.
     pub lets_server_write: bool,
     pub shows_disabled_actions: bool,
-    /// Whether the client wants `whichrules/changed`, as our plug-ins do.
+    /// Whether the client wants the `whichrules/changed` notification when earlier answers may be out of date.
     pub follows_changes: bool,
 }
 
 impl ClientSupport {
     pub fn of(client: &ClientCapabilities) -> Self {
-        let offered = client
+        let offered_encodings = client
             .general
             .iter()
             .flat_map(|general| general.position_encodings.iter().flatten());
-        let mut units = offered.filter_map(|kind| {
+        let mut units = offered_encodings.filter_map(|kind| {
             [Unit::Byte, Unit::Utf16, Unit::Character]
                 .into_iter()
                 .find(|unit| encoding(*unit) == *kind)
         });
         let workspace = client.workspace.as_ref();
-        let text = client.text_document.as_ref();
+        let text_document = client.text_document.as_ref();
         let edits = workspace.and_then(|w| w.workspace_edit.as_ref());
         let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
-        // Neovim declares `resourceOperations` but not `documentChanges`, which is the only way to send them.
+        // Neovim declares `resourceOperations` but not `documentChanges`. Resource operations can only be sent in
+        // `documentChanges`, so they imply support for it.
         let takes_document_changes = edits
             .and_then(|edits| edits.document_changes)
             .unwrap_or(operations.is_some());
         let supports_operation =
             |operation| takes_document_changes && operations.is_some_and(|kinds| kinds.contains(&operation));
-        let has_experimental_flag = |name: &str| client.experimental.as_ref().is_some_and(|extra| extra[name] == true);
+        let has_experimental_flag = |name: &str| {
+            client
+                .experimental
+                .as_ref()
+                .is_some_and(|experimental| experimental[name] == true)
+        };
         Self {
-            shows_related: text.and_then(|text| text.publish_diagnostics.as_ref()?.related_information) == Some(true),
-            shows_disabled_actions: text.and_then(|text| text.code_action.as_ref()?.disabled_support) == Some(true),
-            hovers_markdown: text
-                .and_then(|text| text.hover.as_ref()?.content_format.as_ref())
+            shows_related: text_document
+                .and_then(|text_document| text_document.publish_diagnostics.as_ref()?.related_information)
+                == Some(true),
+            shows_disabled_actions: text_document
+                .and_then(|text_document| text_document.code_action.as_ref()?.disabled_support)
+                == Some(true),
+            hovers_markdown: text_document
+                .and_then(|text_document| text_document.hover.as_ref()?.content_format.as_ref())
                 .is_some_and(|formats| formats.contains(&MarkupKind::Markdown)),
-            takes_action_literals: text.is_some_and(|text| {
-                text.code_action
+            takes_action_literals: text_document.is_some_and(|text_document| {
+                text_document
+                    .code_action
                     .as_ref()
                     .is_some_and(|action| action.code_action_literal_support.is_some())
             }),
@@ -81,7 +101,7 @@ impl ClientSupport {
                 .window
                 .as_ref()
                 .and_then(|window| window.show_document.as_ref())
-                .is_some_and(|shows| shows.support),
+                .is_some_and(|capability| capability.support),
             follows_changes: has_experimental_flag("whichrulesChanged"),
         }
     }

@@ -1,4 +1,4 @@
-//! Ends the server when its editor is gone, even if something else still holds its input open.
+//! Ends the server when the editor's process ends, even if another process still holds the server's stdin open.
 
 use std::path::PathBuf;
 use std::time::Duration;

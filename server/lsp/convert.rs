@@ -23,17 +23,19 @@ pub fn file_uri(text: &str) -> Option<Uri> {
     uri.filter(|uri| file_path(uri).is_some())
 }
 
-/// Whether a file of this name can have keys, patterns or ids. If not, such requests are answered at once.
+/// Whether the file's extension is one that documents have. For other files, requests about a position in a document,
+/// such as completion, can be answered at once with nothing.
 pub fn may_be_document(uri: &Uri) -> bool {
     [".md", ".mdc", ".yaml", ".json"]
         .iter()
-        .any(|ending| uri.as_str().ends_with(ending))
+        .any(|extension| uri.as_str().ends_with(extension))
 }
 
 pub fn uri(path: &Path) -> Option<Uri> {
     System::THIS.uri_of(&path.to_string_lossy()).parse().ok()
 }
 
+/// Applies an edit from the client. `unit` is the unit in which the client counts columns.
 pub fn apply_change(rope: &mut Rope, change: TextDocumentContentChangeEvent, unit: Unit) {
     let Some(range) = change.range else {
         return *rope = change.text.into();
@@ -52,17 +54,18 @@ fn character_at(rope: &Rope, position: Position, unit: Unit) -> usize {
         return rope.len_chars();
     };
     let mut column = 0;
-    let before = line.chars().take_while(|character| {
+    let preceding_characters = line.chars().take_while(|character| {
         column += unit.width(*character);
         column <= position.character as usize && !matches!(character, '\n' | '\r')
     });
-    rope.line_to_char(position.line as usize) + before.count()
+    rope.line_to_char(position.line as usize) + preceding_characters.count()
 }
 
 /// Whether `line` is the first, or only blank lines come before it.
 pub fn is_at_top(rope: &Rope, line: u32) -> bool {
-    let mut before = rope.lines().take(line as usize);
-    (line as usize) < rope.len_lines() && before.all(|line| line.chars().all(|c| c.is_whitespace() || c == lines::BOM))
+    let mut preceding_lines = rope.lines().take(line as usize);
+    (line as usize) < rope.len_lines()
+        && preceding_lines.all(|line| line.chars().all(|c| c.is_whitespace() || c == lines::BOM))
 }
 
 /// A converter between one file's byte offsets and the client's positions.
@@ -72,10 +75,12 @@ pub struct Positions<'a> {
 }
 
 impl<'a> Positions<'a> {
-    pub fn new(view: &View, real: &str, text: &'a str, unit: Unit) -> Self {
+    /// Creates a converter for `text`, the contents of the file at `real_path`. A byte-order mark takes up a column in
+    /// an editor's buffer, but not in a file that is read from disk.
+    pub fn new(view: &View, real_path: &str, text: &'a str, unit: Unit) -> Self {
         Self {
             text,
-            index: if view.has_buffer(real) {
+            index: if view.has_buffer(real_path) {
                 LineIndex::verbatim(text, unit)
             } else {
                 LineIndex::new(text, unit)
@@ -104,6 +109,7 @@ impl<'a> Positions<'a> {
         }
     }
 
+    /// Converts one of our diagnostics to the protocol's type.
     pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         lsp::Diagnostic {
             range: self.range(&self.marked(&diagnostic.span)),

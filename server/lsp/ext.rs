@@ -24,17 +24,21 @@ pub struct AboutFile {
 /// The parameters of `whichrules/logLevel`.
 #[derive(Deserialize)]
 pub struct LogLevel {
+    /// A level from `off` to `trace`.
     level: String,
 }
 
 /// The parameters of `whichrules/chooseAgent`.
 #[derive(Deserialize)]
 pub struct AgentChoice {
+    /// The id of a tool, or `None` for all agents.
     agent: Option<String>,
+    /// The project to which the choice applies, or `None` for every project without a choice of its own.
     root: Option<Uri>,
 }
 
 impl Backend {
+    /// Returns each tool's chain for a file.
     pub async fn explain(&self, params: AboutFile) -> Result<Option<AnswerJson>> {
         self.threads
             .main
@@ -42,6 +46,7 @@ impl Backend {
             .await
     }
 
+    /// Returns what a status line or a picker shows for a file.
     pub async fn summary(&self, params: AboutFile) -> Result<Option<Summary>> {
         self.threads
             .main
@@ -49,6 +54,7 @@ impl Backend {
             .await
     }
 
+    /// Returns a page, such as a file's explanation, as Markdown.
     pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
         self.make_page(params.text_document.uri, params.kind).await
     }
@@ -57,6 +63,7 @@ impl Backend {
         crate::logging::follow_editor(&params.level);
     }
 
+    /// Returns what each agent loads and leaves out for a file, for the editor's side panel.
     pub async fn outline(&self, params: AboutFile) -> Result<Option<Outline>> {
         self.threads
             .main
@@ -64,6 +71,7 @@ impl Backend {
             .await
     }
 
+    /// Returns the text that one agent receives for a file.
     pub async fn text(&self, params: AboutFile) -> Result<Option<AgentText>> {
         self.threads
             .main
@@ -71,11 +79,13 @@ impl Backend {
             .await
     }
 
+    /// Limits hovers, lenses and pages to one agent, or shows all agents again.
     pub async fn choose_agent(&self, AgentChoice { agent, root }: AgentChoice) {
         self.threads
             .tell(move |workspace| workspace.choose_agent(root.as_ref(), agent.as_deref()));
     }
 
+    /// Handles the client's notification that an open file has no unsaved edits.
     pub async fn unedited(&self, params: AboutFile) {
         self.threads
             .tell(move |workspace| workspace.mark_unedited(&params.text_document.uri));

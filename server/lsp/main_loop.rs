@@ -21,6 +21,7 @@ use crate::db::cancel::{Cancelled, ShouldCancel};
 const TIME_SLICE: Duration = Duration::from_millis(2);
 
 enum Job {
+    /// A job that runs as soon as the thread receives it.
     Urgent(Box<dyn FnOnce(&mut Workspace) + Send>),
     Deferred(DeferredJob),
 }
@@ -31,7 +32,9 @@ type DeferredJob = Box<dyn FnMut(&mut Workspace, &ShouldCancel) -> Result<(), Ca
 /// The server's two threads.
 #[derive(Clone)]
 pub struct Threads {
+    /// The thread that answers requests about one path.
     pub main: MainLoop,
+    /// The thread that checks whole projects, and answers requests that need every file.
     pub worker: MainLoop,
 }
 
@@ -40,10 +43,10 @@ pub struct Threads {
 pub struct MainLoop {
     jobs: mpsc::Sender<Job>,
     /// The number of jobs that were sent and not received yet.
-    waiting: Arc<AtomicUsize>,
+    queued_job_count: Arc<AtomicUsize>,
 }
 
-/// Starts both threads. The receiver gets the messages that they have for the client.
+/// Starts both threads. Also returns the receiver of the messages that the threads send to the client.
 pub fn start() -> io::Result<(Threads, UnboundedReceiver<Outgoing>)> {
     let (outbox, outgoing) = unbounded_channel();
     let threads = Threads {
@@ -66,16 +69,16 @@ impl MainLoop {
         let (sender, jobs) = mpsc::channel();
         let handle = Self {
             jobs: sender,
-            waiting: Arc::default(),
+            queued_job_count: Arc::default(),
         };
-        let (own_handle, waiting) = (handle.clone(), handle.waiting.clone());
-        let messenger = Arc::new(move |notice| own_handle.tell(|workspace| workspace.notice(notice)));
+        let (self_handle, queued_job_count) = (handle.clone(), handle.queued_job_count.clone());
+        let send_notice = Arc::new(move |notice| self_handle.tell(|workspace| workspace.notice(notice)));
         let thread = std::thread::Builder::new().name(name.into()).stack_size(16 << 20);
-        thread.spawn(move || run(Workspace::new(duty, messenger, outbox), &jobs, &waiting))?;
+        thread.spawn(move || run(Workspace::new(duty, send_notice, outbox), &jobs, &queued_job_count))?;
         Ok(handle)
     }
 
-    /// Queues a job that has no answer.
+    /// Queues a job that has no result.
     pub fn tell(&self, job: impl FnOnce(&mut Workspace) + Send + 'static) {
         self.send(Job::Urgent(Box::new(job)));
     }
@@ -114,13 +117,14 @@ impl MainLoop {
     }
 
     fn send(&self, job: Job) {
-        self.waiting.fetch_add(1, Ordering::Relaxed);
+        self.queued_job_count.fetch_add(1, Ordering::Relaxed);
         // The thread ends only with the process.
         let _ = self.jobs.send(job);
     }
 }
 
-fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>, waiting: &Arc<AtomicUsize>) {
+/// Runs a thread's loop until all senders are gone. Whenever no job is waiting, it runs a step of background work.
+fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>, queued_job_count: &Arc<AtomicUsize>) {
     /// How long a stream of jobs may keep the background work from running.
     const LONGEST_DELAY: Duration = Duration::from_millis(50);
     let (mut last_step, mut deferred) = (Instant::now(), VecDeque::new());
@@ -136,25 +140,26 @@ fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>, waiting: &Arc<Atomi
             Some(wait) => jobs.recv_timeout(wait),
             None => jobs.recv().map_err(RecvTimeoutError::from),
         };
-        waiting.fetch_sub(usize::from(received.is_ok()), Ordering::Relaxed);
-        let is_step = received.is_err();
+        queued_job_count.fetch_sub(usize::from(received.is_ok()), Ordering::Relaxed);
+        let ran_background_step = received.is_err();
         match received {
             Ok(Job::Urgent(job)) => drop(run_with_recovery(&mut workspace, Work::Request, job)),
             Ok(Job::Deferred(job)) => deferred.push_back(job),
-            Err(RecvTimeoutError::Timeout) => step(&mut workspace, &mut deferred, waiting),
+            Err(RecvTimeoutError::Timeout) => step(&mut workspace, &mut deferred, queued_job_count),
             Err(RecvTimeoutError::Disconnected) => return,
         }
-        if is_step || wait != Some(Duration::ZERO) {
+        // Restart the clock for `LONGEST_DELAY`, unless a job has just run while background work was due.
+        if ran_background_step || wait != Some(Duration::ZERO) {
             last_step = Instant::now();
         }
     }
 }
 
 /// Runs one deferred job, or else some background work. Either is cancelled when another job arrives.
-fn step(workspace: &mut Workspace, deferred: &mut VecDeque<DeferredJob>, waiting: &Arc<AtomicUsize>) {
-    let (waiting, started) = (waiting.clone(), Instant::now());
+fn step(workspace: &mut Workspace, deferred: &mut VecDeque<DeferredJob>, queued_job_count: &Arc<AtomicUsize>) {
+    let (queued_job_count, started) = (queued_job_count.clone(), Instant::now());
     let should_cancel: ShouldCancel =
-        Rc::new(move || waiting.load(Ordering::Relaxed) > 0 && started.elapsed() > TIME_SLICE);
+        Rc::new(move || queued_job_count.load(Ordering::Relaxed) > 0 && started.elapsed() > TIME_SLICE);
     match deferred.pop_front_if(|_| !workspace.has_outdated_diagnostics()) {
         Some(mut job) => {
             if let Some(Err(Cancelled)) =
@@ -169,6 +174,7 @@ fn step(workspace: &mut Workspace, deferred: &mut VecDeque<DeferredJob>, waiting
     }
 }
 
+/// The kind of work that is running, which decides how to recover from a panic.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Work {
     Request,
@@ -185,7 +191,8 @@ fn run_with_recovery<T>(workspace: &mut Workspace, kind: Work, work: impl FnOnce
     }
     if outcome.is_none() {
         tracing::error!(?kind, "an internal error occurred, and the projects are read afresh");
-        workspace.recover(kind == Work::Request);
+        let was_request = kind == Work::Request;
+        workspace.recover(was_request);
     }
     outcome
 }
@@ -198,14 +205,14 @@ mod tests {
     use crate::lsp::{convert, requests};
 
     #[tokio::test]
-    async fn a_panic_costs_one_request_and_no_buffer() {
+    async fn a_panic_fails_one_request_and_keeps_unsaved_text() {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join(".git")).unwrap();
         let uri = convert::uri(&folder.path().join("AGENTS.md")).unwrap();
         let (threads, _outgoing) = super::start().unwrap();
         let main_loop = threads.worker;
-        let opened = uri.clone();
-        main_loop.tell(|workspace| workspace.set_text(opened, 0, "Never saved.".into()));
+        let opened_uri = uri.clone();
+        main_loop.tell(|workspace| workspace.set_text(opened_uri, 0, "Never saved.".into()));
         assert!(main_loop.ask(|_| panic!("on purpose")).await.is_err());
         assert!(
             main_loop
@@ -218,7 +225,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn without_watches_it_warns_once_and_looks_again_by_itself() {
+    async fn a_failed_watch_warns_once_and_schedules_a_rescan() {
         let (threads, mut outgoing) = super::start().unwrap();
         let main_loop = threads.worker;
         let has_rescan_due = main_loop.ask(|workspace| {

@@ -37,18 +37,19 @@ use tower_lsp_server::{LspService, Server};
 
 use backend::Backend;
 
-/// Serves until the client disconnects, and returns whether it requested a shutdown first.
+/// Serves until the client disconnects, and returns whether it requested a shutdown first. If `client_process` is
+/// given, the server also exits when the process with that ID ends.
 pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
     if let Some(process) = client_process {
         client_process::exit_with(process);
     }
-    let failed = |error| format!("cannot start the language server: {error}");
+    let start_error = |error| format!("cannot start the language server: {error}");
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()
-        .map_err(failed)?;
-    let (threads, outgoing) = main_loop::start().map_err(failed)?;
-    let input = stdio::Input::start().map_err(failed)?;
+        .map_err(start_error)?;
+    let (threads, outgoing) = main_loop::start().map_err(start_error)?;
+    let input = stdio::Input::start().map_err(start_error)?;
     let was_shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) = LspService::build(|client| Backend::new(client, threads, outgoing, was_shut_down.clone()))
         .custom_method("whichrules/explain", Backend::explain)

@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::Uri;
 use crate::db::Buffer;
 use crate::model::{NamedPath, RealPath};
 
-/// The open files, keyed by the client's spelling of each path.
+/// The open files, keyed by each path exactly as the client sent it, with no symbolic links resolved.
 pub type OpenFiles = BTreeMap<PathBuf, OpenFile>;
 
 /// A file that the client has open.
@@ -25,6 +25,8 @@ pub struct OpenFile {
 pub struct ProjectFile {
     /// The project's canonical root.
     pub root: PathBuf,
+    /// The path relative to the root. The file itself may be a symbolic link.
     pub path: NamedPath,
+    /// The path relative to the root, with symbolic links followed.
     pub real: RealPath,
 }

@@ -1,4 +1,6 @@
-//! Writes pages as files, for clients with no plug-in. The files are in the user's private cache, never in the project.
+//! Writes Markdown pages, such as a file's explanation, as files that a client with no plug-in can open.
+//!
+//! The files are in the user's private cache folder, never in the project.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
@@ -24,7 +26,8 @@ impl Pages {
         self.folder.as_ref().is_some_and(|folder| path.starts_with(folder))
     }
 
-    /// Writes a page about `subject`, replacing the previous page of that kind about it.
+    /// Writes a page about the file `subject`, and returns the page's path. `kind` is the prefix of the page's file
+    /// name. An earlier page with the same kind and subject is replaced.
     pub fn write(&mut self, kind: &str, subject: &Path, page: &str) -> io::Result<PathBuf> {
         let folder = root::canonical(&cache::private_folder(CACHE_SUBFOLDER)?);
         cache::prune(&folder);
@@ -46,7 +49,7 @@ impl Pages {
     }
 }
 
-/// Returns the target of the first link on a line, so that go to definition works anywhere on an entry's line.
+/// Returns the target of the first link on the cursor's line, so that go to definition works anywhere on that line.
 pub fn jump(links: Vec<DocumentLink>, position: Position) -> Option<Location> {
     let target = links
         .into_iter()
@@ -57,7 +60,7 @@ pub fn jump(links: Vec<DocumentLink>, position: Position) -> Option<Location> {
     Some(Location::new(file.parse().ok()?, Range::new(start, start)))
 }
 
-/// Returns the links of a page, which editors that show it as source would otherwise not follow.
+/// Returns the `file:` links of a page, so that they can be followed in editors that show the Markdown source.
 pub fn links(page: &str, unit: Unit) -> Vec<DocumentLink> {
     let index = LineIndex::verbatim(page, unit);
     let position = |offset| {

@@ -21,38 +21,47 @@ use crate::render::page::Page;
 /// An open project: its root, its view of the files, and its most recent answers.
 pub struct Project {
     pub root: Root,
-    /// The root as the client names it, which may be through a link.
+    /// The root's path as the client writes it, which may go through a symbolic link. URIs are built from this path.
     pub spelling: PathBuf,
     pub view: Rc<View>,
     /// The paths that the project has read and that are not watched yet.
     pub accesses: AccessLog,
     git: BackgroundGit,
+    /// The file system's identifier of the root folder when the project was opened.
     identity: Option<root::FolderIdentity>,
-    /// The most recent answer, cached because the lens, the hover and a status line all ask about the same file.
+    /// The most recent answer, with the view's revision and the filters that produced it. It is cached because the
+    /// lens, the hover and a status line all ask about the same file.
     last_answer: Option<(u64, Filters, Rc<Answer>)>,
+    /// The most recent catalogs, with the answer that they belong to.
     last_catalogs: Option<(Rc<Answer>, Rc<[Catalog]>)>,
-    /// The most recent hover, cached because a resting mouse requests it repeatedly.
+    /// The most recent hover, with the answer that it shows. It is cached because editors repeat the request while the
+    /// mouse stays in place.
     pub last_hover: Option<(Rc<Answer>, Option<Rc<Page>>)>,
 }
 
-/// Returns the absolute location of a path in an answer, which may be a project file or a personal one.
-fn absolute_path(view: &View, spelling: &Path, path: &str) -> PathBuf {
-    let user_files = view.personal().and_then(|personal| {
-        let above = || {
+/// Returns the absolute form of a path in an answer. The path is relative to `client_root`, unless it names a personal
+/// file, in which case it is absolute or starts with `~/` or `../`.
+fn absolute_path(view: &View, client_root: &Path, path: &str) -> PathBuf {
+    // The personal file's path in the personal view, whose keys are absolute paths without the leading `/`.
+    let personal_key = view.personal().and_then(|personal| {
+        let key_above_root = || {
             crate::syntax::path::follow(&Personal::key(Path::new(&view.location())), path)
                 .filter(|_| path.starts_with("../"))
         };
         personal
             .written(path)
             .filter(|_| !path.starts_with('~') || !view.has(path))
-            .or_else(above)
+            .or_else(key_above_root)
     });
-    user_files.map_or_else(|| root::absolute(spelling, path), |key| Personal::absolute(&key).into())
+    personal_key.map_or_else(
+        || root::absolute(client_root, path),
+        |key| Personal::absolute(&key).into(),
+    )
 }
 
 /// Returns a link to a line, in the form that Markdown viewers accept.
-pub fn link(view: &View, spelling: &Path, path: &str, line: usize) -> String {
-    let uri = convert::uri(&absolute_path(view, spelling, path));
+pub fn link(view: &View, client_root: &Path, path: &str, line: usize) -> String {
+    let uri = convert::uri(&absolute_path(view, client_root, path));
     uri.map(|uri| format!("{}#L{line}", uri.as_str())).unwrap_or_default()
 }
 
@@ -83,16 +92,18 @@ impl Project {
         }
     }
 
+    /// Returns the URI of a project file or a personal file.
     pub fn uri(&self, path: &str) -> Option<Uri> {
         convert::uri(&absolute_path(&self.view, &self.spelling, path))
     }
 
+    /// Returns a Markdown link target for a line of a project file or a personal file.
     pub fn link(&self, path: &str, line: usize) -> String {
         link(&self.view, &self.spelling, path, line)
     }
 
-    /// Whether the project may be walked. The folder of a file outside any project may be anything, even the home
-    /// folder, so it is not walked. Neither is a folder of the user's personal files.
+    /// Whether the project may be walked. A file outside any project gets a fallback root, which may be as large as the
+    /// home folder, so such a root is not walked. Neither is a folder of personal files, such as `~/.claude`.
     pub fn may_walk(&self) -> bool {
         self.root.basis != Basis::Fallback && !personal::is_users_folder(&self.view)
     }
@@ -100,14 +111,15 @@ impl Project {
     /// Sets or clears a file's buffer. The unsaved text of a personal file applies to every project.
     pub fn set_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
         if let Some(personal) = self.view.personal().filter(|_| personal::is_users_folder(&self.view)) {
-            let on_disk = personal
+            let personal_path = personal
                 .disk
                 .real_place(&Personal::key(&root::absolute(&self.root.path, file)));
-            personal.disk.set_buffer(&on_disk, buffer.clone());
+            personal.disk.set_buffer(&personal_path, buffer.clone());
         }
         self.view.set_buffer(file, buffer);
     }
 
+    /// Returns each tool's chain for `target`, reusing the last answer if nothing has changed.
     pub fn answer(&mut self, target: &Target, filters: Filters) -> Rc<Answer> {
         let revision = self.view.revision();
         if let Some((cached_revision, cached_filters, answer)) = &self.last_answer
@@ -120,8 +132,10 @@ impl Project {
         answer
     }
 
+    /// Returns the catalog of each tool in `answer`, reusing the last catalogs if they are for the same answer.
     pub fn catalogs(&mut self, answer: &Rc<Answer>, filters: &Filters) -> Rc<[Catalog]> {
-        self.last_catalogs.take_if(|(known, _)| !Rc::ptr_eq(known, answer));
+        self.last_catalogs
+            .take_if(|(cached_answer, _)| !Rc::ptr_eq(cached_answer, answer));
         let compute = || (answer.clone(), catalog::for_answer(&self.view, answer, filters).into());
         self.last_catalogs.get_or_insert_with(compute).1.clone()
     }
@@ -135,6 +149,7 @@ impl Project {
         }
     }
 
+    /// Invalidates what the view knows about the `changed` absolute paths, including git's index and ignore rules.
     pub fn apply_changes(&self, changed: &BTreeSet<PathBuf>) {
         let changed_in_project: BTreeSet<String> = changed
             .iter()
@@ -158,12 +173,13 @@ impl Project {
         self.view.refresh(&changed_in_project);
     }
 
-    /// Whether the root folder was replaced since the project was opened. No watch reports that a parent was moved or
-    /// replaced.
+    /// Whether the root path now leads to a different folder than when the project was opened. This must be polled,
+    /// because the file watcher does not report that a parent folder was moved or replaced.
     pub fn is_replaced(&self) -> bool {
         root::identity(&self.root.path) != self.identity
     }
 
+    /// Reads git's index and all files again.
     pub fn reload(&self) {
         self.git.reload();
         self.view.refresh_all();

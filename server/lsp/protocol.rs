@@ -1,6 +1,9 @@
 //! The JSON that the server itself defines, most of which `docs/protocol.md` describes.
 //!
 //! Keys are written in the order of each struct's fields. `whichrules/explain` uses the command line's `AnswerJson`.
+//!
+//! In every type, `path` is relative to the project's root and `line` counts from 1. `when` (when the document loads),
+//! `detail` (why it is loaded or left out) and `size` (`bytes` with a unit) are text for display.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,12 +16,17 @@ use tower_lsp_server::ls_types::{Range, Uri};
 pub struct Summary {
     pub root: Option<Uri>,
     pub path: String,
+    /// Whether the file is itself a document.
     pub is_document: bool,
+    /// A short text such as `4 rules, 1 refused`, which may be empty.
     pub status: String,
     pub documents: Vec<SummaryDocument>,
     pub problems: Vec<Problem>,
+    /// The agent that the user has chosen, or `None` for all agents.
     pub agent: Option<SummaryAgent>,
+    /// Every agent that the user can choose.
     pub agents: Vec<SummaryAgent>,
+    /// The parts of this file that agents do not read, if it is a document that they truncate.
     pub cuts: Vec<Cut>,
 }
 
@@ -30,6 +38,7 @@ pub struct SummaryDocument {
     pub line: usize,
     pub when: String,
     pub detail: String,
+    /// The ids of the tools, joined with commas.
     pub tools: String,
 }
 
@@ -40,6 +49,7 @@ pub struct Problem {
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
+    /// A label: `refused`, `not loaded`, `uncertain`, `invalid` or `off for you`.
     pub kind: &'static str,
 }
 
@@ -52,26 +62,27 @@ pub struct SummaryAgent {
     pub is_in_use: bool,
 }
 
-/// The end of a document that an agent does not read.
+/// The range at the end of a document that an agent does not read, because the agent truncates the document.
 #[derive(Serialize)]
 pub struct Cut {
     pub agent: &'static str,
     pub range: Range,
 }
 
-/// The result of `whichrules/outline`.
+/// The result of `whichrules/outline`, which the editor's side panel shows for a file.
 #[derive(Serialize)]
 pub struct Outline {
     pub path: String,
     pub agents: Vec<OutlineAgent>,
 }
 
-/// What one agent loads, leaves out and lists for the file.
+/// The documents that one agent loads and leaves out for the file, and the agent's catalog.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct OutlineAgent {
     pub id: &'static str,
     pub name: &'static str,
+    /// Whether the agent can load anything. If it cannot, `left_out` holds the problems that prevent it.
     pub valid: bool,
     pub bytes: u64,
     pub size: String,
@@ -93,6 +104,7 @@ pub struct OutlineDocument {
     pub is_personal: bool,
     pub bytes: u64,
     pub size: String,
+    /// Whether the agent truncates the document.
     pub is_cut: bool,
     pub headings: Vec<Heading>,
 }
@@ -104,6 +116,7 @@ pub struct Heading {
     pub text: String,
     pub level: usize,
     pub line: usize,
+    /// Whether the heading is in the truncated part, which the agent does not read.
     pub is_cut: bool,
 }
 
@@ -116,17 +129,19 @@ pub struct LeftOutDocument {
     pub line: usize,
     pub reason: &'static str,
     pub detail: String,
+    /// Whether the document is left out because of a problem, and not by design.
     pub is_fault: bool,
 }
 
 /// An agent's skills, commands and sub-agents.
 #[derive(Serialize)]
 pub struct OutlineCatalog {
+    /// The number and total size of the items that the agent lists for its model, as text.
     pub summary: String,
     pub items: Vec<CatalogItem>,
 }
 
-/// One skill, command or sub-agent.
+/// A skill, command or sub-agent.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CatalogItem {
@@ -136,7 +151,9 @@ pub struct CatalogItem {
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
+    /// Whether the agent lists the item for its model.
     pub is_listed: bool,
+    /// Whether the item is left out because of a problem, and not by design.
     pub is_fault: bool,
 }
 
@@ -164,11 +181,13 @@ pub struct TextPart {
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
+    /// The text, or `None` if the file is too large or is not text.
     pub text: Option<String>,
+    /// Whether the agent truncates the document at the end of this piece.
     pub is_cut: bool,
 }
 
-/// The parameters of `whichrules/wrote`.
+/// The parameters of `whichrules/wrote`, which names the files that the server has written.
 #[derive(Serialize, Deserialize)]
 pub struct WroteParams {
     pub uris: Vec<Uri>,

@@ -1,4 +1,4 @@
-//! Renders the pages about a whole project.
+//! Renders the Markdown pages about a whole project.
 
 use std::rc::Rc;
 
@@ -18,79 +18,82 @@ use crate::render::reports::{self, summary};
 /// The kinds of page about a whole project.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Report {
+    /// An overview of all of the project's documents.
     Audit,
+    /// How the uncommitted changes affect what the tools load.
     Diff,
+    /// Where the tools load different text for the same file.
     Drift,
 }
 
 /// A report that is ready to run as a background task.
 pub struct ReportTask {
     report: Report,
-    project: BackgroundTask,
+    task: BackgroundTask,
 }
 
 impl ReportTask {
     /// Prepares a report on a file's project. Returns `None` unless the file is in a project that may be walked.
     pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: Report) -> Option<Self> {
         let subject = workspace.subject(uri)?;
-        let mut project = BackgroundTask::of(subject.project)?;
-        // A commit changes the diff. Read git's index, so that the watcher reports when a commit changes it.
+        let mut task = BackgroundTask::of(subject.project)?;
+        // A commit changes the diff. Only files that were read are watched, so read git's index to notice commits.
         if report == Report::Diff {
             subject.view().git_index();
         }
         if let Some(agent) = subject.agent.filter(|_| report == Report::Diff) {
-            project.tools = ToolChoice::Only(vec![agent.tool().id.into()]);
+            task.tools = ToolChoice::Only(vec![agent.tool().id.into()]);
         }
-        project.is_personal = report == Report::Audit && subject.view().personal().is_some();
-        Some(Self { report, project })
+        task.is_personal = report == Report::Audit && subject.view().personal().is_some();
+        Some(Self { report, task })
     }
 
     /// Returns the report as Markdown, or `None` after an internal error.
     pub async fn run(self) -> Option<String> {
-        let write = move |task: &BackgroundTask, view: &Rc<View>| {
+        let render = move |task: &BackgroundTask, view: &Rc<View>| {
             markdown::write(&self.report.page(task, view), &|path, line| {
                 project::link(view, &task.spelling, path, line)
             })
         };
-        self.project.run(write).await
+        self.task.run(render).await
     }
 }
 
 impl Report {
-    fn page(self, project: &BackgroundTask, view: &Rc<View>) -> Page {
+    fn page(self, task: &BackgroundTask, view: &Rc<View>) -> Page {
         let (title, body) = match self {
-            Report::Audit => ("Audit", Self::audit(project, view)),
+            Report::Audit => ("Audit", Self::audit(task, view)),
             Report::Drift => (
                 "Where the agents differ",
                 reports::drift::page(&Drift::of(view), Length::Whole),
             ),
             Report::Diff => (
                 reports::diff::TITLE,
-                Self::diff(project, view)
+                Self::diff(task, view)
                     .unwrap_or_else(|cause| vec![Block::text(format!("That cannot be told: {cause}."))]),
             ),
         };
         [Block::Title(title.into())].into_iter().chain(body).collect()
     }
 
-    fn audit(project: &BackgroundTask, view: &Rc<View>) -> Page {
+    fn audit(task: &BackgroundTask, view: &Rc<View>) -> Page {
         match audit::audit(view) {
-            audit if audit.documents == 0 => summary::nothing_found(&format!("in {}", project.root.describe())),
+            audit if audit.documents == 0 => summary::nothing_found(&format!("in {}", task.root.describe())),
             audit => reports::audit::page(&audit, Medium::Editor),
         }
     }
 
-    fn diff(project: &BackgroundTask, view: &Rc<View>) -> Result<Page, String> {
-        let diff = diff::in_repository(&project.root.path, view, &Start::LastCommit, &End::WorkingTree)?;
+    fn diff(task: &BackgroundTask, view: &Rc<View>) -> Result<Page, String> {
+        let diff = diff::in_repository(&task.root.path, view, &Start::LastCommit, &End::WorkingTree)?;
         let mut page = reports::diff::page(&diff, Medium::Editor);
-        let only = match &project.tools {
+        let tools_suffix = match &task.tools {
             ToolChoice::Only(ids) => format!(", for {}", ids.join(", ")),
             _ => String::new(),
         };
         page.insert(
             0,
             Block::faint(format!(
-                "The working tree and unsaved edits, against the last commit{only}."
+                "The working tree and unsaved edits, against the last commit{tools_suffix}."
             )),
         );
         Ok(page)

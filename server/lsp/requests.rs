@@ -1,4 +1,5 @@
-//! The entry points that run on a workspace. Each finds the request's subject and calls its handlers.
+//! The entry points that run on a workspace. Each finds the subject, which is the file that the request is about, and
+//! calls the handlers with it.
 
 use std::rc::Rc;
 
@@ -19,11 +20,16 @@ use crate::tools;
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PageKind {
+    /// Which documents each tool loads for a file, and why.
     #[default]
     Explain,
+    /// The files to which a document applies.
     Governed,
+    /// An overview of all of the project's documents.
     Audit,
+    /// How the uncommitted changes affect what the tools load.
     Diff,
+    /// Where the tools load different text for the same file.
     Drift,
 }
 
@@ -39,6 +45,7 @@ impl PageKind {
     }
 }
 
+/// Returns each tool's chain for a file, as JSON.
 pub fn answer(workspace: &mut Workspace, uri: &Uri) -> Option<AnswerJson> {
     Some(chain::answer_json(&mut workspace.subject(uri)?))
 }
@@ -68,7 +75,7 @@ pub fn links(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> 
     page_links(workspace, uri).or_else(|| authoring::document_links(&workspace.subject(uri)?))
 }
 
-/// Returns the links of one of the server's own pages, or `None` unless the file is such a page and is open.
+/// Returns the links of a Markdown page that the server wrote, or `None` unless the file is such a page and is open.
 fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
     let path = convert::file_path(uri).filter(|path| workspace.pages.holds(path))?;
     Some(pages::links(
@@ -81,7 +88,7 @@ fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
 #[derive(Clone)]
 pub struct HoverRequest {
     pub uri: Uri,
-    /// The cursor position, if the file may have a key, a pattern or an id there.
+    /// The cursor position, if the file may be a document, with front matter keys, patterns or ids to describe.
     pub position: Option<Position>,
     /// Whether to show the file's chain if there is nothing to say about the position itself.
     pub shows_chain: bool,
@@ -114,7 +121,7 @@ pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<Markup
     })
 }
 
-/// Returns the lens for the file's chain, and those that lead to a generated file's sources.
+/// Returns the lens for the file's chain, and the lenses that open the sources of a generated file.
 pub fn lenses(workspace: &mut Workspace, uri: &Uri) -> (Option<CodeLens>, Vec<CodeLens>) {
     let Some(mut subject) = workspace.subject(uri) else {
         return (None, Vec::new());
@@ -139,7 +146,8 @@ pub struct ActionRequest {
     pub range: Option<Range>,
     /// Whether to offer the action that explains the file's rules.
     pub explains: bool,
-    /// The line whose section may be moved, and whether refactorings were asked for by name.
+    /// The line of a heading whose section may be moved into a rule, and whether the client explicitly asked for
+    /// refactorings. This is `None` if the action is not wanted.
     pub section: Option<(u32, bool)>,
 }
 
@@ -188,8 +196,9 @@ pub fn link_target(workspace: &mut Workspace, uri: &Uri, position: Position) -> 
     }
 }
 
-/// Returns the places that declare the id at a position.
+/// Returns the locations that declare the id at a position. An id is a name by which documents refer to each other.
 pub fn declarations(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Vec<Location>> {
+    // Only a declaration has details in `about`.
     ids::occurrences(&workspace.subject(uri)?, position, |symbol| symbol.about.is_some())
 }
 
@@ -210,19 +219,26 @@ pub fn governed_page(workspace: &mut Workspace, uri: &Uri) -> Option<String> {
     governed::page(&workspace.subject(uri)?)
 }
 
-/// Writes the page about `uri`, for a client that can only open files.
+/// Writes `page`, the Markdown about `uri`, to a file and returns that file's URI, for a client that can only open
+/// files. Fails if `page` is `None`.
 pub fn page_file(workspace: &mut Workspace, uri: &Uri, kind: PageKind, page: Option<String>) -> Result<Uri, String> {
-    let no_project = || format!("{} is not a file in a project", uri.as_str());
-    let (subject, page) = convert::file_path(uri).zip(page).ok_or_else(no_project)?;
-    let failed = |error| {
+    let no_project_error = || format!("{} is not a file in a project", uri.as_str());
+    let (subject_path, page) = convert::file_path(uri).zip(page).ok_or_else(no_project_error)?;
+    let write_error = |error| {
         format!("Cannot write the explanation ({error}): make the cache folder writable, or set XDG_CACHE_HOME.")
     };
-    let name = match kind {
+    let file_name_prefix = match kind {
         PageKind::Explain => "rules-for",
         PageKind::Governed => "files-of",
         PageKind::Audit => "audit-at",
         PageKind::Diff => "diff-at",
         PageKind::Drift => "drift-at",
     };
-    convert::uri(&workspace.pages.write(name, &subject, &page).map_err(failed)?).ok_or_else(no_project)
+    convert::uri(
+        &workspace
+            .pages
+            .write(file_name_prefix, &subject_path, &page)
+            .map_err(write_error)?,
+    )
+    .ok_or_else(no_project_error)
 }

@@ -7,7 +7,7 @@ use super::open_files::OpenFiles;
 use super::settings::Settings;
 use crate::host::root::{self, Basis, Root, RootContext};
 
-/// Returns the project root for a canonical path.
+/// Returns the project root for a canonical path. `folders` are the client's workspace folders.
 pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
     let mut context = RootContext::of_this_process();
     context.workspaces = folders.iter().map(|folder| root::canonical(folder)).collect();
@@ -16,18 +16,19 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
         .working_folder
         .take()
         .filter(|process_folder| path.starts_with(process_folder))
-        // Where the user's own files are read, the home folder is no project, or they would be read as a project's.
+        // If personal files are enabled, the home folder must not be a root, or they would count as project files.
         .filter(|process_folder| !settings.is_personal || Some(process_folder) != context.home.as_ref());
-    let bases: Vec<PathBuf> = context.workspaces.iter().chain(&process_folder).cloned().collect();
-    let chosen = settings
+    let base_folders: Vec<PathBuf> = context.workspaces.iter().chain(&process_folder).cloned().collect();
+    let configured_roots = settings
         .at(path)
         .root
         .iter()
-        .flat_map(|written| candidate_paths(written, &bases));
+        .flat_map(|root_setting| candidate_paths(root_setting, &base_folders));
     // Use the configured root if it contains the path, or if the path is a workspace folder above it.
-    context.chosen = chosen
+    context.chosen = configured_roots
         .filter(|root| root::is_folder(root))
         .find(|root| path.starts_with(root) || root.starts_with(path));
+    // If nothing marks a project (`Basis::Fallback`), prefer the server's working folder as the root.
     match (context.root_of(path), process_folder) {
         (
             Root {
@@ -45,53 +46,58 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
 /// Returns the values of the `root` setting that name no folder.
 pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator<Item = &'a str> {
     let process_folder = RootContext::of_this_process().working_folder;
-    let bases: Vec<PathBuf> = folders.iter().cloned().chain(process_folder).collect();
-    let is_missing = move |written: &&str| {
-        !candidate_paths(written, &bases)
+    let base_folders: Vec<PathBuf> = folders.iter().cloned().chain(process_folder).collect();
+    let is_missing = move |root_setting: &&str| {
+        !candidate_paths(root_setting, &base_folders)
             .iter()
             .any(|root| root::is_folder(root))
     };
     settings.written_roots().into_iter().filter(is_missing)
 }
 
-/// Returns the canonical paths that a `root` setting may refer to.
-fn candidate_paths(written: &str, bases: &[PathBuf]) -> Vec<PathBuf> {
-    let variable = written.strip_prefix("${").and_then(|rest| rest.split_once('}'));
-    let (starts, rest) = match variable.or_else(|| Some(("userHome", written.strip_prefix("~/")?))) {
-        Some(("workspaceFolder", rest)) => (bases.to_vec(), rest),
+/// Returns the canonical paths that a value of the `root` setting may refer to. A relative value and
+/// `${workspaceFolder}` are resolved against each of `base_folders`.
+fn candidate_paths(root_setting: &str, base_folders: &[PathBuf]) -> Vec<PathBuf> {
+    let variable = root_setting.strip_prefix("${").and_then(|rest| rest.split_once('}'));
+    let (start_folders, rest) = match variable.or_else(|| Some(("userHome", root_setting.strip_prefix("~/")?))) {
+        Some(("workspaceFolder", rest)) => (base_folders.to_vec(), rest),
         Some(("userHome", rest)) => (std::env::home_dir().into_iter().collect(), rest),
         Some((name, rest)) => {
-            let is_named = |base: &&PathBuf| {
+            let has_name = |base: &&PathBuf| {
                 name.strip_prefix("workspaceFolder:")
                     .is_some_and(|name| base.ends_with(name))
             };
-            (bases.iter().filter(is_named).cloned().collect(), rest)
+            (base_folders.iter().filter(has_name).cloned().collect(), rest)
         }
-        None if Path::new(written).is_absolute() => (vec![written.into()], ""),
-        None => (bases.to_vec(), written),
+        None if Path::new(root_setting).is_absolute() => (vec![root_setting.into()], ""),
+        None => (base_folders.to_vec(), root_setting),
     };
     let rest = rest.trim_start_matches(['/', '\\']);
-    starts.iter().map(|start| root::canonical(&start.join(rest))).collect()
+    start_folders
+        .iter()
+        .map(|start| root::canonical(&start.join(rest)))
+        .collect()
 }
 
-/// Whether any changed path marks a root, as `.git` does, or is on the path to a root or an open file.
+/// Whether the changed paths may put some file in a different project. That is so if a changed path marks a root, as
+/// `.git` does, or if it is a root, an open file, or an ancestor of either.
 pub fn may_have_moved<'a>(
     changed: &BTreeSet<PathBuf>,
     open: &OpenFiles,
     roots: impl Iterator<Item = &'a PathBuf>,
 ) -> bool {
-    let places = open.values().filter_map(|file| file.place.as_ref());
-    let files = places.flat_map(|place| {
+    let locations = open.values().filter_map(|file| file.place.as_ref());
+    let files = locations.flat_map(|location| {
         [
-            place.root.join(place.path.as_str()),
-            place.root.join(place.real.as_str()),
+            location.root.join(location.path.as_str()),
+            location.root.join(location.real.as_str()),
         ]
     });
-    let mut known = files.chain(open.keys().cloned()).chain(roots.cloned());
-    // The watcher writes `*` for an entry that it does not know.
+    let mut tracked_paths = files.chain(open.keys().cloned()).chain(roots.cloned());
+    // The watcher reports `folder/*` when it does not know which entry of a folder changed.
     changed
         .iter()
         .filter_map(|path| path.file_name())
         .any(|name| name == "*" || root::is_marker(name))
-        || known.any(|path| path.ancestors().any(|outer| changed.contains(outer)))
+        || tracked_paths.any(|path| path.ancestors().any(|ancestor| changed.contains(ancestor)))
 }

@@ -31,6 +31,7 @@ pub struct Settings {
     pub hides_lens: bool,
     /// Whether to include the user's personal files. A folder's own settings cannot override this.
     pub is_personal: bool,
+    /// The ids of the tools to check for, or `None` to use the configured or detected ones.
     pub tools: Option<Vec<String>>,
     /// The project root as written: absolute, relative to a workspace folder, or starting with a variable.
     pub root: Option<String>,
@@ -43,23 +44,23 @@ pub struct Settings {
 impl Settings {
     /// Applies the settings in `value`, at its top level or in our section. Returns a message for each invalid one.
     pub fn update(&mut self, value: &Value) -> Vec<String> {
-        let given = value.get(SECTION).unwrap_or(value).as_object().into_iter().flatten();
-        let mistake = |(key, value): (&String, &Value)| {
-            let wanted = self.set(key, value).err()?;
+        let entries = value.get(SECTION).unwrap_or(value).as_object().into_iter().flatten();
+        let apply_or_warn = |(key, value): (&String, &Value)| {
+            let expected = self.set(key, value).err()?;
             Some(format!(
-                "The setting `{SECTION}.{key}` is ignored: it is {}, and must be {wanted}.",
+                "The setting `{SECTION}.{key}` is ignored: it is {}, and must be {expected}.",
                 code(&value.to_string())
             ))
         };
-        given.filter_map(mistake).collect()
+        entries.filter_map(apply_or_warn).collect()
     }
 
     /// Applies each workspace folder's own settings. Returns a message for each invalid one.
     pub fn add_folders(&mut self, by_folder: &[(PathBuf, Value)]) -> Vec<String> {
-        let (mut folders, mut mistakes) = (Vec::new(), Vec::new());
+        let (mut folders, mut warnings) = (Vec::new(), Vec::new());
         for (folder, value) in by_folder {
             let mut folder_settings = self.clone();
-            mistakes.extend(folder_settings.update(value));
+            warnings.extend(folder_settings.update(value));
             folder_settings.is_personal = self.is_personal;
             folders.push((root::canonical(folder), folder_settings));
         }
@@ -69,10 +70,10 @@ impl Settings {
         {
             self.folders = folders;
         }
-        mistakes
+        warnings
     }
 
-    /// Whether both settings give the same roots and tools, and agree on personal files.
+    /// Whether `self` and `other` agree on everything that shapes a project: roots, tools and personal files.
     pub fn has_same_projects(&self, other: &Self) -> bool {
         (&self.tools, &self.root, &self.folders, self.is_personal)
             == (&other.tools, &other.root, &other.folders, other.is_personal)
@@ -80,8 +81,8 @@ impl Settings {
 
     /// Returns the settings that apply to a canonical path.
     pub fn at(&self, path: &Path) -> &Self {
-        let containing = self.folders.iter().filter(|(folder, _)| path.starts_with(folder));
-        containing
+        let containing_folders = self.folders.iter().filter(|(folder, _)| path.starts_with(folder));
+        containing_folders
             .max_by_key(|(folder, _)| folder.as_os_str().len())
             .map_or(self, |(_, folder_settings)| folder_settings)
     }
@@ -89,27 +90,32 @@ impl Settings {
     /// Returns the tools to check a project for.
     /// A project with several workspace folders gets the tools of all of them.
     pub fn tools_for(&self, root: &Path) -> ToolChoice {
-        let inside = self.folders.iter().filter(|(folder, _)| folder.starts_with(root));
-        let lists: Vec<_> = inside.map(|(_, folder_settings)| &folder_settings.tools).collect();
-        let named: BTreeSet<String> = lists.iter().copied().flatten().flatten().cloned().collect();
-        match lists[..] {
+        let folders_in_project = self.folders.iter().filter(|(folder, _)| folder.starts_with(root));
+        let tool_lists: Vec<_> = folders_in_project
+            .map(|(_, folder_settings)| &folder_settings.tools)
+            .collect();
+        let listed_tools: BTreeSet<String> = tool_lists.iter().copied().flatten().flatten().cloned().collect();
+        match tool_lists[..] {
             [] => self.at(root).tools.clone().into(),
-            _ if named.is_empty() => ToolChoice::Usual,
-            _ if lists.iter().all(|list| list.is_some()) => ToolChoice::Only(named.into_iter().collect()),
-            _ => ToolChoice::DetectedAnd(named.into_iter().collect()),
+            // No folder lists its tools, so use those of `whichrules.toml`, or else the detected ones.
+            _ if listed_tools.is_empty() => ToolChoice::Usual,
+            _ if tool_lists.iter().all(|list| list.is_some()) => ToolChoice::Only(listed_tools.into_iter().collect()),
+            // Some folders list their tools, and the others rely on detection.
+            _ => ToolChoice::DetectedAnd(listed_tools.into_iter().collect()),
         }
     }
 
-    /// Returns every value of `root`, in any folder.
+    /// Returns every value of the `root` setting, from the workspace and its folders, with variables unexpanded.
     pub fn written_roots(&self) -> BTreeSet<&str> {
-        let all = self
+        let all_settings = self
             .folders
             .iter()
             .map(|(_, folder_settings)| folder_settings)
             .chain([self]);
-        all.filter_map(|settings| settings.root.as_deref()).collect()
+        all_settings.filter_map(|settings| settings.root.as_deref()).collect()
     }
 
+    /// Applies one setting, and ignores an unknown key. The error describes the values that the setting accepts.
     fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
         match (key, value) {
             ("hover", _) if value == "firstLine" || value.is_null() => self.hover = HoverPlace::FirstLine,
@@ -125,13 +131,13 @@ impl Settings {
             ("root", _) => return Err("a folder's path".into()),
             ("agent", _) if value.is_null() || value == "" => self.agent = None,
             ("agent", _) => {
-                let known = tools::ids().find(|id| value == id);
-                self.agent = Some(known.ok_or_else(|| names(tools::ids(), "or"))?.to_owned());
+                let known_id = tools::ids().find(|id| value == id);
+                self.agent = Some(known_id.ok_or_else(|| names(tools::ids(), "or"))?.to_owned());
             }
             ("tools", Value::Null) => self.tools = None,
             ("tools", _) => {
-                let known = |item: &Value| tools::ids().find(|id| item == id).map(str::to_owned);
-                let tools: Option<Vec<_>> = value.as_array().and_then(|items| items.iter().map(known).collect());
+                let known_id = |item: &Value| tools::ids().find(|id| item == id).map(str::to_owned);
+                let tools: Option<Vec<_>> = value.as_array().and_then(|items| items.iter().map(known_id).collect());
                 let tools = tools.ok_or_else(|| format!("a list of {}", names(tools::ids(), "or")))?;
                 self.tools = Some(tools).filter(|tools| !tools.is_empty());
             }

@@ -19,7 +19,9 @@ use crate::syntax::json::without_lone_surrogates;
 
 /// A reader of the repaired messages, which a separate thread reads from stdin.
 pub struct Input {
+    /// The repaired messages, each with its `Content-Length` header.
     frames: mpsc::UnboundedReceiver<Vec<u8>>,
+    /// The message that is being read.
     current: io::Cursor<Vec<u8>>,
 }
 
@@ -30,12 +32,12 @@ impl Input {
             let mut stdin = io::stdin().lock();
             while let Some(body) = read_body(&mut stdin) {
                 let is_delivered = match repair(&body) {
-                    // The library treats these requests as optional notifications, and would leave the client waiting.
+                    // tower-lsp-server treats a `$/` request as a notification, and would leave the client waiting.
                     Ok(message) if is_optional_request(&message) => {
-                        refuse(&message["id"], jsonrpc::Error::method_not_found())
+                        send_error(&message["id"], jsonrpc::Error::method_not_found())
                     }
                     Ok(message) => sender.send(frame(&message)).is_ok(),
-                    Err(error) => refuse(&Value::Null, error),
+                    Err(error) => send_error(&Value::Null, error),
                 };
                 if !is_delivered {
                     break;
@@ -81,6 +83,7 @@ fn write_all(bytes: &[u8]) -> io::Result<()> {
     stdout.flush()
 }
 
+/// Whether a message is a request whose method starts with `$/`. LSP lets a server reject those as unknown.
 fn is_optional_request(message: &Value) -> bool {
     !message["id"].is_null()
         && message["method"]
@@ -89,7 +92,7 @@ fn is_optional_request(message: &Value) -> bool {
 }
 
 /// Sends an error response, and returns whether it could be written.
-fn refuse(id: &Value, error: jsonrpc::Error) -> bool {
+fn send_error(id: &Value, error: jsonrpc::Error) -> bool {
     let response = ErrorResponse {
         jsonrpc: "2.0",
         id: id.clone(),
@@ -98,6 +101,7 @@ fn refuse(id: &Value, error: jsonrpc::Error) -> bool {
     write_all(&frame(&response)).is_ok()
 }
 
+/// Serializes a message with its `Content-Length` header.
 fn frame(message: &impl Serialize) -> Vec<u8> {
     // Serializing cannot fail, because every key is a string.
     let body = serde_json::to_string(message).unwrap_or_default();
@@ -121,6 +125,7 @@ fn read_body(input: &mut impl BufRead) -> Option<Vec<u8>> {
     }
 }
 
+/// Parses a message, and repairs invalid Unicode and unencoded URIs. Fails if it is not valid JSON-RPC.
 fn repair(body: &[u8]) -> Result<Value, jsonrpc::Error> {
     let text = String::from_utf8_lossy(body);
     let parsed = serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_lone_surrogates(&text)));
@@ -137,6 +142,7 @@ fn repair(body: &[u8]) -> Result<Value, jsonrpc::Error> {
     Ok(message)
 }
 
+/// Percent-encodes every string in `value` whose key is `uri` or ends in `Uri`.
 fn encode_uris(value: &mut Value) {
     match value {
         Value::Array(items) => {

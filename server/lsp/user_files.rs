@@ -13,13 +13,14 @@ pub struct UserFiles {
     pub personal: Option<Rc<Personal>>,
     /// The personal paths that have been read and are not watched yet.
     pub accesses: AccessLog,
+    /// The view's revision at the last call of [`Self::has_changed`].
     revision: u64,
 }
 
 impl UserFiles {
-    pub fn new(is_on: bool) -> Self {
+    pub fn new(is_enabled: bool) -> Self {
         let accesses = AccessLog::default();
-        let personal = is_on
+        let personal = is_enabled
             .then(|| Personal::of_this_process(Some(accesses.clone())))
             .flatten();
         Self {
@@ -35,6 +36,7 @@ impl UserFiles {
         }
     }
 
+    /// Reads all personal files again.
     pub fn reload(&self) {
         if let Some(personal) = &self.personal {
             personal.disk.refresh_all();
@@ -43,7 +45,7 @@ impl UserFiles {
 
     /// Whether the personal files have changed since the last call.
     pub fn has_changed(&mut self) -> bool {
-        let now = self.personal.as_ref().map_or(0, |personal| personal.disk.revision());
-        std::mem::replace(&mut self.revision, now) != now
+        let current_revision = self.personal.as_ref().map_or(0, |personal| personal.disk.revision());
+        std::mem::replace(&mut self.revision, current_revision) != current_revision
     }
 }

@@ -13,12 +13,13 @@ use crate::host::{Access, AccessLog, root};
 
 /// An event from the watcher or from git that a workspace must handle.
 pub enum Notice {
+    /// These paths changed on disk.
     Changed(Vec<PathBuf>),
     /// Another program had these files locked, so they should be read again later.
     Locked(Vec<PathBuf>),
     /// Events were lost.
     Overflow,
-    /// Some folder cannot be watched, for this reason.
+    /// Some folder cannot be watched. The string is the reason, for the user.
     Unwatched(String),
     /// Git has finished reading the index of the project at this root.
     IndexRead(PathBuf),
@@ -29,13 +30,13 @@ pub type Messenger = Arc<dyn Fn(Notice) + Send + Sync>;
 
 /// The file system watcher of one workspace.
 ///
-/// Setting a watch costs more than listing the folder, so no answer waits for one.
+/// Setting a watch costs more than listing the folder, so requests never wait for a watch.
 /// Watches are set afterwards in batches, and timestamps on disk reveal what changed in between.
 pub struct Watcher {
     /// The system's watcher, started on first use. `Some(None)` means that the system could not provide one.
     system: Option<Option<RecommendedWatcher>>,
     messenger: Messenger,
-    /// The folders outside the projects that hold the user's personal files, or lead to them.
+    /// The folders outside the projects that were listed while looking for the user's personal files.
     pub personal: BTreeSet<PathBuf>,
 }
 
@@ -52,9 +53,9 @@ impl Watcher {
         }
     }
 
-    /// Watches the next batch of folders that the project at `root` has read.
+    /// Watches the next batch of folders that the project at `root` has read. `log` lists the reads not handled yet.
     pub fn catch_up(&mut self, root: &Path, log: &AccessLog) {
-        self.watch_some(log, |folder| watch_mode(root, folder));
+        self.watch_next_batch(log, |folder| watch_mode(root, folder));
     }
 
     /// Watches the next batch of folders outside the projects. These watches are never recursive.
@@ -67,19 +68,22 @@ impl Watcher {
             .collect::<Vec<_>>();
         self.personal.extend(folders);
         let is_covered = |folder: &Path| !NEEDS_WATCH_PER_FOLDER && roots.iter().any(|root| folder.starts_with(root));
-        self.watch_some(log, |folder| (!is_covered(folder)).then_some(NonRecursive));
+        self.watch_next_batch(log, |folder| (!is_covered(folder)).then_some(NonRecursive));
     }
 
-    fn watch_some(&mut self, log: &AccessLog, mode: impl Fn(&Path) -> Option<RecursiveMode>) {
+    /// Takes a batch of reads from `log`, and watches their folders. `mode` gives the kind of watch that a folder
+    /// needs, or `None` if it needs none. Also reports the paths that were locked, or that changed between the read and
+    /// the watch.
+    fn watch_next_batch(&mut self, log: &AccessLog, mode: impl Fn(&Path) -> Option<RecursiveMode>) {
         const BATCH_SIZE: usize = 128;
         let accesses: Vec<Access> = {
             let mut log = log.borrow_mut();
             let count = log.len().min(BATCH_SIZE);
-            let first = log.drain(..count).collect();
+            let batch = log.drain(..count).collect();
             if log.is_empty() {
                 log.shrink_to_fit();
             }
-            first
+            batch
         };
         let folders: BTreeSet<&Path> = accesses
             .iter()
@@ -87,19 +91,20 @@ impl Watcher {
             .map(|access| &*access.path)
             .collect();
         // Except on Linux, setting a watch again restarts it, and events in between are lost.
-        let kept = if NEEDS_WATCH_PER_FOLDER {
+        let existing_watches = if NEEDS_WATCH_PER_FOLDER {
             BTreeMap::new()
         } else {
-            self.watched()
+            self.current_watches()
         };
-        let is_covered = |folder: &Path, wanted| [Some(&wanted), Some(&Recursive)].contains(&kept.get(folder));
-        let wanted = folders.into_iter().filter_map(|folder| Some((folder, mode(folder)?)));
+        let is_covered =
+            |folder: &Path, wanted_mode| [Some(&wanted_mode), Some(&Recursive)].contains(&existing_watches.get(folder));
+        let wanted_watches = folders.into_iter().filter_map(|folder| Some((folder, mode(folder)?)));
         let watch = |(folder, mode)| match mode {
             Recursive => PathOp::watch_recursive(folder),
             NonRecursive => PathOp::watch_non_recursive(folder),
         };
         self.update(
-            wanted
+            wanted_watches
                 .filter(|(folder, mode)| !is_covered(folder, *mode))
                 .map(watch)
                 .collect(),
@@ -110,32 +115,32 @@ impl Watcher {
             (self.messenger)(Notice::Locked(locked));
         }
         // `*` stands for an unknown entry. Reporting it as changed makes the view list the folder again.
-        let entry = |access: &Access| {
+        let path_to_report = |access: &Access| {
             if access.is_folder {
                 access.path.join("*")
             } else {
                 access.path.clone()
             }
         };
-        let missed: Vec<_> = accesses
+        let changed_before_watch: Vec<_> = accesses
             .iter()
             .filter(|access| access.may_be_outdated())
-            .map(entry)
+            .map(path_to_report)
             .collect();
-        if !missed.is_empty() {
-            (self.messenger)(Notice::Changed(missed));
+        if !changed_before_watch.is_empty() {
+            (self.messenger)(Notice::Changed(changed_before_watch));
         }
     }
 
     /// Removes the watches that are outside all of `top_folders`, except those for personal files.
     pub fn keep_only(&mut self, top_folders: &BTreeSet<PathBuf>) {
-        let unneeded = self.watched().into_keys().filter(|folder| {
+        let unneeded = self.current_watches().into_keys().filter(|folder| {
             !self.personal.contains(folder) && !folder.ancestors().any(|top| top_folders.contains(top))
         });
         self.update(unneeded.map(PathOp::unwatch).collect());
     }
 
-    fn watched(&self) -> BTreeMap<PathBuf, RecursiveMode> {
+    fn current_watches(&self) -> BTreeMap<PathBuf, RecursiveMode> {
         let Some(Some(watcher)) = &self.system else {
             return BTreeMap::new();
         };
@@ -146,6 +151,7 @@ impl Watcher {
             .collect()
     }
 
+    /// Adds and removes watches, starting the system's watcher if needed.
     fn update(&mut self, mut operations: Vec<PathOp>) {
         while !operations.is_empty() {
             let Some(watcher) = self.system.get_or_insert_with(|| start(&self.messenger)) else {
@@ -157,16 +163,17 @@ impl Watcher {
                 Err(error) if error.origin.is_some() && !matches!(error.source.kind, ErrorKind::MaxFilesWatch) => {
                     operations = error.remaining;
                 }
-                Err(error) => return report(&self.messenger, &error.source),
+                Err(error) => return report_watch_error(&self.messenger, &error.source),
             }
         }
     }
 }
 
+/// Starts the system's watcher, or reports the error and returns `None`.
 fn start(messenger: &Messenger) -> Option<RecommendedWatcher> {
     let listener = messenger.clone();
     let handle = move |event: notify::Result<Event>| {
-        if let Some(notice) = notice(event) {
+        if let Some(notice) = notice_for(event) {
             listener(notice);
         }
     };
@@ -175,25 +182,26 @@ fn start(messenger: &Messenger) -> Option<RecommendedWatcher> {
         .with_event_kinds(EventKindMask::CORE)
         .with_follow_symlinks(false);
     RecommendedWatcher::new(handle, config)
-        .inspect_err(|error| report(messenger, error))
+        .inspect_err(|error| report_watch_error(messenger, error))
         .ok()
 }
 
+/// Returns the kind of watch that `folder` needs, or `None` if the recursive watch on `root` covers it.
 fn watch_mode(root: &Path, folder: &Path) -> Option<RecursiveMode> {
     match folder.strip_prefix(root) {
-        Ok(below) if !NEEDS_WATCH_PER_FOLDER => below.as_os_str().is_empty().then_some(Recursive),
+        Ok(relative_path) if !NEEDS_WATCH_PER_FOLDER => relative_path.as_os_str().is_empty().then_some(Recursive),
         _ => Some(NonRecursive),
     }
 }
 
-fn report(messenger: &Messenger, error: &notify::Error) {
+fn report_watch_error(messenger: &Messenger, error: &notify::Error) {
     messenger(Notice::Unwatched(match &error.kind {
         ErrorKind::MaxFilesWatch => "the system's limit is reached: raise `fs.inotify.max_user_watches`".into(),
         _ => error.to_string(),
     }));
 }
 
-fn notice(event: notify::Result<Event>) -> Option<Notice> {
+fn notice_for(event: notify::Result<Event>) -> Option<Notice> {
     match event {
         Ok(event) if event.need_rescan() => Some(Notice::Overflow),
         Ok(Event {

@@ -18,22 +18,24 @@ pub struct OpenDocument {
     pub buffer: Buffer,
 }
 
-/// Converts a plan's changes to a workspace edit.
+/// Converts a plan's changes to a workspace edit. `open` holds the open files by real path.
 ///
-/// An edit of an open file carries its version, so that the client refuses it if the text has changed since.
+/// An edit of an open file carries the file's version, so that the client refuses the edit if the text has changed
+/// since.
 ///
-/// Only a client that takes `documentChanges` may be given changes that create or remove a file.
+/// Only a client that supports `documentChanges` may be given changes that create or remove a file.
 pub fn of(
     changes: &[FileChange],
     client_support: ClientSupport,
     open: &BTreeMap<String, OpenDocument>,
     uri_of: &dyn Fn(&str) -> Option<Uri>,
 ) -> Option<WorkspaceEdit> {
-    // VS Code undoes only part of an edit in which creations, text edits and deletions alternate.
+    // Group the operations by kind, because VS Code undoes only part of an edit in which creations, text edits and
+    // deletions alternate.
     let (mut creations, mut edits, mut deletions) = (Vec::new(), Vec::new(), Vec::new());
     // Text is added to its new file before it is removed from the old one, in case the client fails halfway.
-    let (new, old): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.before.is_none());
-    for change in new.into_iter().chain(old) {
+    let (new_files, existing_files): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.before.is_none());
+    for change in new_files.into_iter().chain(existing_files) {
         let open = open.get(change.file.as_str());
         let uri = open.map(|open| open.uri.clone()).or_else(|| uri_of(&change.file))?;
         if change.removes {
@@ -79,6 +81,7 @@ pub fn of_text_edits(files: Vec<(Uri, Option<i32>, Vec<TextEdit>)>, client_suppo
     of_operations(files.into_iter().map(operation).collect())
 }
 
+/// Builds a workspace edit from a list of text edits and file operations.
 pub fn of_operations(operations: Vec<DocumentChangeOperation>) -> WorkspaceEdit {
     WorkspaceEdit {
         document_changes: Some(DocumentChanges::Operations(operations)),
@@ -88,15 +91,15 @@ pub fn of_operations(operations: Vec<DocumentChangeOperation>) -> WorkspaceEdit 
 
 /// Merges the edits of several projects into one.
 pub fn joined(edits: Vec<WorkspaceEdit>) -> Option<WorkspaceEdit> {
-    edits.into_iter().reduce(|mut all, next| {
-        match (&mut all.document_changes, next.document_changes) {
-            (Some(DocumentChanges::Operations(all)), Some(DocumentChanges::Operations(next))) => all.extend(next),
-            _ => all
+    edits.into_iter().reduce(|mut merged, next| {
+        match (&mut merged.document_changes, next.document_changes) {
+            (Some(DocumentChanges::Operations(merged)), Some(DocumentChanges::Operations(next))) => merged.extend(next),
+            _ => merged
                 .changes
                 .get_or_insert_default()
                 .extend(next.changes.unwrap_or_default()),
         }
-        all
+        merged
     })
 }
 
@@ -112,7 +115,8 @@ pub fn edited_files(edit: &WorkspaceEdit) -> Value {
     operations.iter().filter_map(uri).collect()
 }
 
-/// Returns edits for just the lines that differ, so that cursors and marks stay. The editor handles a byte-order mark.
+/// Returns edits for just the lines that differ, so that the editor's cursors and bookmarks stay in place. A byte-order
+/// mark is never edited, because the editor manages it.
 fn text_edits(change: &FileChange, open: Option<&OpenDocument>, unit: Unit) -> Vec<TextEdit> {
     let buffer_text = open.map(|open| open.buffer.text.to_string());
     let before = buffer_text.as_deref().or(change.before.as_deref()).unwrap_or_default();
@@ -126,19 +130,23 @@ fn text_edits(change: &FileChange, open: Option<&OpenDocument>, unit: Unit) -> V
         Position::new(line as u32, column as u32)
     };
     let mut start = lines::after_bom(before);
-    let old: Vec<&str> = before[start..].split_inclusive('\n').collect();
-    let new: Vec<&str> = change
+    let old_lines: Vec<&str> = before[start..].split_inclusive('\n').collect();
+    let new_lines: Vec<&str> = change
         .after
         .trim_start_matches(lines::BOM)
         .split_inclusive('\n')
         .collect();
     let mut edits = Vec::new();
-    for operation in lines::diff(&old, &new) {
-        let end = start + old[operation.old_range()].iter().map(|line| line.len()).sum::<usize>();
+    for operation in lines::diff(&old_lines, &new_lines) {
+        let end = start
+            + old_lines[operation.old_range()]
+                .iter()
+                .map(|line| line.len())
+                .sum::<usize>();
         if operation.tag() != DiffTag::Equal {
             edits.push(TextEdit::new(
                 Range::new(position(start), position(end)),
-                new[operation.new_range()].concat(),
+                new_lines[operation.new_range()].concat(),
             ));
         }
         start = end;

@@ -12,26 +12,27 @@ use crate::lsp::outbox::Outgoing;
 use crate::lsp::settings::{self, Settings};
 
 impl Backend {
-    /// Applies `given` over the initialization options, and each workspace folder's own settings over both.
-    pub(super) fn configure(&self, given: &Value, by_folder: &[(PathBuf, Value)]) {
+    /// Applies `workspace_settings` over the initialization options, and each workspace folder's own settings over
+    /// both.
+    pub(super) fn configure(&self, workspace_settings: &Value, by_folder: &[(PathBuf, Value)]) {
         let mut session = self.session();
         let mut settings = Settings::default();
-        let mut mistakes = settings.update(&session.initial);
-        if !given.is_null() {
-            mistakes = settings.update(given);
+        let mut warnings = settings.update(&session.initialization_options);
+        if !workspace_settings.is_null() {
+            warnings = settings.update(workspace_settings);
         }
-        mistakes.extend(settings.add_folders(by_folder));
+        warnings.extend(settings.add_folders(by_folder));
         session.settings = settings.clone();
         self.threads.tell(move |workspace| {
-            for mistake in BTreeSet::from_iter(mistakes) {
-                workspace.say(Outgoing::Warning(mistake));
+            for warning in BTreeSet::from_iter(warnings) {
+                workspace.say(Outgoing::Warning(warning));
             }
             workspace.configure(settings);
         });
     }
 
-    /// Requests the settings from the client. `pushed` holds the workspace settings if the client has just sent them,
-    /// which never include a folder's own settings.
+    /// Requests the settings from the client. `pushed` holds the workspace-wide settings if the client has just sent
+    /// them in a notification. A notification never includes a folder's own settings, so those are still requested.
     pub(super) fn pull_configuration(&self, pushed: Option<Value>) {
         let session = self.session();
         if !session.client_support.gives_configuration {
@@ -55,8 +56,11 @@ impl Backend {
                 .await
                 .unwrap_or_default()
                 .into_iter();
-            if let Some(general) = pushed.or(sections.next().filter(Value::is_object)) {
-                backend.configure(&general, &folders.into_iter().zip(sections).collect::<Vec<_>>());
+            if let Some(workspace_settings) = pushed.or(sections.next().filter(Value::is_object)) {
+                backend.configure(
+                    &workspace_settings,
+                    &folders.into_iter().zip(sections).collect::<Vec<_>>(),
+                );
             }
         });
     }

@@ -1,4 +1,7 @@
-//! The LSP handlers. Each queues its work on a main loop before its first await, which keeps edits in order.
+//! The LSP handlers.
+//!
+//! Each queues its work on the main thread or the worker before its first await, which keeps edits in order. On a
+//! thread's handle, `tell` queues a job with no result, and `ask` queues a job and returns its result.
 
 mod configuration;
 mod lenses;
@@ -43,15 +46,17 @@ pub struct Backend {
 #[derive(Default)]
 pub(super) struct Session {
     pub client_support: ClientSupport,
-    /// The initialization options.
-    initial: Value,
+    initialization_options: Value,
     settings: Settings,
     /// The text of each open file, by URI.
     pub texts: HashMap<String, Rope>,
+    /// The plans that the server has written, for undo and redo.
     pub history: History,
-    /// The most recent lens that counted the governed files, for each open document.
+    /// The most recent lens that says how many files a document applies to, by the URI of each open document.
     count_lenses: HashMap<String, CodeLens>,
+    /// The client's workspace folders.
     folders: Vec<PathBuf>,
+    /// The threads' messages for the client. `initialized` takes the receiver and starts forwarding them.
     outgoing: Option<UnboundedReceiver<Outgoing>>,
 }
 
@@ -78,6 +83,7 @@ impl Backend {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Whether `line` is the file's first line, or only blank lines come before it.
     fn is_at_top(&self, uri: &Uri, line: u32) -> bool {
         line == 0
             || self
@@ -114,7 +120,7 @@ impl LanguageServer for Backend {
             client_process::exit_with(process);
         }
         #[expect(deprecated, reason = "clients without workspace folders still send only this")]
-        let only_root = params
+        let legacy_root = params
             .root_uri
             .as_ref()
             .and_then(convert::file_path)
@@ -126,8 +132,8 @@ impl LanguageServer for Backend {
             .filter(|folders| !folders.is_empty());
         let mut session = self.session();
         session.client_support = client_support;
-        session.initial = params.initialization_options.unwrap_or_default();
-        session.folders = folders.unwrap_or_else(|| only_root.into_iter().collect());
+        session.initialization_options = params.initialization_options.unwrap_or_default();
+        session.folders = folders.unwrap_or_else(|| legacy_root.into_iter().collect());
         self.threads
             .tell(move |workspace| workspace.client_support = client_support);
         let server_info = Some(ServerInfo {
@@ -172,11 +178,13 @@ impl LanguageServer for Backend {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         let our_section = params.settings.get(settings::SECTION).unwrap_or(&params.settings);
-        let is_pushed = settings::KEYS.iter().any(|key| our_section.get(key).is_some());
+        // Some clients send the new settings in the notification. Others only signal that the server should request
+        // them.
+        let contains_settings = settings::KEYS.iter().any(|key| our_section.get(key).is_some());
         let can_pull = self.session().client_support.gives_configuration;
-        if can_pull && (!is_pushed || self.session().folders.len() > 1) {
-            self.pull_configuration(is_pushed.then(|| our_section.clone()));
-        } else if is_pushed || our_section.as_object().is_some_and(serde_json::Map::is_empty) {
+        if can_pull && (!contains_settings || self.session().folders.len() > 1) {
+            self.pull_configuration(contains_settings.then(|| our_section.clone()));
+        } else if contains_settings || our_section.as_object().is_some_and(serde_json::Map::is_empty) {
             self.configure(our_section, &[]);
         }
     }
@@ -200,8 +208,8 @@ impl LanguageServer for Backend {
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         let uri = params.text_document.uri;
         self.schedule_refresh([&uri].into_iter());
-        let (backend, saved) = (self.clone(), uri.clone());
-        self.threads.tell(move |workspace| workspace.mark_unedited(&saved));
+        let (backend, saved_uri) = (self.clone(), uri.clone());
+        self.threads.tell(move |workspace| workspace.mark_unedited(&saved_uri));
         let reversals = self.reversals_after_save(&uri);
         tokio::spawn(async move { backend.reverse_all(reversals).await });
     }
@@ -262,16 +270,17 @@ impl LanguageServer for Backend {
             position: may_have_position_hover.then_some(position),
             shows_chain,
         };
-        let for_worker = request.clone();
+        let worker_copy = request.clone();
         let hover_unless_on_pattern = move |workspace: &mut Workspace| {
             (!requests::is_on_pattern(workspace, &request)).then(|| requests::hover(workspace, &request))
         };
+        // The hover on a glob pattern lists the matching files, which needs the walk, so the worker answers it.
         let value = match self.threads.main.ask(hover_unless_on_pattern).await? {
             Some(value) => value,
             None => {
                 self.threads
                     .worker
-                    .ask(move |workspace| requests::hover(workspace, &for_worker))
+                    .ask(move |workspace| requests::hover(workspace, &worker_copy))
                     .await?
             }
         };
@@ -290,28 +299,31 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let (uri, only) = (params.text_document.uri, params.context.only);
-        let explains = only.is_none() && self.is_at_top(&uri, params.range.start.line);
+        let (uri, requested_kinds) = (params.text_document.uri, params.context.only);
+        let wants_explanation = requested_kinds.is_none() && self.is_at_top(&uri, params.range.start.line);
         let is_requested_by_kind = |kind: CodeActionKind| {
-            only.iter()
+            requested_kinds
+                .iter()
                 .flatten()
-                .any(|named| kind.as_str().starts_with(named.as_str()))
+                .any(|requested_kind| kind.as_str().starts_with(requested_kind.as_str()))
         };
-        let is_wanted = |kind| convert::may_be_document(&uri) && (only.is_none() || is_requested_by_kind(kind));
-        let (fixes, moves_sections) = (
+        let is_wanted =
+            |kind| convert::may_be_document(&uri) && (requested_kinds.is_none() || is_requested_by_kind(kind));
+        let (wants_fixes, wants_split) = (
             is_wanted(CodeActionKind::QUICKFIX),
             is_wanted(CodeActionKind::REFACTOR_EXTRACT),
         );
-        if !explains && !fixes && !moves_sections {
+        if !wants_explanation && !wants_fixes && !wants_split {
             return Ok(Some(Vec::new()));
         }
         let request = ActionRequest {
             uri: uri.clone(),
-            range: fixes.then_some(params.range),
-            explains,
-            section: moves_sections.then_some((params.range.start.line, only.is_some())),
+            range: wants_fixes.then_some(params.range),
+            explains: wants_explanation,
+            // The flag says whether the client asked for refactorings by kind.
+            section: wants_split.then_some((params.range.start.line, requested_kinds.is_some())),
         };
-        let (quick_fixes, others) = self
+        let (quick_fixes, other_actions) = self
             .threads
             .worker
             .ask(move |workspace| requests::actions(workspace, &request))
@@ -320,9 +332,10 @@ impl LanguageServer for Backend {
         if let Some(quick_fixes) = quick_fixes {
             actions.extend(quick_fixes.actions().await.into_iter().map(Into::into));
         }
-        actions.extend(others);
+        actions.extend(other_actions);
+        // If a diagnostic may be due to a moved file, offer to update the rule documents for the moves.
         let mut move_diagnostics = params.context.diagnostics;
-        move_diagnostics.retain(|diagnostic| fixes && handlers::plans::may_follow_a_move(diagnostic));
+        move_diagnostics.retain(|diagnostic| wants_fixes && handlers::plans::may_follow_a_move(diagnostic));
         if !move_diagnostics.is_empty()
             && self.session().client_support.takes_action_literals
             && let Ok(planner) = self.planner(uri.clone()).await
@@ -375,7 +388,7 @@ impl LanguageServer for Backend {
         if !convert::may_be_document(&uri) {
             return Ok(None);
         }
-        let for_worker = uri.clone();
+        let worker_copy = uri.clone();
         if let Some(target) = self
             .threads
             .main
@@ -387,7 +400,7 @@ impl LanguageServer for Backend {
         let declarations = self
             .threads
             .worker
-            .ask(move |workspace| requests::declarations(workspace, &for_worker, position));
+            .ask(move |workspace| requests::declarations(workspace, &worker_copy, position));
         Ok(declarations.await?.map(Into::into))
     }
 
@@ -405,15 +418,17 @@ impl LanguageServer for Backend {
         let uri = file_uri(params.arguments.first()).ok_or_else(|| {
             Error::invalid_params(format!("{} takes a file's URI as its first argument", params.command))
         })?;
-        let second = params.arguments.get(1);
+        let second_argument = params.arguments.get(1);
         match params.command.as_str() {
             OPEN => self.show(
                 uri,
-                second.and_then(Value::as_u64).and_then(|line| line.try_into().ok()),
+                second_argument
+                    .and_then(Value::as_u64)
+                    .and_then(|line| line.try_into().ok()),
             ),
             // Our plug-ins show both files side by side. LSP cannot request that, so other clients open the second
             // file.
-            COMPARE => self.show(file_uri(second).unwrap_or(uri), None),
+            COMPARE => self.show(file_uri(second_argument).unwrap_or(uri), None),
             EXPLAIN => self.show_page(uri, PageKind::Explain).await?,
             GOVERNED => self.show_page(uri, PageKind::Governed).await?,
             AUDIT => self.show_page(uri, PageKind::Audit).await?,
@@ -434,6 +449,7 @@ impl LanguageServer for Backend {
     }
 }
 
+/// Parses a command's argument as a `file:` URI.
 fn file_uri(argument: Option<&Value>) -> Option<Uri> {
     convert::file_uri(argument?.as_str()?)
 }

@@ -1,4 +1,4 @@
-//! Makes the Markdown pages, and has the client open them.
+//! Makes the Markdown pages, such as a file's explanation or a project's audit, and has the client open them.
 
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{MessageType, Position, Range, ShowDocumentParams, Uri};
@@ -9,7 +9,10 @@ use crate::lsp::reports::ReportTask;
 use crate::lsp::requests::{self, PageKind};
 
 impl Backend {
+    /// Renders a page as Markdown. Returns `None` if there is no such page for `uri`, as for a file in no project.
     pub async fn make_page(&self, uri: Uri, kind: PageKind) -> Result<Option<String>> {
+        // A page about one file is rendered by the main thread or the worker. A whole-project report gets its own
+        // thread.
         let Some(report) = kind.report() else {
             return match kind {
                 PageKind::Governed => {
@@ -32,11 +35,12 @@ impl Backend {
             .ask(move |workspace| ReportTask::new(workspace, &uri, report))
             .await?
         {
-            Some(job) => job.run().await.map(Some).ok_or_else(Error::internal_error),
+            Some(task) => task.run().await.map(Some).ok_or_else(Error::internal_error),
             None => Ok(None),
         }
     }
 
+    /// Renders a page, writes it to a file in the cache folder, and asks the client to open that file.
     pub(super) async fn show_page(&self, uri: Uri, kind: PageKind) -> Result<()> {
         let page = self.make_page(uri.clone(), kind).await?;
         let file = self
@@ -44,14 +48,16 @@ impl Backend {
             .main
             .ask(move |workspace| requests::page_file(workspace, &uri, kind, page))
             .await?;
-        let failure = |message: String| Error {
+        let internal_error = |message: String| Error {
             message: message.into(),
             ..Error::internal_error()
         };
-        self.show(file.map_err(failure)?, None);
+        self.show(file.map_err(internal_error)?, None);
         Ok(())
     }
 
+    /// Asks the client to open a file at `line`, which counts from 1. If the client cannot, shows the path in a
+    /// message.
     pub(super) fn show(&self, uri: Uri, line: Option<u32>) {
         let (client, can_show) = (self.client.clone(), self.session().client_support.shows_documents);
         let selection = line

@@ -1,4 +1,5 @@
-//! Carries out `split`, `sync` and renames for an editor.
+//! Carries out plans for an editor: `split` (moving a section into a rule with patterns), `sync` (generating one tool's
+//! documents from another's), and the update of rule documents after files are moved.
 
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ use crate::lsp::protocol::WroteParams;
 use crate::lsp::{convert, workspace_edit};
 use crate::model::words::{code, series};
 
-/// The result of a command whose files the server has written itself.
+/// The result of a command whose files the server has written itself: an empty list of URIs for the client to save.
 const NOTHING_TO_SAVE: Value = Value::Array(Vec::new());
 
 /// The notification that tells one of our plug-ins to reload the files that the server wrote.
@@ -26,6 +27,7 @@ impl notification::Notification for Wrote {
 }
 
 impl Backend {
+    /// Returns a planner for the project that contains `uri`.
     pub(super) async fn planner(&self, uri: Uri) -> Result<Planner> {
         let failure = Error::invalid_params(format!("{} is not a file in a project", uri.as_str()));
         self.threads
@@ -38,34 +40,39 @@ impl Backend {
     /// Plans and applies a request.
     /// Returns the URIs of the files that the client must save, or `None` if nothing changed.
     pub(super) async fn apply_plan(&self, uri: Uri, mut request: Request) -> Result<Option<Value>> {
-        let mut accepted = Vec::new();
+        // A cost is a side effect that the user must accept first. The files may change while the dialog is open, so
+        // plan again after each dialog, until the user has accepted every cost of the current plan.
+        let mut accepted_costs = Vec::new();
         let proposal = loop {
             let planned = self.planner(uri.clone()).await?.plan(request).await;
             let proposal = match planned.ok_or_else(Error::internal_error)? {
                 Ok(proposal) => proposal,
                 Err(cause) => return Ok(self.refuse(&cause).await),
             };
-            if proposal.costs.iter().all(|cost| accepted.contains(cost)) {
+            if proposal.costs.iter().all(|cost| accepted_costs.contains(cost)) {
                 break proposal;
             }
-            if !self.is_accepted(&proposal).await {
+            if !self.confirm_costs(&proposal).await {
                 return Ok(None);
             }
-            (accepted, request) = (proposal.costs, proposal.request);
+            (accepted_costs, request) = (proposal.costs, proposal.request);
         };
         if proposal.entry.writes.is_empty() {
-            self.say(MessageType::INFO, &format!("Nothing to write. {}", proposal.result))
+            self.show_message(MessageType::INFO, &format!("Nothing to write. {}", proposal.result))
                 .await;
             return Ok(None);
         }
         let message = format!("{} {}", proposal.entry.describe(), proposal.result);
         let Some(edit) = proposal.edit else {
-            return Ok(match self.write(proposal.entry).await {
-                Ok(()) => self.say(MessageType::INFO, &message).await.or(Some(NOTHING_TO_SAVE)),
-                Err(failure) => self.say(MessageType::WARNING, &failure).await,
+            return Ok(match self.write_and_record(proposal.entry).await {
+                Ok(()) => self
+                    .show_message(MessageType::INFO, &message)
+                    .await
+                    .or(Some(NOTHING_TO_SAVE)),
+                Err(failure) => self.show_message(MessageType::WARNING, &failure).await,
             });
         };
-        let edited = workspace_edit::edited_files(&edit);
+        let edited_uris = workspace_edit::edited_files(&edit);
         Ok(
             match self
                 .client
@@ -73,16 +80,20 @@ impl Backend {
                 .await
                 .is_ok_and(|response| response.applied)
             {
-                true => self.say(MessageType::INFO, &message).await.or(Some(edited)),
+                true => self
+                    .show_message(MessageType::INFO, &message)
+                    .await
+                    .or(Some(edited_uris)),
                 false => {
-                    self.say(MessageType::WARNING, "The editor did not apply the edit.")
+                    self.show_message(MessageType::WARNING, "The editor did not apply the edit.")
                         .await
                 }
             },
         )
     }
 
-    async fn is_accepted(&self, proposal: &Proposal) -> bool {
+    /// Shows a plan's costs in a dialog, and returns whether the user chose to go ahead.
+    async fn confirm_costs(&self, proposal: &Proposal) -> bool {
         let accept_label = match proposal.request {
             Request::Split { .. } => "Move anyway",
             _ => "Sync anyway",
@@ -100,40 +111,43 @@ impl Backend {
         matches!(answer.await, Ok(Some(answer)) if answer.title == accept_label)
     }
 
-    /// Returns the edits that update the rules for some moves, for a client that applies them along with the moves.
+    /// Returns the edits that update the rule documents for files that are about to move. The client applies the edits
+    /// along with the moves.
     pub(super) async fn before_moves(&self, files: &[FileRename]) -> Result<Option<WorkspaceEdit>> {
         let mut edits = Vec::new();
         for (planner, moves) in self.planners_for(files).await? {
-            let Some((edit, losses)) = planner.before_moves(moves).await else {
+            let Some((edit, problems)) = planner.before_moves(moves).await else {
                 continue;
             };
             edits.extend(edit);
-            self.warn_of_move_problems(losses);
+            self.warn_of_move_problems(problems);
         }
         Ok(workspace_edit::joined(edits))
     }
 
-    /// Writes the edits that update the rules after some moves. Reversing an earlier move restores the earlier text.
+    /// Updates the rule documents on disk after files were moved. If the files were moved back to where they were, the
+    /// documents get their earlier text back.
     pub(super) async fn after_moves(&self, files: &[FileRename]) {
         // Handle one move at a time, so that a move that is undone at once finds the first move's edits on disk.
         static MOVE_LOCK: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         let _guard = MOVE_LOCK.lock().await;
         for (planner, moves) in self.planners_for(files).await.unwrap_or_default() {
-            let inverse = self.session().history.inverse_of_move(planner.root(), &moves);
-            let Some((entry, problems)) = planner.after_moves(moves, inverse).await else {
+            let undo_writes = self.session().history.inverse_of_move(planner.root(), &moves);
+            let Some((entry, problems)) = planner.after_moves(moves, undo_writes).await else {
                 continue;
             };
             if !entry.writes.is_empty() {
                 let message = format!("The rules follow the move. {}", entry.describe());
-                match self.write(entry).await {
-                    Ok(()) => self.say(MessageType::INFO, &message).await,
-                    Err(failure) => self.say(MessageType::WARNING, &failure).await,
+                match self.write_and_record(entry).await {
+                    Ok(()) => self.show_message(MessageType::INFO, &message).await,
+                    Err(failure) => self.show_message(MessageType::WARNING, &failure).await,
                 };
             }
             self.warn_of_move_problems(problems);
         }
     }
 
+    /// Groups moves by project. Each move is an old and a new path, relative to the project's root.
     async fn planners_for(&self, files: &[FileRename]) -> Result<Vec<(Planner, Vec<(String, String)>)>> {
         let uri = convert::file_uri;
         let moves: Vec<(Uri, Uri)> = files
@@ -146,9 +160,9 @@ impl Backend {
             .await
     }
 
-    fn warn_of_move_problems(&self, losses: Vec<String>) {
-        if !losses.is_empty() {
-            let (client, message) = (self.client.clone(), format!("After this move, {}", losses.join(" ")));
+    fn warn_of_move_problems(&self, problems: Vec<String>) {
+        if !problems.is_empty() {
+            let (client, message) = (self.client.clone(), format!("After this move, {}", problems.join(" ")));
             tokio::spawn(async move { client.show_message(MessageType::WARNING, message).await });
         }
     }
@@ -157,7 +171,9 @@ impl Backend {
     pub(super) async fn undo(&self, uri: Uri) -> Result<Option<Value>> {
         let planner = self.planner(uri).await?;
         let Some(reversal) = self.session().history.last_undo(planner.root()) else {
-            return Ok(self.say(MessageType::INFO, "There is no split or sync to undo.").await);
+            return Ok(self
+                .show_message(MessageType::INFO, "There is no split or sync to undo.")
+                .await);
         };
         match planner.unsaved_among(&reversal.entry.writes) {
             Some(cause) => Ok(self.refuse(&cause).await),
@@ -165,13 +181,15 @@ impl Backend {
         }
     }
 
-    /// Returns the writes that undo or redo a plan's other files, if the user has saved an undo or redo of one of them.
+    /// Returns the writes that complete an undo or redo. An editor's undo changes only one of a plan's files, so when
+    /// the user saves that file, the plan's other files must be changed to match.
     pub(super) fn reversals_after_save(&self, uri: &Uri) -> Vec<Reversal> {
         let mut session = self.session();
-        let saved = convert::file_path(uri).zip(session.texts.get(uri.as_str()).cloned());
-        saved.map_or_else(Vec::new, |(path, text)| session.history.after_save(&path, &text))
+        let saved_file = convert::file_path(uri).zip(session.texts.get(uri.as_str()).cloned());
+        saved_file.map_or_else(Vec::new, |(path, text)| session.history.after_save(&path, &text))
     }
 
+    /// Writes each undo or redo in order, and stops at the first failure.
     pub(super) async fn reverse_all(&self, reversals: Vec<Reversal>) {
         for reversal in reversals {
             if !self.reverse(reversal).await {
@@ -180,22 +198,23 @@ impl Backend {
         }
     }
 
+    /// Writes an undo or redo, tells the user the outcome, and returns whether it succeeded.
     async fn reverse(&self, reversal: Reversal) -> bool {
         let (verb, name) = (if reversal.is_redo { "redo" } else { "undo" }, reversal.entry.name);
         match self.write_files(&reversal.entry).await {
             Ok(()) => {
                 self.session().history.mark(&reversal);
-                let done = if reversal.is_redo { "Redid" } else { "Undid" };
-                self.say(
+                let past_verb = if reversal.is_redo { "Redid" } else { "Undid" };
+                self.show_message(
                     MessageType::INFO,
-                    &format!("{done} the {name}. {}", reversal.entry.describe()),
+                    &format!("{past_verb} the {name}. {}", reversal.entry.describe()),
                 )
                 .await;
                 true
             }
             Err(failure) => {
                 let files = series(reversal.entry.writes.iter().map(|write| code(&write.file)), "and");
-                self.say(
+                self.show_message(
                     MessageType::WARNING,
                     &format!("Cannot {verb} the {name} in {files}. {failure}"),
                 )
@@ -205,15 +224,17 @@ impl Backend {
         }
     }
 
-    async fn write(&self, entry: PlanWrites) -> std::result::Result<(), String> {
+    /// Writes a plan's files, and records the plan in the undo history.
+    async fn write_and_record(&self, entry: PlanWrites) -> std::result::Result<(), String> {
         self.write_files(&entry).await?;
         self.session().history.record(entry);
         Ok(())
     }
 
+    /// Writes a plan's files, and notifies both threads and our plug-ins that they changed.
     async fn write_files(&self, entry: &PlanWrites) -> std::result::Result<(), String> {
-        let written = entry.clone();
-        let outcome = tokio::task::spawn_blocking(move || written.write()).await;
+        let plan_writes = entry.clone();
+        let outcome = tokio::task::spawn_blocking(move || plan_writes.write()).await;
         let paths: Vec<PathBuf> = entry
             .writes
             .iter()
@@ -227,13 +248,14 @@ impl Backend {
         outcome.unwrap_or_else(|_| Err("An internal error occurred.".into()))
     }
 
+    /// Tells the user why nothing was changed. Always returns `None`, as [`Self::show_message`] does.
     async fn refuse(&self, cause: &str) -> Option<Value> {
-        self.say(MessageType::WARNING, &format!("Nothing was changed. {cause}"))
+        self.show_message(MessageType::WARNING, &format!("Nothing was changed. {cause}"))
             .await
     }
 
-    /// Shows a message, and returns the result of a command that leaves nothing for the client to save.
-    async fn say(&self, kind: MessageType, message: &str) -> Option<Value> {
+    /// Shows a message. Always returns `None`, which is the result of a command that changed nothing.
+    async fn show_message(&self, kind: MessageType, message: &str) -> Option<Value> {
         self.client.show_message(kind, message.trim()).await;
         None
     }

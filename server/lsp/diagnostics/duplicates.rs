@@ -47,27 +47,29 @@ impl DuplicateFindings {
 
     /// Searches again, and returns the files whose findings have changed.
     pub fn update(&mut self, view: &View, should_cancel: &ShouldCancel) -> Result<BTreeSet<RealPath>, Cancelled> {
-        let mut fresh = FxHashMap::<RealPath, FileFindings>::default();
+        let mut new_by_file = FxHashMap::<RealPath, FileFindings>::default();
         for finding in cancellable(should_cancel, || {
             duplicates::findings(view, &Inventory::take(view, []), ReportedCopies::Both)
         })? {
-            let new = || FileFindings {
+            let empty_entry = || FileFindings {
                 source: view.text(&finding.file),
                 findings: Vec::new(),
             };
-            fresh
+            new_by_file
                 .entry(finding.file.clone())
-                .or_insert_with(new)
+                .or_insert_with(empty_entry)
                 .findings
                 .push(finding);
         }
-        let earlier = std::mem::replace(&mut self.by_file, fresh);
+        let old_by_file = std::mem::replace(&mut self.by_file, new_by_file);
         (self.due, self.has_searched) = (None, true);
-        let differs = |file: &&RealPath| match (earlier.get(*file), self.by_file.get(*file)) {
-            (Some(old), Some(now)) => old.findings != now.findings || old.source != now.source,
+        let differs = |file: &&RealPath| match (old_by_file.get(*file), self.by_file.get(*file)) {
+            (Some(previous), Some(current)) => {
+                previous.findings != current.findings || previous.source != current.source
+            }
             _ => true,
         };
-        Ok(earlier
+        Ok(old_by_file
             .keys()
             .chain(self.by_file.keys())
             .filter(differs)
@@ -78,35 +80,42 @@ impl DuplicateFindings {
     /// Returns a file's findings from the last search, with their spans adjusted to its current text.
     pub fn in_file(&self, view: &View, file: &RealPath) -> Vec<Rc<Finding>> {
         let Some(FileFindings {
-            source: Some(old),
+            source: Some(old_source),
             findings,
         }) = self.by_file.get(file)
         else {
             return Vec::new();
         };
-        let Some(now) = view.text(file) else {
+        let Some(new_source) = view.text(file) else {
             return Vec::new();
         };
-        let moved = |finding: &Rc<Finding>| {
+        let with_shifted_span = |finding: &Rc<Finding>| {
             let mut finding = Finding::clone(finding);
-            finding.diagnostic.span = shifted(&finding.diagnostic.span, &old.text, &now.text);
+            finding.diagnostic.span = shifted(&finding.diagnostic.span, &old_source.text, &new_source.text);
             Rc::new(finding)
         };
-        findings.iter().map(moved).collect()
+        findings.iter().map(with_shifted_span).collect()
     }
 }
 
-/// Maps a span to edited text.
-/// Offsets before the first difference stay, and later ones keep their distance from the end.
-fn shifted(span: &Span, old: &str, now: &str) -> Span {
-    let common_prefix = old.bytes().zip(now.bytes()).take_while(|(a, b)| a == b).count();
+/// Maps a span in `old_text` to `new_text`. Offsets before the first difference are unchanged, and later offsets keep
+/// their distance from the end of the text.
+fn shifted(span: &Span, old_text: &str, new_text: &str) -> Span {
+    let common_prefix = old_text
+        .bytes()
+        .zip(new_text.bytes())
+        .take_while(|(a, b)| a == b)
+        .count();
     let shift = |offset: usize| {
         let shifted = if offset <= common_prefix {
             offset
         } else {
-            now.len().saturating_sub(old.len() - offset).max(common_prefix)
+            new_text
+                .len()
+                .saturating_sub(old_text.len() - offset)
+                .max(common_prefix)
         };
-        now.floor_char_boundary(shifted)
+        new_text.floor_char_boundary(shifted)
     };
     shift(span.start)..shift(span.end)
 }

@@ -27,36 +27,41 @@ use crate::syntax::path;
 use duplicates::DuplicateFindings;
 
 /// An open file, with its location in the project.
-type Opened<'a> = (&'a OpenFile, &'a ProjectFile);
-type ByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
+type LocatedOpenFile<'a> = (&'a OpenFile, &'a ProjectFile);
+/// One file's diagnostics, under each URI by which the client knows the file. Symbolic links can give it several.
+type DiagnosticsByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
 
-/// A compact form of [`ByUri`], because one is kept for every file with a finding.
-type Sent = Box<[(Uri, Box<[lsp::Diagnostic]>)]>;
+/// The diagnostics last sent for one file. This is a compact form of [`DiagnosticsByUri`], because it is kept for every
+/// file with a finding.
+type SentDiagnostics = Box<[(Uri, Box<[lsp::Diagnostic]>)]>;
 
 /// The state that keeps the client's diagnostics current: each project's findings, and what was sent.
 pub struct Publisher {
     outbox: Outbox,
-    by_root: BTreeMap<PathBuf, Published>,
-    /// The files opened or edited since the last update. A document among them is published even if nothing changed,
-    /// because the client may have dropped or moved its diagnostics.
+    by_root: BTreeMap<PathBuf, ProjectDiagnostics>,
+    /// The files opened or edited since the last update. If such a file is a document, its diagnostics are sent even if
+    /// they are unchanged, because the client may have dropped or moved them.
     must_publish: BTreeSet<Uri>,
 }
 
 /// One project's findings, and the diagnostics that the client was sent for them.
 #[derive(Default)]
-struct Published {
+struct ProjectDiagnostics {
     /// The view's revision when it was last checked.
     checked_revision: Option<u64>,
     findings: FxHashMap<RealPath, Vec<Rc<Finding>>>,
     duplicates: DuplicateFindings,
-    /// The files for which the client may not have what `findings` holds.
+    /// The files whose diagnostics in the client may differ from `findings`.
     outdated: BTreeSet<RealPath>,
-    sent: FxHashMap<RealPath, Sent>,
-    /// The file whose diagnostics were last sent under each URI. A link keeps its URI when its target changes.
+    sent: FxHashMap<RealPath, SentDiagnostics>,
+    /// The real file whose diagnostics were last sent under each URI. The file can change, because a symbolic link
+    /// keeps its URI when it is pointed at another file.
     file_by_uri: BTreeMap<Uri, RealPath>,
-    /// The progress report, which is open only during the first check. Later checks find nearly everything cached.
+    /// The handle of the progress indicator, which ends when the handle is dropped. Only the first check shows
+    /// progress, because later checks find nearly everything cached.
     progress: Option<oneshot::Sender<()>>,
     has_reported_progress: bool,
+    /// The git error from the last check, kept so that the user is not warned about the same error again.
     git_failure: Option<GitError>,
 }
 
@@ -81,32 +86,34 @@ impl Publisher {
 
     /// Marks a file as outdated when it is opened or closed, which changes the URIs of its diagnostics.
     pub fn mark_outdated(&mut self, project: &Project, file: &ProjectFile) {
-        let published = self.by_root.entry(project.root.path.clone()).or_default();
-        published.outdated.insert(file.real.clone());
+        let state = self.by_root.entry(project.root.path.clone()).or_default();
+        state.outdated.insert(file.real.clone());
         // An open file's folder is checked even if the directory walk skips it.
         if !(project.view.is_walked() && project.view.tree().has(path::parent(&file.path))) {
-            published.checked_revision = None;
+            state.checked_revision = None;
         }
     }
 
-    /// Forces a new check of a project that was reopened, or whose root is now chosen for a different reason.
+    /// Forces a new check of a project. This is needed when the project is reopened, or when its folder is now a root
+    /// for a different reason, as after `git init`.
     pub fn check_again(&mut self, root: &Path) {
-        if let Some(published) = self.by_root.get_mut(root) {
-            published.checked_revision = None;
+        if let Some(state) = self.by_root.get_mut(root) {
+            state.checked_revision = None;
         }
     }
 
     /// Stops checking a project until its next change.
     pub fn give_up(&mut self, project: &Project) {
-        let published = self.by_root.entry(project.root.path.clone()).or_default();
-        (published.checked_revision, published.progress) = (Some(project.view.revision()), None);
-        published.duplicates.due = None;
-        published.outdated.clear();
+        let state = self.by_root.entry(project.root.path.clone()).or_default();
+        (state.checked_revision, state.progress) = (Some(project.view.revision()), None);
+        state.duplicates.due = None;
+        state.outdated.clear();
     }
 
+    /// Whether the project was checked after its last change, and all resulting diagnostics were sent.
     pub fn is_current(&self, project: &Project) -> bool {
-        let is_current = |published: &Published| {
-            published.checked_revision == Some(project.view.revision()) && published.outdated.is_empty()
+        let is_current = |state: &ProjectDiagnostics| {
+            state.checked_revision == Some(project.view.revision()) && state.outdated.is_empty()
         };
         self.by_root.get(&project.root.path).is_some_and(is_current)
     }
@@ -116,19 +123,21 @@ impl Publisher {
         self.by_root.get(&project.root.path)?.duplicates.due
     }
 
+    /// Searches the project for duplicated text, and marks the files whose findings changed as outdated.
     pub fn update_duplicates(&mut self, project: &Project, should_cancel: &ShouldCancel) -> Result<(), Cancelled> {
-        let published = self.by_root.entry(project.root.path.clone()).or_default();
-        published
+        let state = self.by_root.entry(project.root.path.clone()).or_default();
+        state
             .outdated
-            .extend(published.duplicates.update(&project.view, should_cancel)?);
+            .extend(state.duplicates.update(&project.view, should_cancel)?);
         Ok(())
     }
 
+    /// Returns a file's diagnostics about duplicated text, from the last search.
     pub fn duplicates_of(&self, file: &ProjectFile, project: &Project) -> Vec<Diagnostic> {
-        let published = self.by_root.get(&file.root);
+        let state = self.by_root.get(&file.root);
         finding::merge(
-            &published
-                .map(|published| published.duplicates.in_file(&project.view, &file.real))
+            &state
+                .map(|state| state.duplicates.in_file(&project.view, &file.real))
                 .unwrap_or_default(),
         )
     }
@@ -137,28 +146,32 @@ impl Publisher {
     pub fn update(
         &mut self,
         project: &Project,
-        open: &OpenFiles,
+        open_files: &OpenFiles,
         client_support: ClientSupport,
         should_cancel: &ShouldCancel,
     ) -> Result<(), Cancelled> {
-        let places = open.values().filter_map(|file| Some((file, file.place.as_ref()?)));
-        let open: Vec<Opened> = places.filter(|(_, place)| place.root == project.root.path).collect();
-        let published = self.by_root.entry(project.root.path.clone()).or_default();
-        if published.checked_revision != Some(project.view.revision()) {
-            published.check(project, &open, &self.outbox, should_cancel)?;
+        let located_files = open_files
+            .values()
+            .filter_map(|file| Some((file, file.place.as_ref()?)));
+        let open_files: Vec<LocatedOpenFile> = located_files
+            .filter(|(_, location)| location.root == project.root.path)
+            .collect();
+        let state = self.by_root.entry(project.root.path.clone()).or_default();
+        if state.checked_revision != Some(project.view.revision()) {
+            state.check(project, &open_files, &self.outbox, should_cancel)?;
         }
         // The files that the user has just opened or edited are sent first.
-        for (file, place) in &open {
+        for (file, location) in &open_files {
             if self.must_publish.contains(&file.uri) {
-                self.send_file(project, &place.real, &open, client_support);
+                self.send_file(project, &location.real, &open_files, client_support);
             }
         }
         while let Some(file) = self
             .by_root
             .get(&project.root.path)
-            .and_then(|published| published.outdated.first().cloned())
+            .and_then(|state| state.outdated.first().cloned())
         {
-            self.send_file(project, &file, &open, client_support);
+            self.send_file(project, &file, &open_files, client_support);
             if should_cancel() {
                 return Err(Cancelled);
             }
@@ -166,44 +179,55 @@ impl Publisher {
         Ok(())
     }
 
-    fn send_file(&mut self, project: &Project, file: &RealPath, open: &[Opened], client_support: ClientSupport) {
-        let open: Vec<Opened> = open.iter().copied().filter(|(_, place)| place.real == *file).collect();
-        let published = self.by_root.entry(project.root.path.clone()).or_default();
-        published.outdated.remove(file);
-        let duplicates = published.duplicates.in_file(&project.view, file);
-        let diagnostics = finding::merge(published.findings.get(file).into_iter().flatten().chain(&duplicates));
-        let current = by_uri(project, file, &diagnostics, &open, client_support);
-        let earlier = published.sent.remove(file).into_iter().flatten();
-        let earlier: ByUri = earlier.map(|(uri, diagnostics)| (uri, diagnostics.into())).collect();
-        for uri in earlier.keys() {
-            if published.file_by_uri.get(uri) == Some(file) {
-                published.file_by_uri.remove(uri);
+    /// Sends a file's diagnostics under each of its URIs for which they have changed or must be published.
+    fn send_file(
+        &mut self,
+        project: &Project,
+        file: &RealPath,
+        open_files: &[LocatedOpenFile],
+        client_support: ClientSupport,
+    ) {
+        let open_files: Vec<LocatedOpenFile> = open_files
+            .iter()
+            .copied()
+            .filter(|(_, location)| location.real == *file)
+            .collect();
+        let state = self.by_root.entry(project.root.path.clone()).or_default();
+        state.outdated.remove(file);
+        let duplicates = state.duplicates.in_file(&project.view, file);
+        let diagnostics = finding::merge(state.findings.get(file).into_iter().flatten().chain(&duplicates));
+        let current = by_uri(project, file, &diagnostics, &open_files, client_support);
+        let previous = state.sent.remove(file).into_iter().flatten();
+        let previous: DiagnosticsByUri = previous.map(|(uri, diagnostics)| (uri, diagnostics.into())).collect();
+        for uri in previous.keys() {
+            if state.file_by_uri.get(uri) == Some(file) {
+                state.file_by_uri.remove(uri);
             }
         }
-        published
+        state
             .file_by_uri
             .extend(current.keys().map(|uri| (uri.clone(), file.clone())));
 
         let mut uris: Vec<&Uri> = current
             .keys()
-            .chain(earlier.keys())
-            .filter(|uri| current.get(uri) != earlier.get(uri))
+            .chain(previous.keys())
+            .filter(|uri| current.get(uri) != previous.get(uri))
             .collect();
-        for (opened, _) in &open {
+        for (open_file, _) in &open_files {
             let is_document =
-                || current.contains_key(&opened.uri) || !inventory::documents_at(&project.view, file).is_empty();
-            if self.must_publish.remove(&opened.uri) && !uris.contains(&&opened.uri) && is_document() {
-                uris.push(&opened.uri);
+                || current.contains_key(&open_file.uri) || !inventory::documents_at(&project.view, file).is_empty();
+            if self.must_publish.remove(&open_file.uri) && !uris.contains(&&open_file.uri) && is_document() {
+                uris.push(&open_file.uri);
             }
         }
         // Clear URIs before publishing to others, because the client may treat two URIs as the same file.
         uris.sort_by_key(|uri| (current.contains_key(uri), *uri));
         uris.dedup();
         for uri in uris {
-            let version = open
+            let version = open_files
                 .iter()
-                .find(|(opened, _)| opened.uri == *uri)
-                .map(|(opened, _)| opened.version);
+                .find(|(open_file, _)| open_file.uri == *uri)
+                .map(|(open_file, _)| open_file.version);
             self.send(uri, current.get(uri), version);
         }
         if !current.is_empty() {
@@ -221,20 +245,17 @@ impl Publisher {
     /// Clears the diagnostics of every project whose root fails `is_kept`.
     pub fn keep_only(&mut self, is_kept: impl Fn(&Path) -> bool) {
         let dropped: Vec<_> = self.by_root.extract_if(.., |root, _| !is_kept(root)).collect();
-        for (uri, _) in dropped
-            .iter()
-            .flat_map(|(_, published)| published.sent.values())
-            .flatten()
-        {
+        for (uri, _) in dropped.iter().flat_map(|(_, state)| state.sent.values()).flatten() {
             self.send(uri, None, None);
         }
     }
 
-    /// Publishes diagnostics under a URI. If there are none, uses those that another file or project sent under it.
+    /// Publishes diagnostics under a URI. If `diagnostics` is `None`, clears the URI, unless another file or project
+    /// has sent diagnostics under the same URI, in which case those are sent again.
     fn send(&self, uri: &Uri, diagnostics: Option<&Vec<lsp::Diagnostic>>, version: Option<i32>) {
         let from_other_file = || {
             let mut innermost_first = self.by_root.values().rev();
-            innermost_first.find_map(|published| published.sent_under(uri).map(<[_]>::to_vec))
+            innermost_first.find_map(|state| state.sent_under(uri).map(<[_]>::to_vec))
         };
         let diagnostics = diagnostics.cloned().or_else(from_other_file).unwrap_or_default();
         let _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams {
@@ -245,42 +266,49 @@ impl Publisher {
     }
 }
 
-impl Published {
+impl ProjectDiagnostics {
+    /// Returns the diagnostics that this project last sent under a URI.
     fn sent_under(&self, uri: &Uri) -> Option<&[lsp::Diagnostic]> {
         let sent = self.sent.get(self.file_by_uri.get(uri)?)?;
-        Some(&sent.iter().find(|(name, _)| name == uri)?.1)
+        Some(&sent.iter().find(|(sent_uri, _)| sent_uri == uri)?.1)
     }
 
+    /// Recomputes the project's findings, and marks the files whose findings changed as outdated.
     fn check(
         &mut self,
         project: &Project,
-        open: &[Opened],
+        open_files: &[LocatedOpenFile],
         outbox: &Outbox,
         should_cancel: &ShouldCancel,
     ) -> Result<(), Cancelled> {
         if project.may_walk() && !std::mem::replace(&mut self.has_reported_progress, true) {
-            let (progress, end) = oneshot::channel();
+            let (progress, progress_end) = oneshot::channel();
             let name = project
                 .spelling
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned();
-            let _ = outbox.send(Outgoing::Walk(name, end));
+            let _ = outbox.send(Outgoing::Walk(name, progress_end));
             self.progress = Some(progress);
         }
-        let folders = open.iter().map(|(_, place)| path::parent(&place.path));
-        let found = cancellable(should_cancel, || {
+        let folders = open_files.iter().map(|(_, location)| path::parent(&location.path));
+        let all_findings = cancellable(should_cancel, || {
             check::findings(&project.view, &project.inventory(folders))
         })?;
         let mut findings = FxHashMap::<_, Vec<_>>::default();
-        for finding in found {
+        for finding in all_findings {
             findings.entry(finding.file.clone()).or_default().push(finding);
         }
+        // A folder of personal files, such as `~/.claude`, is not a project, so only its open files get diagnostics.
         if personal::is_users_folder(&project.view) {
-            findings.retain(|file, _| open.iter().any(|(_, place)| place.real == *file));
+            findings.retain(|file, _| open_files.iter().any(|(_, location)| location.real == *file));
         }
-        let addresses = |all: Option<&Vec<Rc<Finding>>>| all.into_iter().flatten().map(Rc::as_ptr).collect::<Vec<_>>();
+        // The view returns the same allocation for a finding that it did not recompute, so comparing pointers is
+        // enough.
+        let addresses = |file_findings: Option<&Vec<Rc<Finding>>>| {
+            file_findings.into_iter().flatten().map(Rc::as_ptr).collect::<Vec<_>>()
+        };
         for file in findings
             .keys()
             .chain(self.findings.keys().filter(|file| !findings.contains_key(*file)))
@@ -312,10 +340,10 @@ fn by_uri(
     project: &Project,
     file: &RealPath,
     diagnostics: &[Diagnostic],
-    open: &[Opened],
+    open_files: &[LocatedOpenFile],
     client_support: ClientSupport,
-) -> ByUri {
-    let mut by_uri = ByUri::new();
+) -> DiagnosticsByUri {
+    let mut by_uri = DiagnosticsByUri::new();
     if diagnostics.is_empty() {
         return by_uri;
     }
@@ -335,13 +363,17 @@ fn by_uri(
                 .filter_map(|related| related_information(project, related, client_support));
             converted.related_information = Some(related.collect());
         }
-        // A problem in the text is also shown where the file is open under another name.
-        let showing = open
+        // A diagnostic with a span is shown under every name by which the file is open. A whole-file diagnostic (span
+        // `0..0`) is shown only under the path that it names.
+        let open_under_matching_name = open_files
             .iter()
-            .filter(|(_, place)| place.path == diagnostic.path || diagnostic.span != (0..0));
-        let is_open = open.iter().any(|(_, place)| place.path == diagnostic.path);
-        let unopened = (!is_open).then(|| project.uri(&diagnostic.path)).flatten();
-        for uri in showing.map(|(opened, _)| opened.uri.clone()).chain(unopened) {
+            .filter(|(_, location)| location.path == diagnostic.path || diagnostic.span != (0..0));
+        let is_open = open_files.iter().any(|(_, location)| location.path == diagnostic.path);
+        let closed_file_uri = (!is_open).then(|| project.uri(&diagnostic.path)).flatten();
+        for uri in open_under_matching_name
+            .map(|(open_file, _)| open_file.uri.clone())
+            .chain(closed_file_uri)
+        {
             by_uri.entry(uri).or_default().push(converted.clone());
         }
     }

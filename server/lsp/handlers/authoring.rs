@@ -7,17 +7,18 @@ use crate::analysis::check::stale::references;
 use crate::analysis::ide::completion::{Kind, SchemaFile, Suggestion};
 use crate::analysis::index::inventory;
 
+/// Returns the completions for front matter or settings. Returns `None` unless the file has a schema of known keys.
 pub fn completions(subject: &Subject, position: Position) -> Option<Vec<CompletionItem>> {
     let schema_file = SchemaFile::of(subject.view(), &subject.target.path)?;
     let positions = subject.positions(&schema_file.source);
-    let item = |(
-        number,
+    let to_completion_item = |(
+        index,
         Suggestion {
             label,
             kind,
             span,
             text,
-            about,
+            about: documentation,
         },
     ): (usize, Suggestion)| CompletionItem {
         // Without this field, Neovim treats the list as already filtered.
@@ -29,8 +30,8 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
             Kind::Value => CompletionItemKind::ENUM_MEMBER,
             Kind::Folder => CompletionItemKind::FOLDER,
         }),
-        documentation: Some(Documentation::String(about)),
-        sort_text: Some(format!("{number:05}")),
+        documentation: Some(Documentation::String(documentation)),
+        sort_text: Some(format!("{index:05}")),
         text_edit: Some(TextEdit::new(positions.range(&span), text).into()),
         ..Default::default()
     };
@@ -39,13 +40,14 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
             .suggestions(subject.view(), positions.offset(position))
             .into_iter()
             .enumerate()
-            .map(item)
+            .map(to_completion_item)
             .collect(),
     )
 }
 
 /// Returns the links and imports of a document.
 pub fn document_links(subject: &Subject) -> Option<Vec<DocumentLink>> {
+    // Only the path is needed. `cursor` returns `None` if the file is not a document.
     let (view, (path, _)) = (subject.view(), subject.cursor(Position::default())?);
     let (documents, source) = (inventory::documents_at(view, &path), view.text(&path)?);
     let imports = documents
@@ -65,6 +67,7 @@ pub fn document_links(subject: &Subject) -> Option<Vec<DocumentLink>> {
     Some(links.iter().map(link).collect())
 }
 
+/// Returns the file that the link or import at a position points to.
 pub fn link_target(subject: &Subject, position: Position) -> Option<Location> {
     let link = document_links(subject)?
         .into_iter()

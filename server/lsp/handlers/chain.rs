@@ -1,4 +1,6 @@
-//! Shows which documents govern a file: in the hover, the lens, the explanation and the plug-ins' requests.
+//! Shows which documents apply to a file: in the hover, the code lens, the explanation page and the plug-ins' requests.
+//!
+//! The subject is the file that a request is about, and its answer holds each tool's chain for that file.
 
 use std::rc::Rc;
 
@@ -23,13 +25,14 @@ fn explain_command(title: String, uri: &Uri) -> Command {
     Command::new(title, EXPLAIN.into(), Some(vec![uri.as_str().into()]))
 }
 
+/// Returns the hover that lists the file's documents. The previous hover is reused while the answer is unchanged.
 pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     let answer = subject.answer();
     if let Some((_, page)) = subject
         .project
         .last_hover
         .as_ref()
-        .filter(|(known, _)| Rc::ptr_eq(known, &answer))
+        .filter(|(cached_answer, _)| Rc::ptr_eq(cached_answer, &answer))
     {
         return page.clone();
     }
@@ -39,6 +42,7 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     page
 }
 
+/// Returns the lens that summarizes the file's documents and opens the explanation page.
 pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
     let answer = subject.answer();
     let agent = subject.agent.map(|agent| agent.tool());
@@ -50,6 +54,7 @@ pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
     })
 }
 
+/// Returns the action that opens the explanation page, or `None` if no tool loads or leaves out any document.
 pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
     let title = "Explain context: which agent rules govern this file";
     let answer = subject.answer();
@@ -64,6 +69,7 @@ pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
     })
 }
 
+/// Returns the result of `whichrules/explain`.
 pub fn answer_json(subject: &mut Subject) -> AnswerJson {
     let answer = subject.answer();
     render::json::answer::report(&answer, &subject.catalogs(&answer))
@@ -88,12 +94,17 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         detail: reasons::exclusion_detail(exclusion),
         kind,
     };
+    // The documents that were meant for this file, but that a tool refuses or may not load.
     let failed_documents = failed_documents_for(&project.view, &answer);
-    let invalid = answer.invalid().map(|(_, first)| problem(first, "invalid"));
-    let rejected_documents = failed_documents
+    // For each tool that cannot resolve any chain, the first problem that prevents it.
+    let invalid_chain_problems = answer
+        .invalid()
+        .map(|(_, first_exclusion)| problem(first_exclusion, "invalid"));
+    let failed_document_problems = failed_documents
         .iter()
         .map(|exclusion| problem(exclusion, summary::trouble_name(exclusion)));
-    let off_for_user = answer
+    // The team's documents that do not load because of the user's personal files or settings.
+    let personal_problems = answer
         .effects
         .iter()
         .filter(|effect| matches!(effect.change, Change::Lost(_)))
@@ -104,15 +115,18 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
             detail: render::personal::detail(effect),
             kind: "off for you",
         });
-    let problems: Vec<Problem> = invalid.chain(rejected_documents).chain(off_for_user).collect();
+    let problems: Vec<Problem> = invalid_chain_problems
+        .chain(failed_document_problems)
+        .chain(personal_problems)
+        .collect();
     let filters_without_agent = Filters {
         tools: subject.tools.clone(),
         is_personal: subject.filters().is_personal,
         ..Filters::default()
     };
-    let shown = detect::shown(&project.view, target.folder(), &filters_without_agent);
+    let tools_in_use = detect::shown(&project.view, target.folder(), &filters_without_agent);
     let agent = |loader: &&dyn Loader| {
-        let is_in_use = shown.iter().any(|other| other.tool() == loader.tool());
+        let is_in_use = tools_in_use.iter().any(|other| other.tool() == loader.tool());
         SummaryAgent {
             id: loader.tool().id,
             name: loader.tool().name,
@@ -130,25 +144,32 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         problems,
         agent: subject.agent.as_ref().map(agent),
         agents: tools::ALL.iter().map(agent).collect(),
-        cuts: if is_document { cuts(subject) } else { Vec::new() },
+        cuts: if is_document {
+            unread_ranges(subject)
+        } else {
+            Vec::new()
+        },
     }
 }
 
 /// Returns, for each agent that truncates the document, the range that the agent does not read.
-fn cuts(subject: &Subject) -> Vec<Cut> {
+fn unread_ranges(subject: &Subject) -> Vec<Cut> {
     let (view, file) = (subject.view(), &subject.target.path);
     let Some(source) = view.text(file) else {
         return Vec::new();
     };
-    let cut = |(tool, start): (&Tool, usize)| {
+    let to_unread_range = |(tool, start): (&Tool, usize)| {
         let range = subject.positions(&source).range(&(start..source.text.len()));
         Cut {
             agent: tool.name,
             range,
         }
     };
-    let shown = detect::shown(view, subject.target.folder(), &subject.filters());
-    agent_text::cuts(view, file, &shown).into_iter().map(cut).collect()
+    let selected_tools = detect::shown(view, subject.target.folder(), &subject.filters());
+    agent_text::cuts(view, file, &selected_tools)
+        .into_iter()
+        .map(to_unread_range)
+        .collect()
 }
 
 /// Returns the explanation for a file, as Markdown.

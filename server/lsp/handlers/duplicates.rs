@@ -7,31 +7,32 @@ use crate::lsp::commands::COMPARE;
 use crate::model::words::code;
 use crate::model::{Diagnostic, Related};
 
-/// Returns an action for each file that duplicates text in `range`. `found` holds the subject's duplicate findings.
-pub fn actions(subject: &Subject, found: &[Diagnostic], range: Range) -> Vec<CodeAction> {
-    let Some(source) = found.first().and_then(|first| subject.view().text(&first.path)) else {
+/// Returns an action for each other file that duplicates text in `range`. `findings` holds the diagnostics about
+/// duplicated text in `subject`, the file that the request is about.
+pub fn actions(subject: &Subject, findings: &[Diagnostic], range: Range) -> Vec<CodeAction> {
+    let Some(source) = findings.first().and_then(|first| subject.view().text(&first.path)) else {
         return Vec::new();
     };
     let (positions, mut actions) = (subject.positions(&source), Vec::<CodeAction>::new());
     let overlaps_requested_lines =
-        |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
-    for diagnostic in found
+        |finding_range: Range| finding_range.start.line <= range.end.line && range.start.line <= finding_range.end.line;
+    for diagnostic in findings
         .iter()
         .filter(|diagnostic| overlaps_requested_lines(positions.range(&diagnostic.span)))
     {
         for Related { path, .. } in &diagnostic.related {
             let title = format!("Compare side by side with {}", code(path));
-            let duplicate = subject
+            let duplicate_uri = subject
                 .project
                 .uri(path)
                 .filter(|_| actions.iter().all(|action| action.title != title));
-            actions.extend(duplicate.map(|duplicate| CodeAction {
+            actions.extend(duplicate_uri.map(|duplicate_uri| CodeAction {
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(vec![positions.diagnostic(diagnostic)]),
                 command: Some(Command::new(
                     title.clone(),
                     COMPARE.into(),
-                    Some(vec![subject.uri.as_str().into(), duplicate.as_str().into()]),
+                    Some(vec![subject.uri.as_str().into(), duplicate_uri.as_str().into()]),
                 )),
                 title,
                 ..Default::default()

@@ -1,4 +1,6 @@
 //! Quick fixes. Each is a plan, and is verified before it is offered.
+//!
+//! Verifying a fix looks for regressions, which are unintended changes to what some tool loads.
 
 use std::rc::Rc;
 
@@ -16,7 +18,7 @@ use crate::model::{Diagnostic, FileChange, RealPath, Source, Tool, words};
 use crate::render::reports::regression;
 use crate::syntax::path;
 
-/// The quick fixes for some lines.
+/// The quick fixes for the lines that the client asked about.
 pub enum QuickFixes {
     Verified(Vec<CodeAction>),
     /// Fixes that are left to a background task, because verifying them needs every file of the project.
@@ -27,10 +29,15 @@ pub enum QuickFixes {
 pub struct Candidate {
     action: CodeAction,
     file: String,
+    /// The file's text before the fix, or `None` if the file does not exist.
     before: Option<String>,
+    /// The file's text after the fix.
     after: String,
+    /// The file's new path, if the fix renames it.
     moves_to: Option<String>,
+    /// The tools for which the fix is intended to change how the file loads.
     meant_for: Vec<&'static Tool>,
+    /// Whether the client can show disabled actions.
     shows_disabled: bool,
 }
 
@@ -45,9 +52,10 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
         return QuickFixes::Verified(Vec::new());
     };
     let positions = subject.positions(&source);
-    let overlaps_requested_lines =
-        |marked: Range| marked.start.line <= range.end.line && range.start.line <= marked.end.line;
-    // No problem that has a fix needs the directory walk.
+    let overlaps_requested_lines = |diagnostic_range: Range| {
+        diagnostic_range.start.line <= range.end.line && range.start.line <= diagnostic_range.end.line
+    };
+    // Checking the file's folder and its ancestors finds every problem that has a fix, so the walk is not needed.
     let all_diagnostics = check::diagnostics(view, &Inventory::along(view, [path::parent(&path)]));
     let in_range = all_diagnostics.iter().filter(|diagnostic| {
         view.real_path(&diagnostic.path) == source.real && overlaps_requested_lines(positions.range(&diagnostic.span))
@@ -57,8 +65,8 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
         .take(MAX_FIXES)
         .collect();
     match BackgroundTask::of(subject.project).filter(|_| !candidates.is_empty()) {
-        Some(project) => QuickFixes::Unverified(Box::new(project), candidates),
-        None => QuickFixes::Verified(verified(view, candidates, false)),
+        Some(task) => QuickFixes::Unverified(Box::new(task), candidates),
+        None => QuickFixes::Verified(verified(view, candidates, /* may_walk */ false)),
     }
 }
 
@@ -67,14 +75,15 @@ impl QuickFixes {
     pub async fn actions(self) -> Vec<CodeAction> {
         match self {
             Self::Verified(actions) => actions,
-            Self::Unverified(project, candidates) => project
-                .run(|_, view| verified(view, candidates, true))
+            Self::Unverified(task, candidates) => task
+                .run(|_, view| verified(view, candidates, /* may_walk */ true))
                 .await
                 .unwrap_or_default(),
         }
     }
 }
 
+/// Builds the unverified fix for a diagnostic. Returns `None` if there is no fix, or the client cannot apply it.
 fn candidate(subject: &Subject, source: &Source, diagnostic: &Diagnostic, version: Option<i32>) -> Option<Candidate> {
     let fix = diagnostic
         .fix
@@ -120,7 +129,7 @@ fn candidate(subject: &Subject, source: &Source, diagnostic: &Diagnostic, versio
 }
 
 /// Verifies fixes. A fix with a fatal regression is disabled, or omitted if the client cannot show disabled actions.
-/// Any other regression is named in the fix's title.
+/// Any other regression is named in the fix's title. `may_walk` says whether verifying may read the whole project.
 fn verified(view: &Rc<View>, candidates: Vec<Candidate>, may_walk: bool) -> Vec<CodeAction> {
     let verify = |candidate: Candidate| {
         let (file, mut action) = (RealPath::resolved(&candidate.file), candidate.action);
@@ -130,11 +139,11 @@ fn verified(view: &Rc<View>, candidates: Vec<Candidate>, may_walk: bool) -> Vec<
             meant_for: candidate.meant_for,
         };
         let regressions = verify::verify_steps(&preview::for_every_tool(view), [step], may_walk);
-        let Some(worst) = regressions.iter().min_by_key(|found| found.weight) else {
+        let Some(worst_regression) = regressions.iter().min_by_key(|regression| regression.weight) else {
             return Some(action);
         };
-        let clause = regression::clause(worst, Some(&file));
-        if worst.weight != Weight::Fatal {
+        let clause = regression::clause(worst_regression, Some(&file));
+        if worst_regression.weight != Weight::Fatal {
             action.title = format!("{} (but {})", action.title, words::shortened(&clause, 100));
             action.is_preferred = Some(false);
             return Some(action);

@@ -1,4 +1,5 @@
-//! The lens that counts a document's governed files, and the page that lists them. Both need the directory walk.
+//! The code lens that counts the files to which a document applies (which it "governs"), and the page that lists them.
+//! Both need the walk.
 
 use tower_lsp_server::ls_types::{CodeLens, Command, Range};
 
@@ -9,7 +10,8 @@ use crate::lsp::commands::GOVERNED;
 use crate::render::reports;
 use crate::syntax::path;
 
-/// Returns the lens that counts the files that the subject governs, or `None` unless a tool loads the subject.
+/// Returns the lens that counts the files that a document governs, or `None` if no tool loads it as instructions.
+/// `subject` is the document's file.
 pub fn lens(subject: &Subject) -> Option<CodeLens> {
     if !subject.project.may_walk() {
         return None;
@@ -18,15 +20,18 @@ pub fn lens(subject: &Subject) -> Option<CodeLens> {
         subject.view(),
         inventory::documents_at(subject.view(), &subject.target.path),
     );
-    let loading = || {
+    let loaded_documents = || {
         documents
             .iter()
             .filter(|document| document.kind.is_instructions() && document.loads())
     };
-    let file = &loading().next()?.real;
+    let file = &loaded_documents().next()?.real;
     let title = match subject.agent.map(|agent| agent.tool()) {
         Some(agent) => reports::governed::lens_title_for(agent, &governed::count_for(view, agent, file)),
-        None => reports::governed::lens_title(&governed::count(view, file), loading().map(|document| document.tool)),
+        None => reports::governed::lens_title(
+            &governed::count(view, file),
+            loaded_documents().map(|document| document.tool),
+        ),
     };
     Some(CodeLens {
         range: Range::default(),
@@ -39,7 +44,7 @@ pub fn lens(subject: &Subject) -> Option<CodeLens> {
     })
 }
 
-/// Returns the Markdown page that lists a document's files.
+/// Returns the Markdown page that lists the files that a document governs.
 pub fn page(subject: &Subject) -> Option<String> {
     const MAX_LISTED_FILES: usize = 1000;
     if !subject.project.may_walk() {

@@ -1,4 +1,4 @@
-//! The hover on a key, a pattern or an id in a document.
+//! The hover inside a document: on a front matter key, a glob pattern, or an id by which documents refer to each other.
 
 use tower_lsp_server::ls_types::Position;
 
@@ -17,15 +17,16 @@ pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
         return Some(governed::key(key));
     }
     match pattern_at(subject, position) {
-        Some((written, pattern)) => Some(pattern_hover(subject, &written, pattern)),
+        Some((pattern_text, pattern)) => Some(pattern_hover(subject, &pattern_text, pattern)),
         None => ids::hover(subject, &path, offset),
     }
 }
 
-/// Returns the pattern at a position, with its text as it is written.
+/// Returns the glob pattern at a position, both as source text and in a form that can be matched by itself.
 pub fn pattern_at(subject: &Subject, position: Position) -> Option<(String, LonePattern)> {
     let (path, offset) = subject.cursor(position)?;
     let documents = inventory::documents_at(subject.view(), &path);
+    // A document is "borrowed" if its file belongs to another tool. Only the owner's reading of a pattern is used.
     documents
         .iter()
         .filter(|document| !document.is_borrowed)
@@ -36,7 +37,8 @@ pub fn pattern_at(subject: &Subject, position: Position) -> Option<(String, Lone
         })
 }
 
-fn pattern_hover(subject: &Subject, written: &str, pattern: LonePattern) -> Page {
+/// Returns the hover that counts the files that a pattern matches, and lists the first few.
+fn pattern_hover(subject: &Subject, pattern_text: &str, pattern: LonePattern) -> Page {
     const MAX_LISTED_FILES: usize = 5;
     if !subject.project.may_walk() {
         return vec![Block::text(
@@ -44,5 +46,5 @@ fn pattern_hover(subject: &Subject, written: &str, pattern: LonePattern) -> Page
         )];
     }
     let files = all_matches(subject.view(), pattern);
-    governed::pattern(written, &files[..files.len().min(MAX_LISTED_FILES)], files.len())
+    governed::pattern(pattern_text, &files[..files.len().min(MAX_LISTED_FILES)], files.len())
 }

@@ -1,4 +1,6 @@
 //! Hover, go to definition and find references for ids.
+//!
+//! An id is a name that one document declares and others refer to, as in `supersedes` or `depends_on`.
 
 use tower_lsp_server::ls_types::{Location, Position};
 
@@ -20,8 +22,8 @@ pub fn occurrences(
     let (path, offset) = subject.cursor(position)?;
     let id = symbols::at(subject.view(), &path, offset)?;
     let inventory = subject.project.inventory([path::parent(&path)]);
-    let found = symbols::occurrences(&inventory, &id).filter(|(_, symbol)| is_wanted(symbol));
-    let located = found.filter_map(|(document, symbol)| {
+    let wanted_occurrences = symbols::occurrences(&inventory, &id).filter(|(_, symbol)| is_wanted(symbol));
+    let locations = wanted_occurrences.filter_map(|(document, symbol)| {
         let uri = if document.path == path {
             subject.uri.clone()
         } else {
@@ -32,20 +34,22 @@ pub fn occurrences(
             subject.positions(document.source.as_ref()?).range(&symbol.span),
         ))
     });
-    Some(located.collect())
+    Some(locations.collect())
 }
 
+/// Returns the hover for the id at a byte offset, which shows the details of the id's declaration.
 pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Page> {
     let id = symbols::at(subject.view(), path, offset)?;
-    // A document can only use ids declared along its own path, so the directory walk is not needed.
+    // A document can only use ids declared for its own folder or an ancestor, so the walk is not needed.
     let inventory = Inventory::along(subject.view(), [path::parent(path)]);
-    let (document, declared, about) = symbols::occurrences(&inventory, &id)
+    // Only a declaration has details in `about`.
+    let (document, declaration, details) = symbols::occurrences(&inventory, &id)
         .find_map(|(document, symbol)| Some((document, symbol, symbol.about.as_ref()?)))?;
     let mut title = vec![Cell::Alert(code(&id.name))];
     if document.path != *path {
-        title.extend([Cell::Text("in".into()), Cell::link(document, declared.span.start)]);
+        title.extend([Cell::Text("in".into()), Cell::link(document, declaration.span.start)]);
     }
     let mut page = vec![Block::Paragraph(title)];
-    page.extend(governed::about(about));
+    page.extend(governed::about(details));
     Some(page)
 }

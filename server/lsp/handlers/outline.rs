@@ -1,4 +1,5 @@
-//! Builds the side view's outline of what each agent loads and leaves out, and the text that one agent receives.
+//! Builds the outline that the editor's side panel shows: what each agent loads and leaves out for a file. Also builds
+//! the full text that one agent receives.
 
 use super::subject::Subject;
 use crate::analysis::answer::Answer;
@@ -16,20 +17,24 @@ use crate::render::{self, personal, reasons};
 use crate::syntax::lines::{LineIndex, Unit};
 use crate::syntax::{front_matter, markdown};
 
+/// Returns the result of `whichrules/outline` for `subject`, the file that the request is about.
 pub fn outline(subject: &mut Subject) -> Outline {
     let answer = subject.answer();
     let catalogs = subject.catalogs(&answer);
-    let agent = |(chain, catalog)| agent(subject.project, &answer, chain, catalog);
+    let agent = |(chain, catalog)| outline_agent(subject.project, &answer, chain, catalog);
     Outline {
         path: answer.target.shown().to_owned(),
         agents: answer.chains.iter().zip(catalogs.iter()).map(agent).collect(),
     }
 }
 
-fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
-    let numbered = answer.given(chain).enumerate();
-    let documents =
-        numbered.map(|(number, entry)| document(project, entry, summary::load_time_label(chain, number, entry)));
+/// Builds one agent's part of the outline. `answer` holds the chains of all tools, including `chain`.
+fn outline_agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
+    // `given` yields the chain's documents, followed by those that our hook delivers to the agent.
+    let indexed_entries = answer.given(chain).enumerate();
+    let documents = indexed_entries
+        .map(|(position, entry)| outline_document(project, entry, summary::load_time_label(chain, position, entry)));
+    // Whether the user's personal files or settings are what keeps the document out.
     let is_off_for_user = |exclusion: &Exclusion| {
         answer
             .effects
@@ -38,6 +43,7 @@ fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -
     };
     let is_fault = |exclusion: &Exclusion| is_fault(exclusion) || is_off_for_user(exclusion);
     let mut excluded: Vec<&Exclusion> = chain.excluded.iter().collect();
+    // Documents with problems come first, and those whose patterns merely do not match come last.
     excluded.sort_by_key(|exclusion| (!is_fault(exclusion), matches!(exclusion.reason, LeftOut::NoMatch(_))));
     let bytes = answer.given(chain).map(Entry::bytes).sum();
     OutlineAgent {
@@ -49,14 +55,15 @@ fn agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -
         documents: documents.collect(),
         left_out: excluded
             .into_iter()
-            .map(|exclusion| left_out(project, exclusion, is_fault(exclusion)))
+            .map(|exclusion| left_out_document(project, exclusion, is_fault(exclusion)))
             .collect(),
-        catalog: catalog_json(project, catalog),
+        catalog: outline_catalog(project, catalog),
     }
 }
 
-/// Converts a catalog for the outline. Items with problems come first, then listed items.
-fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
+/// Converts a catalog for the outline. Items with problems come first, then the items that the tool lists for its
+/// model, and then the rest.
+fn outline_catalog(project: &Project, catalog: &Catalog) -> OutlineCatalog {
     let has_fault = |item: &Item| item.exclusion().is_some_and(|exclusion| is_fault(&exclusion));
     let row = |item: &Item| {
         let (document, exclusion) = (&item.document, item.exclusion());
@@ -87,7 +94,7 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
             std::cmp::Reverse(item.activation),
         )
     });
-    let listed = match catalog.listed().next() {
+    let listed_summary = match catalog.listed().next() {
         Some(_) => format!(
             "{} · {}",
             render::catalog::counts(catalog.listed()),
@@ -96,24 +103,25 @@ fn catalog_json(project: &Project, catalog: &Catalog) -> OutlineCatalog {
         None => "none listed".into(),
     };
     OutlineCatalog {
-        summary: listed,
+        summary: listed_summary,
         items: items.into_iter().map(row).collect(),
     }
 }
 
-fn document(project: &Project, entry: &Entry, when: String) -> OutlineDocument {
-    const MOST_HEADINGS: usize = 500;
+/// Converts a loaded document for the outline. `when` is a label that says when the tool loads it.
+fn outline_document(project: &Project, entry: &Entry, when: String) -> OutlineDocument {
+    const MAX_HEADINGS: usize = 500;
     let (document, loaded_span) = (&entry.document, entry.span());
     let start = loaded_span.start.max(front_matter::body_start(document.text()));
     let index = LineIndex::new(document.text(), Unit::Byte);
     let headings = markdown::headings(&document.text()[start..]);
-    let headings = headings.into_iter().take(MOST_HEADINGS).map(|heading| {
-        let at = start + heading.at;
+    let headings = headings.into_iter().take(MAX_HEADINGS).map(|heading| {
+        let heading_offset = start + heading.at;
         Heading {
             text: heading.text,
             level: heading.level,
-            line: index.position(at).0 + 1,
-            is_cut: at >= loaded_span.end,
+            line: index.position(heading_offset).0 + 1,
+            is_cut: heading_offset >= loaded_span.end,
         }
     });
     OutlineDocument {
@@ -136,7 +144,8 @@ fn is_fault(exclusion: &Exclusion) -> bool {
     exclusion.reason.is_trouble() || exclusion.is_mistaken()
 }
 
-fn left_out(project: &Project, exclusion: &Exclusion, is_fault: bool) -> LeftOutDocument {
+/// Converts a left-out document for the outline. `is_fault` says whether the cause is a problem.
+fn left_out_document(project: &Project, exclusion: &Exclusion, is_fault: bool) -> LeftOutDocument {
     let document = &exclusion.document;
     // The server does not open files outside the project, so link to the document that imports this one.
     let link_path = match &exclusion.reason {
@@ -146,6 +155,7 @@ fn left_out(project: &Project, exclusion: &Exclusion, is_fault: bool) -> LeftOut
     LeftOutDocument {
         path: document.path.to_string(),
         uri: project.uri(link_path),
+        // Point at the front matter mistake that may be the cause, if there is one.
         line: document.line(exclusion.misreading().map_or(exclusion.at(), |fault| fault.span.start)),
         reason: exclusion.reason.name(),
         detail: reasons::exclusion_detail(exclusion),
@@ -153,15 +163,16 @@ fn left_out(project: &Project, exclusion: &Exclusion, is_fault: bool) -> LeftOut
     }
 }
 
-/// Returns the text of the first of the subject's agents that receives any, or else an empty text.
+/// Returns the text that one agent receives for a file. The agent is the first selected one that receives any text, or
+/// else simply the first selected one.
 pub fn text(subject: &mut Subject) -> Option<AgentText> {
     let answer = subject.answer();
     let has_text = |chain: &&Chain| answer.given(chain).next().is_some();
     let chain = answer.chains.iter().find(has_text).or(answer.chains.first())?;
     let part = |agent_text::Piece { entry, span }| {
         let document = &entry.document;
-        let whole = &document.text()[span.clone()];
-        let text = whole.trim_start_matches(['\r', '\n']);
+        let untrimmed = &document.text()[span.clone()];
+        let text = untrimmed.trim_start_matches(['\r', '\n']);
         TextPart {
             path: document.path.to_string(),
             uri: subject.project.uri(&document.path),

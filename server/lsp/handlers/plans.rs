@@ -1,4 +1,7 @@
-//! The code actions for `split`, `sync` and renames, and the lens of a generated file.
+//! The code actions that start plans, and the code lenses of a generated file.
+//!
+//! `split` moves a section into a rule with patterns. `sync` generates one tool's documents from another tool's. The
+//! third action updates documents after files were moved.
 
 use serde_json::Value;
 use tower_lsp_server::ls_types::*;
@@ -14,7 +17,8 @@ use crate::syntax::markdown::stamp;
 /// The size below which a split of a folder file is offered only if the client asks for refactorings.
 const MIN_BYTES_TO_SUGGEST_SPLIT: usize = 2048;
 
-/// Returns the action that moves the section whose heading is on `line` to a scoped rule.
+/// Returns the action that moves the section whose heading is on `line` to a rule with patterns. `is_asked_for` says
+/// whether the client explicitly asked for refactorings.
 pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<CodeAction> {
     let documents = inventory::documents_at(subject.view(), &subject.target.path);
     let document = documents.iter().find(|document| document.kind == Kind::FolderFile)?;
@@ -22,14 +26,14 @@ pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<
     if text.len() < MIN_BYTES_TO_SUGGEST_SPLIT && !is_asked_for || stamp::find(text).is_some() {
         return None;
     }
-    let all = outline::subtrees(&document.real, text);
-    let section = all.iter().find(|section| section.line == line as usize + 1)?;
-    let scope = outline::suggested_scope(subject.view(), &document.real, &text[section.span.clone()]);
+    let sections = outline::subtrees(&document.real, text);
+    let section = sections.iter().find(|section| section.line == line as usize + 1)?;
+    let suggested_globs = outline::suggested_scope(subject.view(), &document.real, &text[section.span.clone()]);
     let title = "Move this section to a scoped rule";
     let arguments = vec![
         Value::from(subject.uri.as_str()),
-        Value::from(outline::name_of(&all, section)),
-        Value::from(scope),
+        Value::from(outline::name_of(&sections, section)),
+        Value::from(suggested_globs),
     ];
     Some(CodeAction {
         title: title.into(),
@@ -39,11 +43,13 @@ pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<
     })
 }
 
+/// Returns the action that regenerates a generated file, if `range` has a warning that the file is out of date.
 pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
     let documents = inventory::documents_at(subject.view(), &subject.target.path);
     let document = documents.first()?;
-    let stale = generated::check(subject.view(), document).filter(|found| found.severity == Severity::Warning)?;
-    let diagnostic = subject.positions(document.source.as_ref()?).diagnostic(&stale);
+    let stale_warning =
+        generated::check(subject.view(), document).filter(|finding| finding.severity == Severity::Warning)?;
+    let diagnostic = subject.positions(document.source.as_ref()?).diagnostic(&stale_warning);
     let title = "Sync the generated files with their sources";
     (range.start.line..=range.end.line)
         .contains(&diagnostic.range.start.line)
@@ -65,9 +71,10 @@ pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
 pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
     const MAX_SOURCE_LENSES: usize = 4;
     let is_document = || !inventory::documents_at(subject.view(), &subject.target.path).is_empty();
-    let found = generated::stamp_of(subject.view(), &subject.target.path).filter(|_| is_document());
+    let located_stamp = generated::stamp_of(subject.view(), &subject.target.path).filter(|_| is_document());
     let lens = |source: &String| {
         let uri = subject.project.uri(source).filter(|_| subject.view().has(source))?;
+        // Open the source at line 1.
         let arguments = vec![Value::from(uri.as_str()), Value::from(1)];
         Some(CodeLens {
             range: Range::default(),
@@ -79,7 +86,9 @@ pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
             data: None,
         })
     };
-    let sources = found.iter().flat_map(|found| &found.stamp.sources);
+    let sources = located_stamp
+        .iter()
+        .flat_map(|located_stamp| &located_stamp.stamp.sources);
     sources.filter_map(lens).take(MAX_SOURCE_LENSES).collect()
 }
 
@@ -92,8 +101,10 @@ pub fn may_follow_a_move(diagnostic: &Diagnostic) -> bool {
             .any(|code| diagnostic.code == Some(NumberOrString::String(code.name().into())))
 }
 
-/// Returns the action that updates the rules for moved files.
-/// `edit` is given for a client that applies plans itself, and `losses` describes what no edit can preserve.
+/// Returns the action that updates the documents for moved files.
+///
+/// `edit` is given for a client that applies plans itself. `losses` describes the rules that stop applying to the moved
+/// files even after the edit, and is empty if there are none.
 pub fn renames_action(
     uri: &Uri,
     edit: Option<WorkspaceEdit>,

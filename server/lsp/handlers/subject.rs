@@ -18,6 +18,7 @@ use crate::tools::Loader;
 /// The file that a request is about, with its project and the settings that apply to it.
 pub struct Subject<'a> {
     pub project: &'a mut Project,
+    /// The file's path relative to the project's root, and whether it is a folder.
     pub target: Target,
     pub uri: &'a Uri,
     pub client_support: ClientSupport,
@@ -32,6 +33,7 @@ impl Subject<'_> {
         &self.project.view
     }
 
+    /// Returns the options for resolving chains: which tools to show, and whether to include personal files.
     pub fn filters(&self) -> Filters {
         Filters {
             tools: self
@@ -43,16 +45,19 @@ impl Subject<'_> {
         }
     }
 
+    /// Returns each selected tool's chain for the file.
     pub fn answer(&mut self) -> Rc<Answer> {
         let filters = self.filters();
         self.project.answer(&self.target, filters)
     }
 
+    /// Returns the catalog of each tool in `answer`.
     pub fn catalogs(&mut self, answer: &Rc<Answer>) -> Rc<[Catalog]> {
         let filters = self.filters();
         self.project.catalogs(answer, &filters)
     }
 
+    /// Returns a converter between byte offsets in `source` and the client's positions.
     pub fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {
         Positions::new(self.view(), &source.real, &source.text, self.client_support.unit)
     }

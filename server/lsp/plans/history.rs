@@ -1,6 +1,7 @@
 //! Remembers the plans that the server wrote, so that each can be undone and redone as a whole.
 //!
-//! An editor's own undo acts on one file. When that file is saved, the server undoes the plan in its other files.
+//! An editor's own undo acts on one file. When that file is saved, the server undoes the plan in the plan's other
+//! files.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -38,8 +39,10 @@ pub struct PlanWrites {
 
 /// The writes that undo or redo a remembered plan.
 pub struct Reversal {
+    /// The sequence number of the plan to undo or redo.
     number: usize,
     pub is_redo: bool,
+    /// The writes to perform, which are already reversed for an undo.
     pub entry: PlanWrites,
 }
 
@@ -48,14 +51,19 @@ pub struct Reversal {
 pub struct History {
     /// The recorded plans, oldest first.
     plans: Vec<RecordedPlan>,
-    count: usize,
-    /// For each open file whose text has matched a recorded version, the number of the first plan that the text lacks.
+    /// The sequence number that the next recorded plan gets.
+    next_number: usize,
+    /// For each open file whose text has matched its text before or after a recorded plan, the sequence number of the
+    /// first plan whose changes are not in that text. For example, the editor's undo of plan 3 gives 3, and a redo
+    /// gives 4.
     first_missing_plan: HashMap<PathBuf, usize>,
 }
 
+/// A plan in the history.
 struct RecordedPlan {
     number: usize,
     entry: PlanWrites,
+    /// Whether the plan is in effect, which is false after an undo.
     is_applied: bool,
 }
 
@@ -88,28 +96,30 @@ impl PlanWrites {
             )
         };
         let changes: Vec<FileChange> = self.writes.iter().map(change).collect();
+        // The callback runs if another process is writing. The server just waits.
         writer::apply(&self.root, &changes, || {}).map_err(|error| capitalized(&patch::failure(&error)))
     }
 
     /// Returns a sentence that names the files that the plan creates, updates and removes.
     pub fn describe(&self) -> String {
-        let part = |(verb, exists): (&str, [bool; 2])| {
+        let clause_for = |(verb, exists_before_and_after): (&str, [bool; 2])| {
             let writes = self
                 .writes
                 .iter()
-                .filter(|write| [write.before.is_some(), write.after.is_some()] == exists);
+                .filter(|write| [write.before.is_some(), write.after.is_some()] == exists_before_and_after);
             match Vec::from_iter(writes.map(|write| code(&write.file))) {
                 files if files.is_empty() => None,
                 files if files.len() > 3 => Some(format!("{verb} {}", count(files.len(), "file"))),
                 files => Some(format!("{verb} {}", series(files, "and"))),
             }
         };
+        // Each verb comes with whether the file exists before and after the write.
         let kinds = [
             ("created", [false, true]),
             ("updated", [true, true]),
             ("removed", [true, false]),
         ];
-        match kinds.into_iter().filter_map(part).collect::<Vec<_>>() {
+        match kinds.into_iter().filter_map(clause_for).collect::<Vec<_>>() {
             parts if parts.is_empty() => String::new(),
             parts => capitalized(&parts.join("; ")) + ".",
         }
@@ -119,26 +129,28 @@ impl PlanWrites {
         root::absolute(&self.root, &write.file)
     }
 
-    fn write_to(&self, file: &Path) -> Option<&FileWrite> {
+    /// Returns the plan's write to the file at an absolute path, if there is one.
+    fn write_for_file(&self, file: &Path) -> Option<&FileWrite> {
         self.writes.iter().find(|write| self.path_of(write) == file)
     }
 }
 
 impl History {
+    /// Adds a plan that was just written, and drops the oldest plan if the history is full.
     pub fn record(&mut self, entry: PlanWrites) {
         let files: BTreeSet<PathBuf> = entry.writes.iter().map(|write| entry.path_of(write)).collect();
         // An undone plan cannot be redone on top of a newer one.
         self.plans
-            .retain(|plan| plan.is_applied || files.iter().all(|file| plan.entry.write_to(file).is_none()));
+            .retain(|plan| plan.is_applied || files.iter().all(|file| plan.entry.write_for_file(file).is_none()));
         self.first_missing_plan.retain(|file, _| !files.contains(file));
         self.plans
             .drain(..self.plans.len().saturating_sub(MAX_RECORDED_PLANS - 1));
         self.plans.push(RecordedPlan {
-            number: self.count,
+            number: self.next_number,
             entry,
             is_applied: true,
         });
-        self.count += 1;
+        self.next_number += 1;
     }
 
     /// Notes that a reversal was written.
@@ -147,10 +159,11 @@ impl History {
             plan.is_applied = reversal.is_redo;
         }
         self.first_missing_plan
-            .retain(|file, _| reversal.entry.write_to(file).is_none());
+            .retain(|file, _| reversal.entry.write_for_file(file).is_none());
     }
 
-    /// Notes an open file's new text, which an undo or a redo may have given it.
+    /// Checks whether an open file's new text equals its text before or after a recorded plan, as it does after the
+    /// editor's undo or redo. [`Self::after_save`] uses the result.
     pub fn note_text(&mut self, client_path: &Path, text: &Rope) {
         for plan in self.plans.iter().filter(|plan| plan.entry.moves.is_empty()) {
             for write in plan
@@ -159,27 +172,31 @@ impl History {
                 .iter()
                 .filter(|write| write.before.is_some() && write.after.is_some())
             {
-                let version = [&write.before, &write.after]
-                    .map(|saved| saved.as_ref().is_some_and(|saved| is_same_text(saved, text)));
+                let [matches_before, matches_after] = [&write.before, &write.after].map(|recorded_text| {
+                    recorded_text
+                        .as_ref()
+                        .is_some_and(|recorded_text| is_same_text(recorded_text, text))
+                });
                 let file = || Some(root::canonical(client_path)).filter(|file| *file == plan.entry.path_of(write));
-                if let Some(file) = version.contains(&true).then(file).flatten() {
+                if let Some(file) = (matches_before || matches_after).then(file).flatten() {
                     self.first_missing_plan
-                        .insert(file, plan.number + usize::from(version[1]));
+                        .insert(file, plan.number + usize::from(matches_after));
                 }
             }
         }
     }
 
-    /// Returns, in order, the reversals that bring the other files in line with one that was just saved.
+    /// Returns, in order, the reversals that bring a plan's other files to the same state as a file that was just
+    /// saved.
     pub fn after_save(&mut self, client_path: &Path, text: &Rope) -> Vec<Reversal> {
         let file = (!self.first_missing_plan.is_empty()).then(|| root::canonical(client_path));
         let Some((file, first_missing)) = file.and_then(|file| self.first_missing_plan.remove_entry(&file)) else {
             return Vec::new();
         };
-        let saved = text.to_string();
-        let saved: BTreeSet<&str> = saved.lines().map(str::trim).collect();
+        let saved_text = text.to_string();
+        let saved_lines: BTreeSet<&str> = saved_text.lines().map(str::trim).collect();
         // Undo the other files only if the saved file has the lines that the plan removed. The user may have deleted
-        // them again since the editor's undo.
+        // those lines again since the editor's undo.
         let has_restored_lines = |write: &FileWrite| {
             let [before, after] = [&write.before, &write.after].map(|text| {
                 BTreeSet::from_iter(
@@ -188,23 +205,23 @@ impl History {
                         .map(str::trim),
                 )
             });
-            before.difference(&after).all(|line| saved.contains(line))
+            before.difference(&after).all(|line| saved_lines.contains(line))
         };
         let plans_for_file = self.plans.iter().filter(|plan| plan.entry.moves.is_empty());
-        let plans_for_file = plans_for_file.filter_map(|plan| Some((plan, plan.entry.write_to(&file)?)));
-        let undone = plans_for_file
+        let plans_for_file = plans_for_file.filter_map(|plan| Some((plan, plan.entry.write_for_file(&file)?)));
+        let to_undo = plans_for_file
             .clone()
             .rev()
             .filter(|(plan, _)| plan.is_applied && plan.number >= first_missing);
-        let redone = plans_for_file.filter(|(plan, _)| !plan.is_applied && plan.number < first_missing);
+        let to_redo = plans_for_file.filter(|(plan, _)| !plan.is_applied && plan.number < first_missing);
         let reversal = |(plan, saved_write): (&RecordedPlan, &FileWrite)| {
             let mut reversal = plan.reversal();
             reversal.entry.writes.retain(|write| write.file != saved_write.file);
             reversal
         };
-        undone
+        to_undo
             .take_while(|(_, write)| has_restored_lines(write))
-            .chain(redone)
+            .chain(to_redo)
             .map(reversal)
             .collect()
     }
@@ -224,7 +241,7 @@ impl History {
             plan.entry.root == root
                 && BTreeSet::from_iter(plan.entry.moves.iter().map(|(old, new)| (old, new))) == reversed_moves
         };
-        let moved = |write: &FileWrite| {
+        let undo_at_new_path = |write: &FileWrite| {
             let new_path = moves
                 .iter()
                 .find_map(|(old, new)| Some(path::join(new, path::relative(old, &write.file)?)));
@@ -240,13 +257,14 @@ impl History {
                 .entry
                 .writes
                 .iter()
-                .map(moved)
+                .map(undo_at_new_path)
                 .collect(),
         )
     }
 }
 
 impl RecordedPlan {
+    /// Returns the undo of this plan if it is applied, and otherwise the redo.
     fn reversal(&self) -> Reversal {
         let mut entry = self.entry.clone();
         if self.is_applied {
@@ -265,10 +283,10 @@ impl RecordedPlan {
 pub fn is_same_text(saved: &str, buffer: &Rope) -> bool {
     let is_significant = |character: &char| *character != '\r' && *character != lines::BOM;
     let mut buffer_chars = buffer.chars().filter(is_significant);
-    let starts_alike = saved
+    let starts_with_saved = saved
         .trim_end_matches(['\r', '\n'])
         .chars()
         .filter(is_significant)
         .all(|expected| buffer_chars.next() == Some(expected));
-    starts_alike && buffer_chars.all(|rest| rest == '\n')
+    starts_with_saved && buffer_chars.all(|rest| rest == '\n')
 }

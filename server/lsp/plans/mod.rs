@@ -1,7 +1,10 @@
-//! Plans for `split`, `sync` and renames in an editor, and their undo history.
+//! Plans that an editor can request, and their undo history.
 //!
-//! A plan is made from saved text, and made again after every dialog. The server writes it with the command line's
-//! writer, unless the client is one that applies edits and saves them itself.
+//! `split` moves a section into a rule with patterns, `sync` generates one tool's documents from another tool's, and a
+//! third kind of plan updates documents after files are moved.
+//!
+//! A plan is made from saved text, and made again after every dialog, because the files may have changed meanwhile. The
+//! server writes the files itself, unless the client can apply the plan as a workspace edit.
 
 pub mod history;
 pub mod planner;

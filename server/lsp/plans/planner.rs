@@ -1,4 +1,4 @@
-//! Makes the plans of `split`, `sync` and renames, on a thread of their own.
+//! Makes the plans that an editor requests, on a background thread.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,11 +28,9 @@ use crate::tools;
 /// The operation that the user asked for.
 #[derive(Clone)]
 pub enum Request {
-    Split {
-        heading: String,
-        globs: Vec<String>,
-    },
-    /// A sync between the two tools that the file's stamp names.
+    /// A move of the section under `heading` into a new rule that applies to `globs`.
+    Split { heading: String, globs: Vec<String> },
+    /// A regeneration of one tool's documents from another tool's. The file's stamp names both tools.
     Sync,
     /// An update of the rules for the renames that git detects.
     FollowMoves,
@@ -40,12 +38,13 @@ pub enum Request {
 
 /// A plan that is ready to be carried out.
 pub struct Proposal {
-    /// The request, in a form that still means the same after the document was edited.
+    /// The request, with any heading in a form that cannot refer to another section after the document is edited.
     pub request: Request,
+    /// The file writes that carry out the plan.
     pub entry: PlanWrites,
     /// The plan as an edit, if the client applies plans itself.
     pub edit: Option<WorkspaceEdit>,
-    /// The regressions that the user must accept first, as sentences.
+    /// The side effects on what the tools load that the user must accept first, as sentences.
     pub costs: Vec<String>,
     /// A description of the outcome, for the user.
     pub result: String,
@@ -53,12 +52,13 @@ pub struct Proposal {
 
 /// The inputs of a plan: the file that it is about, the file's project and the editor's open files.
 pub struct Planner {
-    project: BackgroundTask,
+    task: BackgroundTask,
     editor: Editor,
 }
 
 /// What the editor has open, and what it can do.
 struct Editor {
+    /// The file that the request is about, relative to the project's root.
     file: String,
     client_support: ClientSupport,
     /// The open files, by real path.
@@ -69,24 +69,24 @@ impl Planner {
     /// Returns a planner for a file, or `None` unless the file is in a project that may be walked.
     pub fn at(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
         let subject = workspace.subject(uri)?;
-        let (project, file, client_support) = (
+        let (task, file, client_support) = (
             BackgroundTask::of(subject.project)?,
             subject.target.path.clone(),
             subject.client_support,
         );
         let mut open = BTreeMap::new();
         for file in workspace.open.values() {
-            let Some(place) = file.place.as_ref().filter(|place| place.root == project.root.path) else {
+            let Some(location) = file.place.as_ref().filter(|location| location.root == task.root.path) else {
                 continue;
             };
             // If a file is open under two names, prefer the one with unsaved edits.
-            if file.buffer.is_edited || !open.contains_key(place.real.as_str()) {
+            if file.buffer.is_edited || !open.contains_key(location.real.as_str()) {
                 let (uri, version, buffer) = (file.uri.clone(), file.version, file.buffer.clone());
-                open.insert(place.real.to_string(), OpenDocument { uri, version, buffer });
+                open.insert(location.real.to_string(), OpenDocument { uri, version, buffer });
             }
         }
         Some(Self {
-            project,
+            task,
             editor: Editor {
                 file,
                 client_support,
@@ -95,7 +95,8 @@ impl Planner {
         })
     }
 
-    /// Groups moves by project, with a planner for each. Moves between projects are dropped.
+    /// Groups moves by project, with a planner for each. A move is an old and a new location. Moves between projects
+    /// are dropped.
     pub fn for_moves(workspace: &mut Workspace, moves: &[(Uri, Uri)]) -> Vec<(Self, Vec<(String, String)>)> {
         let mut by_root = BTreeMap::new();
         for (old_uri, new_uri) in moves {
@@ -110,10 +111,10 @@ impl Planner {
             else {
                 continue;
             };
-            let (_, all) = by_root
+            let (_, project_moves) = by_root
                 .entry(root)
                 .or_insert_with(|| (Self::at(workspace, old_uri), Vec::new()));
-            all.push((old, new));
+            project_moves.push((old, new));
         }
         by_root
             .into_values()
@@ -122,7 +123,7 @@ impl Planner {
     }
 
     pub fn root(&self) -> &Path {
-        &self.project.root.path
+        &self.task.root.path
     }
 
     /// Returns an error message if any file in `writes` has unsaved edits.
@@ -134,48 +135,49 @@ impl Planner {
 
     /// Makes a plan from the saved files, or explains why it cannot. Returns `None` after an internal error.
     pub async fn plan(self, request: Request) -> Option<Result<Proposal, String>> {
-        let Self { project, editor } = self;
-        let plan = move |project: &BackgroundTask, view: &Rc<View>| {
+        let Self { task, editor } = self;
+        let plan = move |task: &BackgroundTask, view: &Rc<View>| {
+            // Restore any file that a killed process left half written.
             writer::recover(|| {}).map_err(|error| format!("An interrupted write cannot be repaired: {error}."))?;
             match &request {
-                Request::Split { heading, globs } => editor.split(project, view, heading, globs),
-                Request::Sync => editor.sync(project, view),
-                Request::FollowMoves => editor.follow_moves(project, view),
+                Request::Split { heading, globs } => editor.split(task, view, heading, globs),
+                Request::Sync => editor.sync(task, view),
+                Request::FollowMoves => editor.follow_moves(task, view),
             }
         };
-        project.without_unsaved().run(plan).await
+        task.without_unsaved().run(plan).await
     }
 
-    /// Returns the edit that updates the rules for some moves, and the losses that no edit can prevent.
-    /// The client applies the edit before the moves, so it names the old paths.
+    /// Returns the edit that updates the documents for files that are about to move, and a sentence for each rule that
+    /// stops applying to them even so. The client applies the edit before the moves, so the edit uses the old paths.
     pub async fn before_moves(self, moves: Vec<(String, String)>) -> Option<(Option<WorkspaceEdit>, Vec<String>)> {
-        let Self { project, editor } = self;
-        let plan = move |project: &BackgroundTask, view: &Rc<View>| {
+        let Self { task, editor } = self;
+        let plan = move |task: &BackgroundTask, view: &Rc<View>| {
             let moves = Moves::planned(view, &moves);
             let old_paths: BTreeMap<&str, &str> = moves.files.iter().map(|(old, new)| (&new[..], &old[..])).collect();
             let path_before_move =
                 |file: &RealPath| RealPath::resolved(old_paths.get(file.as_str()).unwrap_or(&file.as_str()));
-            let mut followed = rename::follow(&moves, &|file| is_writable(project, &path_before_move(file)));
-            for change in &mut followed.changes {
+            let mut update_plan = rename::follow(&moves, &|file| is_writable(task, &path_before_move(file)));
+            for change in &mut update_plan.changes {
                 change.file = path_before_move(&change.file);
             }
             let edit = editor
-                .edit(project, &followed.changes)
-                .filter(|_| !followed.changes.is_empty());
-            (edit, regression::unavoidable_losses(&followed.losses))
+                .edit(task, &update_plan.changes)
+                .filter(|_| !update_plan.changes.is_empty());
+            (edit, regression::unavoidable_losses(&update_plan.losses))
         };
-        project.run(plan).await
+        task.run(plan).await
     }
 
-    /// Returns the writes that update the rules after some moves, and the problems that remain. `inverse` undoes the
-    /// plan of an earlier, opposite move, and is used instead of a new plan if it still matches the files.
+    /// Returns the writes that update the documents after files were moved, and the problems that remain. `undo_writes`
+    /// undoes the plan of an earlier, opposite move, and is used instead of a new plan if it still matches the files.
     pub async fn after_moves(
         self,
         moves: Vec<(String, String)>,
-        inverse: Option<Vec<FileWrite>>,
+        undo_writes: Option<Vec<FileWrite>>,
     ) -> Option<(PlanWrites, Vec<String>)> {
-        let Self { project, editor } = self;
-        let plan = move |project: &BackgroundTask, view: &Rc<View>| {
+        let Self { task, editor } = self;
+        let plan = move |task: &BackgroundTask, view: &Rc<View>| {
             let is_saved = |file: &str| {
                 editor
                     .check_saved(file, view.text(file).as_ref().map(|source| &*source.text))
@@ -184,14 +186,17 @@ impl Planner {
             let still_applies = |write: &FileWrite| {
                 is_saved(&write.file) && view.text(&write.file).map(|source| source.text.clone()) == write.before
             };
-            let (mut writes, mut problems) = (inverse.filter(|writes| writes.iter().all(still_applies)), Vec::new());
+            let (mut writes, mut problems) = (
+                undo_writes.filter(|writes| writes.iter().all(still_applies)),
+                Vec::new(),
+            );
             if writes.is_none() {
                 let unsaved = RefCell::new(BTreeSet::new());
                 let may_edit = |file: &RealPath| {
                     unsaved.borrow_mut().extend((!is_saved(file)).then(|| file.clone()));
-                    is_saved(file) && is_writable(project, file)
+                    is_saved(file) && is_writable(task, file)
                 };
-                let followed = rename::follow(&Moves::done(view, &moves), &may_edit);
+                let update_plan = rename::follow(&Moves::done(view, &moves), &may_edit);
                 let unsaved_message = |file: &RealPath| {
                     format!(
                         "{} has unsaved edits, and was not updated: save it, then use its quick fix.",
@@ -200,28 +205,29 @@ impl Planner {
                 };
                 problems = [
                     unsaved.borrow().iter().map(unsaved_message).collect(),
-                    regression::unavoidable_losses(&followed.losses),
+                    regression::unavoidable_losses(&update_plan.losses),
                 ]
                 .concat();
-                writes = Some(followed.changes.iter().map(FileWrite::of).collect());
+                writes = Some(update_plan.changes.iter().map(FileWrite::of).collect());
             }
             let entry = PlanWrites {
-                root: project.root.path.clone(),
+                root: task.root.path.clone(),
                 name: "move",
                 writes: writes.unwrap_or_default(),
                 moves,
             };
             (entry, problems)
         };
-        project.without_unsaved().run(plan).await
+        task.without_unsaved().run(plan).await
     }
 }
 
-fn is_writable(project: &BackgroundTask, file: &RealPath) -> bool {
-    writer::protection(&project.root.path, file).is_none()
+fn is_writable(task: &BackgroundTask, file: &RealPath) -> bool {
+    writer::protection(&task.root.path, file).is_none()
 }
 
 impl Editor {
+    /// Fails if `file` is open with unsaved edits. `saved` is the file's text on disk, or `None` if it does not exist.
     fn check_saved(&self, file: &str, saved: Option<&str>) -> Result<(), String> {
         // An unedited buffer that lags behind the disk matters only if the edit is sent to the client.
         let must_match_disk = |open: &&OpenDocument| open.buffer.is_edited || self.client_support.applies_plans;
@@ -233,20 +239,23 @@ impl Editor {
         }
     }
 
-    fn edit(&self, project: &BackgroundTask, changes: &[FileChange]) -> Option<WorkspaceEdit> {
-        workspace_edit::of(changes, self.client_support, &self.open, &|file| project.uri(file))
+    /// Converts a plan's changes to a workspace edit for the client.
+    fn edit(&self, task: &BackgroundTask, changes: &[FileChange]) -> Option<WorkspaceEdit> {
+        workspace_edit::of(changes, self.client_support, &self.open, &|file| task.uri(file))
     }
 
+    /// Builds a proposal with no costs or result text. Fails if a changed file has unsaved edits or may not be written.
+    /// `name` is what messages call the plan.
     fn proposal(
         &self,
-        project: &BackgroundTask,
+        task: &BackgroundTask,
         name: &'static str,
         request: Request,
         changes: &[FileChange],
     ) -> Result<Proposal, String> {
         for change in changes {
             self.check_saved(&change.file, change.before.as_deref())?;
-            if let Some(protection) = writer::protection(&project.root.path, &change.file) {
+            if let Some(protection) = writer::protection(&task.root.path, &change.file) {
                 return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
             }
         }
@@ -255,12 +264,12 @@ impl Editor {
         Ok(Proposal {
             request,
             entry: PlanWrites {
-                root: project.root.path.clone(),
+                root: task.root.path.clone(),
                 name,
                 writes: changes.iter().map(FileWrite::of).collect(),
                 moves: Vec::new(),
             },
-            edit: is_sent_as_edit.then(|| self.edit(project, changes)).flatten(),
+            edit: is_sent_as_edit.then(|| self.edit(task, changes)).flatten(),
             costs: Vec::new(),
             result: String::new(),
         })
@@ -268,7 +277,7 @@ impl Editor {
 
     fn split(
         &self,
-        project: &BackgroundTask,
+        task: &BackgroundTask,
         view: &Rc<View>,
         heading: &str,
         globs: &[String],
@@ -279,19 +288,22 @@ impl Editor {
             source.as_ref().map(|source| &*source.text),
         )?;
         let source = source.ok_or_else(|| format!("{} is no text file in UTF-8.", code(&self.file)))?;
-        let all = outline::subtrees(&source.real, &source.text);
-        let subtree = outline::find(&all, heading).map_err(|cause| capitalized(&format!("{cause}.")))?;
+        let subtrees = outline::subtrees(&source.real, &source.text);
+        let subtree = outline::find(&subtrees, heading).map_err(|cause| capitalized(&format!("{cause}.")))?;
+        // A shape is a parsed glob.
         let shapes = split::shapes_of(view, globs)
             .filter(|shapes| !shapes.is_empty())
             .ok_or("The section needs a scope inside the project: globs from the root, such as `src/**`.")?;
         let plan = split::split(view, &source, subtree, shapes)
             .map_err(|refusal| format!("{}.", capitalized(&reports::split::refusal(&refusal, &source.real))))?;
+        // A regression is an unintended change to what a tool loads. By its weight, it blocks the plan (`Fatal`), needs
+        // the user's consent (`Cost`), or is only reported (`Notice`).
         let sentences = |weight| reports::split::regressions(&plan, weight);
         if plan.weight() == Weight::Fatal {
             return Err(sentences(Weight::Fatal).join(" "));
         }
         let request = Request::Split {
-            heading: outline::name_of(&all, subtree),
+            heading: outline::name_of(&subtrees, subtree),
             globs: globs.to_vec(),
         };
         Ok(Proposal {
@@ -299,18 +311,21 @@ impl Editor {
             result: [reports::split::result(&plan), sentences(Weight::Notice)]
                 .concat()
                 .join(" "),
-            ..self.proposal(project, "split", request, &plan.changes)?
+            ..self.proposal(task, "split", request, &plan.changes)?
         })
     }
 
-    fn sync(&self, project: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
+    fn sync(&self, task: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
         let (from, to) = generated::stamp_of(view, &self.file)
-            .and_then(|found| tools::by_id(&found.stamp.from).zip(tools::by_id(&found.stamp.to)))
+            .and_then(|located_stamp| {
+                tools::by_id(&located_stamp.stamp.from).zip(tools::by_id(&located_stamp.stamp.to))
+            })
             .ok_or_else(|| format!("{} was not written by `whichrules sync`.", code(&self.file)))?;
-        let plan = sync::sync(view, from, &[to]).map_err(|why| reports::sync::obstacle(&why, from.tool()) + ".")?;
+        let plan =
+            sync::sync(view, from, &[to]).map_err(|obstacle| reports::sync::obstacle(&obstacle, from.tool()) + ".")?;
         let sentences = |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new());
         if let Some((file, conflict)) = plan.conflicts.first_key_value() {
-            return Err(reports::sync::conflict(file, conflict, false));
+            return Err(reports::sync::conflict(file, conflict, /* is_forced */ false));
         } else if !sentences(Weight::Fatal).is_empty() {
             return Err(sentences(Weight::Fatal).join(" "));
         }
@@ -326,21 +341,22 @@ impl Editor {
         Ok(Proposal {
             costs: sentences(Weight::Cost),
             result: verdicts.chain(unsaved_note).collect::<Vec<_>>().join(" "),
-            ..self.proposal(project, "sync", Request::Sync, &plan.changes)?
+            ..self.proposal(task, "sync", Request::Sync, &plan.changes)?
         })
     }
 
-    fn follow_moves(&self, project: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
-        let moved = changes::renames(&project.root.path, &Start::LastCommit)
-            .map_err(|cause| capitalized(&format!("{cause}.")))?;
-        let followed = rename::follow(&Moves::since_commit(view, moved), &|file| is_writable(project, file));
+    /// Plans the update of the documents for the files that were renamed since the last commit.
+    fn follow_moves(&self, task: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
+        let renames =
+            changes::renames(&task.root.path, &Start::LastCommit).map_err(|cause| capitalized(&format!("{cause}.")))?;
+        let update_plan = rename::follow(&Moves::since_commit(view, renames), &|file| is_writable(task, file));
         let real_file = view.real_place(&self.file);
-        if followed.changes.iter().all(|change| change.file != real_file) {
+        if update_plan.changes.iter().all(|change| change.file != real_file) {
             return Err(format!("No file that {} names has moved.", code(&self.file)));
         }
         Ok(Proposal {
-            result: regression::unavoidable_losses(&followed.losses).join(" "),
-            ..self.proposal(project, "update", Request::FollowMoves, &followed.changes)?
+            result: regression::unavoidable_losses(&update_plan.losses).join(" "),
+            ..self.proposal(task, "update", Request::FollowMoves, &update_plan.changes)?
         })
     }
 }

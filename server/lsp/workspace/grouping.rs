@@ -14,7 +14,8 @@ use crate::model::words::code;
 use crate::model::{NamedPath, RealPath};
 
 impl Workspace {
-    /// Locates a file in its project, which is opened if needed. Returns `None` for one of the server's own pages.
+    /// Locates a file in its project, which is opened if needed. Returns `None` for a Markdown page that the server
+    /// wrote.
     pub(super) fn locate(&mut self, client_path: &Path) -> Option<ProjectFile> {
         let canonical = root::canonical(client_path);
         if self.pages.holds(&canonical) {
@@ -22,7 +23,8 @@ impl Workspace {
         }
         let root = self.project_for(client_path, &canonical);
         let path = NamedPath::new(&root::relative(&root, &canonical)?);
-        // Ask the disk, because the view sees a buffer and not the link that may have replaced its file.
+        // Resolve links on the disk. For an open file the view sees the editor's buffer, and so would miss that the
+        // file was replaced by a symbolic link.
         let real = root::existing(&canonical).and_then(|real| root::relative(&root, &real));
         Some(ProjectFile {
             root,
@@ -35,20 +37,22 @@ impl Workspace {
     fn project_for(&mut self, client_path: &Path, canonical: &Path) -> PathBuf {
         let root = roots::root_for(canonical, &self.folders, &self.settings);
         let project = self.projects.entry(root.path.clone()).or_insert_with(|| {
-            let starts = self.folders.iter().map(PathBuf::as_path).chain([client_path]);
-            let spelling = starts
+            let client_paths = self.folders.iter().map(PathBuf::as_path).chain([client_path]);
+            // Find the root's path as the client writes it, which may go through a symbolic link.
+            let client_root = client_paths
                 .flat_map(Path::ancestors)
                 .find(|folder| root::canonical(folder) == root.path);
-            let spelling = spelling.unwrap_or(&root.path).to_owned();
+            let client_root = client_root.unwrap_or(&root.path).to_owned();
             self.publisher.check_again(&root.path);
             Project::new(
                 root.clone(),
-                spelling,
+                client_root,
                 self.settings.tools_for(&root.path),
                 self.user_files.personal.clone(),
                 self.messenger.clone(),
             )
         });
+        // The same folder may now be a root for a different reason (`basis`), as after `git init`.
         if project.root != root && root.basis != Basis::Fallback {
             self.publisher.check_again(&root.path);
             project.root = root.clone();
@@ -60,7 +64,7 @@ impl Workspace {
     pub(super) fn regroup(&mut self) {
         self.warn_of_missing_roots();
         self.folder_roots.clear();
-        let earlier_nested = std::mem::take(&mut self.nested);
+        let previous_nested = std::mem::take(&mut self.nested);
         for folder in self.folders.clone() {
             let root = self.project_for(&folder, &root::canonical(&folder));
             // A plain folder is a workspace folder that is in no project. Each repository inside it becomes a project.
@@ -68,54 +72,58 @@ impl Workspace {
                 .projects
                 .get(&root)
                 .is_some_and(|project| project.root.basis == Basis::Workspace);
-            let known = || earlier_nested.get(&root).filter(|_| is_plain_folder).cloned();
+            let previously_found = || previous_nested.get(&root).filter(|_| is_plain_folder).cloned();
             let nested = self
                 .projects
                 .get(&root)
                 .and_then(nested_projects)
-                .or_else(known)
+                .or_else(previously_found)
                 .unwrap_or_default();
-            for inner in nested.iter().map(|inner| root::absolute(&folder, inner)) {
-                let inner_root = self.project_for(&inner, &root::canonical(&inner));
-                self.folder_roots.insert(inner_root);
+            for nested_path in nested.iter().map(|nested_path| root::absolute(&folder, nested_path)) {
+                let nested_root = self.project_for(&nested_path, &root::canonical(&nested_path));
+                self.folder_roots.insert(nested_root);
             }
             self.nested.insert(root.clone(), nested);
             self.folder_roots.insert(root);
         }
         for client_path in self.open.keys().cloned().collect::<Vec<_>>() {
-            let place = self.locate(&client_path);
+            let location = self.locate(&client_path);
             let Some(file) = self.open.get_mut(&client_path) else {
                 continue;
             };
-            let (earlier, buffer) = (std::mem::replace(&mut file.place, place.clone()), file.buffer.clone());
-            let has_moved = earlier != place;
+            let (previous_location, buffer) = (
+                std::mem::replace(&mut file.place, location.clone()),
+                file.buffer.clone(),
+            );
+            let has_moved = previous_location != location;
             if has_moved {
-                self.release(earlier);
+                self.release(previous_location);
                 self.say(Outgoing::Changed);
             }
-            let Some((place, project)) = place
+            let Some((location, project)) = location
                 .as_ref()
-                .and_then(|place| Some((place, self.projects.get(&place.root)?)))
+                .and_then(|location| Some((location, self.projects.get(&location.root)?)))
             else {
                 continue;
             };
             if has_moved {
-                self.publisher.mark_outdated(project, place);
+                self.publisher.mark_outdated(project, location);
             }
-            if !project.view.has_buffer(&place.real) {
-                project.set_buffer(&place.real, Some(buffer));
+            if !project.view.has_buffer(&location.real) {
+                project.set_buffer(&location.real, Some(buffer));
             }
         }
         self.drop_unneeded();
     }
 
+    /// Warns once about each value of the `root` setting that names no folder.
     fn warn_of_missing_roots(&mut self) {
         let missing = roots::missing(&self.folders, &self.settings).filter(|_| self.has_folders);
         let missing: BTreeSet<String> = missing.map(String::from).collect();
-        for written in missing.difference(&self.missing_roots) {
+        for root_setting in missing.difference(&self.missing_roots) {
             self.say(Outgoing::Warning(format!(
                 "The setting `whichrules.root` is ignored: {} is no folder. Correct it, or clear it.",
-                code(written)
+                code(root_setting)
             )));
         }
         self.missing_roots = missing;
@@ -123,24 +131,25 @@ impl Workspace {
 
     /// Closes the projects that no workspace folder or open file belongs to.
     pub(super) fn drop_unneeded(&mut self) {
-        let places = self.open.values().filter_map(|file| file.place.as_ref());
-        let is_needed =
-            |root: &PathBuf| self.folder_roots.contains(root) || places.clone().any(|place| place.root == *root);
-        let count = self.projects.len();
+        let locations = self.open.values().filter_map(|file| file.place.as_ref());
+        let is_needed = |root: &PathBuf| {
+            self.folder_roots.contains(root) || locations.clone().any(|location| location.root == *root)
+        };
+        let previous_count = self.projects.len();
         self.projects.retain(|root, _| is_needed(root));
         self.publisher.keep_only(|root| self.projects.contains_key(root));
-        if self.projects.len() < count {
+        if self.projects.len() < previous_count {
             self.remove_unused_watches();
         }
     }
 
     /// Removes the watches that no open project needs.
     pub(super) fn remove_unused_watches(&mut self) {
-        let tops = self
+        let top_folders = self
             .projects
             .keys()
             .flat_map(|root| git_folders(root).chain([root.clone()]));
-        self.watcher.keep_only(&tops.collect());
+        self.watcher.keep_only(&top_folders.collect());
     }
 }
 

@@ -40,6 +40,7 @@ pub enum Duty {
 pub struct Workspace {
     duty: Duty,
     pub client_support: ClientSupport,
+    /// The Markdown pages that the server has written to its cache folder.
     pub pages: Pages,
     pub open: OpenFiles,
     settings: Settings,
@@ -49,7 +50,7 @@ pub struct Workspace {
     /// Whether the client has reported its workspace folders, even if there are none.
     has_folders: bool,
     outbox: Outbox,
-    /// The workspace folders, as the client spells them.
+    /// The workspace folders, exactly as the client sent them, with no symbolic links resolved.
     folders: Vec<PathBuf>,
     /// The open projects, by canonical root.
     projects: BTreeMap<PathBuf, Project>,
@@ -58,14 +59,20 @@ pub struct Workspace {
     /// The repositories found inside each workspace folder that is not itself in a project.
     nested: BTreeMap<PathBuf, Vec<String>>,
     user_files: UserFiles,
+    /// The state of the diagnostics sent to the client.
     publisher: Publisher,
     watcher: Watcher,
+    /// The callback through which the watcher and git send events to this workspace.
     messenger: Messenger,
+    /// The paths that changed on disk, and that the views have not been told about yet.
     changed: BTreeSet<PathBuf>,
+    /// When to apply `changed` to the views.
     changes_due: Option<Instant>,
     /// When to rescan the disk. Set only when the watcher cannot report every change.
     rescan_due: Option<Instant>,
+    /// Whether some folder could not be watched, so that the disk must be polled.
     lacks_watches: bool,
+    /// When the roots were last checked for having been replaced by other folders.
     roots_checked: Instant,
 }
 
@@ -106,6 +113,7 @@ impl Workspace {
         let _ = self.outbox.send(message);
     }
 
+    /// Applies new settings. The projects are reopened if the settings change their roots, tools or personal files.
     pub fn configure(&mut self, settings: Settings) {
         if !settings.has_same_projects(&self.settings) {
             self.projects.clear();
@@ -145,19 +153,20 @@ impl Workspace {
             is_edited: !Buffer::is_on_disk(&client_path, &text),
             text,
         };
-        let known = self.open.get(&client_path).map(|file| file.place.clone());
-        let is_new = known.is_none();
-        let place = known.unwrap_or_else(|| self.locate(&client_path));
+        let known_location = self.open.get(&client_path).map(|file| file.place.clone());
+        let is_newly_opened = known_location.is_none();
+        let place = known_location.unwrap_or_else(|| self.locate(&client_path));
         if let Some((place, project)) = place
             .as_ref()
             .and_then(|place| Some((place, self.projects.get(&place.root)?)))
         {
             project.set_buffer(&place.real, Some(buffer.clone()));
-            if is_new {
+            if is_newly_opened {
                 self.publisher.mark_outdated(project, place);
             }
         }
         self.follow_personal_changes();
+        // Publish the file's diagnostics again, even if they are unchanged.
         self.publisher.expect(&uri);
         self.open.insert(
             client_path,
@@ -188,8 +197,8 @@ impl Workspace {
         self.drop_unneeded();
     }
 
-    /// Resets a file's text in the view: to a buffer that has the file open, possibly through a link, or else to the
-    /// text on disk.
+    /// Updates a file's text in the view after one of its buffers was closed or changed state. The view gets a buffer
+    /// that still has the file open, possibly through a link, or else the text on disk.
     fn release(&mut self, place: Option<ProjectFile>) {
         let Some((place, project)) = place
             .as_ref()
@@ -210,6 +219,7 @@ impl Workspace {
         self.follow_personal_changes();
     }
 
+    /// Tells every project's view if the user's personal files have changed.
     fn follow_personal_changes(&mut self) {
         if self.user_files.has_changed() {
             self.projects

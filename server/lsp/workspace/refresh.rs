@@ -42,12 +42,14 @@ impl Workspace {
         }
     }
 
-    fn schedule_refresh(&mut self, paths: Vec<PathBuf>, within: Duration) {
+    /// Queues changed paths, to be applied to the views after `max_delay` at the latest.
+    fn schedule_refresh(&mut self, paths: Vec<PathBuf>, max_delay: Duration) {
         self.changed.extend(paths);
-        let due = Instant::now() + within;
-        self.changes_due = Some(self.changes_due.map_or(due, |earlier| earlier.min(due)));
+        let due = Instant::now() + max_delay;
+        self.changes_due = Some(self.changes_due.map_or(due, |already_due| already_due.min(due)));
     }
 
+    /// Reopens each project whose root path now leads to a different folder.
     fn reopen_replaced_projects(&mut self) {
         self.roots_checked = Instant::now();
         if self.projects.values().any(Project::is_replaced) {
@@ -65,30 +67,32 @@ impl Workspace {
             return;
         }
         let changed = std::mem::take(&mut self.changed);
-        let revisions = |workspace: &Self| {
+        let revision_sum = |workspace: &Self| {
             workspace
                 .projects
                 .values()
                 .map(|project| project.view.revision())
                 .sum::<u64>()
         };
-        let before = revisions(self);
+        let revision_sum_before = revision_sum(self);
         for project in self.projects.values() {
             project.apply_changes(&changed);
         }
         tracing::debug!(paths = changed.len(), "took in changes on disk");
-        // The worker's announcement may come before the main thread has seen the change, so the main thread announces
-        // it too.
-        if self.duty == Duty::Requests && revisions(self) != before {
+        // The worker may tell the client to refresh before the main thread has seen the change. The client would then
+        // get stale answers, so the main thread tells it to refresh too.
+        if self.duty == Duty::Requests && revision_sum(self) != revision_sum_before {
             self.say(Outgoing::Changed);
         }
-        if revisions(self) != before && roots::may_have_moved(&changed, &self.open, self.projects.keys()) {
+        if revision_sum(self) != revision_sum_before
+            && roots::may_have_moved(&changed, &self.open, self.projects.keys())
+        {
             self.regroup();
             self.schedule_rescan();
         }
         self.user_files.apply_changes(&changed);
         self.follow_personal_changes();
-        // A commit changes the diff without changing any file.
+        // Git creates `HEAD.lock` during a commit, which changes the diff page without changing any project file.
         if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
             self.say(Outgoing::Changed);
         }
@@ -97,10 +101,10 @@ impl Workspace {
     /// Schedules a rescan if watches are unavailable or a root is missing. No watch would report the root's return.
     fn schedule_rescan(&mut self) {
         let lacks_root = self.projects.keys().any(|root| !root::is_folder(root));
-        let pause = Duration::from_millis(if self.lacks_watches { 3000 } else { 300 });
+        let rescan_delay = Duration::from_millis(if self.lacks_watches { 3000 } else { 300 });
         self.rescan_due = self
             .rescan_due
-            .or((self.lacks_watches || lacks_root).then(|| Instant::now() + pause));
+            .or((self.lacks_watches || lacks_root).then(|| Instant::now() + rescan_delay));
     }
 
     /// Whether some project must be checked again, or has diagnostics that the client lacks.
@@ -166,11 +170,13 @@ impl Workspace {
             if self.publisher.is_current(project) {
                 self.say(Outgoing::Changed);
             }
+            // The walk may have found a different set of repositories inside a workspace folder. Each is its own
+            // project.
             let nested = nested_projects(project);
             if nested.is_some_and(|nested| {
                 self.nested
                     .get(&project.root.path)
-                    .is_some_and(|known| *known != nested)
+                    .is_some_and(|previous| *previous != nested)
             }) {
                 self.regroup();
             }
@@ -191,7 +197,8 @@ impl Workspace {
         }
     }
 
-    /// Discards all cached state after a panic. Background work that panicked is not retried until the next change.
+    /// Discards all cached state after a panic. `was_request` says whether the panic was in a request or in background
+    /// work. Background work that panicked is not retried until the next change.
     pub fn recover(&mut self, was_request: bool) {
         self.projects.clear();
         self.user_files = UserFiles::new(self.settings.is_personal);
