@@ -1,6 +1,6 @@
 //! Which rule documents govern a file, for each AI coding agent, and why.
 //!
-//! The product is the `whichrules` binary; this library holds its entry point alone.
+//! The product is the `whichrules` binary; this library exports only its entry point, and the fuzz targets.
 
 #![cfg_attr(fuzzing, allow(dead_code))]
 #![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
@@ -28,7 +28,8 @@ pub fn run() -> std::process::ExitCode {
     if !cfg!(windows) {
         return cli::run();
     }
-    // The limits on nesting assume the stack that other systems give the first thread. Windows gives an eighth of it.
+    // The parsers' limits on nesting assume a stack of 8 MiB, which the main thread has on other systems. On Windows it
+    // has only 1 MiB, so the command runs on a thread with a larger stack.
     match std::thread::Builder::new().stack_size(8 << 20).spawn(cli::run) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(_) => cli::run(),

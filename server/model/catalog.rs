@@ -1,4 +1,7 @@
-//! Catalogs of skills, commands and sub-agents. The model sees a listing, and gets an item's text only on using it.
+//! Catalogs of skills, commands and sub-agents.
+//!
+//! A tool gives its model a listing of their names and descriptions. The model gets an item's full text only when it
+//! uses the item.
 
 use std::rc::Rc;
 
@@ -9,7 +12,8 @@ use super::{Activation, Document, Exclusion, Kind, LeftOut, Tool};
 pub struct Catalog {
     pub tool: &'static Tool,
     pub items: Vec<Item>,
-    /// If the listing exceeds its budget, a description of what that budget assumes.
+    /// `Some` if the listing exceeds the tool's size limit. The value is a phrase for messages that says under which
+    /// conditions the limit holds, such as "on a model with a window of 272,000 tokens".
     pub passed_budget: Option<&'static str>,
 }
 
@@ -19,6 +23,7 @@ pub struct Item {
     pub document: Rc<Document>,
     /// The name by which the model invokes the item.
     pub name: String,
+    /// When the item is added to the listing.
     pub activation: Activation,
     /// Why the item is not listed to the model, if it is not.
     pub left_out: Option<LeftOut>,
@@ -37,6 +42,7 @@ impl Catalog {
         }
     }
 
+    /// Returns the items that are not left out of the listing.
     pub fn listed(&self) -> impl Iterator<Item = &Item> + Clone {
         self.items.iter().filter(|item| item.left_out.is_none())
     }
@@ -66,6 +72,7 @@ impl Item {
         }
     }
 
+    /// Whether the item is a sub-agent.
     pub fn is_agent(&self) -> bool {
         self.document.kind == Kind::Agent
     }
@@ -82,6 +89,7 @@ impl Item {
         self.left_out.get_or_insert(reason);
     }
 
+    /// Returns the item's document and the reason why it is left out, or `None` if the item is listed.
     pub fn exclusion(&self) -> Option<Exclusion> {
         Some(Exclusion {
             document: self.document.clone(),

@@ -11,8 +11,11 @@ use crate::syntax::{Span, path};
 /// When a tool loads a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Activation {
+    /// The document loads when the agent starts.
     Always,
+    /// The document loads when the agent reads or edits a file that the document applies to.
     OnTouch,
+    /// The document loads only when the model or the user asks for it.
     OnRequest,
 }
 
@@ -41,7 +44,8 @@ pub struct Chain {
     pub tool: &'static Tool,
     pub documents: Vec<Entry>,
     pub excluded: Vec<Exclusion>,
-    /// Whether the tool can resolve anything. If problems prevent that, `excluded` lists them.
+    /// Whether the chain could be resolved. It is false if errors make the tool refuse all of its documents, and
+    /// `excluded` then lists the documents with those errors.
     pub valid: bool,
 }
 
@@ -55,7 +59,8 @@ impl Chain {
         }
     }
 
-    /// Appends a document that applies, unless the tool cannot load it.
+    /// Appends a document and returns its entry. If the tool never loads the document, lists it as left out instead and
+    /// returns `None`.
     pub fn add(&mut self, document: &Rc<Document>, activation: Activation, reason: Reason) -> Option<&mut Entry> {
         if self.exclude_if_never_loaded(document) {
             return None;
@@ -71,15 +76,16 @@ impl Chain {
         Some(self.documents.push_mut(entry))
     }
 
-    /// Appends a document if one of its patterns, relative to `base`, matches the target. Returns whether it did.
+    /// Appends a document if one of its patterns, relative to the folder `base`, matches the target. Otherwise lists it
+    /// as left out. Returns whether the document was appended.
     pub fn add_if_matching(&mut self, document: &Rc<Document>, base: &str, target: &Target) -> bool {
         if self.exclude_if_never_loaded(document) {
             return false;
         }
-        let probe = target.probe();
-        match path::relative(base, &probe).and_then(|relative| document.scope.patterns()?.find(relative)) {
-            Some(number) => self
-                .add(document, Activation::OnTouch, Reason::Pattern(number))
+        let path_to_match = target.probe();
+        match path::relative(base, &path_to_match).and_then(|relative| document.scope.patterns()?.find(relative)) {
+            Some(pattern_index) => self
+                .add(document, Activation::OnTouch, Reason::Pattern(pattern_index))
                 .is_some(),
             None => {
                 let mismatch = if target.is_folder {
@@ -95,21 +101,25 @@ impl Chain {
 
     /// Returns how many bytes load before any file is touched.
     pub fn launch_bytes(&self) -> u64 {
-        let at_start = self
+        let loaded_at_launch = self
             .documents
             .iter()
             .filter(|entry| entry.activation == Activation::Always);
-        at_start.map(Entry::bytes).sum()
+        loaded_at_launch.map(Entry::bytes).sum()
     }
 
-    /// Returns the coarsest kind of scope with which another tool could load the entry's text for the same files.
+    /// Returns the simplest kind of scope (everywhere, whole folders or patterns) with which another tool could load
+    /// the entry's text for the same files. An imported document is also limited by the scopes of its importers.
     pub fn extent_of(&self, entry: &Entry) -> Extent {
-        let importer = |entry: &&Entry| match &entry.reason {
+        let importer_of = |entry: &&Entry| match &entry.reason {
             Reason::Import { importer, .. } => self.documents.iter().find(|other| other.document.real == importer.real),
             _ => None,
         };
-        let importers = std::iter::successors(Some(entry), importer).take(self.documents.len());
-        importers.map(Entry::own_extent).max().unwrap_or(Extent::Everywhere)
+        let entry_and_importers = std::iter::successors(Some(entry), importer_of).take(self.documents.len());
+        entry_and_importers
+            .map(Entry::extent_ignoring_importers)
+            .max()
+            .unwrap_or(Extent::Everywhere)
     }
 
     pub fn exclude(&mut self, document: &Rc<Document>, reason: LeftOut) {
@@ -175,7 +185,11 @@ impl Entry {
             && self.document.scope.patterns().is_some_and(selects_every_file)
     }
 
-    /// Returns a rank that is higher for a narrower scope: the folders it names, then its pattern's literal characters.
+    /// Returns a rank that is higher for a narrower scope.
+    ///
+    /// The first number counts the path segments without wildcards in the scope's folder and in the matching pattern.
+    /// The second counts the pattern's literal characters. Without a pattern, the second is 1 if the document applies
+    /// because of its folder, and otherwise 0.
     pub fn specificity(&self) -> (usize, usize) {
         let folders = path::depth(self.document.scope.folder());
         let Some(pattern) = self.pattern() else {
@@ -197,12 +211,16 @@ impl Entry {
         )
     }
 
-    fn own_extent(&self) -> Extent {
+    /// Returns the simplest kind of scope that selects the same files as this entry's own scope.
+    fn extent_ignoring_importers(&self) -> Extent {
         let selects_whole_folder = |pattern: &Pattern| {
             let folder_prefix = pattern.text.trim_end_matches(['*', '/']);
-            let is_pathspec = !matches!(self.reason, Reason::Pattern(_)) && !path::name(folder_prefix).contains('.');
-            let takes_all_below = is_pathspec || pattern.text[folder_prefix.len()..].starts_with("/**");
-            pattern.effect == Effect::Selects && takes_all_below && !folder_prefix.contains(['*', '?'])
+            // Only Majordomus's `tracks` key gives a pattern with another reason. Its patterns are git pathspecs, in
+            // which a folder's name selects all its contents. A name without a dot is taken to be a folder.
+            let is_folder_pathspec =
+                !matches!(self.reason, Reason::Pattern(_)) && !path::name(folder_prefix).contains('.');
+            let selects_all_below = is_folder_pathspec || pattern.text[folder_prefix.len()..].starts_with("/**");
+            pattern.effect == Effect::Selects && selects_all_below && !folder_prefix.contains(['*', '?'])
         };
         match self.document.scope.patterns().filter(|_| self.pattern().is_some()) {
             _ if self.activation == Activation::Always || self.matches_everything() => Extent::Everywhere,
@@ -222,14 +240,15 @@ impl Entry {
         }
     }
 
+    /// Returns how many bytes of the document load, after any truncation.
     pub fn bytes(&self) -> u64 {
         self.loaded_bytes.unwrap_or(self.document.bytes)
     }
 }
 
 impl Exclusion {
-    /// Returns the warning that the front matter does not work as it appears to, if that may be why the document is
-    /// left out.
+    /// Returns the warning or error that says that the tool reads the front matter differently from how it looks, if
+    /// that may be why the document is left out.
     pub fn misreading(&self) -> Option<&Diagnostic> {
         if !matches!(self.reason, LeftOut::NoMatch(_) | LeftOut::Offered(_) | LeftOut::Manual) {
             return None;
@@ -241,7 +260,8 @@ impl Exclusion {
         })
     }
 
-    /// Whether a mistake in front matter, name or location keeps the document out, though the tool refuses nothing.
+    /// Whether the document is left out because of a probable mistake in its front matter, name or location, for which
+    /// the tool itself reports no error.
     pub fn is_mistaken(&self) -> bool {
         let is_never_loaded_warning =
             |diagnostic: &Diagnostic| diagnostic.code == Code::NeverLoaded && diagnostic.severity <= Severity::Warning;
@@ -250,7 +270,7 @@ impl Exclusion {
         is_misplaced || self.misreading().is_some()
     }
 
-    /// Returns the offset of the text that keeps the document out.
+    /// Returns the offset of the text that causes the exclusion: the error, or else the first pattern, or else 0.
     pub fn at(&self) -> usize {
         let first_pattern = || Some(self.document.scope.patterns()?.items.first()?.span.start);
         self.reason.at().or_else(first_pattern).unwrap_or(0)

@@ -13,10 +13,12 @@ macro_rules! codes {
                 match self { $(Self::$variant => $name),* }
             }
 
+            /// Returns the explanation of the code for users.
             pub fn meaning(self) -> &'static str {
                 match self { $(Self::$variant => $meaning),* }
             }
 
+            /// Returns the advice to users on how to fix the problem.
             pub fn remedy(self) -> &'static str {
                 match self { $(Self::$variant => $remedy),* }
             }
@@ -24,6 +26,8 @@ macro_rules! codes {
     };
 }
 
+// Each row holds the variant, the name that users see, the meaning and the remedy. Majordomus and Elowen, which some
+// rows mention, are two of the supported tools.
 codes! {
     InvalidFrontMatter "invalid-front-matter"
         "The header is unclosed, does not parse, lacks a required key or holds a value that the tool refuses."

@@ -38,6 +38,7 @@ pub struct Diagnostic {
     pub span: Span,
     pub code: Code,
     pub severity: Severity,
+    /// The tools that the problem affects.
     pub tools: Vec<&'static Tool>,
     pub cause: Cause,
     pub message: Message,
@@ -59,11 +60,11 @@ pub enum Cause {
     Displaced(NamedPath),
     /// This file keeps the tool from reading any file with the document's name.
     TurnedOffBy(NamedPath),
-    /// There is no file at this path, as the document writes it.
+    /// The document refers to a file that does not exist. The value is the path as it appears in the document.
     Missing(Rc<str>),
-    /// The cause is the limit, the setting or the tool that has this name.
+    /// The cause is a size budget, a setting or a tool. The value is the budget's or setting's key, or the tool's id.
     Named(&'static str),
-    /// Git wrote a link's target into a plain file.
+    /// Git checked out a symbolic link as a plain file, which holds only the link's target path.
     LinkAsText,
     /// This document, in a folder above, uses the largest share of the budget that the chain exceeds.
     CrowdedOutBy(NamedPath),
@@ -74,7 +75,8 @@ pub enum Cause {
 pub struct Message {
     /// What the tool will do.
     pub outcome: String,
-    /// The reason for the outcome, kept separate if a chain shows it by itself.
+    /// The reason for the outcome. It is a separate field because a chain shows only the reason beside a document that
+    /// is left out. It is `None` if `outcome` is the whole message.
     pub cause: Option<String>,
 }
 
@@ -151,6 +153,7 @@ impl Diagnostic {
         }
     }
 
+    /// Sets the cause. If another file is read instead of this one, also adds that file as a related location.
     pub fn caused_by(&mut self, cause: Cause) -> &mut Self {
         if let Cause::Displaced(path) | Cause::TurnedOffBy(path) = &cause {
             self.related.push(Related {
@@ -174,10 +177,10 @@ impl Diagnostic {
         self
     }
 
-    /// Returns the diagnostic's own file, and the files whose findings follow from it and were merged into it.
+    /// Returns the diagnostic's file, followed by the files whose findings were merged into this diagnostic.
     pub fn files(&self) -> impl Iterator<Item = &NamedPath> {
-        let folded = self.related.iter().filter(|related| related.is_folded);
-        std::iter::once(&self.path).chain(folded.map(|related| &related.path))
+        let merged = self.related.iter().filter(|related| related.is_folded);
+        std::iter::once(&self.path).chain(merged.map(|related| &related.path))
     }
 
     pub fn is_error(&self) -> bool {
@@ -194,6 +197,7 @@ impl Diagnostic {
 }
 
 impl Fix {
+    /// Creates a fix that replaces `span` with `text`, and that may be applied without asking.
     pub fn replace(title: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
         Self {
             title: title.into(),
@@ -206,13 +210,14 @@ impl Fix {
         }
     }
 
-    /// Creates a fix that moves the file to `place`. It is never certain, since other files may name the old path.
-    pub fn moving(place: String) -> Self {
+    /// Creates a fix that moves the file to `new_path`. The fix is never applied without asking, since other files may
+    /// refer to the old path.
+    pub fn moving(new_path: String) -> Self {
         Self {
-            title: format!("Move it to {}", words::code(&place)),
+            title: format!("Move it to {}", words::code(&new_path)),
             edits: Vec::new(),
             certain: false,
-            moves_to: Some(place),
+            moves_to: Some(new_path),
         }
     }
 
@@ -226,6 +231,7 @@ impl Fix {
         self
     }
 
+    /// Sets whether the fix may be applied without asking.
     pub fn certain_if(self, certain: bool) -> Self {
         Self { certain, ..self }
     }

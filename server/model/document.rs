@@ -13,6 +13,7 @@ use crate::syntax::{Span, lines};
 /// A file's text, from the disk or from an open buffer.
 #[derive(Debug, PartialEq)]
 pub struct Source {
+    /// The file's path, with all symbolic links resolved.
     pub real: RealPath,
     pub text: String,
 }
@@ -27,6 +28,7 @@ pub struct Document {
     pub kind: Kind,
     pub status: Status,
     pub scope: Scope,
+    /// The size of the file.
     pub bytes: u64,
     /// The file's text, or `None` if the file is unreadable or too large.
     pub source: Option<Rc<Source>>,
@@ -36,19 +38,21 @@ pub struct Document {
     pub cut_at: Option<u64>,
     /// The keys that the tool reads from the file.
     pub schema: Option<&'static Schema>,
-    /// Whether the file belongs to another tool, so that its patterns were not written for this one.
+    /// Whether the file is in another tool's format and location, which this tool reads too. Its patterns were
+    /// therefore not written for this tool.
     pub is_borrowed: bool,
     /// Whether the tool reads the file only because a setting or a manifest names it.
     pub is_named_by_setting: bool,
-    /// Whether users report that the tool treats the file differently from what its maker says.
+    /// Whether users report that the tool treats such a file differently from what the tool's documentation says.
     pub is_doubted: bool,
     /// The metadata of a skill, a command or a sub-agent.
     pub metadata: Option<Box<SkillMetadata>>,
+    /// The ids that the document declares or refers to.
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
     /// The name that the front matter gives a rule, for a tool that identifies rules by name.
     pub name: Option<String>,
-    /// How a document of a layered tree combines with the others.
+    /// How the document combines with the others in its layer, if it is in a layer.
     pub layering: Option<Layering>,
     /// The problems of this file alone, regardless of other files.
     pub diagnostics: Vec<Diagnostic>,
@@ -61,6 +65,7 @@ pub enum Kind {
     FolderFile,
     /// A file in a rule folder, whose front matter may scope it.
     Rule,
+    /// A file that loads only because another document imports it.
     Imported,
     /// Notes that an agent has written for itself.
     Notes,
@@ -68,13 +73,15 @@ pub enum Kind {
     Context,
     /// A file that looks as if it should load, but has the wrong name or location.
     Misplaced,
-    /// A rule in a rule set, such as Majordomus's. The set governs every file, but its rules are in no chain.
+    /// A rule of Majordomus's rule set. The set as a whole applies to every file, and chains do not list its rules.
     SetRule,
+    /// A JSON file in which the tool Elowen defines tasks and the dependencies between them.
     Workflow,
     /// A file that configures the tool, such as a manifest.
     Settings,
     Skill,
     Command,
+    /// The definition of a sub-agent.
     Agent,
 }
 
@@ -109,12 +116,14 @@ pub struct Symbol {
 /// The details to show for a declared id.
 #[derive(Clone, Debug)]
 pub enum About {
+    /// Lines of text that describe the id.
     Lines(Vec<String>),
+    /// A task of a workflow file. `node` is the task's index in the graph of the workflow's tasks.
     Task { workflow: Rc<NamedGraph>, node: usize },
 }
 
 impl Kind {
-    /// Whether this kind of document is, or was meant to be, text that a chain can hold.
+    /// Whether documents of this kind hold instructions that can be in a chain. This includes misplaced files.
     pub fn is_instructions(self) -> bool {
         !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.skill_name().is_none()
     }
@@ -160,7 +169,7 @@ impl Document {
         }
     }
 
-    /// Creates a placeholder for a private file that is not read, because the answer may leave this machine.
+    /// Creates a placeholder for a private file. The file is not read, because our output may be shared with others.
     pub fn withheld(tool: &'static Tool, kind: Kind, path: NamedPath, why: Private) -> Self {
         let mut placeholder = Self::new(tool, kind, path);
         placeholder.withhold(why);
@@ -175,11 +184,12 @@ impl Document {
         &self.text()[self.body..]
     }
 
+    /// Whether a project's document is reached through a symbolic link. It is false for a personal file.
     pub fn is_link(&self) -> bool {
         !self.path.is(&self.real) && !self.path.is_personal()
     }
 
-    /// Whether `path` is the document's named path or its real path.
+    /// Whether `path` is the document's path, either before or after its symbolic links are resolved.
     pub fn is_at(&self, path: &str) -> bool {
         self.path.as_str() == path || self.real.as_str() == path
     }
@@ -197,12 +207,17 @@ impl Document {
         }
     }
 
-    /// Whether a `misread-value` diagnostic overlaps any of the document's patterns.
+    /// Whether the tool reads one of the patterns differently from how it looks, as a `misread-value` diagnostic
+    /// reports.
     pub fn has_misread_patterns(&self) -> bool {
         let mut patterns = self.scope.patterns().into_iter().flat_map(|patterns| &patterns.items);
         patterns.any(|pattern| {
-            let mut misreads = self.diagnostics.iter().filter(|found| found.code == Code::MisreadValue);
-            misreads.any(|found| found.span.start < pattern.span.end && pattern.span.start < found.span.end)
+            let mut misreads = self
+                .diagnostics
+                .iter()
+                .filter(|diagnostic| diagnostic.code == Code::MisreadValue);
+            misreads
+                .any(|diagnostic| diagnostic.span.start < pattern.span.end && pattern.span.start < diagnostic.span.end)
         })
     }
 
@@ -234,7 +249,7 @@ impl Document {
 
     /// Whether two documents agree in everything that decides which chains hold them. Wording and offsets are ignored.
     pub fn has_same_structure(&self, other: &Self) -> bool {
-        fn imported(import: &Import) -> &str {
+        fn imported_path(import: &Import) -> &str {
             import
                 .target
                 .as_ref()
@@ -245,7 +260,11 @@ impl Document {
                 && (&self.status, &self.scope, self.is_blank()) == (&other.status, &other.scope, other.is_blank())
                 && self.name == other.name
                 && self.layering == other.layering
-                && self.imports.iter().map(imported).eq(other.imports.iter().map(imported))
+                && self
+                    .imports
+                    .iter()
+                    .map(imported_path)
+                    .eq(other.imports.iter().map(imported_path))
     }
 
     /// Creates a diagnostic on this file without recording it, for a finding that depends on other files too.
@@ -272,13 +291,15 @@ impl Document {
     }
 
     /// Records a hint about behaviour that is known only from users' reports. The document stays in the chain.
-    pub fn doubt(&mut self, code: Code, span: Span, report: &str) -> &mut Diagnostic {
+    ///
+    /// `reported_behaviour` completes the sentence "Users report that TOOL ...".
+    pub fn doubt(&mut self, code: Code, span: Span, reported_behaviour: &str) -> &mut Diagnostic {
         self.is_doubted = true;
         self.report(
             Severity::Hint,
             code,
             span,
-            format!("Users report that {} {report}", self.tool.name),
+            format!("Users report that {} {reported_behaviour}", self.tool.name),
         )
     }
 
@@ -297,7 +318,7 @@ impl Document {
         )
     }
 
-    /// Records a refusal like [`Self::refuse`], with a custom `outcome` in the message.
+    /// Records a refusal like [`Self::refuse`], with `outcome` in place of "TOOL will not load this file".
     pub fn refuse_saying(
         &mut self,
         outcome: &str,
@@ -308,7 +329,7 @@ impl Document {
         self.refuse_for(self.finding(Severity::Error, code, span, Message::new(outcome, cause)))
     }
 
-    /// Records `error` as a refusal. Chains name only the first refusal.
+    /// Records `error`, and marks the document as refused because of it, unless an earlier error has already done so.
     pub fn refuse_for(&mut self, error: Diagnostic) -> &mut Diagnostic {
         if self.refusal().is_none() {
             self.leave_out(LeftOut::Refused(Refusal::of(&error)));
@@ -329,8 +350,10 @@ impl Document {
 /// The front matter keys that decide where a document of a layer goes in a chain.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layering {
+    /// The id by which other documents of the layer refer to this one.
     pub id: String,
-    /// Whether the document extends or replaces those above it, in the tool's own word.
+    /// The front matter value that says whether the document extends or replaces the documents above it.
     pub composition: String,
+    /// The sort key among documents of the same depth.
     pub order: i64,
 }

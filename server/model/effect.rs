@@ -13,9 +13,10 @@ pub struct Effect {
 
 /// How the user's own files or settings change the loading of a document.
 pub enum Change {
-    /// The document does not load. The reason is given if the chain still lists the document.
+    /// The document no longer loads. The value is the reason, if the chain lists the document as left out.
     Lost(Option<LeftOut>),
+    /// The document loads, although it would not without the user's files and settings.
     Gained,
-    /// The document loads, but a different amount of it does.
+    /// The document still loads, but the tool truncates it at a different length.
     TruncatedDifferently,
 }

@@ -1,4 +1,4 @@
-//! Ordering and cycle finding for every graph of ids. Nothing here recurses, so depth costs no stack.
+//! Sorts dependency graphs and finds their cycles. Nothing here recurses, so a deep graph cannot overflow the stack.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -68,16 +68,16 @@ impl Graph {
     pub fn reversed(&self) -> Self {
         let mut dependants = vec![Vec::new(); self.dependencies.len()];
         for (node, dependencies) in self.dependencies.iter().enumerate() {
-            for other in dependencies {
-                dependants[*other].push(node);
+            for dependency in dependencies {
+                dependants[*dependency].push(node);
             }
         }
         Self::new(dependants)
     }
 
-    /// Returns the nodes in topological order, taking the lowest ready node each time.
+    /// Returns the nodes in topological order, dependencies first. Ties go to the node with the lowest number.
     ///
-    /// Nodes that are on a cycle, or depend on one, are left out.
+    /// Nodes that are on a cycle, or that depend on a cycle, are left out.
     pub fn order(&self) -> Vec<usize> {
         let dependants = self.reversed().dependencies;
         let mut unmet_dependencies: Vec<usize> = self.dependencies.iter().map(Vec::len).collect();
@@ -96,14 +96,15 @@ impl Graph {
         order
     }
 
-    /// The nodes grouped by the length of their longest chain of dependencies.
+    /// Groups the nodes into stages. The first stage has the nodes without dependencies, and every other node is in the
+    /// stage after that of its last dependency.
     pub fn stages(&self) -> Vec<Vec<usize>> {
         let mut stage_of = vec![0; self.dependencies.len()];
         let mut stages: Vec<Vec<usize>> = Vec::new();
         for node in self.order() {
             stage_of[node] = self.dependencies[node]
                 .iter()
-                .map(|other| stage_of[*other] + 1)
+                .map(|dependency| stage_of[*dependency] + 1)
                 .max()
                 .unwrap_or(0);
             stages.resize(stages.len().max(stage_of[node] + 1), Vec::new());
@@ -120,17 +121,17 @@ impl Graph {
         let mut is_reached = vec![false; self.dependencies.len()];
         let mut pending = vec![start];
         while let Some(node) = pending.pop() {
-            for other in &self.dependencies[node] {
-                if !is_reached[*other] {
-                    is_reached[*other] = true;
-                    pending.push(*other);
+            for dependency in &self.dependencies[node] {
+                if !is_reached[*dependency] {
+                    is_reached[*dependency] = true;
+                    pending.push(*dependency);
                 }
             }
         }
         (0..is_reached.len()).filter(|node| is_reached[*node]).collect()
     }
 
-    /// Returns one cycle for each node that is on any, in node order.
+    /// Returns a cycle through each node that is on a cycle, in node order.
     pub fn cycles(&self) -> Vec<Cycle> {
         let mut graph = DiGraph::<(), ()>::new();
         for _ in &self.dependencies {
@@ -140,20 +141,20 @@ impl Graph {
             graph.extend_with_edges(
                 dependencies
                     .iter()
-                    .map(|other| (NodeIndex::new(node), NodeIndex::new(*other))),
+                    .map(|dependency| (NodeIndex::new(node), NodeIndex::new(*dependency))),
             );
         }
-        let mut component = vec![0; self.dependencies.len()];
+        let mut component_of = vec![0; self.dependencies.len()];
         for (number, members) in kosaraju_scc(&graph).into_iter().enumerate() {
             for member in members {
-                component[member.index()] = number;
+                component_of[member.index()] = number;
             }
         }
         let within_component = |(node, dependencies): (usize, &Vec<usize>)| {
             dependencies
                 .iter()
                 .copied()
-                .filter(|other| component[*other] == component[node])
+                .filter(|dependency| component_of[*dependency] == component_of[node])
                 .collect()
         };
         let edges_in_component: Vec<Vec<usize>> = self.dependencies.iter().enumerate().map(within_component).collect();
@@ -164,13 +165,17 @@ impl Graph {
     }
 }
 
-/// Finds the shortest cycle through `start`. The search is bounded, so one huge cycle does not take quadratic time.
+/// Finds the shortest cycle through `start`. `edges_in_component` lists each node's dependencies within its strongly
+/// connected component.
+///
+/// The search is bounded, so that a huge cycle does not take quadratic time. At the bound, a truncated path is
+/// returned.
 fn cycle_through(start: usize, edges_in_component: &[Vec<usize>]) -> Cycle {
-    const SEARCHED_EDGES: usize = 64;
-    const SHOWN_STEPS: usize = 5;
+    const MAX_SEARCHED_EDGES: usize = 64;
+    const TRUNCATED_CYCLE_LENGTH: usize = 5;
     let mut came_from = FxHashMap::default();
     let mut edges: VecDeque<_> = edges_in_component[start].iter().map(|next| (start, *next)).collect();
-    for _ in 0..SEARCHED_EDGES {
+    for _ in 0..MAX_SEARCHED_EDGES {
         let Some((from, to)) = edges.pop_front() else { break };
         if to == start {
             let mut steps: Vec<_> = std::iter::successors(Some(from), |node| came_from.get(node).copied()).collect();
@@ -185,14 +190,14 @@ fn cycle_through(start: usize, edges_in_component: &[Vec<usize>]) -> Cycle {
             edges.extend(
                 edges_in_component[to]
                     .iter()
-                    .take(SEARCHED_EDGES)
+                    .take(MAX_SEARCHED_EDGES)
                     .map(|next| (to, *next)),
             );
         }
     }
     let steps = std::iter::successors(Some(start), |node| edges_in_component[*node].first().copied());
     Cycle {
-        steps: steps.take(SHOWN_STEPS).collect(),
+        steps: steps.take(TRUNCATED_CYCLE_LENGTH).collect(),
         is_truncated: true,
     }
 }

@@ -1,4 +1,4 @@
-//! Plain data that the tools' loaders produce and all higher layers read.
+//! Plain data that the code for each tool produces, and that the analyses and the outputs read.
 
 mod catalog;
 mod chain;

@@ -10,7 +10,7 @@ use std::rc::Rc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Origin {
     Project,
-    /// A file outside the project that an import names and that is never read. Its path is as the import writes it.
+    /// A file outside the project that an import names. It is never read, and its path is the text of the import.
     Outside,
     /// A file in the user's own directories. Its path starts with `~/`, or is absolute.
     User,
@@ -21,7 +21,7 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// Returns the name of a personal origin, or `None` for the team's files.
+    /// Returns the origin's name for output, or `None` for a file that the project holds or imports.
     pub fn personal_name(self) -> Option<&'static str> {
         match self {
             Self::Project | Self::Outside => None,
@@ -51,8 +51,9 @@ impl NamedPath {
         }
     }
 
-    pub fn outside(written: &str) -> Self {
-        Self::of(Origin::Outside, written)
+    /// Creates the path of a file outside the project, from the text of the import that names it.
+    pub fn outside(import_path: &str) -> Self {
+        Self::of(Origin::Outside, import_path)
     }
 
     pub fn of(origin: Origin, path: &str) -> Self {
@@ -62,6 +63,7 @@ impl NamedPath {
         }
     }
 
+    /// Whether the file is the user's, an administrator's or from a folder above the root, and so not the team's.
     pub fn is_personal(&self) -> bool {
         self.origin.personal_name().is_some()
     }
@@ -75,7 +77,7 @@ impl NamedPath {
         self.origin == Origin::Project && self.text == real.0
     }
 
-    /// Uses this path as its own real path, for when its links cannot be followed.
+    /// Converts this path to a [`RealPath`] without resolving anything, for when its links cannot be followed.
     pub fn unresolved(&self) -> RealPath {
         RealPath(self.text.clone())
     }

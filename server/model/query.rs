@@ -40,8 +40,10 @@ impl Target {
         if self.path.is_empty() { "." } else { &self.path }
     }
 
-    /// Returns the path to test patterns on. For a folder, this is a file in it that no literal name matches, so a
-    /// pattern governs a folder when it matches every file in it.
+    /// Returns the path that patterns are matched against.
+    ///
+    /// For a folder, this is an imaginary file in it whose name is a zero byte. Only a wildcard such as `*` matches
+    /// that name, so a pattern matches it only if the pattern matches every file in the folder.
     pub fn probe(&self) -> Cow<'_, str> {
         if self.is_folder {
             path::join(&self.path, "\0").into()
@@ -51,24 +53,26 @@ impl Target {
     }
 }
 
-/// The circumstances that a query assumes.
+/// The options of a chain query: which tools it covers, and how the agent is assumed to run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filters {
     /// The ids of the tools whose chains are wanted, instead of those detected in the project.
     pub tools: Option<Vec<&'static str>>,
     /// The folder in which the agent was started.
     pub from: String,
-    /// The providers (Majordomus's term for coding agents) to select. If there are any, a document must be for one of
-    /// them.
+    /// The providers (Majordomus's term for coding agents) to select. Unless this is empty, a document is left out if
+    /// it is for none of these providers.
     pub providers: Vec<String>,
+    /// The kind of reader, such as `agent`, that a Majordomus document must be written for.
     pub audience: Option<String>,
     /// The sub-agent whose chain is wanted.
     pub agent: Option<String>,
-    /// Whether files outside the project count too, if the view has them.
+    /// Whether the user's own files outside the project are included, if the view has them.
     pub is_personal: bool,
 }
 
 impl Filters {
+    /// Creates the filters for a coding agent that was started in the folder `from`.
     pub fn for_agent(from: &str, providers: &[&str]) -> Self {
         Self {
             from: from.to_owned(),
@@ -90,11 +94,14 @@ pub struct Query<'a> {
 /// How much of a chain is wanted.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail<'a> {
+    /// The documents that load, and all those that are left out.
     Full,
-    /// Only the list of documents that load, which skips the rules for other paths. The caller is not recomputed when a
-    /// document's wording changes, and must record its own dependency on the text or size if it uses them. `anchor` is
-    /// the deepest folder at or above the target that can hold a document.
+    /// Only the list of documents that load. Rules whose patterns do not match the target are not listed as left out.
+    ///
+    /// The calling query is not recomputed when only a document's wording changes. If it uses a document's text or
+    /// size, it must record that dependency itself.
     Structure {
+        /// The deepest folder at or above the target that can hold a document.
         anchor: &'a str,
     },
 }

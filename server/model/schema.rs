@@ -6,7 +6,7 @@ use crate::syntax::closest;
 /// The keys that one kind of front matter or settings file may hold.
 #[derive(Debug)]
 pub struct Schema {
-    /// What the files of this kind are called.
+    /// The name by which the manual and messages refer to files of this kind.
     pub title: &'static str,
     pub format: Format,
     pub keys: &'static [Key],
@@ -20,7 +20,8 @@ pub enum Format {
     /// Front matter that the tool reads line by line, so that quotes become part of a value.
     Lines,
     Yaml,
-    /// A JSON list of objects. `outer` describes the object that may hold the list.
+    /// A JSON list of objects, each with the schema's keys. If the file may wrap the list in a top-level object,
+    /// `outer` is that object's schema.
     Json {
         outer: Option<&'static Schema>,
     },
@@ -33,11 +34,11 @@ pub struct Key {
     pub name: &'static str,
     pub shape: Shape,
     pub values: Values,
-    /// Whether new front matter includes the key, even if the tool can do without it.
+    /// Whether [`Schema::template`] includes the key, even if the tool can do without it.
     pub required: bool,
     /// The names that other tools use for the key.
     pub aliases: &'static [&'static str],
-    /// A value for new front matter, where the kind of value does not imply one.
+    /// The value that [`Schema::template`] writes, in place of the default for the key's kind of value.
     pub example: Option<&'static str>,
     /// The key's documentation for users.
     pub about: &'static str,
@@ -59,17 +60,18 @@ pub enum Values {
     Integer,
     Boolean,
     OneOf(&'static [&'static str]),
-    /// Patterns, relative to the document's scope.
+    /// Glob patterns, relative to the folder that the document governs.
     Patterns,
     /// Paths, relative to the root.
     Paths,
-    /// Symbols of this namespace.
+    /// Ids that documents declare in the namespace with this name.
     Ids(&'static str),
-    /// Symbols of the same file.
+    /// Ids that are declared in the same file.
     OwnIds,
 }
 
 impl Key {
+    /// Creates a key that takes a single value.
     pub const fn one(name: &'static str, values: Values, about: &'static str) -> Self {
         Self {
             name,
@@ -82,6 +84,7 @@ impl Key {
         }
     }
 
+    /// Creates a key that takes a list of values.
     pub const fn list(name: &'static str, values: Values, about: &'static str) -> Self {
         Self {
             shape: Shape::List,
@@ -116,37 +119,40 @@ impl Schema {
         key.map_or("", |key| key.name)
     }
 
-    /// Returns the smallest valid front matter for a new `file`, or the whole text of a settings file.
-    pub fn template(&self, file: &str) -> String {
-        let stem = file.split('.').find(|part| !part.is_empty()).unwrap_or_default();
-        let words = stem
+    /// Returns the smallest valid front matter for a new `file_name`, or the whole text of a settings file.
+    pub fn template(&self, file_name: &str) -> String {
+        let stem = file_name.split('.').find(|part| !part.is_empty()).unwrap_or_default();
+        let name_words = stem
             .split(|c: char| !c.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty() && *word != "README");
-        let words: Vec<_> = words.map(str::to_lowercase).collect();
-        let value = |key: &Key| match (key.example, key.values) {
+        let name_words: Vec<_> = name_words.map(str::to_lowercase).collect();
+        let example_value = |key: &Key| match (key.example, key.values) {
             (Some("*"), _) => "\"*\"".into(),
             (Some(example), _) | (_, Values::Usually(example) | Values::OneOf(&[example, ..])) => example.to_owned(),
             (_, Values::Patterns) if matches!(self.format, Format::Lines) => "**/*".into(),
             (_, Values::Patterns) => "\"**/*\"".into(),
             (_, Values::Boolean) => "false".into(),
-            (_, Values::Text) if key.name == "id" => words.join("."),
-            (_, Values::Text) => words::capitalized(words.last().map_or("", String::as_str)),
+            (_, Values::Text) if key.name == "id" => name_words.join("."),
+            (_, Values::Text) => words::capitalized(name_words.last().map_or("", String::as_str)),
             _ => String::new(),
         };
-        let (mut lines, mut parent) = (String::new(), "");
+        let (mut lines, mut previous_outer_key) = (String::new(), "");
         for key in self.keys.iter().filter(|key| key.required) {
-            let value = if key.shape == Shape::List {
-                format!("[{}]", value(key))
+            let value_text = if key.shape == Shape::List {
+                format!("[{}]", example_value(key))
             } else {
-                value(key)
+                example_value(key)
             };
             lines += &match key.name.split_once('.') {
-                _ if matches!(self.format, Format::Json { .. }) => format!("\"{}\": \"{value}\", ", key.name),
-                Some((outer, name)) if outer == parent => format!("  {name}: {value}\n"),
-                Some((outer, name)) => format!("{outer}:\n  {name}: {value}\n"),
-                None => format!("{}: {value}\n", key.name),
+                _ if matches!(self.format, Format::Json { .. }) => format!("\"{}\": \"{value_text}\", ", key.name),
+                Some((outer_key, name)) if outer_key == previous_outer_key => format!("  {name}: {value_text}\n"),
+                Some((outer_key, name)) => format!("{outer_key}:\n  {name}: {value_text}\n"),
+                None => format!("{}: {value_text}\n", key.name),
             };
-            parent = key.name.split_once('.').map_or(parent, |(outer, _)| outer);
+            previous_outer_key = key
+                .name
+                .split_once('.')
+                .map_or(previous_outer_key, |(outer_key, _)| outer_key);
         }
         match self.format {
             Format::FrontMatter | Format::Lines => format!("---\n{lines}---\n"),
@@ -155,7 +161,7 @@ impl Schema {
         }
     }
 
-    /// The key that an unknown one was probably meant to be.
+    /// Returns the key that the author probably intended by the unknown key: one with that alias, or a similar name.
     pub fn meant(&self, unknown: &str) -> Option<&'static Key> {
         let by_alias = self
             .keys

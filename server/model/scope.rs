@@ -1,4 +1,5 @@
-//! Scopes, which say what a document's loading depends on. Only the chain says whether the document really loads.
+//! Scopes, which describe the paths that a document applies to. A document may still be left out of the chain for a
+//! path in its scope, for example because another file is read instead.
 
 use std::rc::Rc;
 
@@ -15,15 +16,19 @@ pub enum Scope {
     Patterns { folder: String, patterns: Rc<Patterns> },
     /// The paths for which the importer loads. The document's own patterns are relative to the importer's folder.
     Imported(Option<Rc<Patterns>>),
-    /// A part of a layer of documents, and the source files that the document tracks, relative to the root.
+    /// The scope of a document in a layer: an area of the layer itself, and the source files that match the patterns
+    /// under the document's `tracks` key. Those patterns are relative to the root.
     Layer { area: LayerArea, tracks: Rc<Patterns> },
 }
 
-/// How precisely some text is scoped, ordered from the coarsest.
+/// The kind of scope that a text needs, ordered from the simplest to the most precise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
+    /// The text applies to every file.
     Everywhere,
+    /// The text applies to whole folders.
     Folders,
+    /// The text applies to a set of files that only patterns can describe.
     Patterns,
 }
 
@@ -36,20 +41,24 @@ pub enum Unscoped {
     Unparsed,
     /// The front matter lacks this key.
     Lacks(&'static str),
-    /// This key says that the rule always applies.
+    /// This front matter key, such as `alwaysApply`, says that the rule always applies.
     Says(&'static str),
+    /// The document stands for Majordomus's rule set, which always applies to every file.
     EveryFile,
 }
 
 /// The part of a layer that a document applies to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum LayerArea {
-    /// The document is in a source folder instead of the layer's tree, and applies only to the files under its `tracks`
-    /// key.
+    /// The document is in a source folder instead of the layer's folder, and applies only to the files that its
+    /// `tracks` key matches.
     Nothing,
     Everywhere,
+    /// This folder and everything below it.
     Subtree(String),
+    /// This folder, without its subfolders.
     FolderAlone(String),
+    /// The folders that the document's front matter lists.
     Listed(Vec<String>),
 }
 
@@ -95,12 +104,13 @@ impl Scope {
         }
     }
 
-    pub fn set_folder(&mut self, new: &str) {
+    pub fn set_folder(&mut self, new_folder: &str) {
         if let Self::Folder(folder) | Self::Unscoped { folder, .. } | Self::Patterns { folder, .. } = self {
-            new.clone_into(folder);
+            new_folder.clone_into(folder);
         }
     }
 
+    /// Makes the scope its whole folder, and records why the rule has no patterns.
     pub fn set_unscoped(&mut self, why: Unscoped) {
         *self = Self::Unscoped {
             folder: self.folder().to_owned(),

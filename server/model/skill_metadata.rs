@@ -4,7 +4,7 @@
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SkillMetadata {
     pub name: String,
-    /// The path within the directory of skills, commands or agents.
+    /// The path of the skill, command or sub-agent, relative to the directory in which the tool looks for such files.
     pub place: String,
     pub description: String,
     /// Whether this is a sub-agent that starts with no rule documents.

@@ -7,12 +7,13 @@ pub struct Tool {
     pub id: &'static str,
     /// The display name, as written at the start of a sentence.
     pub name: &'static str,
-    /// The version or source that the tool's loader follows.
+    /// A description of the version or documentation of the tool on which our model of its loading is based.
     pub models: &'static str,
     pub evidence: Evidence,
-    /// A description of when an edit to one of the tool's documents takes effect.
+    /// A sentence for users that says when an edit to one of the tool's documents takes effect.
     pub edits: &'static str,
-    /// Whether the tool also reads user-level or managed files, which we read only when asked.
+    /// Whether the tool also reads the user's or an administrator's files outside the project. We read those files only
+    /// when the user asks for it.
     pub reads_beyond_project: bool,
     /// Whether the tool removes block-level HTML comments before the model sees the text.
     pub removes_comments: bool,
@@ -23,7 +24,9 @@ pub struct Tool {
 pub enum Evidence {
     /// The tool's chains are compared with those of the real program.
     Run,
+    /// Our model follows the tool's source code.
     Source,
+    /// Our model follows the tool's documentation.
     Documentation,
     /// Users' reports are the only evidence, so no finding for the tool is more than a hint.
     Reports,

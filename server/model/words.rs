@@ -1,4 +1,4 @@
-//! Small pieces of English that messages share.
+//! Formats numbers, lists, paths and other text for use in messages.
 
 /// Formats a count with its noun: `1 file`, `2,000 files`.
 pub fn count(number: usize, noun: &str) -> String {
@@ -42,7 +42,7 @@ pub fn names(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str
     series(items.into_iter().map(|item| code(item.as_ref())), conjunction)
 }
 
-/// Puts a user's text in backticks, shortened to suit a message. The middle is cut, since a path ends in its file name.
+/// Puts a user's text in backticks for a message. Long text loses its middle, so that a path keeps its file name.
 pub fn code(text: &str) -> String {
     const KEPT_AT_START: usize = 40;
     const KEPT_AT_END: usize = 80;
@@ -66,8 +66,9 @@ pub fn argument(path: &str) -> String {
     }
 }
 
-pub fn shortened(text: &str, characters: usize) -> String {
-    match text.char_indices().nth(characters) {
+/// Truncates `text` to `max_characters`, and appends `…` if anything was removed.
+pub fn shortened(text: &str, max_characters: usize) -> String {
+    match text.char_indices().nth(max_characters) {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),
         None => text.to_owned(),
     }
@@ -86,10 +87,10 @@ mod tests {
     use super::code;
 
     #[test]
-    fn a_long_path_keeps_its_start_and_its_files_name() {
+    fn a_long_path_keeps_its_start_and_its_file_name() {
         let path = |letters: usize| format!("docs/{}/AGENTS.md", "é".repeat(letters));
         assert_eq!(code(&path(105)), format!("`{}`", path(105)));
-        let cut = format!("`docs/{}…{}/AGENTS.md`", "é".repeat(35), "é".repeat(70));
-        assert_eq!([code(&path(106)), code(&path(5000))], [cut.as_str(); 2]);
+        let truncated = format!("`docs/{}…{}/AGENTS.md`", "é".repeat(35), "é".repeat(70));
+        assert_eq!([code(&path(106)), code(&path(5000))], [truncated.as_str(); 2]);
     }
 }

@@ -22,32 +22,38 @@ pub enum System {
 }
 
 impl System {
+    /// The system that this program was compiled for.
     pub const THIS: Self = if cfg!(windows) { Self::Windows } else { Self::Unix };
 
     /// Converts a `file:` URI to an absolute path. A raw `?` or `#` is part of the path.
     ///
-    /// Returns `None` for another scheme, or for a host that this system cannot name.
+    /// Returns `None` for another scheme, or if the system has no path for the URI, as Unix has none for a remote host.
     pub fn path_of(self, uri: &str) -> Option<String> {
         let rest = percent_decode_str(uri.strip_prefix("file:")?).decode_utf8_lossy();
-        let (host, local) = match rest.strip_prefix("//") {
+        let (host, uri_path) = match rest.strip_prefix("//") {
             Some(rest) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
             None => ("", &*rest),
         };
         let is_this_machine = host.is_empty() || host == "localhost";
         if self == Self::Unix {
-            return (is_this_machine && local.starts_with('/')).then(|| local.to_owned());
+            return (is_this_machine && uri_path.starts_with('/')).then(|| uri_path.to_owned());
         }
-        let bare = local.trim_start_matches('/');
+        let without_leading_slashes = uri_path.trim_start_matches('/');
         let with_slashes = match host {
-            _ if is_this_machine && path::has_drive(bare) => with_drive_root(bare),
-            // Some clients write a share as `file:////server/share`.
-            "" => local.starts_with("//").then(|| format!("//{bare}"))?,
-            _ if path::has_drive(host) => with_drive_root(&format!("{host}{local}")),
-            _ => format!("//{host}{local}"),
+            _ if is_this_machine && path::has_drive(without_leading_slashes) => {
+                with_drive_root(without_leading_slashes)
+            }
+            // Some clients write a network share as `file:////server/share`.
+            "" => uri_path
+                .starts_with("//")
+                .then(|| format!("//{without_leading_slashes}"))?,
+            _ if path::has_drive(host) => with_drive_root(&format!("{host}{uri_path}")),
+            _ => format!("//{host}{uri_path}"),
         };
         Some(with_slashes.replace('/', "\\"))
     }
 
+    /// Converts an absolute path to a `file:` URI.
     pub fn uri_of(self, absolute: &str) -> String {
         let with_slashes = match self {
             Self::Unix => absolute.to_owned(),
@@ -63,10 +69,10 @@ impl System {
 }
 
 /// Appends `/` to a bare drive, since `C:` alone means the working folder on that drive.
-fn with_drive_root(on_drive: &str) -> String {
-    match on_drive.len() == "C:".len() {
-        true => format!("{on_drive}/"),
-        false => on_drive.to_owned(),
+fn with_drive_root(path_with_drive: &str) -> String {
+    match path_with_drive.len() == "C:".len() {
+        true => format!("{path_with_drive}/"),
+        false => path_with_drive.to_owned(),
     }
 }
 
@@ -75,7 +81,7 @@ mod tests {
     use super::System::{Unix, Windows};
 
     #[test]
-    fn a_uri_comes_back_as_the_client_wrote_it() {
+    fn a_uri_survives_a_round_trip_through_a_path() {
         for (system, uri, path) in [
             (Unix, "file:///my%20caf%C3%A9/a%5Cb%23.md", "/my café/a\\b#.md"),
             (Windows, "file:///c%3A/my%20app/a.md", r"c:\my app\a.md"),
@@ -95,7 +101,7 @@ mod tests {
     }
 
     #[test]
-    fn other_spellings_are_understood_or_refused() {
+    fn other_forms_of_uri_are_converted_or_rejected() {
         for (system, uri, path) in [
             (Unix, "file://localhost/a?b", Some("/a?b")),
             (Unix, "file:/a", Some("/a")),

@@ -15,6 +15,7 @@ pub enum Comments {
     Allowed,
     /// Comments are allowed, but trailing commas are not.
     WithoutTrailingCommas,
+    /// Neither comments nor trailing commas are allowed, as in standard JSON.
     Refused,
 }
 
@@ -31,34 +32,35 @@ pub fn parse(text: &str, comments: Comments) -> Result<Node, SyntaxError> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let source = Source {
+    let builder = NodeBuilder {
         text,
         start: after_bom(text),
     };
-    let parsed = parse_to_ast(&text[source.start..], &CollectOptions::default(), &options).map_err(|error| {
-        let span = source.span(error.range());
+    let parsed = parse_to_ast(&text[builder.start..], &CollectOptions::default(), &options).map_err(|error| {
+        let span = builder.span(error.range());
         match error.kind() {
-            ParseErrorKind::NestingDepthExceeded => too_deep(span),
+            ParseErrorKind::NestingDepthExceeded => too_deep_error(span),
             kind => SyntaxError::new(span, kind.to_string().to_lowercase()),
         }
     })?;
     let value = parsed
         .value
         .ok_or_else(|| SyntaxError::new(0..0, "the file is empty"))?;
-    source.node(value, 0)
+    builder.node(value, 0)
 }
 
 /// Replaces each escaped lone surrogate with U+FFFD, which is also one UTF-16 unit long.
 ///
 /// A lone surrogate, such as half an emoji, is valid in a JavaScript string.
 pub fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let leading_code_unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let (mut repaired, mut rest) = (String::new(), json);
     while let Some(at) = rest.find('\\') {
         repaired.push_str(&rest[..at]);
         rest = &rest[at..];
-        let (length, is_lone) = match unit(rest) {
-            Some(0xd800..=0xdbff) if matches!(unit(&rest[6..]), Some(0xdc00..=0xdfff)) => (12, false),
+        // A `\uXXXX` escape is 6 bytes long. A high surrogate followed by a low surrogate is a valid pair.
+        let (length, is_lone) = match leading_code_unit(rest) {
+            Some(0xd800..=0xdbff) if matches!(leading_code_unit(&rest[6..]), Some(0xdc00..=0xdfff)) => (12, false),
             Some(0xd800..=0xdfff) => (6, true),
             _ => (rest.ceil_char_boundary(2), false),
         };
@@ -68,16 +70,18 @@ pub fn without_lone_surrogates(json: &str) -> String {
     repaired + rest
 }
 
-fn too_deep(span: Span) -> SyntaxError {
+fn too_deep_error(span: Span) -> SyntaxError {
     SyntaxError::over_limit(span.start..span.start, limits::FRONT_MATTER_DEPTH, "levels of nesting")
 }
 
-struct Source<'a> {
+/// Converts the parser's values to [`Node`]s, whose spans are offsets in the whole text.
+struct NodeBuilder<'a> {
     text: &'a str,
+    /// The offset at which the parser's input starts, which is after any byte-order mark.
     start: usize,
 }
 
-impl Source<'_> {
+impl NodeBuilder<'_> {
     fn span(&self, range: jsonc_parser::common::Range) -> Span {
         let start = self.text.floor_char_boundary(self.start + range.start);
         start..self.text.ceil_char_boundary(self.start + range.end).max(start)
@@ -86,7 +90,7 @@ impl Source<'_> {
     fn node(&self, value: ast::Value, depth: usize) -> Result<Node, SyntaxError> {
         let span = self.span(value.range());
         if depth > limits::FRONT_MATTER_DEPTH {
-            return Err(too_deep(span));
+            return Err(too_deep_error(span));
         }
         let value = match value {
             ast::Value::NullKeyword(_) => Value::Null,

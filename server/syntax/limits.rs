@@ -1,15 +1,20 @@
 //! Our own limits, each far above real use. `docs/limits.md` states them for users.
 
+/// The size of the largest document that is read.
 pub const DOCUMENT_BYTES: u64 = 4 * 1024 * 1024;
+/// The size of the largest front matter block that is parsed.
 pub const FRONT_MATTER_BYTES: usize = 256 * 1024;
+/// The most levels of nesting in front matter, or in another YAML or JSON text.
 pub const FRONT_MATTER_DEPTH: usize = 64;
 /// The most values in one front matter block, counted after aliases are expanded.
 pub const FRONT_MATTER_VALUES: usize = 20_000;
 /// The most patterns in one document, counted after braces are expanded.
 pub const PATTERNS: usize = 1_000;
+/// The length of the longest pattern. It also bounds the length of an import's path and of a nested key.
 pub const PATTERN_BYTES: usize = 1_024;
+/// The most imports in one document. It also bounds the references that a rename edits in one document.
 pub const IMPORTS: usize = 1_000;
-/// The most stale references that are reported for one document.
+/// The most broken links and paths to missing files that are reported for one document.
 pub const FINDINGS: usize = 200;
 /// The most file names or folders that one setting of a tool may list.
 pub const CONFIGURED_NAMES: usize = 32;
@@ -23,5 +28,6 @@ pub const LINK_HOPS: usize = 40;
 pub const FOLDER_LINKS: usize = 1_000;
 /// The most folders that are searched below one directory of skills, commands or sub-agents.
 pub const SKILL_DIR_FOLDERS: usize = 20_000;
-/// The most names that a "did you mean" compares, so that many typos among many ids take linear time.
+/// The most names that are compared with a misspelt name to suggest a correction. Without a limit, many typos among
+/// many ids would take quadratic time.
 pub const SUGGESTION_CANDIDATES: usize = 500;

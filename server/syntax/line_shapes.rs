@@ -34,15 +34,16 @@ pub fn line_shapes(text: &str, within: Span) -> impl Iterator<Item = LineShape> 
 pub fn line_shape(text: &str, span: Span) -> LineShape {
     let mut value = trim(text, span.clone());
     let indent = value.start - span.start;
-    let is_item = ends_word(text[value.clone()].strip_prefix('-'));
+    let is_item = is_word_boundary(text[value.clone()].strip_prefix('-'));
     if is_item {
         value = trim(text, value.start + 1..value.end);
     }
     let rest = &text[value.clone()];
-    let length = rest
+    let key_length = rest
         .find(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '.'))
         .unwrap_or(rest.len());
-    let key = (length > 0 && ends_word(rest[length..].strip_prefix(':'))).then(|| value.start..value.start + length);
+    let key = (key_length > 0 && is_word_boundary(rest[key_length..].strip_prefix(':')))
+        .then(|| value.start..value.start + key_length);
     if let Some(key) = &key {
         value = trim(text, key.end + 1..value.end);
     }
@@ -55,11 +56,13 @@ pub fn line_shape(text: &str, span: Span) -> LineShape {
     }
 }
 
-fn ends_word(rest: Option<&str>) -> bool {
+/// Whether `rest`, the text after a `-` or a `:`, is empty or starts with white space. It is false for `None`, which
+/// means that the sign itself is missing.
+fn is_word_boundary(rest: Option<&str>) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t']))
 }
 
-/// An unquoted value without the ` # comment` after it.
+/// Returns the span of an unquoted value, without any ` # comment` after it.
 pub fn without_comment(text: &str, value: Span) -> Span {
     match text[value.clone()].find(" #") {
         Some(at) => trim(text, value.start..value.start + at),

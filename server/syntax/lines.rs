@@ -29,14 +29,14 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line> + '_ {
             .iter()
             .position(|byte| matches!(byte, b'\n' | b'\r'))
             .unwrap_or(rest.len());
-        let ending = if rest[length..].starts_with(b"\r\n") {
+        let line_ending_length = if rest[length..].starts_with(b"\r\n") {
             2
         } else {
             usize::from(length < rest.len())
         };
         let line = Line {
             span: start..start + length,
-            next: start + length + ending,
+            next: start + length + line_ending_length,
         };
         start = line.next;
         Some(line)
@@ -64,7 +64,7 @@ pub fn line_number(text: &str, offset: usize) -> usize {
     1 + lines(text, 0..text.len()).take_while(ends_before).count()
 }
 
-/// The line end that this text uses.
+/// Returns the line ending of the text's first line, or LF if the text has no line ending.
 pub fn line_ending(text: &str) -> &str {
     let first = lines(text, 0..text.len()).next();
     first
@@ -83,6 +83,7 @@ pub enum Unit {
 }
 
 impl Unit {
+    /// Returns how many columns `character` takes in this unit.
     pub fn width(self, character: char) -> usize {
         match self {
             Self::Byte => character.len_utf8(),
@@ -95,32 +96,35 @@ impl Unit {
 /// Converts between byte offsets and (line, column) pairs that count from 0.
 pub struct LineIndex<'a> {
     text: &'a str,
-    starts: Vec<usize>,
+    line_starts: Vec<usize>,
     unit: Unit,
 }
 
 impl<'a> LineIndex<'a> {
-    /// Indexes a file on disk. Editors do not show its byte-order mark, so that takes no column.
+    /// Indexes the text of a file on disk. A byte-order mark takes no column, because editors do not show it.
     pub fn new(text: &'a str, unit: Unit) -> Self {
         let mut index = Self::verbatim(text, unit);
-        index.starts[0] = after_bom(text);
+        index.line_starts[0] = after_bom(text);
         index
     }
 
-    /// Indexes an editor's buffer, in which every character counts.
+    /// Indexes the text of an editor's buffer, in which even a byte-order mark takes a column.
     pub fn verbatim(text: &'a str, unit: Unit) -> Self {
-        let ended = lines(text, 0..text.len()).filter(|line| line.next > line.span.end);
+        let terminated_lines = lines(text, 0..text.len()).filter(|line| line.next > line.span.end);
         Self {
             text,
-            starts: std::iter::once(0).chain(ended.map(|line| line.next)).collect(),
+            line_starts: std::iter::once(0)
+                .chain(terminated_lines.map(|line| line.next))
+                .collect(),
             unit,
         }
     }
 
+    /// Returns the line and the column of the byte offset.
     pub fn position(&self, offset: usize) -> (usize, usize) {
-        let offset = self.text.floor_char_boundary(offset).max(self.starts[0]);
-        let line = self.starts.partition_point(|start| *start <= offset) - 1;
-        let before = &self.text[self.starts[line]..offset];
+        let offset = self.text.floor_char_boundary(offset).max(self.line_starts[0]);
+        let line = self.line_starts.partition_point(|start| *start <= offset) - 1;
+        let before = &self.text[self.line_starts[line]..offset];
         (
             line,
             if before.is_ascii() {
@@ -133,13 +137,13 @@ impl<'a> LineIndex<'a> {
 
     /// Returns the byte offset of a position, clamped to the end of its line or of the text.
     pub fn offset(&self, line: usize, column: usize) -> usize {
-        let Some(&start) = self.starts.get(line) else {
+        let Some(&start) = self.line_starts.get(line) else {
             return self.text.len();
         };
-        let mut seen = 0;
+        let mut width_so_far = 0;
         let stop = self.text[start..].find(|character| {
-            seen += self.unit.width(character);
-            seen > column || matches!(character, '\n' | '\r')
+            width_so_far += self.unit.width(character);
+            width_so_far > column || matches!(character, '\n' | '\r')
         });
         stop.map_or(self.text.len(), |at| start + at)
     }

@@ -28,22 +28,22 @@ pub fn trim(text: &str, span: Span) -> Span {
     start..start + part.trim().len()
 }
 
-/// The candidate that `word` is probably a typo for.
+/// Returns the candidate that `word` is probably a typo for, or `None` if none is close or two are equally close.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
-    let allowed = (word.chars().count() / 3).clamp(1, 2);
-    let mut near: Vec<_> = candidates
+    let max_distance = (word.chars().count() / 3).clamp(1, 2);
+    let mut close_candidates: Vec<_> = candidates
         .into_iter()
         .take(limits::SUGGESTION_CANDIDATES)
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed && word.len() <= 200)
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= max_distance && word.len() <= 200)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
+        .filter(|(distance, _)| *distance <= max_distance)
         .collect();
-    near.sort_unstable();
-    near.dedup();
-    match near[..] {
+    close_candidates.sort_unstable();
+    close_candidates.dedup();
+    match close_candidates[..] {
         [(first, _), (second, _), ..] if first == second => None,
-        _ => near.first().map(|(_, candidate)| *candidate),
+        _ => close_candidates.first().map(|(_, candidate)| *candidate),
     }
 }
 

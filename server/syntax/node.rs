@@ -59,6 +59,7 @@ impl SyntaxError {
         }
     }
 
+    /// Creates the error for a text that exceeds one of our limits. `unit` says what `limit` counts.
     pub fn over_limit(span: Span, limit: usize, unit: &str) -> Self {
         Self {
             span,
@@ -70,6 +71,7 @@ impl SyntaxError {
 }
 
 impl Node {
+    /// Creates a string node.
     pub fn text(span: Span, text: impl Into<String>) -> Self {
         Self {
             span,
@@ -94,7 +96,7 @@ impl Node {
         }
     }
 
-    /// The items that are text, with their spans.
+    /// Returns the string items of a list, with their spans.
     pub fn texts(&self) -> impl Iterator<Item = (&str, Span)> {
         self.items()
             .iter()
@@ -119,7 +121,7 @@ impl Node {
         self.field(key).map(|field| &field.node)
     }
 
-    /// The value under a dotted key.
+    /// Returns the nested value at a path of keys that are joined by dots, such as `a.b`.
     pub fn at(&self, keys: &str) -> Option<&Node> {
         keys.split('.').try_fold(self, |node, key| node.get(key))
     }

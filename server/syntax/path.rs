@@ -47,6 +47,7 @@ pub fn relative<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     }
 }
 
+/// Whether `path` is `folder` or is below it.
 pub fn contains(folder: &str, path: &str) -> bool {
     relative(folder, path).is_some()
 }
@@ -54,12 +55,13 @@ pub fn contains(folder: &str, path: &str) -> bool {
 /// The folders from the root down to `folder`, both included.
 pub fn lineage(folder: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     let separators = folder.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
-    let inner = separators.map(|(at, _)| &folder[..at]);
+    let intermediate_folders = separators.map(|(at, _)| &folder[..at]);
     std::iter::once("")
-        .chain(inner)
+        .chain(intermediate_folders)
         .chain(Some(folder).filter(|folder| !folder.is_empty()))
 }
 
+/// Returns the number of segments in `path`, which is 0 for the root.
 pub fn depth(path: &str) -> usize {
     lineage(path).count() - 1
 }
@@ -88,12 +90,13 @@ pub fn show_folder(folder: &str) -> String {
     }
 }
 
+/// Whether `text` ends with `suffix`, ignoring ASCII letter case.
 pub fn ends_with_any_case(text: &str, suffix: &str) -> bool {
     let start = text.len().checked_sub(suffix.len());
     start.is_some_and(|start| text.as_bytes()[start..].eq_ignore_ascii_case(suffix.as_bytes()))
 }
 
-/// Returns `text` in Unicode NFC, with each accent joined to its letter, as keyboards write it.
+/// Returns `text` in Unicode NFC, in which a letter and its accent are a single character.
 pub fn composed(text: &str) -> Cow<'_, str> {
     match text.is_ascii() || is_nfc(text) {
         true => text.into(),
@@ -113,13 +116,14 @@ pub fn ends_with_segments(path: &str, tail: &str) -> bool {
 }
 
 /// Whether the path starts with a Windows drive, as `C:/notes.md` does.
-pub fn has_drive(written: &str) -> bool {
-    matches!(written.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+pub fn has_drive(path_text: &str) -> bool {
+    matches!(path_text.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }
 
-/// Whether the path is absolute on either Unix or Windows, so that a project gives the same answer everywhere.
-pub fn is_absolute(written: &str) -> bool {
-    written.starts_with('/') || has_drive(written)
+/// Whether the path is absolute on either Unix or Windows. Both count on every system, so that results do not depend on
+/// the system.
+pub fn is_absolute(path_text: &str) -> bool {
+    path_text.starts_with('/') || has_drive(path_text)
 }
 
 /// Works like [`relative`] for two absolute paths, whose drive letters may differ in case.
@@ -132,10 +136,11 @@ pub fn relative_to_absolute<'a>(folder: &str, absolute: &'a str) -> Option<&'a s
 
 /// Returns the relative path from `folder` to `target`, with `..` where needed.
 pub fn relative_path(folder: &str, target: &str) -> String {
-    let shared = lineage(folder)
-        .rfind(|outer| contains(outer, target))
+    let common_ancestor = lineage(folder)
+        .rfind(|ancestor| contains(ancestor, target))
         .unwrap_or_default();
-    let with_parent_steps = "../".repeat(depth(folder) - depth(shared)) + relative(shared, target).unwrap_or_default();
+    let with_parent_steps =
+        "../".repeat(depth(folder) - depth(common_ancestor)) + relative(common_ancestor, target).unwrap_or_default();
     if with_parent_steps.is_empty() {
         ".".into()
     } else {

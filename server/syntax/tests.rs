@@ -12,7 +12,8 @@ use super::path;
 use super::yaml::{self, line_based};
 use crate::testing::seeded;
 
-fn subset(text: &str) -> String {
+/// Parses `text` with the line-based YAML parser, and renders its fields as `key=value`, or returns "error".
+fn render_line_based_yaml(text: &str) -> String {
     let parsed = line_based::parse(text, 0..text.len());
     let value = |node: &Node| {
         node.as_text().map_or_else(
@@ -33,7 +34,7 @@ fn subset(text: &str) -> String {
 }
 
 #[test]
-fn the_line_subset_reads_as_majordomus_does() {
+fn line_based_yaml_is_parsed_as_majordomus_parses_it() {
     for (text, expected) in [
         ("context:\n  budget: 150   # lines", "context.budget=150"),
         ("a:\n- \"x\"\nb:\n  - y", r#"a=["x"] b=["y"]"#),
@@ -56,7 +57,7 @@ fn the_line_subset_reads_as_majordomus_does() {
         ),
         ("a: [{p,q}.rs]\nb: # c", r##"a=["{p", "q}.rs"] b=# c"##),
     ] {
-        assert_eq!(subset(text), expected);
+        assert_eq!(render_line_based_yaml(text), expected);
     }
     for text in [
         "a:\n\tb: 1",
@@ -71,17 +72,17 @@ fn the_line_subset_reads_as_majordomus_does() {
         "a:\n  -",
         "...",
     ] {
-        assert_eq!(subset(text), "error", "{text:?}");
+        assert_eq!(render_line_based_yaml(text), "error", "{text:?}");
     }
 }
 
 #[test]
-fn ropes_break_lines_where_the_protocol_does() {
+fn ropey_breaks_lines_where_lsp_does() {
     assert_eq!(ropey::Rope::from("a\nb\r\nc\rd\u{c}e\u{85}f\u{2028}g").len_lines(), 4);
 }
 
 #[test]
-fn a_wildcard_takes_whole_characters() {
+fn a_wildcard_matches_whole_characters_and_not_bytes() {
     for (pattern, path, expected) in [
         ("a?b", "aéb", true),
         ("a??b", "aéb", false),
@@ -105,51 +106,56 @@ fn a_wildcard_takes_whole_characters() {
 #[test]
 fn an_index_finds_what_trying_every_pattern_finds() {
     let pattern = r"(\*\*/|/|)((a|B|ab|é|Σ|\*|\*\*|a\*|\?b|\[ab\])/){0,2}(\*|\*\*|a|\*\.ts|a\.ts|\*b\*|\*Σ|a/)";
+    // A member of the index is a base folder, some patterns, and a number that selects their syntax: 0 for a glob, 1
+    // for a glob that ignores letter case, 2 for gitignore and 3 for a git pathspec.
     let member = ("|a|a/B", prop::collection::vec(pattern, 1..3), 0..4);
     let file = r"((a|b|B|ab|é|É|aΣ)/){0,3}(a|a\.ts|b\.TS|abc|aΣ|σ)";
-    let matched = std::cell::Cell::new(0);
+    let match_count = std::cell::Cell::new(0);
     proptest!(seeded(800), |(members in prop::collection::vec(member, 1..6), files in prop::collection::vec(file, 8))| {
-        let compile = |(base, texts, style): &(String, Vec<String>, i32)| {
-            let dialect = Dialect { ignore_case: *style > 0, ..Dialect::SHELL };
-            let one = |text: &String| match style {
+        let compile = |(base, texts, syntax_number): &(String, Vec<String>, i32)| {
+            let dialect = Dialect { ignore_case: *syntax_number > 0, ..Dialect::SHELL };
+            let parse_pattern = |text: &String| match syntax_number {
                 2 => Pattern::new(text, 0..0, vec![Glob::gitignore(text, dialect)]),
                 3 => Pattern::pathspec(text, 0..0),
                 _ => Pattern::new(text, 0..0, vec![Glob::new(text, dialect)]),
             };
-            (base.clone(), Rc::new(Patterns { items: texts.iter().map(one).collect(), like_gitignore: *style == 2 }))
+            (base.clone(), Rc::new(Patterns { items: texts.iter().map(parse_pattern).collect(), like_gitignore: *syntax_number == 2 }))
         };
         let members: Vec<_> = members.iter().map(compile).collect();
         let index = PatternIndex::new(members.clone());
         for file in &files {
-            let tried = members.iter().enumerate().filter_map(|(member, (base, patterns))| {
+            let brute_force_matches = members.iter().enumerate().filter_map(|(member, (base, patterns))| {
                 Some(Match { member, pattern: patterns.find(path::relative(base, file).filter(|rest| !rest.is_empty())?)? })
             });
-            let tried: Vec<_> = tried.collect();
-            matched.set(matched.get() + tried.len());
-            prop_assert_eq!(index.matches(file), tried, "{}", file);
+            let brute_force_matches: Vec<_> = brute_force_matches.collect();
+            match_count.set(match_count.get() + brute_force_matches.len());
+            prop_assert_eq!(index.matches(file), brute_force_matches, "{}", file);
         }
     });
-    assert!(matched.get() > 1000, "only {matched:?} matches");
+    assert!(match_count.get() > 1000, "only {match_count:?} matches");
 }
 
-fn agrees(ours: &Node, theirs: &serde_yaml::Value) -> bool {
+fn equals_serde_value(ours: &Node, theirs: &serde_yaml::Value) -> bool {
     use serde_yaml::Value as Theirs;
     match (&ours.value, theirs) {
         (Value::Null, Theirs::Null) | (Value::Number(_), Theirs::Number(_)) => true,
         (Value::Boolean(a), Theirs::Bool(b)) => a == b,
         (Value::Text(a), Theirs::String(b)) => a == b,
-        (Value::List(a), Theirs::Sequence(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b)),
+        (Value::List(a), Theirs::Sequence(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| equals_serde_value(a, b))
+        }
         (Value::Map(a), Theirs::Mapping(b)) => {
             let same_key = |ours: &str, theirs: &Theirs| theirs.as_str().is_none_or(|theirs| ours == theirs);
             a.len() == b.len()
                 && a.iter()
                     .zip(b)
-                    .all(|(a, (key, b))| same_key(&a.key, key) && agrees(&a.node, b))
+                    .all(|(a, (key, b))| same_key(&a.key, key) && equals_serde_value(&a.node, b))
         }
         _ => false,
     }
 }
 
+/// Generates a small YAML map, which may be invalid.
 fn yaml_text() -> impl Strategy<Value = String> {
     let scalar = r#"(src/\*\*|a b|é😀|'it''s'|"a\\tb"|""|true|No|~|null|12|-1\.5e3|0x1F|1_000|\.inf|&x v|\*x|!!str 3|a#b|a:b)( # note)?"#;
     let value = prop_oneof![
@@ -176,8 +182,8 @@ proptest! {
     fn positions_survive_a_round_trip(text in "(a|é|😀|\r|\n|\r\n| ){0,24}") {
         for unit in [Unit::Byte, Unit::Utf16, Unit::Character] {
             let index = LineIndex::verbatim(&text, unit);
-            let is_place = |at: &usize| text.is_char_boundary(*at) && !(text[..*at].ends_with('\r') && text[*at..].starts_with('\n'));
-            for offset in (0..=text.len()).filter(is_place) {
+            let is_valid_position = |at: &usize| text.is_char_boundary(*at) && !(text[..*at].ends_with('\r') && text[*at..].starts_with('\n'));
+            for offset in (0..=text.len()).filter(is_valid_position) {
                 let (line, column) = index.position(offset);
                 prop_assert_eq!(index.offset(line, column), offset);
                 prop_assert_eq!(line, ropey::Rope::from(&text[..]).byte_to_line(offset));
@@ -191,7 +197,7 @@ fn strict_yaml_agrees_with_serde_yaml_on_what_both_accept() {
     let compared = std::cell::Cell::new(0);
     proptest!(seeded(1000), |(text in yaml_text())| {
         if let (Ok(ours), Ok(theirs)) = (yaml::parse(&text, 0..text.len()), serde_yaml::from_str(&text)) {
-            prop_assert!(agrees(&ours, &theirs), "{ours:?} against {theirs:?}");
+            prop_assert!(equals_serde_value(&ours, &theirs), "{ours:?} against {theirs:?}");
             compared.set(compared.get() + 1);
         }
     });
@@ -199,8 +205,9 @@ fn strict_yaml_agrees_with_serde_yaml_on_what_both_accept() {
 }
 
 #[test]
-fn only_the_destination_of_a_link_is_to_be_edited() {
-    for (text, written) in [
+fn the_span_of_a_link_covers_only_its_destination() {
+    // Each expected destination is written as `text@offset`.
+    for (text, expected_destinations) in [
         ("[a.md](a.md \"Open a.md\")", "a.md@7"),
         (
             "[a.md][r] and [b.md]\n\n[r]: a.md\n[b.md]: <b c.md> 'b.md'",
@@ -211,11 +218,11 @@ fn only_the_destination_of_a_link_is_to_be_edited() {
         ("[![`](x)`](i.png)](\n  a(1).md )", "i.png@11 a(1).md@22"),
         ("[](é.md) <https://a.example/b>", "é.md@3 https://a.example/b@11"),
     ] {
-        let places = markdown::references_and_definitions(text, 0).into_iter();
-        let places: Vec<_> = places
+        let destinations = markdown::references_and_definitions(text, 0).into_iter();
+        let destinations: Vec<_> = destinations
             .map(|found| format!("{}@{}", &text[found.span.clone()], found.span.start))
             .collect();
-        assert_eq!(places.join(" "), written, "{text}");
+        assert_eq!(destinations.join(" "), expected_destinations, "{text}");
     }
 }
 

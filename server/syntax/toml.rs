@@ -9,7 +9,7 @@ pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     match DeTable::parse(text) {
         Ok(table) => Ok(Node {
             span: 0..text.len(),
-            value: map(table.get_ref()),
+            value: table_to_value(table.get_ref()),
         }),
         Err(error) => {
             let span = error.span().unwrap_or(0..0);
@@ -19,21 +19,21 @@ pub fn parse(text: &str) -> Result<Node, SyntaxError> {
     }
 }
 
-fn map(table: &DeTable) -> Value {
+fn table_to_value(table: &DeTable) -> Value {
     let fields = table.iter();
     Value::Map(
         fields
             .map(|(key, value)| Field {
                 key: key.to_string(),
                 key_span: key.span(),
-                node: node(value),
+                node: to_node(value),
             })
             .collect(),
     )
 }
 
-// The parser bounds the depth.
-fn node(spanned: &Spanned<DeValue>) -> Node {
+/// Converts a TOML value. The recursion needs no limit here, because the TOML parser rejects deep nesting.
+fn to_node(spanned: &Spanned<DeValue>) -> Node {
     let value = match spanned.get_ref() {
         DeValue::String(text) => Value::Text(text.to_string()),
         DeValue::Integer(number) => {
@@ -43,8 +43,8 @@ fn node(spanned: &Spanned<DeValue>) -> Node {
         DeValue::Float(number) => Value::Number(number.as_str().into()),
         DeValue::Boolean(flag) => Value::Boolean(*flag),
         DeValue::Datetime(moment) => Value::Text(moment.to_string()),
-        DeValue::Array(items) => Value::List(items.iter().map(node).collect()),
-        DeValue::Table(table) => map(table),
+        DeValue::Array(items) => Value::List(items.iter().map(to_node).collect()),
+        DeValue::Table(table) => table_to_value(table),
     };
     Node {
         span: spanned.span(),

@@ -13,7 +13,7 @@ use regex_automata::{Anchored, Input};
 
 use super::tokens::Token;
 
-/// The size at which a lazy DFA clears its cache. The DFA builds only the states that real paths lead to.
+/// The size at which a lazy DFA clears its cache of states. A state is built only when a matched path reaches it.
 const CACHE_BYTES: usize = 64 * 1024;
 
 /// A lazy DFA that matches a sequence of glob tokens.
@@ -24,20 +24,21 @@ pub struct Automaton {
 }
 
 thread_local! {
-    /// The compiled automata, by regular expression. Globs that differ only in their literal prefix and suffix share
-    /// one.
+    /// The compiled automata, keyed by regular expression. Globs that differ only in their literal prefix and suffix
+    /// share an automaton.
     static COMPILED: RefCell<HashMap<String, Weak<Automaton>>> = RefCell::default();
 }
 
 impl Automaton {
     /// Returns the automaton for `tokens`, reusing one that this thread has already compiled.
     pub fn shared(tokens: &[Token]) -> Option<Rc<Self>> {
-        let expression = expression(tokens);
+        let expression = to_regex(tokens);
         COMPILED.with_borrow_mut(|compiled| {
-            if let Some(known) = compiled.get(&expression).and_then(Weak::upgrade) {
-                return Some(known);
+            if let Some(existing) = compiled.get(&expression).and_then(Weak::upgrade) {
+                return Some(existing);
             }
             let automaton = Rc::new(Self::compile(&expression)?);
+            // Remove the entries of dropped automata before the map has to grow.
             if compiled.len() == compiled.capacity() {
                 compiled.retain(|_, automaton| automaton.strong_count() > 0);
             }
@@ -75,7 +76,7 @@ impl Automaton {
 /// Translates tokens to a regular expression.
 ///
 /// Runs of characters are matched as bytes, which gives a far smaller automaton that accepts the same paths.
-fn expression(tokens: &[Token]) -> String {
+fn to_regex(tokens: &[Token]) -> String {
     let mut expression = String::new();
     for token in tokens {
         match token {
@@ -97,13 +98,16 @@ fn push_character(expression: &mut String, character: char) {
     let _ = write!(expression, r"\x{{{:x}}}", u32::from(character));
 }
 
-/// Appends a character class. No class matches the zero byte, which stands for "any file" in a query about a folder.
-fn push_class(expression: &mut String, ranges: &[RangeInclusive<char>], negated: bool, or_slash: bool) {
+/// Appends a character class, which can match `/` only if `may_match_slash` is true.
+///
+/// No class matches the zero byte. A query about a folder uses that byte as the name of an imaginary file, which only
+/// `*` and `**` should match.
+fn push_class(expression: &mut String, ranges: &[RangeInclusive<char>], negated: bool, may_match_slash: bool) {
     expression.push_str(if negated { r"[[^\x00" } else { r"[[\x00" });
     for range in ranges.iter().filter(|range| !range.is_empty()) {
         push_character(expression, *range.start());
         expression.push('-');
         push_character(expression, *range.end());
     }
-    expression.push_str(if or_slash { r"]--\x00]" } else { r"]--[\x00/]]" });
+    expression.push_str(if may_match_slash { r"]--\x00]" } else { r"]--[\x00/]]" });
 }

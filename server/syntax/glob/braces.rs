@@ -12,6 +12,7 @@ pub fn expand_choices(pattern: &str, limit: usize) -> Option<Vec<String>> {
     expand(pattern, limit, first_group_with_comma)
 }
 
+/// Expands groups until `next_group`, which returns the span inside the next group's braces, finds no more.
 fn expand(pattern: &str, limit: usize, next_group: fn(&str) -> Option<Span>) -> Option<Vec<String>> {
     let mut finished = Vec::new();
     let mut pending = vec![pattern.to_owned()];
@@ -53,10 +54,10 @@ pub fn split_commas(text: &str) -> Vec<Span> {
 
 /// Removes the spaces around the alternatives in braces.
 pub fn tighten_braces(pattern: &str) -> String {
-    let without_spaces = |piece: &str| match piece.strip_suffix('}').and_then(|open| open.split_once('{')) {
+    let without_spaces = |piece: &str| match piece.strip_suffix('}').and_then(|unclosed| unclosed.split_once('{')) {
         Some((before, group)) => {
-            let choices: Vec<&str> = group.split(',').map(str::trim).collect();
-            format!("{before}{{{}}}", choices.join(","))
+            let alternatives: Vec<&str> = group.split(',').map(str::trim).collect();
+            format!("{before}{{{}}}", alternatives.join(","))
         }
         None => piece.to_owned(),
     };
@@ -74,21 +75,22 @@ fn first_group(pattern: &str) -> Option<Span> {
     Some(start..start + length)
 }
 
-/// Returns the span inside the first pair of braces that has a comma of its own.
+/// Returns the span inside the first pair of braces that has a comma outside any nested braces.
 fn first_group_with_comma(pattern: &str) -> Option<Span> {
-    let (mut open, mut choices) = (Vec::new(), Vec::new());
+    // `open_groups` holds, for each unclosed `{`, the offset after it and whether a comma has followed.
+    let (mut open_groups, mut groups_with_comma) = (Vec::new(), Vec::new());
     for (at, byte) in pattern.bytes().enumerate() {
         match byte {
-            b'{' => open.push((at + 1, false)),
-            b',' if let Some((_, has_comma)) = open.last_mut() => *has_comma = true,
-            b'}' if let Some((start, true)) = open.pop() => choices.push(start..at),
+            b'{' => open_groups.push((at + 1, false)),
+            b',' if let Some((_, has_comma)) = open_groups.last_mut() => *has_comma = true,
+            b'}' if let Some((start, true)) = open_groups.pop() => groups_with_comma.push(start..at),
             _ => {}
         }
     }
-    choices.into_iter().min_by_key(|choice| choice.start)
+    groups_with_comma.into_iter().min_by_key(|group| group.start)
 }
 
-/// Rewrites each `@(a|b)` as `{a,b}`.
+/// Rewrites each shell "extglob" group of the form `@(a|b)` as `{a,b}`.
 pub fn extglobs_as_braces(pattern: &str) -> String {
     let (mut text, mut rest) = (String::new(), pattern);
     while let Some((before, (inside, after))) = rest

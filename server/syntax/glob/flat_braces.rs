@@ -31,26 +31,27 @@ pub fn expand_flat(pattern: &str, limit: usize) -> Option<Vec<String>> {
         if expanded.len() * choices.len() > limit {
             return None;
         }
-        let joined = |start: &String| -> Vec<String> {
-            let with_choice = |choice: &&str| [start, before, choice.split('{').next().unwrap_or_default()].concat();
+        let with_each_choice = |prefix: &String| -> Vec<String> {
+            let with_choice = |choice: &&str| [prefix, before, choice.split('{').next().unwrap_or_default()].concat();
             choices.iter().map(with_choice).collect()
         };
-        expanded = expanded.iter().flat_map(joined).collect();
+        expanded = expanded.iter().flat_map(with_each_choice).collect();
     }
     Some(expanded.into_iter().filter_map(without_unmatched_brackets).collect())
 }
 
-/// Cuts the pattern at an unclosed `[`. Returns `None` for an unmatched `]`, which makes it match nothing.
+/// Truncates the pattern at an unclosed `[`. Returns `None` if it has an unmatched `]`, since such a pattern matches
+/// nothing.
 fn without_unmatched_brackets(mut pattern: String) -> Option<String> {
-    let mut opened = None;
+    let mut open_bracket = None;
     for (at, byte) in pattern.bytes().enumerate() {
-        match (byte, opened) {
-            (b'[', None) => opened = Some(at),
+        match (byte, open_bracket) {
+            (b'[', None) => open_bracket = Some(at),
             (b']', None) => return None,
-            (b']', Some(start)) if at > start + 1 => opened = None,
+            (b']', Some(start)) if at > start + 1 => open_bracket = None,
             _ => {}
         }
     }
-    pattern.truncate(opened.unwrap_or(pattern.len()));
+    pattern.truncate(open_bracket.unwrap_or(pattern.len()));
     Some(pattern)
 }

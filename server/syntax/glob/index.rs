@@ -1,7 +1,8 @@
 //! Matches many documents' patterns at once, in time proportional to files plus patterns, not files times patterns.
 //!
-//! Each glob is indexed by one of its literal parts, the one that the fewest others share. A path is searched for
-//! all those parts in one pass, and only the patterns indexed by a part that it contains are tried.
+//! A *member* of the index is one set of patterns, usually a document's. A *key* is a literal substring of a glob. Each
+//! glob is indexed by the key that the fewest other globs share. A path is searched for all keys in one pass, and only
+//! the members with a key that occurs in the path are tried.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -12,21 +13,24 @@ use rustc_hash::FxHashMap;
 use super::{Effect, Glob, Patterns};
 use crate::syntax::path;
 
-/// The member of an index that selects a file, and the pattern by which it does.
+/// A member that selects a file, and the pattern that matches the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Match {
+    /// The member's position in the list that was given to [`PatternIndex::new`].
     pub member: usize,
+    /// The pattern's position among the member's patterns.
     pub pattern: usize,
 }
 
-/// An index of pattern sets, called members, that finds those which select a file.
+/// An index that finds the members which select a file.
 #[derive(Debug, Default)]
 pub struct PatternIndex {
     /// Each member's base folder, and the patterns that are relative to it.
     members: Vec<(String, Rc<Patterns>)>,
-    /// The members with a pattern that has no literal part. They are tried on every path.
+    /// The members that have a pattern without a key, and so are tried on every path.
     unindexed: Vec<usize>,
-    keys: Option<AhoCorasick>,
+    key_searcher: Option<AhoCorasick>,
+    /// The members that each key indexes, in the order of the keys in `key_searcher`.
     members_by_key: Vec<Vec<usize>>,
     /// Whether any key can occur in a file name. If not, a file's folder alone determines the candidates.
     has_name_keys: bool,
@@ -39,13 +43,15 @@ pub struct FolderMatcher<'a> {
     candidates: Vec<PatternCandidate>,
 }
 
+/// A member that may select files in a given folder.
 struct PatternCandidate {
     member: usize,
-    /// The pattern that selects the whole folder, if one does.
+    /// The index of the member's pattern that selects the whole folder, if it has such a pattern.
     whole_folder_pattern: Option<usize>,
 }
 
 impl PatternIndex {
+    /// Builds the index. Each member is a base folder, and the patterns that are relative to that folder.
     pub fn new(members: Vec<(String, Rc<Patterns>)>) -> Self {
         let mut index = Self::default();
         let mut keys_per_glob = Vec::new();
@@ -64,6 +70,7 @@ impl PatternIndex {
         }
         let mut members_of_key = FxHashMap::<&str, Vec<usize>>::default();
         for (member, keys) in &keys_per_glob {
+            // Prefer the rarest key, then a key in a folder name, then the longest key.
             match keys.iter().min_by_key(|key| {
                 (
                     globs_per_key[key.text.as_str()],
@@ -83,7 +90,7 @@ impl PatternIndex {
             let mut builder = AhoCorasick::builder();
             builder.kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
             match builder.build(&keys) {
-                Ok(searcher) => index.keys = Some(searcher),
+                Ok(searcher) => index.key_searcher = Some(searcher),
                 Err(_) => index.unindexed.extend(0..members.len()),
             }
         }
@@ -127,7 +134,7 @@ impl PatternIndex {
         })
     }
 
-    fn try_on(
+    fn match_candidate(
         &self,
         &PatternCandidate {
             member,
@@ -140,27 +147,28 @@ impl PatternIndex {
         Some(Match { member, pattern })
     }
 
+    /// Appends to `members` each member with a key that occurs in `segments`, which is a folder's path or a file name.
     fn add_members_with_key_in(&self, segments: &str, members: &mut Vec<usize>) {
-        let Some(keys) = &self.keys else { return };
+        let Some(key_searcher) = &self.key_searcher else { return };
         let mut with_slashes = ["/", segments, "/"].concat();
         if with_slashes.is_ascii() {
             with_slashes.make_ascii_lowercase();
         } else {
             with_slashes = with_slashes.to_lowercase();
         }
-        for found in keys.find_overlapping_iter(&with_slashes) {
+        for found in key_searcher.find_overlapping_iter(&with_slashes) {
             members.extend(&self.members_by_key[found.pattern().as_usize()]);
         }
     }
 }
 
 impl FolderMatcher<'_> {
-    /// Whether a wanted member might select a file in this folder.
+    /// Whether a member for which `is_wanted` returns true might select a file in this folder.
     pub fn may_match(&self, is_wanted: impl Fn(usize) -> bool) -> bool {
         self.index.has_name_keys || self.candidates.iter().any(|candidate| is_wanted(candidate.member))
     }
 
-    /// Returns the wanted members that select `file`, which must be directly in the folder.
+    /// Returns the members that select `file` and pass `is_wanted`. The file must be directly in the folder.
     pub fn matches(&self, file: &str, is_wanted: impl Fn(usize) -> bool) -> Vec<Match> {
         let mut found = Vec::new();
         self.add_matches(file, is_wanted, &mut found);
@@ -171,37 +179,40 @@ impl FolderMatcher<'_> {
     pub fn add_matches(&self, file: &str, is_wanted: impl Fn(usize) -> bool, found: &mut Vec<Match>) {
         let start = found.len();
         for candidate in self.candidates.iter().filter(|candidate| is_wanted(candidate.member)) {
-            found.extend(self.index.try_on(candidate, file));
+            found.extend(self.index.match_candidate(candidate, file));
         }
         if !self.index.has_name_keys {
             return;
         }
-        let mut by_name = Vec::new();
-        self.index.add_members_with_key_in(path::name(file), &mut by_name);
-        by_name.sort_unstable();
-        by_name.dedup();
+        let mut members_by_file_name = Vec::new();
+        self.index
+            .add_members_with_key_in(path::name(file), &mut members_by_file_name);
+        members_by_file_name.sort_unstable();
+        members_by_file_name.dedup();
         let is_new = |member: &usize| {
             self.candidates
-                .binary_search_by_key(member, |known| known.member)
+                .binary_search_by_key(member, |candidate_for_folder| candidate_for_folder.member)
                 .is_err()
         };
-        for member in by_name
+        for member in members_by_file_name
             .into_iter()
             .filter(|member| is_wanted(*member) && is_new(member))
         {
             let candidate = self.index.candidate(member, path::parent(file));
-            found.extend(candidate.and_then(|candidate| self.index.try_on(&candidate, file)));
+            found.extend(candidate.and_then(|candidate| self.index.match_candidate(&candidate, file)));
         }
         found[start..].sort_unstable_by_key(|found| found.member);
     }
 }
 
-/// A lower-case substring of every match of a glob, wholly within the folder or wholly within the file name.
+/// A lower-case substring of every path that a glob matches. It never spans both the folder and the file name.
 struct IndexKey {
     text: String,
+    /// Whether the key may occur in the file name, and not only in the folder's path.
     may_be_in_name: bool,
 }
 
+/// Returns the keys by which `glob`, relative to the folder `base`, could be indexed.
 fn possible_keys(base: &str, glob: &Glob) -> Vec<IndexKey> {
     let mut runs = glob.literal_runs();
     if let Some(first) = runs.first_mut().filter(|_| !base.is_empty()) {
@@ -209,7 +220,7 @@ fn possible_keys(base: &str, glob: &Glob) -> Vec<IndexKey> {
     }
     let mut keys = Vec::new();
     for (number, run) in runs.iter().enumerate() {
-        // The last run ends with a `/` that the path does not have.
+        // `literal_runs` appends a `/` to the last run. That `/` marks the end of the path, and not of a folder.
         let run_in_path = if number + 1 == runs.len() {
             run.strip_suffix('/').unwrap_or(run)
         } else {
@@ -219,7 +230,7 @@ fn possible_keys(base: &str, glob: &Glob) -> Vec<IndexKey> {
             .rfind('/')
             .map_or(("", run.as_str()), |at| (&run[..=at], &run[at..]));
         for (piece, may_be_in_name) in [(folders, false), (rest, true)] {
-            // Non-ASCII characters change case in ways that depend on their neighbours.
+            // Keys hold only ASCII, because the lower case of some other characters depends on their neighbours.
             let ascii_parts = piece
                 .split(|character: char| !character.is_ascii())
                 .filter(|text| !text.trim_matches('/').is_empty());

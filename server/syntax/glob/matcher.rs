@@ -13,10 +13,11 @@ use super::tokens::{Dialect, Token, tokenize};
 /// A glob without braces, split into a literal prefix, a wildcard middle and a literal suffix.
 #[derive(Debug, Default)]
 pub struct Glob {
-    /// The literal start, in the author's case.
-    written_prefix: String,
-    /// The tokens as written, kept only if `middle` and `suffix` were converted to lower case.
-    written: Option<Box<[Token]>>,
+    /// The literal prefix, in the letter case that the author used.
+    original_case_prefix: String,
+    /// All tokens in the author's letter case, kept only if `middle` and `suffix` were converted to lower case.
+    original_case_tokens: Option<Box<[Token]>>,
+    /// The text before the first wildcard. Like `middle` and `suffix`, it is in lower case if `ignore_case` is set.
     prefix: String,
     middle: Vec<Token>,
     suffix: String,
@@ -27,20 +28,24 @@ pub struct Glob {
     ignore_case: bool,
     /// Whether the glob matches only folders, because it ends in `/` in a dialect where that has a meaning.
     pub folders_only: bool,
+    /// The automaton for `middle`, built on first use. It holds `None` if compiling failed.
     compiled: OnceCell<Option<Rc<Automaton>>>,
 }
 
 impl Glob {
     /// Parses one line of a gitignore file, given without its `!`.
     pub fn gitignore(line: &str, dialect: Dialect) -> Self {
-        let bare = line.strip_suffix('/').unwrap_or(line);
-        let pattern = if bare.contains('/') {
-            bare.strip_prefix('/').unwrap_or(bare).into()
+        let without_trailing_slash = line.strip_suffix('/').unwrap_or(line);
+        let pattern = if without_trailing_slash.contains('/') {
+            without_trailing_slash
+                .strip_prefix('/')
+                .unwrap_or(without_trailing_slash)
+                .into()
         } else {
-            format!("**/{bare}")
+            format!("**/{without_trailing_slash}")
         };
         Self {
-            folders_only: bare.len() < line.len(),
+            folders_only: without_trailing_slash.len() < line.len(),
             ..Self::new(&pattern, dialect)
         }
     }
@@ -49,7 +54,7 @@ impl Glob {
     pub(super) fn exactly(path: &str, ignore_case: bool) -> Self {
         let path = &*composed_on_macos(path);
         Self {
-            written_prefix: path.to_owned(),
+            original_case_prefix: path.to_owned(),
             prefix: if ignore_case {
                 path.to_lowercase()
             } else {
@@ -70,16 +75,16 @@ impl Glob {
 
     pub fn new(pattern: &str, dialect: Dialect) -> Self {
         let (pattern, ignore_case) = (&*composed_on_macos(pattern), dialect.ignore_case);
-        let written = tokenize(pattern, dialect);
+        let original_tokens = tokenize(pattern, dialect);
         if !ignore_case || !may_have_capitals(pattern) {
             return Self {
                 ignore_case,
-                ..Self::of_tokens(written)
+                ..Self::of_tokens(original_tokens)
             };
         }
         Self {
-            written_prefix: literal_run(&written),
-            written: Some(written.into()),
+            original_case_prefix: leading_literals(&original_tokens),
+            original_case_tokens: Some(original_tokens.into()),
             ignore_case,
             ..Self::of_tokens(tokenize(&pattern.to_lowercase(), dialect))
         }
@@ -90,33 +95,36 @@ impl Glob {
         let literals = |text: &str| text.chars().map(Token::Literal).collect();
         let joined = || {
             [
-                literals(&self.written_prefix),
+                literals(&self.original_case_prefix),
                 self.middle.clone(),
                 literals(&self.suffix),
             ]
             .concat()
         };
-        self.written.as_deref().map_or_else(joined, <[Token]>::to_vec)
+        self.original_case_tokens
+            .as_deref()
+            .map_or_else(joined, <[Token]>::to_vec)
     }
 
+    /// Creates a case-sensitive glob from its tokens.
     pub(super) fn of_tokens(tokens: Vec<Token>) -> Self {
-        let is_wild = |token: &Token| !matches!(token, Token::Literal(_));
-        let start = tokens.iter().position(is_wild).unwrap_or(tokens.len());
-        let end = tokens.iter().rposition(is_wild).map_or(start, |last| last + 1);
+        let is_wildcard = |token: &Token| !matches!(token, Token::Literal(_));
+        let start = tokens.iter().position(is_wildcard).unwrap_or(tokens.len());
+        let end = tokens.iter().rposition(is_wildcard).map_or(start, |last| last + 1);
         let middle = &tokens[start..end];
         let matches_one_character = |token: &&Token| matches!(token, Token::Literal(_) | Token::One { .. });
         Self {
-            written_prefix: literal_run(&tokens),
-            written: None,
-            prefix: literal_run(&tokens),
+            original_case_prefix: leading_literals(&tokens),
+            original_case_tokens: None,
+            prefix: leading_literals(&tokens),
             longest_middle_literal: middle
-                .split(is_wild)
+                .split(is_wildcard)
                 .max_by_key(|run| run.len())
-                .map(literal_run)
+                .map(leading_literals)
                 .unwrap_or_default(),
             shortest_middle: middle.iter().filter(matches_one_character).count(),
             middle: middle.to_vec(),
-            suffix: literal_run(&tokens[end..]),
+            suffix: leading_literals(&tokens[end..]),
             ignore_case: false,
             folders_only: false,
             compiled: OnceCell::new(),
@@ -125,14 +133,14 @@ impl Glob {
 
     /// The text before the first wildcard.
     pub fn literal_prefix(&self) -> &str {
-        &self.written_prefix
+        &self.original_case_prefix
     }
 
     pub fn ignores_case(&self) -> bool {
         self.ignore_case
     }
 
-    /// Returns substrings that every matching path contains, once it is wrapped in `/` at both ends.
+    /// Returns the runs of literal text between the wildcards. For every matching path, `/{path}/` contains each run.
     pub(super) fn literal_runs(&self) -> Vec<String> {
         let mut runs = Vec::new();
         let mut run = format!("/{}", self.prefix);
@@ -169,8 +177,8 @@ impl Glob {
     }
 
     fn lowercase_if_needed<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let changes = self.ignore_case && may_have_capitals(text);
-        if changes {
+        let needs_lowercasing = self.ignore_case && may_have_capitals(text);
+        if needs_lowercasing {
             text.to_lowercase().into()
         } else {
             text.into()
@@ -186,7 +194,7 @@ impl PartialEq for Glob {
     }
 }
 
-/// Composes the pattern's accents on macOS, where file names are listed composed however they are stored.
+/// On macOS, converts the pattern to Unicode NFC, which is the form in which we list file names there.
 fn composed_on_macos(pattern: &str) -> Cow<'_, str> {
     match cfg!(target_os = "macos") {
         true => crate::syntax::path::composed(pattern),
@@ -198,7 +206,8 @@ fn may_have_capitals(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii())
 }
 
-fn literal_run(tokens: &[Token]) -> String {
+/// Returns the text of the tokens before the first wildcard.
+fn leading_literals(tokens: &[Token]) -> String {
     tokens
         .iter()
         .map_while(|token| {

@@ -20,13 +20,13 @@ pub use matcher::Glob;
 pub use shape::Shape;
 pub use tokens::{Dialect, Token};
 
-/// One pattern as its author wrote it.
+/// A pattern from a document: its source text and position, and the globs that it is parsed into.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     pub text: String,
     pub span: Span,
     pub effect: Effect,
-    /// One glob for each expansion of the braces. Empty if the pattern can never match.
+    /// The globs, one for each expansion of the braces. The list is empty if the pattern can never match.
     pub globs: Rc<[Glob]>,
     /// The pattern's leading literal folders, up to the segment with the first wildcard.
     pub stem: String,
@@ -44,8 +44,8 @@ pub enum Effect {
 
 impl Pattern {
     pub fn new(text: &str, span: Span, globs: Vec<Glob>) -> Self {
-        let literal = text.split(['*', '?', '[', '{']).next().unwrap_or_default();
-        let stem = path::parent(literal.trim_start_matches('/')).to_owned();
+        let literal_prefix = text.split(['*', '?', '[', '{']).next().unwrap_or_default();
+        let stem = path::parent(literal_prefix.trim_start_matches('/')).to_owned();
         Self {
             text: text.to_owned(),
             span,
@@ -56,10 +56,10 @@ impl Pattern {
     }
 
     pub fn matches(&self, file: &str) -> bool {
-        self.matches_entry(file, false)
+        self.matches_file_or_folder(file, /* is_folder */ false)
     }
 
-    fn matches_entry(&self, path: &str, is_folder: bool) -> bool {
+    fn matches_file_or_folder(&self, path: &str, is_folder: bool) -> bool {
         let is_match = self
             .globs
             .iter()
@@ -92,7 +92,8 @@ impl Patterns {
         }
     }
 
-    /// Returns a set that holds only `pattern`, as if it were written without a `!`.
+    /// Returns a set that holds only `pattern` and follows the same matching rules as this set. A negated pattern,
+    /// which removes paths, becomes one that selects them.
     pub fn alone(&self, pattern: &Pattern) -> Self {
         let effect = if pattern.effect == Effect::Removes {
             Effect::Selects
@@ -126,22 +127,25 @@ impl Patterns {
         }
         path::lineage(folder)
             .skip(1)
-            .find_map(|outer| self.find_as_gitignore(outer, true))
+            .find_map(|ancestor| self.find_as_gitignore(ancestor, /* is_folder */ true))
     }
 
     /// Returns the index of the pattern that selects `file` itself, ignoring matches of its folders.
     fn find_by_own_path(&self, file: &str) -> Option<usize> {
         match self.like_gitignore {
-            true => self.find_as_gitignore(file, false).filter(|_| !file.is_empty()),
+            true => self
+                .find_as_gitignore(file, /* is_folder */ false)
+                .filter(|_| !file.is_empty()),
             false => self.items.iter().position(|pattern| pattern.matches(file)),
         }
     }
 
+    /// Returns the index of the last pattern that matches `path`, unless that pattern removes the path.
     fn find_as_gitignore(&self, path: &str, is_folder: bool) -> Option<usize> {
-        let deciding = self
+        let last_match = self
             .items
             .iter()
-            .rposition(|pattern| pattern.matches_entry(path, is_folder));
-        deciding.filter(|number| self.items[*number].effect != Effect::Removes)
+            .rposition(|pattern| pattern.matches_file_or_folder(path, is_folder));
+        last_match.filter(|number| self.items[*number].effect != Effect::Removes)
     }
 }

@@ -6,69 +6,75 @@ use crate::syntax::{Span, path};
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 
 impl Pattern {
-    /// Parses a git pathspec. One that git rejects matches nothing.
+    /// Parses a git pathspec. A pathspec that git rejects matches nothing.
     ///
     /// The result's `stem` is a file or folder that contains every match.
-    pub fn pathspec(item: &str, span: Span) -> Self {
+    pub fn pathspec(pathspec_text: &str, span: Span) -> Self {
         let mut pattern = Self {
             stem: String::new(),
-            ..Self::new(item, span, Vec::new())
+            ..Self::new(pathspec_text, span, Vec::new())
         };
-        let Some((magic, rest)) = split_magic(item) else {
+        let Some((magic, rest)) = split_magic(pathspec_text) else {
             return pattern;
         };
-        let Some(literal) = path::follow("", rest) else {
+        let Some(normalized_path) = path::follow("", rest) else {
             return pattern;
         };
-        let has = |word| magic.contains(&word);
-        let (ignore_case, folders_only) = (has("icase"), rest.ends_with('/'));
+        let has_magic = |word| magic.contains(&word);
+        let (ignore_case, folders_only) = (has_magic("icase"), rest.ends_with('/'));
 
-        // Read as a plain name, the pathspec selects that file, or everything in that folder.
-        let contents = if literal.is_empty() {
+        // Git first tries a pathspec as a plain path, which selects that file or everything in that folder.
+        let contents_prefix = if normalized_path.is_empty() {
             String::new()
         } else {
-            format!("{literal}/")
+            format!("{normalized_path}/")
         };
-        let mut globs = vec![Glob::starting_with(&contents, ignore_case)];
+        let mut globs = vec![Glob::starting_with(&contents_prefix, ignore_case)];
         if !folders_only {
-            globs.push(Glob::exactly(&literal, ignore_case));
+            globs.push(Glob::exactly(&normalized_path, ignore_case));
         }
-        let wildcard = literal.find(WILDCARDS).filter(|_| !has("literal") && !folders_only);
-        if wildcard.is_some() {
+        let first_wildcard = normalized_path
+            .find(WILDCARDS)
+            .filter(|_| !has_magic("literal") && !folders_only);
+        if first_wildcard.is_some() {
             let dialect = Dialect {
-                wildcards_cross_folders: !has("glob"),
+                wildcards_cross_folders: !has_magic("glob"),
                 ignore_case,
                 ..Dialect::SHELL
             };
-            globs.push(Glob::new(&literal, dialect));
+            globs.push(Glob::new(&normalized_path, dialect));
         }
         pattern.globs = globs.into();
-        if has("exclude") {
+        if has_magic("exclude") {
             pattern.effect = Effect::SelectsTheRest;
         } else if !ignore_case {
-            pattern.stem = wildcard.map_or(&*literal, |at| path::parent(&literal[..at])).to_owned();
+            pattern.stem = first_wildcard
+                .map_or(&*normalized_path, |at| path::parent(&normalized_path[..at]))
+                .to_owned();
         }
         pattern
     }
 }
 
-/// Splits a pathspec into the magic words of `:(top,glob)` or `:!` and the path. Returns `None` if git rejects it.
-fn split_magic(item: &str) -> Option<(Vec<&str>, &str)> {
-    let (magic, rest): (Vec<&str>, &str) = if let Some(long) = item.strip_prefix(":(") {
-        let (words, rest) = long.split_once(')')?;
+/// Splits a pathspec into its options, which git calls "magic", and its path. The options are written in a long form
+/// such as `:(top,glob)`, or a short form such as `:!`. Returns `None` if git rejects the pathspec.
+fn split_magic(pathspec_text: &str) -> Option<(Vec<&str>, &str)> {
+    let (magic, rest): (Vec<&str>, &str) = if let Some(long_form) = pathspec_text.strip_prefix(":(") {
+        let (words, rest) = long_form.split_once(')')?;
         (words.split(',').filter(|word| !word.is_empty()).collect(), rest)
-    } else if let Some(short) = item.strip_prefix(':') {
-        let rest = short.trim_start_matches(['/', '!', '^']);
-        let excludes = short[..short.len() - rest.len()].contains(['!', '^']);
+    } else if let Some(short_form) = pathspec_text.strip_prefix(':') {
+        let rest = short_form.trim_start_matches(['/', '!', '^']);
+        let excludes = short_form[..short_form.len() - rest.len()].contains(['!', '^']);
         (
             if excludes { vec!["exclude"] } else { Vec::new() },
             rest.strip_prefix(':').unwrap_or(rest),
         )
     } else {
-        (Vec::new(), item)
+        (Vec::new(), pathspec_text)
     };
     let is_known = |word: &&str| ["top", "literal", "glob", "icase", "exclude"].contains(word);
     let is_contradictory = magic.contains(&"glob") && magic.contains(&"literal");
-    let is_valid = !item.is_empty() && !rest.starts_with('/') && magic.iter().all(is_known) && !is_contradictory;
+    let is_valid =
+        !pathspec_text.is_empty() && !rest.starts_with('/') && magic.iter().all(is_known) && !is_contradictory;
     is_valid.then_some((magic, rest))
 }

@@ -1,4 +1,5 @@
-//! Represents what a pattern means as a set of paths, relative to the project root and independent of any dialect.
+//! Shapes: the sets of paths that patterns select, in a normal form that is relative to the project root and
+//! independent of any glob dialect. Patterns of different tools can be compared and translated through their shapes.
 
 use std::rc::Rc;
 
@@ -8,7 +9,7 @@ use crate::syntax::path;
 
 const SLASH: Token = Token::Literal('/');
 /// The most alternatives that one pattern may expand to.
-const MOST_ALTERNATIVES: usize = 64;
+const MAX_ALTERNATIVES: usize = 64;
 
 /// A set of paths, as a case-sensitive glob relative to the project root.
 ///
@@ -41,36 +42,39 @@ impl Shape {
 
     /// Returns the shape of everything in and below `folder`.
     pub fn below(folder: &str) -> Self {
-        Self::new([start(folder), vec![Token::Anything]].concat())
+        Self::new([folder_prefix_tokens(folder), vec![Token::Anything]].concat())
     }
 
     /// Returns the shape of the files directly in `folder`.
     pub fn directly_in(folder: &str) -> Self {
-        Self::new([start(folder), vec![Token::Star]].concat())
+        Self::new([folder_prefix_tokens(folder), vec![Token::Star]].concat())
     }
 
     /// Parses a pattern whose only wildcards are `*`, `**` and `?`.
     pub fn parse(pattern: &str) -> Vec<Self> {
-        normalized(tokenize(pattern, Dialect::PLAIN))
+        normalized_shapes(tokenize(pattern, Dialect::PLAIN))
     }
 
-    /// Returns the shapes that `pattern` selects, ignoring any pattern that removes paths.
+    /// Returns the shapes that `pattern` selects, or none if it is a pattern that removes paths.
     ///
-    /// `is_folder` says whether a shape names an existing folder.
+    /// `pattern` is one of `patterns`, which are relative to the folder `base`. `is_folder` says whether a shape
+    /// matches an existing folder.
     pub fn of(patterns: &Patterns, pattern: &Pattern, base: &str, is_folder: &dyn Fn(&Self) -> bool) -> Vec<Self> {
         match pattern.effect {
-            Effect::Selects | Effect::SelectsTheRest => of_pattern(pattern, base, patterns.like_gitignore, is_folder),
+            Effect::Selects | Effect::SelectsTheRest => {
+                shapes_of_pattern(pattern, base, patterns.like_gitignore, is_folder)
+            }
             _ => Vec::new(),
         }
     }
 
     /// Builds an index that finds the shapes which match a file.
     pub fn index(shapes: &[Self]) -> PatternIndex {
-        let member = |shape: &Self| {
+        let as_pattern_set = |shape: &Self| {
             let pattern = Pattern::new("", 0..0, vec![Glob::of_tokens(shape.tokens.clone())]);
             (String::new(), Rc::new(Patterns::any_of(vec![pattern])))
         };
-        PatternIndex::new(shapes.iter().map(member).collect())
+        PatternIndex::new(shapes.iter().map(as_pattern_set).collect())
     }
 
     pub fn tokens(&self) -> &[Token] {
@@ -120,11 +124,15 @@ impl Shape {
     /// Returns example paths that the shape matches, shallowest first.
     pub fn samples(&self) -> Vec<String> {
         let sample = |folders: &str| {
-            let piece = |token: &Token| match token {
+            let sample_text = |token: &Token| match token {
                 Token::Literal(character) => character.to_string(),
                 Token::One { ranges, negated, .. } => {
-                    let is_in = |character: &char| ranges.iter().any(|range| range.contains(character));
-                    let outside_class = "qz7".chars().find(|character| !is_in(character)).filter(|_| *negated);
+                    let is_in_ranges = |character: &char| ranges.iter().any(|range| range.contains(character));
+                    // For a negated class, try a few arbitrary characters to find one that the class does not list.
+                    let outside_class = "qz7"
+                        .chars()
+                        .find(|character| !is_in_ranges(character))
+                        .filter(|_| *negated);
                     outside_class
                         .or(ranges.first().map(|range| *range.start()))
                         .unwrap_or('q')
@@ -134,7 +142,7 @@ impl Shape {
                 Token::Anything => format!("{folders}new.x"),
                 Token::Folders => folders.into(),
             };
-            self.tokens.iter().map(piece).collect::<String>()
+            self.tokens.iter().map(sample_text).collect::<String>()
         };
         let mut samples = vec![sample(""), sample("some/other/")];
         samples.dedup();
@@ -144,7 +152,7 @@ impl Shape {
 
     /// Expands each small character class into one shape per character. Large and negated classes are kept.
     pub fn without_classes(&self) -> Vec<Self> {
-        let mut all = vec![Vec::new()];
+        let mut expansions = vec![Vec::new()];
         for token in &self.tokens {
             let choices: Vec<Token> = match token {
                 Token::One {
@@ -153,34 +161,35 @@ impl Shape {
                     .iter()
                     .cloned()
                     .flatten()
-                    .take(MOST_ALTERNATIVES + 1)
+                    .take(MAX_ALTERNATIVES + 1)
                     .map(Token::Literal)
                     .collect(),
                 _ => Vec::new(),
             };
-            let choices = if choices.is_empty() || all.len() * choices.len() > MOST_ALTERNATIVES {
+            let choices = if choices.is_empty() || expansions.len() * choices.len() > MAX_ALTERNATIVES {
                 vec![token.clone()]
             } else {
                 choices
             };
-            let extended = |start: &Vec<Token>| {
+            let with_each_choice = |prefix: &Vec<Token>| {
                 choices
                     .iter()
-                    .map(|choice| [start.clone(), vec![choice.clone()]].concat())
+                    .map(|choice| [prefix.clone(), vec![choice.clone()]].concat())
                     .collect::<Vec<_>>()
             };
-            all = all.iter().flat_map(extended).collect();
+            expansions = expansions.iter().flat_map(with_each_choice).collect();
         }
-        all.into_iter().map(Self::new).collect()
+        expansions.into_iter().map(Self::new).collect()
     }
 
-    fn contents(&self) -> Self {
+    /// Returns the shape of everything below the folders that this shape matches, by appending `/**`.
+    fn folder_contents(&self) -> Self {
         Self::new([&self.tokens[..], &[SLASH, Token::Anything]].concat())
     }
 }
 
 /// Returns the literal tokens of `folder` and its trailing `/`, or none for the root.
-fn start(folder: &str) -> Vec<Token> {
+fn folder_prefix_tokens(folder: &str) -> Vec<Token> {
     folder
         .chars()
         .chain((!folder.is_empty()).then_some('/'))
@@ -188,19 +197,25 @@ fn start(folder: &str) -> Vec<Token> {
         .collect()
 }
 
-/// Converts a pattern to shapes.
+/// Converts a pattern that is relative to the folder `base` to shapes.
 ///
-/// In some dialects a name matches both a file and a folder. A shape is kept for each that the author can have meant.
-fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &dyn Fn(&Shape) -> bool) -> Vec<Shape> {
+/// In gitignore syntax and in pathspecs, a name such as `build` matches both a file and the contents of a folder. The
+/// result keeps only the meanings that the author can have intended.
+fn shapes_of_pattern(
+    pattern: &Pattern,
+    base: &str,
+    like_gitignore: bool,
+    is_folder: &dyn Fn(&Shape) -> bool,
+) -> Vec<Shape> {
     if pattern.effect == Effect::SelectsTheRest {
         return vec![Shape::below("")];
     }
     let mut shapes: Vec<Shape> = pattern
         .globs
         .iter()
-        .flat_map(|glob| normalized([start(base), glob.tokens()].concat()))
+        .flat_map(|glob| normalized_shapes([folder_prefix_tokens(base), glob.tokens()].concat()))
         .collect();
-    // A pathspec also matches a file with literal wildcard characters in its name. Drop the shape for that file.
+    // A git pathspec such as `*.rs` also matches a file that is literally named `*.rs`. Drop the shape for that file.
     shapes.retain(|shape| {
         !shape
             .tokens
@@ -211,27 +226,28 @@ fn of_pattern(pattern: &Pattern, base: &str, like_gitignore: bool, is_folder: &d
     let mut intended_shapes = Vec::new();
     for shape in &shapes {
         let may_be_file_or_folder =
-            like_gitignore && shape.last_segment() != [Token::Anything] || shapes.contains(&shape.contents());
+            like_gitignore && shape.last_segment() != [Token::Anything] || shapes.contains(&shape.folder_contents());
         if shape.folders().is_some_and(|folders| shapes.contains(&folders)) {
+            // This shape is `x/**`, and `x` is also in the list. The iteration for `x` handles both.
             continue;
         } else if !may_be_file_or_folder {
             intended_shapes.push(shape.clone());
         } else if is_written_as_folder || shape.literal().is_some() && is_folder(shape) {
-            intended_shapes.push(shape.contents());
+            intended_shapes.push(shape.folder_contents());
         } else if shape.last_segment() == [Token::Star] {
             intended_shapes.push(Shape::new(
                 [&shape.tokens[..shape.tokens.len() - 1], &[Token::Anything]].concat(),
             ));
         } else {
             intended_shapes.push(shape.clone());
-            intended_shapes.extend((!shape.looks_like_file() || is_folder(shape)).then(|| shape.contents()));
+            intended_shapes.extend((!shape.looks_like_file() || is_folder(shape)).then(|| shape.folder_contents()));
         }
     }
     intended_shapes
 }
 
 /// Converts tokens to shapes in which [`Token::Anything`] occurs only as a whole last segment.
-fn normalized(tokens: Vec<Token>) -> Vec<Shape> {
+fn normalized_shapes(tokens: Vec<Token>) -> Vec<Shape> {
     let (mut finished, mut pending) = (Vec::new(), vec![tokens]);
     while let Some(tokens) = pending.pop() {
         let starts_segment = |at: usize| at == 0 || matches!(tokens[at - 1], Token::Literal('/') | Token::Folders);
@@ -246,7 +262,7 @@ fn normalized(tokens: Vec<Token>) -> Vec<Shape> {
             pending.push(replaced_with(&[Token::Folders, Token::Star]));
             continue;
         }
-        if finished.len() + pending.len() < MOST_ALTERNATIVES {
+        if finished.len() + pending.len() < MAX_ALTERNATIVES {
             pending.push(replaced_with(&[Token::Star, SLASH, Token::Anything]));
         }
         pending.push(replaced_with(&[Token::Star]));

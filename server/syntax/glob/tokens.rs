@@ -38,10 +38,11 @@ impl Dialect {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Token {
     Literal(char),
-    /// One character in `ranges`, or outside them if `negated`.
+    /// Any single character in `ranges`, or outside them if `negated`. A `?` is a negated class without ranges.
     One {
         ranges: Vec<RangeInclusive<char>>,
         negated: bool,
+        /// Whether the character may be `/`.
         or_slash: bool,
     },
     /// Any run of characters within a segment.
@@ -59,7 +60,7 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
     while let Some(&character) = characters.get(at) {
         let rest = &characters[at + 1..];
         let (token, length) = match character {
-            '*' => stars(&characters, at, dialect),
+            '*' => parse_stars(&characters, at, dialect),
             '?' => (
                 Token::One {
                     ranges: Vec::new(),
@@ -68,11 +69,12 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
                 },
                 1,
             ),
-            '[' if dialect.classes => class(rest, dialect).unwrap_or((Token::Literal('['), 1)),
+            '[' if dialect.classes => parse_class(rest, dialect).unwrap_or((Token::Literal('['), 1)),
             '\\' if dialect.escapes && !rest.is_empty() => (Token::Literal(rest[0]), 2),
             _ => (Token::Literal(character), 1),
         };
         at += length;
+        // Simplify `**/**/` to `**/`, and both `**/*` and `**/**` to `**`.
         match (tokens.last_mut(), token) {
             (Some(Token::Folders), Token::Folders) => {}
             (Some(last @ Token::Folders), Token::Star | Token::Anything) => *last = Token::Anything,
@@ -82,7 +84,8 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
     tokens
 }
 
-fn stars(characters: &[char], at: usize, dialect: Dialect) -> (Token, usize) {
+/// Parses the run of `*` that starts at index `at`. Returns its token and the number of characters consumed.
+fn parse_stars(characters: &[char], at: usize, dialect: Dialect) -> (Token, usize) {
     let count = characters[at..]
         .iter()
         .take_while(|character| **character == '*')
@@ -96,8 +99,9 @@ fn stars(characters: &[char], at: usize, dialect: Dialect) -> (Token, usize) {
     }
 }
 
-/// Parses the character class after a `[`. Returns `None` if it is never closed.
-fn class(rest: &[char], dialect: Dialect) -> Option<(Token, usize)> {
+/// Parses the character class after a `[`. Returns its token and its length, including both brackets, or `None` if the
+/// class is never closed.
+fn parse_class(rest: &[char], dialect: Dialect) -> Option<(Token, usize)> {
     let negated = dialect.negated_classes && matches!(rest.first(), Some('!' | '^'));
     let mut at = usize::from(negated);
     let mut ranges = Vec::new();

@@ -1,4 +1,6 @@
 //! Resolves link destinations to paths, and writes new destinations.
+//!
+//! A destination that starts with `mdc:` is Cursor's syntax for a path from the project root.
 
 use percent_encoding::percent_decode_str;
 
@@ -6,7 +8,8 @@ use crate::syntax::path;
 
 /// Returns the folders that a relative reference in `file` may start from.
 ///
-/// These are the file's own folder, the parent of the dot folder that contains the file, and the root.
+/// These are the file's own folder, the parent of a hidden folder that contains the file (`app` for
+/// `app/.cursor/rules/a.mdc`), and the root.
 pub fn bases_of(file: &str) -> [String; 3] {
     let dot_folder_parent = path::lineage(path::parent(file))
         .find(|folder| path::name(folder).starts_with('.'))
@@ -16,7 +19,7 @@ pub fn bases_of(file: &str) -> [String; 3] {
 
 /// Returns `link` with its path replaced by `new_path`, keeping its prefix, fragment and style of escaping.
 pub fn link_to(link: &str, new_path: &str) -> String {
-    let rest = &link[link.find(['#', '?']).unwrap_or(link.len())..];
+    let fragment_or_query = &link[link.find(['#', '?']).unwrap_or(link.len())..];
     let mut new_path = new_path.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
     if !link.contains(' ') {
         new_path = new_path.replace(' ', "%20");
@@ -25,12 +28,13 @@ pub fn link_to(link: &str, new_path: &str) -> String {
         new_path = new_path.replace('(', "%28").replace(')', "%29");
     }
     match link.starts_with("mdc:") {
-        true => format!("mdc:{}{rest}", new_path.trim_start_matches('/')),
-        false => format!("{new_path}{rest}"),
+        true => format!("mdc:{}{fragment_or_query}", new_path.trim_start_matches('/')),
+        false => format!("{new_path}{fragment_or_query}"),
     }
 }
 
-/// Returns the path that `reference` names from each of `bases`. A leading `/` means the root.
+/// Resolves `reference` against each of the folders `bases`. A leading `/` means the root, and a result that would be
+/// outside the root is skipped.
 pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
     bases
         .iter()
@@ -38,15 +42,16 @@ pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
         .collect()
 }
 
-/// Returns the path that a link names, unless the link is a URL, an anchor or a template.
+/// Returns the path that a link names, or `None` if the link is a URL, only a `#fragment`, or a placeholder such as
+/// `{name}`.
 pub fn destination(link: &str) -> Option<String> {
-    let local = link
+    let without_scheme = link
         .strip_prefix("mdc:")
         .map_or(link.into(), |from_root| format!("/{from_root}"));
-    let bare = local.split(['#', '?']).next()?;
-    let is_path = !bare.is_empty()
-        && !bare.starts_with("//")
-        && !bare.starts_with(['~', '@'])
-        && !bare.contains([':', '{', '<', '*']);
-    is_path.then(|| percent_decode_str(bare).decode_utf8_lossy().into_owned())
+    let without_fragment = without_scheme.split(['#', '?']).next()?;
+    let is_path = !without_fragment.is_empty()
+        && !without_fragment.starts_with("//")
+        && !without_fragment.starts_with(['~', '@'])
+        && !without_fragment.contains([':', '{', '<', '*']);
+    is_path.then(|| percent_decode_str(without_fragment).decode_utf8_lossy().into_owned())
 }

@@ -15,30 +15,36 @@ pub struct Mention {
     pub span: Span,
 }
 
-/// Returns the import's line if the line serves only to import a file. Returns `None` if it also reads as prose, as the
-/// package name `@acme/ui` does, or `- @package.json` in a list of files to leave alone.
+/// Returns the import's line if the line serves only to import a file.
+///
+/// Returns `None` if the line could also be meant as prose. Examples are the package name `@acme/ui`, and the item
+/// `- @package.json` in a list of files.
 pub fn line_without_words(text: &str, import: &Span) -> Option<Span> {
     let line = own_line(text, import)?;
-    let Some(written) = text[import.clone()]
+    let Some(import_path) = text[import.clone()]
         .strip_prefix('@')
         .filter(|rest| !rest.starts_with('['))
     else {
         return Some(line);
     };
-    let (name, is_item) = (path::name(written), text[line.start..import.start].contains(['-', '*']));
+    let (name, is_list_item) = (
+        path::name(import_path),
+        text[line.start..import.start].contains(['-', '*']),
+    );
     let is_document = [".md", ".mdc", ".txt"]
         .iter()
-        .any(|ending| path::ends_with_any_case(name, ending));
-    let is_file = written.starts_with(['.', '~', '/'])
+        .any(|suffix| path::ends_with_any_case(name, suffix));
+    let looks_like_file = import_path.starts_with(['.', '~', '/'])
         || path::extension(name).is_some()
+        // Some files have no extension, such as `Makefile` and `LICENSE`.
         || name.ends_with("file")
         || name.bytes().all(|byte| byte.is_ascii_uppercase());
-    (is_document || is_file && !is_item).then_some(line)
+    (is_document || looks_like_file && !is_list_item).then_some(line)
 }
 
-/// Returns the line that holds only this import, possibly as a list item.
+/// Returns the import's line if that line holds nothing else, apart from a list bullet.
 pub fn own_line(text: &str, import: &Span) -> Option<Span> {
-    // Search outwards from the import, since one long line may hold thousands of them.
+    // Search outwards from the import, since one long line may hold thousands of imports.
     let before = text[..import.start].trim_end_matches(['-', '*', ' ', '\t', lines::BOM]);
     let after = text[import.end..].trim_start_matches([' ', '\t']);
     let is_line_boundary = |character: Option<char>| matches!(character, None | Some('\n' | '\r'));
@@ -46,37 +52,37 @@ pub fn own_line(text: &str, import: &Span) -> Option<Span> {
         .then(|| lines::line_at(text, import.start))
 }
 
-/// Finds the imports in Markdown prose, skipping code, HTML and comments. A `#fragment` is dropped. Trailing
-/// punctuation is dropped only after `.md`.
+/// Finds the imports in Markdown prose from the offset `body` on, skipping code, HTML and comments. A `#fragment` is
+/// dropped. Trailing punctuation is dropped only after `.md`.
 pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
     if !text[body..].contains('@') {
         return Vec::new();
     }
-    let mut runs: Vec<Span> = Vec::new();
+    let mut text_runs: Vec<Span> = Vec::new();
     let mut is_code = false;
     let mut options = Options::ENABLE_TABLES;
-    // Our parser would read two `~/` paths as strikethrough, and the tool's does not.
+    // pulldown-cmark would read the text between two `~/` paths as strikethrough, which the tools' parsers do not.
     options.set(Options::ENABLE_STRIKETHROUGH, !text.contains("~/"));
     for (event, span) in Parser::new_ext(&text[body..], options).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(_)) => is_code = true,
             Event::End(TagEnd::CodeBlock) => is_code = false,
             // The parser splits one run of text into several events.
-            Event::Text(_) if !is_code => match runs.last_mut() {
+            Event::Text(_) if !is_code => match text_runs.last_mut() {
                 Some(run) if run.end == body + span.start => run.end = body + span.end,
                 // The tools that use this syntax treat a byte-order mark as white space.
-                _ => runs.push((body + span.start).max(lines::after_bom(text))..body + span.end),
+                _ => text_runs.push((body + span.start).max(lines::after_bom(text))..body + span.end),
             },
             _ => {}
         }
     }
-    let mention = |run: &Span, at: usize| {
+    let mention_at = |run: &Span, at: usize| {
         let rest = &text[at + 1..run.end];
         let ends_word = |(end, character): &(usize, char)| character.is_whitespace() && !rest[..*end].ends_with('\\');
         let word = &rest[..rest.char_indices().find(ends_word).map_or(rest.len(), |(end, _)| end)];
         let word = word.split('#').next()?;
         let word = Some(word.trim_end_matches(PUNCTUATION))
-            .filter(|bare| path::ends_with_any_case(bare, ".md"))
+            .filter(|without_punctuation| path::ends_with_any_case(without_punctuation, ".md"))
             .unwrap_or(word);
         let is_path =
             word.starts_with(|c: char| c.is_ascii_alphanumeric() || "._-/".contains(c)) || word.starts_with("~/");
@@ -85,8 +91,9 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
             span: at..at + 1 + word.len(),
         })
     };
-    runs.iter()
-        .flat_map(|run| at_sign_offsets(text, run.clone()).filter_map(|at| mention(run, at)))
+    text_runs
+        .iter()
+        .flat_map(|run| at_sign_offsets(text, run.clone()).filter_map(|at| mention_at(run, at)))
         .collect()
 }
 
@@ -97,7 +104,7 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
         return Vec::new();
     }
     let is_in_code = code_predicate(text, 0, !in_indented_code);
-    let mention = |(at, _): (usize, &str)| {
+    let mention_at = |(at, _): (usize, &str)| {
         let follows_opener = text[..at]
             .chars()
             .next_back()
@@ -112,10 +119,11 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
                 span: at..at + 1 + word.len(),
             })
     };
-    text.match_indices('@').filter_map(mention).collect()
+    text.match_indices('@').filter_map(mention_at).collect()
 }
 
-/// Returns a test for whether an offset is in code, with `text` parsed from `start`.
+/// Parses `text` from the offset `start`, and returns a function that says whether an offset is in code. Indented
+/// blocks count as code only if `with_indented_code` is true.
 fn code_predicate(text: &str, start: usize, with_indented_code: bool) -> impl Fn(usize) -> bool + use<> {
     let is_code = |(event, _): &(Event, Span)| match event {
         Event::Start(Tag::CodeBlock(kind)) => kind.is_fenced() || with_indented_code,
@@ -132,15 +140,15 @@ fn code_predicate(text: &str, start: usize, with_indented_code: bool) -> impl Fn
     }
 }
 
-/// Finds each path between `opening` and `closing` on one line, outside code.
+/// Finds each path between `opening` and `closing` on one line, outside code, as in `#[[file:path]]`.
 ///
-/// If `divider` is not empty, the path follows a label and that divider.
+/// If `divider` is not empty, the path follows a label and that divider, as it follows `](` in `@[label](path)`.
 pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
     if !text.contains(opening) {
         return Vec::new();
     }
-    let is_in_code = code_predicate(text, lines::after_bom(text), false);
-    let mention = |(at, _): (usize, &str)| {
+    let is_in_code = code_predicate(text, lines::after_bom(text), /* with_indented_code */ false);
+    let mention_at = |(at, _): (usize, &str)| {
         let rest = &text[at + opening.len()..];
         let line = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)].lines().next()?;
         let start = line.find(divider)? + divider.len();
@@ -152,11 +160,12 @@ pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<
     };
     text.match_indices(opening)
         .filter(|(at, _)| !is_in_code(*at))
-        .filter_map(mention)
+        .filter_map(mention_at)
         .collect()
 }
 
-/// Finds the imports anywhere except between equal runs of backticks. The path runs to the next white space.
+/// Finds the imports from the offset `body` on, except between equal runs of backticks. The path runs to the next white
+/// space.
 pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
     if !text.contains('@') {
         return Vec::new();
@@ -167,7 +176,7 @@ pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
             .get(quoted.partition_point(|region| region.end <= *at))
             .is_some_and(|region| region.contains(at))
     };
-    let mention = |at: usize| {
+    let mention_at = |at: usize| {
         let word = text[at + 1..].split([' ', '\t', '\n', '\r']).next()?;
         word.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
             .then(|| Mention {
@@ -177,7 +186,7 @@ pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
     };
     at_sign_offsets(text, body..text.len())
         .filter(|at| !is_quoted(at))
-        .filter_map(mention)
+        .filter_map(mention_at)
         .collect()
 }
 
@@ -191,22 +200,23 @@ fn at_sign_offsets(text: &str, run: Span) -> impl Iterator<Item = usize> {
         .map(move |at| run.start + at)
 }
 
-/// Returns the spans from each run of backticks to the next run as long, or failing that, to a shorter one.
+/// Returns the spans that backticks enclose. A run of backticks is closed by the next run of the same length, or by a
+/// shorter run if there is none.
 fn backtick_regions(text: &str) -> Vec<Span> {
     const LONGEST_FENCE: usize = 16;
     let mut regions = Vec::new();
-    let mut from = 0;
-    while let Some(start) = text[from..].find('`').map(|at| from + at) {
+    let mut search_start = 0;
+    while let Some(start) = text[search_start..].find('`').map(|at| search_start + at) {
         let length = text[start..]
             .bytes()
             .take(LONGEST_FENCE)
             .take_while(|byte| *byte == b'`')
             .count();
-        let closed = (1..=length)
+        let region_end = (1..=length)
             .rev()
             .find_map(|length| Some(start + 2 * length + text[start + length..].find(&text[start..start + length])?));
-        from = closed.unwrap_or(start + length);
-        regions.extend(closed.map(|end| start..end));
+        search_start = region_end.unwrap_or(start + length);
+        regions.extend(region_end.map(|end| start..end));
     }
     regions
 }

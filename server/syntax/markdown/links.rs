@@ -1,11 +1,11 @@
-//! Finds the places in a Markdown text that name another file: links, HTML attributes and `@` imports.
+//! Finds the references to other files in a Markdown text: links, HTML attributes and `@` imports.
 
 use super::imports;
 use crate::syntax::{Span, markdown};
 
-/// One place that names a file or a heading.
+/// A reference to a file or a heading.
 pub struct Link {
-    /// The destination as it is written. For an import, this includes the `@`.
+    /// The span of the destination in the text. For an import, this includes the `@`.
     pub span: Span,
     pub destination: String,
     pub is_import: bool,
@@ -43,12 +43,12 @@ pub fn find(text: &str) -> Vec<Link> {
 
 /// Returns the second definition of each link label that is defined twice. The parser keeps only the first.
 fn repeated_definitions(text: &str) -> Vec<markdown::Reference> {
-    let mut without_first = text.to_owned();
-    for (whole, _) in markdown::definitions(text, 0) {
-        without_first.replace_range(whole.clone(), &" ".repeat(whole.len()));
+    let mut without_first_definitions = text.to_owned();
+    for (definition_span, _) in markdown::definitions(text, 0) {
+        without_first_definitions.replace_range(definition_span.clone(), &" ".repeat(definition_span.len()));
     }
-    let second = markdown::definitions(&without_first, 0).into_iter();
-    second.map(|(_, reference)| reference).collect()
+    let second_definitions = markdown::definitions(&without_first_definitions, 0).into_iter();
+    second_definitions.map(|(_, reference)| reference).collect()
 }
 
 /// Finds the quoted values of `href` and `src` attributes.
@@ -75,7 +75,7 @@ pub fn html_links(text: &str) -> Vec<Link> {
     found
 }
 
-/// The fragment by which a link names this heading, as GitHub derives it.
+/// Returns the `#fragment`, without its `#`, by which a link refers to `heading` on GitHub.
 pub fn anchor_of(heading: &str) -> String {
     let is_kept = |character: &char| character.is_alphanumeric() || " -_".contains(*character);
     let words: String = heading.trim().to_lowercase().chars().filter(is_kept).collect();

@@ -13,7 +13,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::{Span, lines};
 
-/// Returns the first 8 KiB of `body`, which bounds the search for its opening lines.
+/// Returns the first 8 KiB of `body`, for searches that need not read all of a huge document.
 pub fn start_of(body: &str) -> &str {
     &body[..body.floor_char_boundary(8192)]
 }
@@ -27,11 +27,11 @@ pub struct Heading {
 }
 
 pub fn headings(body: &str) -> Vec<Heading> {
-    let (mut found, mut open) = (Vec::new(), None);
+    let (mut found, mut open_heading) = (Vec::new(), None);
     for (event, span) in Parser::new(body).into_offset_iter() {
-        match (event, &mut open) {
+        match (event, &mut open_heading) {
             (Event::Start(Tag::Heading { level, .. }), _) => {
-                open = Some(Heading {
+                open_heading = Some(Heading {
                     text: String::new(),
                     level: level as usize,
                     at: span.start,
@@ -43,7 +43,7 @@ pub fn headings(body: &str) -> Vec<Heading> {
             }
             (Event::SoftBreak, Some(heading)) => heading.text.push(' '),
             (Event::End(TagEnd::Heading(_)), _) => {
-                found.extend(open.take().filter(|heading| !heading.text.trim().is_empty()))
+                found.extend(open_heading.take().filter(|heading| !heading.text.trim().is_empty()))
             }
             _ => {}
         }
@@ -51,21 +51,21 @@ pub fn headings(body: &str) -> Vec<Heading> {
     found
 }
 
-/// Whether `tag` is text that Markdown mistakes for HTML, such as the end of `Vec<String>`.
+/// Whether `tag` is text that Markdown mistakes for HTML, such as the `<String>` in `Vec<String>`.
 ///
-/// A comment, a line break and a tag that is closed in `around` are real HTML.
-pub fn is_word_in_brackets(tag: &str, around: &str) -> bool {
-    let is_closed = || around.contains(&tag.replacen('<', "</", 1));
+/// A comment, a line break and a tag that is closed in `surrounding_text` are real HTML.
+pub fn is_word_in_brackets(tag: &str, surrounding_text: &str) -> bool {
+    let is_closed = || surrounding_text.contains(&tag.replacen('<', "</", 1));
     !tag.starts_with("<!--") && !tag.contains(['=', '/']) && tag != "<br>" && !is_closed()
 }
 
 /// Returns the HTML comments in `text[within]` that form blocks of their own.
 pub fn block_comments(text: &str, within: Span) -> Vec<Span> {
-    let part = &text[within.clone()];
-    let blocks = Parser::new(part)
+    let searched_text = &text[within.clone()];
+    let blocks = Parser::new(searched_text)
         .into_offset_iter()
         .filter(|(event, _)| *event == Event::Start(Tag::HtmlBlock));
-    let comments = blocks.filter(|(_, span)| is_blank_but_for_comments(&part[span.clone()]));
+    let comments = blocks.filter(|(_, span)| is_blank_but_for_comments(&searched_text[span.clone()]));
     comments
         .map(|(_, span)| within.start + span.start..within.start + span.end)
         .collect()
@@ -78,34 +78,41 @@ pub fn html(text: &str) -> Vec<Span> {
     html.map(|(_, span)| span).collect()
 }
 
-/// A link's destination, or a code span outside a link.
+/// A possible mention of a file: a link's destination, or a code span that holds a `/` and is outside any link.
 pub struct Reference {
+    /// The destination with its escapes decoded, or the content of the code span.
     pub text: String,
     /// The span of the destination as written, with its escapes. For a reference-style link, the whole link.
     pub span: Span,
+    /// Whether this is a link's destination, and not a code span.
     pub is_link: bool,
 }
 
 /// Returns the references in `text` from the offset `body` on, skipping code blocks.
 pub fn references(text: &str, body: usize) -> Vec<Reference> {
-    find_references(text, body, true)
+    find_references(text, body, /* includes_reference_links */ true)
 }
 
+/// Finds the references from the offset `body` on. Reference-style links such as `[text][label]` are skipped unless
+/// `includes_reference_links` is true.
 fn find_references(text: &str, body: usize, includes_reference_links: bool) -> Vec<Reference> {
-    let part = up_to_last_reference(&text[body..]);
+    let searched_text = up_to_last_reference(&text[body..]);
     let has_path_in_code = || {
-        part.split('`')
+        searched_text
+            .split('`')
             .skip(1)
             .any(|piece| piece.contains('/') && !piece.contains([' ', '\n']))
     };
-    if !part.contains("](") && !part.contains("]:") && !has_path_in_code() {
+    if !searched_text.contains("](") && !searched_text.contains("]:") && !has_path_in_code() {
         return Vec::new();
     }
     let mut found = Vec::new();
     // This is a stack, because a link may contain an image.
     let mut open_links = Vec::new();
     let mut label_end = 0;
-    for (event, span) in Parser::new_ext(part, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter() {
+    for (event, span) in
+        Parser::new_ext(searched_text, Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES).into_offset_iter()
+    {
         let span = body + span.start..body + span.end;
         match event {
             Event::Start(
@@ -121,13 +128,13 @@ fn find_references(text: &str, body: usize, includes_reference_links: bool) -> V
                 continue;
             }
             Event::End(TagEnd::Link | TagEnd::Image) if let Some((link_type, destination)) = open_links.pop() => {
-                let written = match link_type {
+                let destination_span = match link_type {
                     LinkType::Email => None,
                     LinkType::Autolink => Some(span.start + 1..span.end - 1),
                     LinkType::Inline => destination_after(text, label_end..span.end - 1, "]("),
                     _ => includes_reference_links.then(|| span.clone()),
                 };
-                found.extend(written.map(|span| Reference {
+                found.extend(destination_span.map(|span| Reference {
                     text: destination.into_string(),
                     span,
                     is_link: true,
@@ -147,22 +154,23 @@ fn find_references(text: &str, body: usize, includes_reference_links: bool) -> V
 
 /// Returns the destination after the first `opening` in `text[within]`, without its angle brackets.
 fn destination_after(text: &str, within: Span, opening: &str) -> Option<Span> {
-    let part = text.get(within.clone())?;
-    let is_escaped = |at: usize| part[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
-    let (at, _) = part.match_indices(opening).find(|(at, _)| !is_escaped(*at))?;
-    let rest = &part[at + opening.len()..];
+    let slice = text.get(within.clone())?;
+    let is_escaped = |at: usize| slice[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
+    let (at, _) = slice.match_indices(opening).find(|(at, _)| !is_escaped(*at))?;
+    let rest = &slice[at + opening.len()..];
     // In a block quote, the destination may be on a line of its own.
     let rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '>']);
-    let (rest, ends): (_, &[char]) = match rest.strip_prefix('<') {
+    let (rest, terminators): (_, &[char]) = match rest.strip_prefix('<') {
         Some(inside) => (inside, &['>']),
         None => (rest, &[' ', '\t', '\r', '\n']),
     };
     let start = within.end - rest.len();
-    Some(start..start + rest.find(ends).unwrap_or(rest.len()))
+    Some(start..start + rest.find(terminators).unwrap_or(rest.len()))
 }
 
-/// Cuts `body` after the paragraph with the last possible reference. Later text can affect a reference only by defining
-/// a link, so a body with definitions is kept whole.
+/// Returns `body` up to the end of the last paragraph that could hold a reference, to save parsing the rest.
+///
+/// Later text can affect a reference only by defining a link label, so a body with such definitions is returned whole.
 fn up_to_last_reference(body: &str) -> &str {
     if body.contains("]:") {
         return body;
@@ -183,23 +191,23 @@ pub fn may_link_to_files(text: &str) -> bool {
     text.contains("]:") || text.split("](").skip(1).any(is_local)
 }
 
-/// Returns the link definitions, such as `[label]: path`, in order, each with its destination.
+/// Returns the span and the destination of each link definition, such as `[label]: path`, from the offset `body` on.
 pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     if !text[body..].contains("]:") {
         return Vec::new();
     }
     let parser = Parser::new_ext(&text[body..], Options::ENABLE_FOOTNOTES);
     let located = parser.reference_definitions().iter().filter_map(|(_, definition)| {
-        let whole = body + definition.span.start..body + definition.span.end;
+        let definition_span = body + definition.span.start..body + definition.span.end;
         let reference = Reference {
             text: definition.dest.to_string(),
-            span: destination_after(text, whole.clone(), "]:")?,
+            span: destination_after(text, definition_span.clone(), "]:")?,
             is_link: true,
         };
-        Some((whole, reference))
+        Some((definition_span, reference))
     });
     let mut found: Vec<_> = located.collect();
-    found.sort_by_key(|(whole, _)| whole.start);
+    found.sort_by_key(|(definition_span, _)| definition_span.start);
     found
 }
 
@@ -215,22 +223,23 @@ pub fn footnotes(text: &str) -> Vec<Span> {
 
 /// Returns every reference that must be edited when a path changes, in order.
 pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
-    let mut found = find_references(text, body, false);
+    let mut found = find_references(text, body, /* includes_reference_links */ false);
     found.extend(definitions(text, body).into_iter().map(|(_, reference)| reference));
     found.sort_by_key(|reference| reference.span.start);
     found
 }
 
-/// Returns the fence of a code block that `text` leaves open.
+/// Returns the opening backticks or tildes of a code block that is still unclosed at the end of `text`.
 pub fn open_fence(text: &str) -> Option<&str> {
+    // A code block is unclosed if it also takes in a paragraph that is appended to the text.
     let with_extra_paragraph = format!("{text}\n\nmore\n");
     let mut events = Parser::new(&with_extra_paragraph).into_offset_iter();
     let (_, block) = events.find(|(event, span)| {
         matches!(event, Event::Start(Tag::CodeBlock(_))) && span.end == with_extra_paragraph.len()
     })?;
     let opening = text.get(block.start..)?;
-    let mark = opening.chars().next()?;
-    Some(&opening[..opening.len() - opening.trim_start_matches(mark).len()])
+    let fence_character = opening.chars().next()?;
+    Some(&opening[..opening.len() - opening.trim_start_matches(fence_character).len()])
 }
 
 pub fn is_blank_but_for_comments(body: &str) -> bool {

@@ -1,4 +1,5 @@
-//! Finds paired delimiters in Markdown: HTML elements, and blocks between marker comments.
+//! Finds paired delimiters in Markdown: HTML elements, and blocks between comments such as `<!-- begin -->` and
+//! `<!-- end -->`.
 
 use std::cmp::Reverse;
 
@@ -6,17 +7,19 @@ use rustc_hash::FxHashMap;
 
 use crate::syntax::{Span, lines, markdown};
 
-/// Returns the span of each element and each marked block, including its opening and closing tags.
+/// Returns the span of each element and each block between paired comments, including both delimiters.
 pub fn find(text: &str) -> Vec<Span> {
     let mut pairs = Vec::new();
-    // Open tags, keyed by element name or a comment's first word. `begin` and `end` markers use the empty key.
-    let mut open = FxHashMap::<String, Vec<usize>>::default();
+    // The start offsets of the tags that are not yet closed, by the name in their `Tag`.
+    let mut open_tags = FxHashMap::<String, Vec<usize>>::default();
     for html in spans_with_tags(text) {
         let mut rest = html;
         while let Some((tag, span)) = next_tag(text, rest.clone()) {
             match tag {
-                Tag::Opening(name) => open.entry(name).or_default().push(span.start),
-                Tag::Closing(name) => pairs.extend(open.get_mut(&name).and_then(Vec::pop).map(|start| start..span.end)),
+                Tag::Opening(name) => open_tags.entry(name).or_default().push(span.start),
+                Tag::Closing(name) => {
+                    pairs.extend(open_tags.get_mut(&name).and_then(Vec::pop).map(|start| start..span.end))
+                }
             }
             rest.start = span.end;
         }
@@ -33,6 +36,7 @@ fn spans_with_tags(text: &str) -> Vec<Span> {
     let mut spans = markdown::html(text);
     spans.extend(lines::lines(text, 0..text.len()).map(|line| line.span).filter(has_tag));
     spans.sort_by_key(|candidate| (candidate.start, Reverse(candidate.end)));
+    // Merge the spans that overlap.
     spans.dedup_by(|later, earlier| {
         let overlaps = later.start < earlier.end;
         earlier.end = if overlaps {
@@ -45,11 +49,16 @@ fn spans_with_tags(text: &str) -> Vec<Span> {
     spans
 }
 
+/// An opening or closing delimiter, with the name by which the two are paired.
+///
+/// The name is `<` plus an element's name, or `<!--` plus a comment's first word. It is empty for a comment with the
+/// word `begin`, `start` or `end`, so that any such comments pair up.
 enum Tag {
     Opening(String),
     Closing(String),
 }
 
+/// Returns the first tag or comment in `text[within]`, with its span.
 fn next_tag(text: &str, within: Span) -> Option<(Tag, Span)> {
     let start = within.start + text[within.clone()].find('<')?;
     let rest = &text[start..within.end];

@@ -30,7 +30,7 @@ pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
     };
     parser.skip_to_content();
     let root = match parser.peek() {
-        Some('{') => parser.flow()?,
+        Some('{') => parser.flow_collection()?,
         _ => parser.block_map(parser.column())?,
     };
     parser.skip_to_content();
@@ -38,11 +38,14 @@ pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
     Ok(Reading { root, stop })
 }
 
+/// A recursive-descent parser. It is `Copy`, so that a copy can look ahead without consuming text.
 #[derive(Clone, Copy)]
 struct ForgivingParser<'a> {
     text: &'a str,
+    /// The offset of the next character to read.
     at: usize,
     line_start: usize,
+    /// The number of maps and lists that enclose the value being read.
     depth: usize,
 }
 
@@ -51,7 +54,9 @@ struct ForgivingParser<'a> {
 enum ParseContext {
     /// At the start of a line, where the scalar may be a key.
     LineStart,
+    /// After a key on the same line, where a `:` does not end the scalar.
     AfterKey,
+    /// Inside `[]` or `{}`, where a comma or a bracket also ends the scalar.
     InBrackets,
 }
 
@@ -86,7 +91,7 @@ impl<'a> ForgivingParser<'a> {
     /// Skips white space, comments and directives.
     fn skip_to_content(&mut self) {
         loop {
-            self.skip_while(is_blank);
+            self.skip_while(is_white_space);
             match self.peek() {
                 Some('#') => self.at = self.line_end(),
                 Some('%') if self.starts_line() => self.at = self.line_end(),
@@ -105,16 +110,18 @@ impl<'a> ForgivingParser<'a> {
         self.at - self.line_start
     }
 
+    /// Whether only white space comes before the current position on its line.
     fn starts_line(&self) -> bool {
-        self.text[self.line_start..self.at].chars().rev().all(is_blank)
+        self.text[self.line_start..self.at].chars().rev().all(is_white_space)
     }
 
     /// Whether the next character is `sign`, followed by white space or the end of the text.
     fn is_at_indicator(&self, sign: char) -> bool {
         let after = self.rest().strip_prefix(sign);
-        after.is_some_and(|after| after.chars().next().is_none_or(is_blank))
+        after.is_some_and(|after| after.chars().next().is_none_or(is_white_space))
     }
 
+    /// Runs `read` one level deeper, or fails if that would exceed the limit on nesting.
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Node, SyntaxError>) -> Result<Node, SyntaxError> {
         if self.depth == limits::FRONT_MATTER_DEPTH {
             let here = self.at..self.at;
@@ -156,21 +163,22 @@ impl ForgivingParser<'_> {
         if self.peek().is_none_or(|first| matches!(first, '[' | '{')) || self.is_at_indicator('-') {
             return None;
         }
-        let mut ahead = *self;
-        let key = ahead.scalar(ParseContext::LineStart);
-        ahead.skip_spaces();
-        if key.1.is_empty() || !ahead.is_at_indicator(':') {
+        let mut lookahead = *self;
+        let (key, key_span) = lookahead.scalar(ParseContext::LineStart);
+        lookahead.skip_spaces();
+        if key_span.is_empty() || !lookahead.is_at_indicator(':') {
             return None;
         }
-        ahead.advance();
-        *self = ahead;
-        Some(key)
+        lookahead.advance();
+        *self = lookahead;
+        Some((key, key_span))
     }
 
     fn is_at_key(&self) -> bool {
         self.clone().key().is_some()
     }
 
+    /// Parses the value after a key's colon. `indent` is the map's column, and `key_column` is this key's column.
     fn value_after_key(&mut self, indent: usize, key_column: usize) -> Result<Node, SyntaxError> {
         let empty_value = Node::text(self.at..self.at, "");
         self.skip_to_content();
@@ -179,7 +187,7 @@ impl ForgivingParser<'_> {
             Some(_) if self.is_at_indicator('-') && self.column() >= indent => {
                 self.block_list(if self.starts_line() { self.column() } else { indent })
             }
-            Some(_) if !self.starts_line() && self.is_at_block_text() => self.block_value(key_column),
+            Some(_) if !self.starts_line() && self.is_at_block_scalar() => self.block_value(key_column),
             Some(_) if !self.starts_line() => self.inline_value(indent, ParseContext::AfterKey),
             Some(_) if self.column() > indent => self.block_value(indent),
             Some(_) => Ok(empty_value),
@@ -206,6 +214,7 @@ impl ForgivingParser<'_> {
         })
     }
 
+    /// Parses a list, a map or any other value. `outer_indent` is the column of the enclosing map or list.
     fn block_value(&mut self, outer_indent: usize) -> Result<Node, SyntaxError> {
         if self.is_at_indicator('-') {
             self.block_list(self.column())
@@ -216,18 +225,19 @@ impl ForgivingParser<'_> {
         }
     }
 
+    /// Parses a scalar, or a `[]` or `{}` collection.
     fn inline_value(&mut self, outer_indent: usize, context: ParseContext) -> Result<Node, SyntaxError> {
         let (text, span) = match self.peek() {
-            Some('[' | '{') => return self.flow(),
+            Some('[' | '{') => return self.flow_collection(),
             Some('"' | '\'') => self.scalar(context),
-            _ if self.is_at_block_text() => self.block_text(outer_indent),
-            _ => self.wrapped_text(outer_indent, context),
+            _ if self.is_at_block_scalar() => self.block_scalar(outer_indent),
+            _ => self.multiline_plain_scalar(outer_indent, context),
         };
         Ok(Node::text(span, text))
     }
 
     /// Parses a `[]` or `{}` collection. Commas are optional, and an unclosed collection runs to the end of the text.
-    fn flow(&mut self) -> Result<Node, SyntaxError> {
+    fn flow_collection(&mut self) -> Result<Node, SyntaxError> {
         let (start, closer) = (self.at, if self.peek() == Some('[') { ']' } else { '}' });
         let (mut items, mut fields) = (Vec::<Node>::new(), Vec::new());
         let mut key = None;
@@ -236,7 +246,7 @@ impl ForgivingParser<'_> {
             self.skip_to_content();
             let node = match self.peek() {
                 None => break,
-                Some('[' | '{') => self.nested(Self::flow)?,
+                Some('[' | '{') => self.nested(Self::flow_collection)?,
                 Some(character) if character == closer => {
                     self.advance();
                     break;
@@ -279,31 +289,32 @@ impl ForgivingParser<'_> {
 
 /// Scalars.
 impl ForgivingParser<'_> {
+    /// Parses a quoted string, or one line of an unquoted scalar. Returns its text and its span.
     fn scalar(&mut self, context: ParseContext) -> (String, Span) {
         let start = self.at;
         if let Some(quote @ ('"' | '\'')) = self.peek() {
-            return (self.quoted(quote), start..self.at);
+            return (self.quoted_string(quote), start..self.at);
         }
-        let mut follows_blank = false;
+        let mut follows_white_space = false;
         while let Some(character) = self.peek() {
             let ends = match character {
                 '\n' | '\r' => true,
-                '#' => follows_blank,
+                '#' => follows_white_space,
                 ':' => context != ParseContext::AfterKey && self.is_at_indicator(':'),
                 _ => context == ParseContext::InBrackets && ",[]{}".contains(character),
             };
             if ends {
                 break;
             }
-            follows_blank = is_blank(character);
+            follows_white_space = is_white_space(character);
             self.advance();
         }
         let span = trim(self.text, start..self.at);
         (self.text[span.clone()].to_owned(), span)
     }
 
-    /// Parses a quoted string. An unclosed one runs to the end of the text.
-    fn quoted(&mut self, quote: char) -> String {
+    /// Parses a quoted string. An unclosed string runs to the end of the text.
+    fn quoted_string(&mut self, quote: char) -> String {
         let mut text = String::new();
         self.advance();
         while let Some(character) = self.peek() {
@@ -314,9 +325,9 @@ impl ForgivingParser<'_> {
                     text.push('\'');
                 }
                 _ if character == quote => break,
-                '\\' if quote == '"' => self.escape(&mut text),
+                '\\' if quote == '"' => self.decode_escape(&mut text),
                 '\n' | '\r' => {
-                    self.skip_while(is_blank);
+                    self.skip_while(is_white_space);
                     text.truncate(text.trim_end().len());
                     text.push(' ');
                 }
@@ -327,12 +338,12 @@ impl ForgivingParser<'_> {
     }
 
     /// Decodes the escape after a backslash into `text`. An unknown escape keeps its backslash.
-    fn escape(&mut self, text: &mut String) {
+    fn decode_escape(&mut self, text: &mut String) {
         const ESCAPE_LETTERS: &str = "ntr0abevf_ \\\"/";
         const ESCAPED_CHARACTERS: &str = "\n\t\r\0\x07\x08\x1b\x0b\x0c\u{a0} \\\"/";
         let Some(letter) = self.peek() else { return };
         if matches!(letter, '\n' | '\r') {
-            return self.skip_while(is_blank);
+            return self.skip_while(is_white_space);
         }
         self.advance();
         let digits = [('x', 2), ('u', 4), ('U', 8)]
@@ -345,47 +356,49 @@ impl ForgivingParser<'_> {
         if let Some((character, digits)) = from_hex_code {
             self.at += digits;
             text.push(character);
-        } else if let Some(meaning) = ESCAPE_LETTERS
+        } else if let Some(escaped_character) = ESCAPE_LETTERS
             .find(letter)
             .and_then(|at| ESCAPED_CHARACTERS.chars().nth(at))
         {
-            text.push(meaning);
+            text.push(escaped_character);
         } else {
             text.extend(['\\', letter]);
         }
     }
 
     /// Parses an unquoted scalar, which continues over the indented lines below, up to a key or a comment.
-    fn wrapped_text(&mut self, outer_indent: usize, context: ParseContext) -> (String, Span) {
+    fn multiline_plain_scalar(&mut self, outer_indent: usize, context: ParseContext) -> (String, Span) {
         let (mut text, mut span) = self.scalar(context);
         loop {
-            let mut ahead = *self;
-            ahead.skip_while(is_blank);
-            let continues_scalar = ahead.peek().is_some_and(|first| !"#[{".contains(first))
-                && ahead.starts_line()
-                && ahead.column() > outer_indent
-                && !ahead.is_at_key();
+            let mut lookahead = *self;
+            lookahead.skip_while(is_white_space);
+            let continues_scalar = lookahead.peek().is_some_and(|first| !"#[{".contains(first))
+                && lookahead.starts_line()
+                && lookahead.column() > outer_indent
+                && !lookahead.is_at_key();
             if !continues_scalar {
                 return (text, span);
             }
-            let (more, more_span) = ahead.scalar(ParseContext::LineStart);
-            if more_span.is_empty() {
+            let (continuation, continuation_span) = lookahead.scalar(ParseContext::LineStart);
+            if continuation_span.is_empty() {
                 return (text, span);
             }
-            text.extend([" ", &more]);
-            span.end = more_span.end;
-            *self = ahead;
+            text.extend([" ", &continuation]);
+            span.end = continuation_span.end;
+            *self = lookahead;
         }
     }
 
-    fn is_at_block_text(&self) -> bool {
+    /// Whether the rest of the line is the `|` or `>` that starts a block scalar, with optional modifiers and a
+    /// comment.
+    fn is_at_block_scalar(&self) -> bool {
         let after = self.text[self.at..self.line_end()].strip_prefix(['|', '>']);
         let after = after.map(|after| after.trim_start_matches(|c| matches!(c, '1'..='9' | '+' | '-')).trim());
         after.is_some_and(|after| after.is_empty() || after.starts_with('#'))
     }
 
     /// Parses the lines below `|` or `>`, without their indentation or a final line ending.
-    fn block_text(&mut self, outer_indent: usize) -> (String, Span) {
+    fn block_scalar(&mut self, outer_indent: usize) -> (String, Span) {
         let (start, separator) = (self.at, if self.peek() == Some('|') { "\n" } else { " " });
         self.at = self.line_end();
         let (mut parts, mut least_indent) = (Vec::new(), None);
@@ -405,6 +418,6 @@ impl ForgivingParser<'_> {
     }
 }
 
-fn is_blank(character: char) -> bool {
+fn is_white_space(character: char) -> bool {
     matches!(character, ' ' | '\t' | '\n' | '\r')
 }

@@ -1,4 +1,5 @@
-//! Parses the line-based subset of YAML that Majordomus reads. It accepts things that YAML rejects, and the reverse.
+//! Parses the line-based subset of YAML that the tool Majordomus reads.
+//! The subset accepts some text that YAML rejects, and rejects some valid YAML.
 //!
 //! The result is one flat map with dotted keys (`children.exempt`, `projections.0.provider`), whose values are
 //! text or lists of text.
@@ -18,7 +19,7 @@ pub struct Parsed {
     pub misreads: Vec<Misread>,
 }
 
-/// A place where the subset silently differs from what YAML would read.
+/// A value that the subset reads differently from YAML, without reporting an error.
 pub struct Misread {
     pub key: String,
     pub span: Span,
@@ -36,61 +37,67 @@ pub enum MisreadKind {
     CommentAsValue,
     /// A comma splits an item of an inline list, even inside quotes.
     CommaInQuotes,
+    /// A key occurs twice, and its values are merged or one is dropped.
     RepeatedKey,
 }
 
 pub fn parse(text: &str, within: Span) -> Parsed {
-    let mut reader = LineParser {
+    let mut parser = LineParser {
         text,
         ..LineParser::default()
     };
     if within.len() > limits::FRONT_MATTER_BYTES {
         let line = line_at(text, within.start);
-        reader.errors.push(SyntaxError::over_limit(
+        parser.errors.push(SyntaxError::over_limit(
             line,
             limits::FRONT_MATTER_BYTES,
             "bytes in a header",
         ));
     } else {
         for line in lines(text, within.clone()) {
-            reader.line(line.span);
+            parser.parse_line(line.span);
         }
     }
     let root = Node {
         span: within,
-        value: Value::Map(reader.fields),
+        value: Value::Map(parser.fields),
     };
     Parsed {
         root,
-        errors: reader.errors,
-        misreads: reader.misreads,
+        errors: parser.errors,
+        misreads: parser.misreads,
     }
 }
 
-/// A key without a value, or a list item that is a map. Its own keys sit two spaces deeper.
+/// A line under which more lines may be nested: a key without a value, or a list item that is a map. The nested keys
+/// are indented by two more spaces.
 struct OpenBlock {
     indent: usize,
+    /// The full dotted key, which ends in the item's index for a list item.
     key: String,
     key_span: Span,
-    is_item: bool,
+    is_list_item: bool,
+    /// Whether a list item has been read under this key.
     has_items: bool,
 }
 
 #[derive(Default)]
 struct LineParser<'a> {
     text: &'a str,
-    open: Vec<OpenBlock>,
+    /// The blocks that enclose the current line, outermost first.
+    open_blocks: Vec<OpenBlock>,
     fields: Vec<Field>,
     field_index_by_key: FxHashMap<String, usize>,
-    maps_in_list: FxHashMap<String, usize>,
-    /// The indent of the last bad line. Lines nested under it report no further error.
-    failed_indent: Option<usize>,
+    /// For each list, how many of its items so far are maps. The count gives the index in the next map's dotted key.
+    map_count_by_list_key: FxHashMap<String, usize>,
+    /// The indent of the last line with an error, until a valid line follows. Lines nested under it report no error.
+    last_error_indent: Option<usize>,
     errors: Vec<SyntaxError>,
     misreads: Vec<Misread>,
 }
 
 impl LineParser<'_> {
-    fn line(&mut self, span: Span) {
+    fn parse_line(&mut self, span: Span) {
         let line = &self.text[span.clone()];
         let content = line.trim_start_matches(' ');
         let indent = line.len() - content.len();
@@ -105,16 +112,19 @@ impl LineParser<'_> {
         } else if indent % 2 == 1 {
             Err(self.error(rest, "the indent is odd", "indent by two spaces a level"))
         } else if content.starts_with("- ") {
-            self.item(indent, rest)
+            self.parse_list_item(indent, rest)
         } else {
-            self.key_line(indent, rest)
+            self.parse_key_line(indent, rest)
         };
         match outcome {
-            Ok(()) => self.failed_indent = None,
-            Err(_) if self.failed_indent.is_some_and(|failed| indent >= failed && indent > 0) => {}
+            Ok(()) => self.last_error_indent = None,
+            Err(_)
+                if self
+                    .last_error_indent
+                    .is_some_and(|error_indent| indent >= error_indent && indent > 0) => {}
             Err(error) => {
                 self.errors.push(error);
-                self.failed_indent = Some(indent);
+                self.last_error_indent = Some(indent);
             }
         }
     }
@@ -123,35 +133,39 @@ impl LineParser<'_> {
         SyntaxError::new(trim(self.text, span), message).with_help(help)
     }
 
-    fn item(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
-        let can_own_item = |block: &OpenBlock| !block.is_item && (block.indent == indent || block.indent + 2 == indent);
-        let Some(owner) = self.open.iter().rposition(can_own_item) else {
+    fn parse_list_item(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
+        let can_be_parent =
+            |block: &OpenBlock| !block.is_list_item && (block.indent == indent || block.indent + 2 == indent);
+        let Some(parent_index) = self.open_blocks.iter().rposition(can_be_parent) else {
             return Err(self.error(
                 span,
                 "this item belongs to no key",
                 "put it under its key, indented by two spaces",
             ));
         };
-        self.open.truncate(owner + 1);
-        let is_first = !std::mem::replace(&mut self.open[owner].has_items, true);
-        let (key, key_span) = (self.open[owner].key.clone(), self.open[owner].key_span.clone());
+        self.open_blocks.truncate(parent_index + 1);
+        let is_first_item = !std::mem::replace(&mut self.open_blocks[parent_index].has_items, true);
+        let (key, key_span) = (
+            self.open_blocks[parent_index].key.clone(),
+            self.open_blocks[parent_index].key_span.clone(),
+        );
         let value = trim(self.text, span.start + 2..span.end);
         if key_length(&self.text[value.clone()]).is_some() {
-            let count = self.maps_in_list.entry(key.clone()).or_default();
+            let count = self.map_count_by_list_key.entry(key.clone()).or_default();
             let key = format!("{key}.{count}");
             *count += 1;
-            self.open.push(OpenBlock {
+            self.open_blocks.push(OpenBlock {
                 indent,
                 key,
                 key_span,
-                is_item: true,
+                is_list_item: true,
                 has_items: false,
             });
-            return self.key_line(indent + 2, value);
+            return self.parse_key_line(indent + 2, value);
         }
-        let item = self.scalar(&key, value);
+        let item = self.parse_scalar(&key, value);
         match self.field_index_by_key.get(&key) {
-            None => self.add(
+            None => self.add_field(
                 key,
                 key_span,
                 Node {
@@ -165,15 +179,15 @@ impl LineParser<'_> {
                     node.span.end = item.span.end;
                     items.push(item);
                 }
-                if is_first {
-                    self.misread(&key, key_span, MisreadKind::RepeatedKey);
+                if is_first_item {
+                    self.record_misread(&key, key_span, MisreadKind::RepeatedKey);
                 }
             }
         }
         Ok(())
     }
 
-    fn key_line(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
+    fn parse_key_line(&mut self, indent: usize, span: Span) -> Result<(), SyntaxError> {
         let Some(length) = key_length(&self.text[span.clone()]) else {
             return Err(self.error(
                 span,
@@ -184,11 +198,11 @@ impl LineParser<'_> {
         let key_span = span.start..span.start + length;
         let name = &self.text[key_span.clone()];
         let key = if indent == 0 {
-            self.open.clear();
+            self.open_blocks.clear();
             name.to_owned()
-        } else if let Some(owner) = self.open.iter().rposition(|block| block.indent + 2 == indent) {
-            self.open.truncate(owner + 1);
-            format!("{}.{name}", self.open[owner].key)
+        } else if let Some(parent_index) = self.open_blocks.iter().rposition(|block| block.indent + 2 == indent) {
+            self.open_blocks.truncate(parent_index + 1);
+            format!("{}.{name}", self.open_blocks[parent_index].key)
         } else {
             return Err(self.error(
                 span,
@@ -199,20 +213,20 @@ impl LineParser<'_> {
         // Keep trailing spaces: they stop the value from being read as a list.
         let value = span.end - self.text[key_span.end + 1..span.end].trim_start_matches(' ').len()..span.end;
         if !value.is_empty() {
-            let node = self.value(&key, value);
-            self.set(key, key_span, node);
-        } else if self.open.len() >= limits::FRONT_MATTER_DEPTH || key.len() > limits::PATTERN_BYTES {
+            let node = self.parse_value(&key, value);
+            self.set_field(key, key_span, node);
+        } else if self.open_blocks.len() >= limits::FRONT_MATTER_DEPTH || key.len() > limits::PATTERN_BYTES {
             return Err(SyntaxError::over_limit(
                 key_span,
                 limits::FRONT_MATTER_DEPTH,
                 "levels of nesting",
             ));
         } else {
-            self.open.push(OpenBlock {
+            self.open_blocks.push(OpenBlock {
                 indent,
                 key,
                 key_span,
-                is_item: false,
+                is_list_item: false,
                 has_items: false,
             });
         }
@@ -220,12 +234,12 @@ impl LineParser<'_> {
     }
 
     /// Sets a key. If the key is repeated, the first scalar wins, and inline lists overwrite by position.
-    fn set(&mut self, key: String, key_span: Span, node: Node) {
+    fn set_field(&mut self, key: String, key_span: Span, node: Node) {
         let Some(&field_index) = self.field_index_by_key.get(&key) else {
-            return self.add(key, key_span, node);
+            return self.add_field(key, key_span, node);
         };
         if let (Value::List(old), Value::List(mut new)) = (&mut self.fields[field_index].node.value, node.value) {
-            // Majordomus's rule loader is the exception: it gathers every list with this key.
+            // Majordomus reads a rule's `depends_on` key with other code, which keeps the items of every such list.
             let overwritten = if key == "depends_on" {
                 0
             } else {
@@ -234,24 +248,25 @@ impl LineParser<'_> {
             new.extend(old.drain(overwritten..));
             *old = new;
         }
-        self.misread(&key, key_span, MisreadKind::RepeatedKey);
+        self.record_misread(&key, key_span, MisreadKind::RepeatedKey);
     }
 
-    fn add(&mut self, key: String, key_span: Span, node: Node) {
+    fn add_field(&mut self, key: String, key_span: Span, node: Node) {
         self.field_index_by_key.insert(key.clone(), self.fields.len());
         self.fields.push(Field { key, key_span, node });
     }
 
-    fn value(&mut self, key: &str, span: Span) -> Node {
-        let written = &self.text[span.clone()];
-        let Some(inner) = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
-            let node = self.scalar(key, span.clone());
+    /// Parses the value after a key: an inline list in `[]`, or a scalar.
+    fn parse_value(&mut self, key: &str, span: Span) -> Node {
+        let source_text = &self.text[span.clone()];
+        let Some(inner) = source_text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) else {
+            let node = self.parse_scalar(key, span.clone());
             if node
                 .as_text()
                 .is_some_and(|text| text.starts_with('[') && text.ends_with(']'))
-                && written.starts_with('[')
+                && source_text.starts_with('[')
             {
-                self.misread(key, span, MisreadKind::AfterList);
+                self.record_misread(key, span, MisreadKind::AfterList);
             }
             return node;
         };
@@ -263,11 +278,11 @@ impl LineParser<'_> {
             start += piece.len() + 1;
             splits_quoted_item |= piece.trim().starts_with(['"', '\'']) && unquoted(piece.trim()).is_none();
             if !item.is_empty() {
-                items.push(self.scalar(key, item));
+                items.push(self.parse_scalar(key, item));
             }
         }
         if splits_quoted_item {
-            self.misread(key, span.clone(), MisreadKind::CommaInQuotes);
+            self.record_misread(key, span.clone(), MisreadKind::CommaInQuotes);
         }
         Node {
             span,
@@ -275,27 +290,27 @@ impl LineParser<'_> {
         }
     }
 
-    fn scalar(&mut self, key: &str, span: Span) -> Node {
-        let written = &self.text[span.clone()];
-        if let Some(inner) = unquoted(written) {
-            let text = if written.starts_with('\'') {
+    fn parse_scalar(&mut self, key: &str, span: Span) -> Node {
+        let source_text = &self.text[span.clone()];
+        if let Some(inner) = unquoted(source_text) {
+            let text = if source_text.starts_with('\'') {
                 inner.replace("''", "'")
             } else {
                 unescape(inner)
             };
             return Node::text(span, text);
         }
-        let kept = trim(self.text, without_comment(self.text, span.clone()));
-        let text = &self.text[kept.clone()];
+        let value_span = trim(self.text, without_comment(self.text, span.clone()));
+        let text = &self.text[value_span.clone()];
         if unquoted(text).is_some() {
-            self.misread(key, span, MisreadKind::AfterQuotes);
+            self.record_misread(key, span, MisreadKind::AfterQuotes);
         } else if text.starts_with('#') {
-            self.misread(key, span, MisreadKind::CommentAsValue);
+            self.record_misread(key, span, MisreadKind::CommentAsValue);
         }
-        Node::text(kept, text)
+        Node::text(value_span, text)
     }
 
-    fn misread(&mut self, key: &str, span: Span, kind: MisreadKind) {
+    fn record_misread(&mut self, key: &str, span: Span, kind: MisreadKind) {
         self.misreads.push(Misread {
             key: key.to_owned(),
             span,
@@ -304,6 +319,7 @@ impl LineParser<'_> {
     }
 }
 
+/// Returns the length of the key that `line` starts with, or `None` if it does not start with a key and a colon.
 fn key_length(line: &str) -> Option<usize> {
     let (key, rest) = line.split_once(':')?;
     let is_key = key.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')

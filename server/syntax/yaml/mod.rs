@@ -13,15 +13,15 @@ use super::{Span, limits, trim};
 
 /// Parses `text[within]`. Text with only blank lines and comments gives `Null`. Repeated keys are kept for the caller.
 pub fn parse(text: &str, within: Span) -> Result<Node, SyntaxError> {
-    read(text, within, false)
+    parse_tree(text, within, /* ignores_tags */ false)
 }
 
 /// Parses like [`parse`], but ignores an unknown tag such as `!a` instead of rejecting it.
 pub fn parse_ignoring_tags(text: &str, within: Span) -> Result<Node, SyntaxError> {
-    read(text, within, true)
+    parse_tree(text, within, /* ignores_tags */ true)
 }
 
-fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxError> {
+fn parse_tree(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxError> {
     let first_line = line_at(text, within.start);
     if within.len() > limits::FRONT_MATTER_BYTES {
         return Err(SyntaxError::over_limit(
@@ -39,13 +39,13 @@ fn read(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxErro
     for step in Parser::new_from_str_with_options(&text[within.clone()], options) {
         let (event, span) = step.map_err(|error| syntax_error(text, &within, &error))?;
         let span = span.byte_range().unwrap_or(0..0);
-        let locate = |offset: usize| text.floor_char_boundary((within.start + offset).min(within.end));
-        let mut span = locate(span.start)..locate(span.end.max(span.start));
+        let offset_in_text = |offset: usize| text.floor_char_boundary((within.start + offset).min(within.end));
+        let mut span = offset_in_text(span.start)..offset_in_text(span.end.max(span.start));
         // A block scalar's span includes its last line ending. Trim it, or an edit would join the next line to it.
         if matches!(event, Event::Scalar { .. }) {
             span.end = span.start + text[span.clone()].trim_end_matches([' ', '\t', '\r', '\n']).len();
         }
-        tree.take(event, span)?;
+        tree.handle_event(event, span)?;
     }
     Ok(tree.root.unwrap_or(Node {
         span: within.start..within.start,
@@ -92,41 +92,48 @@ fn syntax_error(text: &str, within: &Span, error: &ScanError) -> SyntaxError {
         .map_or(last, |offset| (within.start + offset).min(last));
     let line = trim(text, line_at(text, offset));
     match error.kind() {
-        ErrorKind::RecursionLimitExceeded => too_deep(line),
+        ErrorKind::RecursionLimitExceeded => too_deep_error(line),
         _ => SyntaxError::new(line, error.info()),
     }
 }
 
-fn too_deep(span: Span) -> SyntaxError {
+fn too_deep_error(span: Span) -> SyntaxError {
     SyntaxError::over_limit(span, limits::FRONT_MATTER_DEPTH, "levels of nesting")
 }
 
-/// A parsed node, with its depth and its `cost`: how many values a copy of it counts for against the limit.
+/// A parsed node, with the measures that are checked against our limits.
 #[derive(Clone)]
 struct CountedNode {
     node: Node,
+    /// How many values the node, or an alias of it, counts as towards [`limits::FRONT_MATTER_VALUES`].
     cost: usize,
+    /// The levels of nesting inside the node, which is 0 for a scalar.
     depth: usize,
 }
 
+/// A list or a map whose end has not been reached yet.
 struct OpenCollection {
     start: usize,
+    /// The parser's id for the collection's `&anchor`, or 0 if it has none.
     anchor: usize,
     is_map: bool,
+    /// The items of a list, or the alternating keys and values of a map.
     children: Vec<CountedNode>,
 }
 
+/// Builds a tree of [`Node`]s from the parser's events.
 #[derive(Default)]
 struct TreeBuilder {
     ignores_tags: bool,
     open: Vec<OpenCollection>,
+    /// The nodes that have an `&anchor`, by the parser's id for the anchor.
     anchors: FxHashMap<usize, CountedNode>,
     value_count: usize,
     root: Option<Node>,
 }
 
 impl TreeBuilder {
-    fn take(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
+    fn handle_event(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
         if let Some(tag) = event
             .tag()
             .filter(|tag| !self.ignores_tags && !tag.is_yaml_core_schema())
@@ -147,14 +154,14 @@ impl TreeBuilder {
                 tag,
                 ..
             } => {
-                // Long strings count for more, or an alias could copy one without bound.
+                // A long string counts as several values. Otherwise, aliases of it could use a huge amount of memory.
                 let cost = 1 + value.len() / 256;
                 self.count_values(cost, &span)?;
                 let node = Node {
                     span,
-                    value: scalar(&value, style, tag.as_deref()),
+                    value: scalar_value(&value, style, tag.as_deref()),
                 };
-                self.finish(CountedNode { node, cost, depth: 0 }, anchor_id)
+                self.add_node(CountedNode { node, cost, depth: 0 }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
                 let Some(mut copy) = self.anchors.get(&anchor_id).cloned() else {
@@ -162,11 +169,11 @@ impl TreeBuilder {
                 };
                 self.count_values(copy.cost, &span)?;
                 copy.node.span = span;
-                self.finish(copy, 0)
+                self.add_node(copy, /* anchor */ 0)
             }
-            Event::SequenceStart { anchor_id, .. } => self.begin(span, anchor_id, false),
-            Event::MappingStart { anchor_id, .. } => self.begin(span, anchor_id, true),
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(span),
+            Event::SequenceStart { anchor_id, .. } => self.begin_collection(span, anchor_id, /* is_map */ false),
+            Event::MappingStart { anchor_id, .. } => self.begin_collection(span, anchor_id, /* is_map */ true),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end_collection(span),
             _ => Ok(()),
         }
     }
@@ -183,9 +190,9 @@ impl TreeBuilder {
         Ok(())
     }
 
-    fn begin(&mut self, span: Span, anchor: usize, is_map: bool) -> Result<(), SyntaxError> {
+    fn begin_collection(&mut self, span: Span, anchor: usize, is_map: bool) -> Result<(), SyntaxError> {
         if self.open.len() == limits::FRONT_MATTER_DEPTH {
-            return Err(too_deep(span));
+            return Err(too_deep_error(span));
         }
         self.open.push(OpenCollection {
             start: span.start,
@@ -196,7 +203,7 @@ impl TreeBuilder {
         self.count_values(1, &span)
     }
 
-    fn end(&mut self, span: Span) -> Result<(), SyntaxError> {
+    fn end_collection(&mut self, span: Span) -> Result<(), SyntaxError> {
         let Some(OpenCollection {
             start,
             anchor,
@@ -206,7 +213,7 @@ impl TreeBuilder {
         else {
             return Ok(());
         };
-        // A block has no closing bracket: its end event is at the next token.
+        // An indented list or map has no closing bracket. Its end event is empty, and is located at the next token.
         let end = if span.is_empty() {
             children.last().map_or(start, |last| last.node.span.end)
         } else {
@@ -217,11 +224,11 @@ impl TreeBuilder {
         let depth = 1 + children.iter().map(|child| child.depth).max().unwrap_or(0);
         let nodes = children.into_iter().map(|child| child.node);
         let value = if is_map {
-            Value::Map(pair_up(nodes)?)
+            Value::Map(pair_into_fields(nodes)?)
         } else {
             Value::List(nodes.collect())
         };
-        self.finish(
+        self.add_node(
             CountedNode {
                 node: Node {
                     span: start..end.max(start),
@@ -234,9 +241,10 @@ impl TreeBuilder {
         )
     }
 
-    fn finish(&mut self, value: CountedNode, anchor: usize) -> Result<(), SyntaxError> {
+    /// Adds a finished node to the enclosing collection, or makes it the root. An `anchor` of 0 means that it has none.
+    fn add_node(&mut self, value: CountedNode, anchor: usize) -> Result<(), SyntaxError> {
         if value.depth > limits::FRONT_MATTER_DEPTH {
-            return Err(too_deep(value.node.span));
+            return Err(too_deep_error(value.node.span));
         }
         if anchor != 0 {
             self.anchors.insert(anchor, value.clone());
@@ -249,7 +257,7 @@ impl TreeBuilder {
     }
 }
 
-fn pair_up(mut nodes: impl Iterator<Item = Node>) -> Result<Vec<Field>, SyntaxError> {
+fn pair_into_fields(mut nodes: impl Iterator<Item = Node>) -> Result<Vec<Field>, SyntaxError> {
     let mut fields = Vec::new();
     while let (Some(Node { span: key_span, value }), Some(node)) = (nodes.next(), nodes.next()) {
         let key = match value {
@@ -263,7 +271,8 @@ fn pair_up(mut nodes: impl Iterator<Item = Node>) -> Result<Vec<Field>, SyntaxEr
     Ok(fields)
 }
 
-fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
+/// Determines a scalar's type by YAML's core schema. A quoted scalar, or one with the tag `!!str`, is always text.
+fn scalar_value(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Value {
     let is_plain = matches!(style, ScalarStyle::Plain { .. }) && tag.and_then(Tag::core_suffix) != Some("str");
     match text {
         _ if !is_plain => Value::Text(text.into()),

@@ -1,4 +1,5 @@
-//! Finds the headings, paragraphs, code and links of one Markdown document, and normalises its lines with them.
+//! Finds the headings, paragraphs, code and links of one Markdown document, and uses their positions to normalise the
+//! document's lines for comparison.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -6,7 +7,7 @@ use super::{Heading, Joint, Line, Options};
 use crate::syntax::markdown::{imports, is_blank_but_for_comments, links};
 use crate::syntax::{Span, lines};
 
-/// One piece of a document.
+/// A heading, a line or a special comment of a document.
 pub enum Item {
     Heading(Heading),
     Text(Line),
@@ -14,29 +15,33 @@ pub enum Item {
     Import(Line),
     /// A line of a block-level HTML comment.
     Comment(Line),
-    /// A `whichrules-ignore drift` comment.
+    /// A `whichrules-ignore drift` comment, which says that tools are meant to get different text here.
     DriftMarker,
 }
 
-/// What the parser found in a document.
+/// The positions of a document's blocks, bullets, links and imports.
 pub struct Layout<'a> {
     text: &'a str,
+    /// Whether block-level HTML comments count as text.
     keeps_comments: bool,
     /// The blocks, in order. A line outside all of them is kept as it is.
     blocks: Vec<(Span, Block)>,
-    /// The bullets and links, in order, each with its normalised spelling.
+    /// The bullets and links, in order, each with the normalised text that replaces it.
     replacements: Vec<(Span, String)>,
     /// The offsets of the lines that hold only an import, in order.
     import_lines: Vec<usize>,
 }
 
+/// A kind of Markdown block whose lines need special treatment.
 #[derive(Clone, Copy)]
 enum Block {
     Heading {
         level: usize,
     },
     Paragraph {
+        /// Whether the paragraph comes directly after another paragraph.
         follows_paragraph: bool,
+        /// The number of block quotes around the paragraph.
         quote_depth: usize,
     },
     Code,
@@ -70,9 +75,12 @@ impl<'a> Layout<'a> {
     }
 
     fn find_blocks(&mut self) {
-        let (mut depth, mut quote_depth) = (0_usize, 0_usize);
-        // A tight list has no events for its paragraphs, so a paragraph is found as a run of inline events.
+        // `container_depth` counts the open list items and block quotes. A heading inside either starts no section.
+        let (mut container_depth, mut quote_depth) = (0_usize, 0_usize);
+        // The parser emits no paragraph events in a list without blank lines, so a paragraph is found as a run of
+        // inline events.
         let (mut is_in_paragraph, mut follows_paragraph) = (false, false);
+        // Inline events before this offset are inside a heading, a table, code or HTML, and so start no paragraph.
         let mut skipped_until = 0;
         for (event, span) in Parser::new_ext(self.text, pulldown_cmark::Options::ENABLE_TABLES).into_offset_iter() {
             if is_inline(&event) {
@@ -105,7 +113,7 @@ impl<'a> Layout<'a> {
                     skipped_until = span.end;
                     let level = level as usize;
                     self.blocks
-                        .extend((depth == 0).then_some((span, Block::Heading { level })));
+                        .extend((container_depth == 0).then_some((span, Block::Heading { level })));
                 }
                 Event::Start(Tag::CodeBlock(_)) => {
                     skipped_until = span.end;
@@ -113,35 +121,41 @@ impl<'a> Layout<'a> {
                 }
                 Event::Start(Tag::Table(_) | Tag::HtmlBlock) => skipped_until = span.end,
                 Event::Start(Tag::Item) => {
-                    depth += 1;
-                    self.note_bullet(span.start);
+                    container_depth += 1;
+                    self.normalise_bullet(span.start);
                 }
-                Event::Start(Tag::BlockQuote(_)) => (depth, quote_depth) = (depth + 1, quote_depth + 1),
-                Event::End(TagEnd::Item) => depth -= 1,
-                Event::End(TagEnd::BlockQuote(_)) => (depth, quote_depth) = (depth - 1, quote_depth - 1),
+                Event::Start(Tag::BlockQuote(_)) => {
+                    (container_depth, quote_depth) = (container_depth + 1, quote_depth + 1)
+                }
+                Event::End(TagEnd::Item) => container_depth -= 1,
+                Event::End(TagEnd::BlockQuote(_)) => {
+                    (container_depth, quote_depth) = (container_depth - 1, quote_depth - 1)
+                }
                 _ => {}
             }
             follows_paragraph = false;
         }
     }
 
-    /// Whether an HTML block is only a comment. One that follows a bullet or a `>` on its line counts as text.
+    /// Whether an HTML block is only a comment. A comment that follows a bullet or a `>` on its line counts as text.
     fn is_comment(&self, html: &Span) -> bool {
         let line_start = lines::line_at(self.text, html.start).start.min(html.start);
         is_blank_but_for_comments(&self.text[line_start..html.end])
     }
 
-    fn note_bullet(&mut self, item: usize) {
-        let marked = self.text[item..].trim_start_matches([' ', '\t']);
-        if let Some(rest) = marked.strip_prefix(['-', '*', '+']) {
+    /// Records that the bullet of the list item at `item_start`, with the spaces after it, is replaced by `- `.
+    fn normalise_bullet(&mut self, item_start: usize) {
+        let from_bullet = self.text[item_start..].trim_start_matches([' ', '\t']);
+        if let Some(rest) = from_bullet.strip_prefix(['-', '*', '+']) {
             let end = self.text.len() - rest.trim_start_matches([' ', '\t']).len();
             self.replacements
-                .push((self.text.len() - marked.len()..end, "- ".into()));
+                .push((self.text.len() - from_bullet.len()..end, "- ".into()));
         }
     }
 
-    /// Returns the document's pieces in order. `original` maps a span of this text to a span of the file.
-    pub fn items(&self, original: impl Fn(Span) -> Span) -> Vec<Item> {
+    /// Returns the document's headings and lines in order. `to_file_span` maps a span of this text to a span of the
+    /// file.
+    pub fn items(&self, to_file_span: impl Fn(Span) -> Span) -> Vec<Item> {
         let (mut items, mut blocks) = (Vec::new(), self.blocks.iter().peekable());
         for lines::Line { span, .. } in lines::lines(self.text, 0..self.text.len()) {
             if self.text[span.clone()].trim().is_empty() {
@@ -149,21 +163,28 @@ impl<'a> Layout<'a> {
             }
             while blocks.next_if(|(block, _)| block.end <= span.start).is_some() {}
             let block = blocks.peek().filter(|(block, _)| block.start < span.end);
-            let is_first = block.is_none_or(|(block, _)| block.start >= span.start);
+            let is_first_line = block.is_none_or(|(block, _)| block.start >= span.start);
             let line = |joint, start: usize| Line {
-                span: original(span.clone()),
+                span: to_file_span(span.clone()),
                 text: self.normalised(start..span.end),
                 joint,
             };
+            // `joint` says how the line relates to the previous line, and `start` is the offset of the text to keep.
             let (joint, start) = match block {
-                Some((whole, Block::Heading { level })) => {
-                    if is_first {
-                        items.push(Item::Heading(self.heading(span.start..whole.end, *level, &original)));
+                Some((block_span, Block::Heading { level })) => {
+                    if is_first_line {
+                        items.push(Item::Heading(self.heading(
+                            span.start..block_span.end,
+                            *level,
+                            &to_file_span,
+                        )));
                     }
                     continue;
                 }
-                Some((whole, Block::Comment)) => {
-                    items.extend((is_first && is_drift_marker(&self.text[whole.clone()])).then_some(Item::DriftMarker));
+                Some((block_span, Block::Comment)) => {
+                    items.extend(
+                        (is_first_line && is_drift_marker(&self.text[block_span.clone()])).then_some(Item::DriftMarker),
+                    );
                     items.extend(
                         self.keeps_comments
                             .then(|| Item::Comment(line(Joint::Block, span.start))),
@@ -176,11 +197,15 @@ impl<'a> Layout<'a> {
                         follows_paragraph,
                         quote_depth,
                     },
-                )) if follows_paragraph || !is_first => {
-                    let joint = if is_first { Joint::Paragraph } else { Joint::Wrapped };
+                )) if follows_paragraph || !is_first_line => {
+                    let joint = if is_first_line {
+                        Joint::Paragraph
+                    } else {
+                        Joint::Wrapped
+                    };
                     (joint, self.after_indentation(span.clone(), quote_depth))
                 }
-                Some((_, Block::Code)) if !is_first => (Joint::Code, span.start),
+                Some((_, Block::Code)) if !is_first_line => (Joint::Code, span.start),
                 _ => (Joint::Block, span.start),
             };
             items.push(match self.import_lines.binary_search(&span.start) {
@@ -191,16 +216,17 @@ impl<'a> Layout<'a> {
         items
     }
 
-    fn heading(&self, span: Span, level: usize, original: &impl Fn(Span) -> Span) -> Heading {
+    fn heading(&self, span: Span, level: usize, to_file_span: &impl Fn(Span) -> Span) -> Heading {
         let span = span.start..span.start + self.text[span].trim_end().len();
         Heading {
             title: without_heading_marks(&self.text[span.clone()]),
             text: without_heading_marks(&self.normalised(span.clone())),
-            span: original(span),
+            span: to_file_span(span),
             level,
         }
     }
 
+    /// Returns the offset in `line` after its indentation and its `>` signs.
     fn after_indentation(&self, line: Span, quote_depth: usize) -> usize {
         let mut rest = self.text[line.clone()].trim_start_matches([' ', '\t']);
         for _ in 0..quote_depth {
@@ -209,19 +235,20 @@ impl<'a> Layout<'a> {
         line.end - rest.len()
     }
 
+    /// Returns the text at `span` with the replacements applied, and without trailing white space.
     fn normalised(&self, span: Span) -> String {
         let first = self
             .replacements
             .partition_point(|(replaced, _)| replaced.start < span.start);
-        let inside = self.replacements[first..].iter();
-        let (mut text, mut copied) = (String::with_capacity(span.len()), span.start);
-        for (replaced, replacement) in inside.take_while(|(replaced, _)| replaced.end <= span.end) {
-            if replaced.start >= copied {
-                text.extend([&self.text[copied..replaced.start], replacement]);
-                copied = replaced.end;
+        let later_replacements = self.replacements[first..].iter();
+        let (mut text, mut copied_until) = (String::with_capacity(span.len()), span.start);
+        for (replaced, replacement) in later_replacements.take_while(|(replaced, _)| replaced.end <= span.end) {
+            if replaced.start >= copied_until {
+                text.extend([&self.text[copied_until..replaced.start], replacement]);
+                copied_until = replaced.end;
             }
         }
-        text.push_str(&self.text[copied..span.end]);
+        text.push_str(&self.text[copied_until..span.end]);
         text.truncate(text.trim_end_matches([' ', '\t']).len());
         text
     }

@@ -2,7 +2,7 @@
 //!
 //! The parser only locates headings, paragraphs and links. The text always comes from the source, and only these
 //! differences are removed: line endings, trailing space, blank lines, the wrapping of a paragraph, the bullet
-//! character, the heading level, and the spelling of a link.
+//! character, the heading level, and the form of a link's path, such as `./a.md` for `a.md`.
 
 mod layout;
 #[cfg(test)]
@@ -25,7 +25,8 @@ pub struct Section {
     /// The span from the start of the heading to the end of the last line.
     pub span: Span,
     pub role: Role,
-    /// The scope of the `whichrules-ignore drift` comment that covers the section, if any.
+    /// The scope of the `whichrules-ignore drift` comment that covers the section, if any. Such a comment says that
+    /// tools are meant to get different text here.
     pub drift_marker: Option<MarkerScope>,
     /// The path of the document that the section was copied from, if it is in a generated file.
     pub source: Option<String>,
@@ -46,6 +47,7 @@ pub struct Line {
     pub span: Span,
     /// The normalised text.
     pub text: String,
+    /// How the line relates to the line before it.
     pub joint: Joint,
 }
 
@@ -65,8 +67,9 @@ pub enum Joint {
 /// The role of a section in its document.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
+    /// An ordinary section.
     Text,
-    /// The document's first heading, where that is its only one of level 1.
+    /// The document's first heading, if it has level 1 and no other heading does.
     Title,
     /// A title that is only the file's own name.
     FileName,
@@ -89,7 +92,7 @@ pub struct Options<'a> {
     pub file: &'a str,
     /// Whether block-level HTML comments count as text.
     pub keeps_comments: bool,
-    /// Returns the canonical spelling of a link's target, or `None` to keep the link as written.
+    /// Returns the normalised form of a link's destination, or `None` to leave the link unchanged.
     pub resolve: &'a dyn Fn(&Link) -> Option<String>,
 }
 
@@ -97,20 +100,21 @@ pub struct Options<'a> {
 pub fn parse(text: &str, start: usize, options: &Options) -> Vec<Section> {
     let mut sections = Vec::new();
     for part in boundaries::parts(text, start.max(lines::after_bom(text))..text.len()) {
-        let joined = Joined::new(text, &part.ranges);
-        let mut rest = 0..joined.text.len();
+        let concatenated = ConcatenatedRanges::new(text, &part.ranges);
+        let mut rest = 0..concatenated.text.len();
         while !rest.is_empty() {
-            let (end, is_front_matter) = leading_block(&joined.text, rest.clone()).unwrap_or((rest.end, false));
+            let (end, is_front_matter) =
+                leading_fenced_block(&concatenated.text, rest.clone()).unwrap_or((rest.end, false));
             let mut builder = SectionBuilder {
-                first: sections.len(),
+                first_section: sections.len(),
                 sections: &mut sections,
                 source: &part.source,
                 current: None,
                 marker: None,
                 has_text: false,
             };
-            let layout = Layout::of(&joined.text[rest.start..end], options, is_front_matter);
-            for item in layout.items(|span| joined.original(rest.start + span.start..rest.start + span.end)) {
+            let layout = Layout::of(&concatenated.text[rest.start..end], options, is_front_matter);
+            for item in layout.items(|span| concatenated.to_file_span(rest.start + span.start..rest.start + span.end)) {
                 builder.add(item, options.file);
             }
             builder.finish(is_front_matter);
@@ -151,50 +155,55 @@ pub fn unwrapped(lines: &[Line]) -> String {
     text
 }
 
-/// The end of the block between `---` lines that opens `text[within]`, and whether that block reads as YAML.
-fn leading_block(text: &str, within: Span) -> Option<(usize, bool)> {
+/// If `text[within]` starts with a block between `---` lines, returns the offset after the block and whether its
+/// content looks like YAML. If it does not, the `---` lines are horizontal rules.
+fn leading_fenced_block(text: &str, within: Span) -> Option<(usize, bool)> {
     let is_blank = |line: &lines::Line| text[line.span.clone()].trim().is_empty();
     let start = lines::lines(text, within).find(|line| !is_blank(line))?.span.start;
-    let header = front_matter::find(&text[start..]).filter(|header| header.closing.is_some())?;
+    let block = front_matter::find(&text[start..]).filter(|block| block.closing.is_some())?;
     let is_key = |line: &str| {
         line.split_once(':').is_some_and(|(key, _)| {
             key.starts_with(|first: char| first.is_ascii_lowercase()) && !key.contains(char::is_whitespace)
         })
     };
-    let written = text[start..][header.inner].lines();
-    let mut written = written.filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
-    let is_yaml = match written.next() {
-        Some(first) => is_key(first) && written.all(|line| is_key(line) || line.starts_with([' ', '\t', '-', ']'])),
-        None => !text[start..start + header.body].contains('#'),
+    let content_lines = text[start..][block.inner].lines();
+    let mut content_lines = content_lines.filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let is_yaml = match content_lines.next() {
+        Some(first) => {
+            is_key(first) && content_lines.all(|line| is_key(line) || line.starts_with([' ', '\t', '-', ']']))
+        }
+        None => !text[start..start + block.body].contains('#'),
     };
-    Some((start + header.body, is_yaml))
+    Some((start + block.body, is_yaml))
 }
 
-/// Several ranges of a file as one text.
-struct Joined<'a> {
+/// The text of several ranges of a file, concatenated.
+struct ConcatenatedRanges<'a> {
     text: Cow<'a, str>,
     /// The start of each range, in `text` and in the file.
-    starts: Vec<(usize, usize)>,
+    range_starts: Vec<(usize, usize)>,
 }
 
-impl<'a> Joined<'a> {
+impl<'a> ConcatenatedRanges<'a> {
     fn new(file: &'a str, ranges: &[Span]) -> Self {
-        let (mut text, mut starts) = (Cow::Borrowed(""), Vec::new());
+        let (mut text, mut range_starts) = (Cow::Borrowed(""), Vec::new());
         for range in ranges {
-            starts.push((text.len(), range.start));
+            range_starts.push((text.len(), range.start));
             text += &file[range.clone()];
         }
         // The parser does not take a lone carriage return for a line ending.
         if text.contains('\r') && !text.contains('\n') {
             text = text.replace('\r', "\n").into();
         }
-        Self { text, starts }
+        Self { text, range_starts }
     }
 
-    fn original(&self, span: Span) -> Span {
+    /// Converts a span of the concatenated text to a span of the file.
+    fn to_file_span(&self, span: Span) -> Span {
         let in_file = |offset: usize| {
-            let (joined, original) = self.starts[self.starts.partition_point(|(start, _)| *start <= offset) - 1];
-            original + offset - joined
+            let (start_in_text, start_in_file) =
+                self.range_starts[self.range_starts.partition_point(|(start, _)| *start <= offset) - 1];
+            start_in_file + offset - start_in_text
         };
         in_file(span.start)..in_file(span.end)
     }
@@ -204,7 +213,8 @@ impl<'a> Joined<'a> {
 struct SectionBuilder<'a> {
     sections: &'a mut Vec<Section>,
     /// The index of the document's first section.
-    first: usize,
+    first_section: usize,
+    /// The path of the document that the text was copied from, if the text is in a generated file.
     source: &'a Option<String>,
     /// The index of the section that takes the next line.
     current: Option<usize>,
@@ -217,7 +227,7 @@ struct SectionBuilder<'a> {
 impl SectionBuilder<'_> {
     fn add(&mut self, item: Item, file: &str) {
         match item {
-            Item::DriftMarker if self.sections.len() == self.first => self.marker = Some(MarkerScope::Document),
+            Item::DriftMarker if self.sections.len() == self.first_section => self.marker = Some(MarkerScope::Document),
             Item::DriftMarker => self.marker = self.marker.or(Some(MarkerScope::Section)),
             Item::Heading(heading) => self.add_heading(heading, file),
             Item::Import(line) if !self.has_text => {
@@ -234,16 +244,17 @@ impl SectionBuilder<'_> {
     }
 
     fn add_heading(&mut self, heading: Heading, file: &str) {
-        let level = |index: &usize| self.sections[*index].heading.as_ref().map(|outer| outer.level);
-        let mut open = self
+        let level = |index: &usize| self.sections[*index].heading.as_ref().map(|other| other.level);
+        let mut enclosing_sections = self
             .current
             .into_iter()
             .flat_map(|index| ancestry(self.sections, index));
-        let parent = open.find(|index| level(index).is_some_and(|outer| outer < heading.level));
-        drop(open);
-        let is_first = self.current.is_none_or(|index| level(&index).is_none());
+        let parent =
+            enclosing_sections.find(|index| level(index).is_some_and(|other_level| other_level < heading.level));
+        drop(enclosing_sections);
+        let is_first_heading = self.current.is_none_or(|index| level(&index).is_none());
         let name = path::name(self.source.as_deref().unwrap_or(file));
-        let role = match is_first {
+        let role = match is_first_heading {
             true if heading.title.trim_matches('`').eq_ignore_ascii_case(name) => Role::FileName,
             true if heading.level == 1 => Role::Title,
             _ => Role::Text,
@@ -264,6 +275,7 @@ impl SectionBuilder<'_> {
         self.sections[index].lines.push(line);
     }
 
+    /// Appends a section without lines, and returns its index.
     fn push(&mut self, heading: Option<Heading>, parent: Option<usize>, span: Span, role: Role) -> usize {
         let inherited = parent.and_then(|parent| self.sections[parent].drift_marker);
         self.sections.push(Section {
@@ -278,8 +290,9 @@ impl SectionBuilder<'_> {
         self.sections.len() - 1
     }
 
+    /// Sets the roles that depend on the whole document. A title loses its role if there are several level 1 headings.
     fn finish(self, is_front_matter: bool) {
-        let document_sections = &mut self.sections[self.first..];
+        let document_sections = &mut self.sections[self.first_section..];
         let headings = document_sections.iter().flat_map(|section| &section.heading);
         let has_title = headings.filter(|heading| heading.level == 1).count() == 1;
         for section in document_sections {

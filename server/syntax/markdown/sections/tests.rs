@@ -3,8 +3,8 @@
 use super::{Options, Role, ancestry, parse, unwrapped};
 use crate::syntax::markdown::boundaries;
 
-/// Renders each section as its headings and its text.
-fn read(text: &str) -> Vec<String> {
+/// Parses `text`, and renders each section as `Role Outer heading > Heading: text`. The role `Text` is omitted.
+fn render_sections(text: &str) -> Vec<String> {
     let options = Options {
         file: "docs/AGENTS.md",
         keeps_comments: false,
@@ -13,7 +13,7 @@ fn read(text: &str) -> Vec<String> {
     let sections = parse(text, 0, &options);
     let describe = |index: usize| {
         let mut titles: Vec<_> = ancestry(&sections, index)
-            .filter_map(|outer| sections[outer].title())
+            .filter_map(|ancestor| sections[ancestor].title())
             .collect();
         titles.reverse();
         let role = match sections[index].role {
@@ -28,7 +28,9 @@ fn read(text: &str) -> Vec<String> {
 #[test]
 fn a_section_has_its_headings_and_its_source_text() {
     assert_eq!(
-        read("Intro.\n# Top\n\n## *Never* ##\n- a\n  b\n  - c\n\nInner\n---\n```\n# x\n  y\n```\n## Empty\n"),
+        render_sections(
+            "Intro.\n# Top\n\n## *Never* ##\n- a\n  b\n  - c\n\nInner\n---\n```\n# x\n  y\n```\n## Empty\n"
+        ),
         [
             ": Intro.",
             "Title Top: ",
@@ -40,7 +42,7 @@ fn a_section_has_its_headings_and_its_source_text() {
 }
 
 #[test]
-fn only_the_listed_differences_do_not_count() {
+fn layout_differences_are_normalised_and_others_are_kept() {
     let text = "## A\n\nOne two\nthree.\n\n- [x](a.md) <a href=\"b.md\">y</a>\n- z\n\n> Quoted\n> words.\n";
     for same in [
         text.replace('\n', "\r\n"),
@@ -55,7 +57,7 @@ fn only_the_listed_differences_do_not_count() {
         text.replace("One two", "<!-- Note. -->\n\nOne two"),
         format!("\u{feff}{}", text.trim_end()),
     ] {
-        assert_eq!(read(&same), read(text), "{same:?}");
+        assert_eq!(render_sections(&same), render_sections(text), "{same:?}");
     }
     for different in [
         text.replace("two", "*two*"),
@@ -67,17 +69,17 @@ fn only_the_listed_differences_do_not_count() {
         text.replace("> Quoted\n> ", "Quoted\n"),
         format!("{text}\n[unused]: https://example.invalid\n"),
     ] {
-        assert_ne!(read(&different), read(text), "{different:?}");
+        assert_ne!(render_sections(&different), render_sections(text), "{different:?}");
     }
-    assert_ne!(read("```\na\nb\n```"), read("```\na\n  b\n```"));
-    assert_ne!(read("```\na\nb\n```"), read("```\na b\n```"));
-    assert_ne!(read("```\n* a\n```"), read("```\n- a\n```"));
+    assert_ne!(render_sections("```\na\nb\n```"), render_sections("```\na\n  b\n```"));
+    assert_ne!(render_sections("```\na\nb\n```"), render_sections("```\na b\n```"));
+    assert_ne!(render_sections("```\n* a\n```"), render_sections("```\n- a\n```"));
 }
 
 #[test]
-fn a_header_a_file_name_and_a_leading_import_are_sections_of_their_own() {
+fn front_matter_a_file_name_and_a_leading_import_are_sections_of_their_own() {
     assert_eq!(
-        read("---\npaths: [a]\n---\n# AGENTS.md\n@./a.md\n\nText.\n\n@./b.md\n"),
+        render_sections("---\npaths: [a]\n---\n# AGENTS.md\n@./a.md\n\nText.\n\n@./b.md\n"),
         [
             "FrontMatter : ---\npaths: [a]\n---",
             "FileName AGENTS.md: Text. b.md",
@@ -85,31 +87,36 @@ fn a_header_a_file_name_and_a_leading_import_are_sections_of_their_own() {
         ]
     );
     assert_eq!(
-        read("---\n\n# Critical\n\nNever.\n\n---\n\nOther.\n"),
+        render_sections("---\n\n# Critical\n\nNever.\n\n---\n\nOther.\n"),
         [": ---", "Title Critical: Never.\n---", ": Other."]
     );
 }
 
 #[test]
 fn each_document_of_a_generated_file_is_read_as_if_it_stood_alone() {
-    let (start, end, imported) = ("## Never\nRun:\n@x.md\n", "Or else.\n", "# Other\n- a\n");
+    let (before_import, after_import, imported) = ("## Never\nRun:\n@x.md\n", "Or else.\n", "# Other\n- a\n");
     let expanded = boundaries::expanded_import("x.md", imported, &["## Never"]);
     let joined = [
         &boundaries::document_start("a b.md"),
-        start,
+        before_import,
         &expanded,
-        end,
+        after_import,
         &boundaries::document_start("c.md"),
         "Bare.\n",
     ];
     assert_eq!(
-        read(&joined.concat()),
-        [read(&[start, end].concat()), read(imported), read("Bare.\n")].concat()
+        render_sections(&joined.concat()),
+        [
+            render_sections(&[before_import, after_import].concat()),
+            render_sections(imported),
+            render_sections("Bare.\n")
+        ]
+        .concat()
     );
 }
 
 #[test]
-fn a_boundary_hides_no_text() {
+fn a_repeat_count_in_a_sync_comment_cannot_hide_new_text() {
     let text = "A.\n<!-- whichrules-sync import x.md -->\n<!-- whichrules-sync end repeat=1 -->\nHidden.\n";
-    assert_eq!(read(text), [": A. Hidden."]);
+    assert_eq!(render_sections(text), [": A. Hidden."]);
 }
