@@ -119,7 +119,8 @@ fn an_index_finds_what_trying_every_pattern_finds() {
                 3 => Pattern::pathspec(text, 0..0),
                 _ => Pattern::new(text, 0..0, vec![Glob::new(text, dialect)]),
             };
-            (base.clone(), Rc::new(Patterns { items: texts.iter().map(parse_pattern).collect(), like_gitignore: *syntax_number == 2 }))
+            let items = texts.iter().map(parse_pattern).collect();
+            (base.clone(), Rc::new(Patterns { items, like_gitignore: *syntax_number == 2 }))
         };
         let members: Vec<_> = members.iter().map(compile).collect();
         let index = PatternIndex::new(members.clone());
@@ -182,7 +183,9 @@ proptest! {
     fn positions_survive_a_round_trip(text in "(a|é|😀|\r|\n|\r\n| ){0,24}") {
         for unit in [Unit::Byte, Unit::Utf16, Unit::Character] {
             let index = LineIndex::verbatim(&text, unit);
-            let is_valid_position = |at: &usize| text.is_char_boundary(*at) && !(text[..*at].ends_with('\r') && text[*at..].starts_with('\n'));
+            let is_valid_position = |at: &usize| {
+                text.is_char_boundary(*at) && !(text[..*at].ends_with('\r') && text[*at..].starts_with('\n'))
+            };
             for offset in (0..=text.len()).filter(is_valid_position) {
                 let (line, column) = index.position(offset);
                 prop_assert_eq!(index.offset(line, column), offset);
