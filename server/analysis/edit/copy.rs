@@ -11,7 +11,7 @@ use crate::syntax::{Span, lines, path};
 /// The whole text of a document, with the imported texts to inline for a tool that has no imports.
 #[derive(Clone)]
 pub struct DocumentCopy {
-    /// The file that the text's links are relative to.
+    /// The file that the text comes from. The text's links are relative to this file.
     pub home: RealPath,
     /// The text, with `\n` line endings.
     pub text: String,
@@ -20,6 +20,7 @@ pub struct DocumentCopy {
 }
 
 impl DocumentCopy {
+    /// Creates a copy of `text`, which comes from the file `home`, without inlined imports.
     pub fn of_text(home: RealPath, text: String) -> Self {
         Self {
             home,
@@ -30,28 +31,34 @@ impl DocumentCopy {
 
     /// Copies the part of a document that its tool sends to the model.
     ///
-    /// An import that precedes all other text is left out if `is_dropped` accepts the imported file.
-    pub fn of_document(view: &View, document: &Document, is_dropped: &dyn Fn(&RealPath) -> bool) -> Self {
+    /// An import that precedes all other text is left out if `should_drop_import` returns true for its file.
+    pub fn of_document(view: &View, document: &Document, should_drop_import: &dyn Fn(&RealPath) -> bool) -> Self {
         let text = document.text();
-        let start = document.body.max(lines::after_bom(text));
-        let mut dropped = Vec::from_iter(stamp::find(text).map(|found| lines::line_at(text, found.line.start)));
+        let body_start = document.body.max(lines::after_bom(text));
+        let mut dropped_lines =
+            Vec::from_iter(stamp::find(text).map(|stamped| lines::line_at(text, stamped.line.start)));
         if !document.imports.is_empty() {
-            let leading = parse(text, &document.real)
+            let leading_imports = parse(text, &document.real)
                 .into_iter()
                 .filter(|section| section.role == Role::Import);
-            let leading: Vec<usize> = leading.map(|section| section.span.start).collect();
+            let leading_imports: Vec<usize> = leading_imports.map(|section| section.span.start).collect();
             for (span, file) in imported_files(view, document) {
                 let line = lines::line_at(text, span.start);
-                dropped.extend((leading.binary_search(&line.start).is_ok() && is_dropped(&file)).then_some(line));
+                dropped_lines.extend(
+                    (leading_imports.binary_search(&line.start).is_ok() && should_drop_import(&file)).then_some(line),
+                );
             }
         }
-        dropped.retain(|line| line.start >= start);
-        dropped.sort_by_key(|line| line.start);
-        let in_body: Vec<Span> = dropped
+        dropped_lines.retain(|line| line.start >= body_start);
+        dropped_lines.sort_by_key(|line| line.start);
+        let spans_in_body: Vec<Span> = dropped_lines
             .iter()
-            .map(|line| line.start - start..line.end - start)
+            .map(|line| line.start - body_start..line.end - body_start)
             .collect();
-        Self::of_text(document.real.clone(), trimmed(&without_lines(&text[start..], &in_body)))
+        Self::of_text(
+            document.real.clone(),
+            trimmed(&without_lines(&text[body_start..], &spans_in_body)),
+        )
     }
 
     /// Returns the files that the text names after an `@`, each with the offset of that sign.
@@ -64,15 +71,16 @@ impl DocumentCopy {
         imports.filter_map(with_file).collect()
     }
 
-    /// Returns the files whose text the copy contains, starting with its own.
+    /// Returns the files whose text the copy contains, starting with `home`.
     pub fn sources(&self) -> Vec<RealPath> {
         let imported = self.imports.iter().flat_map(|(_, copy)| copy.sources());
         std::iter::once(self.home.clone()).chain(imported).collect()
     }
 
-    /// Returns the text to write to the file `to`. Each import is inlined after the line that names it.
-    pub fn written_for(&self, view: &View, to: &str) -> String {
-        let mut edits = link_edits(view, &self.text, &self.home, to);
+    /// Returns the text to write to `destination_file`, with its links adjusted. Each import is inlined after the line
+    /// that names it.
+    pub fn written_for(&self, view: &View, destination_file: &str) -> String {
+        let mut edits = link_edits(view, &self.text, &self.home, destination_file);
         let sections = if self.imports.is_empty() {
             Vec::new()
         } else {
@@ -80,10 +88,14 @@ impl DocumentCopy {
         };
         for (offset, import) in &self.imports {
             let next_line = lines::line_at(&self.text, *offset).end + 1;
-            let text = import.written_for(view, to);
-            let has_headings = parse(&text, to).iter().any(|section| section.heading.is_some());
+            let text = import.written_for(view, destination_file);
+            // Headings in the inlined text would also cover the text after it, so that text's own headings are
+            // repeated.
+            let has_headings = parse(&text, destination_file)
+                .iter()
+                .any(|section| section.heading.is_some());
             let headings = match has_headings {
-                true => headings_to_repeat(view, self, &sections, next_line, to),
+                true => headings_to_repeat(view, self, &sections, next_line, destination_file),
                 false => Vec::new(),
             };
             let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
@@ -103,15 +115,15 @@ pub fn imported_files<'a>(view: &'a View, document: &'a Document) -> impl Iterat
     imports.filter_map(|import| Some((import.span.clone(), view.real_place(import.target.as_ref().ok()?))))
 }
 
-/// Returns a line that names the headings above an import and its lead-in, the last line before it that ends with a
-/// colon. The result is empty if there are neither.
+/// Returns a line that names the headings above the import at `offset`, and the last line before the import that ends
+/// with a colon, as in `Git > Never do these:`. The result is empty if there are neither.
 pub fn context_of_import(importer: &Document, offset: usize) -> String {
     let (text, sections) = (importer.text(), parse(importer.text(), &importer.real));
     let Some(section_index) = sections.iter().rposition(|section| section.span.start <= offset) else {
         return String::new();
     };
-    let above = sections::ancestry(&sections, section_index).map(|index| &sections[index]);
-    let mut context: Vec<&str> = above
+    let enclosing_sections = sections::ancestry(&sections, section_index).map(|index| &sections[index]);
+    let mut context: Vec<&str> = enclosing_sections
         .filter(|section| section.role != Role::FileName)
         .flat_map(Section::title)
         .collect();
@@ -130,19 +142,25 @@ pub fn context_of_import(importer: &Document, offset: usize) -> String {
 }
 
 /// Returns the lines of the headings that the text from `offset` on is under, outermost first.
-fn headings_to_repeat(view: &View, copy: &DocumentCopy, sections: &[Section], offset: usize, to: &str) -> Vec<String> {
+fn headings_to_repeat(
+    view: &View,
+    copy: &DocumentCopy,
+    sections: &[Section],
+    offset: usize,
+    destination_file: &str,
+) -> Vec<String> {
     let next_start = copy.text.len() - copy.text[offset..].trim_start().len();
     let is_next = |section: &Section| section.role != Role::Import && section.span.end > next_start;
     let Some(next) = sections.iter().position(is_next) else {
         return Vec::new();
     };
     let headings = sections::ancestry(sections, next).filter_map(|index| sections[index].heading.as_ref());
-    let mut above: Vec<_> = headings.filter(|heading| heading.span.start < offset).collect();
-    above.reverse();
-    let written = above
+    let mut headings_above: Vec<_> = headings.filter(|heading| heading.span.start < offset).collect();
+    headings_above.reverse();
+    let relinked_headings = headings_above
         .iter()
-        .map(|heading| relinked(view, &copy.text[heading.span.clone()], &copy.home, to));
-    written
+        .map(|heading| relinked(view, &copy.text[heading.span.clone()], &copy.home, destination_file));
+    relinked_headings
         .flat_map(|heading| Vec::from_iter(heading.lines().map(String::from)))
         .collect()
 }
@@ -157,29 +175,31 @@ pub fn parse(text: &str, file: &str) -> Vec<Section> {
     sections::parse(text, 0, &options)
 }
 
-/// Rewrites the relative links and imports of a text that moves from the file `from` to the file `to`.
-pub fn relinked(view: &View, text: &str, from: &str, to: &str) -> String {
-    edited(text, &link_edits(view, text, from, to))
+/// Rewrites the relative links and imports of a text that moves from `old_file` to `new_file`.
+pub fn relinked(view: &View, text: &str, old_file: &str, new_file: &str) -> String {
+    edited(text, &link_edits(view, text, old_file, new_file))
 }
 
-fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
+/// Returns the edits that keep the links and imports of `text` valid when it moves from `old_file` to `new_file`.
+fn link_edits(view: &View, text: &str, old_file: &str, new_file: &str) -> Vec<Edit> {
     let exists = |file: &str| view.has(file);
     let edit = |link: links::Link| {
-        let target = link_target(from, &link, &exists)
+        let target = link_target(old_file, &link, &exists)
             .filter(|_| !link.destination.starts_with('/'))?
             .file;
-        // Only Cursor knows that `mdc:` is relative to the root.
+        // A link that starts with `mdc:` is relative to the root. Only Cursor understands that prefix, so the link
+        // becomes an ordinary one unless the new file is a Cursor rule.
         let without_mdc_prefix = link.destination.strip_prefix("mdc:");
-        if without_mdc_prefix.is_none() && path::parent(from) == path::parent(to)
-            || without_mdc_prefix.is_some() && to.ends_with(".mdc")
+        if without_mdc_prefix.is_none() && path::parent(old_file) == path::parent(new_file)
+            || without_mdc_prefix.is_some() && new_file.ends_with(".mdc")
         {
             return None;
         }
         let text = match link.is_import {
-            true => import_line(to, &target),
+            true => import_line(new_file, &target),
             false => destinations::link_to(
                 without_mdc_prefix.unwrap_or(&link.destination),
-                &way_between(to, &target),
+                &way_between(new_file, &target),
             ),
         };
         let ends_with_slash = link.destination.ends_with('/') && !text.ends_with('/');
@@ -191,8 +211,8 @@ fn link_edits(view: &View, text: &str, from: &str, to: &str) -> Vec<Edit> {
     links::find(text).into_iter().filter_map(edit).collect()
 }
 
-/// Returns the relative path from a document to a file. In a hidden folder it starts with `./` or `../`, so that no
-/// tool reads it as relative to the root.
+/// Returns the relative path from `document` to `target`. If the document is below a hidden folder, the path starts
+/// with `./` or `../`, so that no tool reads the path as relative to the root.
 pub fn way_between(document: &str, target: &str) -> String {
     let relative = path::relative_path(path::parent(document), target);
     let is_in_hidden_folder = path::parent(document).split('/').any(|name| name.starts_with('.'));

@@ -9,18 +9,18 @@ use crate::db::{Overlay, ToolChoice, View};
 use crate::host::changes::Changes;
 use crate::model::{FileChange, RealPath};
 
-/// Returns the view after these changes.
+/// Returns a view of the project with `changes` applied.
 pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileChange>) -> Rc<View> {
-    let mut edits = Overlay::over(view);
+    let mut overlay = Overlay::over(view);
     for change in changes {
         match change.removes {
-            true => edits.remove(&change.file),
+            true => overlay.remove(&change.file),
             false => all_names(view, &change.file)
                 .iter()
-                .for_each(|name| edits.write(name, &change.after)),
+                .for_each(|name| overlay.write(name, &change.after)),
         }
     }
-    Rc::new(View::fixed(edits, view.tools.clone()))
+    Rc::new(View::fixed(overlay, view.tools.clone()))
 }
 
 /// Bundles two views with the paths at which they differ. `renames` maps paths of `before` to paths of `after`.
@@ -30,21 +30,21 @@ pub fn changes_between(
     changes: &[FileChange],
     renames: BTreeMap<String, String>,
 ) -> Changes {
-    let moved = renames.iter().flat_map(|(old, new)| [old.clone(), new.clone()]);
-    let written = changes.iter().flat_map(|change| all_names(before, &change.file));
-    let paths: BTreeSet<String> = written.map(|file| file.to_string()).chain(moved).collect();
+    let moved_paths = renames.iter().flat_map(|(old, new)| [old.clone(), new.clone()]);
+    let changed_files = changes.iter().flat_map(|change| all_names(before, &change.file));
+    let paths: BTreeSet<String> = changed_files.map(|file| file.to_string()).chain(moved_paths).collect();
     Changes::of_views(before.clone(), after.clone(), paths.into_iter().collect(), renames)
 }
 
-/// Returns a view of the same files that also covers the detected tools that the user did not choose.
+/// Returns a view of the same files that covers every detected tool, even if the user limited `view` to some tools.
 pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
     match detect::chosen(view) {
-        Some(chosen) => Rc::new(View::fixed(Overlay::over(view), ToolChoice::DetectedAnd(chosen))),
+        Some(chosen_tools) => Rc::new(View::fixed(Overlay::over(view), ToolChoice::DetectedAnd(chosen_tools))),
         None => view.clone(),
     }
 }
 
-/// Returns the file, and the other documents that are hard links to it.
+/// Returns the path `file`, and the paths of the other documents that are hard links to the same file.
 pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
     let mut names = BTreeSet::from([file.clone()]);
     if view.shared_file(file).is_some() {
@@ -59,10 +59,10 @@ pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTree
         return BTreeSet::new();
     };
     let size = view.text(file).map(|source| source.text.len() as u64);
-    let of_same_size = inventory
+    let same_size_documents = inventory
         .documents()
         .filter(|other| other.real != *file && Some(other.bytes) == size);
-    of_same_size
+    same_size_documents
         .filter(|other| view.shared_file(&other.real) == Some(file_id))
         .map(|other| other.real.clone())
         .collect()

@@ -1,4 +1,4 @@
-//! Places some text among one tool's files: as an import if possible, and otherwise as a copy.
+//! Plans the files that make one tool, the target, load some text: an import if possible, and otherwise a copy.
 
 use std::collections::BTreeMap;
 
@@ -15,52 +15,55 @@ use crate::syntax::path;
 use crate::tools::{Loader, SyncTarget};
 
 /// The most folders that a scope may name and still be treated as a set of whole folders.
-const MOST_FOLDERS: usize = 32;
+const MAX_FOLDERS: usize = 32;
 
-/// A request to give some text to the files that match some shapes, which are tool-independent patterns.
+/// A request to make a tool load some text for certain project files.
 pub struct Request<'a> {
+    /// The text to load.
     pub copy: &'a DocumentCopy,
-    /// The name for a file of its own, without folder or extension.
+    /// The file name to use if the text gets a file of its own, without folder or extension.
     pub name: &'a str,
+    /// The tool-independent patterns of the project files for which the text must load.
     pub shapes: &'a [Shape],
-    /// Whether the text's scope comes from its location, and not from patterns.
+    /// Whether the text's scope comes from the folder that its document is in, and not from patterns.
     pub is_by_place: bool,
-    /// Whether the copy's home file contains just this text, and the tool would import it safely.
+    /// Whether the file that the text comes from contains only this text, and the tool would import that file safely.
     pub is_importable: bool,
-    /// For imported text, a line that names the headings above its import. It is `None` for any other text.
+    /// If the text is from a file that another document imports, a line that names the headings above that import. The
+    /// line is empty if there is nothing to name. For any other text, this is `None`.
     ///
-    /// A copy of imported text must name its path, and start with this line unless it is empty.
+    /// A copy of imported text starts with the path of its source, followed by this line.
     pub import_context: Option<String>,
 }
 
 /// The reason why a tool cannot be given some text.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unplaced {
-    /// The tool has no way to give text to just these files.
+    /// The tool has no way to load text for only the requested files.
     CannotScope,
-    /// The tool's only place for the text is this document, which must stay as it is.
+    /// The text could only go into the file at this path, and that file must not be changed.
     PlaceIsTaken(String),
-    /// The tool reads this document in place of the one that would hold the text.
+    /// The tool reads this document instead of the file that would hold the text.
     PlaceIsHidden(NamedPath),
     /// The text is not valid UTF-8, so a copy would lose characters such as accented letters.
     NotUtf8,
     /// The text leaves a code block open, which would swallow the text that is joined after it.
     OpenCodeBlock,
-    /// The tool has this copy for some of the files, and would get a second.
+    /// This document already gives the tool the text for some of the files, which would then get the text twice.
     PartlyThere(NamedPath),
-    /// The tool has this hand-written copy, which differs.
+    /// The tool already has this hand-written version of the text, with different wording.
     HasOwnCopy(NamedPath),
     /// The text is private to one person.
     Private,
-    /// `sync` generated the text from the tool's own documents.
+    /// `sync` generated the text from the target tool's own documents.
     CameFromIt,
     /// `sync` generated the text from a source that has changed since.
     Stale,
-    /// Majordomus means the text for other readers.
+    /// The text is in a Majordomus document that is limited to other providers or audiences.
     NotForIt,
 }
 
-/// A file that is to be written whole.
+/// A file whose entire content the plan generates.
 #[derive(Clone, Default)]
 pub struct NewFile {
     /// The file's front matter, which may be empty.
@@ -82,19 +85,19 @@ pub struct Part {
 pub enum PartKind {
     Import,
     Copy,
-    /// A copy that starts with the name of its source even where it is alone in its file.
+    /// A copy that starts with the path of its source, even if it is the only part of its file.
     NamedCopy,
 }
 
 impl NewFile {
     /// Joins the parts into the file's body. Copies that share a file each start with a line that names their source.
     pub fn body(&self) -> String {
-        let written = |part: &Part| match part.kind {
+        let part_text = |part: &Part| match part.kind {
             PartKind::Import => part.text.clone(),
             PartKind::Copy if self.parts.len() == 1 => part.text.clone(),
             _ => format!("{}\n{}", boundaries::document_start(&part.sources[0]), part.text),
         };
-        self.parts.iter().map(written).collect::<Vec<_>>().join("\n")
+        self.parts.iter().map(part_text).collect::<Vec<_>>().join("\n")
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &RealPath> {
@@ -106,28 +109,31 @@ impl NewFile {
         self.parts.iter().any(|part| part.kind != PartKind::Import)
     }
 
-    /// Adds the parts of `other`, another tool's plan for the same file, that this file lacks.
+    /// Adds the parts of `other` that this file lacks. `other` is the same file as planned for another tool.
     pub fn absorb(&mut self, other: &Self) {
-        let known: FxHashSet<RealPath> = self.sources().cloned().collect();
-        let new = other.parts.iter().filter(|part| !known.contains(&part.sources[0]));
-        self.parts.extend(new.cloned());
+        let known_sources: FxHashSet<RealPath> = self.sources().cloned().collect();
+        let new_parts = other
+            .parts
+            .iter()
+            .filter(|part| !known_sources.contains(&part.sources[0]));
+        self.parts.extend(new_parts.cloned());
     }
 }
 
-/// The files of one tool, as a plan adds to them.
+/// A tool that is to be given some text, with the files and import lines planned for it so far.
 pub struct Target<'a> {
     view: &'a View,
     loader: &'static dyn Loader,
-    /// The places where the tool's files are written.
+    /// The kinds of file that can be written for the tool, with their locations and formats.
     pub places: &'static SyncTarget,
-    /// Whether a path is one that no new file may take.
+    /// Returns whether a path is forbidden for new files.
     is_reserved: &'a dyn Fn(&str) -> bool,
-    /// The files to write whole, by path.
+    /// The files to generate, by path.
     pub files: BTreeMap<String, NewFile>,
-    /// The import lines to add to each of the user's own documents.
+    /// The import lines to add to hand-written documents, by the document's path.
     pub import_lines: BTreeMap<String, String>,
     /// The paths of `files` in lower case.
-    taken_names: FxHashSet<String>,
+    lowercase_paths: FxHashSet<String>,
 }
 
 impl<'a> Target<'a> {
@@ -140,100 +146,111 @@ impl<'a> Target<'a> {
             is_reserved,
             files: BTreeMap::new(),
             import_lines: BTreeMap::new(),
-            taken_names: FxHashSet::default(),
+            lowercase_paths: FxHashSet::default(),
         })
     }
 
     /// Returns the path of a rule with this name, before any number is added to avoid a clash.
     pub fn rule_path(&self, name: &str) -> Option<String> {
-        let form = self.places.rules.as_ref()?;
-        let folder = (form.older_folder)(self.view).unwrap_or(form.folder);
-        Some(format!("{folder}/{name}{}", form.ending))
+        let rule_format = self.places.rules.as_ref()?;
+        // A project that still uses the tool's legacy rule folder gets its new rules there too.
+        let folder = (rule_format.older_folder)(self.view).unwrap_or(rule_format.folder);
+        Some(format!("{folder}/{name}{}", rule_format.ending))
     }
 
-    /// Gives the tool some text, and returns whether it is imported or copied.
+    /// Plans the files that give the tool the requested text, and returns whether the text is imported or copied.
     pub fn place(&mut self, request: &Request) -> Result<PartKind, Unplaced> {
         let SyncTarget {
             folder_file,
             rules,
             imports,
         } = self.places;
-        let in_folders = |name: &str| {
+        let path_in_each_folder = |name: &str| {
             let folders = whole_folders(self.view, request.shapes)?;
             Some(folders.iter().map(|folder| path::join(folder, name)).collect())
         };
-        let files: Option<Vec<String>> = folder_file.and_then(in_folders);
+        // The tool's folder file in each folder of the scope, or `None` if folder files cannot express the scope.
+        let files: Option<Vec<String>> = folder_file.and_then(path_in_each_folder);
         let may_import = request.is_importable && request.is_by_place;
         let is_for_all_files = request.shapes.iter().any(Shape::is_everything);
         if !is_for_all_files && !self.loader.can_scope() {
             return Err(Unplaced::CannotScope);
         }
-        let home = &request.copy.home;
+        let source_file = &request.copy.home;
         match (rules, imports, files) {
-            (Some(_), Some(_), Some(files)) if may_import && files.iter().all(|file| self.can_import_in(file)) => {
-                Ok(self.import_in(&files, home, home))
+            // The tool has both rules and imports, and an import in its folder files is enough.
+            (Some(_), Some(_), Some(files)) if may_import && files.iter().all(|file| self.can_add_import(file)) => {
+                Ok(self.add_import(&files, source_file, source_file))
             }
+            // The tool has rules, so the text gets a rule of its own.
             (Some(form), ..) => {
                 let folder = (form.older_folder)(self.view).unwrap_or(form.folder);
-                let file = self.free_name(folder, request.name, form.ending);
-                // An import does not inherit a rule's patterns.
+                let file = self.unused_path(folder, request.name, form.ending);
+                // A tool loads a rule's imports regardless of the rule's patterns, so only a rule for all files may
+                // import the text.
                 match may_import && imports.is_some() && is_for_all_files {
-                    true => Ok(self.import_in(&[file], home, home)),
-                    false => self.copy_to(&file, form.front_matter_for(request.shapes), request),
+                    true => Ok(self.add_import(&[file], source_file, source_file)),
+                    false => self.add_copy(&file, form.front_matter_for(request.shapes), request),
                 }
             }
+            // The tool has imports but no rules, so its folder files import the source or a copy of the source.
             (None, Some(form), Some(files)) => {
-                if let Some(taken) = files
+                if let Some(taken_path) = files
                     .iter()
                     .find(|file| self.view.has(file) && !is_hand_written(self.view, file))
                 {
-                    return Err(Unplaced::PlaceIsTaken(taken.clone()));
+                    return Err(Unplaced::PlaceIsTaken(taken_path.clone()));
                 }
                 let Some(folder) = form.copies_folder.filter(|_| !request.is_importable) else {
-                    return Ok(self.import_in(&files, home, home));
+                    return Ok(self.add_import(&files, source_file, source_file));
                 };
-                let copy = self.free_name(folder, request.name, ".md");
-                self.import_in(&files, &copy, home);
-                self.copy_to(&copy, String::new(), request)
+                let copy = self.unused_path(folder, request.name, ".md");
+                self.add_import(&files, &copy, source_file);
+                self.add_copy(&copy, String::new(), request)
             }
+            // The tool has neither rules nor imports, so the text is copied into its folder files.
             (None, None, Some(files)) if request.is_by_place || is_for_all_files => {
                 let mut affected_files = files
                     .iter()
                     .flat_map(|file| self.folder_files_beside(file).into_iter().chain([file.clone()]));
                 let is_taken =
                     |file: &String| (self.is_reserved)(file) || self.view.kind(file) == Some(EntryKind::Link);
-                if let Some(taken) = affected_files.find(is_taken) {
-                    return Err(Unplaced::PlaceIsTaken(taken));
+                if let Some(taken_path) = affected_files.find(is_taken) {
+                    return Err(Unplaced::PlaceIsTaken(taken_path));
                 }
                 files
                     .iter()
-                    .try_fold(PartKind::Copy, |_, file| self.copy_to(file, String::new(), request))
+                    .try_fold(PartKind::Copy, |_, file| self.add_copy(file, String::new(), request))
             }
             _ => Err(Unplaced::CannotScope),
         }
     }
 
-    /// Whether an import can be added to a folder file.
+    /// Whether an import can be added to the folder file at `file`, which is created if it is missing.
     ///
-    /// A new folder file must not make the tool ignore another one, as a new one at the root would in every folder.
-    fn can_import_in(&self, file: &str) -> bool {
+    /// Creating a folder file can make the tool ignore a folder file with another name in the same folder, or in every
+    /// folder if the new file is at the root. No file is created in those cases.
+    fn can_add_import(&self, file: &str) -> bool {
         match self.view.has(file) {
             true => is_hand_written(self.view, file),
             false => file.contains('/') && self.folder_files_beside(file).is_empty(),
         }
     }
 
+    /// Returns the folder files that the tool loads from the folder that contains `file`.
     fn folder_files_beside(&self, file: &str) -> Vec<String> {
         let entries = chain_for(self.view, self.loader, file).documents.into_iter();
-        let beside = entries.filter(|entry| {
+        let in_same_folder = entries.filter(|entry| {
             entry.document.kind == Kind::FolderFile && entry.document.scope.folder() == path::parent(file)
         });
-        beside.map(|entry| entry.document.path.to_string()).collect()
+        in_same_folder.map(|entry| entry.document.path.to_string()).collect()
     }
 
-    fn import_in(&mut self, files: &[String], imported: &str, source: &RealPath) -> PartKind {
+    /// Plans a line that imports `imported_path` in each of `files`. `source` is the file that the text originally
+    /// comes from.
+    fn add_import(&mut self, files: &[String], imported_path: &str, source: &RealPath) -> PartKind {
         for file in files {
-            let text = copy::import_line(file, imported) + "\n";
+            let text = copy::import_line(file, imported_path) + "\n";
             if self.view.has(file) && Some(path::name(file)) == self.places.folder_file {
                 self.import_lines.entry(file.clone()).or_default().push_str(&text);
             } else {
@@ -247,7 +264,8 @@ impl<'a> Target<'a> {
         PartKind::Import
     }
 
-    fn copy_to(&mut self, file: &str, header: String, request: &Request) -> Result<PartKind, Unplaced> {
+    /// Plans a copy of the requested text in `file`, and sets that file's front matter.
+    fn add_copy(&mut self, file: &str, front_matter: String, request: &Request) -> Result<PartKind, Unplaced> {
         let context = request.import_context.iter().filter(|line| !line.is_empty());
         let part = Part {
             sources: request.copy.sources(),
@@ -269,31 +287,35 @@ impl<'a> Target<'a> {
             return Err(Unplaced::OpenCodeBlock);
         }
         let (kind, position) = (part.kind, new_file.parts.len() - usize::from(last_has_open_fence));
-        new_file.header = header;
+        new_file.header = front_matter;
         new_file.parts.insert(position, part);
         Ok(kind)
     }
 
+    /// Returns the planned file at the path `file`, and first adds an empty one if there is none.
     fn new_file(&mut self, file: &str) -> &mut NewFile {
-        self.taken_names.insert(file.to_lowercase());
+        self.lowercase_paths.insert(file.to_lowercase());
         self.files.entry(file.to_owned()).or_default()
     }
 
-    /// Returns an unused path for a name. Names that differ only in case clash, as they do on some file systems.
-    fn free_name(&self, folder: &str, name: &str, ending: &str) -> String {
-        let has_lookalike = |file: &str| {
+    /// Returns an unused path in `folder`, adding a number to `name` if needed. Names that differ only in letter case
+    /// clash, as they do on some file systems.
+    fn unused_path(&self, folder: &str, name: &str, suffix: &str) -> String {
+        let exists_in_other_case = |file: &str| {
             let other = self.view.lookalike(file);
             other.is_some_and(|other| path::name(&other.path) != path::name(file))
         };
         let is_free = |file: &String| {
-            !(self.is_reserved)(file) && !self.taken_names.contains(&file.to_lowercase()) && !has_lookalike(file)
+            !(self.is_reserved)(file)
+                && !self.lowercase_paths.contains(&file.to_lowercase())
+                && !exists_in_other_case(file)
         };
-        let numbered = (2..).map(|number| format!("{folder}/{name}-{number}{ending}"));
-        let first = format!("{folder}/{name}{ending}");
-        std::iter::once(first.clone())
+        let numbered = (2..).map(|number| format!("{folder}/{name}-{number}{suffix}"));
+        let unnumbered = format!("{folder}/{name}{suffix}");
+        std::iter::once(unnumbered.clone())
             .chain(numbered)
             .find(is_free)
-            .unwrap_or(first)
+            .unwrap_or(unnumbered)
     }
 }
 
@@ -304,17 +326,19 @@ pub fn is_hand_written(view: &View, file: &str) -> bool {
         && generated::stamp_of(view, file).is_none()
 }
 
-/// Returns the outermost existing folders that the shapes match entirely, or `None` if they match anything else.
+/// Returns the outermost existing folders that `shapes` match entirely: `src/**` gives `src`.
+///
+/// Returns `None` if a shape matches only some files of a folder, or if there are no such folders or too many.
 pub fn whole_folders(view: &View, shapes: &[Shape]) -> Option<Vec<String>> {
     if shapes.iter().any(Shape::is_everything) {
         return Some(vec![String::new()]);
     }
-    let (tree, mut found) = (view.tree(), Vec::<&str>::new());
+    let (tree, mut matched_folders) = (view.tree(), Vec::<&str>::new());
     for shape in shapes {
         let folders = shape.folders()?;
         match folders.literal() {
-            Some(folder) => found.extend(tree.below(&folder).next()),
-            None => found.extend(
+            Some(folder) => matched_folders.extend(tree.below(&folder).next()),
+            None => matched_folders.extend(
                 tree.folders
                     .iter()
                     .map(String::as_str)
@@ -322,16 +346,17 @@ pub fn whole_folders(view: &View, shapes: &[Shape]) -> Option<Vec<String>> {
             ),
         }
     }
-    found.sort_unstable();
-    found.dedup();
-    let is_outermost =
-        |folder: &&&str| path::lineage(path::parent(folder)).all(|outer| found.binary_search(&outer).is_err());
-    let outermost: Vec<String> = found
+    matched_folders.sort_unstable();
+    matched_folders.dedup();
+    let is_outermost = |folder: &&&str| {
+        path::lineage(path::parent(folder)).all(|outer| matched_folders.binary_search(&outer).is_err())
+    };
+    let outermost: Vec<String> = matched_folders
         .iter()
         .filter(is_outermost)
         .map(|folder| (*folder).to_owned())
         .collect();
-    (1..=MOST_FOLDERS).contains(&outermost.len()).then_some(outermost)
+    (1..=MAX_FOLDERS).contains(&outermost.len()).then_some(outermost)
 }
 
 /// Turns a text into a file name: lower case, with `-` between its words.
@@ -345,14 +370,14 @@ pub fn slug(text: &str) -> String {
     match &slug[..slug.floor_char_boundary(80)] {
         // On a case-insensitive file system, a file with one of these names would be a folder file.
         name @ ("agents" | "claude" | "gemini" | "readme" | "copilot-instructions") => format!("from-{name}"),
-        name if is_device(name) => format!("from-{name}"),
+        name if is_windows_device_name(name) => format!("from-{name}"),
         "" => "rules".into(),
         name => name.into(),
     }
 }
 
 /// Whether a name is a Windows device name, which no file can have whatever its extension.
-fn is_device(name: &str) -> bool {
+fn is_windows_device_name(name: &str) -> bool {
     let is_port = matches!(
         name.as_bytes(),
         [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']

@@ -6,13 +6,13 @@ use crate::syntax::{Span, front_matter, lines};
 /// Applies edits that are sorted by position.
 pub fn edited(text: &str, edits: &[Edit]) -> String {
     let mut result = String::with_capacity(text.len());
-    let mut copied = 0;
+    let mut copied_up_to = 0;
     for edit in edits {
-        result.push_str(&text[copied..edit.span.start.max(copied)]);
+        result.push_str(&text[copied_up_to..edit.span.start.max(copied_up_to)]);
         result.push_str(&edit.text);
-        copied = edit.span.end.max(copied);
+        copied_up_to = edit.span.end.max(copied_up_to);
     }
-    result + &text[copied..]
+    result + &text[copied_up_to..]
 }
 
 /// Applies edits in any order. Of two that overlap, the later one is dropped.
@@ -24,11 +24,11 @@ pub fn with_edits(text: &str, mut edits: Vec<Edit>) -> String {
 
 /// Returns the text with `\n` line endings, without blank lines at either end, and with a final line ending.
 pub fn trimmed(text: &str) -> String {
-    let all: Vec<&str> = lines::lines(text, 0..text.len()).map(|line| &text[line.span]).collect();
+    let all_lines: Vec<&str> = lines::lines(text, 0..text.len()).map(|line| &text[line.span]).collect();
     let has_text = |line: &&str| !line.trim().is_empty();
-    let start = all.iter().position(has_text).unwrap_or(0);
-    let end = all.iter().rposition(has_text).map_or(0, |last| last + 1);
-    all[start..end].iter().flat_map(|line| [*line, "\n"]).collect()
+    let start = all_lines.iter().position(has_text).unwrap_or(0);
+    let end = all_lines.iter().rposition(has_text).map_or(0, |last| last + 1);
+    all_lines[start..end].iter().flat_map(|line| [*line, "\n"]).collect()
 }
 
 /// Converts the `\n` line endings of `text` to those of `original`.
@@ -36,37 +36,39 @@ pub fn with_line_endings_of(original: &str, text: &str) -> String {
     text.replace('\n', lines::line_ending(original))
 }
 
-/// Inserts a block with `\n` line endings at the start of a line, with a blank line on each side that has text.
+/// Inserts `block`, which has `\n` line endings, at `offset`, which is the start of a line. A blank line separates the
+/// block from any text before or after it.
 pub fn inserted(text: &str, offset: usize, block: &str) -> String {
-    let (before, after, ending) = (&text[..offset], &text[offset..], lines::line_ending(text));
+    let (before, after, line_ending) = (&text[..offset], &text[offset..], lines::line_ending(text));
     let has_text = |part: &str| !part.trim_start_matches(lines::BOM).trim().is_empty();
-    let endings_before = before[before.trim_end().len()..].matches(ending).count();
+    let line_endings_before = before[before.trim_end().len()..].matches(line_ending).count();
     let gap_before = if has_text(before) {
-        2_usize.saturating_sub(endings_before)
+        2_usize.saturating_sub(line_endings_before)
     } else {
         0
     };
-    let gap_after = usize::from(has_text(after) && !after.starts_with(ending));
+    let gap_after = usize::from(has_text(after) && !after.starts_with(line_ending));
     let block = with_line_endings_of(text, block);
     [
         before,
-        &ending.repeat(gap_before),
+        &line_ending.repeat(gap_before),
         &block,
-        &ending.repeat(gap_after),
+        &line_ending.repeat(gap_after),
         after,
     ]
     .concat()
 }
 
-/// Adds import lines at the start of the body, so that they belong to no section.
+/// Adds import lines directly after the front matter, so that they are under no heading.
 pub fn with_imports(text: &str, imports: &str) -> String {
     let mut start = front_matter::body_start(text);
-    // A `whichrules-ignore` comment applies to the whole document only while it comes first.
-    let first = lines::lines(text, start..text.len()).find(|line| !text[line.span.clone()].trim().is_empty());
-    if let Some(first) = first.filter(|line| is_ignore_comment(&text[line.span.clone()])) {
-        start = first.next;
+    // A `whichrules-ignore` comment applies to the whole document only if no text precedes the comment, so the imports
+    // go below such a comment.
+    let first_line = lines::lines(text, start..text.len()).find(|line| !text[line.span.clone()].trim().is_empty());
+    if let Some(first_line) = first_line.filter(|line| is_ignore_comment(&text[line.span.clone()])) {
+        start = first_line.next;
     }
-    // Not every tool finds an import directly after a byte-order mark.
+    // Some tools miss an import that directly follows a byte-order mark, so a line break goes between the two.
     let gap_after_bom = if start > 0 && start == lines::after_bom(text) {
         "\n"
     } else {
@@ -81,22 +83,22 @@ pub fn is_ignore_comment(line: &str) -> bool {
     comment.is_some_and(|(words, rest)| words.trim_start().starts_with("whichrules-ignore") && rest.is_empty())
 }
 
-/// Removes whole lines, and the blank lines that only set them apart. `spans` are in order.
+/// Removes the lines at `spans`, which are sorted, and the blank lines that only separated those from other text.
 pub fn without_lines(text: &str, spans: &[Span]) -> String {
-    let (bom_end, mut kept) = (lines::after_bom(text), Vec::<&str>::new());
+    let (bom_end, mut kept_lines) = (lines::after_bom(text), Vec::<&str>::new());
     let mut is_after_removal = false;
     for line in lines::lines(text, bom_end..text.len()) {
         let is_blank = |line: &str| line.trim().is_empty();
-        let written = &text[line.span.start..line.next];
+        let line_text = &text[line.span.start..line.next];
         if spans.binary_search_by_key(&line.span.start, |span| span.start).is_ok() {
             is_after_removal = true;
-        } else if !is_blank(written) {
+        } else if !is_blank(line_text) {
             is_after_removal = false;
-            kept.push(written);
-        } else if !is_after_removal || kept.last().is_some_and(|last| !is_blank(last)) {
-            kept.push(written);
+            kept_lines.push(line_text);
+        } else if !is_after_removal || kept_lines.last().is_some_and(|last| !is_blank(last)) {
+            kept_lines.push(line_text);
         }
     }
-    while is_after_removal && kept.pop_if(|last| last.trim().is_empty()).is_some() {}
-    [&text[..bom_end], &kept.concat()].concat()
+    while is_after_removal && kept_lines.pop_if(|last| last.trim().is_empty()).is_some() {}
+    [&text[..bom_end], &kept_lines.concat()].concat()
 }

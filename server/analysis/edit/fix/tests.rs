@@ -1,4 +1,7 @@
 //! Tests for fixes, and for the checks that keep them from causing regressions.
+//!
+//! `RULE`, `MDC`, `INSTRUCTIONS` and `MODULE` are the paths of a rule for Claude Code, Cursor, Copilot and Elowen.
+//! `CONTEXT` is the path of a Majordomus context document.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,11 +18,12 @@ use crate::syntax::front_matter;
 use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, RULE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{context, seed};
 
-const SOURCES: &str = "src/api/a.ts src/ui/b.tsx src/c.a src/c.b tool.py stub.pyi";
+const SOURCE_FILES: &str = "src/api/a.ts src/ui/b.tsx src/c.a src/c.b tool.py stub.pyi";
 
+/// Returns a project with a minimal Majordomus layer and the files in `SOURCE_FILES`.
 fn project() -> Sample {
     let mut sample = Sample::default();
-    sample.disk = seed().files(SOURCES).disk;
+    sample.disk = seed().files(SOURCE_FILES).disk;
     sample
 }
 
@@ -27,6 +31,7 @@ fn repair(sample: &Sample) -> Repairs {
     fix::repair(&sample.view(), &[], &|_| true)
 }
 
+/// Returns the project with all safe fixes applied.
 fn repaired(sample: &Sample) -> Sample {
     repair(sample)
         .changes
@@ -36,27 +41,28 @@ fn repaired(sample: &Sample) -> Sample {
         })
 }
 
-/// Asserts that nothing is changed, and returns the reasons.
-fn withheld(sample: &Sample) -> Vec<String> {
+/// Asserts that no fix is applied, and returns the reasons why the fixes were withheld.
+fn withheld_reasons(sample: &Sample) -> Vec<String> {
     let repairs = repair(sample);
     assert!(repairs.changes.is_empty(), "{:?}", repairs.changes);
     repairs
         .withheld
         .iter()
-        .map(|(file, harm)| regression::clause(harm, Some(file)))
+        .map(|(file, caused_regression)| regression::clause(caused_regression, Some(file)))
         .collect()
 }
 
 fn regressions(sample: &Sample, step: Step) -> Vec<Regression> {
-    verify::verify_steps(&preview::for_every_tool(&sample.view()), [step], true)
+    let may_walk = true;
+    verify::verify_steps(&preview::for_every_tool(&sample.view()), [step], may_walk)
 }
 
-fn header(lines: &str) -> String {
+fn with_front_matter(lines: &str) -> String {
     format!("---\n{lines}\n---\nText.\n")
 }
 
 #[test]
-fn a_fix_touches_its_span_alone() {
+fn a_fix_changes_only_its_own_span() {
     let replacing = |id| context("x", &format!("composition: replace\nsupersedes: [{id}]"));
     for (file, before, after) in [
         (
@@ -75,34 +81,50 @@ fn a_fix_touches_its_span_alone() {
             "---\npaths: [tool.py]\n---\n<!-- c -->\nx".into(),
         ),
         (MODULE, scoped(&["/src/**"]), scoped(&["/src/**"])),
-        (MODULE, header("paths: >\n  src/**"), header("paths: >\n  src/**")),
-        (MODULE, header("paths:\n  * src/**"), header("paths:\n  * src/**")),
         (
             MODULE,
-            header("paths:\n  - >-\n    ./src/**"),
-            header("paths:\n  - >-\n    src/**"),
-        ),
-        (RULE, header("globs:\n  - **/*.ts"), header("paths:\n  - \"**/*.ts\"")),
-        (RULE, header("paths: >\n  ./src/**"), header("paths: >\n  /src/**")),
-        (
-            RULE,
-            header("paths: | # why\n  ./src/**, ./*.py"),
-            header("paths: | # why\n  /src/**, /*.py"),
+            with_front_matter("paths: >\n  src/**"),
+            with_front_matter("paths: >\n  src/**"),
         ),
         (
+            MODULE,
+            with_front_matter("paths:\n  * src/**"),
+            with_front_matter("paths:\n  * src/**"),
+        ),
+        (
+            MODULE,
+            with_front_matter("paths:\n  - >-\n    ./src/**"),
+            with_front_matter("paths:\n  - >-\n    src/**"),
+        ),
+        (
             RULE,
-            header("paths: “src/**, tool.py”"),
-            header("paths: \"src/**, tool.py\""),
+            with_front_matter("globs:\n  - **/*.ts"),
+            with_front_matter("paths:\n  - \"**/*.ts\""),
+        ),
+        (
+            RULE,
+            with_front_matter("paths: >\n  ./src/**"),
+            with_front_matter("paths: >\n  /src/**"),
+        ),
+        (
+            RULE,
+            with_front_matter("paths: | # why\n  ./src/**, ./*.py"),
+            with_front_matter("paths: | # why\n  /src/**, /*.py"),
+        ),
+        (
+            RULE,
+            with_front_matter("paths: “src/**, tool.py”"),
+            with_front_matter("paths: \"src/**, tool.py\""),
         ),
         (
             INSTRUCTIONS,
-            header("applyTo:\n  - '*.ts'\n  - src/**"),
-            header("applyTo: \"*.ts,src/**\""),
+            with_front_matter("applyTo:\n  - '*.ts'\n  - src/**"),
+            with_front_matter("applyTo: \"*.ts,src/**\""),
         ),
         (
             INSTRUCTIONS,
-            header("applyTo: “**/*.py,**/*.pyi”"),
-            header("applyTo: \"**/*.py,**/*.pyi\""),
+            with_front_matter("applyTo: “**/*.py,**/*.pyi”"),
+            with_front_matter("applyTo: \"**/*.py,**/*.pyi\""),
         ),
         (
             CONTEXT,
@@ -123,41 +145,49 @@ fn a_fix_touches_its_span_alone() {
 fn a_rule_is_not_scoped_to_nothing() {
     let sources = || Sample::default().files("a.ts src/b.ts");
     for (file, text, tool) in [
-        (RULE, header("path: /docs/style"), "Claude Code"),
-        (RULE, header("paths:\n  - **/*.go"), "Claude Code"),
-        (MODULE, format!("\n{}", header("paths: [gone.ts]")), "Elowen"),
+        (RULE, with_front_matter("path: /docs/style"), "Claude Code"),
+        (RULE, with_front_matter("paths:\n  - **/*.go"), "Claude Code"),
+        (MODULE, format!("\n{}", with_front_matter("paths: [gone.ts]")), "Elowen"),
     ] {
         assert_eq!(
-            withheld(&sources().file(file, text)),
+            withheld_reasons(&sources().file(file, text)),
             [format!("{tool} would load it for no file, down from 3")]
         );
     }
-    // Copilot reads Claude Code's rules with a matcher that has no anchor.
+    // Copilot also reads Claude Code's rules, but a pattern with a leading `/` matches nothing for Copilot.
     let shared = sources()
         .files(".github/copilot-instructions.md")
-        .file(RULE, header("globs: /src/**"));
-    assert_eq!(withheld(&shared), ["Copilot would load it for no file, down from 4"]);
+        .file(RULE, with_front_matter("globs: /src/**"));
+    assert_eq!(
+        withheld_reasons(&shared),
+        ["Copilot would load it for no file, down from 4"]
+    );
 }
 
 #[test]
 fn a_rule_is_not_scoped_to_its_own_file_or_to_files_that_are_not_walked() {
-    let alone = Sample::default().files("a.ts").file(RULE, header("path: '*.md'"));
-    assert_eq!(withheld(&alone), ["Claude Code would load it for no file, down from 2"]);
+    let alone = Sample::default()
+        .files("a.ts")
+        .file(RULE, with_front_matter("path: '*.md'"));
+    assert_eq!(
+        withheld_reasons(&alone),
+        ["Claude Code would load it for no file, down from 2"]
+    );
     assert_eq!(repair(&alone.files("README.md")).changes.len(), 1);
 
     let ignored = Sample::default()
         .file(".gitignore", "pkg")
         .files("pkg/a.ts")
-        .file("pkg/.claude/rules/r.md", header("path: /docs/style"));
+        .file("pkg/.claude/rules/r.md", with_front_matter("path: /docs/style"));
     let repairs = fix::repair(&ignored.view(), &["pkg"], &|_| true);
     assert_eq!((repairs.changes.len(), repairs.withheld.len()), (0, 1));
 }
 
 #[test]
-fn no_fix_for_one_tool_breaks_the_file_for_another_even_unseen() {
+fn no_fix_breaks_the_file_for_another_tool_even_one_that_the_config_hides() {
     let linked = Sample::default()
-        .files(SOURCES)
-        .file(MDC, header("globs: src/**"))
+        .files(SOURCE_FILES)
+        .file(MDC, with_front_matter("globs: src/**"))
         .link(RULE, "../../.cursor/rules/r.mdc");
     for config in [
         "",
@@ -166,7 +196,7 @@ fn no_fix_for_one_tool_breaks_the_file_for_another_even_unseen() {
         "severity.cycle = 'off'",
     ] {
         assert_eq!(
-            withheld(&linked.clone().file("whichrules.toml", config)),
+            withheld_reasons(&linked.clone().file("whichrules.toml", config)),
             ["Cursor would no longer load it"],
             "{config}"
         );
@@ -174,18 +204,21 @@ fn no_fix_for_one_tool_breaks_the_file_for_another_even_unseen() {
 }
 
 #[test]
-fn a_fix_that_does_harm_holds_no_other_back() {
+fn a_withheld_fix_does_not_block_other_fixes() {
     let sample = Sample::default()
-        .files(SOURCES)
+        .files(SOURCE_FILES)
         .file(MODULE, scoped(&["./gone/**", "./src/**"]))
-        .file(RULE, header("path: /docs/style"))
-        .file(".claude/rules/s.md", header("globs: src/**"));
+        .file(RULE, with_front_matter("path: /docs/style"))
+        .file(".claude/rules/s.md", with_front_matter("globs: src/**"));
     let view = repaired(&sample).view();
     assert_eq!(
         view.text(MODULE).unwrap().text,
         "---\npaths:\n  - './gone/**'\n  - \"src/**\"\n---\nA rule.\n"
     );
-    assert_eq!(view.text(".claude/rules/s.md").unwrap().text, header("paths: src/**"));
+    assert_eq!(
+        view.text(".claude/rules/s.md").unwrap().text,
+        with_front_matter("paths: src/**")
+    );
     assert_eq!(
         repair(&sample)
             .withheld
@@ -197,8 +230,8 @@ fn a_fix_that_does_harm_holds_no_other_back() {
 }
 
 #[test]
-fn a_plan_is_held_to_the_text_and_to_documents_that_it_does_not_touch() {
-    let first_harm = |sample: Sample, file: &str, after: &str| {
+fn losing_body_text_or_an_unedited_document_is_a_regression() {
+    let first_regression = |sample: Sample, file: &str, after: &str| {
         let (file, before) = (
             RealPath::resolved(file),
             sample.view().text(file).map(|source| source.text.clone()),
@@ -223,60 +256,61 @@ fn a_plan_is_held_to_the_text_and_to_documents_that_it_does_not_touch() {
     };
     let claude = || Sample::of("claude").file("AGENTS.md", "- one\n- two\n");
     assert_eq!(
-        first_harm(claude(), "AGENTS.md", "- one\n"),
+        first_regression(claude(), "AGENTS.md", "- one\n"),
         "Claude Code would no longer be told \"two\" by it"
     );
     assert_eq!(
-        first_harm(claude(), "CLAUDE.md", "New."),
+        first_regression(claude(), "CLAUDE.md", "New."),
         "Claude Code would lose `AGENTS.md` for 1 file"
     );
 }
 
-fn damaged_header() -> impl Strategy<Value = String> {
+fn damaged_front_matter() -> impl Strategy<Value = String> {
     let pattern = || r"(\./|/|)(src/\*\*|src/api/|\*\*/\*\.py|\*\.\{ts,tsx\}|gone/\*\*|tool\.py|\*\*/\*\.go)";
     let quoted = move || {
-        (pattern(), 0..5_usize).prop_map(|(text, at)| {
-            let (open, close) = [("", ""), ("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’")][at];
+        (pattern(), 0..5_usize).prop_map(|(text, quote_style)| {
+            let (open, close) = [("", ""), ("\"", "\""), ("'", "'"), ("“", "”"), ("‘", "’")][quote_style];
             format!("{open}{text}{close}")
         })
     };
-    let some = move || prop::collection::vec(quoted(), 1..4);
+    let quoted_patterns = move || prop::collection::vec(quoted(), 1..4);
     let value = prop_oneof![
-        (some(), ", ?").prop_map(|(items, comma)| format!(" {}", items.join(&comma))),
+        (quoted_patterns(), ", ?").prop_map(|(items, comma)| format!(" {}", items.join(&comma))),
         (pattern(), pattern()).prop_map(|(first, second)| format!(" “{first},{second}”")),
-        some().prop_map(|items| format!(" [{}]", items.join(", "))),
-        (some(), "(|  |\t)(-|-|-|\\*|\\+|•|–) ")
+        quoted_patterns().prop_map(|items| format!(" [{}]", items.join(", "))),
+        (quoted_patterns(), "(|  |\t)(-|-|-|\\*|\\+|•|–) ")
             .prop_map(|(items, bullet)| items.iter().map(|item| format!("\n{bullet}{item}")).collect()),
-        (some(), "(>|\\||>-|\\|\\+)").prop_map(|(items, style)| format!(" {style}\n  {}", items.join("\n  "))),
+        (quoted_patterns(), "(>|\\||>-|\\|\\+)")
+            .prop_map(|(items, style)| format!(" {style}\n  {}", items.join("\n  "))),
         (pattern(), "(>|>-|\\|)").prop_map(|(item, style)| format!("\n  - {style}\n    {item}")),
     ];
-    let around = "(|description: Kept as it is\n|# a comment\n)";
+    let optional_line = "(|description: Kept as it is\n|# a comment\n)";
     (
         "(|\u{feff})",
-        around,
+        optional_line,
         "paths|paths|globs|applyTo|path",
         value,
-        around,
+        optional_line,
         "\n|\r\n",
     )
-        .prop_map(|(mark, above, key, value, below, ending)| {
-            format!("{mark}---\n{above}{key}:{value}\n{below}---\n# Title\n\nThe rule.\n").replace('\n', &ending)
+        .prop_map(|(bom, above, key, value, below, line_ending)| {
+            format!("{bom}---\n{above}{key}:{value}\n{below}---\n# Title\n\nThe rule.\n").replace('\n', &line_ending)
         })
 }
 
 /// Generates a project with one damaged rule, which some tools may read through a link.
 fn damaged_project() -> impl Strategy<Value = (Sample, &'static str)> {
-    let place = || prop::sample::select(&[MODULE, RULE, MDC, INSTRUCTIONS][..]);
+    let rule_path = || prop::sample::select(&[MODULE, RULE, MDC, INSTRUCTIONS][..]);
     let config = "|||exclude = \\['\\.cursor'\\]|severity\\.unknown-key = 'off'";
     (
-        damaged_header(),
-        place(),
-        prop::option::weighted(0.3, place()),
+        damaged_front_matter(),
+        rule_path(),
+        prop::option::weighted(0.3, rule_path()),
         any::<bool>(),
         config,
     )
         .prop_map(|(text, file, link, has_copilot, config)| {
-            let mut sample = Sample::default().files(SOURCES).file("whichrules.toml", config);
+            let mut sample = Sample::default().files(SOURCE_FILES).file("whichrules.toml", config);
             if let Some(link) = link {
                 sample = sample.link(link, &format!("../../{file}"));
             }
@@ -294,40 +328,43 @@ fn damaged_project() -> impl Strategy<Value = (Sample, &'static str)> {
 }
 
 /// Returns the files whose chain has each document, by tool and document, without using file classes or a comparison.
-fn governed(sample: &Sample) -> BTreeMap<(&'static str, RealPath), BTreeSet<String>> {
-    let (view, mut governed) = (sample.view(), BTreeMap::<_, BTreeSet<_>>::new());
+fn governed_files(sample: &Sample) -> BTreeMap<(&'static str, RealPath), BTreeSet<String>> {
+    let (view, mut governed_files) = (sample.view(), BTreeMap::<_, BTreeSet<_>>::new());
     let files: Vec<String> = sample.disk.items.lock().unwrap().keys().cloned().collect();
     for file in files {
         for chain in resolve(&view, &Target::file(&file), &Filters::default()).chains {
             for entry in chain.documents {
-                governed
+                governed_files
                     .entry((chain.tool.id, entry.document.real.clone()))
                     .or_default()
                     .insert(file.clone());
             }
         }
     }
-    governed
+    governed_files
 }
 
-fn unfiltered(sample: &Sample) -> BTreeMap<(String, Code, Severity, &'static str), usize> {
+/// Counts the diagnostics by file, code, severity and tool, with the project's configuration file removed.
+fn diagnostic_counts(sample: &Sample) -> BTreeMap<(String, Code, Severity, &'static str), usize> {
     let mut counts = BTreeMap::new();
     let sample = sample.clone().without("whichrules.toml");
-    for found in sample
+    for diagnostic in sample
         .diagnostics()
         .iter()
-        .filter(|found| found.code != Code::DeadGlob || found.severity <= Severity::Warning)
+        .filter(|diagnostic| diagnostic.code != Code::DeadGlob || diagnostic.severity <= Severity::Warning)
     {
-        for tool in &found.tools {
-            let file = sample.view().real_path(&found.path).to_string();
-            *counts.entry((file, found.code, found.severity, tool.id)).or_default() += 1;
+        for tool in &diagnostic.tools {
+            let file = sample.view().real_path(&diagnostic.path).to_string();
+            *counts
+                .entry((file, diagnostic.code, diagnostic.severity, tool.id))
+                .or_default() += 1;
         }
     }
     counts
 }
 
 #[test]
-fn on_damaged_headers_fixing_is_idempotent_narrow_and_harmless() {
+fn fixing_damaged_front_matter_is_idempotent_minimal_and_free_of_regressions() {
     let (changed, narrowed) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
     proptest!(seeded(1200), |((sample, file) in damaged_project())| {
         let fixed = repaired(&sample);
@@ -339,33 +376,35 @@ fn on_damaged_headers_fixing_is_idempotent_narrow_and_harmless() {
         prop_assert!(repair(&fixed).changes.is_empty(), "a second run changed {after:?}");
 
         let outside_the_value = |text: &str| {
-            let header = front_matter::find(text).unwrap();
+            let block = front_matter::find(text).unwrap();
             let is_kept = |line: &&str| line.starts_with("description") || line.starts_with('#');
-            let kept: String = text[header.inner.clone()].split_inclusive('\n').filter(is_kept).collect();
-            [&text[..header.inner.start], &kept, &text[header.inner.end..]].concat()
+            let kept: String = text[block.inner.clone()].split_inclusive('\n').filter(is_kept).collect();
+            [&text[..block.inner.start], &kept, &text[block.inner.end..]].concat()
         };
         prop_assert_eq!(outside_the_value(&before), outside_the_value(&after));
         let bare_line_feeds = |text: &str| text.replace("\r\n", "").contains('\n');
         prop_assert_eq!(bare_line_feeds(&before), bare_line_feeds(&after));
 
-        let earlier = unfiltered(&sample);
-        for (kind, count) in unfiltered(&fixed) {
-            prop_assert!(Some(&count) <= earlier.get(&kind), "new: {kind:?} in {after:?}");
+        let counts_before = diagnostic_counts(&sample);
+        for (kind, count) in diagnostic_counts(&fixed) {
+            prop_assert!(Some(&count) <= counts_before.get(&kind), "new: {kind:?} in {after:?}");
         }
-        let now = governed(&fixed);
-        for ((tool, document), files) in governed(&sample) {
-            let left = now.get(&(tool, document.clone()));
-            prop_assert!(left.is_some(), "{tool} lost {document} by {after:?}");
-            if !files.is_subset(left.unwrap()) {
+        let governed_after = governed_files(&fixed);
+        for ((tool, document), files) in governed_files(&sample) {
+            let files_after = governed_after.get(&(tool, document.clone()));
+            prop_assert!(files_after.is_some(), "{tool} lost {document} by {after:?}");
+            if !files.is_subset(files_after.unwrap()) {
                 narrowed.set(narrowed.get() + 1);
                 prop_assert_eq!(document.as_str(), file);
-                let chains = resolve(&fixed.view(), &Target::file(left.unwrap().first().unwrap()), &Filters::default()).chains;
+                let target = Target::file(files_after.unwrap().first().unwrap());
+                let chains = resolve(&fixed.view(), &target, &Filters::default()).chains;
                 let chain = chains.iter().find(|chain| chain.tool.id == tool).unwrap();
-                let reading = &chain.documents.iter().find(|entry| entry.document.is_at(file)).unwrap().document;
-                let written = before.replace("{ts,tsx}", "ts *.tsx");
-                for pattern in &reading.scope.patterns().unwrap().items {
-                    let bare = pattern.text.trim_start_matches('/').trim_end_matches("**").replace("{ts,tsx}", "ts");
-                    prop_assert!(written.contains(&bare), "nobody wrote {}", bare);
+                let tool_document = &chain.documents.iter().find(|entry| entry.document.is_at(file)).unwrap().document;
+                let original_text = before.replace("{ts,tsx}", "ts *.tsx");
+                for pattern in &tool_document.scope.patterns().unwrap().items {
+                    let bare_pattern = pattern.text.trim_start_matches('/').trim_end_matches("**");
+                    let bare_pattern = bare_pattern.replace("{ts,tsx}", "ts");
+                    prop_assert!(original_text.contains(&bare_pattern), "nobody wrote {}", bare_pattern);
                 }
             }
         }
@@ -382,14 +421,18 @@ proptest! {
     #[test]
     fn a_fix_that_is_offered_removes_its_diagnostic_and_brings_no_error(sample in any_project()) {
         let (view, before) = (sample.view(), sample.diagnostics());
-        for (fault, step) in before.iter().filter_map(|fault| Some((fault, fix::step_for(&view, fault)?))) {
+        let steps = before.iter().filter_map(|diagnostic| Some((diagnostic, fix::step_for(&view, diagnostic)?)));
+        for (diagnostic, step) in steps {
             if verify::worst(&regressions(&sample, step.clone())) == Weight::Fatal {
                 continue;
             }
-            let place = step.moves_to.as_ref().unwrap_or(&step.change.file);
-            let after = sample.clone().without(&step.change.file).file(place, &step.change.after).diagnostics();
-            let count = |all: &[Diagnostic]| all.iter().filter(|other| (&other.path, &other.message) == (&fault.path, &fault.message)).count();
-            prop_assert!(count(&after) < count(&before), "{fault:?}");
+            let new_path = step.moves_to.as_ref().unwrap_or(&step.change.file);
+            let after = sample.clone().without(&step.change.file).file(new_path, &step.change.after).diagnostics();
+            let count = |all: &[Diagnostic]| {
+                let identity = (&diagnostic.path, &diagnostic.message);
+                all.iter().filter(|other| (&other.path, &other.message) == identity).count()
+            };
+            prop_assert!(count(&after) < count(&before), "{diagnostic:?}");
             let was_there = |error: &Diagnostic| before.iter().any(|old| old.is_error() && (&old.path, old.code) == (&error.path, error.code));
             prop_assert!(after.iter().filter(|found| found.is_error()).all(was_there));
         }

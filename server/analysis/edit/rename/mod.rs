@@ -27,11 +27,12 @@ pub use moves::Moves;
 pub struct Followed {
     /// The changes to the documents, under their new paths.
     pub changes: Vec<FileChange>,
-    /// The losses that no edit can prevent.
+    /// The text that tools lose through the moves, and that no edit can restore.
     pub losses: Vec<Regression>,
 }
 
-/// Plans the edits that make references follow `moves`. `may_edit` is called with a document's new path.
+/// Plans the edits that update references after `moves`. `may_edit` is called with a document's new path, and returns
+/// whether the document may be changed.
 pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
     if moves.files.is_empty() {
         return Followed::default();
@@ -48,7 +49,7 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
             ));
         }
     }
-    let losses = drop_harmful(moves, &mut changes);
+    let losses = drop_changes_that_lose_text(moves, &mut changes);
     renew_stamps(moves, &mut changes, may_edit);
     Followed { changes, losses }
 }
@@ -56,36 +57,44 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
 /// Returns the edits for each document, by its new path.
 fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
     let (old_inventory, new_inventory) = (Inventory::take(&moves.before, []), Inventory::take(&moves.after, []));
-    // A document whose import broke is missing from the later inventory, and so is whatever it imports.
-    let mut by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
+    // The documents come from the old inventory, because a file that was reached only through an import that the move
+    // broke is missing from the new one. A borrowed document is a file that one tool reads but that belongs to another.
+    let mut old_documents_by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
     for document in old_inventory
         .documents()
         .filter(|document| document.source.is_some() && !document.is_borrowed)
     {
-        by_file.entry(&document.real).or_default().push(document);
+        old_documents_by_file.entry(&document.real).or_default().push(document);
     }
-    let mut scoped_now = BTreeMap::<&RealPath, &Rc<Document>>::new();
+    let mut new_documents_with_patterns = BTreeMap::<&RealPath, &Rc<Document>>::new();
     for document in new_inventory
         .documents()
         .filter(|document| !document.is_borrowed && document.scope.patterns().is_some())
     {
-        scoped_now.entry(&document.real).or_insert(document);
+        new_documents_with_patterns.entry(&document.real).or_insert(document);
     }
     let (mut edits, mut rules) = (BTreeMap::new(), Vec::new());
-    for (old, readings) in by_file {
-        let file = RealPath::resolved(moves.new_path(old));
-        if readings.iter().all(|reading| reading.kind == Kind::Workflow) {
+    for (old_path, old_documents) in old_documents_by_file {
+        let file = RealPath::resolved(moves.new_path(old_path));
+        if old_documents.iter().all(|document| document.kind == Kind::Workflow) {
             continue;
         }
-        edits.insert(file.clone(), references::edits(moves, old, &file, &readings));
-        let now = scoped_now.get(&file).copied();
-        let is_scoped_for_same_tool = |reading: &&Rc<Document>| {
-            reading.scope.patterns().is_some() && now.is_none_or(|now| reading.tool == now.tool)
+        edits.insert(file.clone(), references::edits(moves, old_path, &file, &old_documents));
+        let new_document = new_documents_with_patterns.get(&file).copied();
+        let is_scoped_for_same_tool = |document: &&Rc<Document>| {
+            document.scope.patterns().is_some()
+                && new_document.is_none_or(|new_document| document.tool == new_document.tool)
         };
-        let then = readings.into_iter().find(is_scoped_for_same_tool);
-        // A Majordomus document outside `.ai/` is not recognized while its `tracks` key names the old path.
-        let now = now.or(then.filter(|then| matches!(then.scope, Scope::Layer { .. })));
-        rules.extend(then.zip(now).map(|(then, now)| Rule { then, now, file }));
+        let old_document = old_documents.into_iter().find(is_scoped_for_same_tool);
+        // Majordomus does not recognize a document outside `.ai/` while its `tracks` key names the old path, so the old
+        // document stands in for the new one.
+        let new_document =
+            new_document.or(old_document.filter(|old_document| matches!(old_document.scope, Scope::Layer { .. })));
+        rules.extend(old_document.zip(new_document).map(|(old_document, new_document)| Rule {
+            then: old_document,
+            now: new_document,
+            file,
+        }));
     }
     for (file, pattern_edits) in patterns::edits(moves, &rules) {
         edits.entry(file).or_default().extend(pattern_edits);
@@ -94,10 +103,10 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
 }
 
 /// Drops each change that makes a tool lose text that it would keep without the change. Returns the remaining losses.
-fn drop_harmful(moves: &Moves, changes: &mut Vec<FileChange>) -> Vec<Regression> {
-    let mut remaining = losses(moves, changes);
-    if remaining.is_empty() || changes.is_empty() {
-        return remaining;
+fn drop_changes_that_lose_text(moves: &Moves, changes: &mut Vec<FileChange>) -> Vec<Regression> {
+    let mut remaining_losses = losses(moves, changes);
+    if remaining_losses.is_empty() || changes.is_empty() {
+        return remaining_losses;
     }
     let losses_without_edits = losses(moves, &[]);
     let document_tool_pairs =
@@ -108,28 +117,33 @@ fn drop_harmful(moves: &Moves, changes: &mut Vec<FileChange>) -> Vec<Regression>
         .flat_map(document_tool_pairs)
         .collect();
     let is_caused_by_edit = |loss: &&Change| document_tool_pairs(loss).iter().any(|pair| !unavoidable.contains(pair));
-    while remaining
+    while remaining_losses
         .iter()
         .filter_map(lost_text)
         .any(|loss| is_caused_by_edit(&loss))
     {
-        let blamed = |loss: &Change| match &loss.cause {
+        // The file whose edit caused a loss is the importer, if an import broke, and otherwise the lost document.
+        let file_to_blame = |loss: &Change| match &loss.cause {
             Some(Cause::Import(importer)) => moves.after.real_place(moves.new_path(importer)),
             _ => moves.after.real_place(moves.new_path(&loss.document)),
         };
-        let blamed: BTreeSet<RealPath> = remaining
+        let blamed_files: BTreeSet<RealPath> = remaining_losses
             .iter()
             .filter_map(lost_text)
             .filter(is_caused_by_edit)
-            .map(blamed)
+            .map(file_to_blame)
             .collect();
-        if changes.extract_if(.., |change| blamed.contains(&change.file)).count() == 0 {
+        if changes
+            .extract_if(.., |change| blamed_files.contains(&change.file))
+            .count()
+            == 0
+        {
             changes.clear();
             return losses_without_edits;
         }
-        remaining = losses(moves, changes);
+        remaining_losses = losses(moves, changes);
     }
-    remaining
+    remaining_losses
 }
 
 fn lost_text(regression: &Regression) -> Option<&Change> {
@@ -139,6 +153,7 @@ fn lost_text(regression: &Regression) -> Option<&Change> {
     }
 }
 
+/// Returns the regressions, other than notices, that the moves cause once `changes` are applied.
 fn losses(moves: &Moves, changes: &[FileChange]) -> Vec<Regression> {
     let after = preview::applied(&moves.after, changes);
     let mut losses = verify::verify(&Plan {
@@ -150,32 +165,32 @@ fn losses(moves: &Moves, changes: &[FileChange]) -> Vec<Regression> {
     losses
 }
 
-/// Updates the stamps of generated copies, so that one that moved with its source counts as neither edited nor stale.
+/// Updates the stamps of generated copies, so that the moves and their edits make no copy look hand-edited or outdated.
 fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(&RealPath) -> bool) {
-    let after = preview::applied(&moves.after, &*changes);
+    let view_after = preview::applied(&moves.after, &*changes);
     let mut by_file: BTreeMap<RealPath, FileChange> =
         changes.drain(..).map(|change| (change.file.clone(), change)).collect();
-    for (old, found) in generated::all(&moves.before) {
-        let (file, mut stamp) = (RealPath::resolved(moves.new_path(&old)), found.stamp.clone());
+    for (old_path, stamped) in generated::all(&moves.before) {
+        let (file, mut stamp) = (RealPath::resolved(moves.new_path(&old_path)), stamped.stamp.clone());
         stamp.sources = stamp
             .sources
             .iter()
             .map(|source| moves.new_path(source).to_owned())
             .collect();
-        if stamp.source_sum == Some(generated::source_checksum(&moves.before, &found.stamp.sources)) {
-            stamp.source_sum = Some(generated::source_checksum(&after, &stamp.sources));
+        if stamp.source_sum == Some(generated::source_checksum(&moves.before, &stamped.stamp.sources)) {
+            stamp.source_sum = Some(generated::source_checksum(&view_after, &stamp.sources));
         }
-        let Some((before, now)) = moves.after.text(&file).zip(after.text(&file)) else {
+        let Some((unedited_source, edited_source)) = moves.after.text(&file).zip(view_after.text(&file)) else {
             continue;
         };
         let text = stamp::renewed(
-            &boundaries::renamed(&now.text, &|source| moves.new_path(source).to_owned()),
+            &boundaries::renamed(&edited_source.text, &|source| moves.new_path(source).to_owned()),
             &stamp,
         );
-        if !found.is_edited && text != now.text && may_edit(&file) {
+        if !stamped.is_edited && text != edited_source.text && may_edit(&file) {
             by_file.insert(
                 file.clone(),
-                FileChange::of(file, Some(before.text.clone()), Some(text)),
+                FileChange::of(file, Some(unedited_source.text.clone()), Some(text)),
             );
         }
     }

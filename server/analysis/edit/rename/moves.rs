@@ -11,22 +11,23 @@ use crate::db::{EntryKind, Overlay, View};
 use crate::host::changes::Moved;
 use crate::syntax::path;
 
-/// Some moves, with views of the project before and after them. The views differ only by the moves.
+/// A set of file moves, with views of the project before and after them. The views differ only by the moves.
 pub struct Moves {
     pub before: Rc<View>,
     pub after: Rc<View>,
     /// Maps each moved file's old path to its new one.
     pub files: BTreeMap<String, String>,
-    /// The project as it really was: with the files that were deleted along with the moves, and without later edits.
+    /// The project as it really was before the moves. Unlike `before`, it has the files that were deleted since, and
+    /// none of the edits that were made since.
     pub(super) original: Rc<View>,
-    /// The files that were made or edited along with the moves.
+    /// The paths of all files that changed since the commit. It is empty unless [`Self::since_commit`] found the moves.
     pub(super) touched: BTreeSet<String>,
-    /// The results of `new_folder`, by old path.
+    /// The cached results of `new_folder`, by old path.
     new_folders: RefCell<FxHashMap<String, Option<String>>>,
 }
 
 impl Moves {
-    /// Describes moves of files or folders that have not happened yet.
+    /// Describes moves of files or folders that have not happened yet. Each move is an old path and a new path.
     pub fn planned(view: &Rc<View>, moves: &[(String, String)]) -> Self {
         let before = preview::for_every_tool(view);
         let files: BTreeMap<_, _> = moves
@@ -90,8 +91,8 @@ impl Moves {
             return Some(old.to_owned());
         }
         self.files.get(old).cloned().or_else(|| {
-            let mut known = self.new_folders.borrow_mut();
-            known
+            let mut cache = self.new_folders.borrow_mut();
+            cache
                 .entry(old.to_owned())
                 .or_insert_with(|| self.new_folder(old))
                 .clone()
@@ -100,16 +101,16 @@ impl Moves {
 
     /// Returns the folder that received more than half of the files of the folder `old`.
     fn new_folder(&self, old: &str) -> Option<String> {
-        let mut counts = BTreeMap::<&str, usize>::new();
-        // `0` is the character after `/`.
-        for (file, new) in self.files.range(format!("{old}/")..format!("{old}0")) {
-            let new_parent = path::lineage(new).rev().nth(path::depth(file) - path::depth(old));
-            *counts.entry(new_parent.unwrap_or_default()).or_default() += 1;
+        let mut file_counts_by_folder = BTreeMap::<&str, usize>::new();
+        // `0` is the character after `/`, so this range holds exactly the paths below `old`.
+        for (file, new_path) in self.files.range(format!("{old}/")..format!("{old}0")) {
+            let new_parent = path::lineage(new_path).rev().nth(path::depth(file) - path::depth(old));
+            *file_counts_by_folder.entry(new_parent.unwrap_or_default()).or_default() += 1;
         }
         let original_count = moved_file_paths(&self.original, old, old)
             .len()
-            .max(counts.values().sum());
-        let (new_parent, _) = counts
+            .max(file_counts_by_folder.values().sum());
+        let (new_parent, _) = file_counts_by_folder
             .into_iter()
             .find(|(new_parent, count)| 2 * count > original_count && !new_parent.is_empty())?;
         Some(new_parent.to_owned())
@@ -136,13 +137,14 @@ fn moved_file_paths(view: &View, old: &str, new: &str) -> Vec<(String, String)> 
     files
 }
 
+/// Returns a view in which each of `files` has moved from its first path to its second.
 fn with_files_moved<'a>(view: &Rc<View>, files: impl Iterator<Item = (&'a String, &'a String)> + Clone) -> Rc<View> {
-    let mut edits = Overlay::over(view);
+    let mut overlay = Overlay::over(view);
     for (from, _) in files.clone() {
-        edits.remove(from);
+        overlay.remove(from);
     }
     for (from, to) in files {
-        edits.copy(to, view, from);
+        overlay.copy(to, view, from);
     }
-    Rc::new(view.with_snapshot(edits))
+    Rc::new(view.with_snapshot(overlay))
 }

@@ -1,6 +1,7 @@
 //! Finds the edits that make patterns match their files again after a move.
 //!
-//! Each rewrite is read back by the tool's own loader, and tried on every file. All documents are tried at once.
+//! To check a rewrite, the tool's own loader parses the edited document, and the new patterns are matched against every
+//! file. The rewrites of all documents are checked in one pass.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -27,85 +28,111 @@ pub struct Rule<'a> {
     pub file: RealPath,
 }
 
-/// A rule that has lost files.
+/// A rule whose patterns no longer match some of the files that moved.
 struct BrokenRule<'a> {
     rule: &'a Rule<'a>,
     rewriter: Rewriter<'a>,
     /// The files that the rule must govern, by their new paths.
-    wanted: BTreeSet<String>,
+    required_files: BTreeSet<String>,
 }
 
 /// Returns the pattern edits by file. A rule that needs none, or that no edit can fix, is left out.
 pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit>)> {
+    // The old and new start of each moved path: a move from `a/x/f.ts` to `b/x/f.ts` gives `a` and `b`.
     let moved_prefixes: BTreeSet<_> = moves
         .files
         .iter()
         .map(|(old, new)| path::differing_starts(old, new))
         .collect();
     let mut old_folders_by_new = FxHashMap::<&str, Vec<&str>>::default();
-    for (from, to) in moved_prefixes.into_iter().filter(|(from, _)| !moves.after.has(from)) {
-        old_folders_by_new.entry(to).or_default().push(from);
+    for (old_folder, new_folder) in moved_prefixes
+        .into_iter()
+        .filter(|(old_folder, _)| !moves.after.has(old_folder))
+    {
+        old_folders_by_new.entry(new_folder).or_default().push(old_folder);
     }
-    // A rule may start to match a file that is new in a moved folder, but not one that was there all along.
-    let would_match_at_old_path = |then: &Document, file: &String| {
-        let old_paths = |to: &str| {
-            let (rest, from) = (path::relative(to, file).unwrap_or_default(), old_folders_by_new.get(to));
-            Vec::from_iter(from.into_iter().flatten().map(|from| path::join(from, rest)))
+    // A rewritten rule may match an extra file only if that file was added to a moved folder, and the old patterns
+    // would have matched it there. A file that was in the destination all along must not start to match.
+    let would_match_at_old_path = |old_document: &Document, file: &String| {
+        let old_paths = |new_folder: &str| {
+            let (path_in_folder, old_folders) = (
+                path::relative(new_folder, file).unwrap_or_default(),
+                old_folders_by_new.get(new_folder),
+            );
+            Vec::from_iter(
+                old_folders
+                    .into_iter()
+                    .flatten()
+                    .map(|old_folder| path::join(old_folder, path_in_folder)),
+            )
         };
         let is_selected = |old: String| {
-            let patterns = then.scope.patterns().zip(path::relative(then.scope.folder(), &old));
+            let patterns = old_document
+                .scope
+                .patterns()
+                .zip(path::relative(old_document.scope.folder(), &old));
             patterns.is_some_and(|(patterns, old)| patterns.find(old).is_some())
         };
         moves.touched.contains(file) && path::lineage(file).flat_map(old_paths).any(is_selected)
     };
 
-    let (mut broken, mut accepted) = (broken_rules(moves, rules), Vec::new());
+    let (mut broken, mut accepted_edits) = (broken_rules(moves, rules), Vec::new());
     for strategy in Strategy::ALL {
         if broken.is_empty() {
             break;
         }
-        let tried: Vec<Option<Vec<Edit>>> = broken.iter().map(|rule| rule.rewriter.edits(strategy)).collect();
-        let governed = governed_after(moves, &broken, &tried);
-        for ((rule, edits), governed) in std::mem::take(&mut broken).into_iter().zip(tried).zip(governed) {
-            let mut extra_files = governed.difference(&rule.wanted);
-            let is_exact = governed.is_superset(&rule.wanted)
+        let candidate_edits: Vec<Option<Vec<Edit>>> = broken.iter().map(|rule| rule.rewriter.edits(strategy)).collect();
+        let governed_files = governed_after(moves, &broken, &candidate_edits);
+        for ((rule, edits), governed_files) in std::mem::take(&mut broken)
+            .into_iter()
+            .zip(candidate_edits)
+            .zip(governed_files)
+        {
+            let mut extra_files = governed_files.difference(&rule.required_files);
+            let is_exact = governed_files.is_superset(&rule.required_files)
                 && extra_files.all(|file| would_match_at_old_path(rule.rule.then, file));
             match edits.filter(|_| is_exact) {
-                Some(edits) => accepted.push((rule.rule.file.clone(), edits)),
+                Some(edits) => accepted_edits.push((rule.rule.file.clone(), edits)),
                 None => broken.push(rule),
             }
         }
     }
-    accepted
+    accepted_edits
 }
 
+/// Finds the rules that matched a file at its old path and do not match it at its new path.
 fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> {
-    let old_index = index_of(rules.iter().map(|rule| Some(&**rule.then)));
-    let new_index = index_of(rules.iter().map(|rule| Some(&**rule.now)));
+    let old_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.then)));
+    let new_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.now)));
+    // The keys are indexes into `rules`, as is the `member` of a match.
     let mut broken = BTreeMap::<usize, BrokenRule>::new();
-    for (old, new) in &moves.files {
-        let still_matching: BTreeSet<usize> = new_index.matches(new).iter().map(|found| found.member).collect();
-        for found in old_index
-            .matches(old)
+    for (old_path, new_path) in &moves.files {
+        let still_matching: BTreeSet<usize> = new_index
+            .matches(new_path)
+            .iter()
+            .map(|pattern_match| pattern_match.member)
+            .collect();
+        for pattern_match in old_index
+            .matches(old_path)
             .into_iter()
-            .filter(|found| !still_matching.contains(&found.member))
+            .filter(|pattern_match| !still_matching.contains(&pattern_match.member))
         {
-            let rule = &rules[found.member];
-            let relative_paths =
-                path::relative(rule.then.scope.folder(), old).zip(path::relative(rule.now.scope.folder(), new));
-            let is_renamed = path::name(old) != path::name(new);
+            let rule = &rules[pattern_match.member];
+            let relative_paths = path::relative(rule.then.scope.folder(), old_path)
+                .zip(path::relative(rule.now.scope.folder(), new_path));
+            let is_renamed = path::name(old_path) != path::name(new_path);
             let pattern = rule
                 .then
                 .scope
                 .patterns()
                 .filter(|_| is_renamed)
-                .map(|patterns| &patterns.items[found.pattern].text);
-            let Some(relative_paths) =
-                relative_paths.filter(|_| !pattern.is_some_and(|pattern| is_of_other_kind(pattern, old, new)))
+                .map(|patterns| &patterns.items[pattern_match.pattern].text);
+            let Some(relative_paths) = relative_paths
+                .filter(|_| !pattern.is_some_and(|pattern| changes_file_type(pattern, old_path, new_path)))
             else {
                 continue;
             };
-            let broken_rule = broken.entry(found.member).or_insert_with(|| BrokenRule {
+            let broken_rule = broken.entry(pattern_match.member).or_insert_with(|| BrokenRule {
                 rule,
                 rewriter: Rewriter {
                     moves,
@@ -113,36 +140,36 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> 
                     lost: BTreeMap::new(),
                     in_use: BTreeSet::new(),
                 },
-                wanted: BTreeSet::new(),
+                required_files: BTreeSet::new(),
             });
             broken_rule
                 .rewriter
                 .lost
-                .entry(found.pattern)
+                .entry(pattern_match.pattern)
                 .or_default()
                 .push(relative_paths);
-            broken_rule.wanted.insert(new.clone());
+            broken_rule.required_files.insert(new_path.clone());
         }
     }
     let mut broken: Vec<BrokenRule> = broken.into_values().collect();
-    let index = index_of(broken.iter().map(|broken| Some(&**broken.rule.now)));
-    for_each_match(&moves.after, &index, |member, pattern, file| {
-        broken[member].rewriter.in_use.insert(pattern);
-        broken[member].wanted.insert(file.to_owned());
+    let index = pattern_index_of(broken.iter().map(|broken| Some(&**broken.rule.now)));
+    for_each_match(&moves.after, &index, |rule_index, pattern, file| {
+        broken[rule_index].rewriter.in_use.insert(pattern);
+        broken[rule_index].required_files.insert(file.to_owned());
     });
     broken
 }
 
-/// Whether a pattern is for a kind of file, as `*.js` is, and the old name is of that kind but the new one is not.
-fn is_of_other_kind(pattern: &str, old: &str, new: &str) -> bool {
-    let kinds = expand_braces(path::name(pattern), limits::PATTERNS).unwrap_or_default();
-    let shapes: Vec<Shape> = kinds
+/// Whether `pattern` selects a type of file, as `*.js` does, and the old name is of that type but the new one is not.
+fn changes_file_type(pattern: &str, old: &str, new: &str) -> bool {
+    let name_patterns = expand_braces(path::name(pattern), limits::PATTERNS).unwrap_or_default();
+    let shapes: Vec<Shape> = name_patterns
         .iter()
-        .filter(|kind| kind.contains('*'))
-        .flat_map(|kind| Shape::parse(kind))
+        .filter(|name_pattern| name_pattern.contains('*'))
+        .flat_map(|name_pattern| Shape::parse(name_pattern))
         .collect();
-    let is_of_kind = |file: &str| shapes.iter().any(|shape| shape.matches(path::name(file)));
-    is_of_kind(old) && !is_of_kind(new)
+    let is_of_type = |file: &str| shapes.iter().any(|shape| shape.matches(path::name(file)));
+    is_of_type(old) && !is_of_type(new)
 }
 
 /// Returns the files that each rule governs once its edits are applied.
@@ -153,42 +180,44 @@ fn governed_after(moves: &Moves, broken: &[BrokenRule], edits: &[Option<Vec<Edit
     };
     let changes: Vec<FileChange> = broken.iter().zip(edits).filter_map(change).collect();
     let inventory = Inventory::take(&preview::applied(&moves.after, &changes), []);
-    let scoped = inventory
+    let documents_with_patterns = inventory
         .documents()
         .filter(|document| document.scope.patterns().is_some());
-    let read_back: FxHashMap<_, _> = scoped
+    let edited_documents: FxHashMap<_, _> = documents_with_patterns
         .map(|document| ((&document.real, document.tool.id), &**document))
         .collect();
-    let index = index_of(
+    let index = pattern_index_of(
         broken
             .iter()
-            .map(|BrokenRule { rule, .. }| read_back.get(&(&rule.file, rule.now.tool.id)).copied()),
+            .map(|BrokenRule { rule, .. }| edited_documents.get(&(&rule.file, rule.now.tool.id)).copied()),
     );
     let mut governed = vec![BTreeSet::new(); broken.len()];
-    for_each_match(&moves.after, &index, |member, _, file| {
-        governed[member].insert(file.to_owned());
+    for_each_match(&moves.after, &index, |rule_index, _, file| {
+        governed[rule_index].insert(file.to_owned());
     });
     governed
 }
 
-/// Builds an index with one member for each item. A missing document matches nothing.
-fn index_of<'a>(documents: impl Iterator<Item = Option<&'a Document>>) -> PatternIndex {
-    let member = |document: Option<&Document>| {
+/// Builds an index of the documents' patterns, in which a document is identified by its position in `documents`. A
+/// `None` keeps its position and matches nothing.
+fn pattern_index_of<'a>(documents: impl Iterator<Item = Option<&'a Document>>) -> PatternIndex {
+    let folder_and_patterns = |document: Option<&Document>| {
         let scope = document.map(|document| &document.scope);
         let patterns = scope.and_then(|scope| scope.patterns()).cloned().unwrap_or_default();
         (scope.map_or("", |scope| scope.folder()).to_owned(), patterns)
     };
-    PatternIndex::new(documents.map(member).collect())
+    PatternIndex::new(documents.map(folder_and_patterns).collect())
 }
 
-/// Calls `visit` for each match, with the document's number in the index, the pattern's number, and the file.
+/// Calls `visit` for each project file that a document in `index` matches, with the document's position in the index,
+/// the pattern's position in the document, and the file's path.
 fn for_each_match(view: &View, index: &PatternIndex, mut visit: impl FnMut(usize, usize, &str)) {
     for folder in &view.tree().folders {
         let matcher = index.in_folder(folder);
         if matcher.may_match(|_| true) {
             for file in view.list(folder).files().map(|name| path::join(folder, name)) {
-                for found in matcher.matches(&file, |_| true) {
-                    visit(found.member, found.pattern, &file);
+                for pattern_match in matcher.matches(&file, |_| true) {
+                    visit(pattern_match.member, pattern_match.pattern, &file);
                 }
             }
         }

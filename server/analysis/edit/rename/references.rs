@@ -12,14 +12,14 @@ use crate::syntax::markdown::destinations::{bases_of, destination, link_to};
 use crate::syntax::markdown::{self, Reference, links};
 use crate::syntax::{front_matter, limits, lines, path};
 
-/// Returns the edits for a document whose path changes from `old` to `new`, which may be equal. `readings` are the file
+/// Returns the edits for a file that moves from `old_path` to `new_path`, which may be equal. `documents` are the file
 /// as each tool read it before the moves.
-pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) -> Vec<Edit> {
-    let (text, mut edits) = (readings[0].text(), Vec::new());
-    let imports = readings
+pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Document>]) -> Vec<Edit> {
+    let (text, mut edits) = (documents[0].text(), Vec::new());
+    let imports = documents
         .iter()
-        .flat_map(|reading| reading.imports.iter().map(move |import| (reading, import)));
-    for (reading, import) in imports {
+        .flat_map(|document| document.imports.iter().map(move |import| (document, import)));
+    for (document, import) in imports {
         // `@[label](path)` is a link too, and is updated with the other links below.
         if text[import.span.clone()].starts_with("@[") {
             continue;
@@ -35,31 +35,36 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
             continue;
         }
         let Ok(old_target) = &import.target else { continue };
-        let written = &text[import.span.clone()];
-        let target_from = |file: &str| path::follow(path::parent(file), &written[1..].replace("\\ ", " "));
-        // Some tools resolve imports relative to a link to the document, and others relative to the document itself.
-        let (old_importer, new_importer) = match reading.path.as_str() {
-            link if target_from(old).as_ref() != Some(old_target) => {
-                (link, moves.files.get(link).map_or(link, String::as_str))
-            }
-            _ => (old, new),
+        let import_text = &text[import.span.clone()];
+        let resolve_import_from = |file: &str| path::follow(path::parent(file), &import_text[1..].replace("\\ ", " "));
+        // Some tools resolve imports relative to a symbolic link to the document, and others relative to the real file.
+        let (old_importer, new_importer) = match document.path.as_str() {
+            symlink_path if resolve_import_from(old_path).as_ref() != Some(old_target) => (
+                symlink_path,
+                moves.files.get(symlink_path).map_or(symlink_path, String::as_str),
+            ),
+            _ => (old_path, new_path),
         };
         let needs_edit = |target: &String| {
             (old_importer, old_target) != (new_importer, target)
-                && target_from(new_importer).as_ref() != Some(target)
-                && !written.starts_with("@/")
+                && resolve_import_from(new_importer).as_ref() != Some(target)
+                && !import_text.starts_with("@/")
         };
         if let Some(target) = moves.new_place(old_target).filter(needs_edit) {
             let line = import_line(new_importer, &target);
-            let keeps_dot = written.starts_with("@./") && !line.starts_with("@.");
+            let keeps_dot_slash = import_text.starts_with("@./") && !line.starts_with("@.");
             edits.push(Edit {
                 span: import.span.clone(),
-                text: if keeps_dot { format!("@./{}", &line[1..]) } else { line },
+                text: if keeps_dot_slash {
+                    format!("@./{}", &line[1..])
+                } else {
+                    line
+                },
             });
         }
     }
-    let is_prose = readings.iter().any(|reading| reading.kind != Kind::Settings)
-        && path::extension(old).is_none_or(|extension| extension.starts_with("md"));
+    let is_prose = documents.iter().any(|document| document.kind != Kind::Settings)
+        && path::extension(old_path).is_none_or(|extension| extension.starts_with("md"));
     if !is_prose {
         return edits;
     }
@@ -71,17 +76,18 @@ pub fn edits(moves: &Moves, old: &str, new: &str, readings: &[&Rc<Document>]) ->
             is_link: true,
         }));
     }
-    let bases = [bases_of(old), bases_of(new)];
-    let original = std::cell::LazyCell::new(|| moves.original.text(old));
+    let bases = [bases_of(old_path), bases_of(new_path)];
+    let original_source = std::cell::LazyCell::new(|| moves.original.text(old_path));
     let original_lines = std::cell::LazyCell::new(|| {
-        let lines = original
+        let lines = original_source
             .iter()
             .flat_map(|source| source.text.trim_start_matches(lines::BOM).lines());
         lines.map(str::trim).collect::<FxHashSet<&str>>()
     });
     for reference in references.iter().take(limits::IMPORTS) {
         let path_edits = reference_edits(moves, text, reference, &bases);
-        // A line may name the old path on purpose, if it was written after the move or also names the new path.
+        // A line is left alone if it may name the old path on purpose: it was written after the move, it also names the
+        // new path, or a comment silences its stale path.
         let may_rewrite_prose = || {
             let line = &text[lines::line_at(text, reference.span.start)];
             let names_new_path =
@@ -110,9 +116,10 @@ fn root_import_edit(moves: &Moves, text: &str, import: &Import, target: &str) ->
 /// after the moves.
 fn reference_edits(moves: &Moves, text: &str, reference: &Reference, bases: &[[String; 3]; 2]) -> Vec<Edit> {
     if reference.is_link {
-        let new_path = destination(&reference.text).and_then(|written| new_relative_path(moves, &written, bases, true));
-        let new = new_path.map(|new_path| link_to(&reference.text, &new_path));
-        // `[src/a.ts](src/a.ts)` names the path twice.
+        let new_path = destination(&reference.text)
+            .and_then(|written_path| new_relative_path(moves, &written_path, bases, reference.is_link));
+        let new_destination = new_path.map(|new_path| link_to(&reference.text, &new_path));
+        // A link such as `[src/a.ts](src/a.ts)` names the path twice, so its label is updated too.
         let label = text[..reference.span.start]
             .strip_suffix("](")
             .map(|before| before.trim_end_matches('`'));
@@ -121,62 +128,66 @@ fn reference_edits(moves: &Moves, text: &str, reference: &Reference, bases: &[[S
             .filter(|before| before.ends_with(['[', '`']))
             .map(|before| before.len()..before.len() + reference.text.len());
         let spans = label.into_iter().chain([reference.span.clone()]);
-        let edit = |span| new.clone().map(|text| Edit { span, text });
+        let edit = |span| new_destination.clone().map(|text| Edit { span, text });
         return spans.filter_map(edit).collect();
     }
     let Some(start) = text[reference.span.clone()]
         .find(&reference.text)
-        .map(|at| reference.span.start + at)
+        .map(|offset| reference.span.start + offset)
     else {
         return Vec::new();
     };
-    // After `cd`, a command's paths are relative to another folder.
+    // The paths that follow `cd DIR` in a command are relative to another folder, so such a command is left alone.
     if reference.text.split(' ').rev().skip(2).any(|word| word == "cd") {
         return Vec::new();
     }
     let needs_no_shell_quoting = |new_path: &String| {
         !reference.text.contains(' ') || !new_path.contains(|c: char| c.is_whitespace() || "$&;()'\"".contains(c))
     };
-    // A command may name several paths, and a pattern names the folder before its first star.
-    let words = reference.text.split(' ').scan(start, |next, word| {
-        Some((std::mem::replace(next, *next + word.len() + 1), word))
+    // Each word is updated separately, because a command may name several paths. In a pattern, only the folder before
+    // the first wildcard is updated.
+    let words = reference.text.split(' ').scan(start, |next_start, word| {
+        Some((std::mem::replace(next_start, *next_start + word.len() + 1), word))
     });
     let edit = |(start, word): (usize, &str)| {
-        let literal = word.split_once(['*', '<', '{']).map_or(word, |(literal, _)| {
-            &literal[..literal.rfind('/').map_or(0, |at| at + 1)]
+        let literal_prefix = word.split_once(['*', '<', '{']).map_or(word, |(literal_prefix, _)| {
+            &literal_prefix[..literal_prefix.rfind('/').map_or(0, |slash_index| slash_index + 1)]
         });
-        let written = literal
+        let written_path = literal_prefix
             .split([':', '#'])
             .next()
-            .filter(|written| written.contains('/') && !word.contains("://"))?;
+            .filter(|written_path| written_path.contains('/') && !word.contains("://"))?;
         Some(Edit {
-            span: start..start + written.len(),
-            text: new_relative_path(moves, written, bases, false).filter(needs_no_shell_quoting)?,
+            span: start..start + written_path.len(),
+            text: new_relative_path(moves, written_path, bases, reference.is_link).filter(needs_no_shell_quoting)?,
         })
     };
     words.filter_map(edit).collect()
 }
 
-/// Returns the new spelling of a path, or `None` if the path named nothing or still names the same thing.
+/// Returns the text that replaces `written_path` after the moves, or `None` if that path named nothing or still names
+/// the same thing. `is_link` is true for a link's destination, and false for a path in a code span.
 fn new_relative_path(
     moves: &Moves,
-    written: &str,
+    written_path: &str,
     [old_bases, new_bases]: &[[String; 3]; 2],
     is_link: bool,
 ) -> Option<String> {
-    let is_from_root = written.starts_with('/');
+    let is_from_root = written_path.starts_with('/');
     let resolve_from = |base: &str| {
-        path::follow(if is_from_root { "" } else { base }, written).filter(|resolved| !resolved.is_empty())
+        path::follow(if is_from_root { "" } else { base }, written_path).filter(|resolved| !resolved.is_empty())
     };
-    let (base_index, old) = old_bases.iter().enumerate().find_map(|(base_index, base)| {
+    let (base_index, old_target) = old_bases.iter().enumerate().find_map(|(base_index, base)| {
         Some((
             base_index,
             resolve_from(base).filter(|resolved| moves.before.has(resolved))?,
         ))
     })?;
-    let target = moves.new_place(&old)?;
-    // Text about a folder does not hold for an existing folder that its files were merged into.
-    let is_folder_merged = target != old && !moves.files.contains_key(&old) && moves.original.has(&target);
+    let new_target = moves.new_place(&old_target)?;
+    // If a folder's files were merged into an existing folder, prose about the old folder may be false of the merged
+    // one. Only links are updated then.
+    let is_folder_merged =
+        new_target != old_target && !moves.files.contains_key(&old_target) && moves.original.has(&new_target);
     if is_folder_merged && !is_link {
         return None;
     }
@@ -185,24 +196,25 @@ fn new_relative_path(
         .filter_map(|base| resolve_from(base))
         .find(|resolved| moves.after.has(resolved))
         .as_ref()
-        == Some(&target)
+        == Some(&new_target)
     {
         return None;
     }
-    // If a path was relative to both the document and the root, a reader assumes the root.
-    let is_plain_path = !is_link && !written.starts_with('.');
+    // A path in a document at the root is relative to both the document and the root. A reader assumes the root, so a
+    // path in a code span stays relative to the root when the document moves.
+    let is_plain_path = !is_link && !written_path.starts_with('.');
     let base = if is_plain_path && old_bases[base_index].is_empty() {
         ""
     } else {
         &new_bases[base_index]
     };
-    let new_path = match path::relative_path(base, &target) {
-        _ if is_from_root => format!("/{target}"),
-        new_path if is_plain_path && new_path.starts_with("../") => target,
-        new_path if written.starts_with("./") && !new_path.starts_with("../") => format!("./{new_path}"),
+    let new_path = match path::relative_path(base, &new_target) {
+        _ if is_from_root => format!("/{new_target}"),
+        new_path if is_plain_path && new_path.starts_with("../") => new_target,
+        new_path if written_path.starts_with("./") && !new_path.starts_with("../") => format!("./{new_path}"),
         new_path => new_path,
     };
-    Some(if written.ends_with('/') {
+    Some(if written_path.ends_with('/') {
         new_path + "/"
     } else {
         new_path

@@ -8,15 +8,17 @@ use crate::testing::oracle::{any_rules, received};
 use crate::testing::{RULE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{context, seed};
 
-fn shop() -> Sample {
+fn sample_project() -> Sample {
     Sample::default().files("a.ts src/b.ts src/db/d.ts src/db/e.sql docs/guide.md")
 }
 
-fn moving(sample: &Sample, old: &str, new: &str) -> (Sample, Followed) {
+/// Moves `old` to `new`. Returns the project with its references updated, and the plan that updated them.
+fn apply_move(sample: &Sample, old: &str, new: &str) -> (Sample, Followed) {
     let followed = follow(&Moves::planned(&sample.view(), &[(old.into(), new.into())]), &|_| true);
     (sample.clone().moved(old, new).changed(&followed.changes), followed)
 }
 
+/// Returns the ids of the tools that the plan reports as losing text.
 fn losing_tools(followed: &Followed) -> Vec<&'static str> {
     let changes = followed.losses.iter().filter_map(|loss| match &loss.kind {
         RegressionKind::Text(change) => Some(change),
@@ -27,7 +29,7 @@ fn losing_tools(followed: &Followed) -> Vec<&'static str> {
 
 #[test]
 fn patterns_follow_in_their_own_quoting_and_dialect() {
-    for (file, header) in [
+    for (file, front_matter) in [
         (
             ".claude/rules/db.md",
             "paths:\r\n  - 'src/db/**'\r\n  - \"src/db/*.sql\"",
@@ -39,9 +41,9 @@ fn patterns_follow_in_their_own_quoting_and_dialect() {
         ),
         (".elowen/rules/db.md", "paths: [src/db/**]"),
     ] {
-        let text = format!("---\n{header}\n---\nRule1.\n");
-        let (done, followed) = moving(&shop().file(file, &text), "src/db", "lib/store");
-        assert_eq!(done.text(file), text.replace("src/db", "lib/store"));
+        let text = format!("---\n{front_matter}\n---\nRule1.\n");
+        let (updated, followed) = apply_move(&sample_project().file(file, &text), "src/db", "lib/store");
+        assert_eq!(updated.text(file), text.replace("src/db", "lib/store"));
         assert!(followed.losses.is_empty());
     }
 }
@@ -49,48 +51,52 @@ fn patterns_follow_in_their_own_quoting_and_dialect() {
 #[test]
 fn links_imports_and_paths_follow() {
     let text = "See [it](docs/guide.md#top), `docs/guide.md` [this][g] and\n\n@docs/guide.md\n\n[g]: docs/guide.md\n";
-    let (done, _) = moving(&shop().file("CLAUDE.md", text), "docs", "manual");
-    assert_eq!(done.text("CLAUDE.md"), text.replace("docs/", "manual/"));
+    let (updated, _) = apply_move(&sample_project().file("CLAUDE.md", text), "docs", "manual");
+    assert_eq!(updated.text("CLAUDE.md"), text.replace("docs/", "manual/"));
 }
 
 #[test]
 fn a_moved_document_keeps_its_own_references() {
-    let sample = shop().file("src/db/CLAUDE.md", "[Guide](../../docs/guide.md), [schema](e.sql)\n");
-    let (done, _) = moving(&sample, "src/db", "db");
+    let sample = sample_project().file("src/db/CLAUDE.md", "[Guide](../../docs/guide.md), [schema](e.sql)\n");
+    let (updated, _) = apply_move(&sample, "src/db", "db");
     assert_eq!(
-        done.text("db/CLAUDE.md"),
+        updated.text("db/CLAUDE.md"),
         "[Guide](../docs/guide.md), [schema](e.sql)\n"
     );
 }
 
 #[test]
-fn a_file_that_leaves_its_folders_document_is_reported() {
-    let (_, followed) = moving(&shop().file("src/db/CLAUDE.md", "Rule1.\n"), "src/db/d.ts", "d.ts");
+fn a_file_that_moves_out_of_a_folder_files_scope_is_reported() {
+    let (_, followed) = apply_move(
+        &sample_project().file("src/db/CLAUDE.md", "Rule1.\n"),
+        "src/db/d.ts",
+        "d.ts",
+    );
     assert_eq!(followed.losses[0].document.as_str(), "src/db/CLAUDE.md");
 }
 
 #[test]
-fn a_move_into_a_folder_that_was_there_takes_none_of_its_files() {
-    let sample = shop().files("lib/old.ts").file(RULE, scoped(&["src/db/**"]));
-    let (done, _) = moving(&sample, "src/db", "lib");
-    assert_eq!(done.text(RULE), scoped(&["lib/d.ts", "lib/e.sql"]));
+fn a_pattern_does_not_start_to_match_the_files_already_in_the_destination() {
+    let sample = sample_project().files("lib/old.ts").file(RULE, scoped(&["src/db/**"]));
+    let (updated, _) = apply_move(&sample, "src/db", "lib");
+    assert_eq!(updated.text(RULE), scoped(&["lib/d.ts", "lib/e.sql"]));
 }
 
 #[test]
 fn a_new_name_gets_the_quotes_that_it_needs() {
-    let sample = shop().file(RULE, "---\npaths:\n  - src/b.ts\n---\nRule1.\n");
-    let (done, _) = moving(&sample, "src/b.ts", "src/b #1.ts");
-    assert!(!received(&done.view(), "claude", "src/b #1.ts").is_empty());
+    let sample = sample_project().file(RULE, "---\npaths:\n  - src/b.ts\n---\nRule1.\n");
+    let (updated, _) = apply_move(&sample, "src/b.ts", "src/b #1.ts");
+    assert!(!received(&updated.view(), "claude", "src/b #1.ts").is_empty());
 }
 
 #[test]
-fn a_document_beside_the_code_goes_on_tracking_its_folder() {
+fn a_majordomus_readme_keeps_tracking_its_moved_folder() {
     let sample = seed().file(
         "lib/payments/README.md",
         context("ai.payments", "tracks: [lib/payments]"),
     );
-    let (done, followed) = moving(&sample, "lib/payments", "lib/billing");
-    assert!(done.text("lib/billing/README.md").contains("tracks: [lib/billing]"));
+    let (updated, followed) = apply_move(&sample, "lib/payments", "lib/billing");
+    assert!(updated.text("lib/billing/README.md").contains("tracks: [lib/billing]"));
     assert!(followed.losses.is_empty());
 }
 
@@ -98,7 +104,7 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn a_moved_file_is_told_what_it_was_unless_a_loss_is_reported(
+    fn a_moved_file_keeps_its_rules_unless_a_loss_is_reported(
         sample in any_rules(),
         (old, new, file) in prop::sample::select(&[
             ("src", "app", "/db/d.ts"),
@@ -107,8 +113,8 @@ proptest! {
             ("lib", "src/lib", "/g.test.ts"),
         ][..]),
     ) {
-        let (done, followed) = moving(&sample, old, new);
-        let (before, after) = (sample.view(), done.view());
+        let (updated, followed) = apply_move(&sample, old, new);
+        let (before, after) = (sample.view(), updated.view());
         let (old_file, new_file) = (format!("{old}{file}"), format!("{new}{file}"));
         for tool in crate::testing::oracle::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
             let is_kept = received(&before, tool, &old_file).is_subset(&received(&after, tool, &new_file));
@@ -119,23 +125,23 @@ proptest! {
 }
 
 #[test]
-fn an_import_counts_from_where_its_tool_counts() {
-    let sample = shop()
+fn an_import_is_resolved_from_the_folder_that_its_tool_uses() {
+    let sample = sample_project()
         .file("docs/rules.md", "@docs/guide.md\n")
         .link("GEMINI.md", "docs/rules.md");
-    assert!(moving(&sample, "src/b.ts", "src/c.ts").1.changes.is_empty());
-    let (done, followed) = moving(&sample, "docs/guide.md", "docs/howto.md");
-    assert_eq!(done.text("docs/rules.md"), "@docs/howto.md\n");
+    assert!(apply_move(&sample, "src/b.ts", "src/c.ts").1.changes.is_empty());
+    let (updated, followed) = apply_move(&sample, "docs/guide.md", "docs/howto.md");
+    assert_eq!(updated.text("docs/rules.md"), "@docs/howto.md\n");
     assert!(followed.losses.is_empty());
 }
 
 #[test]
-fn no_edit_mends_one_tool_at_the_cost_of_another() {
-    let sample = shop().files("guide.md").file("docs/rules.md", "@guide.md\n");
+fn no_edit_repairs_an_import_for_one_tool_and_breaks_it_for_another() {
+    let sample = sample_project().files("guide.md").file("docs/rules.md", "@guide.md\n");
     let sample = sample
         .link("GEMINI.md", "docs/rules.md")
         .link("CLAUDE.md", "docs/rules.md");
-    let (_, followed) = moving(&sample, "guide.md", "howto.md");
+    let (_, followed) = apply_move(&sample, "guide.md", "howto.md");
     assert!(followed.changes.is_empty());
     assert_eq!(losing_tools(&followed), ["gemini"]);
 }
@@ -143,14 +149,18 @@ fn no_edit_mends_one_tool_at_the_cost_of_another() {
 #[test]
 fn a_link_to_a_route_with_a_dollar_sign_follows() {
     let text = "[It](src/$id.ts), [a variable]($HOME/a.md)\n";
-    let (done, _) = moving(&shop().files("src/$id.ts").file("CLAUDE.md", text), "src", "app");
-    assert_eq!(done.text("CLAUDE.md"), text.replace("src/", "app/"));
+    let (updated, _) = apply_move(
+        &sample_project().files("src/$id.ts").file("CLAUDE.md", text),
+        "src",
+        "app",
+    );
+    assert_eq!(updated.text("CLAUDE.md"), text.replace("src/", "app/"));
 }
 
 #[test]
 fn a_rule_for_one_kind_of_file_does_not_follow_a_file_to_another_kind() {
-    let (_, followed) = moving(
-        &shop().file(RULE, scoped(&["**/*.sql"])),
+    let (_, followed) = apply_move(
+        &sample_project().file(RULE, scoped(&["**/*.sql"])),
         "src/db/e.sql",
         "src/db/e.prisma",
     );
@@ -160,6 +170,6 @@ fn a_rule_for_one_kind_of_file_does_not_follow_a_file_to_another_kind() {
 #[test]
 fn a_command_is_not_rewritten_into_another_command() {
     let text = "`src/db/`, `cd web && node src/db/d.ts`, `rm -rf src/db`\n";
-    let (done, _) = moving(&shop().file("CLAUDE.md", text), "src/db", "src/my db");
-    assert_eq!(done.text("CLAUDE.md"), text.replacen("src/db/", "src/my db/", 1));
+    let (updated, _) = apply_move(&sample_project().file("CLAUDE.md", text), "src/db", "src/my db");
+    assert_eq!(updated.text("CLAUDE.md"), text.replacen("src/db/", "src/my db/", 1));
 }

@@ -1,4 +1,5 @@
-//! Takes a subtree out of its document, so that both it and the rest still make sense.
+//! Takes a subtree, which is a heading with its text and subsections, out of its document, so that the links in both
+//! parts still work.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,9 +14,11 @@ use crate::syntax::{Span, lines};
 /// A document cut into three parts around a subtree, each with the link and footnote definitions that it needs.
 pub struct Extraction<'a> {
     source: &'a Source,
+    /// The text above the subtree.
     before: String,
     /// The subtree. Its links to headings that stay behind are rewritten to point to the original document.
     inside: String,
+    /// The text below the subtree.
     after: String,
     /// The headings above the subtree, with `\n` line endings.
     parents: String,
@@ -24,6 +27,8 @@ pub struct Extraction<'a> {
 }
 
 impl<'a> Extraction<'a> {
+    /// Cuts `source` around `subtree`. Fails if the cut would separate the two ends of an HTML element, or a pair of
+    /// comments such as `<!-- BEGIN x -->` and `<!-- END x -->`.
     pub fn of(source: &'a Source, subtree: &Subtree) -> Result<Self, Refusal> {
         let (text, span) = (&source.text, &subtree.span);
         let crosses_boundary = |pair: &Span| {
@@ -45,14 +50,22 @@ impl<'a> Extraction<'a> {
         }
         let is_kept = |anchor: &str| kept_anchors.contains(anchor) && !moved_anchors.contains(anchor);
         let (before, inside, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
-        let (moving, staying) = definitions(text)
+        let (moving_definitions, staying_definitions) = definitions(text)
             .into_iter()
             .partition(|(_, definition_span)| span.contains(&definition_span.start));
-        let inside = with_definitions(inside, &missing_definitions(text, inside, &moving, &staying));
+        let inside = with_definitions(
+            inside,
+            &missing_definitions(text, inside, &moving_definitions, &staying_definitions),
+        );
         let inside = with_file_before_anchors(&inside, &way_between(&source.real, &source.real), &is_kept);
         let before = with_definitions(
             before,
-            &missing_definitions(text, &[before, after].concat(), &staying, &moving),
+            &missing_definitions(
+                text,
+                &[before, after].concat(),
+                &staying_definitions,
+                &moving_definitions,
+            ),
         );
         moved_anchors.retain(|anchor| !kept_anchors.contains(anchor));
         let heading = |(span, _): &(Span, usize)| trimmed(&text[span.clone()]) + "\n";
@@ -71,13 +84,14 @@ impl<'a> Extraction<'a> {
         [self.parents.as_str(), &trimmed(&self.inside)].concat()
     }
 
-    /// Returns the document without the subtree. Its links to the moved headings point to `new_home`.
-    pub fn rest(&self, new_home: Option<&str>) -> String {
-        let [before, after] = self.outer_parts(new_home);
+    /// Returns the document without the subtree. The document's links to the moved headings point to `new_file`.
+    pub fn rest(&self, new_file: Option<&str>) -> String {
+        let [before, after] = self.outer_parts(new_file);
         match after.is_empty() {
             true if before.trim_start_matches(lines::BOM).trim().is_empty() => before,
             true => [before.trim_end(), lines::line_ending(&self.source.text)].concat(),
-            // An underlined heading would absorb the paragraph above it.
+            // The next heading is underlined, and without a blank line the paragraph above would become part of its
+            // title.
             false if !after.trim_start().starts_with('#') && !before.trim().is_empty() => [
                 before.trim_end(),
                 &lines::line_ending(&self.source.text).repeat(2),
@@ -88,17 +102,19 @@ impl<'a> Extraction<'a> {
         }
     }
 
-    /// Returns the document with every change but the move itself, and the subtree's span in it.
+    /// Returns the document with its links and definitions adjusted but the subtree still in it, and the subtree's
+    /// span.
     ///
-    /// The move is verified against this text.
-    pub fn prepared(&self, new_home: Option<&str>) -> (String, Span) {
-        let [before, after] = self.outer_parts(new_home);
+    /// Verification uses this text as the state before the move, so that the adjustments do not count as changes.
+    pub fn prepared(&self, new_file: Option<&str>) -> (String, Span) {
+        let [before, after] = self.outer_parts(new_file);
         let span = before.len()..before.len() + self.inside.len();
         ([before, self.inside.clone(), after].concat(), span)
     }
 
-    fn outer_parts(&self, new_home: Option<&str>) -> [String; 2] {
-        [&self.before, &self.after].map(|part| match new_home {
+    /// Returns the text above and the text below the subtree, with links to the moved headings pointing to `new_file`.
+    fn outer_parts(&self, new_file: Option<&str>) -> [String; 2] {
+        [&self.before, &self.after].map(|part| match new_file {
             Some(file) => with_file_before_anchors(part, &way_between(&self.source.real, file), &|anchor| {
                 self.moved_anchors.contains(anchor)
             }),
@@ -109,8 +125,10 @@ impl<'a> Extraction<'a> {
 
 /// Returns the definitions of links and footnotes, by their labels in lower case.
 fn definitions(text: &str) -> BTreeMap<String, Span> {
-    let link_definitions = markdown::definitions(text, 0).into_iter().map(|(whole, _)| whole);
-    let with_label = |whole: Span| Some((labels(&text[whole.clone()]).next()?, whole));
+    let link_definitions = markdown::definitions(text, 0)
+        .into_iter()
+        .map(|(definition_span, _)| definition_span);
+    let with_label = |definition_span: Span| Some((labels(&text[definition_span.clone()]).next()?, definition_span));
     link_definitions
         .chain(markdown::footnotes(text))
         .filter_map(with_label)
@@ -130,19 +148,20 @@ fn missing_definitions(
     in_part: &BTreeMap<String, Span>,
     elsewhere: &BTreeMap<String, Span>,
 ) -> String {
-    let (mut pending, mut found) = (Vec::from_iter(labels(part)), BTreeMap::new());
+    let (mut pending, mut needed_definitions) = (Vec::from_iter(labels(part)), BTreeMap::new());
     while let Some(label) = pending.pop() {
         if let Some(definition_span) = elsewhere.get(&label).filter(|_| !in_part.contains_key(&label))
-            && found
+            && needed_definitions
                 .insert(definition_span.start, trimmed(&text[definition_span.clone()]))
                 .is_none()
         {
             pending.extend(labels(&text[definition_span.clone()]));
         }
     }
-    found.into_values().collect::<Vec<_>>().join("\n")
+    needed_definitions.into_values().collect::<Vec<_>>().join("\n")
 }
 
+/// Appends link and footnote definitions to `part`. If `part` ends with a blank line, so does the result.
 fn with_definitions(part: &str, definitions: &str) -> String {
     if definitions.is_empty() {
         return part.to_owned();

@@ -1,4 +1,6 @@
-//! Moves one section of a document, with its subsections, into scoped rules for every tool that was getting it.
+//! Moves one section of a document, with its subsections, into documents that load only for some files, the scope.
+//!
+//! Every tool that loaded the section is given such a document, if the tool supports one.
 
 mod context;
 mod extract;
@@ -37,13 +39,15 @@ pub struct Split {
     pub changes: Vec<FileChange>,
     /// The number of files in the scope that get the document before the split.
     pub files: usize,
-    /// The tools that go on getting the section for all of those files.
+    /// The tools that still get the section for all of those files after the split.
     pub followers: Vec<&'static Tool>,
-    /// The reason why each other tool was given no file of its own, by tool id.
+    /// The reason why each of the other tools cannot be given the section, by tool id.
     pub unplaced: BTreeMap<&'static str, Unplaced>,
-    /// The tools that get the section from a generated copy, and for which the next `sync` cannot express this scope.
+    /// The tools that get the section from a generated copy and would lose it at the next `sync`, because they cannot
+    /// limit a rule to this scope.
     pub left_at_next_sync: Vec<&'static Tool>,
     pub regressions: Vec<Regression>,
+    /// The number of bytes that each tool loads at startup, before and after the split.
     pub launch: Vec<Launch>,
 }
 
@@ -54,7 +58,7 @@ pub enum Refusal {
     NoReader,
     /// No file that gets the document today is in the scope.
     NoFiles,
-    /// No tool has a place for the section.
+    /// No tool supports a file that would limit the section to the scope.
     NoPlace,
     /// The document is private.
     Private,
@@ -64,9 +68,10 @@ pub enum Refusal {
     Generated,
     /// Another program generates the document.
     ByAnotherProgram,
-    /// An HTML element or a pair of marker comments, on these lines, has an end outside the section.
+    /// An HTML element, or a pair of comments such as `<!-- BEGIN x -->` and `<!-- END x -->`, has an end outside the
+    /// section. `lines` are the line numbers of the two ends.
     InsidePair { lines: [usize; 2] },
-    /// The agents have the section from another document already, but not word for word.
+    /// The agents already get the section from another document, but not word for word.
     HeldElsewhere,
 }
 
@@ -85,22 +90,27 @@ impl Split {
 /// The input that all attempts at a plan share.
 struct SplitInput<'a> {
     view: Rc<View>,
+    /// The document to split.
     source: &'a Source,
-    /// The document, and its other hard links.
-    names: BTreeSet<RealPath>,
+    /// The path of the document, and the paths of its hard links.
+    document_paths: BTreeSet<RealPath>,
+    /// The section to move, with its subsections.
     subtree: &'a Subtree,
+    /// The document's text, cut into the part that moves and the parts that stay.
     extraction: Extraction<'a>,
+    /// The scope, as tool-independent patterns.
     shapes: Vec<Shape>,
+    /// The same patterns, prepared for matching.
     scope: PatternIndex,
 }
 
-/// One attempt at a plan.
+/// A candidate plan. `split` tries one with a folder file in the scope's folder, and one without.
 struct Attempt<'a> {
     input: &'a SplitInput<'a>,
     /// The text that each file is to have.
-    wanted: BTreeMap<RealPath, String>,
-    /// The files that hold the section, in the order in which they got it.
-    holders: Vec<RealPath>,
+    planned_texts: BTreeMap<RealPath, String>,
+    /// The files that the section is written to, in the order in which they were planned.
+    files_with_section: Vec<RealPath>,
     /// The text to give to the tools that still lack the section.
     copy: DocumentCopy,
     /// Whether `copy` is the whole text of a folder file, which other tools may therefore import.
@@ -109,10 +119,10 @@ struct Attempt<'a> {
 
 /// Plans the move of `subtree` out of `source`, into documents that are scoped to `shapes`.
 pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Shape>) -> Result<Split, Refusal> {
-    let (view, private) = privacy::without(&preview::for_every_tool(view), |document, _| {
+    let (view, private_documents) = privacy::without(&preview::for_every_tool(view), |document, _| {
         stamp::find(document.text()).is_none()
     });
-    if private.iter().any(|document| document.real == source.real)
+    if private_documents.iter().any(|document| document.real == source.real)
         || privacy::why_private_file(&view, &source.real).is_some()
     {
         return Err(Refusal::Private);
@@ -125,11 +135,11 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
         .into_iter()
         .filter(|link| link.is_import);
     let mut imported = imports.filter_map(|link| path::follow(path::parent(&source.real), &link.destination));
-    if let Some(document) = imported.find_map(|file| private.iter().find(|document| document.is_at(&file))) {
+    if let Some(document) = imported.find_map(|file| private_documents.iter().find(|document| document.is_at(&file))) {
         return Err(Refusal::ImportsPrivate(document.real.clone()));
     }
     let input = SplitInput {
-        names: preview::all_names(&view, &source.real),
+        document_paths: preview::all_names(&view, &source.real),
         extraction: Extraction::of(source, subtree)?,
         scope: Shape::index(&shapes),
         view,
@@ -137,27 +147,28 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
         subtree,
         shapes,
     };
-    let is_private = |file: &str| private.iter().any(|document| document.is_at(file));
-    let readers = Attempt::new(&input).compare(|revisions| readers::readers(revisions, &input.names))?;
-    let mut in_folder = Attempt::new(&input);
-    let with_folder_file = match in_folder.add_folder_file(&readers, &is_private) {
-        true => in_folder.finish(&readers, &is_private),
+    let is_private = |file: &str| private_documents.iter().any(|document| document.is_at(file));
+    let readers = Attempt::new(&input).compare(|revisions| readers::readers(revisions, &input.document_paths))?;
+    let mut folder_file_attempt = Attempt::new(&input);
+    let with_folder_file = match folder_file_attempt.add_folder_file(&readers, &is_private) {
+        true => folder_file_attempt.finish(&readers, &is_private),
         false => return Attempt::new(&input).finish(&readers, &is_private),
     };
-    // Rules alone may avoid the regression, as when a tool would read both the folder file and a rule.
-    let serious_regressions = |split: &Split| {
+    // If the plan with a folder file has regressions, a plan with only rules may have none, as when a tool would read
+    // both the folder file and a rule.
+    let serious_regression_count = |split: &Split| {
         split
             .regressions
             .iter()
-            .filter(|found| found.weight < Weight::Notice)
+            .filter(|regression| regression.weight < Weight::Notice)
             .count()
     };
     match with_folder_file {
-        Ok(with_folder_file) if serious_regressions(&with_folder_file) > 0 => {
+        Ok(with_folder_file) if serious_regression_count(&with_folder_file) > 0 => {
             let with_rules_only = Attempt::new(&input).finish(&readers, &is_private);
             Ok(with_rules_only
                 .ok()
-                .filter(|split| serious_regressions(split) == 0)
+                .filter(|split| serious_regression_count(split) == 0)
                 .unwrap_or(with_folder_file))
         }
         with_folder_file => with_folder_file,
@@ -168,35 +179,36 @@ impl<'a> Attempt<'a> {
     fn new(input: &'a SplitInput) -> Self {
         Self {
             input,
-            wanted: BTreeMap::new(),
-            holders: Vec::new(),
+            planned_texts: BTreeMap::new(),
+            files_with_section: Vec::new(),
             copy: DocumentCopy::of_text(input.source.real.clone(), input.extraction.moved_text()),
             is_folder_file: false,
         }
     }
 
     /// Returns the file to which links to the moved headings will point.
-    fn first_holder(&self) -> Option<&str> {
-        self.holders.first().map(RealPath::as_str)
+    fn first_file_with_section(&self) -> Option<&str> {
+        self.files_with_section.first().map(RealPath::as_str)
     }
 
     fn changes(&self) -> Vec<FileChange> {
-        let mut wanted = self.wanted.clone();
-        wanted.insert(
+        let mut planned_texts = self.planned_texts.clone();
+        planned_texts.insert(
             self.input.source.real.clone(),
-            self.input.extraction.rest(self.first_holder()),
+            self.input.extraction.rest(self.first_file_with_section()),
         );
         let change = |(file, after): (RealPath, String)| {
             let before = self.input.view.text(&file).map(|source| source.text.clone());
             FileChange::of(file, before, Some(after))
         };
-        wanted.into_iter().map(change).collect()
+        planned_texts.into_iter().map(change).collect()
     }
 
-    /// Returns the project with the section prepared for its move, and the project after the move.
+    /// Returns the two states to compare: the project with only the document's links adjusted for the move, and the
+    /// project after the move.
     fn snapshots(&self) -> Changes {
         let (view, changes) = (&self.input.view, self.changes());
-        let (prepared, _) = self.input.extraction.prepared(self.first_holder());
+        let (prepared, _) = self.input.extraction.prepared(self.first_file_with_section());
         let before = match prepared == self.input.source.text {
             true => view.clone(),
             false => preview::applied(
@@ -207,6 +219,7 @@ impl<'a> Attempt<'a> {
         preview::changes_between(&before, &preview::applied(view, &changes), &changes, BTreeMap::new())
     }
 
+    /// Compares the project before and after the changes planned so far, and passes the comparison to `inspect`.
     fn compare<T>(&self, inspect: impl FnOnce(&Revisions) -> T) -> T {
         let mut setup = Setup::new(Basis::AcrossTools);
         setup.scope = Some(&self.input.scope);
@@ -215,13 +228,13 @@ impl<'a> Attempt<'a> {
 
     /// Returns the tools that, with the changes so far, lose some of the document's text for a file in the scope.
     fn losing_tools(&self) -> Vec<&'static Tool> {
-        self.compare(|revisions| readers::losing(revisions, &self.input.names))
+        self.compare(|revisions| readers::losing(revisions, &self.input.document_paths))
     }
 
     /// Puts the section into a file named like the document, in the scope's only folder.
     ///
     /// Returns whether any tool in `readers` loads that file.
-    fn add_folder_file(&mut self, readers: &DocumentReaders, is_taken: &dyn Fn(&str) -> bool) -> bool {
+    fn add_folder_file(&mut self, readers: &DocumentReaders, is_off_limits: &dyn Fn(&str) -> bool) -> bool {
         let SplitInput { view, source, .. } = self.input;
         let folder = match &self.input.shapes[..] {
             [only] => only.folders().and_then(|folders| folders.literal()),
@@ -231,35 +244,35 @@ impl<'a> Attempt<'a> {
             return false;
         };
         let file = RealPath::resolved(&path::join(&folder, path::name(&source.real)));
-        // A run that was killed may have placed the section already.
-        if self.input.names.contains(&file) || is_taken(&file) || self.losing_tools().is_empty() {
+        // If no tool would lose the section, an earlier run that was interrupted has written it already.
+        if self.input.document_paths.contains(&file) || is_off_limits(&file) || self.losing_tools().is_empty() {
             return false;
         }
-        let moved = self.copy.written_for(view, &file);
+        let moved_text = self.copy.written_for(view, &file);
         let new_text = match view.text(&file).filter(|_| target::is_hand_written(view, &file)) {
-            Some(existing) if contains_at_top_level(&file, &existing.text, &moved) => Some(existing.text.clone()),
-            Some(existing) => self.with_section(&existing, &moved),
-            None => (!view.has(&file)).then(|| text::with_line_endings_of(&source.text, &moved)),
+            Some(existing) if contains_at_top_level(&file, &existing.text, &moved_text) => Some(existing.text.clone()),
+            Some(existing) => self.with_section(&existing, &moved_text),
+            None => (!view.has(&file)).then(|| text::with_line_endings_of(&source.text, &moved_text)),
         };
         let Some(new_text) = new_text else { return false };
-        if text::trimmed(&new_text) == moved {
-            (self.copy, self.is_folder_file) = (DocumentCopy::of_text(file.clone(), moved), true);
+        if text::trimmed(&new_text) == moved_text {
+            (self.copy, self.is_folder_file) = (DocumentCopy::of_text(file.clone(), moved_text), true);
         }
-        self.wanted.insert(file.clone(), new_text);
-        self.holders.push(file.clone());
+        self.planned_texts.insert(file.clone(), new_text);
+        self.files_with_section.push(file.clone());
         let planned_view = preview::applied(view, &self.changes());
-        let reads_it = |loader: &&'static dyn Loader| {
+        let loads_file = |loader: &&'static dyn Loader| {
             let documents = loader.survey(&planned_view, &folder).documents;
             documents
                 .iter()
                 .any(|document| document.real == file && document.loads())
         };
-        readers.loaders.iter().any(reads_it)
+        readers.loaders.iter().any(loads_file)
     }
 
     /// Inserts the section into a document so that it neither becomes a subsection nor gains any. Returns `None` if no
     /// position allows that.
-    fn with_section(&self, existing: &Source, moved: &str) -> Option<String> {
+    fn with_section(&self, existing: &Source, moved_text: &str) -> Option<String> {
         let level = self
             .input
             .subtree
@@ -277,25 +290,25 @@ impl<'a> Attempt<'a> {
             Some(first)
                 if first.level <= level
                     && !existing_subtrees.iter().any(is_file_name_title)
-                    && markdown::open_fence(moved).is_none() =>
+                    && markdown::open_fence(moved_text).is_none() =>
             {
                 first.span.start
             }
             _ => return None,
         };
-        Some(text::inserted(&existing.text, offset, moved))
+        Some(text::inserted(&existing.text, offset, moved_text))
     }
 
     /// Plans a file for each tool in `readers` that would lose the section, and verifies the result.
-    fn finish(mut self, readers: &DocumentReaders, is_taken: &dyn Fn(&str) -> bool) -> Result<Split, Refusal> {
+    fn finish(mut self, readers: &DocumentReaders, is_off_limits: &dyn Fn(&str) -> bool) -> Result<Split, Refusal> {
         let (mut unplaced, mut losing_tools) = (BTreeMap::new(), self.losing_tools());
         for loader in &readers.loaders {
             match losing_tools
                 .contains(&loader.tool())
-                .then(|| self.place_for_tool(*loader, is_taken))
+                .then(|| self.place_for_tool(*loader, is_off_limits))
             {
                 Some(Ok(())) => losing_tools = self.losing_tools(),
-                Some(Err(why)) => drop(unplaced.insert(loader.tool().id, why)),
+                Some(Err(reason)) => drop(unplaced.insert(loader.tool().id, reason)),
                 None => {}
             }
         }
@@ -303,9 +316,9 @@ impl<'a> Attempt<'a> {
         let mut followers: Vec<&Tool> = tools.filter(|tool| !losing_tools.contains(tool)).collect();
         followers.sort_by_key(|tool| tools::rank(tool));
         unplaced.retain(|id, _| losing_tools.iter().any(|tool| tool.id == *id));
-        if self.holders.is_empty() && followers.is_empty() {
+        if self.files_with_section.is_empty() && followers.is_empty() {
             return Err(Refusal::NoPlace);
-        } else if self.holders.is_empty() && !self.is_held_verbatim() {
+        } else if self.files_with_section.is_empty() && !self.is_verbatim_in_other_document() {
             return Err(Refusal::HeldElsewhere);
         }
         let (mut changes, snapshots) = (self.changes(), self.snapshots());
@@ -314,8 +327,8 @@ impl<'a> Attempt<'a> {
             snapshots: &snapshots,
             changes: &changes,
             intent: Intent::Split {
-                document: &self.input.names,
-                sections: self.input.extraction.prepared(self.first_holder()).1,
+                document: &self.input.document_paths,
+                sections: self.input.extraction.prepared(self.first_file_with_section()).1,
                 scope: &self.input.scope,
             },
         });
@@ -339,10 +352,15 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    /// Plans the files or import lines that give one tool the section. `is_taken` accepts paths not to be written.
-    fn place_for_tool(&mut self, loader: &'static dyn Loader, is_taken: &dyn Fn(&str) -> bool) -> Result<(), Unplaced> {
+    /// Plans the files or import lines that give one tool the section. `is_off_limits` returns true for a path that
+    /// must not be written.
+    fn place_for_tool(
+        &mut self,
+        loader: &'static dyn Loader,
+        is_off_limits: &dyn Fn(&str) -> bool,
+    ) -> Result<(), Unplaced> {
         let planned_view = preview::applied(&self.input.view, &self.changes());
-        let is_reserved = |file: &str| planned_view.has(file) || is_taken(file);
+        let is_reserved = |file: &str| planned_view.has(file) || is_off_limits(file);
         let target =
             Target::new(&planned_view, loader, &is_reserved).filter(|_| loader.narrowest_extent() > Extent::Everywhere);
         let mut target = target.ok_or(Unplaced::CannotScope)?;
@@ -359,8 +377,10 @@ impl<'a> Attempt<'a> {
             is_importable: self.is_folder_file && has_plain_path,
             import_context: None,
         })?;
-        let mut written = target.files.keys().chain(target.import_lines.keys());
-        if let Some(file) = written.find(|file| is_taken(file) || self.input.names.contains(file.as_str())) {
+        let mut planned_paths = target.files.keys().chain(target.import_lines.keys());
+        if let Some(file) =
+            planned_paths.find(|file| is_off_limits(file) || self.input.document_paths.contains(file.as_str()))
+        {
             return Err(Unplaced::PlaceIsTaken(file.clone()));
         }
         for (file, new_file) in &target.files {
@@ -368,35 +388,40 @@ impl<'a> Attempt<'a> {
                 planned_view.real_place(file),
                 [new_file.header.clone(), new_file.body()].concat(),
             );
-            self.holders.extend(new_file.is_copy().then(|| file.clone()));
-            self.wanted
+            self.files_with_section.extend(new_file.is_copy().then(|| file.clone()));
+            self.planned_texts
                 .insert(file, text::with_line_endings_of(&self.input.source.text, &new_text));
         }
         for (file, lines) in &target.import_lines {
             let with_imports = |source: Rc<Source>| (source.real.clone(), text::with_imports(&source.text, lines));
-            self.wanted.extend(planned_view.text(file).map(with_imports));
+            self.planned_texts.extend(planned_view.text(file).map(with_imports));
         }
         Ok(())
     }
 
-    /// Whether another document has the section as it would be written. The comparison ignores comments and titles.
-    fn is_held_verbatim(&self) -> bool {
-        let SplitInput { view, names, .. } = self.input;
+    /// Whether another hand-written document has the section exactly as it would be written. This is stricter than the
+    /// comparison of snapshots, which ignores comments and titles.
+    fn is_verbatim_in_other_document(&self) -> bool {
+        let SplitInput {
+            view, document_paths, ..
+        } = self.input;
         let inventory = Inventory::take(view, []);
-        let mut others = inventory.documents().filter(|document| !names.contains(&document.real));
-        others.any(|document| {
-            let moved = self.copy.written_for(view, &document.real);
+        let mut other_documents = inventory
+            .documents()
+            .filter(|document| !document_paths.contains(&document.real));
+        other_documents.any(|document| {
+            let moved_text = self.copy.written_for(view, &document.real);
             target::is_hand_written(view, &document.real)
-                && contains_at_top_level(&document.real, document.text(), &moved)
+                && contains_at_top_level(&document.real, document.text(), &moved_text)
         })
     }
 }
 
-/// Whether a document contains `wanted`, which starts with a heading, under no other heading.
-fn contains_at_top_level(file: &str, document: &str, wanted: &str) -> bool {
+/// Whether a document contains `section_text`, which starts with a heading, under no other heading.
+fn contains_at_top_level(file: &str, document: &str, section_text: &str) -> bool {
     let document = text::trimmed(document);
-    let mut at_top = outline::subtrees(file, &document)
+    let mut top_level_subtrees = outline::subtrees(file, &document)
         .into_iter()
         .filter(|subtree| subtree.parents.is_empty());
-    at_top.any(|subtree| document[subtree.span.start..].starts_with(wanted))
+    top_level_subtrees.any(|subtree| document[subtree.span.start..].starts_with(section_text))
 }

@@ -15,17 +15,19 @@ use crate::tools;
 /// The reason why the user must decide what happens to a file.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Conflict {
-    /// The file is in the way, and `sync` did not write it.
+    /// The plan needs the file's path, and `sync` did not write the file.
     NotOurs,
     /// Somebody edited the file after `sync` wrote it.
     Edited,
     /// The file holds the copy of a source that has errors, or is not checked out.
     SourceInDoubt,
-    /// The file is in the way, and is not a text file.
+    /// The plan needs the file's path, and the file is not a text file.
     Unreadable,
-    /// The file is the target's own version of this source. The hunks have the source's lines first.
+    /// The file is the target tool's hand-written version of the document `source`. The hunks are the differing lines,
+    /// with the source's lines first.
     NearCopy { source: RealPath, hunks: Vec<Hunk> },
-    /// The file is generated, but this document relies on its present text, by an import or a link.
+    /// The file is generated, but this document imports the file or is a symbolic link to it, and so relies on its
+    /// text.
     ReliedOn(NamedPath),
 }
 
@@ -36,24 +38,28 @@ impl Conflict {
     }
 }
 
-/// Finds the conflicts among `changes`. `generated_files` were generated from `source` for the targets.
+/// Finds the conflicts among `changes`. `generated_files` are the files that an earlier `sync` generated from
+/// `source_tool` for the target tools.
 pub fn find(
     view: &View,
-    source: &Tool,
+    source_tool: &Tool,
     changes: &[FileChange],
     generated_files: &BTreeMap<RealPath, Stamped>,
-    in_doubt: &[RealPath],
+    files_with_unreadable_sources: &[RealPath],
 ) -> BTreeMap<RealPath, Conflict> {
-    let dependents = dependents(view, source, generated_files);
+    let dependents = dependents(view, source_tool, generated_files);
     let conflict = |change: &FileChange| {
-        // Other tools' documents may import a copy and follow its updates, but the source tool's own may not.
-        let mut relying = dependents.get(&change.file).into_iter().flatten();
-        if let Some((dependent, _)) = relying.find(|(_, is_read_by_source)| *is_read_by_source || change.removes) {
+        // Updating a copy is fine if only other tools' documents import it. It is a conflict if one of the source
+        // tool's documents imports the copy, or if the copy is removed.
+        let mut file_dependents = dependents.get(&change.file).into_iter().flatten();
+        if let Some((dependent, _)) =
+            file_dependents.find(|(_, is_read_by_source)| *is_read_by_source || change.removes)
+        {
             return Some(Conflict::ReliedOn(dependent.clone()));
         }
         match (generated_files.get(&change.file), &change.before) {
-            _ if in_doubt.contains(&change.file) => Some(Conflict::SourceInDoubt),
-            (Some(found), _) => found.is_edited.then_some(Conflict::Edited),
+            _ if files_with_unreadable_sources.contains(&change.file) => Some(Conflict::SourceInDoubt),
+            (Some(stamped), _) => stamped.is_edited.then_some(Conflict::Edited),
             (None, None) => view.has(&change.file).then_some(Conflict::Unreadable),
             // Any other change to a user's document only adds or drops an import line.
             (None, Some(_)) => (change.removes || stamp::find(&change.after).is_some()).then_some(Conflict::NotOurs),
@@ -63,10 +69,11 @@ pub fn find(
     changes.iter().filter_map(with_conflict).collect()
 }
 
-/// Maps each generated file to the user's documents that import or link to it, and whether the source tool reads each.
+/// Maps each generated file to the hand-written documents that import it or are symbolic links to it. Each document is
+/// paired with whether the source tool is the tool that reads it.
 fn dependents(
     view: &View,
-    source: &Tool,
+    source_tool: &Tool,
     generated_files: &BTreeMap<RealPath, Stamped>,
 ) -> BTreeMap<RealPath, Vec<(NamedPath, bool)>> {
     let mut dependents = BTreeMap::<_, Vec<_>>::new();
@@ -74,22 +81,22 @@ fn dependents(
         .documents()
         .filter(|_| !generated_files.is_empty())
     {
-        let places = tools::by_id(document.tool.id).and_then(|loader| loader.sync_target());
-        // `sync` itself imports the copies in this folder.
-        let copies_folder = places.and_then(|places| places.imports.as_ref()?.copies_folder);
+        let sync_target = tools::by_id(document.tool.id).and_then(|loader| loader.sync_target());
+        // `sync` itself adds the imports of the copies in this folder, so those imports do not count.
+        let copies_folder = sync_target.and_then(|sync_target| sync_target.imports.as_ref()?.copies_folder);
         let is_imported_by_sync = |file: &RealPath| copies_folder.is_some_and(|folder| path::contains(folder, file));
         let imports = imported_files(view, document).map(|(_, file)| file);
         let imports =
             imports.filter(|file| !is_imported_by_sync(file) && generated::stamp_of(view, &document.real).is_none());
-        let is_file_link = view.kind(&document.path) == Some(EntryKind::Link);
+        let is_symlink = view.kind(&document.path) == Some(EntryKind::Link);
         for file in imports
-            .chain(is_file_link.then(|| document.real.clone()))
+            .chain(is_symlink.then(|| document.real.clone()))
             .filter(|file| generated_files.contains_key(file))
         {
             dependents
                 .entry(file)
                 .or_default()
-                .push((document.path.clone(), document.tool == source));
+                .push((document.path.clone(), document.tool == source_tool));
         }
     }
     dependents

@@ -12,55 +12,56 @@ use crate::syntax::markdown::sections::Role;
 use crate::syntax::{Span, lines, path};
 use crate::tools::Loader;
 
-/// Returns the new text of each target's folder file that has a dangling import. `after` has the plan's other changes.
+/// Returns the new text of each target tool's folder file that imports a missing file. `view_after` is the project with
+/// the plan's other changes, and `removed` are the files that the plan removes.
 ///
-/// An import line carries no marker. It is attributed to `sync` if it imports a copy that the plan removes, or if it is
-/// where `sync` puts one and names a missing file that the source tool would load.
+/// Nothing marks an import line as added by `sync`. A line is attributed to `sync` if it imports a removed copy, or if
+/// it is at the start of the document and names a missing file that the source tool would load.
 pub fn without_dangling(
-    after: &Rc<View>,
-    source: &Tool,
+    view_after: &Rc<View>,
+    source_tool: &Tool,
     targets: &[&'static dyn Loader],
     removed: &BTreeSet<RealPath>,
 ) -> BTreeMap<RealPath, String> {
     let folder_file_names = targets.iter().filter_map(|loader| {
         loader
             .sync_target()
-            .filter(|places| places.imports.is_some())?
+            .filter(|sync_target| sync_target.imports.is_some())?
             .folder_file
     });
     let folder_file_names: Vec<&str> = folder_file_names.collect();
-    let inventory = Inventory::take(after, []);
+    let inventory = Inventory::take(view_after, []);
     let folder_files = inventory
         .documents()
         .filter(|document| document.kind == Kind::FolderFile);
     let files: BTreeSet<&RealPath> = folder_files
         .map(|document| &document.real)
-        .filter(|file| folder_file_names.contains(&path::name(file)) && target::is_hand_written(after, file))
+        .filter(|file| folder_file_names.contains(&path::name(file)) && target::is_hand_written(view_after, file))
         .collect();
     let dangling: Vec<_> = files
         .into_iter()
-        .map(|file| (file, dangling_lines(after, file, removed)))
+        .map(|file| (file, dangling_lines(view_after, file, removed)))
         .collect();
 
     // Create each missing file in an overlay, to learn whether the source tool would load it.
-    let mut with_placeholders = Overlay::over(after);
-    for (_, missing) in dangling.iter().flat_map(|(_, lines)| lines) {
-        with_placeholders.write(missing, "---\nalwaysApply: true\n---\nText.\n");
+    let mut with_placeholders = Overlay::over(view_after);
+    for (_, missing_file) in dangling.iter().flat_map(|(_, lines)| lines) {
+        with_placeholders.write(missing_file, "---\nalwaysApply: true\n---\nText.\n");
     }
-    let mut sources = BTreeSet::new();
+    let mut loadable_files = BTreeSet::new();
     if dangling.iter().any(|(_, lines)| !lines.is_empty()) {
-        let inventory = Inventory::take(&after.with_snapshot(with_placeholders), []);
-        let loaded = inventory.documents().filter(|document| document.tool == source);
-        let instructions = loaded.filter(|document| matches!(document.kind, Kind::FolderFile | Kind::Rule));
-        sources.extend(instructions.map(|document| document.real.clone()));
+        let inventory = Inventory::take(&view_after.with_snapshot(with_placeholders), []);
+        let source_documents = inventory.documents().filter(|document| document.tool == source_tool);
+        let instructions = source_documents.filter(|document| matches!(document.kind, Kind::FolderFile | Kind::Rule));
+        loadable_files.extend(instructions.map(|document| document.real.clone()));
     }
     let without_sync_lines = |(file, lines): (&RealPath, Vec<(Span, RealPath)>)| {
         let sync_lines = lines
             .into_iter()
-            .filter(|(_, missing)| removed.contains(missing) || sources.contains(missing));
+            .filter(|(_, missing_file)| removed.contains(missing_file) || loadable_files.contains(missing_file));
         let sync_lines: Vec<Span> = sync_lines.map(|(line, _)| line).collect();
-        let source = after.text(file).filter(|_| !sync_lines.is_empty())?;
-        Some((file.clone(), text::without_lines(&source.text, &sync_lines)))
+        let folder_file = view_after.text(file).filter(|_| !sync_lines.is_empty())?;
+        Some((file.clone(), text::without_lines(&folder_file.text, &sync_lines)))
     };
     dangling.into_iter().filter_map(without_sync_lines).collect()
 }
@@ -71,18 +72,22 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
         return Vec::new();
     };
     let sections = copy::parse(&source.text, file).into_iter();
-    let leading: BTreeSet<usize> = sections
+    let leading_import_starts: BTreeSet<usize> = sections
         .filter(|section| section.role == Role::Import)
         .map(|section| section.span.start)
         .collect();
     let dangling = |mention: imports::Mention| {
         let line = lines::line_at(&source.text, mention.span.start);
-        let missing = path::follow(path::parent(file), &mention.path).filter(|missing| !view.has(missing))?;
-        let missing = RealPath::resolved(&missing);
-        let is_gone =
-            !view.is_kept_out_of_git(&missing) && !view.is_unfetched(&missing) && view.moved_to(&missing).is_none();
-        let may_be_from_sync = removed.contains(&missing) || leading.contains(&line.start) && is_gone;
-        (source.text[line.clone()].trim() == &source.text[mention.span] && may_be_from_sync).then_some((line, missing))
+        let missing_file =
+            path::follow(path::parent(file), &mention.path).filter(|missing_file| !view.has(missing_file))?;
+        let missing_file = RealPath::resolved(&missing_file);
+        let is_gone = !view.is_kept_out_of_git(&missing_file)
+            && !view.is_unfetched(&missing_file)
+            && view.moved_to(&missing_file).is_none();
+        let may_be_from_sync =
+            removed.contains(&missing_file) || leading_import_starts.contains(&line.start) && is_gone;
+        (source.text[line.clone()].trim() == &source.text[mention.span] && may_be_from_sync)
+            .then_some((line, missing_file))
     };
     imports::in_prose(&source.text, 0)
         .into_iter()

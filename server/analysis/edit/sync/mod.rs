@@ -1,6 +1,6 @@
-//! Gives some tools the rules that one tool has, by importing or copying whole documents.
+//! Gives some tools, the targets, the rules of one source tool, by importing or copying whole documents.
 //!
-//! The plan depends only on the user's own files, so a second run finds nothing to do.
+//! The plan depends only on hand-written files, so a second run finds nothing to do.
 
 mod conflicts;
 mod imports;
@@ -39,6 +39,7 @@ pub struct SyncPlan {
     pub changes: Vec<FileChange>,
     pub conflicts: BTreeMap<RealPath, Conflict>,
     pub regressions: Vec<Regression>,
+    /// For each target, how it still differs from the source tool after the changes.
     pub reports: Vec<Report>,
     /// Generated files that stay as they are, since a source of theirs has errors or is not checked out.
     pub kept: Vec<RealPath>,
@@ -50,7 +51,7 @@ pub struct SyncPlan {
 
 /// The reason why the source tool's rules cannot be determined. Their copies must then not be treated as obsolete.
 pub enum Obstacle {
-    /// The source tool resolves nothing, and this is its first problem.
+    /// A problem stops the source tool from loading any document. This is the first document that it leaves out.
     Unresolved(Exclusion),
     /// This symbolic link is checked out as a text file, at a path that the source tool reads.
     LinkAsText(String),
@@ -60,14 +61,15 @@ pub enum Obstacle {
 struct PlanBuilder<'a> {
     /// The project without its private documents.
     view: &'a Rc<View>,
+    /// The source tool, in a view without the files that were generated from it.
     from: ToolInView<'a>,
-    /// The files that an earlier run generated for these targets.
-    own_generated: &'a BTreeMap<RealPath, Stamped>,
-    /// The sources of the files that other runs generated. They are never overwritten.
+    /// The files that an earlier run generated from the source tool for these targets, with their stamps.
+    previously_generated: &'a BTreeMap<RealPath, Stamped>,
+    /// The documents that a `sync` from another tool has copied or imported. They are never overwritten.
     reserved: BTreeSet<RealPath>,
     /// The text that each file is to have, or `None` for a file to remove.
-    wanted: BTreeMap<RealPath, Option<String>>,
-    /// The files that are written whole, each with the first target that needed it. Several may read one.
+    planned_texts: BTreeMap<RealPath, Option<String>>,
+    /// The files to generate, each with the first target that needed it. Several targets may read the same file.
     new_files: BTreeMap<RealPath, (&'static Tool, NewFile)>,
     /// The files that only update text that an earlier `sync` already gave a target.
     refreshed: BTreeSet<RealPath>,
@@ -77,48 +79,61 @@ struct PlanBuilder<'a> {
 pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<SyncPlan, Obstacle> {
     let unfiltered_view = with_tools(view, to.iter().copied().chain([from]));
     check_source(&unfiltered_view, from)?;
-    let (view, private) = privacy::without(&unfiltered_view, |document, _| stamp::find(document.text()).is_none());
+    let (view, private_documents) =
+        privacy::without(&unfiltered_view, |document, _| stamp::find(document.text()).is_none());
     let targets = in_planning_order(to);
 
-    let (mut own_generated, other_generated): (BTreeMap<_, _>, BTreeMap<_, _>) =
-        (generated::all(&view).into_iter()).partition(|(_, found)| found.stamp.from == from.tool().id);
-    let source_view = applied(&view, &own_generated.keys().map(|file| (file.clone(), None)).collect());
-    own_generated.retain(|file, found| {
-        targets.iter().any(|loader| loader.tool().id == found.stamp.to)
-            && !generated::is_for_inner_project(&view, file, &found.stamp)
+    let (mut previously_generated, generated_from_other_tools): (BTreeMap<_, _>, BTreeMap<_, _>) =
+        (generated::all(&view).into_iter()).partition(|(_, stamped)| stamped.stamp.from == from.tool().id);
+    let source_view = with_planned_texts(
+        &view,
+        &previously_generated.keys().map(|file| (file.clone(), None)).collect(),
+    );
+    previously_generated.retain(|file, stamped| {
+        targets.iter().any(|loader| loader.tool().id == stamped.stamp.to)
+            && !generated::is_for_inner_project(&view, file, &stamped.stamp)
     });
-    let in_doubt = take_with_unreadable_sources(&mut own_generated, &source_view, from.tool());
+    let files_with_unreadable_sources =
+        take_files_with_unreadable_sources(&mut previously_generated, &source_view, from.tool());
 
-    let sources_of_others = other_generated.values().flat_map(|found| &found.stamp.sources);
+    let sources_of_other_syncs = generated_from_other_tools
+        .values()
+        .flat_map(|stamped| &stamped.stamp.sources);
     let mut builder = PlanBuilder {
         view: &view,
         from: ToolInView {
             view: &source_view,
             loader: from,
         },
-        own_generated: &own_generated,
-        reserved: sources_of_others
+        previously_generated: &previously_generated,
+        reserved: sources_of_other_syncs
             .map(|source| RealPath::resolved(source))
-            .filter(|source| !own_generated.contains_key(source))
+            .filter(|source| !previously_generated.contains_key(source))
             .collect(),
-        wanted: own_generated.keys().map(|file| (file.clone(), None)).collect(),
+        planned_texts: previously_generated.keys().map(|file| (file.clone(), None)).collect(),
         new_files: BTreeMap::new(),
         refreshed: BTreeSet::new(),
     };
     let mut placements: Vec<Placement> = targets.iter().map(|target| builder.add_target(*target)).collect();
-    let without_imports = builder.drop_dangling_imports(&targets);
+    let files_losing_imports = builder.drop_dangling_imports(&targets);
 
     let changes = builder
-        .wanted
+        .planned_texts
         .iter()
         .filter_map(|(file, text)| change(&unfiltered_view, file, text.as_deref()));
     let changes: Vec<FileChange> = changes.collect();
-    let mut conflicts = conflicts::find(&unfiltered_view, from.tool(), &changes, &own_generated, &in_doubt);
-    let replaced = own_generated
+    let mut conflicts = conflicts::find(
+        &unfiltered_view,
+        from.tool(),
+        &changes,
+        &previously_generated,
+        &files_with_unreadable_sources,
+    );
+    let replaced = previously_generated
         .keys()
         .chain(conflicts.keys())
         .cloned()
-        .chain(without_imports)
+        .chain(files_losing_imports)
         .collect();
     for (source, copy) in placements
         .iter_mut()
@@ -129,7 +144,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
             .entry(copy.file)
             .or_insert(Conflict::NearCopy { source, hunks });
     }
-    let after = applied(&view, &builder.wanted);
+    let after = with_planned_texts(&view, &builder.planned_texts);
     let plan = Plan {
         snapshots: &preview::changes_between(&view, &after, &changes, BTreeMap::new()),
         changes: &changes,
@@ -140,9 +155,9 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
             refreshed: &builder.refreshed,
         },
     };
-    let is_kept = |file: &RealPath| !own_generated.contains_key(file) && !conflicts.contains_key(file);
+    let is_kept = |file: &RealPath| !previously_generated.contains_key(file) && !conflicts.contains_key(file);
     let report = |(target, placement): (&&'static dyn Loader, _)| report::report(&after, from, *target, placement);
-    let private = private
+    let private_documents = private_documents
         .iter()
         .filter(|document| document.tool == from.tool() && document.loads());
     Ok(SyncPlan {
@@ -152,8 +167,8 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
             verify::verify(&plan)
         },
         reports: targets.iter().zip(placements).map(report).collect(),
-        kept: in_doubt.into_iter().filter(is_kept).collect(),
-        private: private.map(|document| document.path.clone()).collect(),
+        kept: files_with_unreadable_sources.into_iter().filter(is_kept).collect(),
+        private: private_documents.map(|document| document.path.clone()).collect(),
         idle_rules: Inventory::take(&view, []).idle_rules(|tool| tool == from.tool()),
         changes,
         conflicts,
@@ -170,89 +185,97 @@ fn with_tools(view: &Rc<View>, loaders: impl Iterator<Item = &'static dyn Loader
     ))
 }
 
+/// Fails if the source tool's rules cannot be determined.
 fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> {
-    let at_root = chain_for(view, from, "any");
-    if let Some(first) = at_root.excluded.into_iter().next().filter(|_| !at_root.valid) {
-        return Err(Obstacle::Unresolved(first));
+    // The file name `any` is arbitrary: it stands for any file at the root.
+    let root_chain = chain_for(view, from, "any");
+    if let Some(first_exclusion) = root_chain.excluded.into_iter().next().filter(|_| !root_chain.valid) {
+        return Err(Obstacle::Unresolved(first_exclusion));
     }
     let mut links = view.links_as_text().into_iter();
     let link = links.find(|link| text_links::is_in_the_way(view, from, link));
     link.map_or(Ok(()), |link| Err(Obstacle::LinkAsText(link)))
 }
 
-/// Sorts and deduplicates the targets. Tools whose files other tools also read come first.
+/// Sorts and deduplicates the targets. Tools with a folder file come first, because later targets may read that file
+/// too.
 fn in_planning_order(targets: &[&'static dyn Loader]) -> Vec<&'static dyn Loader> {
     let mut targets = targets.to_vec();
     targets.sort_by_key(|loader| {
-        let has_only_rules = loader.sync_target().is_some_and(|places| places.folder_file.is_none());
+        let has_only_rules = loader
+            .sync_target()
+            .is_some_and(|sync_target| sync_target.folder_file.is_none());
         (has_only_rules, loader.narrowest_extent(), tools::rank(loader.tool()))
     });
     targets.dedup_by_key(|loader| loader.tool().id);
     targets
 }
 
-/// Returns the generated files with a source that has errors or is not checked out. A file that has only such sources
-/// is also removed from `own_generated`.
+/// Returns the generated files with a source that has errors or is not checked out.
 ///
-/// A file that also has valid sources is planned again, so that a change to those shows up as a conflict.
-fn take_with_unreadable_sources(
-    own_generated: &mut BTreeMap<RealPath, Stamped>,
+/// A file that has only such sources is also removed from `previously_generated`, so the plan leaves it alone. A file
+/// that also has valid sources is planned again, so that a change to those sources shows up as a conflict.
+fn take_files_with_unreadable_sources(
+    previously_generated: &mut BTreeMap<RealPath, Stamped>,
     source_view: &View,
     from: &Tool,
 ) -> Vec<RealPath> {
-    let (faulty, mut in_doubt) = (generated::faulty_documents(source_view, from), Vec::new());
-    own_generated.retain(|file, found| {
-        let sources = &found.stamp.sources;
-        let doubtful_count = sources
+    let (documents_with_errors, mut affected_files) = (generated::faulty_documents(source_view, from), Vec::new());
+    previously_generated.retain(|file, stamped| {
+        let sources = &stamped.stamp.sources;
+        let unreadable_count = sources
             .iter()
-            .filter(|source| generated::is_source_in_doubt(source_view, &faulty, source))
+            .filter(|source| generated::is_source_in_doubt(source_view, &documents_with_errors, source))
             .count();
-        in_doubt.extend((doubtful_count > 0).then(|| file.clone()));
-        doubtful_count == 0 || doubtful_count < sources.len()
+        affected_files.extend((unreadable_count > 0).then(|| file.clone()));
+        unreadable_count == 0 || unreadable_count < sources.len()
     });
-    in_doubt
+    affected_files
 }
 
-fn applied(view: &Rc<View>, wanted: &BTreeMap<RealPath, Option<String>>) -> Rc<View> {
+/// Returns a view in which each file has its planned text. A file whose text is `None` is removed.
+fn with_planned_texts(view: &Rc<View>, planned_texts: &BTreeMap<RealPath, Option<String>>) -> Rc<View> {
     let change = |(file, text): (&RealPath, &Option<String>)| FileChange::of(file.clone(), None, text.clone());
-    match wanted.is_empty() {
+    match planned_texts.is_empty() {
         true => view.clone(),
-        false => preview::applied(view, &wanted.iter().map(change).collect::<Vec<_>>()),
+        false => preview::applied(view, &planned_texts.iter().map(change).collect::<Vec<_>>()),
     }
 }
 
 impl PlanBuilder<'_> {
-    /// Adds one target's files. A user's file at one of their paths is treated as removed, as `--force` would do.
+    /// Plans the files of one target. If a hand-written file is at a path that the target needs, planning starts again
+    /// as if that file were removed, as `--force` would do.
     fn add_target(&mut self, target: &'static dyn Loader) -> Placement {
-        let earlier = self
-            .own_generated
+        let earlier_copies = self
+            .previously_generated
             .values()
-            .filter(|found| found.stamp.to == target.tool().id && found.stamp.source_sum.is_some());
-        let copied_before = earlier
-            .flat_map(|found| &found.stamp.sources)
+            .filter(|stamped| stamped.stamp.to == target.tool().id && stamped.stamp.source_sum.is_some());
+        let previously_copied_sources = earlier_copies
+            .flat_map(|stamped| &stamped.stamp.sources)
             .map(|source| RealPath::resolved(source));
-        let copied_before: BTreeSet<RealPath> = copied_before.collect();
-        let mut set_aside = BTreeSet::new();
+        let previously_copied_sources: BTreeSet<RealPath> = previously_copied_sources.collect();
+        let mut assumed_removed = BTreeSet::new();
         let (planned_view, placement) = loop {
-            let planned_view = applied(self.view, &self.wanted);
+            let planned_view = with_planned_texts(self.view, &self.planned_texts);
             let to = ToolInView {
                 view: &planned_view,
                 loader: target,
             };
-            let mut placement = placement::place(self.from, to, &copied_before, &self.reserved);
+            let mut placement = placement::place(self.from, to, &previously_copied_sources, &self.reserved);
             drop_shadowed_files(&planned_view, target, &mut placement);
             let files = placement.files.keys().map(|file| planned_view.real_place(file));
-            let in_the_way: Vec<RealPath> = files
-                .filter(|file| planned_view.has(file) && !self.wanted.contains_key(file))
+            let blocking_files: Vec<RealPath> = files
+                .filter(|file| planned_view.has(file) && !self.planned_texts.contains_key(file))
                 .collect();
-            if in_the_way.is_empty() {
+            if blocking_files.is_empty() {
                 break (planned_view, placement);
             }
-            self.wanted.extend(in_the_way.iter().map(|file| (file.clone(), None)));
-            set_aside.extend(in_the_way);
+            self.planned_texts
+                .extend(blocking_files.iter().map(|file| (file.clone(), None)));
+            assumed_removed.extend(blocking_files);
         };
-        // Keep a file that was set aside if its path turns out not to be needed.
-        self.wanted.retain(|file, _| !set_aside.contains(file));
+        // The removals were only assumed. Undo them, so that a file whose path turns out not to be needed is kept.
+        self.planned_texts.retain(|file, _| !assumed_removed.contains(file));
         for (file, new_file) in &placement.files {
             self.add_file(planned_view.real_place(file), target.tool(), new_file);
         }
@@ -260,36 +283,39 @@ impl PlanBuilder<'_> {
             let Some(source) = planned_view.text(file) else {
                 continue;
             };
-            let present: BTreeSet<&str> = source
+            let existing_lines: BTreeSet<&str> = source
                 .text
                 .lines()
                 .map(|line| line.trim_start_matches(lines::BOM).trim())
                 .collect();
-            let new: String = lines
+            let missing_lines: String = lines
                 .split_inclusive('\n')
-                .filter(|line| !present.contains(line.trim()))
+                .filter(|line| !existing_lines.contains(line.trim()))
                 .collect();
-            if !new.is_empty() {
-                self.wanted
-                    .insert(source.real.clone(), Some(text::with_imports(&source.text, &new)));
+            if !missing_lines.is_empty() {
+                self.planned_texts.insert(
+                    source.real.clone(),
+                    Some(text::with_imports(&source.text, &missing_lines)),
+                );
             }
         }
         self.refreshed
-            .extend(placement.imported.intersection(&copied_before).cloned());
+            .extend(placement.imported.intersection(&previously_copied_sources).cloned());
         placement
     }
 
+    /// Plans the stamped text of a generated file, merged with what earlier targets need in the same file.
     fn add_file(&mut self, file: RealPath, target: &'static Tool, new_file: &NewFile) {
-        let known = self
+        let entry = self
             .new_files
             .entry(file.clone())
             .and_modify(|(_, planned)| planned.absorb(new_file));
-        let (first_target, merged_file) = known.or_insert_with(|| (target, new_file.clone()));
+        let (first_target, merged_file) = entry.or_insert_with(|| (target, new_file.clone()));
         let sources: Vec<String> = merged_file.sources().map(ToString::to_string).collect();
         let earlier_sources = self
-            .own_generated
+            .previously_generated
             .get(&file)
-            .map(|found| BTreeSet::from_iter(&found.stamp.sources));
+            .map(|stamped| BTreeSet::from_iter(&stamped.stamp.sources));
         match earlier_sources.is_some_and(|earlier_sources| {
             merged_file
                 .parts
@@ -308,34 +334,36 @@ impl PlanBuilder<'_> {
             sources,
         };
         let text = stamp.apply(&merged_file.header, &merged_file.body());
-        // A copy has the line endings of its source, unless it has others already.
+        // An existing file keeps its line endings, and a new file gets those of its first source.
         let line_ending_source = self
             .view
             .text(&file)
             .or_else(|| self.from.view.text(stamp.sources.first()?));
         let text = line_ending_source.map_or(text.clone(), |source| text::with_line_endings_of(&source.text, &text));
-        self.wanted.insert(file, Some(text));
+        self.planned_texts.insert(file, Some(text));
     }
 
-    /// Removes the dangling import lines, and returns the user's documents that lose a line.
+    /// Removes the import lines that `sync` added for files that no longer exist. Returns the documents that lose a
+    /// line.
     fn drop_dangling_imports(&mut self, targets: &[&'static dyn Loader]) -> Vec<RealPath> {
         let removed = self
-            .wanted
+            .planned_texts
             .iter()
             .filter(|(_, text)| text.is_none())
             .map(|(file, _)| file.clone());
-        let after = applied(self.view, &self.wanted);
+        let after = with_planned_texts(self.view, &self.planned_texts);
         let edited = imports::without_dangling(&after, self.from.loader.tool(), targets, &removed.collect());
         let files = edited.keys().cloned().collect();
-        self.wanted
+        self.planned_texts
             .extend(edited.into_iter().map(|(file, text)| (file, Some(text))));
         files
     }
 }
 
-/// Drops each planned folder file that the tool would ignore for another, as Codex does for an `AGENTS.override.md`.
+/// Drops each planned folder file that the tool would ignore in favour of another file, as Codex ignores an `AGENTS.md`
+/// beside an `AGENTS.override.md`.
 fn drop_shadowed_files(planned_view: &Rc<View>, target: &'static dyn Loader, placement: &mut Placement) {
-    let folder_file = target.sync_target().and_then(|places| places.folder_file);
+    let folder_file = target.sync_target().and_then(|sync_target| sync_target.folder_file);
     let files = placement
         .files
         .keys()
@@ -349,24 +377,25 @@ fn drop_shadowed_files(planned_view: &Rc<View>, target: &'static dyn Loader, pla
     for file in files {
         let documents = target.survey(&with_files, path::parent(&file)).documents;
         let planned_document = documents.iter().find(|document| document.is_at(&file));
-        if let Some(LeftOut::Shadowed(Shadow::ComesFirst(first))) =
+        if let Some(LeftOut::Shadowed(Shadow::ComesFirst(preferred_file))) =
             planned_document.and_then(|document| document.left_out())
         {
             for source in placement.files.remove(&file).iter().flat_map(NewFile::sources) {
                 placement
                     .unplaced
-                    .insert(source.clone(), Unplaced::PlaceIsHidden(first.clone()));
+                    .insert(source.clone(), Unplaced::PlaceIsHidden(preferred_file.clone()));
             }
         }
     }
 }
 
-/// Returns the change that gives a file the `wanted` text, or `None` if the present text has the same stamp checksum.
-fn change(view: &View, file: &RealPath, wanted: Option<&str>) -> Option<FileChange> {
+/// Returns the change that gives a file `new_text`, or removes the file if that is `None`. Returns `None` if the old
+/// and new texts differ only in line endings, blank lines, trailing spaces or a byte-order mark.
+fn change(view: &View, file: &RealPath, new_text: Option<&str>) -> Option<FileChange> {
     let before = view.text(file).map(|source| source.text.clone());
     let is_same = before
         .as_deref()
-        .zip(wanted)
-        .is_some_and(|(before, wanted)| stamp::sum([before]) == stamp::sum([wanted]));
-    (!is_same).then(|| FileChange::of(file.clone(), before, wanted.map(String::from)))
+        .zip(new_text)
+        .is_some_and(|(before, new_text)| stamp::sum([before]) == stamp::sum([new_text]));
+    (!is_same).then(|| FileChange::of(file.clone(), before, new_text.map(String::from)))
 }

@@ -1,4 +1,5 @@
-//! Finds a target's hand-written documents that nearly match a source.
+//! Finds the target tool's hand-written documents that nearly match a source, which is a document that `sync` would
+//! copy.
 //!
 //! A generated copy beside such a document would give the agent conflicting instructions.
 
@@ -17,29 +18,32 @@ use crate::model::RealPath;
 use crate::syntax::limits;
 use crate::syntax::markdown::sections::Section;
 
-/// A target's own version of a source.
+/// A hand-written document of the target tool that nearly matches a source.
 pub struct NearCopy {
     pub file: RealPath,
-    /// The source's lines and the copy's. Empty if a `whichrules-ignore` comment accepts the differences.
+    /// The differing lines of the source and of `file`. Empty if a `whichrules-ignore` comment accepts the differences.
     pub hunks: Vec<Hunk>,
 }
 
 /// Returns the target's near copies, by source. `view` is the view in which the target is resolved.
 pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
     let is_hand_written = |file: &RealPath| generated::stamp_of(view, file).is_none();
-    let (missing, extra): (Vec<&Difference>, Vec<&Difference>) = gaps
+    // Side 0 of the comparison is the source tool, and side 1 is the target. A difference applies to some groups, which
+    // are sets of files that have the same chains.
+    let (only_in_source, only_in_target): (Vec<&Difference>, Vec<&Difference>) = gaps
         .differences
         .iter()
         .partition(|difference| difference.lacking.has(1));
-    let mut found = BTreeMap::new();
-    if missing.is_empty() {
-        return found;
+    let mut copies_by_source = BTreeMap::new();
+    if only_in_source.is_empty() {
+        return copies_by_source;
     }
-    let similar = Duplicates::of(view).similar;
-    for difference in &missing {
+    // First look for whole documents that are similar.
+    let similar_documents = Duplicates::of(view).similar;
+    for difference in &only_in_source {
         let source = &difference.delivery.document().real;
         // A document that the source tool also loads is not the target's version of this one.
-        let is_only_in_target = |file: &&RealPath| {
+        let is_loaded_only_by_target = |file: &&RealPath| {
             let loads = |side: usize, group: usize| {
                 let mut deliveries = gaps.comparison.deliveries(side, group).iter();
                 deliveries.any(|delivery| delivery.document().real == **file)
@@ -50,10 +54,15 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
                     .iter()
                     .any(|group| loads(1, *group) && !loads(0, *group))
         };
-        if let Some(file) = similar.get(source).into_iter().flatten().find(is_only_in_target) {
+        if let Some(file) = similar_documents
+            .get(source)
+            .into_iter()
+            .flatten()
+            .find(is_loaded_only_by_target)
+        {
             let copies = Copies::of_rules(view, [source, file], Vec::new(), Vec::new());
             let hunks = copies.map(|copies| copies.hunks).unwrap_or_default();
-            found.insert(
+            copies_by_source.insert(
                 source.clone(),
                 NearCopy {
                     file: file.clone(),
@@ -63,10 +72,12 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
         }
     }
 
+    // Then look for single similar sections. This maps a heading to the sections that only the target has, each as a
+    // difference and the section's index in its document.
     let mut by_heading = FxHashMap::<Option<&str>, Vec<(&Difference, usize)>>::default();
-    for difference in extra
+    for difference in only_in_target
         .into_iter()
-        .filter(|extra| is_hand_written(&extra.delivery.document().real))
+        .filter(|difference| is_hand_written(&difference.delivery.document().real))
     {
         for &index in &difference.sections {
             let with_same_heading = by_heading.entry(section(difference, index).title()).or_default();
@@ -74,29 +85,30 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
                 .extend((with_same_heading.len() < limits::SIMILAR_DOCUMENTS).then_some((difference, index)));
         }
     }
-    for difference in missing.into_iter().filter(|_| !by_heading.is_empty()) {
+    for difference in only_in_source.into_iter().filter(|_| !by_heading.is_empty()) {
         let source = &difference.delivery.document().real;
         let groups: BTreeSet<&usize> = difference.groups.iter().collect();
         let near_copy = |index: &usize| {
             let source_section = section(difference, *index);
-            let is_near = |(other, index): &&(&Difference, usize)| {
-                is_version_of(source_section, section(other, *index))
-                    && other.groups.iter().any(|group| groups.contains(group))
+            let is_near_copy = |(target_difference, index): &&(&Difference, usize)| {
+                is_version_of(source_section, section(target_difference, *index))
+                    && target_difference.groups.iter().any(|group| groups.contains(group))
             };
-            let (other, other_index) = by_heading.get(&source_section.title())?.iter().find(is_near)?;
-            let file = &other.delivery.document().real;
-            let id = difference.delivery.text.fingerprints().sections[*index].id;
+            let (target_difference, target_index) =
+                by_heading.get(&source_section.title())?.iter().find(is_near_copy)?;
+            let file = &target_difference.delivery.document().real;
+            let section_id = difference.delivery.text.fingerprints().sections[*index].id;
             let versions = [
                 (difference.delivery.text.parsed(), *index),
-                (other.delivery.text.parsed(), *other_index),
+                (target_difference.delivery.text.parsed(), *target_index),
             ];
-            (!accepted_sections(view, source, &[file]).contains(&id)).then(|| NearCopy {
+            (!accepted_sections(view, source, &[file]).contains(&section_id)).then(|| NearCopy {
                 file: file.clone(),
                 hunks: hunks::between(versions),
             })
         };
-        if !found.contains_key(source) {
-            found.extend(
+        if !copies_by_source.contains_key(source) {
+            copies_by_source.extend(
                 difference
                     .sections
                     .iter()
@@ -105,14 +117,15 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
             );
         }
     }
-    found
+    copies_by_source
 }
 
 fn section(difference: &Difference, index: usize) -> &Section {
     &difference.delivery.text.parsed().sections[index]
 }
 
-/// Whether two sections with one heading are versions of each other. Without a heading, they must also share a block.
+/// Whether two sections with the same heading are versions of each other, because they share most of their words.
+/// Sections without a heading must also share a block, such as a paragraph or a list item.
 fn is_version_of(one: &Section, other: &Section) -> bool {
     let shares_a_block = || {
         let blocks: FxHashSet<u64> = one.blocks().filter_map(block_hash).map(|(hash, _)| hash).collect();

@@ -1,4 +1,7 @@
-//! Decides where each document that a target lacks goes.
+//! Decides which of a target tool's files gets each source, which is a document of the source tool that the target
+//! lacks.
+//!
+//! In this file, `from` is the source tool and `to` is the target.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,15 +21,16 @@ use crate::syntax::markdown::{self, sections};
 use crate::syntax::{front_matter, path};
 use crate::tools::{ImportForm, Role};
 
-/// The deepest nesting of imports in an imported source. `sync` adds one level, and every tool follows at least four.
-const MOST_IMPORT_DEPTH: usize = 3;
+/// The deepest nesting of imports that a source may have and still be imported. `sync` adds one level, and every tool
+/// follows at least four.
+const MAX_IMPORT_DEPTH: usize = 3;
 
 /// Everything that one target is to be given.
 #[derive(Default)]
 pub struct Placement {
-    /// The files to write whole, by path.
+    /// The files to generate, by path.
     pub files: BTreeMap<String, NewFile>,
-    /// The import lines to add to each of the user's own documents.
+    /// The import lines to add to hand-written documents, by the document's path.
     pub import_lines: BTreeMap<String, String>,
     /// The sources that the target cannot be given, each with the reason.
     pub unplaced: BTreeMap<RealPath, Unplaced>,
@@ -34,23 +38,25 @@ pub struct Placement {
     pub near_copies: BTreeMap<RealPath, NearCopy>,
     /// The sources that the target imports.
     pub imported: BTreeSet<RealPath>,
-    /// The sources with patterns that were placed, each with its shapes.
+    /// The sources that were placed and whose scope comes from patterns.
     pub scoped: Vec<Source>,
 }
 
+/// The state that is needed while one target's sources are placed.
 struct PlacementPlanner<'a> {
     from: ToolInView<'a>,
     to: ToolInView<'a>,
-    /// The sources that are still to be placed. Once an importer is placed, the documents that it imports no longer
-    /// need placing for the importer's patterns.
+    /// The sources that are still to be placed. Placing a source also provides the documents that it imports, so its
+    /// patterns are then removed from those documents' entries.
     pending: FxHashMap<RealPath, Source>,
-    /// The documents that the target's settings exclude, cached by example file.
+    /// The documents that the target's settings exclude, cached by the project file whose chain was resolved.
     excluded: FxHashMap<String, FxHashSet<RealPath>>,
 }
 
 /// Decides how the target `to` gets each document of `from` that it lacks.
 ///
-/// `copied_before` are the sources of which an earlier `sync` gave the target a copy.
+/// `copied_before` are the sources of which an earlier `sync` gave the target a copy. No file is planned at a path in
+/// `reserved`.
 pub fn place(
     from: ToolInView,
     to: ToolInView,
@@ -59,11 +65,12 @@ pub fn place(
 ) -> Placement {
     let gaps = Gaps::between(from, to);
     let groups = 0..gaps.comparison.partition.groups.len();
+    // Side 0 of the comparison is the source tool. Its own documents must never be overwritten.
     let documents = groups
         .flat_map(|group| gaps.comparison.deliveries(0, group))
-        .map(|item| item.document());
+        .map(|delivery| delivery.document());
     let source_files: FxHashSet<&str> = documents
-        .flat_map(|item| [item.real.as_str(), item.path.as_str()])
+        .flat_map(|document| [document.real.as_str(), document.path.as_str()])
         .collect();
     let is_reserved = |file: &str| {
         let real = to.view.real_place(file);
@@ -82,7 +89,7 @@ pub fn place(
         pending: FxHashMap::default(),
         excluded: FxHashMap::default(),
     };
-    let mut order = Vec::new();
+    let mut placement_order = Vec::new();
     for source in sources(from, to, &gaps) {
         let file = source.document.real.clone();
         if planner.is_excluded(&source) {
@@ -91,6 +98,7 @@ pub fn place(
         let planned_rule_path = target.rule_path(&source.name());
         let is_at_planned_path = |copy: &str| planned_rule_path.as_deref() == Some(copy) && copy != file.as_str();
         let partly_in = source.partly_in.clone().filter(|copy| !is_at_planned_path(copy));
+        // A near copy has no hunks if a `whichrules-ignore` comment accepts its differences.
         let accepted_copy = near_copies
             .get(&file)
             .filter(|copy| copy.hunks.is_empty() && !is_at_planned_path(&copy.file));
@@ -100,19 +108,19 @@ pub fn place(
             .or(partly_in.map(Unplaced::PartlyThere))
             .or(accepted_copy)
         {
-            Some(why) => drop(placement.unplaced.insert(file, why)),
+            Some(reason) => drop(placement.unplaced.insert(file, reason)),
             None => {
-                order.push(file.clone());
+                placement_order.push(file.clone());
                 planner.pending.insert(file, source);
             }
         }
     }
-    for file in &order {
+    for file in &placement_order {
         let Some(source) = planner.pending.remove(file).filter(|source| !source.shapes.is_empty()) else {
             continue;
         };
         match planner.place_source(&source, &mut target) {
-            Err(why) => drop(placement.unplaced.insert(file.clone(), why)),
+            Err(reason) => drop(placement.unplaced.insert(file.clone(), reason)),
             Ok(kind) => {
                 placement
                     .imported
@@ -122,7 +130,7 @@ pub fn place(
         }
     }
     let is_placed = |file: &&RealPath| !placement.unplaced.contains_key(*file);
-    placement.near_copies = order
+    placement.near_copies = placement_order
         .iter()
         .filter(is_placed)
         .filter_map(|file| near_copies.remove_entry(file))
@@ -136,11 +144,12 @@ impl PlacementPlanner<'_> {
     /// Whether the project excludes a source, or the target's own settings do.
     fn is_excluded(&mut self, source: &Source) -> bool {
         let excluded = self.excluded.entry(source.example.clone()).or_insert_with(|| {
-            let all = chain_for(self.to.view, self.to.loader, &source.example)
+            let exclusions = chain_for(self.to.view, self.to.loader, &source.example)
                 .excluded
                 .into_iter();
-            let by_setting = all.filter(|out| matches!(out.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)));
-            by_setting.map(|out| out.document.real.clone()).collect()
+            let by_setting =
+                exclusions.filter(|exclusion| matches!(exclusion.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)));
+            by_setting.map(|exclusion| exclusion.document.real.clone()).collect()
         });
         excluded.contains(&source.document.real) || config::get(self.from.view).excludes(&source.document.path)
     }
@@ -177,16 +186,18 @@ impl PlacementPlanner<'_> {
         !excluded.any(|exclusion| matches!(exclusion.reason, LeftOut::Provider(_) | LeftOut::Audience(_)))
     }
 
+    /// Plans the import or copy of one source, and marks the documents that it imports as provided.
     fn place_source(&mut self, source: &Source, target: &mut Target) -> Result<PartKind, Unplaced> {
-        let form = target.places.imports.as_ref();
+        let import_format = target.places.imports.as_ref();
         let mut included_files = vec![source.document.real.clone()];
-        let copy = self.copy_of(&source.document, &source.shapes, form, &mut included_files);
+        let copy = self.copy_of(&source.document, &source.shapes, import_format, &mut included_files);
         let kind = target.place(&Request {
             copy: &copy,
             name: &source.name(),
             shapes: &source.shapes,
             is_by_place: source.is_by_place,
-            is_importable: form.is_some_and(|form| self.is_importable(&source.document, &source.shapes, form, 0)),
+            is_importable: import_format
+                .is_some_and(|import_format| self.is_importable(&source.document, &source.shapes, import_format, 0)),
             import_context: source
                 .importer
                 .as_ref()
@@ -200,7 +211,7 @@ impl PlacementPlanner<'_> {
         Ok(kind)
     }
 
-    /// Returns the source that an import leads to, if the target needs it for all the files that the importer is for.
+    /// Returns the pending source at `file`, if the target still lacks it for every pattern in `shapes`.
     fn pending_for_all_shapes(&self, file: &RealPath, shapes: &[Shape]) -> Option<&Source> {
         let imported = self.pending.get(file)?;
         shapes
@@ -209,14 +220,14 @@ impl PlacementPlanner<'_> {
             .then_some(imported)
     }
 
-    /// Builds a document's copy, and adds the imported files that it includes to `brought`.
+    /// Builds a document's copy, and adds the imported files that the copy provides to `included_files`.
     ///
-    /// A target with an import `form` follows the imports itself, and any other gets them expanded.
+    /// If `import_format` is given, the target follows the imports itself. Otherwise the imported texts are inlined.
     fn copy_of(
         &self,
         document: &Document,
         shapes: &[Shape],
-        form: Option<&ImportForm>,
+        import_format: Option<&ImportForm>,
         included_files: &mut Vec<RealPath>,
     ) -> DocumentCopy {
         let view = self.from.view;
@@ -232,21 +243,23 @@ impl PlacementPlanner<'_> {
             let imported = self
                 .pending_for_all_shapes(&file, shapes)
                 .filter(|_| imported_by_source.contains(&file) && !included_files.contains(&file));
-            let can_be_included = |imported: &&Source| match form {
-                Some(form) => form.endings.iter().any(|ending| file.ends_with(ending)),
+            let can_be_included = |imported: &&Source| match import_format {
+                Some(import_format) => import_format.endings.iter().any(|suffix| file.ends_with(suffix)),
                 None => markdown::open_fence(imported.document.text()).is_none(),
             };
             if let Some(imported) = imported.filter(can_be_included) {
                 included_files.push(file.clone());
-                let imported_copy = self.copy_of(&imported.document, shapes, form, included_files);
-                copy.imports.extend(form.is_none().then_some((offset, imported_copy)));
+                let imported_copy = self.copy_of(&imported.document, shapes, import_format, included_files);
+                copy.imports
+                    .extend(import_format.is_none().then_some((offset, imported_copy)));
             }
         }
         copy
     }
 
-    /// Whether importing a document gives the target just what the source tool gets from it.
-    fn is_importable(&self, document: &Document, shapes: &[Shape], form: &ImportForm, depth: usize) -> bool {
+    /// Whether importing a document gives the target exactly the text that the source tool gets from it. `depth` is the
+    /// number of imports that lead to the document.
+    fn is_importable(&self, document: &Document, shapes: &[Shape], import_format: &ImportForm, depth: usize) -> bool {
         let (view, file) = (self.from.view, &document.real);
         let has_plain_path = file.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
         // The target may drop an opening block between `---` lines that the source tool passes on as text.
@@ -256,20 +269,21 @@ impl PlacementPlanner<'_> {
                 && section.span().start < body_start
                 && section.role != sections::Role::FrontMatter
         };
-        let imports_are_needed = || {
+        let all_imports_are_needed = || {
             imported_files(view, document).all(|(_, file)| {
                 let imported = self.pending_for_all_shapes(&file, shapes);
-                imported.is_some_and(|imported| self.is_importable(&imported.document, shapes, form, depth + 1))
+                imported
+                    .is_some_and(|imported| self.is_importable(&imported.document, shapes, import_format, depth + 1))
             })
         };
-        depth <= MOST_IMPORT_DEPTH
+        depth <= MAX_IMPORT_DEPTH
             && has_plain_path
-            && form.endings.iter().any(|ending| file.ends_with(ending))
+            && import_format.endings.iter().any(|suffix| file.ends_with(suffix))
             && path::parent(file) == path::parent(&document.path)
             && !fingerprint::of_file(view, file)
                 .sections
                 .iter()
                 .any(is_text_in_front_matter)
-            && imports_are_needed()
+            && all_imports_are_needed()
     }
 }

@@ -1,4 +1,4 @@
-//! Compares a target with the source tool after a `sync`, to say what still differs and why.
+//! Compares a target tool with the source tool after a `sync`, to say what still differs and why.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -30,18 +30,24 @@ pub struct Report {
     pub missed: Vec<Gap>,
     /// The text that only the target gets.
     pub extra: Vec<Gap>,
+    /// The source tool's documents that the target could not be given, each with the reason.
     pub unplaced: BTreeMap<RealPath, Unplaced>,
+    /// The source tool's skills that the target lacks.
     pub missed_skills: Vec<NamedPath>,
     /// Pairs of skills with one name and different texts.
     pub differing_skills: Vec<[RealPath; 2]>,
+    /// Example paths for which a copy's patterns behave differently from those of its source.
     pub future_files: Vec<FutureFile>,
 }
 
 /// Text of one document that one of the two tools gets, and the other does not.
 pub struct Gap {
     pub document: NamedPath,
+    /// The document's path with symbolic links followed.
     pub real: RealPath,
+    /// The project files for which one tool lacks the text.
     pub files: Files,
+    /// The reason why the other tool does not get the text.
     pub why: Absence,
     /// Whether `sync` generated the document from the source tool.
     pub is_copy: bool,
@@ -51,38 +57,54 @@ pub struct Gap {
 pub struct FutureFile {
     pub source: RealPath,
     pub path: String,
-    /// Whether it is the copy that loads.
+    /// True if only the copy loads for `path`, and false if only the source does.
     pub gets_copy: bool,
 }
 
-pub fn report(after: &Rc<View>, from: &'static dyn Loader, to: &'static dyn Loader, placement: Placement) -> Report {
-    let target = if from.needs_start_in_folder() {
-        FileClasses::at_widest(to)
+/// Compares the two tools in `view_after`, the project after the `sync`. `placement` is what was planned for the
+/// target.
+pub fn report(
+    view_after: &Rc<View>,
+    source_tool: &'static dyn Loader,
+    target_tool: &'static dyn Loader,
+    placement: Placement,
+) -> Report {
+    let target_classes = if source_tool.needs_start_in_folder() {
+        FileClasses::at_widest(target_tool)
     } else {
-        FileClasses::everywhere(to)
+        FileClasses::everywhere(target_tool)
     };
-    let partition = Partition::of_tools(after, vec![FileClasses::at_widest(from), target], &after.tree().folders);
-    let comparison = Comparison::new(partition, Texts::new(after, after, BTreeMap::new()), Basis::AcrossTools);
+    let partition = Partition::of_tools(
+        view_after,
+        vec![FileClasses::at_widest(source_tool), target_classes],
+        &view_after.tree().folders,
+    );
+    let comparison = Comparison::new(
+        partition,
+        Texts::new(view_after, view_after, BTreeMap::new()),
+        Basis::AcrossTools,
+    );
     let mut differences = comparison.differences(&[0, 1], Attribution::WidestDocument);
-    differences.retain(|difference| !config::get(after).excludes(&difference.delivery.document().path));
-    let (partition, readings) = (&comparison.partition, Readings::of(&Inventory::take(after, [])));
-    let [missed, extra] = [(1, to), (0, from)].map(|(side, loader)| {
+    differences.retain(|difference| !config::get(view_after).excludes(&difference.delivery.document().path));
+    let (partition, readings) = (&comparison.partition, Readings::of(&Inventory::take(view_after, [])));
+    // Side 0 of the comparison is the source tool, and side 1 is the target.
+    let [missed, extra] = [(1, target_tool), (0, source_tool)].map(|(side, loader)| {
         let lacking: Vec<_> = differences
             .iter()
             .filter(|difference| difference.lacking.has(side))
             .collect();
         let by_document = lacking.chunk_by(|a, b| a.delivery.document().path == b.delivery.document().path);
-        let gap = |of_one_document: &[&Difference]| {
-            let document = of_one_document[0].delivery.document();
+        let gap = |document_differences: &[&Difference]| {
+            let document = document_differences[0].delivery.document();
             let files = partition.files_of(
-                of_one_document
+                document_differences
                     .iter()
                     .flat_map(|difference| difference.groups.iter().copied()),
             );
             Gap {
-                why: readings.absence(after, loader, &document.real, &files.examples[0]),
-                is_copy: generated::stamp_of(after, &document.real)
-                    .is_some_and(|found| found.stamp.from == from.tool().id),
+                why: readings.absence(view_after, loader, &document.real, &files.examples[0]),
+                is_copy: generated::stamp_of(view_after, &document.real)
+                    .is_some_and(|stamped| stamped.stamp.from == source_tool.tool().id),
                 document: document.path.clone(),
                 real: document.real.clone(),
                 files,
@@ -90,12 +112,16 @@ pub fn report(after: &Rc<View>, from: &'static dyn Loader, to: &'static dyn Load
         };
         by_document.map(gap).collect()
     });
-    let (skill_gaps, skill_copies) = skills::compare(after, &[(from.tool(), true), (to.tool(), true)]);
+    let is_in_use = true;
+    let (skill_gaps, skill_copies) = skills::compare(
+        view_after,
+        &[(source_tool.tool(), is_in_use), (target_tool.tool(), is_in_use)],
+    );
     let missed_skills = skill_gaps
         .into_iter()
-        .filter(|gap| gap.misses.iter().any(|miss| miss.tool == to.tool()));
+        .filter(|gap| gap.misses.iter().any(|miss| miss.tool == target_tool.tool()));
     Report {
-        tool: to.tool(),
+        tool: target_tool.tool(),
         files: partition.files_of(0..partition.groups.len()).count,
         differing_files: partition
             .files_of(
@@ -108,12 +134,14 @@ pub fn report(after: &Rc<View>, from: &'static dyn Loader, to: &'static dyn Load
         extra,
         missed_skills: missed_skills.map(|gap| gap.document).collect(),
         differing_skills: skill_copies.into_iter().map(|copies| copies.documents).collect(),
-        future_files: future_files(after, [from, to], &placement),
+        future_files: future_files(view_after, [source_tool, target_tool], &placement),
         unplaced: placement.unplaced,
     }
 }
 
-fn future_files(after: &View, tools: [&'static dyn Loader; 2], placement: &Placement) -> Vec<FutureFile> {
+/// Finds, for each source with patterns, a sample path for which only one of the source and its copy loads. `tools` are
+/// the source tool and the target.
+fn future_files(view_after: &View, tools: [&'static dyn Loader; 2], placement: &Placement) -> Vec<FutureFile> {
     let copies = placement.files.iter().filter(|(_, file)| file.is_copy());
     let copies: BTreeMap<&RealPath, &String> = copies
         .flat_map(|(path, file)| file.sources().map(move |source| (source, path)))
@@ -122,11 +150,13 @@ fn future_files(after: &View, tools: [&'static dyn Loader; 2], placement: &Place
         let file = &source.document.real;
         let documents = [
             file.clone(),
-            copies.get(file).map_or(file.clone(), |copy| after.real_place(copy)),
+            copies
+                .get(file)
+                .map_or(file.clone(), |copy| view_after.real_place(copy)),
         ];
         sample_paths(source).into_iter().find_map(|path| {
             let [gets_source, gets_copy] = [0, 1].map(|side| {
-                let chain = chain_for(after, tools[side], &path);
+                let chain = chain_for(view_after, tools[side], &path);
                 chain
                     .documents
                     .iter()
@@ -144,12 +174,12 @@ fn future_files(after: &View, tools: [&'static dyn Loader; 2], placement: &Place
 
 /// Returns sample paths that a source's patterns match, paths that its `!` patterns match, and similar paths nearby.
 fn sample_paths(source: &Source) -> Vec<String> {
-    const MOST_SAMPLES: usize = 8;
-    let matching: Vec<String> = source
+    const MAX_SAMPLES: usize = 8;
+    let matching_paths: Vec<String> = source
         .shapes
         .iter()
         .flat_map(Shape::samples)
-        .take(MOST_SAMPLES)
+        .take(MAX_SAMPLES)
         .collect();
     let patterns = source
         .document
@@ -157,18 +187,18 @@ fn sample_paths(source: &Source) -> Vec<String> {
         .patterns()
         .into_iter()
         .flat_map(|patterns| &patterns.items);
-    let exceptions = patterns
+    let negated_shapes = patterns
         .filter_map(|pattern| pattern.text.strip_prefix('!'))
         .flat_map(Shape::parse);
-    let excepted: Vec<String> = exceptions
+    let negated_paths: Vec<String> = negated_shapes
         .flat_map(|shape| shape.samples())
-        .take(MOST_SAMPLES)
+        .take(MAX_SAMPLES)
         .collect();
-    let mut neighbours = Vec::new();
-    for file in &matching {
+    let mut nearby_paths = Vec::new();
+    for file in &matching_paths {
         let (folder, name) = (path::parent(file), path::name(file));
-        neighbours.extend([format!("other/{file}"), path::join(folder, &format!("other/{name}"))]);
-        neighbours.extend(excepted.iter().map(|other| path::join(folder, path::name(other))));
+        nearby_paths.extend([format!("other/{file}"), path::join(folder, &format!("other/{name}"))]);
+        nearby_paths.extend(negated_paths.iter().map(|other| path::join(folder, path::name(other))));
     }
-    [matching, excepted, neighbours].concat()
+    [matching_paths, negated_paths, nearby_paths].concat()
 }

@@ -1,4 +1,4 @@
-//! Copies the skills that a target tool lacks into one of that tool's skill folders.
+//! Copies the skills that the target tool lacks from the source tool into one of the target's skill folders.
 
 use std::collections::BTreeMap;
 
@@ -16,65 +16,65 @@ use crate::syntax::{front_matter, path, yaml};
 
 /// Returns the copies of the skills that the target lacks, by path.
 ///
-/// A skill is not copied if the target has one of the same name, even one that it leaves out.
-pub fn copies(from: ToolInView, to: ToolInView) -> BTreeMap<String, NewFile> {
-    let Some(folder) = to.loader.skill_folders().first().copied() else {
+/// A skill is not copied if the target has one of the same name, even if the target does not list that one.
+pub fn copies(source_tool: ToolInView, target_tool: ToolInView) -> BTreeMap<String, NewFile> {
+    let Some(folder) = target_tool.loader.skill_folders().first().copied() else {
         return BTreeMap::new();
     };
     let (source_catalog, target_catalog) = (
-        catalog::at_root(from.view, from.loader),
-        catalog::at_root(to.view, to.loader),
+        catalog::at_root(source_tool.view, source_tool.loader),
+        catalog::at_root(target_tool.view, target_tool.loader),
     );
-    let may_be_copied = |item: &&Item| {
-        let document = &item.document;
-        privacy::why_private(from.view, document).is_none()
-            && !generated::came_from(from.view, &document.real, to.loader.tool())
-            && !generated::is_stale_copy(from.view, &document.real)
-            && !config::get(from.view).excludes(&document.path)
+    let may_be_copied = |skill: &&Item| {
+        let document = &skill.document;
+        privacy::why_private(source_tool.view, document).is_none()
+            && !generated::came_from(source_tool.view, &document.real, target_tool.loader.tool())
+            && !generated::is_stale_copy(source_tool.view, &document.real)
+            && !config::get(source_tool.view).excludes(&document.path)
     };
-    let counterparts = Counterparts::new(&target_catalog);
-    let missing = source_catalog
+    let target_skills = Counterparts::new(&target_catalog);
+    let missing_skills = source_catalog
         .items
         .iter()
-        .filter(|item| is_offered(item) && counterparts.of(item).is_none());
-    let copy = |item: &Item| {
-        let file = format!("{folder}/{}/SKILL.md", plain_name(&item.name));
-        let copy = copy_of(from.view, item, &file);
+        .filter(|skill| is_offered(skill) && target_skills.of(skill).is_none());
+    let copy = |skill: &Item| {
+        let file = format!("{folder}/{}/SKILL.md", plain_name(&skill.name));
+        let copy = copy_of(source_tool.view, skill, &file);
         (file, copy)
     };
     // The order is reversed so that, of two skills with one name, the map keeps the first.
-    missing
+    missing_skills
         .filter(may_be_copied)
-        .filter(|item| !asks_to_be_hidden(item))
+        .filter(|skill| !asks_to_be_hidden(skill))
         .rev()
         .map(copy)
         .collect()
 }
 
-/// Whether a skill's front matter asks to hide it.
+/// Whether a skill's front matter asks to hide the skill from the model.
 ///
-/// The skill's own tool may ignore that request, and a copy without the key would lose the request altogether.
-fn asks_to_be_hidden(item: &Item) -> bool {
-    let text = item.document.text();
+/// The source tool may ignore that request and list the skill. A copy would lack the key, so none is made.
+fn asks_to_be_hidden(skill: &Item) -> bool {
+    let text = skill.document.text();
     text[..front_matter::intended_end(text)]
         .lines()
         .any(|line| line.starts_with("disable-model-invocation:") && line.contains("true"))
 }
 
 /// Builds the copy of a skill, with only the keys that every tool knows. The skill's other files are not copied.
-fn copy_of(view: &View, item: &Item, file: &str) -> NewFile {
-    let (source, folder) = (&item.document.real, path::parent(&item.document.real));
-    let source_text = item.document.text();
-    let start = stamp::find(source_text).map_or(item.document.body, |found| found.line.end);
-    let body = copy::relinked(view, &text::trimmed(&source_text[start..]), source, file);
+fn copy_of(view: &View, skill: &Item, file: &str) -> NewFile {
+    let (source, folder) = (&skill.document.real, path::parent(&skill.document.real));
+    let source_text = skill.document.text();
+    let body_start = stamp::find(source_text).map_or(skill.document.body, |stamped| stamped.line.end);
+    let body = copy::relinked(view, &text::trimmed(&source_text[body_start..]), source, file);
     let has_other_files = view.list(folder).iter().count() > 1;
     let note_on_other_files = has_other_files
         .then(|| format!("The files that this skill names are in `{folder}/`, from the project's root.\n\n"));
     NewFile {
         header: format!(
             "---\nname: {}\ndescription: {}\n---\n\n",
-            yaml::quote(&plain_name(&item.name)),
-            yaml::quote(item.description()).replace("---", "-\\u002d-")
+            yaml::quote(&plain_name(&skill.name)),
+            yaml::quote(skill.description()).replace("---", "-\\u002d-")
         ),
         parts: vec![Part {
             sources: vec![source.clone()],

@@ -1,4 +1,6 @@
-//! Finds the documents of the source tool that a target lacks, and the files for which it lacks them.
+//! Finds the documents of the source tool that a target tool lacks, and the files for which the target lacks them.
+//!
+//! In this file, `from` is the source tool and `to` is the target.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -15,7 +17,7 @@ use crate::syntax::glob::{Pattern, Shape};
 use crate::syntax::path;
 use crate::tools::Loader;
 
-/// One tool, and the view in which it is resolved.
+/// A tool, and the view in which its chains are resolved.
 #[derive(Clone, Copy)]
 pub struct ToolInView<'a> {
     pub view: &'a Rc<View>,
@@ -29,12 +31,14 @@ pub struct Source {
     pub shapes: Vec<Shape>,
     /// Whether the document's scope comes from its location, and not from patterns.
     pub is_by_place: bool,
-    /// The document that imports it, and the offset of that import.
+    /// The document that imports this one, and the byte offset of that import.
     pub importer: Option<(Rc<Document>, usize)>,
     /// One of the files for which the target lacks the document.
     pub example: String,
-    /// The target's document that has the text for only some of the files of one shape.
+    /// A document of the target's that already has the text for some, but not all, of the files that one of `shapes`
+    /// matches.
     pub partly_in: Option<NamedPath>,
+    /// The widest way in which the document is scoped: everywhere, by folder or by pattern.
     extent: Extent,
 }
 
@@ -44,29 +48,31 @@ pub struct Gaps {
     pub differences: Vec<Difference>,
 }
 
-/// The origin of a document's scope for some files: a document, and the number of its pattern if it has one.
-type Route = (NamedPath, Option<usize>);
+/// The reason why a document loads for some files: the path of the document whose scope matches them, which is the
+/// document itself or one that pulls it in, and the index of the matching pattern if there is one.
+type ScopeOrigin = (NamedPath, Option<usize>);
 
-/// The results of the comparison for one route of one document.
-struct RouteEvidence {
+/// What the comparison shows about one document, for the files that one [`ScopeOrigin`] covers.
+struct OriginEvidence {
     /// The document's chain entry, and the entry whose scope causes it to load, such as that of its importer.
     entries: [Entry; 2],
     extent: Extent,
     /// A file for which the target lacks the document.
-    lacked_for: Option<String>,
+    example_lacking_text: Option<String>,
     /// A document of the target's that has the text for some file.
-    held_in: Option<NamedPath>,
+    target_document: Option<NamedPath>,
 }
 
-/// The evidence for each document by route, in the order in which the documents were found.
+/// The evidence for each document by scope origin, in the order in which the documents were found.
 #[derive(Default)]
-struct RouteFindings {
-    documents: Vec<BTreeMap<Route, RouteEvidence>>,
+struct EvidenceByDocument {
+    documents: Vec<BTreeMap<ScopeOrigin, OriginEvidence>>,
     /// The index in `documents` of each document.
-    numbers: FxHashMap<RealPath, usize>,
+    document_indexes: FxHashMap<RealPath, usize>,
 }
 
 impl Gaps {
+    /// Compares the two tools on all of the project's files.
     pub fn between(from: ToolInView, to: ToolInView) -> Self {
         Self::compare(from, to, |builder| {
             for folder in &from.view.tree().folders {
@@ -75,6 +81,7 @@ impl Gaps {
         })
     }
 
+    /// Compares the two tools on the files that `add_files` adds.
     fn compare(from: ToolInView, to: ToolInView, add_files: impl FnOnce(&mut PartitionBuilder)) -> Self {
         let sides = [(from, true), (to, false)].map(|(tool, is_before)| Side {
             view: tool.view,
@@ -94,29 +101,36 @@ impl Gaps {
 
 /// Returns the sources that the target lacks, widest first, with each importer before what it imports.
 pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
-    let mut findings = RouteFindings::default();
-    findings.add(gaps, &|_| true);
-    // A rule that matches no file yet still counts, unless the tool misreads its patterns.
-    let mut unmatched_routes = FxHashSet::<Route>::default();
+    let mut evidence = EvidenceByDocument::default();
+    evidence.add(gaps, &|_| true);
+    // A pattern that matches no file yet must be synced too, unless the tool misreads it. Such patterns are compared on
+    // made-up sample paths.
+    let mut unmatched_origins = FxHashSet::<ScopeOrigin>::default();
     let mut sample_paths = Vec::new();
     for document in Inventory::take(from.view, []).documents() {
         if document.tool != from.loader.tool() || !document.loads() || document.has_misread_patterns() {
             continue;
         }
-        let known = findings
-            .numbers
+        let known_origins = evidence
+            .document_indexes
             .get(&document.real)
-            .map(|number| &findings.documents[*number]);
-        for (number, pattern) in document.scope.patterns().iter().flat_map(|all| &all.items).enumerate() {
-            let route = (document.path.clone(), Some(number));
-            if known.is_none_or(|routes| !routes.contains_key(&route)) {
+            .map(|number| &evidence.documents[*number]);
+        for (pattern_index, pattern) in document
+            .scope
+            .patterns()
+            .iter()
+            .flat_map(|patterns| &patterns.items)
+            .enumerate()
+        {
+            let origin = (document.path.clone(), Some(pattern_index));
+            if known_origins.is_none_or(|origins| !origins.contains_key(&origin)) {
                 sample_paths.extend(
                     shapes_of_pattern(from.view, document, pattern)
                         .iter()
                         .flat_map(Shape::samples)
                         .take(2),
                 );
-                unmatched_routes.insert(route);
+                unmatched_origins.insert(origin);
             }
         }
     }
@@ -125,23 +139,26 @@ pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
             builder.add_made_up(path);
         }
     });
-    findings.add(&gaps_for_samples, &|route| unmatched_routes.contains(route));
-    let mut sources: Vec<Source> = findings
+    evidence.add(&gaps_for_samples, &|origin| unmatched_origins.contains(origin));
+    let mut sources: Vec<Source> = evidence
         .documents
         .iter()
-        .filter_map(|routes| source(from.view, routes))
+        .filter_map(|origins| source(from.view, origins))
         .collect();
     sources.sort_by_key(|source| source.extent);
     sources
 }
 
-impl RouteFindings {
-    fn add(&mut self, gaps: &Gaps, is_wanted: &dyn Fn(&Route) -> bool) {
+impl EvidenceByDocument {
+    /// Records the evidence in `gaps` for each scope origin that `is_wanted` accepts.
+    fn add(&mut self, gaps: &Gaps, is_wanted: &dyn Fn(&ScopeOrigin) -> bool) {
         let Gaps {
             comparison,
             differences,
         } = gaps;
         let lacking = differences.iter().filter(|difference| difference.lacking.has(1));
+        // Each pair is the number of a text that the target lacks, and the index of a group for which it is lacking. A
+        // group is a set of files that have the same chains, and a delivery is a document as a tool receives it.
         let lacking: FxHashSet<(usize, usize)> = lacking
             .flat_map(|difference| {
                 difference
@@ -160,27 +177,31 @@ impl RouteFindings {
                 .map(|delivered| (&delivered.document().path, &delivered.entry))
                 .collect();
             for delivery in deliveries {
-                let (entry, scope_origin) = (&delivery.entry, scope_origin(&by_path, &delivery.entry));
-                let route = (scope_origin.document.path.clone(), scope_origin.pattern_number());
-                if !is_wanted(&route) {
+                let (entry, origin_entry) = (&delivery.entry, scope_origin(&by_path, &delivery.entry));
+                let origin = (origin_entry.document.path.clone(), origin_entry.pattern_number());
+                if !is_wanted(&origin) {
                     continue;
                 }
-                let number = *self
-                    .numbers
+                let document_index = *self
+                    .document_indexes
                     .entry(entry.document.real.clone())
                     .or_insert(self.documents.len());
                 self.documents
-                    .resize_with(self.documents.len().max(number + 1), BTreeMap::new);
-                let evidence = self.documents[number].entry(route).or_insert_with(|| RouteEvidence {
-                    entries: [entry.clone(), scope_origin.clone()],
-                    extent: class.chain.extent_of(entry),
-                    lacked_for: None,
-                    held_in: None,
-                });
+                    .resize_with(self.documents.len().max(document_index + 1), BTreeMap::new);
+                let evidence = self.documents[document_index]
+                    .entry(origin)
+                    .or_insert_with(|| OriginEvidence {
+                        entries: [entry.clone(), origin_entry.clone()],
+                        extent: class.chain.extent_of(entry),
+                        example_lacking_text: None,
+                        target_document: None,
+                    });
                 if lacking.contains(&(delivery.text.number, group)) {
-                    evidence.lacked_for.get_or_insert_with(|| files.example[1].clone());
-                } else if evidence.held_in.is_none() {
-                    evidence.held_in = target_document_with_text(comparison, group, delivery);
+                    evidence
+                        .example_lacking_text
+                        .get_or_insert_with(|| files.example[1].clone());
+                } else if evidence.target_document.is_none() {
+                    evidence.target_document = target_document_with_text(comparison, group, delivery);
                 }
             }
         }
@@ -189,24 +210,26 @@ impl RouteFindings {
 
 /// Finds the target's document that has a source's text for a group's files.
 fn target_document_with_text(comparison: &Comparison, group: usize, source: &Delivery) -> Option<NamedPath> {
-    /// The most documents searched. The name is only for a message, so a long chain is not searched to its end.
-    const MOST_SEARCHED: usize = 16;
+    /// The maximum number of documents to search. The result is only used in a message, so it need not be exact.
+    const MAX_SEARCHED: usize = 16;
     let excerpt = source.excerpt();
     let section = excerpt
         .rules()
         .last()
         .filter(|last| comparison.holds(1, group, &excerpt, *last))?;
-    let mut candidates = comparison.deliveries(1, group).iter().rev().take(MOST_SEARCHED);
+    let mut candidates = comparison.deliveries(1, group).iter().rev().take(MAX_SEARCHED);
     let with_text = candidates.find(|delivered| delivered.excerpt().holds(&excerpt, section));
     Some(with_text.unwrap_or(source).document().path.clone())
 }
 
-/// Returns the entry whose scope causes `entry` to load: its outermost importer or the like, or else `entry` itself.
+/// Returns the entry whose scope causes `entry` to load. That is its outermost importer, or the layer document that it
+/// is loaded with, or else `entry` itself.
 fn scope_origin<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) -> &'a Entry {
-    let next = |entry: &&'a Entry| match &entry.reason {
+    let loaded_by = |entry: &&'a Entry| match &entry.reason {
         Reason::Import { importer, .. } => {
             let importer = chain.get(&importer.path).copied();
-            // An import does not inherit the patterns of a rule.
+            // An imported file does not inherit a rule's patterns, so an importer counts only if both load under the
+            // same condition.
             importer.filter(|importer| importer.activation == entry.activation)
         }
         Reason::Layer {
@@ -215,18 +238,23 @@ fn scope_origin<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) 
         } => chain.get(path).copied(),
         _ => None,
     };
-    std::iter::successors(Some(entry), next)
+    std::iter::successors(Some(entry), loaded_by)
         .take(chain.len())
         .last()
         .unwrap_or(entry)
 }
 
-fn source(view: &View, routes: &BTreeMap<Route, RouteEvidence>) -> Option<Source> {
-    let lacking: Vec<&RouteEvidence> = routes.values().filter(|route| route.lacked_for.is_some()).collect();
-    let first = lacking.first()?;
-    let mut shapes: Vec<Shape> = lacking
+/// Combines the evidence for one document into a [`Source`]. Returns `None` if the target lacks the document for no
+/// file.
+fn source(view: &View, origins: &BTreeMap<ScopeOrigin, OriginEvidence>) -> Option<Source> {
+    let lacking_origins: Vec<&OriginEvidence> = origins
+        .values()
+        .filter(|evidence| evidence.example_lacking_text.is_some())
+        .collect();
+    let first = lacking_origins.first()?;
+    let mut shapes: Vec<Shape> = lacking_origins
         .iter()
-        .flat_map(|route| shapes_of(view, &route.entries[1]))
+        .flat_map(|evidence| shapes_of(view, &evidence.entries[1]))
         .collect();
     if shapes.iter().any(Shape::is_everything) {
         shapes = vec![Shape::below("")];
@@ -236,17 +264,22 @@ fn source(view: &View, routes: &BTreeMap<Route, RouteEvidence>) -> Option<Source
     (!shapes.is_empty()).then_some(Source {
         document: first.entries[0].document.clone(),
         shapes,
-        is_by_place: lacking.iter().all(|route| route.entries[1].pattern().is_none()),
+        is_by_place: lacking_origins
+            .iter()
+            .all(|evidence| evidence.entries[1].pattern().is_none()),
         importer: match &first.entries[0].reason {
             Reason::Import { importer, span } => Some((importer.clone(), span.start)),
             _ => None,
         },
-        example: first.lacked_for.clone()?,
-        partly_in: lacking.iter().find_map(|route| route.held_in.clone()),
-        extent: lacking.iter().map(|route| route.extent).min()?,
+        example: first.example_lacking_text.clone()?,
+        partly_in: lacking_origins
+            .iter()
+            .find_map(|evidence| evidence.target_document.clone()),
+        extent: lacking_origins.iter().map(|evidence| evidence.extent).min()?,
     })
 }
 
+/// Returns the shapes, or tool-independent patterns, of the files for which `entry` loads.
 fn shapes_of(view: &View, entry: &Entry) -> Vec<Shape> {
     let folder = match (entry.pattern(), &entry.reason) {
         (Some(pattern), _) => return shapes_of_pattern(view, &entry.document, pattern),
@@ -297,20 +330,23 @@ impl Source {
                 .trim_end_matches(".instructions")
                 .to_owned()
         };
-        let in_rule_folder =
-            path::relative(scope.folder(), file).and_then(|in_rule_folder| in_rule_folder.splitn(3, '/').nth(2));
-        match (kind, in_rule_folder) {
-            (Kind::Rule, Some(in_rule_folder))
+        // A rule folder is two levels deep, so `.claude/rules/db/sql.md` gives `db/sql.md`.
+        let path_in_rule_folder = path::relative(scope.folder(), file)
+            .and_then(|path_in_rule_folder| path_in_rule_folder.splitn(3, '/').nth(2));
+        match (kind, path_in_rule_folder) {
+            (Kind::Rule, Some(path_in_rule_folder))
                 if scope.folder().is_empty()
-                    && slug(&without_extension(path::name(in_rule_folder))) != "rules"
-                    && !slug(&without_extension(in_rule_folder)).starts_with("from-")
-                    && !in_rule_folder.contains(['@', ' ', '`']) =>
+                    && slug(&without_extension(path::name(path_in_rule_folder))) != "rules"
+                    && !slug(&without_extension(path_in_rule_folder)).starts_with("from-")
+                    && !path_in_rule_folder.contains(['@', ' ', '`']) =>
             {
-                without_extension(in_rule_folder)
+                without_extension(path_in_rule_folder)
             }
-            (Kind::Rule, Some(in_rule_folder)) => {
-                slug(&format!("{} {}", scope.folder(), without_extension(in_rule_folder)))
-            }
+            (Kind::Rule, Some(path_in_rule_folder)) => slug(&format!(
+                "{} {}",
+                scope.folder(),
+                without_extension(path_in_rule_folder)
+            )),
             _ if matches!(scope, Scope::Folder(folder) if !folder.is_empty()) => slug(scope.folder()),
             _ if path::name(file) == "README.md" && file.contains('/') => slug(path::parent(file)),
             (Kind::FolderFile, _) => slug(&without_extension(path::name(file))),

@@ -16,6 +16,7 @@ use crate::tools;
 
 const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
 
+/// Plans a sync from the tool with the id `from` to the tools in `to`, a comma-separated list of ids.
 fn plan(sample: &Sample, from: &str, to: &str) -> SyncPlan {
     let targets: Vec<_> = to.split(',').map(|id| tools::by_id(id).unwrap()).collect();
     sync(&sample.view(), tools::by_id(from).unwrap(), &targets)
@@ -28,20 +29,21 @@ fn synced(sample: &Sample, from: &str, to: &str) -> Sample {
 }
 
 /// Returns the terminal report of a sync.
-fn proof(sample: &Sample, from: &str, to: &str) -> String {
+fn sync_report(sample: &Sample, from: &str, to: &str) -> String {
     let page = reports::sync::page(&plan(sample, from, to), tools::by_id(from).unwrap().tool());
     terminal::plain(&page)
 }
 
 /// Returns the sentences for a plan's regressions of one weight.
-fn objections(plan: &SyncPlan, weight: Weight) -> String {
+fn regression_messages(plan: &SyncPlan, weight: Weight) -> String {
     reports::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
 }
 
-fn written(plan: &SyncPlan) -> Vec<&str> {
+fn changed_paths(plan: &SyncPlan) -> Vec<&str> {
     plan.changes.iter().map(|change| change.file.as_str()).collect()
 }
 
+/// Returns a small project with one Claude Code rule that is scoped to `pattern`.
 fn with_rule(pattern: &str) -> Sample {
     let rule = format!("---\npaths: ['{pattern}']\n---\nRule1. See [the guide](../../docs/guide.md).\n");
     Sample::default()
@@ -59,18 +61,18 @@ fn patterns_are_translated_by_meaning() {
     ] {
         let copy = synced(&with_rule(claude), "claude", "cursor").text(".cursor/rules/ts.mdc");
         assert!(copy.contains(&format!("\nglobs: {cursor}\n")), "{claude}: {copy}");
-        assert!(proof(&with_rule(claude), "claude", "cursor").starts_with("cursor = claude on all"));
+        assert!(sync_report(&with_rule(claude), "claude", "cursor").starts_with("cursor = claude on all"));
     }
 }
 
 #[test]
-fn an_import_comes_before_a_copy_and_nothing_is_written_for_what_a_tool_reads() {
+fn an_import_is_preferred_to_a_copy_and_text_that_a_tool_already_reads_is_skipped() {
     let sample = Sample::default()
         .files("a.ts")
         .file("AGENTS.md", "Rule1.\n")
         .file("CLAUDE.md", "Rule2.\r\n");
     let plan = plan(&sample, "codex", "claude,cursor");
-    assert_eq!(written(&plan), ["CLAUDE.md"]);
+    assert_eq!(changed_paths(&plan), ["CLAUDE.md"]);
     assert_eq!(plan.changes[0].after, "@AGENTS.md\r\n\r\nRule2.\r\n");
     assert!(plan.conflicts.is_empty());
 }
@@ -78,9 +80,12 @@ fn an_import_comes_before_a_copy_and_nothing_is_written_for_what_a_tool_reads() 
 #[test]
 fn a_tool_that_cannot_scope_is_not_given_scoped_text() {
     assert!(plan(&with_rule("*.ts"), "claude", "codex").changes.is_empty());
-    let proof = proof(&with_rule("*.ts"), "claude", "codex");
-    assert!(proof.contains("codex still differs from claude on 2 of"), "{proof}");
-    assert!(proof.contains("whichrules hook codex"), "{proof}");
+    let sync_report = sync_report(&with_rule("*.ts"), "claude", "codex");
+    assert!(
+        sync_report.contains("codex still differs from claude on 2 of"),
+        "{sync_report}"
+    );
+    assert!(sync_report.contains("whichrules hook codex"), "{sync_report}");
 }
 
 #[test]
@@ -91,41 +96,45 @@ fn a_file_of_the_user_or_an_edited_copy_is_a_conflict() {
         conflict(&with_rule("*.ts").file(copy, scoped(&["lib/**"]))),
         Some(Conflict::NotOurs)
     );
-    let done = synced(&with_rule("*.ts"), "claude", "cursor");
-    let edited = done.clone().file(copy, done.text(copy) + "Mine.\n");
+    let after_sync = synced(&with_rule("*.ts"), "claude", "cursor");
+    let edited = after_sync.clone().file(copy, after_sync.text(copy) + "Mine.\n");
     assert_eq!(conflict(&edited), Some(Conflict::Edited));
     assert_eq!(conflict(&edited.without(".claude/rules/ts.md")), Some(Conflict::Edited));
 
-    let orphaned = plan(&done.without(".claude/rules/ts.md"), "claude", "cursor");
+    let orphaned = plan(&after_sync.without(".claude/rules/ts.md"), "claude", "cursor");
     assert!(orphaned.conflicts.is_empty() && orphaned.changes[0].removes);
 }
 
 #[test]
 fn a_checkout_with_other_line_ends_needs_no_second_run() {
-    let done = synced(&with_rule("*.ts"), "claude", "cursor,copilot");
-    let on_windows = files(&done.view()).iter().fold(done.clone(), |sample, file| {
-        sample.file(file, done.text(file).replace('\n', "\r\n"))
-    });
-    assert_eq!(written(&plan(&on_windows, "claude", "cursor,copilot")), [""; 0]);
+    let after_sync = synced(&with_rule("*.ts"), "claude", "cursor,copilot");
+    let on_windows = files(&after_sync.view())
+        .iter()
+        .fold(after_sync.clone(), |sample, file| {
+            sample.file(file, after_sync.text(file).replace('\n', "\r\n"))
+        });
+    assert_eq!(changed_paths(&plan(&on_windows, "claude", "cursor,copilot")), [""; 0]);
 }
 
 #[test]
 fn a_copy_is_stale_once_its_source_changes() {
-    let done = synced(&with_rule("*.ts"), "claude", "cursor");
+    let after_sync = synced(&with_rule("*.ts"), "claude", "cursor");
     let is_stale = |sample: &Sample| sample.messages().iter().any(|message| message.contains("is stale"));
-    assert!(!is_stale(&done));
-    let changed = done.file(".claude/rules/ts.md", "---\npaths: ['*.ts']\n---\nRule2.\n");
+    assert!(!is_stale(&after_sync));
+    let changed = after_sync.file(".claude/rules/ts.md", "---\npaths: ['*.ts']\n---\nRule2.\n");
     assert!(is_stale(&changed));
     assert!(!is_stale(&synced(&changed, "claude", "cursor")));
 }
 
 #[test]
 fn a_copy_that_follows_a_move_stays_current() {
-    let done = synced(&with_rule("src/*.ts"), "claude", "cursor");
-    let moves = Moves::planned(&done.view(), &[("src".into(), "lib".into())]);
-    let moved = done.moved("src", "lib").changed(&follow(&moves, &|_| true).changes);
+    let after_sync = synced(&with_rule("src/*.ts"), "claude", "cursor");
+    let moves = Moves::planned(&after_sync.view(), &[("src".into(), "lib".into())]);
+    let moved = after_sync
+        .moved("src", "lib")
+        .changed(&follow(&moves, &|_| true).changes);
     assert!(moved.text(".cursor/rules/ts.mdc").contains("lib/*.ts"));
-    assert_eq!(written(&plan(&moved, "claude", "cursor")), [""; 0]);
+    assert_eq!(changed_paths(&plan(&moved, "claude", "cursor")), [""; 0]);
 }
 
 #[test]
@@ -156,11 +165,14 @@ fn an_import_is_added_outside_a_code_block_that_was_left_open() {
 }
 
 #[test]
-fn a_route_folder_is_matched_in_every_dialect() {
+fn a_folder_with_brackets_in_its_name_is_matched_by_every_tool() {
     let sample = with_rule("app/\\[id\\]/**").files("app/[id]/page.tsx");
-    let done = synced(&sample, "claude", "cursor,elowen,copilot");
+    let after_sync = synced(&sample, "claude", "cursor,elowen,copilot");
     for tool in ["cursor", "elowen", "copilot"] {
-        assert!(!received(&done.view(), tool, "app/[id]/page.tsx").is_empty(), "{tool}");
+        assert!(
+            !received(&after_sync.view(), tool, "app/[id]/page.tsx").is_empty(),
+            "{tool}"
+        );
     }
 }
 
@@ -177,7 +189,7 @@ fn a_target_follows_an_import_that_the_source_has_narrowed() {
 }
 
 #[test]
-fn a_skill_is_bridged_to_the_tools_that_miss_it() {
+fn a_skill_is_copied_for_the_tools_that_lack_it() {
     let sample = Sample::default()
         .files("a.ts .claude/skills/ship/steps.md")
         .file(
@@ -189,23 +201,24 @@ fn a_skill_is_bridged_to_the_tools_that_miss_it() {
             "---\ndisable-model-invocation: true\n---\nGo.\n",
         )
         .file(".codex/config.toml", "");
-    let misses_one = |sample: &Sample| Drift::of(&sample.view()).fails_check();
+    let has_drift = |sample: &Sample| Drift::of(&sample.view()).fails_check();
     assert_eq!(
-        written(&plan(&sample, "claude", "codex,cursor,gemini")),
+        changed_paths(&plan(&sample, "claude", "codex,cursor,gemini")),
         [".agents/skills/ship/SKILL.md"]
     );
-    let done = synced(&sample, "claude", "codex");
+    let after_sync = synced(&sample, "claude", "codex");
     assert!(
-        done.text(".agents/skills/ship/SKILL.md")
+        after_sync
+            .text(".agents/skills/ship/SKILL.md")
             .contains("(../../../.claude/skills/ship/steps.md)")
     );
-    assert!(misses_one(&sample) && !misses_one(&done));
-    assert_eq!(written(&plan(&done, "claude", "codex")), [""; 0]);
-    assert!(plan(&done.without(".claude/skills/ship/SKILL.md"), "claude", "codex").changes[0].removes);
+    assert!(has_drift(&sample) && !has_drift(&after_sync));
+    assert_eq!(changed_paths(&plan(&after_sync, "claude", "codex")), [""; 0]);
+    assert!(plan(&after_sync.without(".claude/skills/ship/SKILL.md"), "claude", "codex").changes[0].removes);
 }
 
 #[test]
-fn a_skill_that_is_meant_to_be_hidden_or_is_nested_is_reported_and_not_bridged() {
+fn a_hidden_or_nested_skill_is_reported_and_not_copied() {
     let sample = Sample::default()
         .file(
             ".agents/skills/a/SKILL.md",
@@ -213,14 +226,16 @@ fn a_skill_that_is_meant_to_be_hidden_or_is_nested_is_reported_and_not_bridged()
         )
         .file("src/.claude/skills/b/SKILL.md", "---\ndescription: d\n---\n");
     for (from, to) in [("codex", "claude"), ("claude", "codex")] {
-        assert!(plan(&sample, from, to).changes.is_empty() && proof(&sample, from, to).contains("but for 1 skill"));
+        assert!(
+            plan(&sample, from, to).changes.is_empty() && sync_report(&sample, from, to).contains("but for 1 skill")
+        );
     }
 }
 
 #[test]
-fn a_personal_file_is_no_source() {
+fn a_personal_file_is_not_copied() {
     let sample = Sample::default().files("a.ts").file("CLAUDE.local.md", "Rule1.\n");
-    assert_eq!(written(&plan(&sample, "claude", "cursor,gemini,codex")), [""; 0]);
+    assert_eq!(changed_paths(&plan(&sample, "claude", "cursor,gemini,codex")), [""; 0]);
 }
 
 #[test]
@@ -240,58 +255,58 @@ proptest! {
     #[test]
     fn every_pair_of_tools_differs_only_as_reported(sample in any_rules(), source in prop::sample::select(&TARGETS[..])) {
         let pairs = TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to)));
-        let further = tools::target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
-        for (from, to) in pairs.chain(further).filter(|(from, to)| from != to) {
+        let other_pairs = tools::target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
+        for (from, to) in pairs.chain(other_pairs).filter(|(from, to)| from != to) {
             let first = plan(&sample, from, to);
-            let done = sample.clone().changed(&first.changes);
-            let (view, agreement) = (done.view(), &first.reports[0]);
-            let at_widest = |tool: &'static str, file: &str| {
-                let starts_nearby = [from, tool].iter().all(|id| tools::by_id(id).unwrap().needs_start_in_folder());
-                received_from(if starts_nearby { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
+            let after_sync = sample.clone().changed(&first.changes);
+            let (view, report) = (after_sync.view(), &first.reports[0]);
+            let loaded_rules = |tool: &'static str, file: &str| {
+                let start_in_folder = [from, tool].iter().all(|id| tools::by_id(id).unwrap().needs_start_in_folder());
+                received_from(if start_in_folder { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
             };
             let differing: BTreeSet<String> = files(&view)
                 .into_iter()
-                .filter(|file| at_widest(from, file) != at_widest(to, file))
+                .filter(|file| loaded_rules(from, file) != loaded_rules(to, file))
                 .collect();
             prop_assert!(
-                differing.len() <= agreement.differing_files,
-                "{from} to {to}: {differing:?}, but {}", proof(&sample, from, to)
+                differing.len() <= report.differing_files,
+                "{from} to {to}: {differing:?}, but {}", sync_report(&sample, from, to)
             );
-            let second = plan(&done, from, to);
+            let second = plan(&after_sync, from, to);
             prop_assert!(second.changes.is_empty(), "{from} to {to}: {:?}, then {:?}", first.changes, second.changes);
         }
     }
 }
 
 #[test]
-fn a_copy_joins_the_files_that_junie_reads_and_hides_none() {
+fn a_copy_for_junie_does_not_hide_its_existing_guidelines() {
     let plan = plan(
         &Sample::default().files(".junie/guidelines.md CLAUDE.md"),
         "claude",
         "junie",
     );
-    assert_eq!(written(&plan), [".junie/guidelines/from-claude.md"]);
+    assert_eq!(changed_paths(&plan), [".junie/guidelines/from-claude.md"]);
     assert!(plan.regressions.is_empty());
 }
 
 #[test]
-fn a_loss_that_rests_on_reports_says_so() {
+fn a_loss_that_depends_on_unconfirmed_tool_behavior_is_labeled_unconfirmed() {
     let plan = plan(
         &Sample::default().files(".junie/guidelines.md CLAUDE.md"),
         "claude",
         "codex",
     );
-    assert!(objections(&plan, Weight::Cost).contains("unconfirmed"));
+    assert!(regression_messages(&plan, Weight::Cost).contains("unconfirmed"));
 }
 
 #[test]
-fn a_copy_that_the_target_would_cut_is_refused() {
+fn a_copy_that_the_target_would_truncate_is_refused() {
     let text: String = (0..900).map(|number| format!("Rule number {number}.\n\n")).collect();
-    let said = objections(
+    let messages = regression_messages(
         &plan(&Sample::default().file("CLAUDE.md", text), "claude", "windsurf"),
         Weight::Fatal,
     );
-    assert!(said.contains("11.7 KiB"), "{said}");
+    assert!(messages.contains("11.7 KiB"), "{messages}");
 }
 
 #[test]
@@ -307,22 +322,27 @@ fn a_rule_whose_patterns_the_source_misreads_is_counted_and_not_copied() {
     assert_eq!((plan.changes.len(), plan.idle_rules), (0, 2));
 }
 
-fn always(text: &str) -> String {
+fn always_applied_rule(text: &str) -> String {
     format!("---\nalwaysApply: true\n---\n{text}")
 }
 
 fn two_rules() -> Sample {
     Sample::default()
         .files("a.ts")
-        .file(".cursor/rules/a.mdc", always("Rule1.\n"))
-        .file(".cursor/rules/b.mdc", always("Rule2.\n"))
+        .file(".cursor/rules/a.mdc", always_applied_rule("Rule1.\n"))
+        .file(".cursor/rules/b.mdc", always_applied_rule("Rule2.\n"))
 }
 
 #[test]
 fn a_hand_written_near_copy_is_a_conflict_that_cannot_be_forced() {
-    let had = "# Git\n\nBe brief.\n\nNever do any of these:\n\n- Force-push.\n";
-    let sample = Sample::default().files("a.ts").file(".claude/rules/mine.md", had);
-    let sample = sample.file(".cursor/rules/git.mdc", always(&format!("{had}- Commit secrets.\n")));
+    let shared_text = "# Git\n\nBe brief.\n\nNever do any of these:\n\n- Force-push.\n";
+    let sample = Sample::default()
+        .files("a.ts")
+        .file(".claude/rules/mine.md", shared_text);
+    let sample = sample.file(
+        ".cursor/rules/git.mdc",
+        always_applied_rule(&format!("{shared_text}- Commit secrets.\n")),
+    );
     let conflicts = plan(&sample, "cursor", "claude").conflicts;
     let conflict = &conflicts[".claude/rules/mine.md"];
     assert!(matches!(conflict, Conflict::NearCopy { .. }) && !conflict.can_be_forced());
@@ -333,18 +353,18 @@ fn a_document_is_copied_byte_for_byte() {
     let body = "<!-- Why. -->\nBanned:  \n\n\n* @acme/legacy\n\t* moment\n";
     let sample = Sample::default()
         .files("a.ts")
-        .file(".cursor/rules/b.mdc", always(body));
-    let done = synced(&sample, "cursor", "claude");
-    assert!(done.text(".claude/rules/b.md").ends_with(body));
-    assert_eq!(written(&plan(&done, "cursor", "claude")), [""; 0]);
+        .file(".cursor/rules/b.mdc", always_applied_rule(body));
+    let after_sync = synced(&sample, "cursor", "claude");
+    assert!(after_sync.text(".claude/rules/b.md").ends_with(body));
+    assert_eq!(changed_paths(&plan(&after_sync, "cursor", "claude")), [""; 0]);
 }
 
 #[test]
 fn a_word_that_the_target_would_take_for_an_import_is_reported() {
     let warnings = |text| {
-        objections(
+        regression_messages(
             &plan(
-                &Sample::default().file(".cursor/rules/b.mdc", always(text)),
+                &Sample::default().file(".cursor/rules/b.mdc", always_applied_rule(text)),
                 "cursor",
                 "gemini",
             ),
@@ -358,8 +378,8 @@ fn a_word_that_the_target_would_take_for_an_import_is_reported() {
 #[test]
 fn an_agent_that_shows_no_sign_of_use_is_warned_about() {
     let plan = plan(&Sample::default().files("src/CLAUDE.md"), "claude", "copilot");
-    assert!(objections(&plan, Weight::Notice).starts_with("Copilot CLI would get the same text twice"));
-    assert_eq!(objections(&plan, Weight::Cost), "");
+    assert!(regression_messages(&plan, Weight::Notice).starts_with("Copilot CLI would get the same text twice"));
+    assert_eq!(regression_messages(&plan, Weight::Cost), "");
 }
 
 #[test]
@@ -367,10 +387,10 @@ fn an_import_that_is_copied_by_itself_keeps_its_context() {
     let sample = Sample::default()
         .file("CLAUDE.md", "## Git\n\nNever do these:\n\n@list.md\n")
         .file("list.md", "- Force-push.\n");
-    let done = synced(&sample, "claude", "cursor");
-    let copy = done.text(".cursor/rules/list.mdc");
+    let after_sync = synced(&sample, "claude", "cursor");
+    let copy = after_sync.text(".cursor/rules/list.mdc");
     assert!(copy.contains("Imported under: Git > Never do these:"), "{copy}");
-    assert_eq!(written(&plan(&done, "claude", "cursor")), [""; 0]);
+    assert_eq!(changed_paths(&plan(&after_sync, "claude", "cursor")), [""; 0]);
 }
 
 #[test]
@@ -394,10 +414,10 @@ fn joined_documents_have_a_boundary_and_an_import_stays_in_its_place() {
 }
 
 #[test]
-fn a_copy_is_no_source_for_the_tool_that_it_came_from() {
-    let done = synced(&with_rule("src/**"), "claude", "cursor");
-    let edited = done.file(".claude/rules/ts.md", "---\npaths: ['src/**']\n---\nRule2.\n");
-    assert_eq!(written(&plan(&edited, "cursor", "claude")), [""; 0]);
+fn a_copy_is_not_synced_back_to_the_tool_that_it_came_from() {
+    let after_sync = synced(&with_rule("src/**"), "claude", "cursor");
+    let edited = after_sync.file(".claude/rules/ts.md", "---\npaths: ['src/**']\n---\nRule2.\n");
+    assert_eq!(changed_paths(&plan(&edited, "cursor", "claude")), [""; 0]);
 }
 
 #[test]
@@ -424,23 +444,28 @@ fn targets_that_share_a_file_each_get_all_of_their_text() {
         ("AGENTS.override.md", "Rule1.\n"),
         ("opencode.json", r#"{"instructions": [".cursor/rules/a.mdc"]}"#),
     ] {
-        let done = synced(&sample.clone().file(file, text), "cursor", "codex,opencode,pi");
+        let after_sync = synced(&sample.clone().file(file, text), "cursor", "codex,opencode,pi");
         assert_eq!(
-            Vec::from_iter(received(&done.view(), "opencode", "a.ts")),
+            Vec::from_iter(received(&after_sync.view(), "opencode", "a.ts")),
             ["Rule1.", "Rule2."]
         );
-        assert_eq!(written(&plan(&done, "cursor", "codex,opencode,pi")), [""; 0]);
+        assert_eq!(
+            changed_paths(&plan(&after_sync, "cursor", "codex,opencode,pi")),
+            [""; 0]
+        );
     }
     let hidden = sample.file("AGENTS.override.md", "Rule1.\n");
-    assert_eq!(written(&plan(&hidden, "cursor", "codex")), [""; 0]);
-    assert!(proof(&hidden, "cursor", "codex").contains("it reads `AGENTS.override.md` in place"));
+    assert_eq!(changed_paths(&plan(&hidden, "cursor", "codex")), [""; 0]);
+    assert!(sync_report(&hidden, "cursor", "codex").contains("it reads `AGENTS.override.md` in place"));
 }
 
 #[test]
-fn the_copy_of_a_faulty_source_stays() {
+fn the_copy_of_a_source_with_errors_is_kept() {
     const SOURCE: &str = ".cursor/rules/a.mdc";
-    let done = synced(
-        &Sample::default().files("a.ts").file(SOURCE, always("Use café.\n")),
+    let after_sync = synced(
+        &Sample::default()
+            .files("a.ts")
+            .file(SOURCE, always_applied_rule("Use café.\n")),
         "cursor",
         "kiro",
     );
@@ -448,11 +473,11 @@ fn the_copy_of_a_faulty_source_stays() {
         &b"---\nalwaysApply: true\nUse tea.\n"[..],
         b"---\nalwaysApply: true\n---\nUse caf\xe9 au lait.\n",
     ] {
-        let broken = done.clone().file(SOURCE, faulty);
-        assert_eq!(written(&plan(&broken, "cursor", "kiro")), [""; 0]);
-        assert!(proof(&broken, "cursor", "kiro").contains("`.kiro/steering/a.md` stays as it is"));
+        let broken = after_sync.clone().file(SOURCE, faulty);
+        assert_eq!(changed_paths(&plan(&broken, "cursor", "kiro")), [""; 0]);
+        assert!(sync_report(&broken, "cursor", "kiro").contains("`.kiro/steering/a.md` stays as it is"));
     }
-    let manual = done.file(
+    let manual = after_sync.file(
         SOURCE,
         "---\ndescription: On request.\nalwaysApply: false\n---\nUse café.\n",
     );
@@ -460,27 +485,27 @@ fn the_copy_of_a_faulty_source_stays() {
 }
 
 #[test]
-fn what_an_excluded_example_generated_for_itself_stays() {
+fn a_file_generated_inside_an_excluded_example_project_is_kept() {
     let example = synced(&Sample::default().files("CLAUDE.md"), "claude", "gemini");
     let sample = Sample::default()
         .files("CLAUDE.md examples/app/CLAUDE.md")
         .file("examples/app/GEMINI.md", example.text("GEMINI.md"))
         .file("whichrules.toml", "exclude = ['examples/**']\n");
-    assert_eq!(written(&plan(&sample, "claude", "gemini")), ["GEMINI.md"]);
+    assert_eq!(changed_paths(&plan(&sample, "claude", "gemini")), ["GEMINI.md"]);
 }
 
 #[test]
-fn a_skill_that_only_tells_of_hiding_is_copied() {
+fn a_skill_that_mentions_the_hiding_key_only_in_its_body_is_copied() {
     let skill = "---\nname: s\ndescription: D.\n---\n```\ndisable-model-invocation: true\n```\n";
     let sample = Sample::default().file(".claude/skills/s/SKILL.md", skill);
     assert_eq!(
-        written(&plan(&sample, "claude", "codex")),
+        changed_paths(&plan(&sample, "claude", "codex")),
         [".agents/skills/s/SKILL.md"]
     );
 }
 
 #[test]
-fn an_import_that_also_says_something_is_copied() {
+fn an_import_line_that_is_also_a_list_item_is_copied() {
     let sample = Sample::default().files("package.json docs/conventions");
     let sample = sample.file("CLAUDE.md", "Never edit:\n\n- @package.json\n\n@docs/conventions\n");
     assert!(
@@ -488,11 +513,11 @@ fn an_import_that_also_says_something_is_copied() {
             .text("AGENTS.md")
             .contains("Never edit:\n\n- @package.json\n")
     );
-    assert!(proof(&sample, "claude", "codex").contains("codex = claude"));
+    assert!(sync_report(&sample, "claude", "codex").contains("codex = claude"));
 }
 
 #[test]
-fn to_change_the_copy_of_a_faulty_source_is_a_conflict() {
+fn changing_the_copy_of_a_source_with_errors_is_a_conflict() {
     let shared =
         synced(&two_rules(), "cursor", "codex").file(".cursor/rules/b.mdc", "---\nalwaysApply: true\nRule2.\n");
     let unscoped = synced(&with_rule("src/*.ts"), "claude", "cursor");

@@ -15,22 +15,24 @@ use crate::tools::Loader;
 
 /// The intended effect of a plan.
 pub enum Intent<'a> {
-    /// Agents get what the source tool gets for the same files. They lose only generated text that the source tool no
-    /// longer gets.
+    /// Agents get what the source tool, whose rules are being synced, gets for the same files. They lose only generated
+    /// text that the source tool no longer gets.
     Sync {
         source: &'static dyn Loader,
         /// The project without the files that were generated from the source tool.
         source_view: &'a View,
-        /// The files whose present text may be lost: generated ones, and those in a conflict.
+        /// The files whose present text may be lost: generated files, and files that `--force` would overwrite.
         replaced: &'a BTreeSet<RealPath>,
-        /// The files that only bring up to date what an earlier `sync` gave a tool.
+        /// The files that only update text that an earlier `sync` already gave a tool.
         refreshed: &'a BTreeSet<RealPath>,
     },
     /// The files outside the scope lose some sections of one document, and nothing else changes.
     Split {
-        /// The document, under each of its names.
+        /// The path of the document that is split, and the paths of its hard links.
         document: &'a BTreeSet<RealPath>,
+        /// The byte range of the sections that move.
         sections: Span,
+        /// The patterns of the files that keep the sections.
         scope: &'a PatternIndex,
     },
     /// Paths change in the text, and no file loses a section.
@@ -40,6 +42,7 @@ pub enum Intent<'a> {
 }
 
 impl<'a> Intent<'a> {
+    /// Returns the settings for comparing the project before and after the plan.
     pub(super) fn setup(&self) -> Setup<'a> {
         let mut setup = Setup::new(Basis::AcrossTools);
         match self {
@@ -58,61 +61,67 @@ impl<'a> Intent<'a> {
         setup
     }
 
-    /// Whether the plan is meant to make this change for a group's files.
+    /// Whether the plan is meant to make `change` for the files of `group`, which is the index of a set of files that
+    /// have the same chains.
     pub(super) fn allows(&self, revisions: &Revisions, change: &SectionChange, group: usize) -> bool {
+        // A delivery is a document as one agent receives it. Version 0 is the snapshot before the plan, so a changed
+        // section that is delivered in version 0 is one that the agent loses.
         let (comparison, delivery) = (&revisions.comparison, &change.delivery);
         let (document, is_loss) = (delivery.document(), change.version == 0);
         let is_imported = matches!(delivery.entry.reason, Reason::Import { .. });
         match self {
             Self::Sync { replaced, .. } => {
-                let source_gets_it = comparison.holds(0, group, &delivery.excerpt(), change.section);
+                // Side 0 of the comparison is the source tool.
+                let source_tool_has_section = comparison.holds(0, group, &delivery.excerpt(), change.section);
                 let is_replaced = replaced.contains(&document.real);
                 if is_loss {
-                    return !source_gets_it && (is_replaced || is_imported);
+                    return !source_tool_has_section && (is_replaced || is_imported);
                 }
-                let id = delivery.text.fingerprints().sections[change.section].id;
+                let section_id = delivery.text.fingerprints().sections[change.section].id;
                 let had_document = || {
-                    let mut earlier = comparison
+                    let mut old_deliveries = comparison
                         .deliveries(revisions.agents[change.agent].sides[0], group)
                         .iter();
-                    earlier.any(|earlier| earlier.text.file == delivery.text.file)
+                    old_deliveries.any(|old_delivery| old_delivery.text.file == delivery.text.file)
                 };
                 // A document is copied whole, even where the source tool reads only its start.
                 let is_truncated_by_source = || {
-                    let mut truncated = comparison
+                    let mut truncated_deliveries = comparison
                         .deliveries(0, group)
                         .iter()
                         .filter(|source_delivery| source_delivery.entry.loaded_bytes.is_some());
-                    truncated.any(|source_delivery| source_delivery.text.fingerprints().find(id).is_some())
+                    truncated_deliveries
+                        .any(|source_delivery| source_delivery.text.fingerprints().find(section_id).is_some())
                 };
-                source_gets_it || is_replaced && had_document() || is_truncated_by_source()
+                source_tool_has_section || is_replaced && had_document() || is_truncated_by_source()
             }
             Self::Split {
-                document: names,
+                document: document_paths,
                 sections,
                 ..
             } => {
                 let start = delivery.text.fingerprints().sections[change.section].span().start;
-                let is_moved = names.contains(&document.real) && sections.contains(&start);
-                // The section's imports go with it, unless they have their own scope, like another tool's root file.
+                let is_in_moved_sections = document_paths.contains(&document.real) && sections.contains(&start);
+                // A file that the section imports moves with the section, unless a tool also loads that file directly
+                // or `sync` generated it.
                 let moves_with_section = || {
-                    let mut readings = revisions.readings(0).of_file(&document.real).iter();
-                    readings.all(|reading| reading.kind == model::Kind::Imported)
+                    let mut documents_of_file = revisions.readings(0).of_file(&document.real).iter();
+                    documents_of_file.all(|tool_document| tool_document.kind == model::Kind::Imported)
                         && generated::stamp_of(revisions.view(0), &document.real).is_none()
                 };
                 is_loss
                     && !comparison.partition.groups[group].is_in_scope
-                    && (is_moved || is_imported && moves_with_section())
+                    && (is_in_moved_sections || is_imported && moves_with_section())
             }
             Self::Rename => change.kind != Kind::Lost,
             Self::Fix(steps) => steps.allows(revisions, change, group),
         }
     }
 
-    /// Whether the plan is meant to let a tool get the same text from these two files.
+    /// Whether it is acceptable that `tool` gets the same text from both of `files`.
     pub(super) fn allows_repeat(&self, tool: &Tool, files: &[RealPath; 2]) -> bool {
         match self {
-            // A source tool that also reads the target's files cannot be kept from reading its own copies.
+            // If the source tool also reads another tool's files, it unavoidably reads the copies of its own rules.
             Self::Sync { source, refreshed, .. } => {
                 source.tool() == tool || files.iter().any(|file| refreshed.contains(file))
             }

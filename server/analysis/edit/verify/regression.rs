@@ -4,7 +4,7 @@ use crate::analysis::compare::diff::Change;
 use crate::analysis::compare::duplicates::Repeat;
 use crate::model::{Code, Diagnostic, RealPath, Severity, Tool};
 
-/// One unintended effect of a plan.
+/// An unintended effect of a plan.
 #[derive(Clone, Debug)]
 pub struct Regression {
     /// The affected document, which the plan does not necessarily edit.
@@ -18,7 +18,7 @@ pub struct Regression {
 pub enum Weight {
     /// The plan is never written.
     Fatal,
-    /// The plan is written only if the user accepts this.
+    /// The plan is written only if the user accepts the regression, with `--force`.
     Cost,
     /// The user is only notified. The effect concerns no agent in use, or follows from what the user asked for.
     Notice,
@@ -30,30 +30,31 @@ pub enum RegressionKind {
     /// Some tools would receive different text for some files.
     Text(Box<Change>),
     /// The tool would read only the first `bytes` bytes of the document.
-    Cut {
-        tool: &'static Tool,
-        bytes: u64,
-    },
+    Cut { tool: &'static Tool, bytes: u64 },
+    /// Some tools would get the same text from two documents.
     LoadedTwice(Box<Repeat>),
     /// Git ignores the file, so no teammate would get its text.
     Ignored,
     /// Another program generates the file, and would overwrite the edit.
     ByAnotherProgram,
-    /// This line introduces the section that moves, and would stay behind.
+    /// This line, such as "Never do these:", introduces the section that moves, and would stay behind.
     LeavesLeadIn(String),
     /// This link in the document would stop leading to its heading.
     BreaksLink(String),
+    /// The tool would no longer load the document.
     StopsLoading(&'static Tool),
-    /// A tool that the edit is not for would load the document without its patterns.
+    /// The tool would load the document regardless of its patterns, and the edit was meant for another tool.
     LosesScope(&'static Tool),
-    /// The document governs `files` files before the plan, and would govern none.
+    /// The tool loads the document for `files` files before the plan, and would load it for none.
     GovernsNothing {
         tool: &'static Tool,
         files: usize,
+        /// Whether the edit is meant to change how `tool` reads the document.
         is_meant_for_it: bool,
     },
-    /// The files cannot be listed, so it is unknown whether the document's new patterns match one.
+    /// The project's files cannot be listed, so it is unknown whether the document's new patterns match any file.
     Unproven(&'static Tool),
+    /// The plan would cause this diagnostic.
     NewFinding(Box<Diagnostic>),
 }
 
@@ -66,14 +67,15 @@ impl Regression {
         }
     }
 
-    /// Creates the regression of a fix. It is fatal unless the user may intend the effect, or can repair it next.
+    /// Creates a regression that a fix causes. The regression is fatal unless the user may want the effect, or can
+    /// repair it with a further edit.
     pub(super) fn of_fix(document: &RealPath, kind: RegressionKind) -> Self {
         let is_fatal = match &kind {
             RegressionKind::GovernsNothing { is_meant_for_it, .. } => !is_meant_for_it,
             RegressionKind::Unproven(_) => false,
-            RegressionKind::NewFinding(found) => {
-                let is_misreading = matches!(found.code, Code::UnknownKey | Code::MisreadValue);
-                found.is_error() || found.severity == Severity::Warning && is_misreading
+            RegressionKind::NewFinding(diagnostic) => {
+                let is_misread_front_matter = matches!(diagnostic.code, Code::UnknownKey | Code::MisreadValue);
+                diagnostic.is_error() || diagnostic.severity == Severity::Warning && is_misread_front_matter
             }
             _ => true,
         };

@@ -1,4 +1,6 @@
-//! Checks a plan that fixes documents or sets a tool up. The checks count all findings, without the user's filters.
+//! Checks a plan that fixes documents or creates a tool's first files.
+//!
+//! The checks consider all findings, even those that the user has silenced.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,11 +19,11 @@ use crate::db::{Overlay, View};
 use crate::model::{Code, Diagnostic, Document, FileChange, Kind, RealPath, Severity, Tool};
 use crate::syntax::{front_matter, path};
 
-/// One file's part in a plan.
+/// The change that a plan makes to one file.
 #[derive(Clone)]
 pub struct Step {
     pub change: FileChange,
-    /// The file's new path, if it moves. Only an editor makes such a move.
+    /// The file's new path, if it moves. Only a code action in an editor moves a file.
     pub moves_to: Option<RealPath>,
     /// The tools whose reading of the file the step is meant to change.
     pub meant_for: Vec<&'static Tool>,
@@ -31,26 +33,30 @@ pub struct Step {
 pub struct Steps {
     /// The steps by file. A hard link to a changed file has a step too.
     pub(super) steps: BTreeMap<RealPath, Step>,
+    /// The project before and after the steps. A `version` in this file is an index into this pair.
     pub(super) views: [Rc<View>; 2],
     /// The inventory of each view, limited to the folders whose surveys hold a changed file.
     inventories: [Inventory; 2],
     /// Whether the checks may list all of the project's folders.
     may_walk: bool,
-    /// The tools that some step is meant for.
+    /// The ids of the tools in any step's `meant_for`.
     meant_for: BTreeSet<&'static str>,
     /// The files in which only the front matter changes.
-    with_same_body: OnceCell<FxHashSet<RealPath>>,
+    files_with_same_body: OnceCell<FxHashSet<RealPath>>,
 }
 
 impl Steps {
-    pub fn new(before: &Rc<View>, given: impl IntoIterator<Item = Step>, may_walk: bool) -> Self {
-        let mut steps: BTreeMap<RealPath, Step> =
-            given.into_iter().map(|step| (step.change.file.clone(), step)).collect();
-        let parents = steps.keys().map(|file| path::parent(file));
+    pub fn new(before: &Rc<View>, planned_steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Self {
+        let mut steps: BTreeMap<RealPath, Step> = planned_steps
+            .into_iter()
+            .map(|step| (step.change.file.clone(), step))
+            .collect();
+        let parent_folders = steps.keys().map(|file| path::parent(file));
         let mut inventory = match may_walk {
-            true => Inventory::take(before, parents),
-            false => Inventory::along(before, parents),
+            true => Inventory::take(before, parent_folders),
+            false => Inventory::along(before, parent_folders),
         };
+        // Repeat each step for the hard links to its file.
         for mut step in steps.clone().into_values() {
             step.moves_to = None;
             for file in preview::other_names(before, &inventory, &step.change.file) {
@@ -69,12 +75,12 @@ impl Steps {
                 .any(|document| steps.contains_key(&document.real))
                 || new_files.iter().any(|file| path::contains(&report.folder, file))
         });
-        let mut edits = Overlay::over(before);
+        let mut overlay = Overlay::over(before);
         for Step { change, moves_to, .. } in steps.values() {
-            edits.remove(&change.file);
-            edits.write(moves_to.as_ref().unwrap_or(&change.file), &change.after);
+            overlay.remove(&change.file);
+            overlay.write(moves_to.as_ref().unwrap_or(&change.file), &change.after);
         }
-        let views = [before.clone(), Rc::new(View::fixed(edits, before.tools.clone()))];
+        let views = [before.clone(), Rc::new(View::fixed(overlay, before.tools.clone()))];
         let folders = || inventory.reports.iter().map(|report| report.folder.as_str());
         Self {
             inventories: views.each_ref().map(|view| Inventory::along(view, folders())),
@@ -86,19 +92,22 @@ impl Steps {
             steps,
             views,
             may_walk,
-            with_same_body: OnceCell::new(),
+            files_with_same_body: OnceCell::new(),
         }
     }
 
+    /// Whether the steps are meant to make `change` for the files of `group`, which is the index of a set of files that
+    /// have the same chains.
     pub(super) fn allows(&self, revisions: &Revisions, change: &SectionChange, group: usize) -> bool {
         let (agent, document) = (&revisions.agents[change.agent], change.delivery.document());
         let (tool, step) = (agent.loader.tool(), self.steps.get(&document.real));
-        // A tool may be in use without being detected, so its reading of a changed rule is still checked.
+        // Changes are allowed for a tool that is not detected, except in an edited rule: the tool may be in use anyway.
         if revisions.detection(agent, group) != Detection::Active && (step.is_none() || document.kind != Kind::Rule) {
             return true;
         }
         match (step, change.kind) {
-            // Fixing one document may let a tool load others again.
+            // The document is not edited. It may start to load, because fixing one document can let a tool load others
+            // again.
             (None, _) => {
                 let is_moved = || {
                     self.steps
@@ -108,33 +117,34 @@ impl Steps {
                 change.version == 1 && (self.meant_for.contains(tool.id) || is_moved())
             }
             (Some(step), _) if step.moves_to.is_some() => change.version == 1,
-            // A new rule may be read by another tool too, through a linked folder.
+            // Another tool may read a new rule too, through a linked folder. Only the intended tools may load the rule.
             (Some(step), _) if step.change.before.is_none() => {
                 document.kind != Kind::Rule || step.meant_for.contains(&tool)
             }
             (Some(_), diff::Kind::Lost | diff::Kind::Gained) => true,
-            (Some(_), _) => self.with_same_body().contains(&document.real),
+            (Some(_), _) => self.files_with_same_body().contains(&document.real),
         }
     }
 
     /// Returns the files whose body the steps leave unchanged.
     ///
-    /// A fix may change front matter that some tool reads as text, an import, or a `whichrules-ignore` comment, so none
-    /// of those counts as body.
-    fn with_same_body(&self) -> &FxHashSet<RealPath> {
+    /// The body excludes what a fix is allowed to change: front matter (even if some tool reads it as text), import
+    /// lines and `whichrules-ignore` comments.
+    fn files_with_same_body(&self) -> &FxHashSet<RealPath> {
         fn body(text: &str) -> impl Iterator<Item = &str> {
             let lines = text[front_matter::intended_end(text)..].lines().map(str::trim);
             lines.filter(|line| !line.is_empty() && !line.starts_with('@') && !line.contains("whichrules-ignore"))
         }
         let has_same_body = |change: &&FileChange| {
             let before = change.before.as_deref().unwrap_or_default();
-            // Text that was above misplaced front matter ends up below it.
-            let is_from_above = |line: &&str| before[..front_matter::intended_end(before)].contains(line);
+            // A fix moves misplaced front matter to the top, which makes the lines above it the start of the body.
+            // Those lines are skipped.
+            let was_above_body = |line: &&str| before[..front_matter::intended_end(before)].contains(line);
             body(before)
-                .skip_while(is_from_above)
-                .eq(body(&change.after).skip_while(is_from_above))
+                .skip_while(was_above_body)
+                .eq(body(&change.after).skip_while(was_above_body))
         };
-        self.with_same_body.get_or_init(|| {
+        self.files_with_same_body.get_or_init(|| {
             let changes = self.steps.values().map(|step| &step.change);
             changes
                 .filter(has_same_body)
@@ -143,76 +153,95 @@ impl Steps {
         })
     }
 
-    /// Finds the regressions that show in the documents themselves, even if no existing file is affected.
+    /// Finds the documents that a tool would stop loading, or whose patterns would appear or disappear.
+    ///
+    /// This compares the documents themselves, so it also finds regressions that affect no existing file.
     pub(super) fn changed_readings(&self) -> Vec<Regression> {
-        let later: BTreeMap<_, _> = self
+        let documents_after: BTreeMap<_, _> = self
             .changed_documents(1)
-            .map(|new| ((new.tool.id, &new.path, new.kind), new))
+            .map(|new_document| {
+                (
+                    (new_document.tool.id, &new_document.path, new_document.kind),
+                    new_document,
+                )
+            })
             .collect();
         let is_walked = |folder: &str| self.may_walk && self.views[0].tree().has(folder);
-        let mut found = Vec::new();
-        for old in self
+        let mut regressions = Vec::new();
+        for old_document in self
             .changed_documents(0)
-            .filter(|old| old.loads() && self.steps[&old.real].moves_to.is_none())
+            .filter(|old_document| old_document.loads() && self.steps[&old_document.real].moves_to.is_none())
         {
-            let new = later.get(&(old.tool.id, &old.path, old.kind)).filter(|new| new.loads());
-            let kind = match (old.scope.patterns(), new.map(|new| new.scope.patterns())) {
-                (_, None) => RegressionKind::StopsLoading(old.tool),
-                (Some(_), Some(None)) if !self.is_meant_for(&old.real, old.tool) => {
-                    RegressionKind::LosesScope(old.tool)
+            let new_document = documents_after
+                .get(&(old_document.tool.id, &old_document.path, old_document.kind))
+                .filter(|new_document| new_document.loads());
+            let kind = match (
+                old_document.scope.patterns(),
+                new_document.map(|new_document| new_document.scope.patterns()),
+            ) {
+                (_, None) => RegressionKind::StopsLoading(old_document.tool),
+                (Some(_), Some(None)) if !self.is_meant_for(&old_document.real, old_document.tool) => {
+                    RegressionKind::LosesScope(old_document.tool)
                 }
-                (None, Some(Some(_))) if !is_walked(old.scope.folder()) => RegressionKind::Unproven(old.tool),
+                (None, Some(Some(_))) if !is_walked(old_document.scope.folder()) => {
+                    RegressionKind::Unproven(old_document.tool)
+                }
                 _ => continue,
             };
-            found.push(Regression::of_fix(&old.real, kind));
+            regressions.push(Regression::of_fix(&old_document.real, kind));
         }
-        found
+        regressions
     }
 
     /// Finds the rules that would govern no file, or only the rule file itself. Any other narrowing is allowed.
     pub(super) fn rules_without_files(&self, revisions: &Revisions) -> Vec<Regression> {
-        let (partition, mut found) = (&revisions.comparison.partition, Vec::new());
+        let (partition, mut regressions) = (&revisions.comparison.partition, Vec::new());
         for agent in revisions.agents.iter().filter(|agent| agent.starts_at_root) {
-            // For each changed document, the files that it governs before and after, and one of those after.
-            let mut governed = BTreeMap::<&RealPath, ([usize; 2], &str)>::new();
-            for (number, group) in partition.groups.iter().enumerate() {
-                let (Some(old), Some(new)) = agent.sides.map(|side| partition.class(side, number)).into() else {
+            // For each changed document: the number of files that it governs before and after the steps, and the path
+            // of one file that it governs afterwards.
+            let mut governed_files = BTreeMap::<&RealPath, ([usize; 2], &str)>::new();
+            for (group_index, group) in partition.groups.iter().enumerate() {
+                let (Some(old_class), Some(new_class)) =
+                    agent.sides.map(|side| partition.class(side, group_index)).into()
+                else {
                     continue;
                 };
-                let detection = revisions.detection(agent, number);
-                for (version, class) in [old, new].into_iter().enumerate() {
+                let detection = revisions.detection(agent, group_index);
+                for (version, class) in [old_class, new_class].into_iter().enumerate() {
                     let documents = class.chain.documents.iter().map(|entry| &entry.document);
-                    let is_counted = |document: &&Rc<Document>| {
+                    let should_check = |document: &&Rc<Document>| {
                         self.steps
                             .get(&document.real)
                             .is_some_and(|step| step.moves_to.is_none())
                             && (detection == Detection::Active
                                 || detection == Detection::Implied && document.kind == Kind::Rule)
                     };
-                    for file in BTreeSet::from_iter(documents.filter(is_counted).map(|document| &document.real)) {
-                        let (files, example) = governed.entry(file).or_default();
-                        files[version] += group.files.count;
+                    for file in BTreeSet::from_iter(documents.filter(should_check).map(|document| &document.real)) {
+                        let (file_counts, example) = governed_files.entry(file).or_default();
+                        file_counts[version] += group.files.count;
                         *example = if version == 1 { &group.example[1] } else { example };
                     }
                 }
             }
             let tool = agent.loader.tool();
-            for (file, ([before, after], example)) in governed {
-                if after == 0 || after == 1 && before > 1 && example == file.as_str() {
+            for (file, ([count_before, count_after], example)) in governed_files {
+                if count_after == 0 || count_after == 1 && count_before > 1 && example == file.as_str() {
                     let kind = RegressionKind::GovernsNothing {
                         tool,
-                        files: before,
+                        files: count_before,
                         is_meant_for_it: self.is_meant_for(file, tool),
                     };
-                    found.push(Regression::of_fix(file, kind));
+                    regressions.push(Regression::of_fix(file, kind));
                 }
             }
         }
-        found
+        regressions
     }
 
+    /// Finds the diagnostics that the steps would introduce.
     pub(super) fn new_findings(&self) -> Vec<Regression> {
-        // A newly set up tool may well report problems in existing files.
+        // Creating or moving a file can make a tool read existing files for the first time. The problems in those
+        // files are not new, so such a plan is not checked.
         if self
             .steps
             .values()
@@ -220,57 +249,67 @@ impl Steps {
         {
             return Vec::new();
         }
-        let dead = self.dead_patterns();
-        // An edit moves findings, so those of one kind are compared only by count.
-        let kind_of = |found: &Diagnostic| {
+        let unmatched_patterns = self.unmatched_patterns();
+        // An edit shifts the positions of findings, so findings with the same path, code, severity and tool are
+        // compared only by count.
+        let kind_of = |finding: &Diagnostic| {
             (
-                found.path.clone(),
-                found.code,
-                found.severity,
-                found.tools.first().map(|tool| tool.id),
+                finding.path.clone(),
+                finding.code,
+                finding.severity,
+                finding.tools.first().map(|tool| tool.id),
             )
         };
-        let mut earlier = BTreeMap::<_, usize>::new();
-        for found in self.findings(0, &dead) {
-            *earlier.entry(kind_of(&found)).or_default() += 1;
+        let mut counts_before = BTreeMap::<_, usize>::new();
+        for finding in self.findings(0, &unmatched_patterns) {
+            *counts_before.entry(kind_of(&finding)).or_default() += 1;
         }
         let mut regressions = Vec::new();
-        for found in self.findings(1, &dead) {
-            match earlier.get_mut(&kind_of(&found)).filter(|unmatched| **unmatched > 0) {
-                Some(unmatched) => *unmatched -= 1,
-                // An unused pattern was already there before the fix made it readable.
-                None if (found.code, found.severity) == (Code::DeadGlob, Severity::Hint) => {}
+        for finding in self.findings(1, &unmatched_patterns) {
+            match counts_before
+                .get_mut(&kind_of(&finding))
+                .filter(|remaining_count| **remaining_count > 0)
+            {
+                Some(remaining_count) => *remaining_count -= 1,
+                // The pattern matched no file before either. The fix only lets the tool read the pattern.
+                None if (finding.code, finding.severity) == (Code::DeadGlob, Severity::Hint) => {}
                 None => {
-                    let file = self.views[1].real_path(&found.path);
-                    regressions.push(Regression::of_fix(&file, RegressionKind::NewFinding(Box::new(found))));
+                    let file = self.views[1].real_path(&finding.path);
+                    regressions.push(Regression::of_fix(&file, RegressionKind::NewFinding(Box::new(finding))));
                 }
             }
         }
         regressions
     }
 
-    /// Returns the patterns of the changed documents, before and after, that match no file.
-    fn dead_patterns(&self) -> FxHashSet<LonePattern> {
+    /// Returns the patterns of the changed documents, before and after the steps, that match no file.
+    ///
+    /// A [`LonePattern`] is a single pattern, considered apart from the other patterns of its document.
+    fn unmatched_patterns(&self) -> FxHashSet<LonePattern> {
         if !self.may_walk {
             return FxHashSet::default();
         }
         let documents = self.changed_documents(0).chain(self.changed_documents(1));
         let patterns = documents.flat_map(|document| stale::globs::checked_patterns(document));
-        let distinct: FxHashSet<LonePattern> = patterns.map(|(_, lone_pattern)| lone_pattern).collect();
-        let distinct = Vec::from_iter(distinct);
-        let first = pattern_matches::first_matches(&self.views[0], &distinct);
-        let dead = distinct.into_iter().zip(first).filter(|(_, file)| file.is_none());
-        dead.map(|(pattern, _)| pattern).collect()
+        let distinct_patterns: FxHashSet<LonePattern> = patterns.map(|(_, lone_pattern)| lone_pattern).collect();
+        let distinct_patterns = Vec::from_iter(distinct_patterns);
+        let first_matches = pattern_matches::first_matches(&self.views[0], &distinct_patterns);
+        let unmatched = distinct_patterns
+            .into_iter()
+            .zip(first_matches)
+            .filter(|(_, file)| file.is_none());
+        unmatched.map(|(pattern, _)| pattern).collect()
     }
 
     /// Returns the findings of one view, except for stale references in the text.
     ///
-    /// No fix creates a stale reference, though it may let a tool read far enough to meet one.
-    fn findings(&self, version: usize, dead: &FxHashSet<LonePattern>) -> Vec<Diagnostic> {
+    /// A stale reference names a path that does not exist. No fix creates one, but a fix may reveal one by letting a
+    /// tool read more of the document.
+    fn findings(&self, version: usize, unmatched_patterns: &FxHashSet<LonePattern>) -> Vec<Diagnostic> {
         let inventory = &self.inventories[version];
-        let mut found = inventory.cross_check(&self.views[version]);
-        found.extend(inventory.reports.iter().flat_map(|report| &report.diagnostics).cloned());
-        found.extend(
+        let mut diagnostics = inventory.cross_check(&self.views[version]);
+        diagnostics.extend(inventory.reports.iter().flat_map(|report| &report.diagnostics).cloned());
+        diagnostics.extend(
             inventory
                 .documents()
                 .flat_map(|document| &document.diagnostics)
@@ -279,10 +318,11 @@ impl Steps {
         for document in self.changed_documents(version) {
             let patterns = stale::globs::checked_patterns(document)
                 .into_iter()
-                .filter(|(_, lone)| dead.contains(lone));
-            found.extend(patterns.filter_map(|(pattern, _)| stale::globs::report(&self.views[0], document, pattern)));
+                .filter(|(_, lone_pattern)| unmatched_patterns.contains(lone_pattern));
+            diagnostics
+                .extend(patterns.filter_map(|(pattern, _)| stale::globs::report(&self.views[0], document, pattern)));
         }
-        found
+        diagnostics
     }
 
     /// Returns the documents that a step changes. `version` is 0 for before the steps, and 1 for after them.
