@@ -10,87 +10,93 @@ use crate::db::View;
 use crate::host::changes::Changes;
 use crate::model::{Code, Diagnostic};
 
-/// Removes and returns the findings in `now` that already existed before the changes.
-pub fn take_old(now: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic> {
+/// Removes from `current` the findings that already existed before the changes, and returns them.
+pub fn take_old(current: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic> {
     let earlier = check::diagnostics(&changes.before, &Inventory::take(&changes.before, []));
-    let (mut earlier, mut old): (Vec<&Diagnostic>, _) = (earlier.iter().collect(), Vec::new());
+    let (mut earlier, mut preexisting): (Vec<&Diagnostic>, _) = (earlier.iter().collect(), Vec::new());
     for match_kind in [MatchKind::SameFile, MatchKind::SameTarget, MatchKind::MovedText] {
-        earlier.retain(|found| match_kind != MatchKind::MovedText || is_text_gone_from_file(changes, found));
+        earlier.retain(|finding| match_kind != MatchKind::MovedText || is_text_gone_from_file(changes, finding));
         let mut unmatched = BTreeMap::<_, Vec<&Diagnostic>>::new();
-        for found in earlier {
-            let key = matching_key(changes, &changes.before, found, match_kind);
-            unmatched.entry(key).or_default().push(found);
+        for finding in earlier {
+            let key = matching_key(changes, &changes.before, finding, match_kind);
+            unmatched.entry(key).or_default().push(finding);
         }
-        old.extend(now.extract_if(.., |found| {
-            let Some(with_same_key) = unmatched.get_mut(&matching_key(changes, &changes.after, found, match_kind))
+        preexisting.extend(current.extract_if(.., |finding| {
+            let Some(with_same_key) = unmatched.get_mut(&matching_key(changes, &changes.after, finding, match_kind))
             else {
                 return false;
             };
-            let known = with_same_key.iter().position(|known| known.severity <= found.severity);
-            known.map(|at| with_same_key.swap_remove(at)).is_some()
+            let match_index = with_same_key
+                .iter()
+                .position(|earlier_finding| earlier_finding.severity <= finding.severity);
+            match_index.map(|index| with_same_key.swap_remove(index)).is_some()
         }));
         earlier = unmatched.into_values().flatten().collect();
     }
-    old
+    preexisting
 }
 
-/// A way to match a finding with an earlier one. The strictest is tried first, so a file's own findings match first.
+/// A criterion for matching a finding with an earlier one. The criteria are tried from strictest to loosest, so that a
+/// finding is matched within its own file if possible.
 #[derive(Clone, Copy, PartialEq)]
 enum MatchKind {
-    /// Both findings mark the same text in the same file, which may have been renamed.
+    /// Both findings highlight the same text in the same file, which may have been renamed.
     SameFile,
-    /// A broken link or import with the same target, in any file.
+    /// Both findings are about a broken link or import with the same target, in any file.
     SameTarget,
-    /// A stale reference or pattern whose text has left its file, and is now in any other.
+    /// Both findings are about the same stale reference or pattern, whose text has moved from one file to another.
     MovedText,
 }
 
-fn is_text_gone_from_file(changes: &Changes, found: &Diagnostic) -> bool {
-    let marked = changes
+/// Whether the text that an earlier finding highlighted is no longer anywhere in the finding's file.
+fn is_text_gone_from_file(changes: &Changes, finding: &Diagnostic) -> bool {
+    let highlighted = changes
         .before
-        .look_at(&found.path, |text| text.get(found.span.clone()).map(String::from));
+        .look_at(&finding.path, |text| text.get(finding.span.clone()).map(String::from));
     let file = changes
         .renames
-        .get(found.path.as_str())
-        .map_or(found.path.as_str(), String::as_str);
-    marked
+        .get(finding.path.as_str())
+        .map_or(finding.path.as_str(), String::as_str);
+    highlighted
         .flatten()
-        .is_some_and(|marked| !changes.after.looks_like(file, |text| text.contains(&marked)))
+        .is_some_and(|highlighted| !changes.after.looks_like(file, |text| text.contains(&highlighted)))
 }
 
-/// Returns a finding's matching key: its code, its files and its marked text. A stale reference may move to any file.
+/// Returns the key that two findings must share to match: the code, the files, and the highlighted text without
+/// whitespace and quotes. The list of files is empty if the finding may match in any file.
 fn matching_key(
     changes: &Changes,
     view: &View,
-    found: &Diagnostic,
+    finding: &Diagnostic,
     match_kind: MatchKind,
 ) -> (Code, Vec<String>, String) {
     let new_path = |file: &str| changes.renames.get(file).map_or(file, String::as_str).to_owned();
-    let is_kept = |character: &char| !character.is_whitespace() && !"\"'".contains(*character);
-    let marked = |text: &str| {
-        text.get(found.span.clone())
-            .map(|marked| marked.chars().filter(is_kept).collect::<String>())
+    let is_significant = |character: &char| !character.is_whitespace() && !"\"'".contains(*character);
+    let highlighted = |text: &str| {
+        text.get(finding.span.clone())
+            .map(|highlighted| highlighted.chars().filter(is_significant).collect::<String>())
     };
-    let marked = view.look_at(&found.path, marked).flatten().unwrap_or_default();
-    let (files, marked) = match found.code {
+    let highlighted = view.look_at(&finding.path, highlighted).flatten().unwrap_or_default();
+    let (files, highlighted) = match finding.code {
         Code::BrokenLink | Code::BrokenImport if match_kind == MatchKind::SameTarget => (
             Vec::new(),
-            fingerprint::usual_target(&found.path, marked.trim_start_matches('@')).unwrap_or(marked),
+            fingerprint::usual_target(&finding.path, highlighted.trim_start_matches('@')).unwrap_or(highlighted),
         ),
         Code::BrokenLink | Code::BrokenImport | Code::StalePath | Code::DeadGlob
             if match_kind == MatchKind::MovedText =>
         {
-            (Vec::new(), marked)
+            (Vec::new(), highlighted)
         }
-        // Any edit can shift the spans of these findings, or move one to the other of two copies.
-        Code::OverBudget | Code::Oversized => (vec![new_path(&found.path)], String::new()),
+        // The highlighted text is left out of the next two keys, because any edit can shift it. A finding about two
+        // copies can also move from one copy to the other, so its key has both files.
+        Code::OverBudget | Code::Oversized => (vec![new_path(&finding.path)], String::new()),
         Code::DriftedCopy | Code::LoadedTwice => (
-            BTreeSet::from_iter(found.files().map(|file| new_path(file)))
+            BTreeSet::from_iter(finding.files().map(|file| new_path(file)))
                 .into_iter()
                 .collect(),
             String::new(),
         ),
-        _ => (vec![new_path(&found.path)], marked),
+        _ => (vec![new_path(&finding.path)], highlighted),
     };
-    (found.code, files, marked)
+    (finding.code, files, highlighted)
 }

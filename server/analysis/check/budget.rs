@@ -1,5 +1,7 @@
-//! Checks the size limits, or budgets, in `whichrules.toml`. Every file is tried, with the agent started in the nearest
-//! folder that a document governs as a whole.
+//! Checks the size limits, or budgets, in `whichrules.toml`.
+//!
+//! The chain of every file is checked. The agent is assumed to start in the nearest folder above the file that has a
+//! document without patterns, such as an `AGENTS.md`.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -13,6 +15,7 @@ use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, 
 use crate::syntax::{lines, path};
 use crate::tools;
 
+/// A size limit from `whichrules.toml`.
 #[derive(Clone, Copy, PartialEq)]
 enum Budget {
     /// The most bytes that a tool may load at its start.
@@ -22,6 +25,7 @@ enum Budget {
 }
 
 impl Budget {
+    /// Returns the budgets that the project sets.
     fn all(view: &View) -> Vec<Self> {
         let config = config::get(view);
         config
@@ -32,6 +36,7 @@ impl Budget {
             .collect()
     }
 
+    /// Returns the budget's key in `whichrules.toml`.
     fn key(self) -> &'static str {
         match self {
             Self::Always(_) => config::ALWAYS_BYTES,
@@ -44,7 +49,8 @@ impl Budget {
         bytes
     }
 
-    fn counted(self, chain: &Chain) -> impl Iterator<Item = &Entry> {
+    /// Returns the entries of `chain` whose sizes count towards this budget.
+    fn counted_entries(self, chain: &Chain) -> impl Iterator<Item = &Entry> {
         chain
             .documents
             .iter()
@@ -56,13 +62,14 @@ impl Budget {
 #[derive(PartialEq)]
 struct BudgetCandidate {
     tool: &'static Tool,
+    /// The file or folder that the chain is for.
     target: Target,
-    /// The start folder.
-    from: String,
+    start_folder: String,
 }
 
 /// Returns a warning on each document at which some chain exceeds a budget.
-/// A warning that no change affected keeps the same `Rc`.
+///
+/// A warning that is unaffected by an edit is returned as the same `Rc`, so callers can reuse results derived from it.
 pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
     if Budget::all(view).is_empty() {
         return Vec::new();
@@ -77,52 +84,58 @@ pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
 
 /// Keeps the first warning for each file and budget, and adds the tools of the others to it.
 fn merge_duplicates<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> Vec<Rc<Diagnostic>> {
-    let mut first = BTreeMap::new();
+    let mut first_by_key = BTreeMap::new();
     for warning in warnings {
-        let known = first
+        let kept = first_by_key
             .entry((&warning.path, &warning.cause))
             .or_insert_with(|| warning.clone());
         for tool in &warning.tools {
-            if !known.tools.contains(tool) {
-                Rc::make_mut(known).tools.push(tool);
+            if !kept.tools.contains(tool) {
+                Rc::make_mut(kept).tools.push(tool);
             }
         }
     }
-    first.into_values().collect()
+    first_by_key.into_values().collect()
 }
 
-/// Returns the warnings for one batch of folders.
+/// Returns the warnings for one batch, which is a run of consecutive folders of the walk.
 ///
 /// Only this query depends on exact sizes, so a keystroke costs nothing while every chain is well within its budget.
 fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
     let budgets = Budget::all(view);
-    let mut found = Vec::new();
+    let mut warnings = Vec::new();
     for candidate in view.memo_steady(batch, candidates_in).iter() {
         let Some(loader) = tools::by_id(candidate.tool.id) else {
             continue;
         };
         let nearest_with_documents = inventory::Populated::of(view).nearest(candidate.target.folder());
-        let chain =
-            file_classes::chain_structure(view, loader, &candidate.target, nearest_with_documents, &candidate.from);
+        let chain = file_classes::chain_structure(
+            view,
+            loader,
+            &candidate.target,
+            nearest_with_documents,
+            &candidate.start_folder,
+        );
         for entry in &chain.documents {
             view.depend_on_text(&entry.document.path);
         }
-        found.extend(
+        warnings.extend(
             budgets
                 .iter()
                 .filter_map(|budget| warning_if_exceeded(&chain, *budget, candidate))
                 .map(Rc::new),
         );
     }
-    merge_duplicates(found.iter())
+    merge_duplicates(warnings.iter())
 }
 
+/// Returns the chains in a batch of folders that may exceed a budget, judging by file sizes that are rounded up.
 fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
-    let (budgets, populated) = (Budget::all(view), inventory::populated_folders(view));
+    let (budgets, populated_folders) = (Budget::all(view), inventory::populated_folders(view));
     let may_exceed = |chain: &Chain| {
         let estimated_bytes = |budget: &Budget| {
             budget
-                .counted(chain)
+                .counted_entries(chain)
                 .map(|entry| view.rough_size(&entry.document.path))
                 .sum::<u64>()
         };
@@ -134,7 +147,8 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
         .collect();
     let mut candidates = Vec::new();
     for folder in view.tree().batch(batch) {
-        if inventory::is_populated(&populated, folder) && start_folder(view, folder) == *folder {
+        // A start folder is checked as a target of its own, with the chain of each tool that is active there.
+        if inventory::is_populated(&populated_folders, folder) && start_folder(view, folder) == *folder {
             let target = Target::folder_at(folder);
             let chains = file_classes::outlines(view, &target, folder)
                 .into_iter()
@@ -142,21 +156,22 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
             candidates.extend(chains.map(|chain| BudgetCandidate {
                 tool: chain.tool,
                 target: target.clone(),
-                from: folder.clone(),
+                start_folder: folder.clone(),
             }));
         }
         let listing = view.list(folder);
         for file_classes in &mut tools {
-            let known = file_classes.classes.len();
+            // `sort` assigns each file to a class, and appends any new classes. Only the new classes need checking.
+            let old_class_count = file_classes.classes.len();
             file_classes.sort(view, folder, listing.files());
-            for class in file_classes.classes[known..]
+            for class in file_classes.classes[old_class_count..]
                 .iter()
                 .filter(|class| may_exceed(&class.chain))
             {
                 candidates.push(BudgetCandidate {
                     tool: class.chain.tool,
                     target: Target::file(&class.example),
-                    from: class.from.clone(),
+                    start_folder: class.from.clone(),
                 });
             }
         }
@@ -164,28 +179,31 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
     candidates
 }
 
-/// Returns the nearest folder, at or above `folder`, that a loaded document without patterns governs, or else the root.
+/// Returns the nearest folder, at or above `folder`, that is governed by a document that loads and has no patterns.
+/// Returns the root if there is no such folder.
 fn start_folder(view: &View, folder: &str) -> String {
     folder[..*view.memo_inherited((), folder, length_of_start_folder)].to_owned()
 }
 
-fn length_of_start_folder(view: &View, (): (), folder: &str, above: Option<&usize>) -> usize {
-    let Some(above) = above else { return 0 };
+/// Returns the length of the prefix of `folder` that is its [`start_folder`]. `parent_length` is the result for the
+/// parent folder, or `None` at the root.
+fn length_of_start_folder(view: &View, (): (), folder: &str, parent_length: Option<&usize>) -> usize {
+    let Some(parent_length) = parent_length else { return 0 };
     let report = inventory::folder_report(view, folder);
-    let mut unscoped = report
+    let mut without_patterns = report
         .documents
         .iter()
         .filter(|document| document.loads() && document.scope.patterns().is_none());
-    if unscoped.any(|document| document.scope.folder() == folder) {
+    if without_patterns.any(|document| document.scope.folder() == folder) {
         folder.len()
     } else {
-        *above
+        *parent_length
     }
 }
 
 fn warning_if_exceeded(chain: &Chain, budget: Budget, candidate: &BudgetCandidate) -> Option<Diagnostic> {
     let mut bytes_left = budget.bytes();
-    let mut entries = budget.counted(chain);
+    let mut entries = budget.counted_entries(chain);
     let entry = loop {
         let entry = entries.next()?;
         match bytes_left.checked_sub(entry.bytes()) {
@@ -193,16 +211,19 @@ fn warning_if_exceeded(chain: &Chain, budget: Budget, candidate: &BudgetCandidat
             None => break entry,
         }
     };
-    let what = match budget {
+    let load_description = match budget {
         Budget::Always(_) => format!(
             "always loads, when it starts in {},",
-            code(&path::show_folder(&candidate.from))
+            code(&path::show_folder(&candidate.start_folder))
         ),
         Budget::Chain(_) => format!("loads, for {},", code(candidate.target.shown())),
     };
-    let (total, key) = (grouped(budget.counted(chain).map(Entry::bytes).sum()), budget.key());
+    let (total, key) = (
+        grouped(budget.counted_entries(chain).map(Entry::bytes).sum()),
+        budget.key(),
+    );
     let message = format!(
-        "The budget is passed here: {} {what} {total} bytes, and `{key}` is {}",
+        "The budget is passed here: {} {load_description} {total} bytes, and `{key}` is {}",
         chain.tool.name,
         grouped(budget.bytes())
     );

@@ -1,4 +1,5 @@
-//! Reports each cause once, by folding the findings that merely follow from it into one.
+//! Reports each cause once. Findings that merely follow from the same cause are folded: they are replaced by a single
+//! finding that lists them as related locations.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -10,7 +11,8 @@ use crate::model::words::{code, count};
 use crate::model::{Cause, Code, Diagnostic, NamedPath, Related, Severity};
 use crate::syntax::path;
 
-/// Merges the findings that share a cause: an exceeded size limit, a file that hides others, or a missing file.
+/// Merges the findings that share a cause: an exceeded size limit, a file that stops a tool from reading others, or a
+/// missing file.
 pub fn fold(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
     fold_exceeded_budgets(view, &mut findings);
     fold_hidden_files(view, &mut findings);
@@ -28,14 +30,15 @@ fn related_locations(findings: &[Rc<Finding>]) -> Vec<Related> {
     findings.iter().map(location).collect()
 }
 
-/// Removes the findings that `blamed` attributes to another file, and returns the shown ones grouped by that file.
+/// Removes the findings for whose cause `responsible_file` returns a path. Returns those that are not silenced, grouped
+/// by that path.
 fn take_by_cause(
     findings: &mut Vec<Rc<Finding>>,
-    blamed: fn(&Cause) -> Option<&NamedPath>,
+    responsible_file: fn(&Cause) -> Option<&NamedPath>,
 ) -> BTreeMap<NamedPath, Vec<Rc<Finding>>> {
     let mut by_cause = BTreeMap::<_, Vec<_>>::new();
-    for finding in findings.extract_if(.., |finding| blamed(&finding.diagnostic.cause).is_some()) {
-        if let Some(cause) = blamed(&finding.diagnostic.cause).filter(|_| finding.is_shown()) {
+    for finding in findings.extract_if(.., |finding| responsible_file(&finding.diagnostic.cause).is_some()) {
+        if let Some(cause) = responsible_file(&finding.diagnostic.cause).filter(|_| finding.is_shown()) {
             by_cause.entry(cause.clone()).or_default().push(finding.clone());
         }
     }
@@ -45,58 +48,74 @@ fn take_by_cause(
 /// Folds the findings of the documents that a tool leaves out because the same large document uses up its size limit.
 fn fold_exceeded_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
     let by_cause = take_by_cause(findings, |cause| match cause {
-        Cause::CrowdedOutBy(largest) => Some(largest),
+        Cause::CrowdedOutBy(largest_document) => Some(largest_document),
         _ => None,
     });
     if by_cause.is_empty() {
         return;
     }
-    let cuts = findings
+    let truncations = findings
         .iter()
         .enumerate()
         .filter(|(_, finding)| finding.diagnostic.code == Code::OverBudget);
-    let cuts: BTreeMap<_, _> = cuts
-        .map(|(number, cut)| ((cut.diagnostic.path.clone(), first_tool(&cut.diagnostic)), number))
+    let truncation_indexes: BTreeMap<_, _> = truncations
+        .map(|(index, truncation)| {
+            (
+                (
+                    truncation.diagnostic.path.clone(),
+                    first_tool_name(&truncation.diagnostic),
+                ),
+                index,
+            )
+        })
         .collect();
-    for (largest, mut same_cause) in by_cause {
+    for (largest_document, mut same_cause) in by_cause {
         let first = &same_cause[0].diagnostic;
-        if let Some(number) = cuts.get(&(largest.clone(), first_tool(first))) {
-            findings[*number] = with_folded_count(&findings[*number], &same_cause);
-        } else if let [top, below @ ..] = &same_cause[..]
-            && !below.is_empty()
-            && below
+        if let Some(index) = truncation_indexes.get(&(largest_document.clone(), first_tool_name(first))) {
+            findings[*index] = with_folded_count(&findings[*index], &same_cause);
+        } else if let [outermost, nested @ ..] = &same_cause[..]
+            && !nested.is_empty()
+            && nested
                 .iter()
                 .all(|other| path::contains(path::parent(&first.path), &other.diagnostic.path))
         {
-            // Report at the line where the text is truncated, which says more than a finding on the large file.
-            findings.push(with_folded_count(top, below));
+            // The other documents are all below the first one's folder. Keep the first finding, because it points at
+            // the line where the text is truncated, which is more useful than a finding on the large file.
+            findings.push(with_folded_count(outermost, nested));
         } else if same_cause.len() > 1 {
             let message = format!(
                 "{} loses text from {} below, such as {}, when it starts there: this file takes the most of its budget",
-                first_tool(first),
+                first_tool_name(first),
                 count(same_cause.len(), "document"),
                 code(&first.path)
             );
-            findings.push(finding_on_cause(view, largest, message, &same_cause, first.clone()));
+            findings.push(finding_on_cause(
+                view,
+                largest_document,
+                message,
+                &same_cause,
+                first.clone(),
+            ));
         } else {
             findings.append(&mut same_cause);
         }
     }
 }
 
-/// Returns the finding about a truncated document, extended to mention the documents below that are never read.
-fn with_folded_count(cut: &Finding, below: &[Rc<Finding>]) -> Rc<Finding> {
-    let mut cut = cut.clone();
-    let more = count(below.len(), "more document");
-    cut.diagnostic.message = format!("{}. So it never reads {more} below", cut.diagnostic.message).into();
-    cut.diagnostic.related = related_locations(below);
-    Rc::new(cut)
+/// Returns the finding about a truncated document, extended to mention the documents in subfolders that are never read.
+fn with_folded_count(truncation: &Finding, unread: &[Rc<Finding>]) -> Rc<Finding> {
+    let mut truncation = truncation.clone();
+    let more = count(unread.len(), "more document");
+    truncation.diagnostic.message = format!("{}. So it never reads {more} below", truncation.diagnostic.message).into();
+    truncation.diagnostic.related = related_locations(unread);
+    Rc::new(truncation)
 }
 
-fn first_tool(diagnostic: &Diagnostic) -> &'static str {
+fn first_tool_name(diagnostic: &Diagnostic) -> &'static str {
     diagnostic.tools.first().map_or("", |tool| tool.name)
 }
 
+/// Returns a single finding on `path`, the file that causes all of `same_cause`. The other fields come from `template`.
 fn finding_on_cause(
     view: &View,
     path: NamedPath,
@@ -143,26 +162,28 @@ fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
             if spans.len() > 1 {
                 let Finding { diagnostic, .. } = Rc::make_mut(&mut finding);
                 diagnostic.message = format!("{} (named in {} places)", diagnostic.message, spans.len()).into();
-                let again = |(start, end): &(usize, usize)| Related {
+                let related_location = |(start, end): &(usize, usize)| Related {
                     path: diagnostic.path.clone(),
                     span: *start..*end,
                     label: "named again",
                     is_folded: true,
                 };
-                diagnostic.related = spans.iter().skip(1).map(again).collect();
+                diagnostic.related = spans.iter().skip(1).map(related_location).collect();
             }
             findings.push(finding);
         }
     }
 }
 
-/// Gives a file that hides several others one finding for all of them.
+/// Reports a file that stops a tool from reading several others once, on that file. For example, a `CLAUDE.md` stops
+/// Claude Code from reading `AGENTS.md` files.
 fn fold_hidden_files(view: &View, findings: &mut Vec<Rc<Finding>>) {
-    let hidden = take_by_cause(findings, |cause| match cause {
-        Cause::TurnedOffBy(hiding) => Some(hiding),
+    let by_hiding_file = take_by_cause(findings, |cause| match cause {
+        Cause::TurnedOffBy(hiding_file) => Some(hiding_file),
         _ => None,
     });
-    for (hiding, mut same_cause) in hidden {
+    for (hiding_file, mut same_cause) in by_hiding_file {
+        // Report nothing if the whichrules hook gives each of these tools the hidden files anyway.
         if same_cause[0]
             .diagnostic
             .tools
@@ -176,7 +197,7 @@ fn fold_hidden_files(view: &View, findings: &mut Vec<Rc<Finding>>) {
             continue;
         };
         let first = &first.diagnostic;
-        let (tool, name) = (first_tool(first), path::name(&first.path));
+        let (tool, name) = (first_tool_name(first), path::name(&first.path));
         let message = format!(
             "{tool} never sees {} named {}, such as {}: this file turns off its reading of them",
             count(same_cause.len(), "file"),
@@ -188,6 +209,6 @@ fn fold_hidden_files(view: &View, findings: &mut Vec<Rc<Finding>>) {
             help: first.help.as_ref().map(|help| format!("for each of them, {help}")),
             ..first.clone()
         };
-        findings.push(finding_on_cause(view, hiding, message, &same_cause, template));
+        findings.push(finding_on_cause(view, hiding_file, message, &same_cause, template));
     }
 }

@@ -5,22 +5,23 @@ use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Message, NamedPath, Private, Severity};
 use crate::syntax::path;
 
-/// Returns a warning if the document is reached through a link to a private file.
+/// Returns a warning if the document is reached through a symbolic link to a private file: one that is untracked,
+/// ignored by git, or inside `.git`.
 pub fn by_link(view: &View, document: &Document) -> Option<Diagnostic> {
-    let is_unread = document.source.is_none();
-    if !document.kind.is_instructions() || !document.is_link() && !is_unread {
+    let has_no_text = document.source.is_none();
+    if !document.kind.is_instructions() || !document.is_link() && !has_no_text {
         return None;
     }
-    let (target, why) = view.exposure_by_link(&document.path)?;
+    let (target, private_reason) = view.exposure_by_link(&document.path)?;
     // Report a linked folder once, on the link, so that the private file names inside it are not revealed.
-    let link = path::lineage(&document.path).find(|outer| view.kind(outer) == Some(EntryKind::Link));
+    let link = path::lineage(&document.path).find(|ancestor| view.kind(ancestor) == Some(EntryKind::Link));
     let link = link.map_or(document.path.clone(), NamedPath::new);
     let target = if link == document.path {
         target
     } else {
         view.real_path(&link)
     };
-    let (cause, help) = match why {
+    let (cause, help) = match private_reason {
         Private::GitFolder => ("which is in git's own folder", "delete the link"),
         Private::Ignored => ("which git ignores", "commit the target, or take the link out of git"),
         Private::Untracked => (

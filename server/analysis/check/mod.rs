@@ -19,9 +19,10 @@ use crate::model::{Code, Diagnostic, Document, NamedPath, Severity, Tool};
 
 type Findings = Vec<Rc<Finding>>;
 
-/// Returns all diagnostics, sorted by path and position. One cause is one diagnostic, however many tools share it.
+/// Returns all diagnostics, sorted by path and position. A problem that affects several tools is reported once.
 pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     let instructions = inventory.documents().filter(|document| document.kind.is_instructions());
+    // The search for duplicates needs section hashes, so other threads compute them while the other checks run.
     let mut found = fingerprint::compute_during(view, instructions.map(|document| &document.real), || {
         findings(view, inventory)
     });
@@ -29,20 +30,24 @@ pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     finding::merge(&found)
 }
 
-/// Returns all findings except [`duplicates::findings`]. A finding that no change affected keeps the same `Rc`.
+/// Returns all findings except [`duplicates::findings`].
 ///
+/// A finding that is unaffected by an edit is returned as the same `Rc`, so callers can reuse results derived from it.
 /// Checks that need the directory walk are skipped if the inventory covers only part of the project.
 pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     let mut found = Findings::new();
     if inventory.is_whole {
-        for in_folder in inventory.ask_folders(view, folder_findings) {
-            found.extend_from_slice(&in_folder);
+        for findings_in_folder in inventory.ask_folders(view, folder_findings) {
+            found.extend_from_slice(&findings_in_folder);
         }
         found.extend_from_slice(&view.memo("", project_findings));
     } else {
-        let documents = inventory.documents().flat_map(|document| &document.diagnostics);
-        let surveyed = inventory.reports.iter().flat_map(|report| &report.diagnostics);
-        found.extend(to_findings(view, documents.chain(surveyed).cloned()));
+        let document_diagnostics = inventory.documents().flat_map(|document| &document.diagnostics);
+        let survey_diagnostics = inventory.reports.iter().flat_map(|report| &report.diagnostics);
+        found.extend(to_findings(
+            view,
+            document_diagnostics.chain(survey_diagnostics).cloned(),
+        ));
     }
     found.extend(to_findings(
         view,
@@ -87,6 +92,9 @@ fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings
     )
 }
 
+/// Returns the findings that belong to no single folder's survey: unreadable folder names and exceeded size limits.
+///
+/// The unused parameter is the key that `View::memo` passes to every query.
 fn project_findings(view: &View, _: &str) -> Findings {
     let unchecked: Vec<_> = view
         .tree()
@@ -106,6 +114,7 @@ fn project_findings(view: &View, _: &str) -> Findings {
     found
 }
 
+/// Converts a size limit warning to a finding. This is a query of its own so that an unchanged warning keeps its `Rc`.
 fn budget_finding(view: &View, (): (), warning: &Rc<Diagnostic>) -> Rc<Finding> {
     Finding::new(view, Diagnostic::clone(warning))
 }

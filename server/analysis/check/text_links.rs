@@ -10,23 +10,27 @@ use crate::model::{Cause, Code, Diagnostic, NamedPath, Severity};
 use crate::syntax::path;
 use crate::tools::{Loader, RESTORE_LINKS};
 
-/// Whether the tool reads `link` as a document, or would search it as a folder.
+/// Whether the tool would read `link` as a document, or search it as a folder of rules or skills, if it were a real
+/// symbolic link.
 pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
-    let is_on_path_to = |folder: &str| {
+    let is_link_at_or_above = |folder: &str| {
         path::lineage(folder)
             .skip(1)
             .any(|ancestor| path::ends_with_segments(link, ancestor))
     };
-    let is_inside = |folder: &&str| path::lineage(link).any(|outer| path::ends_with_segments(outer, folder));
-    let is_skill = |folder: &&str| path::ends_with_segments(path::parent(link), folder);
-    let (rules, skills) = (loader.rule_folders(), loader.skill_folders());
+    let is_link_inside = |folder: &&str| path::lineage(link).any(|ancestor| path::ends_with_segments(ancestor, folder));
+    let is_link_directly_inside = |folder: &&str| path::ends_with_segments(path::parent(link), folder);
+    let (rule_folders, skill_folders) = (loader.rule_folders(), loader.skill_folders());
     let is_document = || {
         let documents = inventory::documents_at(view, link);
         documents.iter().any(|document| document.tool == loader.tool())
     };
-    rules.iter().chain(&skills).any(|folder| is_on_path_to(folder))
-        || rules.iter().any(is_inside)
-        || skills.iter().any(is_skill)
+    rule_folders
+        .iter()
+        .chain(&skill_folders)
+        .any(|folder| is_link_at_or_above(folder))
+        || rule_folders.iter().any(is_link_inside)
+        || skill_folders.iter().any(is_link_directly_inside)
         || is_document()
 }
 
@@ -42,30 +46,33 @@ pub fn replace_findings(view: &View, findings: &mut Vec<Rc<Finding>>) {
     }
 }
 
+/// Returns a warning for each link that is checked out as text and affects some tool. The unused parameter is the key
+/// that `View::memo` passes to every query.
 fn warnings(view: &View, _: &str) -> Vec<Rc<Finding>> {
     let affects_a_tool = |link: &String| {
-        // A tool's whole folder may be the link, and then nothing else shows that the tool is used.
-        let is_tools_folder = path::name(link).starts_with('.') && inventory::is_of_interest(view, path::name(link));
-        let active = detect::active(view, path::parent(link));
-        is_tools_folder || active.into_iter().any(|loader| is_in_the_way(view, loader, link))
+        // The link may stand for a tool's whole folder, such as `.cursor`. The tool is then not detected, so the link
+        // is recognized by its name.
+        let is_tool_folder = path::name(link).starts_with('.') && inventory::is_of_interest(view, path::name(link));
+        let active_tools = detect::active(view, path::parent(link));
+        is_tool_folder || active_tools.into_iter().any(|loader| is_in_the_way(view, loader, link))
     };
     let links = view.links_as_text().into_iter().filter(affects_a_tool);
     links.filter_map(|link| warning(view, &link)).collect()
 }
 
 fn warning(view: &View, link: &str) -> Option<Rc<Finding>> {
-    let target = view.text(link).filter(|written| !written.text.contains('\n'))?;
+    let target = view.text(link).filter(|source| !source.text.contains('\n'))?;
     let message = format!(
         "Agents do not find {} here: this is a link that git checked out as text",
         code(&target.text)
     );
-    let mut found = Diagnostic::new(
+    let mut diagnostic = Diagnostic::new(
         NamedPath::new(link),
         0..0,
         Severity::Warning,
         Code::NeverLoaded,
         message,
     );
-    found.caused_by(Cause::LinkAsText).help(RESTORE_LINKS);
-    Some(Finding::new(view, found))
+    diagnostic.caused_by(Cause::LinkAsText).help(RESTORE_LINKS);
+    Some(Finding::new(view, diagnostic))
 }

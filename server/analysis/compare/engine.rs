@@ -1,4 +1,7 @@
 //! The comparison engine, which finds the sections that some sides give to a group of files and others do not.
+//!
+//! A group is a set of files that have the same chain on every side. Parameters named `side` and `group` are indexes
+//! into the sides and groups of the [`Partition`].
 
 use std::cell::{OnceCell, RefCell};
 use std::cmp::Reverse;
@@ -25,16 +28,17 @@ pub enum Basis {
 /// The choice of which document a difference names when several contain the section.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Attribution {
+    /// Every document that contains the section gets a difference.
     EachDocument,
-    /// The document with the widest scope, and of those the longest.
+    /// Only the document with the widest scope gets a difference. The longest document wins a tie.
     WidestDocument,
 }
 
-/// A set of the sides that were compared, by their positions in the list that was given.
+/// A bit set of sides. Each bit is a position in the `sides` argument of [`Comparison::differences`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SideSet(u64);
 
-/// One document as one side gives it to some files.
+/// A document as one side gives it to the model for some files: its chain entry, its text and the range that is loaded.
 #[derive(Clone)]
 pub struct Delivery {
     pub entry: Entry,
@@ -54,7 +58,7 @@ pub struct Difference {
     pub holding: SideSet,
     /// The sides that do not give the sections.
     pub lacking: SideSet,
-    /// Indexes into the groups of the partition.
+    /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
 }
 
@@ -63,7 +67,7 @@ pub struct Comparison {
     pub partition: Partition,
     pub texts: Texts,
     pub basis: Basis,
-    /// The documents that each side gives, by side and class.
+    /// The documents that each side gives to the model, indexed by side and then by file class.
     received: Vec<Vec<OnceCell<Received>>>,
     /// The text of each document, keyed by the document's address. The partition keeps the documents alive.
     text_of_document: RefCell<FxHashMap<*const Document, Rc<Text>>>,
@@ -72,9 +76,11 @@ pub struct Comparison {
 /// Everything that one side gives the files of one class.
 struct Received {
     deliveries: Vec<Delivery>,
+    /// The key of each delivery, for quick membership tests.
     keys: FxHashSet<DeliveryKey>,
+    /// The loaded part of each delivery, computed on first use.
     excerpts: OnceCell<Vec<Excerpt>>,
-    /// The amount received of each section id. Only a long chain needs this index.
+    /// How much of each section the model receives, by section id. This index is built only for long chains.
     amounts: OnceCell<FxHashMap<u64, Amount>>,
 }
 
@@ -96,7 +102,7 @@ impl Delivery {
         &self.entry.document
     }
 
-    /// Returns the part of the document that the side passes on.
+    /// Returns the part of the document that the model receives.
     pub fn excerpt(&self) -> Excerpt {
         Excerpt {
             fingerprints: self.text.fingerprints().clone(),
@@ -110,7 +116,8 @@ impl Delivery {
 }
 
 impl Received {
-    /// Whether the deliveries contain at least as much of a section of `other` as `other` does.
+    /// Whether the deliveries contain at least as much of the section at index `section` of `other` as `other` itself
+    /// does. A size limit can cut a section short.
     fn holds(&self, other: &Excerpt, section: usize) -> bool {
         /// The longest chain for which searching each document is cheaper than building an index.
         const SHORT_CHAIN: usize = 16;
@@ -118,7 +125,7 @@ impl Received {
             .excerpts
             .get_or_init(|| self.deliveries.iter().map(Delivery::excerpt).collect());
         if excerpts.len() <= SHORT_CHAIN {
-            return excerpts.iter().any(|own| own.holds(other, section));
+            return excerpts.iter().any(|excerpt| excerpt.holds(other, section));
         }
         let amounts = self.amounts.get_or_init(|| {
             let mut amounts = FxHashMap::<u64, Amount>::default();
@@ -138,9 +145,9 @@ impl Received {
 
 impl Comparison {
     pub fn new(partition: Partition, texts: Texts, basis: Basis) -> Self {
-        let empty = |classes| std::iter::repeat_with(OnceCell::new).take(classes).collect();
+        let empty_cells = |class_count| std::iter::repeat_with(OnceCell::new).take(class_count).collect();
         Self {
-            received: partition.class_counts().map(empty).collect(),
+            received: partition.class_counts().map(empty_cells).collect(),
             partition,
             texts,
             basis,
@@ -154,15 +161,15 @@ impl Comparison {
     pub fn differences(&self, sides: &[usize], attribution: Attribution) -> Vec<Difference> {
         let (mut differences, mut index_by_key) = (Vec::<Difference>::new(), FxHashMap::default());
         for groups in self.groups_by_classes(sides) {
-            for found in self.differences_in_group(sides, groups[0], attribution) {
+            for difference in self.differences_in_group(sides, groups[0], attribution) {
                 let key = (
-                    found.delivery.key(),
-                    found.holding,
-                    found.lacking,
-                    found.sections.clone(),
+                    difference.delivery.key(),
+                    difference.holding,
+                    difference.lacking,
+                    difference.sections.clone(),
                 );
                 let index = *index_by_key.entry(key).or_insert(differences.len());
-                differences.extend((index == differences.len()).then_some(found));
+                differences.extend((index == differences.len()).then_some(difference));
                 differences[index].groups.extend(&groups);
             }
         }
@@ -181,13 +188,14 @@ impl Comparison {
             .is_some_and(|received| received.holds(excerpt, section))
     }
 
-    /// Returns the indexes of the delivery's sections that count in this comparison.
+    /// Returns the indexes of the delivery's sections that are compared, which depends on the [`Basis`].
     pub fn compared_sections(&self, delivery: &Delivery) -> Vec<usize> {
         let is_compared = |section: &Fingerprint| match (self.basis, section.role) {
             // A change to a rule's front matter already shows in the files that the rule applies to.
             (Basis::SameTool, Role::FrontMatter) => delivery.document().kind != Kind::Rule,
             // To a tool that does not follow it, an import is a line like any other.
             (Basis::SameTool, Role::Import) => delivery.document().imports.is_empty(),
+            // `is_rule` means that the section is instruction text.
             _ => section.is_rule(),
         };
         let excerpt = delivery.excerpt();
@@ -196,14 +204,17 @@ impl Comparison {
         compared.map(|(index, _)| index).collect()
     }
 
-    /// Combines the groups that have the same class on each of these sides, in the partition's order.
+    /// Partitions the group indexes into lists whose groups have the same file class on each of `sides`. Comparing the
+    /// first group of a list gives the result for the whole list.
     pub fn groups_by_classes(&self, sides: &[usize]) -> Vec<Vec<usize>> {
-        let (mut combined, mut numbers) = (Vec::<Vec<usize>>::new(), FxHashMap::default());
+        let (mut combined, mut index_by_classes) = (Vec::<Vec<usize>>::new(), FxHashMap::default());
         for group in 0..self.partition.groups.len() {
             let classes = sides.iter().map(|side| self.partition.class_number(*side, group));
-            let number = *numbers.entry(classes.collect::<Vec<_>>()).or_insert(combined.len());
-            combined.resize_with(combined.len().max(number + 1), Vec::new);
-            combined[number].push(group);
+            let index = *index_by_classes
+                .entry(classes.collect::<Vec<_>>())
+                .or_insert(combined.len());
+            combined.resize_with(combined.len().max(index + 1), Vec::new);
+            combined[index].push(group);
         }
         combined
     }
@@ -217,11 +228,12 @@ impl Comparison {
             ))
         };
         let present_sides: Vec<(usize, &Received, &Chain)> = sides.iter().enumerate().filter_map(with_chain).collect();
-        let (mut candidates, mut seen) = (Vec::new(), FxHashSet::default());
+        // Only a delivery that some side lacks can contain a differing section.
+        let (mut candidates, mut seen_keys) = (Vec::new(), FxHashSet::default());
         for (_, received, chain) in &present_sides {
             for delivery in &received.deliveries {
                 let key = delivery.key();
-                if present_sides.iter().any(|(_, other, _)| !other.keys.contains(&key)) && seen.insert(key) {
+                if present_sides.iter().any(|(_, other, _)| !other.keys.contains(&key)) && seen_keys.insert(key) {
                     candidates.push((chain.extent_of(&delivery.entry), delivery));
                 }
             }
@@ -230,7 +242,7 @@ impl Comparison {
 
         let (mut differences, mut seen_sections) = (Vec::<Difference>::new(), FxHashSet::default());
         for (extent, delivery) in candidates {
-            let (excerpt, key, delivery_start) = (delivery.excerpt(), delivery.key(), differences.len());
+            let (excerpt, key, first_of_delivery) = (delivery.excerpt(), delivery.key(), differences.len());
             for section in self.compared_sections(delivery) {
                 let (mut holding, mut lacking) = (SideSet::default(), SideSet::default());
                 for (position, received, _) in &present_sides {
@@ -240,16 +252,16 @@ impl Comparison {
                     }
                 }
                 let id = excerpt.fingerprints.sections[section].id;
-                let mut is_repeat =
+                let mut is_already_reported =
                     || attribution == Attribution::WidestDocument && !seen_sections.insert((id, lacking));
-                if lacking == SideSet::default() || is_repeat() {
+                if lacking == SideSet::default() || is_already_reported() {
                     continue;
                 }
-                match differences[delivery_start..]
+                match differences[first_of_delivery..]
                     .iter_mut()
-                    .find(|known| known.lacking == lacking)
+                    .find(|difference| difference.lacking == lacking)
                 {
-                    Some(known) => known.sections.push(section),
+                    Some(difference) => difference.sections.push(section),
                     None => differences.push(Difference {
                         delivery: delivery.clone(),
                         extent,
@@ -292,11 +304,12 @@ impl Comparison {
             self.texts
                 .get(source, fingerprint::reading_start(document), keeps_comments)
         };
-        // The whichrules hook gives an agent other tools' documents, so one document may be read in two ways.
+        // The whichrules hook gives an agent other tools' documents. Such a document is not cached, because its own
+        // tool and this chain's tool may treat comments differently.
         if document.tool != chain.tool {
             return read();
         }
-        let mut known = self.text_of_document.borrow_mut();
-        known.entry(Rc::as_ptr(document)).or_insert_with(read).clone()
+        let mut cache = self.text_of_document.borrow_mut();
+        cache.entry(Rc::as_ptr(document)).or_insert_with(read).clone()
     }
 }

@@ -6,6 +6,7 @@ use crate::syntax::path;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Files {
     pub count: usize,
+    /// The paths of up to [`Self::MAX_EXAMPLES`] of the files.
     pub examples: Vec<String>,
 }
 
@@ -13,11 +14,11 @@ impl Files {
     const MAX_EXAMPLES: usize = 3;
 
     /// Combines disjoint sets of files.
-    pub fn of<'a>(groups: impl Iterator<Item = &'a Self>) -> Self {
+    pub fn of<'a>(sets: impl Iterator<Item = &'a Self>) -> Self {
         let mut all = Self::default();
-        for group in groups {
-            all.count += group.count;
-            for file in &group.examples {
+        for set in sets {
+            all.count += set.count;
+            for file in &set.examples {
                 all.keep_as_example(path::parent(file), path::name(file));
             }
         }
@@ -28,6 +29,7 @@ impl Files {
     pub fn add(&mut self, folder: &str, names: &[&str]) {
         self.count += names.len();
         for name in names {
+            // The names are sorted, so once a visible file is rejected, the later names need not be tried.
             if !self.keep_as_example(folder, name) && !name.starts_with('.') {
                 break;
             }
@@ -37,6 +39,7 @@ impl Files {
     /// Keeps a file if it is among the best examples so far, and returns whether it was kept. Visible files rank before
     /// hidden ones, and then by path, so the examples do not depend on the order of the calls.
     fn keep_as_example(&mut self, folder: &str, name: &str) -> bool {
+        /// Returns the sort key of a file: whether it is hidden, its folder and its name.
         fn rank<'a>(folder: &'a str, name: &'a str) -> (bool, &'a str, &'a str) {
             (
                 name.starts_with('.') || folder.starts_with('.') || folder.contains("/."),

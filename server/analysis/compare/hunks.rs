@@ -7,7 +7,7 @@ use crate::analysis::index::fingerprint::ParsedText;
 use crate::syntax::markdown::sections::{self, Joint};
 use crate::syntax::{Span, lines};
 
-/// One line of a document, as it is written.
+/// A line of a document's source text, before any normalisation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct SourceLine {
     /// The 1-based line number.
@@ -19,20 +19,21 @@ pub struct SourceLine {
 /// A run of adjacent lines that differ: those of the first version, and those that replace them in the second.
 pub type Hunk = [Vec<SourceLine>; 2];
 
-/// A section, as its text and its index there.
+/// A reference to a section: a parsed document, and an index into its `sections`.
 pub type SectionOf<'a> = (&'a ParsedText, usize);
 
 /// A heading, a paragraph, a list item or a code block.
 struct SourceBlock {
-    /// The normalised text, and whether it starts a line of its own when paragraphs are unwrapped.
+    /// The value by which blocks are compared: the normalised text, and whether the block starts a new line once the
+    /// line breaks inside paragraphs are removed.
     key: (String, bool),
     lines: Vec<Span>,
 }
 
-/// Finds the lines that differ, ignoring paragraphs that were only rewrapped.
+/// Returns the lines that differ between two versions of a section, ignoring paragraphs that were only rewrapped.
 pub fn between(versions: [SectionOf; 2]) -> Vec<Hunk> {
-    let ids = versions.map(|(text, section)| text.fingerprints.sections[section].id_with_title);
-    if ids[0] == ids[1] {
+    let section_ids = versions.map(|(text, section)| text.fingerprints.sections[section].id_with_title);
+    if section_ids[0] == section_ids[1] {
         return Vec::new();
     }
     let blocks = versions.map(blocks_of);
@@ -53,7 +54,7 @@ pub fn between(versions: [SectionOf; 2]) -> Vec<Hunk> {
     hunks
 }
 
-/// Finds the lines that differ as they are written.
+/// Returns the lines that differ, comparing their source text with no normalisation.
 pub fn differing_lines(old: &[SourceLine], new: &[SourceLine]) -> Vec<Hunk> {
     let texts = [old, new].map(|lines| Vec::from_iter(lines.iter().map(|line| line.text.as_str())));
     let operations = lines::diff(&texts[0], &texts[1]).into_iter();
@@ -81,6 +82,7 @@ pub fn count(hunks: &[Hunk]) -> usize {
     hunks.iter().map(|[old, new]| old.len().max(new.len())).sum()
 }
 
+/// Splits a section into blocks, starting with the enclosing headings and the section's own heading.
 fn blocks_of((text, section): SectionOf) -> Vec<SourceBlock> {
     let heading = |heading: &sections::Heading| SourceBlock {
         key: (format!("# {}", heading.text), true),

@@ -1,6 +1,6 @@
-//! Pairs each section of some documents with its other version.
+//! Pairs each section in the old version of some documents with the corresponding section in the new version.
 //!
-//! Similarity only suggests which sections to show side by side. It never makes two of them equal.
+//! Similarity only decides which sections are shown side by side. Two similar sections still count as different.
 
 use std::collections::VecDeque;
 use std::hash::Hash;
@@ -18,14 +18,16 @@ const MAX_WORD_COMPARISONS: usize = 32;
 /// The old and the new version of a document. One of them may not exist.
 pub type Versions<'a> = [Option<&'a ParsedText>; 2];
 
-/// A section, by the index of its document and its own index there.
+/// The position of a section: the index of its document, and its index within that document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub document: usize,
     pub section: usize,
 }
 
-/// The partner of each section in the other version, for the old version (0) and the new one (1).
+/// The partner of each section, which is the corresponding section in the other version.
+///
+/// The table is indexed by version (0 for old, 1 for new), then by document, then by section.
 pub struct Pairs([Vec<Vec<Option<Place>>>; 2]);
 
 /// A section that is still to be paired.
@@ -38,42 +40,69 @@ struct Candidate<'a> {
 impl Pairs {
     /// Pairs the sections of `documents`, using the strongest evidence first.
     pub fn of(documents: &[Versions]) -> Self {
-        let unpaired = |version: usize| {
-            let none = |versions: &Versions| vec![None; versions[version].map_or(0, |text| text.sections.len())];
-            documents.iter().map(none).collect()
+        let empty_table = |version: usize| {
+            let no_partners = |versions: &Versions| vec![None; versions[version].map_or(0, |text| text.sections.len())];
+            documents.iter().map(no_partners).collect()
         };
-        let mut pairs = Self([unpaired(0), unpaired(1)]);
+        let mut pairs = Self([empty_table(0), empty_table(1)]);
         let accept_all = |_: Candidate, _: Candidate| true;
-        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[0])), accept_all);
-        pairs.pair_by(documents, |one| Some((one.place.document, one.ids()[1])), accept_all);
-        // Across documents only sections with text are paired, since unrelated documents often share a heading.
-        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[0]), accept_all);
-        pairs.pair_by(documents, |one| one.has_text().then(|| one.ids()[1]), accept_all);
-        pairs.pair_by(documents, |one| Some((one.place.document, one.headings())), accept_all);
-        pairs.pair_by(documents, |one| Some((one.place.document, one.body()?)), accept_all);
+        // A key that includes the document's index pairs sections only within that document.
         pairs.pair_by(
             documents,
-            |one| one.is_title().then_some(one.place.document),
+            |candidate| Some((candidate.place.document, candidate.ids()[0])),
             accept_all,
         );
-        pairs.pair_by(documents, |one| one.body(), accept_all);
-        pairs.pair_by(documents, |one| Some(one.place.document), is_similar);
-        pairs.pair_by(documents, |one| one.heading(), is_similar);
+        pairs.pair_by(
+            documents,
+            |candidate| Some((candidate.place.document, candidate.ids()[1])),
+            accept_all,
+        );
+        // Across documents only sections with text are paired, since unrelated documents often share a heading.
+        pairs.pair_by(
+            documents,
+            |candidate| candidate.has_text().then(|| candidate.ids()[0]),
+            accept_all,
+        );
+        pairs.pair_by(
+            documents,
+            |candidate| candidate.has_text().then(|| candidate.ids()[1]),
+            accept_all,
+        );
+        pairs.pair_by(
+            documents,
+            |candidate| Some((candidate.place.document, candidate.headings())),
+            accept_all,
+        );
+        pairs.pair_by(
+            documents,
+            |candidate| Some((candidate.place.document, candidate.body()?)),
+            accept_all,
+        );
+        pairs.pair_by(
+            documents,
+            |candidate| candidate.is_title().then_some(candidate.place.document),
+            accept_all,
+        );
+        pairs.pair_by(documents, |candidate| candidate.body(), accept_all);
+        pairs.pair_by(documents, |candidate| Some(candidate.place.document), is_similar);
+        pairs.pair_by(documents, |candidate| candidate.heading(), is_similar);
         pairs
     }
 
+    /// Returns the section that is paired with the one at `place` in the old (0) or new (1) `version`.
     pub fn partner(&self, version: usize, place: Place) -> Option<Place> {
         self.0[version][place.document][place.section]
     }
 
-    /// Pairs the sections with equal keys that `accepts` agrees to, in the order of the texts.
+    /// Pairs each unpaired old section with the first unpaired new section that has the same `key` and passes
+    /// `accepts`. A section whose key is `None` is skipped.
     fn pair_by<'a, Key: Eq + Hash>(
         &mut self,
         documents: &[Versions<'a>],
         key: impl Fn(Candidate<'a>) -> Option<Key>,
         accepts: impl Fn(Candidate, Candidate) -> bool,
     ) {
-        let [old, new] = [0, 1].map(|version| self.unpaired(documents, version));
+        let [old, new] = [0, 1].map(|version| self.unpaired_sections(documents, version));
         let mut new_by_key = FxHashMap::<Key, VecDeque<Candidate>>::default();
         for candidate in new.into_iter().filter(|_| !old.is_empty()) {
             if let Some(key) = key(candidate) {
@@ -93,7 +122,7 @@ impl Pairs {
         }
     }
 
-    fn unpaired<'a>(&self, documents: &[Versions<'a>], version: usize) -> Vec<Candidate<'a>> {
+    fn unpaired_sections<'a>(&self, documents: &[Versions<'a>], version: usize) -> Vec<Candidate<'a>> {
         let mut unpaired = Vec::new();
         for (document, partners) in self.0[version].iter().enumerate() {
             for section in (0..partners.len()).filter(|section| partners[*section].is_none()) {
@@ -110,17 +139,19 @@ impl<'a> Candidate<'a> {
         &self.text.sections[self.place.section]
     }
 
-    /// Returns the section's id, without and with the document's title.
+    /// Returns two hashes of the section's headings and text: without the document's title, and with it.
     fn ids(self) -> [u64; 2] {
         let fingerprint = &self.text.fingerprints.sections[self.place.section];
         [fingerprint.id, fingerprint.id_with_title]
     }
 
     fn has_text(self) -> bool {
-        self.is_rule() && !self.section().lines.is_empty()
+        self.is_instruction_text() && !self.section().lines.is_empty()
     }
 
-    fn is_rule(self) -> bool {
+    /// Whether the section is instruction text, rather than front matter, an import or a heading that only names the
+    /// file.
+    fn is_instruction_text(self) -> bool {
         self.text.fingerprints.sections[self.place.section].is_rule()
     }
 
@@ -132,7 +163,7 @@ impl<'a> Candidate<'a> {
         Some(&self.section().heading.as_ref()?.text)
     }
 
-    /// Returns the headings that identify the section, and whether it is front matter or an import.
+    /// Returns the headings that identify the section, whether it is front matter, and whether it is an import.
     ///
     /// Front matter, imports and the text above the first heading all lack headings, so only the role tells them apart.
     fn headings(self) -> (Vec<&'a str>, bool, bool) {
@@ -145,12 +176,15 @@ impl<'a> Candidate<'a> {
         )
     }
 
+    /// Returns the section's text without its heading, and without line breaks inside paragraphs.
     fn body(self) -> Option<String> {
         self.has_text().then(|| sections::unwrapped(&self.section().lines))
     }
 }
 
-/// Returns the headings that are part of a section's identity, outermost first.
+/// Returns the headings that enclose a section, outermost first, ending with its own.
+///
+/// The document's title is included only for the title's own section, and a heading that only names the file never is.
 pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections::Heading> {
     let is_identifying = |index: &usize| match text.sections[*index].role {
         Role::FileName => false,
@@ -164,10 +198,10 @@ pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections:
 }
 
 fn is_similar(one: Candidate, other: Candidate) -> bool {
-    one.is_rule() && other.is_rule() && share_most_words(one.section(), other.section())
+    one.is_instruction_text() && other.is_instruction_text() && share_most_words(one.section(), other.section())
 }
 
-/// Whether two sections have more than half of their words in common. Only the start of a long one is read.
+/// Whether two sections have more than half of their words in common. Only the start of a long section is read.
 pub fn share_most_words(one: &sections::Section, other: &sections::Section) -> bool {
     /// The number of words that are read from the start of each section.
     const MAX_WORDS: usize = 200;
@@ -187,18 +221,19 @@ pub fn share_most_words(one: &sections::Section, other: &sections::Section) -> b
 /// Only the sections in `compared` count. Returns their indexes in the old version and in the new.
 pub fn reordered(versions: [&ParsedText; 2], compared: [Vec<usize>; 2]) -> [Vec<usize>; 2] {
     let id = |version: usize, section: &usize| versions[version].fingerprints.sections[*section].id;
-    let present =
+    let ids_by_version =
         [0, 1].map(|version| FxHashSet::from_iter(compared[version].iter().map(|section| id(version, section))));
-    let common = [0, 1].map(|version| {
-        let is_in_both = |section: &&usize| present[1 - version].contains(&id(version, section));
+    let common_sections = [0, 1].map(|version| {
+        let is_in_both = |section: &&usize| ids_by_version[1 - version].contains(&id(version, section));
         Vec::from_iter(compared[version].iter().filter(is_in_both).copied())
     });
-    let [old, new] = [0, 1].map(|version| Vec::from_iter(common[version].iter().map(|section| id(version, section))));
+    let [old, new] =
+        [0, 1].map(|version| Vec::from_iter(common_sections[version].iter().map(|section| id(version, section))));
     let mut moved = [Vec::new(), Vec::new()];
     for operation in lines::diff(&old, &new) {
         if operation.tag() != DiffTag::Equal {
-            moved[0].extend(&common[0][operation.old_range()]);
-            moved[1].extend(&common[1][operation.new_range()]);
+            moved[0].extend(&common_sections[0][operation.old_range()]);
+            moved[1].extend(&common_sections[1][operation.new_range()]);
         }
     }
     moved

@@ -1,4 +1,5 @@
-//! Divides a project's files into groups that no side of a comparison tells apart.
+//! Divides a project's files into groups, so that all files of a group have the same chain on every side of a
+//! comparison. Each group then needs to be compared only once.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,11 +17,12 @@ pub struct Side<'a> {
     pub view: &'a View,
     /// The tool's file classes.
     pub file_classes: FileClasses,
-    /// Whether the side knows the files by the paths that they had before a change.
+    /// Whether the side reads the old snapshot of a change, in which renamed files have their old paths.
     pub is_before: bool,
 }
 
-/// A move of files, as the old and the new path without their common ending: `a/x.rs` to `b/x.rs` is `a` to `b`.
+/// A move of files, as the old and the new path without their common trailing segments. For example, moving `a/x.rs` to
+/// `b/x.rs` is a move from `a` to `b`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Move {
     pub from: String,
@@ -35,6 +37,7 @@ pub struct Group {
     pub files: Files,
     /// The path of one of the files, before and after the change.
     pub example: [String; 2],
+    /// How the files moved, or `None` if they kept their paths.
     pub moved: Option<Move>,
     /// Whether the files match the `scope` patterns given to [`PartitionBuilder::new`].
     pub is_in_scope: bool,
@@ -50,7 +53,7 @@ pub struct Partition {
 }
 
 impl Partition {
-    /// Divides the files of some folders for tools that all look at `view`.
+    /// Partitions the files in `folders`, with one side for each of `tools`. All sides read the snapshot `view`.
     pub fn of_tools(view: &View, tools: Vec<FileClasses>, folders: &[String]) -> Self {
         let side = |file_classes| Side {
             view,
@@ -76,12 +79,14 @@ impl Partition {
         (0..self.sides.len()).filter_map(move |side| self.class(side, group))
     }
 
+    /// Returns the combined files of the groups with these indexes.
     pub fn files_of(&self, groups: impl IntoIterator<Item = usize>) -> Files {
         let distinct: BTreeSet<usize> = groups.into_iter().collect();
         let files = distinct.into_iter().map(|group| &self.groups[group].files);
         Files::of(files.filter(|files| files.count > 0))
     }
 
+    /// Returns the index of the file class that [`Self::class`] returns.
     pub(super) fn class_number(&self, side: usize, group: usize) -> Option<usize> {
         self.groups[group].classes[side].filter(|class| self.sides[side].0.answers_for(*class))
     }
@@ -104,6 +109,7 @@ pub struct PartitionBuilder<'a> {
     group_by_key: FxHashMap<GroupKey, usize>,
 }
 
+/// The properties that all files of a group share. See the fields of [`Group`].
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct GroupKey {
     classes: Vec<Option<usize>>,
@@ -128,6 +134,8 @@ impl<'a> PartitionBuilder<'a> {
         let names: Vec<&str> = listing.files().collect();
         let runs: Vec<Vec<Run>> = self.sides.iter_mut().map(|side| side.runs(folder, &names)).collect();
         let (mut start, mut key) = (0, GroupKey::default());
+        // Each iteration takes the longest stretch of names that share a class on every side, and that are all inside
+        // or all outside the scope.
         while start < names.len() {
             let current_runs = runs
                 .iter()
@@ -139,19 +147,19 @@ impl<'a> PartitionBuilder<'a> {
             let end = end.unwrap_or(shortest_run_end);
             key.classes.clear();
             key.classes.extend(current_runs.map(|run| Some(run.class)));
-            self.group(&key, || [(); 2].map(|()| path::join(folder, names[start])))
+            self.files_of_group(&key, || [(); 2].map(|()| path::join(folder, names[start])))
                 .add(folder, &names[start..end]);
             start = end;
         }
     }
 
-    /// Adds the files of both snapshots of a change. A renamed file is one file.
+    /// Adds the files of both snapshots of a change. A renamed file is added once, with both of its paths.
     pub fn add_changes(&mut self, changes: &Changes) {
         let (before, after) = (&changes.before, &changes.after);
         let trees = [before.tree(), after.tree()];
         let rename_targets: BTreeSet<&str> = changes.renames.values().map(String::as_str).collect();
-        let only_after = trees[1].folders.iter().filter(|folder| !trees[0].has(folder));
-        for folder in trees[0].folders.iter().chain(only_after) {
+        let added_folders = trees[1].folders.iter().filter(|folder| !trees[0].has(folder));
+        for folder in trees[0].folders.iter().chain(added_folders) {
             let [old, new] = [(before, &trees[0]), (after, &trees[1])].map(|(view, tree)| {
                 if tree.has(folder) {
                     view.list(folder)
@@ -163,17 +171,23 @@ impl<'a> PartitionBuilder<'a> {
                 self.add_folder(after, folder);
                 continue;
             }
-            let mut unpaired: BTreeMap<&str, Vec<Option<usize>>> =
-                new.files().zip(self.classes(false, folder, new.files())).collect();
-            for (name, old_classes) in old.files().zip(self.classes(true, folder, old.files())) {
+            let mut unmatched_new_files: BTreeMap<&str, Vec<Option<usize>>> = new
+                .files()
+                .zip(self.classes_in_snapshot(/* is_before */ false, folder, new.files()))
+                .collect();
+            for (name, old_classes) in
+                old.files()
+                    .zip(self.classes_in_snapshot(/* is_before */ true, folder, old.files()))
+            {
                 let file = path::join(folder, name);
                 let renamed = changes.renames.get(&file).filter(|new| trees[1].has(path::parent(new)));
                 let (new_classes, moved) = match renamed {
                     Some(new) => (
-                        self.classes(false, path::parent(new), [path::name(new)]).pop(),
+                        self.classes_in_snapshot(/* is_before */ false, path::parent(new), [path::name(new)])
+                            .pop(),
                         Some(Move::between(&file, new, after)),
                     ),
-                    None => (unpaired.remove(name), None),
+                    None => (unmatched_new_files.remove(name), None),
                 };
                 let mut classes = old_classes;
                 for (class, new) in classes.iter_mut().zip(new_classes.unwrap_or_default()) {
@@ -181,7 +195,7 @@ impl<'a> PartitionBuilder<'a> {
                 }
                 self.add_file(classes, moved, [&file, renamed.unwrap_or(&file)]);
             }
-            for (name, classes) in unpaired {
+            for (name, classes) in unmatched_new_files {
                 let file = path::join(folder, name);
                 if !rename_targets.contains(file.as_str()) {
                     self.add_file(classes, None, [&file, &file]);
@@ -190,7 +204,7 @@ impl<'a> PartitionBuilder<'a> {
         }
     }
 
-    /// Adds a path that does not exist, as a group of its own that counts no file. Returns the group's index.
+    /// Adds a hypothetical file, as a group of its own with a file count of 0. Returns the group's index.
     pub fn add_made_up(&mut self, file: &str) -> usize {
         let class = |side: &mut Side| Some(side.runs(path::parent(file), &[path::name(file)]).pop()?.class);
         self.groups.push(Group {
@@ -214,8 +228,10 @@ impl<'a> PartitionBuilder<'a> {
         }
     }
 
-    /// Returns the class of each name on the sides of one snapshot, with `None` for the other sides.
-    fn classes<'n>(
+    /// Returns the file class of each of `names` on each side, indexed by name and then by side.
+    ///
+    /// `is_before` selects the old or the new snapshot. The sides that read the other snapshot get `None`.
+    fn classes_in_snapshot<'n>(
         &mut self,
         is_before: bool,
         folder: &str,
@@ -223,12 +239,12 @@ impl<'a> PartitionBuilder<'a> {
     ) -> Vec<Vec<Option<usize>>> {
         let names: Vec<&str> = names.into_iter().collect();
         let mut classes = vec![vec![None; self.sides.len()]; names.len()];
-        for (number, side) in self.sides.iter_mut().enumerate() {
+        for (side_index, side) in self.sides.iter_mut().enumerate() {
             let mut start = 0;
             let runs = (side.is_before == is_before).then(|| side.runs(folder, &names));
             for run in runs.into_iter().flatten() {
-                for of_file in &mut classes[start..run.end] {
-                    of_file[number] = Some(run.class);
+                for classes_of_file in &mut classes[start..run.end] {
+                    classes_of_file[side_index] = Some(run.class);
                 }
                 start = run.end;
             }
@@ -236,6 +252,7 @@ impl<'a> PartitionBuilder<'a> {
         classes
     }
 
+    /// Adds a file to its group. `paths` are the file's old path and its new one.
     fn add_file(&mut self, classes: Vec<Option<usize>>, moved: Option<Move>, paths: [&String; 2]) {
         let (folder, name) = (path::parent(paths[1]), path::name(paths[1]));
         let key = GroupKey {
@@ -243,7 +260,8 @@ impl<'a> PartitionBuilder<'a> {
             moved,
             is_in_scope: self.is_in_scope(folder, name),
         };
-        self.group(&key, || paths.map(String::clone)).add(folder, &[name]);
+        self.files_of_group(&key, || paths.map(String::clone))
+            .add(folder, &[name]);
     }
 
     fn is_in_scope(&self, folder: &str, name: &str) -> bool {
@@ -252,8 +270,8 @@ impl<'a> PartitionBuilder<'a> {
     }
 
     /// Returns the files of the group with this key, and creates the group if it is new.
-    fn group(&mut self, key: &GroupKey, example: impl FnOnce() -> [String; 2]) -> &mut Files {
-        let number = self.group_by_key.get(key).copied().unwrap_or_else(|| {
+    fn files_of_group(&mut self, key: &GroupKey, example: impl FnOnce() -> [String; 2]) -> &mut Files {
+        let index = self.group_by_key.get(key).copied().unwrap_or_else(|| {
             self.group_by_key.insert(key.clone(), self.groups.len());
             self.groups.push(Group {
                 files: Files::default(),
@@ -264,7 +282,7 @@ impl<'a> PartitionBuilder<'a> {
             });
             self.groups.len() - 1
         });
-        &mut self.groups[number].files
+        &mut self.groups[index].files
     }
 }
 

@@ -12,25 +12,25 @@ use crate::testing::{MDC, RULE, Sample, scoped, seeded};
 use crate::tools;
 
 /// Returns the old and the new lines that `diff` shows for an edit of `CLAUDE.md`.
-fn shown(before: &str, after: &str) -> Vec<(Vec<String>, Vec<String>)> {
+fn changed_lines(before: &str, after: &str) -> Vec<(Vec<String>, Vec<String>)> {
     let [before, after] = [before, after].map(|text| Sample::of("claude").file("CLAUDE.md", text));
     let changes = diff::diff(&before.changes_to(&after, &BTreeMap::new())).by_section;
-    let lines = |change: &diff::Change| {
-        let side = |side: usize| {
+    let old_and_new_lines = |change: &diff::Change| {
+        let lines_of_version = |version: usize| {
             change
                 .hunks
                 .iter()
-                .flat_map(|hunk| &hunk[side])
+                .flat_map(|hunk| &hunk[version])
                 .map(|line| line.text.clone())
                 .collect()
         };
-        (side(0), side(1))
+        (lines_of_version(0), lines_of_version(1))
     };
-    changes.iter().map(lines).collect()
+    changes.iter().map(old_and_new_lines).collect()
 }
 
 #[test]
-fn context_order_nesting_emphasis_and_code_all_count() {
+fn edits_to_headings_order_nesting_emphasis_and_code_are_changes() {
     for (before, after) in [
         (
             "## Never\n- Push.\n- A.\n## Always\n- B.\n",
@@ -51,14 +51,14 @@ fn context_order_nesting_emphasis_and_code_all_count() {
         ("| a | b |\n|---|---|\n| 1 | 2 |\n", "| a | b |\n|---|---|\n| 2 | 1 |\n"),
         ("See [it](a.md).\n", "See [it](b.md).\n"),
     ] {
-        assert!(!shown(before, after).is_empty(), "{before:?} to {after:?}");
+        assert!(!changed_lines(before, after).is_empty(), "{before:?} to {after:?}");
     }
 }
 
 #[test]
-fn only_the_listed_differences_do_not_count() {
+fn reformatting_is_not_a_change() {
     let text = "# CLAUDE.md\n\n## Style\n\n- One long\n  line.\n\nSee [it](docs/a.md).\n";
-    for same in [
+    for reformatted in [
         text.replace('\n', "\r\n"),
         text.replace('\n', " \n"),
         text.replace("\n\n", "\n\n\n"),
@@ -68,14 +68,14 @@ fn only_the_listed_differences_do_not_count() {
         text.replace("docs/", "./docs/"),
         text.replace("# CLAUDE.md\n\n", ""),
     ] {
-        assert_eq!(shown(text, &same), [], "{same:?}");
+        assert_eq!(changed_lines(text, &reformatted), [], "{reformatted:?}");
     }
 }
 
 #[test]
 fn an_edit_shows_the_old_line_and_the_new_one() {
     assert_eq!(
-        shown(
+        changed_lines(
             "## Tests\n- Use jest.\n- Be quick.\n",
             "## Tests\n- Use vitest.\n- Be quick.\n"
         ),
@@ -84,7 +84,7 @@ fn an_edit_shows_the_old_line_and_the_new_one() {
 }
 
 #[test]
-fn a_renamed_file_is_compared_with_itself_and_a_new_one_with_nothing() {
+fn a_moved_file_loses_a_rule_only_if_the_move_is_known_as_a_rename() {
     let before = Sample::of("claude")
         .file(RULE, scoped(&["database/**"]))
         .files("database/a.sql database/b.sql");
@@ -103,7 +103,7 @@ fn a_renamed_file_is_compared_with_itself_and_a_new_one_with_nothing() {
 }
 
 #[test]
-fn a_budget_that_cuts_a_section_loses_it() {
+fn a_section_cut_by_a_size_limit_is_lost() {
     let before = Sample::of("codex").file("AGENTS.md", "- one\n- two\n");
     let after = before.clone().file(".codex/config.toml", "project_doc_max_bytes = 6");
     assert!(diff::diff(&before.changes_to(&after, &BTreeMap::new())).has_loss());
@@ -116,14 +116,15 @@ fn any_number_of_tools_are_compared_at_once() {
     let sides = ["claude", "cursor", "codex"].map(|id| FileClasses::everywhere(tools::by_id(id).unwrap()));
     let partition = Partition::of_tools(&view, sides.into(), &view.tree().folders);
     let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
-    let mut lacking = BTreeMap::new();
+    let mut lacking_sides_by_file = BTreeMap::new();
     for difference in comparison.differences(&[0, 1, 2], Attribution::WidestDocument) {
         for file in comparison.partition.files_of(difference.groups).examples {
-            lacking.insert(file, [0, 1, 2].map(|side| difference.lacking.has(side)));
+            lacking_sides_by_file.insert(file, [0, 1, 2].map(|side| difference.lacking.has(side)));
         }
     }
     assert_eq!(
-        Vec::from_iter(lacking),
+        // Each array says whether Claude Code, Cursor and Codex lack the rule for the file.
+        Vec::from_iter(lacking_sides_by_file),
         [
             ("a.ts".into(), [false, false, true]),
             ("src/b.ts".into(), [false, true, true])
@@ -135,7 +136,7 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn a_snapshot_compared_with_itself_gives_nothing(sample in any_project()) {
+    fn a_snapshot_compared_with_itself_has_no_changes(sample in any_project()) {
         let changes = diff::diff(&sample.changes_to(&sample.clone(), &BTreeMap::new())).by_section;
         prop_assert!(changes.is_empty(), "{changes:?}");
     }

@@ -14,6 +14,7 @@ use crate::syntax::markdown::sections::Options;
 
 /// The two snapshots of a comparison, which may be the same one.
 struct Snapshots {
+    /// The old snapshot and the new one.
     views: [Rc<View>; 2],
     /// Maps a renamed file's old path to its new one.
     renames: BTreeMap<String, String>,
@@ -22,7 +23,7 @@ struct Snapshots {
 /// An interner that holds one [`Text`] for each distinct text.
 pub struct Texts {
     snapshots: Rc<Snapshots>,
-    /// The texts seen so far, by the file's newest path.
+    /// The texts seen so far, by [`Text::file`].
     texts_by_file: RefCell<FxHashMap<RealPath, Vec<Rc<Text>>>>,
     /// The number of texts so far, which becomes the [`Text::number`] of the next one.
     count: Cell<usize>,
@@ -30,14 +31,16 @@ pub struct Texts {
 
 /// One version of a file, parsed from one start offset, either with or without its comments.
 pub struct Text {
-    /// A number that no other text of the comparison has.
+    /// An id that is unique among the texts of the comparison.
     pub number: usize,
-    /// The file's newest path.
+    /// The file's path, which for a renamed file is the path after the rename.
     pub file: RealPath,
     /// The path that the text's links are relative to.
     link_base: RealPath,
     source: Rc<Source>,
+    /// The byte offset at which parsing starts.
     start: usize,
+    /// Whether HTML comments count as text.
     keeps_comments: bool,
     snapshots: Rc<Snapshots>,
     fingerprints: OnceCell<Rc<Fingerprints>>,
@@ -54,6 +57,7 @@ impl Texts {
         }
     }
 
+    /// Returns the old snapshot if `is_before` is set, and otherwise the new one.
     pub fn view(&self, is_before: bool) -> &Rc<View> {
         &self.snapshots.views[usize::from(!is_before)]
     }
@@ -88,6 +92,7 @@ impl Texts {
 }
 
 impl Text {
+    /// Returns the hashes that identify the text's sections.
     pub fn fingerprints(&self) -> &Rc<Fingerprints> {
         self.fingerprints.get_or_init(|| {
             let [before, after] = &self.snapshots.views;

@@ -7,30 +7,32 @@ use crate::syntax::{Span, closest, limits, lines};
 /// The word that starts an ignore comment.
 const KEYWORD: &str = "whichrules-ignore";
 
-/// Whether a comment on the line of `offset`, or alone on the line above, silences a code.
+/// Whether an ignore comment silences `code` at `offset`. The comment must be on the same line, or alone on the line
+/// above.
 ///
-/// A comment that names no code covers all codes. Other words are treated as a reason, unless one is a misspelt code.
+/// A comment that names no code silences all codes. Words that are not codes are taken as the author's explanation. A
+/// misspelt code counts as naming a code, so that a typo does not silence everything.
 pub fn silences(text: &str, offset: usize, code: Code) -> bool {
     let finding_line = lines::line_at(text, offset);
-    let before = text[..finding_line.start]
+    let text_above = text[..finding_line.start]
         .strip_suffix("\r\n")
         .or_else(|| text[..finding_line.start].strip_suffix(['\n', '\r']));
     let stands_alone = |line: &Span| {
         let line = text[line.clone()].trim_start();
         line.starts_with("<!--") || line.starts_with("# whichrules")
     };
-    let above = before
-        .map(|before| lines::line_at(text, before.len()))
+    let line_above = text_above
+        .map(|text_above| lines::line_at(text, text_above.len()))
         .filter(stands_alone);
     let silences_code = |words: Vec<Span>| {
         let mut words = words.into_iter().map(|word| &text[word]);
-        let names_a_code = |word: &str| Code::from_name(word).is_some() || meant_code(word).is_some();
+        let names_a_code = |word: &str| Code::from_name(word).is_some() || intended_code(word).is_some();
         words.clone().any(|word| word == code.name()) || !words.any(names_a_code)
     };
-    above
+    line_above
         .into_iter()
         .chain([finding_line])
-        .filter_map(|line| words_in(text, line))
+        .filter_map(|line| comment_words(text, line))
         .any(silences_code)
 }
 
@@ -40,26 +42,29 @@ pub fn misspellings(document: &Document) -> Vec<Diagnostic> {
     if !text.contains(KEYWORD) {
         return Vec::new();
     }
-    let comments = lines::lines(text, 0..text.len()).filter_map(|line| words_in(text, line.span));
+    let comments = lines::lines(text, 0..text.len()).filter_map(|line| comment_words(text, line.span));
     let warning = |word: Span| {
-        let (written, meant) = (code(&text[word.clone()]), meant_code(&text[word.clone()])?);
-        let message = Message::new(format!("{written} silences nothing"), "there is no such code");
-        let fix = Fix::replace(format!("Change to {}", code(meant)), word.clone(), meant);
-        let mut found = Diagnostic::new(
+        let (misspelt_code, intended) = (code(&text[word.clone()]), intended_code(&text[word.clone()])?);
+        let message = Message::new(format!("{misspelt_code} silences nothing"), "there is no such code");
+        let fix = Fix::replace(format!("Change to {}", code(intended)), word.clone(), intended);
+        let mut diagnostic = Diagnostic::new(
             (&document.real).into(),
             word,
             Severity::Warning,
             Code::InvalidConfig,
             message,
         );
-        found.help(format!("write {}", code(meant))).fix(fix.certain_if(false));
-        Some(found)
+        // The correction is a guess, so the fix is not marked as certain.
+        diagnostic
+            .help(format!("write {}", code(intended)))
+            .fix(fix.certain_if(false));
+        Some(diagnostic)
     };
     comments.flatten().filter_map(warning).take(limits::FINDINGS).collect()
 }
 
-/// Returns the words of the ignore comment on a line, if there is one.
-fn words_in(text: &str, line: Span) -> Option<Vec<Span>> {
+/// Returns the spans of the words after [`KEYWORD`], if the line has an ignore comment.
+fn comment_words(text: &str, line: Span) -> Option<Vec<Span>> {
     let (before, after) = text[line.clone()].split_once(KEYWORD)?;
     if !before.trim_end().ends_with("<!--") && !before.trim_end().ends_with('#') {
         return None;
@@ -73,9 +78,11 @@ fn words_in(text: &str, line: Span) -> Option<Vec<Span>> {
     Some(after.split("-->").next()?.split([' ', ',', ':']).map(word).collect())
 }
 
-/// The code that a word is a misspelling of.
-fn meant_code(word: &str) -> Option<&'static str> {
-    let meant = closest(word, Code::ALL.iter().map(|code| code.name())).filter(|meant| *meant != word)?;
-    // A one-word code, such as `cycle`, is only two edits away from many ordinary words.
-    (meant.contains('-') || strsim::osa_distance(&word.to_lowercase(), meant) <= 1).then_some(meant)
+/// Returns the name of the diagnostic code that `word` is a misspelling of, if any.
+fn intended_code(word: &str) -> Option<&'static str> {
+    let closest_code =
+        closest(word, Code::ALL.iter().map(|code| code.name())).filter(|closest_code| *closest_code != word)?;
+    // A one-word code, such as `cycle`, is only two edits away from many ordinary words, so it must be within one edit.
+    (closest_code.contains('-') || strsim::osa_distance(&word.to_lowercase(), closest_code) <= 1)
+        .then_some(closest_code)
 }

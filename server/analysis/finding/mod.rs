@@ -10,14 +10,15 @@ use crate::model::{Diagnostic, RealPath, Severity};
 use crate::syntax::CURLY_QUOTES;
 use crate::tools;
 
-/// One problem that a check reported. It is recomputed whenever its file's text changes.
+/// A problem that a check reported, with the user's configuration applied. It is recomputed whenever its file's text
+/// changes.
 #[derive(Clone, PartialEq)]
 pub struct Finding {
     pub diagnostic: Diagnostic,
     /// The real path of the finding's file. Only findings in the same file are merged.
     pub file: RealPath,
     /// The severity to show, or `None` if the user turned the finding off.
-    shown_as: Option<Severity>,
+    display_severity: Option<Severity>,
 }
 
 impl Finding {
@@ -29,20 +30,23 @@ impl Finding {
             (diagnostic.span, diagnostic.fix) = (0..0, None);
         }
         let is_off = config.excludes(&diagnostic.path) || is_silenced(view, &diagnostic);
-        let shown_as = config.severity(&diagnostic).filter(|_| !is_off);
+        let display_severity = config.severity(&diagnostic).filter(|_| !is_off);
         add_curly_quote_help(view, &mut diagnostic);
         Rc::new(Self {
             file: view.real_path(&diagnostic.path),
             diagnostic,
-            shown_as,
+            display_severity,
         })
     }
 
     pub fn is_shown(&self) -> bool {
-        self.shown_as.is_some()
+        self.display_severity.is_some()
     }
 
-    /// Returns a key that findings of one cause share. A problem in the text has one key, whichever link led to it.
+    /// Returns a key that findings with the same cause share.
+    ///
+    /// A finding with a span is about the file's text, so its key is the same whichever symbolic link led to the file.
+    /// A finding without a span is about the path, so its key includes the path.
     fn merge_key(&self) -> impl Ord {
         let Diagnostic {
             path,
@@ -57,15 +61,17 @@ impl Finding {
     }
 }
 
-/// Merges the shown findings that share a cause, and sorts them by path and position.
-/// Each result names every affected tool, and is reported on the file itself rather than a link if it was seen there.
+/// Merges the findings that share a cause, drops those that are turned off, and sorts the rest by path and position.
+///
+/// Each result names every affected tool. If a problem was found both in a file and through a symbolic link to it, the
+/// result is reported on the file.
 pub fn merge<'a>(findings: impl IntoIterator<Item = &'a Rc<Finding>>) -> Vec<Diagnostic> {
     let mut findings: Vec<&Finding> = findings.into_iter().map(Rc::as_ref).collect();
     let is_link = |finding: &Finding| !finding.diagnostic.path.is(&finding.file);
     findings.sort_by(|a, b| a.merge_key().cmp(&b.merge_key()).then(is_link(a).cmp(&is_link(b))));
     let mut merged = Vec::new();
     for same_cause in findings.chunk_by(|a, b| a.merge_key() == b.merge_key()) {
-        let Some(severity) = same_cause[0].shown_as else {
+        let Some(severity) = same_cause[0].display_severity else {
             continue;
         };
         let mut diagnostic = Diagnostic {
@@ -79,13 +85,22 @@ pub fn merge<'a>(findings: impl IntoIterator<Item = &'a Rc<Finding>>) -> Vec<Dia
         }
         merged.push(diagnostic);
     }
-    let position_key = |found: &Diagnostic| (found.span.start, found.span.end, found.code, found.severity);
-    let first_tool = |found: &Diagnostic| found.tools.first().map(|tool| tools::rank(tool));
-    merged.sort_by(|a, b| (&a.path, position_key(a), first_tool(a)).cmp(&(&b.path, position_key(b), first_tool(b))));
+    let position_key = |diagnostic: &Diagnostic| {
+        (
+            diagnostic.span.start,
+            diagnostic.span.end,
+            diagnostic.code,
+            diagnostic.severity,
+        )
+    };
+    let first_tool_rank = |diagnostic: &Diagnostic| diagnostic.tools.first().map(|tool| tools::rank(tool));
+    merged.sort_by(|a, b| {
+        (&a.path, position_key(a), first_tool_rank(a)).cmp(&(&b.path, position_key(b), first_tool_rank(b)))
+    });
     merged
 }
 
-/// Adds help to an error at a curly quote. These look like straight quotes, so the error is baffling without it.
+/// Adds help to an error at a curly quote. Curly quotes look like straight ones, so the error alone is confusing.
 fn add_curly_quote_help(view: &View, diagnostic: &mut Diagnostic) {
     let is_at_curly_quote = || {
         view.text(&diagnostic.path).is_some_and(|source| {

@@ -1,5 +1,10 @@
-//! Finds dead patterns, which match no file. Most are for file types that the project lacks, and get a hint.
-//! A missing folder or moved files get a warning, and a rule with no matching pattern at all gets an info.
+//! Finds dead patterns, which match no file.
+//!
+//! Most dead patterns are for file types that the project lacks, and are reported as hints. The severity is a warning
+//! if the pattern's folder is missing or its files have moved, and info if none of a rule's patterns matches.
+//!
+//! A [`LonePattern`] is a single pattern together with its base folder, which can be matched without its document. A
+//! suspect is a pattern for which a quick search found no match.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -18,10 +23,10 @@ use crate::syntax::{limits, path};
 /// Returns the findings for the document's patterns that match no file.
 pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     let suspects = suspects_of(view, document);
-    let dead = suspects
+    let dead_patterns = suspects
         .iter()
         .filter(|(_, lone_pattern)| !matches_any_file(view, lone_pattern));
-    let (mut found, dead): (Vec<_>, Vec<_>) = dead
+    let (mut findings, dead_patterns): (Vec<_>, Vec<_>) = dead_patterns
         .filter_map(|(pattern, lone_pattern)| Some((report(view, document, pattern)?, (pattern, lone_pattern))))
         .unzip();
     let patterns: Vec<_> = document
@@ -30,31 +35,36 @@ pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
         .into_iter()
         .flat_map(|patterns| patterns.selecting())
         .collect();
-    // Files that git ignores may exist after a build.
-    let may_be_built =
+    // Files that git ignores may exist after a build. Each `*` is replaced by an arbitrary name to get a path to test.
+    let may_match_build_output =
         |pattern: &&Pattern| view.is_ignored(&path::join(document.scope.folder(), &pattern.text.replace('*', "any")));
-    let governs_nothing = found.len() == patterns.len()
-        && found.iter().all(|found| found.severity == Severity::Hint)
-        && !patterns.iter().any(may_be_built);
-    for (finding, (pattern, lone_pattern)) in found.iter_mut().zip(dead) {
+    let governs_nothing = findings.len() == patterns.len()
+        && findings.iter().all(|finding| finding.severity == Severity::Hint)
+        && !patterns.iter().any(may_match_build_output);
+    for (finding, (pattern, lone_pattern)) in findings.iter_mut().zip(dead_patterns) {
         // Patterns for file types that the project lacks are common, so git is not asked whether their files moved.
         if governs_nothing || pattern.text.trim_start_matches("**/").contains('/') {
             warn_if_moved(view, document, lone_pattern, finding);
         }
     }
-    let governs_nothing = governs_nothing && found.iter().all(|found| found.severity == Severity::Hint);
-    if let Some(first) = found.first_mut().filter(|_| governs_nothing) {
+    let governs_nothing = governs_nothing && findings.iter().all(|finding| finding.severity == Severity::Hint);
+    if let Some(first) = findings.first_mut().filter(|_| governs_nothing) {
         first.severity = Severity::Info;
         first.message = format!("{}, so this rule governs nothing", first.message).into();
     }
-    found
+    findings
 }
 
 /// Raises the finding to a warning if the pattern's files have moved out of the rule's scope.
 fn warn_if_moved(view: &View, document: &Document, pattern: &LonePattern, finding: &mut Diagnostic) {
     let is_governed = |file: &str| {
-        let inner = path::relative(document.scope.folder(), file);
-        inner.is_some_and(|inner| document.scope.patterns().is_some_and(|all| all.find(inner).is_some()))
+        let relative_path = path::relative(document.scope.folder(), file);
+        relative_path.is_some_and(|relative_path| {
+            document
+                .scope
+                .patterns()
+                .is_some_and(|patterns| patterns.find(relative_path).is_some())
+        })
     };
     let mut moved = view.moved_files(|old| pattern.matches(old));
     if let Some((old, new)) = moved.find(|(_, new)| !is_governed(new)) {
@@ -63,17 +73,20 @@ fn warn_if_moved(view: &View, document: &Document, pattern: &LonePattern, findin
     }
 }
 
-/// Returns the document's patterns that should match a file and have no finding that explains why they do not.
+/// Returns the document's patterns that are expected to match a file.
+///
+/// This leaves out negated patterns, patterns that already have a finding about their syntax, and all patterns of a
+/// document that is borrowed from another tool.
 pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
     let Scope::Patterns { patterns, .. } = &document.scope else {
         return Vec::new();
     };
     let is_explained = |pattern: &Pattern| {
-        let mut about_it = document
+        let mut overlapping = document
             .diagnostics
             .iter()
-            .filter(|found| found.span.start < pattern.span.end && pattern.span.start < found.span.end);
-        about_it.any(|found| matches!(found.code, Code::UnsupportedGlob | Code::MisreadValue))
+            .filter(|diagnostic| diagnostic.span.start < pattern.span.end && pattern.span.start < diagnostic.span.end);
+        overlapping.any(|diagnostic| matches!(diagnostic.code, Code::UnsupportedGlob | Code::MisreadValue))
     };
     let checked = patterns
         .selecting()
@@ -97,13 +110,13 @@ fn find_suspects(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern
     const MOST_FOLDERS_TRIED: usize = 16;
     let tree = view.tree();
     let has_nearby_match = |pattern: &Pattern, lone_pattern: &LonePattern| {
-        let start_folder = path::join(&lone_pattern.base, &pattern.stem);
+        let prefix_folder = path::join(&lone_pattern.base, &pattern.stem);
         let has_match = |folder: &str| {
             view.list(folder)
                 .files()
                 .any(|name| lone_pattern.matches(&path::join(folder, name)))
         };
-        !start_folder.is_empty() && tree.below(&start_folder).take(MOST_FOLDERS_TRIED).any(has_match)
+        !prefix_folder.is_empty() && tree.below(&prefix_folder).take(MOST_FOLDERS_TRIED).any(has_match)
     };
     let suspects = checked_patterns(document)
         .into_iter()
@@ -115,8 +128,9 @@ fn find_suspects(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern
 
 /// The distinct suspect patterns of the whole project.
 struct Suspects {
-    /// The number of each pattern in `index`.
-    numbers: FxHashMap<LonePattern, usize>,
+    /// The position of each pattern in `index`.
+    positions: FxHashMap<LonePattern, usize>,
+    /// A matcher that tests a path against all the patterns at once.
     index: PatternIndex,
 }
 
@@ -137,35 +151,38 @@ fn suspects_in(view: &View, folder: &str) -> Vec<LonePattern> {
     suspects
 }
 
+/// Collects the suspects of every folder. The unused parameter is the key that `View::memo` passes to every query.
 fn all_suspects(view: &View, _: &str) -> Suspects {
-    let (mut numbers, mut distinct) = (FxHashMap::default(), Vec::new());
+    let (mut positions, mut distinct) = (FxHashMap::default(), Vec::new());
     for folder in inventory::populated_folders(view).iter() {
         for suspect in view.memo_steady(folder, suspects_in).iter() {
-            if !numbers.contains_key(suspect) {
-                numbers.insert(suspect.clone(), distinct.len());
+            if !positions.contains_key(suspect) {
+                positions.insert(suspect.clone(), distinct.len());
                 distinct.push(suspect.clone());
             }
         }
     }
     Suspects {
-        numbers,
+        positions,
         index: pattern_matches::index_of(&distinct),
     }
 }
 
-/// Returns the numbers of the suspects that match a file in this batch of folders.
+/// Returns the positions of the suspects that match a file in a batch, which is a run of consecutive folders of the
+/// walk.
 fn matched_in(view: &View, batch: &str) -> Vec<usize> {
-    let (suspects, mut first) = (view.memo("", all_suspects), BTreeMap::new());
+    let (suspects, mut first_matches) = (view.memo("", all_suspects), BTreeMap::new());
     for folder in view.tree().batch(batch) {
-        pattern_matches::add_first_matches(view, &suspects.index, folder, &mut first);
+        pattern_matches::add_first_matches(view, &suspects.index, folder, &mut first_matches);
     }
-    first.into_keys().collect()
+    first_matches.into_keys().collect()
 }
 
+/// Returns the positions of the suspects that match a file anywhere in the project.
 fn matched_suspects(view: &View) -> FxHashSet<usize> {
     let (suspects, mut matched) = (view.memo("", all_suspects), FxHashSet::default());
     for batch in view.tree().batches() {
-        if matched.len() == suspects.numbers.len() {
+        if matched.len() == suspects.positions.len() {
             break;
         }
         matched.extend(view.memo_steady(batch, matched_in).iter());
@@ -177,9 +194,9 @@ fn matched_suspects(view: &View) -> FxHashSet<usize> {
 fn has_match_by_suspect(view: &View, _: &str) -> FxHashMap<LonePattern, bool> {
     let matched = matched_suspects(view);
     view.memo("", all_suspects)
-        .numbers
+        .positions
         .iter()
-        .map(|(suspect, number)| (suspect.clone(), matched.contains(number)))
+        .map(|(suspect, position)| (suspect.clone(), matched.contains(position)))
         .collect()
 }
 
@@ -200,6 +217,7 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
         return None;
     }
     let alternatives = expand_braces(&pattern.text, limits::PATTERNS).unwrap_or_default();
+    // Returns the folder before the first wildcard, such as `src/a` for `src/a/*.ts`.
     let literal_folder = |text: &String| {
         path::follow(
             "",
@@ -207,11 +225,11 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
         )
     };
     let folders: Vec<String> = alternatives.iter().filter_map(literal_folder).collect();
-    let from_root = |folder: &str| path::join(document.scope.folder(), folder);
+    let path_from_root = |folder: &str| path::join(document.scope.folder(), folder);
     // The contents of a folder that the directory walk skips are unknown.
     if folders
         .iter()
-        .any(|folder| view.is_folder(&from_root(folder)) && !tree.has(&from_root(folder)))
+        .any(|folder| view.is_folder(&path_from_root(folder)) && !tree.has(&path_from_root(folder)))
     {
         return None;
     }
@@ -223,12 +241,12 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
         } else {
             folder.to_owned()
         };
-        let anchored = from_root(&folder).to_lowercase();
+        let lowercase_path = path_from_root(&folder).to_lowercase();
         let is_same = |other: &str| {
             if matches_at_any_depth {
                 path::ends_with_segments(other, &folder)
             } else {
-                ignores_case && other == anchored
+                ignores_case && other == lowercase_path
             }
         };
         tree.named(path::name(&folder)).any(|other| {
@@ -240,8 +258,8 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
         })
     };
     let is_missing = |folder: &String| {
-        !view.is_folder(&from_root(folder))
-            && !view.is_ignored(&path::join(&from_root(folder), "any"))
+        !view.is_folder(&path_from_root(folder))
+            && !view.is_ignored(&path::join(&path_from_root(folder), "any"))
             && !exists_in_other_case_or_depth(folder)
     };
     let no_match_message = format!("{} matches no file", code(&pattern.text));
@@ -249,7 +267,7 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
         Some(folder) => {
             let message = format!(
                 "{no_match_message}: there is no folder {}",
-                code(&path::show_folder(&from_root(folder)))
+                code(&path::show_folder(&path_from_root(folder)))
             );
             let mut warning = document.finding(Severity::Warning, Code::DeadGlob, pattern.span.clone(), message);
             warning.help("follow the folder to its new place, or remove the pattern");

@@ -13,12 +13,12 @@ use crate::model::{Diagnostic, Document, LeftOut, Status};
 
 /// Returns the findings for a document's patterns that match no file, and for its stale references.
 pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
-    // The paths in a user's own document refer to whichever project it is read in.
+    // A personal document is read in every project, so its paths cannot be checked against any one project.
     if !can_be_read(document) || personal::is_users_folder(view) {
         return Vec::new();
     }
     let mut found = globs::dead(view, document);
-    let stale = stale_in(view, document);
+    let stale = stale_references(view, document);
     found.extend(stale.iter().map(|finding| Diagnostic {
         tools: vec![document.tool],
         ..finding.clone()
@@ -26,17 +26,19 @@ pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     found
 }
 
-/// Returns a document's stale references.
+/// Returns the findings for a document's broken links and stale paths.
 ///
-/// In a skill, paths in code spans mostly name files that it will create, so only its links are checked.
-fn stale_in(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
+/// Only links are checked in a skill, a command or a sub-agent, which are the documents that have `metadata`. Their
+/// code spans mostly name files that the agent is to create.
+fn stale_references(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
     match document.metadata {
         Some(_) => view.memo(&document.path, references::broken_links),
         None => view.memo(&document.path, references::stale),
     }
 }
 
-/// Whether the document is instructions or a catalog item whose text can reach the model, automatically or on request.
+/// Whether the document's text can reach the model, automatically or on request. A catalog item that is borrowed from
+/// another tool's folder is skipped, because it is checked for the tool that owns it.
 fn can_be_read(document: &Document) -> bool {
     (document.kind.is_instructions() || document.metadata.is_some() && !document.is_borrowed)
         && matches!(

@@ -1,5 +1,7 @@
 //! Checks the links and file paths in a document's body. Most of this code suppresses false positives, which would
 //! otherwise be nine findings in ten.
+//!
+//! A relative reference may start from several base folders. `readings` returns the path that it names from each base.
 
 use crate::db::{Lookalike, ReadError, View};
 use crate::model::words::{self, code};
@@ -15,7 +17,7 @@ const PLACEHOLDERS: &[&str] = &[
 
 /// Returns the findings for the broken links and stale paths in `file`.
 ///
-/// They are put on the file that symbolic links resolve to, so that each problem is reported once.
+/// The findings are reported on the file that symbolic links resolve to, so that each problem is reported once.
 pub fn stale(view: &View, file: &str) -> Vec<Diagnostic> {
     stale_among(view, file, |_| true)
 }
@@ -30,6 +32,7 @@ pub fn broken_links(view: &View, file: &str) -> Vec<Diagnostic> {
     }
 }
 
+/// Returns the findings for the references in `file` that pass `is_checked`.
 fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> Vec<Diagnostic> {
     let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
         return Vec::new();
@@ -38,22 +41,25 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
     if references.is_empty() {
         return Vec::new();
     }
-    let bases = bases(file, &source);
+    let bases = base_folders(file, &source);
     let finding_for = |Reference { text, span, is_link }| {
-        let (severity, code, message, missing) = if is_link {
+        let (severity, code, message, missing_path) = if is_link {
             check_link(view, &bases, &text, is_in_example(&source.text, &span))?
         } else {
             check_path(view, &bases, &text).filter(|_| !is_to_be_created(&source.text, &span))?
         };
         let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
-        finding.caused_by(Cause::Missing(missing.as_str().into()));
-        match readings(&bases, &missing).iter().find_map(|old| view.moved_to(old)) {
+        finding.caused_by(Cause::Missing(missing_path.as_str().into()));
+        match readings(&bases, &missing_path)
+            .iter()
+            .find_map(|old| view.moved_to(old))
+        {
             Some(new) => {
                 finding.severity = Severity::Warning;
                 finding.help(format!("it moved to {}", words::code(&new)))
             }
             None => finding.help(
-                same_name_hint(view, &missing)
+                same_name_hint(view, &missing_path)
                     .unwrap_or_else(|| "update it, or silence it with `<!-- whichrules-ignore -->`".into()),
             ),
         };
@@ -72,7 +78,7 @@ pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
     let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
         return Vec::new();
     };
-    let bases = bases(file, &source);
+    let bases = base_folders(file, &source);
     let links = markdown::references(&source.text, front_matter::body_start(&source.text))
         .into_iter()
         .filter(|reference| reference.is_link);
@@ -89,21 +95,26 @@ pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
 }
 
 fn is_markdown(file: &str) -> bool {
-    path::extension(file)
-        .is_none_or(|extension| ["md", "mdc"].iter().any(|known| known.eq_ignore_ascii_case(extension)))
+    path::extension(file).is_none_or(|extension| {
+        ["md", "mdc"]
+            .iter()
+            .any(|markdown_extension| markdown_extension.eq_ignore_ascii_case(extension))
+    })
 }
 
 /// Returns the folders that a reference may be relative to. For a symbolic link, its target's folder counts too.
-fn bases(file: &str, source: &Source) -> Vec<String> {
+fn base_folders(file: &str, source: &Source) -> Vec<String> {
     let mut bases = bases_of(file).to_vec();
     bases.insert(1, path::parent(&source.real).to_owned());
     bases.dedup();
     bases
 }
 
-/// Whether any of the paths that a reference could mean may exist. A path behind a link that leaves the project is
-/// assumed to exist.
-fn may_be_valid(view: &View, readings: &[String]) -> bool {
+/// Whether any of the paths that a reference could mean may exist.
+///
+/// A path is assumed to exist if it cannot be checked: it is behind a link that leaves the project, ignored by git,
+/// inside an empty folder, or left out by a sparse checkout.
+fn may_be_valid(view: &View, candidate_paths: &[String]) -> bool {
     let may_exist = |target: &String| {
         !matches!(
             view.locate(target),
@@ -114,10 +125,10 @@ fn may_be_valid(view: &View, readings: &[String]) -> bool {
     let is_in_empty_folder = |target: &String| {
         path::lineage(path::parent(target))
             .skip(1)
-            .any(|f| view.is_folder(f) && view.list(f).iter().next().is_none())
+            .any(|folder| view.is_folder(folder) && view.list(folder).iter().next().is_none())
     };
-    readings.iter().any(may_exist)
-        || readings
+    candidate_paths.iter().any(may_exist)
+        || candidate_paths
             .iter()
             .any(|target| view.is_ignored(target) || is_in_empty_folder(target) || view.is_unfetched(target))
 }
@@ -125,21 +136,27 @@ fn may_be_valid(view: &View, readings: &[String]) -> bool {
 /// A finding's severity, code and message, and the missing path.
 type StaleReference = (Severity, Code, String, String);
 
+/// Returns the problem with a Markdown link, if its target is missing.
 fn check_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<StaleReference> {
     let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
-    let readings = readings(bases, &target);
-    // A `$` may be part of a route's name, or start a variable.
-    if target.contains('$') || path::follow(&bases[0], &target).is_none() || may_be_valid(view, &readings) {
+    let candidate_paths = readings(bases, &target);
+    // A target with a `$` is skipped, because it may be a web route such as `$id.tsx` or contain a variable. So is a
+    // target outside the project.
+    if target.contains('$') || path::follow(&bases[0], &target).is_none() || may_be_valid(view, &candidate_paths) {
         return None;
     }
     // A target with no extension may be a page of a website.
-    let is_surely_a_file =
-        (path::extension(&target).is_some() || !target.starts_with('/')) && !is_example(&target) && !is_in_example;
-    let message = match readings.iter().find_map(|reading| view.lookalike(reading)) {
+    let is_surely_a_file = (path::extension(&target).is_some() || !target.starts_with('/'))
+        && !looks_like_placeholder(&target)
+        && !is_in_example;
+    let message = match candidate_paths.iter().find_map(|candidate| view.lookalike(candidate)) {
         Some(Lookalike { path, systems }) => {
             format!("This link works only on {systems}: the file is spelled {}", code(&path))
         }
-        None => format!("This link leads nowhere: there is no {}", code(readings.first()?)),
+        None => format!(
+            "This link leads nowhere: there is no {}",
+            code(candidate_paths.first()?)
+        ),
     };
     Some((
         if is_surely_a_file {
@@ -153,36 +170,43 @@ fn check_link(view: &View, bases: &[String], link: &str, is_in_example: bool) ->
     ))
 }
 
+/// Returns the problem with an inline code span, if it looks like the path of a file that is missing.
 fn check_path(view: &View, bases: &[String], code_span: &str) -> Option<StaleReference> {
-    let written = code_span.split_once([':', '#']).map_or(code_span, |(file, _)| file);
-    let (first_folder, _) = written
+    let written_path = code_span.split_once([':', '#']).map_or(code_span, |(file, _)| file);
+    let (first_folder, _) = written_path
         .split_once('/')
         .filter(|(first_folder, _)| !first_folder.is_empty() && !first_folder.starts_with('.'))?;
-    let extension = path::extension(written)?;
-    let looks_like_a_path = written.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
+    let extension = path::extension(written_path)?;
+    let looks_like_a_path = written_path.chars().all(|c| c.is_alphanumeric() || "/._-+".contains(c))
         && !code_span.contains(' ')
-        && !written.contains("..")
+        && !written_path.contains("..")
         && extension.len() <= 8
         && extension.starts_with(|c: char| c.is_ascii_lowercase())
         && extension.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
-    if !looks_like_a_path || bases.iter().any(|base| view.has(&path::join(base, written))) {
+    if !looks_like_a_path || bases.iter().any(|base| view.has(&path::join(base, written_path))) {
         return None;
     }
     // Asking git is slow, so first check that some folder has a file of that name.
     let has_moved = |base: &str| {
-        !view.folders_holding(path::name(written)).is_empty() && view.moved_to(&path::join(base, written)).is_some()
+        !view.folders_holding(path::name(written_path)).is_empty()
+            && view.moved_to(&path::join(base, written_path)).is_some()
     };
-    let readings: Vec<_> = bases
+    let candidate_paths: Vec<_> = bases
         .iter()
         .filter(|base| view.is_folder(&path::join(base, first_folder)) || has_moved(base))
-        .map(|base| path::join(base, written))
+        .map(|base| path::join(base, written_path))
         .collect();
-    if readings.is_empty() || may_be_valid(view, &readings) || is_tail_of_a_path(view, written) {
+    if candidate_paths.is_empty()
+        || may_be_valid(view, &candidate_paths)
+        || is_suffix_of_existing_path(view, written_path)
+    {
         return None;
     }
-    let has_folder =
-        path::depth(path::parent(written)) >= 2 && readings.iter().any(|reading| view.is_folder(path::parent(reading)));
-    let severity = if has_folder && !is_example(path::name(written)) {
+    let is_in_existing_subfolder = path::depth(path::parent(written_path)) >= 2
+        && candidate_paths
+            .iter()
+            .any(|candidate| view.is_folder(path::parent(candidate)));
+    let severity = if is_in_existing_subfolder && !looks_like_placeholder(path::name(written_path)) {
         Severity::Warning
     } else {
         Severity::Hint
@@ -190,31 +214,41 @@ fn check_path(view: &View, bases: &[String], code_span: &str) -> Option<StaleRef
     Some((
         severity,
         Code::StalePath,
-        format!("The agent is pointed to a file that does not exist: {}", code(written)),
-        written.into(),
+        format!(
+            "The agent is pointed to a file that does not exist: {}",
+            code(written_path)
+        ),
+        written_path.into(),
     ))
 }
 
-fn is_example(reference: &str) -> bool {
+/// Whether a path looks like a placeholder, such as `path/to/file.ts` or `MyComponent.tsx`.
+fn looks_like_placeholder(reference: &str) -> bool {
     let name = path::name(reference);
     let first_word = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let first_camel_case_word = first_word
         .char_indices()
         .skip(1)
         .find(|(_, c)| c.is_uppercase())
-        .map_or(first_word, |(at, _)| &first_word[..at]);
+        .map_or(first_word, |(offset, _)| &first_word[..offset]);
     reference.contains("path/to")
         || first_word.ends_with("Name")
-        || [first_word, first_camel_case_word]
-            .iter()
-            .any(|word| PLACEHOLDERS.iter().any(|known| known.eq_ignore_ascii_case(word)))
+        || [first_word, first_camel_case_word].iter().any(|word| {
+            PLACEHOLDERS
+                .iter()
+                .any(|placeholder| placeholder.eq_ignore_ascii_case(word))
+        })
 }
 
 /// Whether the text before `span` on the same line introduces it as an example.
 fn is_in_example(text: &str, span: &Span) -> bool {
     // Look only at the nearest part of a very long line, or each of its links would scan the whole line.
-    let near = &text[text.floor_char_boundary(span.start.saturating_sub(limits::PATTERN_BYTES))..span.start];
-    let before = near.rsplit(['\n', '\r']).next().unwrap_or_default().to_lowercase();
+    let preceding_text = &text[text.floor_char_boundary(span.start.saturating_sub(limits::PATTERN_BYTES))..span.start];
+    let before = preceding_text
+        .rsplit(['\n', '\r'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
     let before = before.replace(['*', '_'], "");
     before.contains("example:") || before.contains("examples:")
 }
@@ -226,11 +260,11 @@ fn is_to_be_created(text: &str, span: &Span) -> bool {
         .any(|part| part.eq_ignore_ascii_case("create"))
 }
 
-/// Whether the path of some existing file ends with `tail`.
-fn is_tail_of_a_path(view: &View, tail: &str) -> bool {
-    view.folders_holding(path::name(tail))
+/// Whether the path of some existing file ends with `suffix`.
+fn is_suffix_of_existing_path(view: &View, suffix: &str) -> bool {
+    view.folders_holding(path::name(suffix))
         .iter()
-        .any(|folder| path::ends_with_segments(folder, path::parent(tail)))
+        .any(|folder| path::ends_with_segments(folder, path::parent(suffix)))
 }
 
 /// Returns help that names the file with the same name as the missing one, if there is exactly one.

@@ -1,4 +1,4 @@
-//! Tests for dead patterns and stale references.
+//! Tests for patterns that match no file, and for links and paths to missing files.
 
 use crate::testing::{NONE, Sample, scoped};
 
@@ -12,12 +12,12 @@ fn project(tool: &'static str) -> Sample {
 
 #[test]
 fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
-    let with = |tool, file: &str, pattern| {
+    let severity_and_code = |tool, file: &str, pattern| {
         let sample = project(tool).file(file, scoped(&[pattern]));
         sample
             .diagnostics()
             .iter()
-            .map(|found| format!("{} {}", found.severity.name(), found.code.name()))
+            .map(|diagnostic| format!("{} {}", diagnostic.severity.name(), diagnostic.code.name()))
             .collect::<String>()
     };
     for (pattern, expected) in [
@@ -31,10 +31,17 @@ fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
         ("dist/**", "hint dead-glob"),
         ("./gone/**", "warning unsupported-glob"),
     ] {
-        assert_eq!(with("elowen", ".elowen/rules/m.md", pattern), expected, "{pattern}");
+        assert_eq!(
+            severity_and_code("elowen", ".elowen/rules/m.md", pattern),
+            expected,
+            "{pattern}"
+        );
     }
-    let spare = project("elowen").file(".elowen/rules/m.md", scoped(&["src/**", "src/**/*.jsx"]));
-    assert_eq!(spare.hints(), ["hint dead-glob .elowen/rules/m.md:4 'src/**/*.jsx'"]);
+    let with_one_live_pattern = project("elowen").file(".elowen/rules/m.md", scoped(&["src/**", "src/**/*.jsx"]));
+    assert_eq!(
+        with_one_live_pattern.hints(),
+        ["hint dead-glob .elowen/rules/m.md:4 'src/**/*.jsx'"]
+    );
     for (pattern, expected) in [
         ("engine/**", ""),
         ("SRC/util/*", ""),
@@ -42,12 +49,16 @@ fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
         ("{gone,src}/*/*.ts", ""),
         ("gone/**", "warning dead-glob"),
     ] {
-        assert_eq!(with("claude", ".claude/rules/r.md", pattern), expected, "{pattern}");
+        assert_eq!(
+            severity_and_code("claude", ".claude/rules/r.md", pattern),
+            expected,
+            "{pattern}"
+        );
     }
 }
 
 #[test]
-fn references_that_resolve_or_are_no_paths_get_silence() {
+fn valid_references_and_non_paths_are_not_reported() {
     let body = "[a](../docs/a%20b.md#x) [b](/src/util/a.ts) [c](src/util/) [d](https://example.com/x.md) [e](#top) [f]({{url}}) [g](dist/x.js) \
         [h](mdc:lib/util/a.ts) [i](url) [j](../../out.md) `engine/lock.ts` `src/engine/lock.ts:12` `src/util/x.log` `src/util/<name>.ts` \
         `next/server.js` `try/catch` `src/util/*.rs` `src/util/MyThing.ts` Create `src/util/product.ts`\n\n```\n[x](gone.md) `src/util/gone.ts`\n```\n";
@@ -84,18 +95,18 @@ fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
 }
 
 #[test]
-fn a_comment_of_version_1_silences_what_it_did() {
-    let problems = |words: &str, gap: &str| {
-        let text = format!("<!-- whichrules-ignore {words} -->\n{gap}[a](a.md)\n");
+fn an_ignore_comment_with_drift_or_free_text_silences_only_the_next_line() {
+    let problems = |comment_words: &str, separator: &str| {
+        let text = format!("<!-- whichrules-ignore {comment_words} -->\n{separator}[a](a.md)\n");
         Sample::of("claude").file("CLAUDE.md", text).problems()
     };
-    for words in [
+    for comment_words in [
         "drift",
         "drift from the old layout",
         "drift broken-link",
         "a third-party page",
     ] {
-        assert_eq!(problems(words, ""), NONE, "{words}");
+        assert_eq!(problems(comment_words, ""), NONE, "{comment_words}");
     }
     assert_eq!(problems("drift", "\n"), ["warning broken-link CLAUDE.md:3 a.md"]);
 }
@@ -111,7 +122,7 @@ fn a_link_in_an_example_is_a_hint() {
 }
 
 #[test]
-fn a_gitignore_in_another_encoding_still_counts() {
+fn a_gitignore_that_is_not_utf8_still_applies() {
     let sample = Sample::default().file(".gitignore", b"# d\xe9pendances\nnode_modules/\n");
     assert_eq!(sample.link("node_modules/a/AGENTS.md", "gone").problems(), NONE);
 }

@@ -1,4 +1,8 @@
 //! Explains why text that is in both snapshots applies to different files after a change.
+//!
+//! A `version` is 0 for the old snapshot and 1 for the new one, so `1 - version` is the other snapshot. A group is a
+//! set of files that have the same chain on every side of the comparison. A delivery is a document as one side gives it
+//! to the model for a group's files.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -18,10 +22,10 @@ use crate::syntax::{limits, path};
 pub enum Cause {
     /// The files moved. The move with the most files comes first.
     Moved(Vec<Move>),
-    /// This document imports the text in one snapshot only, or is itself loaded in only one.
+    /// The document at this path imports the text in only one snapshot, or is itself loaded in only one.
     Import(NamedPath),
-    /// The text is not delivered in one of the two snapshots, because of `why`. `holder` is the file that has the text
-    /// in that snapshot, if it is another file.
+    /// In one of the two snapshots the agent does not load the text, and `why` gives the reason. If the text is in a
+    /// different file in that snapshot, `holder` is that file.
     Absent { holder: Option<RealPath>, why: Absence },
     /// The section has the same text, but a different position in its document.
     Reordered,
@@ -33,6 +37,7 @@ impl Cause {
     /// Fills in the moves of a [`Cause::Moved`], once its groups of files are known.
     pub(super) fn with_moves_of<'a>(self, groups: impl Iterator<Item = &'a Group>) -> Self {
         let Self::Moved(_) = self else { return self };
+        // For each move: the number of files, and the first group that moved in this way.
         let mut by_move = BTreeMap::<&Move, (usize, &Group)>::new();
         for group in groups {
             if let Some(moved) = &group.moved {
@@ -40,16 +45,17 @@ impl Cause {
             }
         }
         let mut moves: Vec<_> = by_move.into_iter().collect();
-        moves.sort_by_key(|(_, (files, _))| Reverse(*files));
-        let describe = |(moved, (files, group)): (&Move, (usize, &Group))| match group.example.clone() {
-            [from, to] if files == 1 && !moved.is_whole => Move {
+        moves.sort_by_key(|(_, (file_count, _))| Reverse(*file_count));
+        // If a single file left a folder that still exists, name the file rather than the folder.
+        let move_to_report = |(moved, (file_count, group)): (&Move, (usize, &Group))| match group.example.clone() {
+            [from, to] if file_count == 1 && !moved.is_whole => Move {
                 from,
                 to,
                 is_whole: true,
             },
             _ => moved.clone(),
         };
-        Self::Moved(moves.into_iter().map(describe).collect())
+        Self::Moved(moves.into_iter().map(move_to_report).collect())
     }
 }
 
@@ -80,36 +86,43 @@ impl<'a> Causes<'a> {
 
     /// Returns the causes of a difference, each with the groups for which it holds.
     ///
-    /// `version` is the snapshot that delivers the text. `holder` is the newest path of the file that has the text in
-    /// the other snapshot.
+    /// `version` is the snapshot in which the agent loads the text. `file_with_text` is the file that has the text in
+    /// the other snapshot, by its path after any rename.
     pub fn of(
         &mut self,
         difference: &Difference,
         version: usize,
-        holder: &RealPath,
+        file_with_text: &RealPath,
         groups: &[usize],
     ) -> Vec<(Cause, Vec<usize>)> {
-        let is_in_same_file = *holder == difference.delivery.text.file;
-        let old_path = self.old_paths.get(holder.as_str()).filter(|_| version == 1);
-        let holder = &old_path.map_or_else(|| holder.clone(), |old| RealPath::resolved(old));
-        let (moved, others): (Vec<usize>, Vec<usize>) = groups
+        let is_in_same_file = *file_with_text == difference.delivery.text.file;
+        let old_path = self.old_paths.get(file_with_text.as_str()).filter(|_| version == 1);
+        let file_with_text = &old_path.map_or_else(|| file_with_text.clone(), |old| RealPath::resolved(old));
+        let (moved_groups, other_groups): (Vec<usize>, Vec<usize>) = groups
             .iter()
-            .partition(|group| self.is_due_to_move(version, **group, holder));
-        let mut causes = Vec::from_iter((!moved.is_empty()).then_some((Cause::Moved(Vec::new()), moved)));
-        if let Some(&group) = others.first() {
-            let key = (version, difference.delivery.document().real.clone(), holder.clone());
+            .partition(|group| self.is_due_to_move(version, **group, file_with_text));
+        let mut causes = Vec::from_iter((!moved_groups.is_empty()).then_some((Cause::Moved(Vec::new()), moved_groups)));
+        if let Some(&group) = other_groups.first() {
+            let key = (
+                version,
+                difference.delivery.document().real.clone(),
+                file_with_text.clone(),
+            );
             let cause = match self.cause_cache.get(&key) {
-                Some(known) => known.clone(),
-                None => self.cause_other_than_move(&difference.delivery, version, group, holder, is_in_same_file),
+                Some(cached) => cached.clone(),
+                None => {
+                    self.cause_other_than_move(&difference.delivery, version, group, file_with_text, is_in_same_file)
+                }
             };
             self.cause_cache.insert(key, cause.clone());
-            causes.push((cause, others));
+            causes.push((cause, other_groups));
         }
         causes
     }
 
-    fn is_due_to_move(&mut self, version: usize, number: usize, holder: &RealPath) -> bool {
-        let group = &self.revisions.comparison.partition.groups[number];
+    /// Whether the group's files moved, and the other snapshot would load `file_with_text` for them had they not.
+    fn is_due_to_move(&mut self, version: usize, group_index: usize, file_with_text: &RealPath) -> bool {
+        let group = &self.revisions.comparison.partition.groups[group_index];
         let documents = || {
             let chain = chain_for(
                 self.revisions.view(1 - version),
@@ -125,9 +138,9 @@ impl<'a> Causes<'a> {
         group.moved.is_some()
             && self
                 .documents_if_unmoved
-                .entry((version, number))
+                .entry((version, group_index))
                 .or_insert_with(documents)
-                .contains(holder)
+                .contains(file_with_text)
     }
 
     fn cause_other_than_move(
@@ -135,28 +148,32 @@ impl<'a> Causes<'a> {
         delivery: &Delivery,
         version: usize,
         group: usize,
-        holder: &RealPath,
+        file_with_text: &RealPath,
         is_in_same_file: bool,
     ) -> Cause {
-        let (revisions, other) = (self.revisions, 1 - version);
-        let Some(class) = revisions.comparison.partition.class(self.agent.sides[other], group) else {
+        let (revisions, other_version) = (self.revisions, 1 - version);
+        let Some(class) = revisions
+            .comparison
+            .partition
+            .class(self.agent.sides[other_version], group)
+        else {
             return Cause::Absent {
                 holder: None,
                 why: Absence::Unread,
             };
         };
-        let file = &revisions.comparison.partition.groups[group].example[other];
+        let file = &revisions.comparison.partition.groups[group].example[other_version];
         // Keep the deeper start folder of the two snapshots, since a user who started the agent in the document's
         // folder would still start it there.
         let delivering_class = revisions.comparison.partition.class(self.agent.sides[version], group);
-        let from = delivering_class.map_or(&class.from, |own| (&own.from).max(&class.from));
-        let from = Some(from.as_str()).filter(|from| path::contains(from, file));
-        let why = revisions.readings(other).absence_from(
-            revisions.view(other),
+        let start_folder = delivering_class.map_or(&class.from, |delivering| (&delivering.from).max(&class.from));
+        let start_folder = Some(start_folder.as_str()).filter(|start_folder| path::contains(start_folder, file));
+        let why = revisions.readings(other_version).absence_from(
+            revisions.view(other_version),
             self.agent.loader,
-            holder,
+            file_with_text,
             file,
-            from.unwrap_or(&class.from),
+            start_folder.unwrap_or(&class.from),
         );
         match (&delivery.entry.reason, why) {
             (Reason::Import { importer, .. }, Absence::Unread) if is_in_same_file => Cause::Import(
@@ -164,25 +181,30 @@ impl<'a> Causes<'a> {
                     .unwrap_or(importer.path.clone()),
             ),
             (_, why) => Cause::Absent {
-                holder: (!is_in_same_file).then(|| holder.clone()),
+                holder: (!is_in_same_file).then(|| file_with_text.clone()),
                 why,
             },
         }
     }
 
-    /// Returns the document whose import is the cause, going outwards past importers that only one snapshot loads.
+    /// Returns the document whose import explains the change.
+    ///
+    /// The search starts at `importer`. While the current document is itself imported and is missing from the other
+    /// snapshot's chain, the search moves to the document that imports it.
     fn responsible_importer(&self, importer: &RealPath, version: usize, group: usize) -> Option<NamedPath> {
-        let find = |version: usize, file: &RealPath| {
+        let find_delivery = |version: usize, file: &RealPath| {
             let deliveries = self.revisions.comparison.deliveries(self.agent.sides[version], group);
             deliveries.iter().find(|delivery| delivery.document().real == *file)
         };
-        let next = |importer: &&Delivery| match &importer.entry.reason {
-            Reason::Import { importer: outer, .. } if find(1 - version, &importer.document().real).is_none() => {
-                find(version, &outer.real)
+        let outer_importer = |importer: &&Delivery| match &importer.entry.reason {
+            Reason::Import { importer: outer, .. }
+                if find_delivery(1 - version, &importer.document().real).is_none() =>
+            {
+                find_delivery(version, &outer.real)
             }
             _ => None,
         };
-        let importers = std::iter::successors(find(version, importer), next).take(limits::LINK_HOPS);
+        let importers = std::iter::successors(find_delivery(version, importer), outer_importer).take(limits::LINK_HOPS);
         Some(importers.last()?.document().path.clone())
     }
 }

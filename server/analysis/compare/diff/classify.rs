@@ -1,4 +1,8 @@
 //! Classifies each differing section by whether its text changed, or only the files that it applies to.
+//!
+//! A `version` is 0 for the old snapshot and 1 for the new one, so `1 - version` is the other snapshot. A section's
+//! partner is the corresponding section in the other snapshot. A group is a set of files that have the same chain on
+//! every side of the comparison. A delivery is a document as one side gives it to the model for a group's files.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -28,9 +32,9 @@ pub struct SectionChange {
     pub section: usize,
     /// The snapshot that delivers the section: 0 for the old one, 1 for the new one.
     pub version: usize,
-    /// The section's version in the other snapshot, if it has one.
+    /// The corresponding section in the other snapshot, if there is one.
     pub(super) partner: Option<SectionRef>,
-    /// Indexes into the groups of the partition.
+    /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
     pub cause: Option<Cause>,
 }
@@ -49,7 +53,8 @@ impl Revisions<'_> {
     ///
     /// A section that moves to another document and applies to the same files is not a change.
     pub fn section_changes(&self) -> Vec<SectionChange> {
-        // One `Versions` for texts without comments, and one for texts with them.
+        // Sections are paired separately for tools that drop HTML comments (index 0) and tools that keep them (index
+        // 1).
         let versions = [OnceCell::new(), OnceCell::new()];
         let mut changes = Vec::new();
         for (agent_index, agent) in self.agents.iter().enumerate() {
@@ -74,7 +79,9 @@ struct Classifier<'a, 'v> {
     revisions: &'a Revisions<'a>,
     agent: &'a Agent,
     agent_index: usize,
+    /// Whether HTML comments count as text for this agent.
     keeps_comments: bool,
+    /// The pairing of old sections with new ones. It is computed on first use, and shared between agents.
     versions: &'v OnceCell<Versions<'a>>,
     changes: Vec<SectionChange>,
 }
@@ -89,6 +96,8 @@ impl<'a, 'v> Classifier<'a, 'v> {
                 self.classify(&difference, &mut causes);
             }
         }
+        // Sort the groups by whether their files exist in both snapshots. A group that exists in only one is stored
+        // with the version of that snapshot.
         let (mut in_both_snapshots, mut in_one_snapshot) = (Vec::new(), Vec::new());
         for mut groups in comparison.groups_by_classes(&self.agent.sides) {
             groups.retain(|group| self.is_agent_detected(*group));
@@ -112,6 +121,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
             .get_or_init(|| Versions::new(self.revisions, self.keeps_comments))
     }
 
+    /// Records each section of a difference as added, removed, edited, lost or gained.
     fn classify(&mut self, difference: &Difference, causes: &mut Causes) {
         let (delivery, version) = (&difference.delivery, usize::from(difference.holding.has(1)));
         let (versions, tool) = (self.versions(), self.agent.loader.tool());
@@ -120,64 +130,64 @@ impl<'a, 'v> Classifier<'a, 'v> {
             let partner = versions.partner(version, &current);
             // If the text moved to several documents, prefer one that this tool reads.
             let is_unread_copy = |partner: &SectionRef| {
-                let readings = self.revisions.readings(1 - version);
+                let documents_by_file = self.revisions.readings(1 - version);
                 partner.text.file != current.text.file
                     && current.is_same_as(partner)
-                    && readings.by(tool, &partner.text.file).is_none()
+                    && documents_by_file.by(tool, &partner.text.file).is_none()
             };
-            let holder = partner
+            let identical_section = partner
                 .as_ref()
                 .is_none_or(is_unread_copy)
                 .then(|| versions.holder(1 - version, &current, tool));
-            let Some(partner) = holder.flatten().or(partner) else {
+            let Some(partner) = identical_section.flatten().or(partner) else {
                 let kind = [Kind::Removed, Kind::Added][version];
-                self.add(kind, delivery, section, version, None, difference.groups.clone());
+                self.record_change(kind, delivery, section, version, None, difference.groups.clone());
                 continue;
             };
             let is_edit = |group: &usize| {
                 !current.is_same_as(&partner)
-                    && self.delivers(1 - version, *group, &partner)
-                    && (version == 1 || !self.cuts_old_line(*group, delivery, section, &partner))
+                    && self.receives_section(1 - version, *group, &partner)
+                    && (version == 1 || !self.pushes_old_line_past_limit(*group, delivery, section, &partner))
             };
-            let (edited, lost_or_gained): (Vec<usize>, Vec<usize>) =
+            let (edited_groups, lost_or_gained_groups): (Vec<usize>, Vec<usize>) =
                 difference.groups.iter().copied().partition(is_edit);
-            self.add(Kind::Edited, delivery, section, version, Some(&partner), edited);
-            for (cause, groups) in causes.of(difference, version, &partner.text.file, &lost_or_gained) {
+            self.record_change(Kind::Edited, delivery, section, version, Some(&partner), edited_groups);
+            for (cause, groups) in causes.of(difference, version, &partner.text.file, &lost_or_gained_groups) {
                 let kind = [Kind::Lost, Kind::Gained][version];
-                if let Some(change) = self.add(kind, delivery, section, version, Some(&partner), groups) {
+                if let Some(change) = self.record_change(kind, delivery, section, version, Some(&partner), groups) {
                     change.cause = Some(cause);
                 }
             }
         }
     }
 
-    /// Whether the agent gets some of a section for a group's files, in one snapshot.
-    fn delivers(&self, version: usize, group: usize, section: &SectionRef) -> bool {
-        let start = Excerpt {
+    /// Whether, in the snapshot `version`, the agent gets at least the first byte of a section for a group's files.
+    fn receives_section(&self, version: usize, group: usize, section: &SectionRef) -> bool {
+        let up_to_first_byte = Excerpt {
             fingerprints: section.text.fingerprints().clone(),
             span: 0..section.text.fingerprints().sections[section.section].span().start + 1,
         };
         let comparison = &self.revisions.comparison;
-        comparison.holds(self.agent.sides[version], group, &start, section.section)
+        comparison.holds(self.agent.sides[version], group, &up_to_first_byte, section.section)
     }
 
-    /// Whether a line that the agent received is past its size limit in the section's new version.
-    fn cuts_old_line(&self, group: usize, old: &Delivery, section: usize, new: &SectionRef) -> bool {
+    /// Whether an edit pushes a line that the agent used to receive past the tool's size limit. Such an edit is a loss.
+    fn pushes_old_line_past_limit(&self, group: usize, old: &Delivery, section: usize, new: &SectionRef) -> bool {
         let deliveries = self.revisions.comparison.deliveries(self.agent.sides[1], group);
-        let is_cut =
+        let is_truncated =
             |delivery: &&Delivery| delivery.entry.loaded_bytes.is_some() && Rc::ptr_eq(&delivery.text, &new.text);
-        let Some(cut) = deliveries.iter().find(is_cut) else {
+        let Some(truncated) = deliveries.iter().find(is_truncated) else {
             return false;
         };
-        let (old_end, new_end) = (old.excerpt().span.end, cut.excerpt().span.end);
+        let (old_end, new_end) = (old.excerpt().span.end, truncated.excerpt().span.end);
         let old_lines = old.text.parsed().sections[section].lines.iter();
         let mut received_lines: FxHashSet<&str> = old_lines
             .filter(|line| line.span.end <= old_end)
             .map(|line| &*line.text)
             .collect();
-        let (kept, past_limit): (Vec<_>, Vec<_>) =
+        let (within_limit, past_limit): (Vec<_>, Vec<_>) =
             (new.text.parsed().sections[new.section].lines.iter()).partition(|line| line.span.end <= new_end);
-        for line in kept {
+        for line in within_limit {
             received_lines.remove(&*line.text);
         }
         past_limit.iter().any(|line| received_lines.contains(&*line.text))
@@ -186,39 +196,43 @@ impl<'a, 'v> Classifier<'a, 'v> {
     /// Adds the sections of an edited document that only changed their order.
     fn add_reordered(&mut self, in_both_snapshots: &[Vec<usize>]) {
         let comparison = &self.revisions.comparison;
-        let mut edited = BTreeMap::<[usize; 2], ([&Delivery; 2], Vec<usize>)>::new();
+        // For each edited document, by the ids of its old and new text: both deliveries, and the groups that get them.
+        let mut edited_documents = BTreeMap::<[usize; 2], ([&Delivery; 2], Vec<usize>)>::new();
         for groups in in_both_snapshots {
             let [old, new] = self.agent.sides.map(|side| comparison.deliveries(side, groups[0]));
             let old: FxHashMap<&RealPath, &Delivery> = old.iter().map(|old| (&old.text.file, old)).collect();
             for new in new {
                 if let Some(old) = old.get(&new.text.file).filter(|old| !Rc::ptr_eq(&old.text, &new.text)) {
-                    let known = edited.entry([old.text.number, new.text.number]);
-                    known.or_insert(([old, new], Vec::new())).1.extend(groups);
+                    let entry = edited_documents.entry([old.text.number, new.text.number]);
+                    entry.or_insert(([old, new], Vec::new())).1.extend(groups);
                 }
             }
         }
-        for (deliveries, groups) in edited.into_values() {
+        for (deliveries, groups) in edited_documents.into_values() {
             self.add_moved_between_imports(deliveries[1], &groups);
-            let ordered = |delivery: &Delivery| {
+            let order_sensitive_sections = |delivery: &Delivery| {
                 let sections = delivery.text.fingerprints().sections.iter().enumerate();
                 let imports = sections.filter(|(_, section)| section.role == Role::Import);
-                let mut ordered = comparison.compared_sections(delivery);
-                ordered.extend(imports.map(|(index, _)| index));
-                ordered.sort_unstable();
-                ordered.dedup();
-                ordered
+                let mut indexes = comparison.compared_sections(delivery);
+                indexes.extend(imports.map(|(index, _)| index));
+                indexes.sort_unstable();
+                indexes.dedup();
+                indexes
             };
-            let moved = pairing::reordered(deliveries.map(|own| own.text.parsed()), deliveries.map(ordered));
-            let mut seen = FxHashSet::default();
+            let moved = pairing::reordered(
+                deliveries.map(|delivery| delivery.text.parsed()),
+                deliveries.map(order_sensitive_sections),
+            );
+            let mut seen_section_ids = FxHashSet::default();
             for version in [1, 0] {
                 for &section in &moved[version] {
-                    let own = section_of(deliveries[version], section);
+                    let current = section_of(deliveries[version], section);
                     let partner = self
                         .versions()
-                        .partner(version, &own)
-                        .filter(|other| other.is_same_as(&own));
-                    if seen.insert(own.ids()[0])
-                        && let Some(change) = self.add(
+                        .partner(version, &current)
+                        .filter(|other| other.is_same_as(&current));
+                    if seen_section_ids.insert(current.ids()[0])
+                        && let Some(change) = self.record_change(
                             Kind::Edited,
                             deliveries[version],
                             section,
@@ -238,31 +252,34 @@ impl<'a, 'v> Classifier<'a, 'v> {
     ///
     /// Such a move is an edit, because the meaning of an import depends on its position.
     fn add_moved_between_imports(&mut self, delivery: &Delivery, groups: &[usize]) {
-        let is_import = |own: &Delivery| matches!(own.entry.reason, Reason::Import { .. });
+        let is_import = |candidate: &Delivery| matches!(candidate.entry.reason, Reason::Import { .. });
         if !is_import(delivery) {
             return;
         }
         let comparison = &self.revisions.comparison;
-        let earlier = comparison
+        let old_imports = comparison
             .deliveries(self.agent.sides[0], groups[0])
             .iter()
             .filter(|old| is_import(old));
-        let imported: FxHashSet<&RealPath> = earlier.map(|old| &old.text.file).collect();
+        let old_imported_files: FxHashSet<&RealPath> = old_imports.map(|old| &old.text.file).collect();
         for section in comparison.compared_sections(delivery) {
-            let own = section_of(delivery, section);
+            let current = section_of(delivery, section);
             let is_from_other_import = |old: &SectionRef| {
-                old.text.file != own.text.file && imported.contains(&old.text.file) && old.is_same_as(&own)
+                old.text.file != current.text.file
+                    && old_imported_files.contains(&old.text.file)
+                    && old.is_same_as(&current)
             };
-            if let Some(old) = self.versions().partner(1, &own).filter(is_from_other_import)
-                && let Some(change) = self.add(Kind::Edited, delivery, section, 1, Some(&old), groups.to_vec())
+            if let Some(old) = self.versions().partner(1, &current).filter(is_from_other_import)
+                && let Some(change) =
+                    self.record_change(Kind::Edited, delivery, section, 1, Some(&old), groups.to_vec())
             {
                 change.cause = Some(Cause::OtherImport(old.text.file.clone()));
             }
         }
     }
 
-    /// Adds the text changes that apply to files that exist in only one snapshot. Such files count for added, removed
-    /// and edited text, but never as a gain or a loss.
+    /// Records the added, removed and edited text that applies to new or deleted files. Such files never gain or lose
+    /// text, because they have no chain in the other snapshot to compare with.
     fn add_for_new_and_deleted_files(
         &mut self,
         in_both_snapshots: &[Vec<usize>],
@@ -272,43 +289,49 @@ impl<'a, 'v> Classifier<'a, 'v> {
             return;
         }
         let comparison = &self.revisions.comparison;
-        let delivered = |groups: &Vec<usize>| self.agent.sides.map(|side| comparison.deliveries(side, groups[0]));
-        let delivered_to_kept_files = in_both_snapshots.iter().flat_map(delivered).flatten();
-        let delivered_to_kept_files: FxHashSet<&RealPath> = delivered_to_kept_files.map(|own| &own.text.file).collect();
+        let deliveries_of = |groups: &Vec<usize>| self.agent.sides.map(|side| comparison.deliveries(side, groups[0]));
+        let documents_of_surviving_files = in_both_snapshots.iter().flat_map(deliveries_of).flatten();
+        let documents_of_surviving_files: FxHashSet<&RealPath> = documents_of_surviving_files
+            .map(|delivery| &delivery.text.file)
+            .collect();
         let is_text_change = |change: &&SectionChange| !matches!(change.kind, Kind::Lost | Kind::Gained);
-        let reported = self
+        let reported_sections = self
             .changes
             .iter()
             .filter(is_text_change)
             .filter(|change| change.cause.is_none());
-        let reported: FxHashSet<_> = reported
+        let reported_sections: FxHashSet<_> = reported_sections
             .map(|change| (change.delivery.text.number, change.section))
             .collect();
         for (version, groups) in in_one_snapshot {
             for delivery in comparison.deliveries(self.agent.sides[*version], groups[0]) {
-                let is_only_for_new_or_deleted = !delivered_to_kept_files.contains(&delivery.text.file);
-                if !is_only_for_new_or_deleted && reported.is_empty() || !self.versions().has_changed(&delivery.text) {
+                let is_only_for_new_or_deleted = !documents_of_surviving_files.contains(&delivery.text.file);
+                if !is_only_for_new_or_deleted && reported_sections.is_empty()
+                    || !self.versions().has_changed(&delivery.text)
+                {
                     continue;
                 }
                 for section in comparison.compared_sections(delivery) {
-                    let own = section_of(delivery, section);
-                    let partner = self.versions().partner(*version, &own);
+                    let current = section_of(delivery, section);
+                    let partner = self.versions().partner(*version, &current);
                     let kind = match &partner {
-                        _ if !is_only_for_new_or_deleted && !reported.contains(&(delivery.text.number, section)) => {
+                        _ if !is_only_for_new_or_deleted
+                            && !reported_sections.contains(&(delivery.text.number, section)) =>
+                        {
                             continue;
                         }
-                        Some(partner) if partner.is_same_as(&own) || *version == 0 => continue,
+                        Some(partner) if partner.is_same_as(&current) || *version == 0 => continue,
                         Some(_) => Kind::Edited,
                         None => [Kind::Removed, Kind::Added][*version],
                     };
-                    self.add(kind, delivery, section, *version, partner.as_ref(), groups.clone());
+                    self.record_change(kind, delivery, section, *version, partner.as_ref(), groups.clone());
                 }
             }
         }
     }
 
     /// Records a change and returns it, unless `groups` is empty.
-    fn add(
+    fn record_change(
         &mut self,
         kind: Kind,
         delivery: &Delivery,

@@ -1,4 +1,7 @@
 //! Combines per-section changes into the changes that are reported, with their source lines.
+//!
+//! A `version` is 0 for the old snapshot and 1 for the new one, so `1 - version` is the other snapshot. A section's
+//! `partner` is the corresponding section in the other snapshot.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +15,7 @@ use crate::tools;
 /// The way in which section changes are combined into reported changes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Grouping {
+    /// Each section is reported as a change of its own.
     BySection,
     /// Sections of a document that have the same cause are reported as a single change.
     ByCause,
@@ -24,39 +28,43 @@ pub fn gather(
     grouping: Grouping,
     skill_changes: Vec<Change>,
 ) -> Vec<Change> {
+    // The key is the tool, the kind of change, the document and, if grouping by section, the section. The value has one
+    // list of changes for each cause.
     let mut by_location = BTreeMap::<_, Vec<Vec<&SectionChange>>>::new();
     for change in sections {
-        let (text, section) = shown_section(change);
-        let rank = tools::rank(revisions.agents[change.agent].loader.tool());
-        let section = (grouping == Grouping::BySection).then_some((text, section));
+        let (text_id, section) = reported_section(change);
+        let tool_rank = tools::rank(revisions.agents[change.agent].loader.tool());
+        let section = (grouping == Grouping::BySection).then_some((text_id, section));
         let by_cause = by_location
-            .entry((rank, change.kind, document(change), section))
+            .entry((tool_rank, change.kind, reported_path(change), section))
             .or_default();
         // A tool that is compared both from the root and from a subfolder gets one change, with the cause found first.
-        let is_alike = |alike: &&mut Vec<&SectionChange>| {
-            alike[0].cause == change.cause || alike[0].agent != change.agent && change.kind != Kind::Edited
+        let has_same_cause = |same_cause: &&mut Vec<&SectionChange>| {
+            same_cause[0].cause == change.cause || same_cause[0].agent != change.agent && change.kind != Kind::Edited
         };
-        match by_cause.iter_mut().find(is_alike) {
-            Some(alike) => alike.push(change),
+        match by_cause.iter_mut().find(has_same_cause) {
+            Some(same_cause) => same_cause.push(change),
             None => by_cause.push(vec![change]),
         }
     }
     let changes = by_location
         .into_values()
         .flatten()
-        .filter_map(|alike| describe(revisions, alike));
-    merged(skill_changes.into_iter().chain(changes))
+        .filter_map(|same_cause| combine_section_changes(revisions, same_cause));
+    merge_across_tools(skill_changes.into_iter().chain(changes))
 }
 
-/// Returns the text number and section index under which a change is shown. An edit uses its new version.
-fn shown_section(change: &SectionChange) -> (usize, usize) {
+/// Returns the id of the text and the index of the section under which a change is reported. An edit is reported under
+/// its new version.
+fn reported_section(change: &SectionChange) -> (usize, usize) {
     match &change.partner {
         Some(new) if change.kind == Kind::Edited && change.version == 0 => (new.text.number, new.section),
         _ => (change.delivery.text.number, change.section),
     }
 }
 
-fn document(change: &SectionChange) -> &str {
+/// Returns the path under which a change is reported.
+fn reported_path(change: &SectionChange) -> &str {
     match (change.kind, &change.partner) {
         (Kind::Lost | Kind::Gained, _) => &change.delivery.document().path,
         (Kind::Edited, Some(new)) if change.version == 0 => &new.text.file,
@@ -65,18 +73,22 @@ fn document(change: &SectionChange) -> &str {
 }
 
 /// Combines related section changes into one [`Change`]. Returns `None` for an edit that changes no source line.
-fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Change> {
-    let groups: BTreeSet<usize> = alike.iter().flat_map(|change| &change.groups).copied().collect();
-    alike.sort_by_key(|change| shown_section(change));
-    alike.dedup_by_key(|change| shown_section(change));
-    let (mut all_hunks, mut seen, mut shown) = (Vec::new(), FxHashSet::default(), Vec::new());
-    for change in alike {
-        let hunks = lines_of(change);
-        shown.extend((!hunks.is_empty()).then_some(change));
+fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&SectionChange>) -> Option<Change> {
+    let groups: BTreeSet<usize> = section_changes
+        .iter()
+        .flat_map(|change| &change.groups)
+        .copied()
+        .collect();
+    section_changes.sort_by_key(|change| reported_section(change));
+    section_changes.dedup_by_key(|change| reported_section(change));
+    let (mut all_hunks, mut seen_hunks, mut changes_with_hunks) = (Vec::new(), FxHashSet::default(), Vec::new());
+    for change in section_changes {
+        let hunks = hunks_of(change);
+        changes_with_hunks.extend((!hunks.is_empty()).then_some(change));
         // A changed heading appears in the hunks of every section below it, so repeated hunks are dropped.
-        all_hunks.extend(hunks.into_iter().filter(|hunk| seen.insert(hunk.clone())));
+        all_hunks.extend(hunks.into_iter().filter(|hunk| seen_hunks.insert(hunk.clone())));
     }
-    let first = *shown.first()?;
+    let first = *changes_with_hunks.first()?;
     let (agent, partition) = (&revisions.agents[first.agent], &revisions.comparison.partition);
     let title = |change: &&SectionChange| {
         let [old, new] = change.versions();
@@ -88,25 +100,26 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
     let has_text = |delivery: &crate::analysis::compare::Delivery, section: usize| {
         !delivery.text.fingerprints().sections[section].is_empty
     };
+    // The change covers the whole document if the document has no more sections with text than were changed.
     let is_whole = first.kind != Kind::Edited && {
-        let shown = shown
+        let changed_count = changes_with_hunks
             .iter()
             .filter(|change| has_text(&change.delivery, change.section))
             .count();
-        let mut all = first
+        let mut sections_with_text = first
             .delivery
             .text
             .fingerprints()
             .sections
             .iter()
             .filter(|fingerprint| fingerprint.is_rule() && !fingerprint.is_empty);
-        all.nth(shown).is_none()
+        sections_with_text.nth(changed_count).is_none()
     };
     Some(Change {
         kind: first.kind,
         tools: vec![agent.loader.tool()],
-        document: document(first).to_owned(),
-        sections: shown.iter().map(title).collect(),
+        document: reported_path(first).to_owned(),
+        sections: changes_with_hunks.iter().map(title).collect(),
         is_whole,
         excerpt: excerpt(&all_hunks),
         place: location_after(revisions, first, &all_hunks),
@@ -120,11 +133,12 @@ fn describe(revisions: &Revisions, mut alike: Vec<&SectionChange>) -> Option<Cha
     })
 }
 
-fn lines_of(change: &SectionChange) -> Vec<Hunk> {
+/// Returns the source lines to show for a change. A section that only moved is shown by its first line.
+fn hunks_of(change: &SectionChange) -> Vec<Hunk> {
     let versions = change.versions();
     match (&versions, change.kind) {
         _ if matches!(change.cause, Some(Cause::Reordered | Cause::OtherImport(_))) => {
-            vec![versions.map(|own| Vec::from_iter(own.map(|own| hunks::first_line(own.parsed()))))]
+            vec![versions.map(|section| Vec::from_iter(section.map(|section| hunks::first_line(section.parsed()))))]
         }
         ([Some(old), Some(new)], Kind::Edited) => hunks::between([old.parsed(), new.parsed()]),
         _ => {
@@ -164,14 +178,14 @@ fn location_after(revisions: &Revisions, change: &SectionChange, hunks: &[Hunk])
 }
 
 /// Merges the changes that differ only in their tool, and sorts the result by kind and document.
-fn merged(changes: impl Iterator<Item = Change>) -> Vec<Change> {
+fn merge_across_tools(changes: impl Iterator<Item = Change>) -> Vec<Change> {
     let (mut merged, mut indexes_by_key) = (Vec::<Change>::new(), FxHashMap::<_, Vec<usize>>::default());
     for change in changes {
         let first_lines = change
             .hunks
             .first()
             .map(|hunk| hunk.each_ref().map(|lines| Some(lines.first()?.number)));
-        let known = indexes_by_key
+        let candidate_indexes = indexes_by_key
             .entry((change.kind, change.document.clone(), first_lines))
             .or_default();
         let is_same = |index: &&usize| {
@@ -179,13 +193,13 @@ fn merged(changes: impl Iterator<Item = Change>) -> Vec<Change> {
             (&other.files, &other.cause, &other.hunks) == (&change.files, &change.cause, &change.hunks)
                 && !other.tools.contains(&change.tools[0])
         };
-        match known.iter().find(is_same) {
+        match candidate_indexes.iter().find(is_same) {
             Some(&index) => {
                 merged[index].tools.extend(change.tools);
                 merged[index].is_for_active_tool |= change.is_for_active_tool;
             }
             None => {
-                known.push(merged.len());
+                candidate_indexes.push(merged.len());
                 merged.push(change);
             }
         }

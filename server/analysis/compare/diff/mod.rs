@@ -36,8 +36,11 @@ pub enum Kind {
     Lost,
     /// The text was already in the project, and starts applying to some files.
     Gained,
+    /// The text was deleted from the project.
     Removed,
+    /// The text was reworded or reordered.
     Edited,
+    /// The text is new to the project.
     Added,
 }
 
@@ -69,10 +72,11 @@ pub struct Change {
     pub hunks: Vec<Hunk>,
     /// The file and line at which the change shows in the new snapshot, if any.
     pub place: Option<(String, usize)>,
+    /// The project files for which the tools' text changes.
     pub files: Files,
     /// The cause of a loss, a gain, or an edit that only moves sections.
     pub cause: Option<Cause>,
-    /// Whether the change affects at least one tool that shows signs of use.
+    /// Whether the project has a marker of at least one of `tools`.
     pub is_for_active_tool: bool,
 }
 
@@ -93,11 +97,12 @@ pub struct Diff {
     pub by_cause: Vec<Change>,
     /// The rules whose text changed, and that apply to no file in either snapshot.
     pub not_compared: Vec<String>,
+    /// How much each tool loads at startup.
     pub launch: Vec<Launch>,
 }
 
 impl Diff {
-    /// Whether a tool that shows signs of use loses some text.
+    /// Whether some text is lost by a tool of which the project has a marker.
     pub fn has_loss(&self) -> bool {
         self.by_cause
             .iter()
@@ -114,7 +119,7 @@ pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &
     })?;
     let diff = Diff {
         names: [start.name(), end.name()],
-        ..with_setup(&changes, setup)
+        ..diff_with_setup(&changes, setup)
     };
     changes.check_complete()?;
     Ok(diff)
@@ -123,18 +128,19 @@ pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &
 /// Compares the two snapshots of `changes`.
 #[cfg(any(test, fuzzing))]
 pub fn diff(changes: &Changes) -> Diff {
-    with_setup(changes, Setup::new(Basis::SameTool))
+    diff_with_setup(changes, Setup::new(Basis::SameTool))
 }
 
-fn with_setup(changes: &Changes, setup: Setup) -> Diff {
+/// Compares the two snapshots of `changes`, with the options in `setup`.
+fn diff_with_setup(changes: &Changes, setup: Setup) -> Diff {
     let (mut by_section, mut by_cause, mut not_compared) = (Vec::new(), Vec::new(), Vec::new());
     if !changes.paths.is_empty() {
         let revisions = Revisions::new(changes, setup);
-        let sections = revisions.section_changes();
+        let section_changes = revisions.section_changes();
         not_compared = changed_rules_without_files(&revisions);
         let skill_changes = skills::changes(changes, &revisions::tools(changes));
-        by_section = gather(&revisions, &sections, Grouping::BySection, skill_changes.clone());
-        by_cause = gather(&revisions, &sections, Grouping::ByCause, skill_changes);
+        by_section = gather(&revisions, &section_changes, Grouping::BySection, skill_changes.clone());
+        by_cause = gather(&revisions, &section_changes, Grouping::ByCause, skill_changes);
     }
     Diff {
         names: ["before".into(), "after".into()],
@@ -155,6 +161,7 @@ fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
     };
     let mut rules: BTreeSet<&str> = paths.iter().filter(is_rule).map(String::as_str).collect();
     let partition = &revisions.comparison.partition;
+    // Remove each rule that is in some chain of either snapshot.
     for side in revisions.agents.iter().flat_map(|agent| agent.sides) {
         if rules.is_empty() {
             break;
@@ -170,6 +177,8 @@ fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
         }
     }
     let old_paths: BTreeMap<&str, &str> = renames.iter().map(|(old, new)| (new.as_str(), old.as_str())).collect();
+    // Version 0 is the old snapshot and version 1 the new one. `stamp::sum` is a checksum that ignores line endings,
+    // blank lines and trailing spaces.
     let is_changed = |file: &&str| {
         let versions = [(0, *old_paths.get(file).unwrap_or(file)), (1, *file)];
         let [old, new] =
@@ -181,14 +190,16 @@ fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
 
 /// Returns how much each tool in use loads at startup, before and after the change.
 pub fn launch(changes: &Changes) -> Vec<Launch> {
-    let launch = |loader: &'static dyn Loader| {
-        let bytes =
+    let launch_of_tool = |loader: &'static dyn Loader| {
+        // The three empty paths all mean the project root: the target, the nearest folder with documents, and the start
+        // folder.
+        let startup_bytes =
             |view: &View| file_classes::chain_structure(view, loader, &Target::folder_at(""), "", "").launch_bytes();
         Launch {
             tool: loader.tool(),
-            before: bytes(&changes.before),
-            after: bytes(&changes.after),
+            before: startup_bytes(&changes.before),
+            after: startup_bytes(&changes.after),
         }
     };
-    revisions::tools(changes).into_iter().map(launch).collect()
+    revisions::tools(changes).into_iter().map(launch_of_tool).collect()
 }

@@ -14,10 +14,12 @@ use crate::tools::{self, Loader};
 
 /// The options for comparing two snapshots.
 pub struct Setup<'a> {
+    /// Which text is compared. Comments and front matter are left out when the sides are different tools.
     basis: Basis,
     /// An extra side to compare the others against. It becomes side 0 of the comparison.
     pub reference: Option<Side<'a>>,
-    /// The patterns that decide whether a group of files is in scope.
+    /// Patterns that the caller wants to tell files apart by. Each group of files in the comparison then records
+    /// whether it matches them.
     pub scope: Option<&'a PatternIndex>,
     /// The result of [`Self::classify_ahead`], by tool id and by whether the tool starts at the root.
     classified_ahead: BTreeMap<(&'static str, bool), FileClasses>,
@@ -36,6 +38,7 @@ pub struct Revisions<'a> {
     pub changes: &'a Changes,
     pub comparison: Comparison,
     pub agents: Vec<Agent>,
+    /// The cache of [`Self::readings`], for the old snapshot and the new one.
     readings: [OnceCell<Readings>; 2],
 }
 
@@ -49,7 +52,7 @@ impl Setup<'_> {
         }
     }
 
-    /// Classifies the files of the old snapshot ahead of time, before the new one is known.
+    /// Computes the file classes of the old snapshot in advance, so that this work can run while git finds the changes.
     pub fn classify_ahead(&mut self, before: &View) {
         for loader in inventory::tools_in_use(before).iter().filter_map(|id| tools::by_id(id)) {
             for starts_at_root in start_modes(loader) {
@@ -101,12 +104,14 @@ impl<'a> Revisions<'a> {
         [&self.changes.before, &self.changes.after][version]
     }
 
-    /// Returns how the tools read each document of a snapshot. The result is computed on first use.
+    /// Returns each tool's document for each file of the old snapshot (0) or the new one (1). The result is computed on
+    /// first use.
     pub fn readings(&self, version: usize) -> &Readings {
         self.readings[version].get_or_init(|| Readings::of(&Inventory::take(self.view(version), [])))
     }
 
-    /// Returns the evidence that an agent is in use for a group's files, from whichever snapshot has more.
+    /// Returns how strongly the project indicates that an agent is used for a group of files, taking the stronger
+    /// result of the two snapshots. `group` is an index into the groups of the comparison's partition.
     pub fn detection(&self, agent: &Agent, group: usize) -> Detection {
         let classes = agent.sides.map(|side| self.comparison.partition.class(side, group));
         let detections = classes.into_iter().flatten().map(|class| class.detection);
@@ -116,12 +121,13 @@ impl<'a> Revisions<'a> {
 
 /// Returns the tools that are in use in either snapshot.
 pub fn tools(changes: &Changes) -> Vec<&'static dyn Loader> {
-    let in_use = [&changes.before, &changes.after].map(|view| inventory::tools_in_use(view));
-    let is_in_use = |loader: &&dyn Loader| in_use.iter().any(|ids| ids.contains(loader.tool().id));
+    let ids_by_snapshot = [&changes.before, &changes.after].map(|view| inventory::tools_in_use(view));
+    let is_in_use = |loader: &&dyn Loader| ids_by_snapshot.iter().any(|ids| ids.contains(loader.tool().id));
     tools::ALL.iter().copied().filter(is_in_use).collect()
 }
 
-/// Returns the ways to start a tool: at the root (`true`), and for some tools also in each folder (`false`).
+/// Returns the values of `starts_at_root` with which a tool is compared: always `true`, and also `false` if the tool
+/// reads a folder file only when started in that folder.
 fn start_modes(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
     std::iter::once(true).chain(loader.needs_start_in_folder().then_some(false))
 }

@@ -1,4 +1,7 @@
 //! Computes the effect of a change on the skills, commands and sub-agents that are listed to a model.
+//!
+//! An item is a skill, a command or a sub-agent. An item's offer is the set of files for which the item is listed. A
+//! `version` is 0 for the old snapshot and 1 for the new one.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,7 +26,7 @@ use crate::tools::Loader;
 
 /// Returns the changes to the skills, commands and sub-agents of `tools`.
 pub fn changes(changes: &Changes, tools: &[&'static dyn Loader]) -> Vec<Change> {
-    let comparer = Comparer {
+    let comparer = CatalogComparer {
         changes,
         old_paths: changes.renames.iter().map(|(old, new)| (&new[..], &old[..])).collect(),
         files: OnceCell::new(),
@@ -33,17 +36,18 @@ pub fn changes(changes: &Changes, tools: &[&'static dyn Loader]) -> Vec<Change> 
     with_skills.flat_map(|loader| comparer.changes_for(*loader)).collect()
 }
 
-/// Returns a tool's items by path, each in the state that it has for a file in its own folder.
-fn items(view: &View, loader: &'static dyn Loader) -> BTreeMap<String, Item> {
+/// Returns a tool's items by path. Each item comes from the catalog of the folder that it applies to.
+fn items_by_path(view: &View, loader: &'static dyn Loader) -> BTreeMap<String, Item> {
     let mut items = BTreeMap::new();
     for folder in &catalog::folders(view) {
         let all = catalog::in_folder(view, loader, folder).items.into_iter();
-        let own = all.filter(|item| item.document.scope.folder() == folder);
-        items.extend(own.map(|item| (item.document.path.to_string(), item)));
+        let of_this_folder = all.filter(|item| item.document.scope.folder() == folder);
+        items.extend(of_this_folder.map(|item| (item.document.path.to_string(), item)));
     }
     items
 }
 
+/// Whether the item is listed to the model, at startup or once a file matches its patterns.
 fn is_offered(item: &Item) -> bool {
     matches!(item.left_out, None | Some(LeftOut::NoMatch(_)))
 }
@@ -51,7 +55,7 @@ fn is_offered(item: &Item) -> bool {
 /// The files for which an item is listed to the model.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum OfferScope {
-    Nobody,
+    NoFiles,
     Folder(String),
     Patterns(Vec<String>),
 }
@@ -64,7 +68,7 @@ struct SkillOffer<'a> {
 
 impl<'a> SkillOffer<'a> {
     const NONE: Self = Self {
-        offer_scope: OfferScope::Nobody,
+        offer_scope: OfferScope::NoFiles,
         patterns: None,
     };
 
@@ -73,14 +77,14 @@ impl<'a> SkillOffer<'a> {
         let patterns = scope.patterns().filter(|_| scope.folder().is_empty());
         let offer_scope = match patterns {
             _ if !is_offered(item) => return Self::NONE,
-            Some(patterns) => OfferScope::Patterns(patterns.items.iter().map(|one| one.text.clone()).collect()),
+            Some(patterns) => OfferScope::Patterns(patterns.items.iter().map(|pattern| pattern.text.clone()).collect()),
             None if item.activation == Activation::Always => OfferScope::Folder(String::new()),
             None => OfferScope::Folder(scope.folder().to_owned()),
         };
         Self { offer_scope, patterns }
     }
 
-    fn reaches(&self, file: &str) -> bool {
+    fn covers(&self, file: &str) -> bool {
         match &self.offer_scope {
             OfferScope::Folder(folder) => path::contains(folder, file),
             _ => self.patterns.is_some_and(|patterns| patterns.find(file).is_some()),
@@ -88,29 +92,31 @@ impl<'a> SkillOffer<'a> {
     }
 }
 
-struct Comparer<'a> {
+/// The state for comparing the catalogs of two snapshots.
+struct CatalogComparer<'a> {
     changes: &'a Changes,
     /// Maps a renamed file's new path to its old one.
     old_paths: BTreeMap<&'a str, &'a str>,
     /// The files that both snapshots have, by their new paths.
     files: OnceCell<Vec<String>>,
-    /// A cache of the files that only the old offer covers, and only the new one. Most skills share one offer.
+    /// For each pair of an old and a new offer: the files that only the old offer covers, and the files that only the
+    /// new offer covers. This is cached because most skills have the same offer.
     exclusive_files_cache: RefCell<FxHashMap<[OfferScope; 2], [Files; 2]>>,
 }
 
-impl Comparer<'_> {
+impl CatalogComparer<'_> {
     fn changes_for(&self, loader: &'static dyn Loader) -> Vec<Change> {
         let Changes {
             before, after, renames, ..
         } = self.changes;
-        let (old_items, new_items) = (items(before, loader), items(after, loader));
+        let (old_items, new_items) = (items_by_path(before, loader), items_by_path(after, loader));
         let is_newly_offered =
             |(file, item): &(&String, &Item)| is_offered(item) && !old_items.get(*file).is_some_and(is_offered);
         let newly_offered = new_items.iter().rev().filter(is_newly_offered);
-        let by_name: FxHashMap<_, _> = newly_offered
+        let newly_offered_by_name: FxHashMap<_, _> = newly_offered
             .map(|(_, item)| ((&item.name, item.is_agent()), item))
             .collect();
-        let (mut found, mut paired) = (Vec::new(), BTreeSet::new());
+        let (mut changes, mut paired_paths) = (Vec::new(), BTreeSet::new());
         for (file, old) in old_items.iter().filter(|(_, item)| is_offered(item)) {
             let new_file = renames.get(file).unwrap_or(file);
             // A skill that moved may still be found under its old path, through a link.
@@ -118,25 +124,25 @@ impl Comparer<'_> {
                 .into_iter()
                 .filter_map(|item_path| new_items.get(item_path));
             let new = (at_same_path.clone().find(|new| is_offered(new)))
-                .or_else(|| by_name.get(&(&old.name, old.is_agent())).copied())
+                .or_else(|| newly_offered_by_name.get(&(&old.name, old.is_agent())).copied())
                 .or(at_same_path.next());
-            paired.extend(new.map(|new| new.document.path.as_str()));
-            let files = || self.files_only_in(&SkillOffer::of(old), &SkillOffer::NONE, 0);
+            paired_paths.extend(new.map(|new| new.document.path.as_str()));
+            let lost_files = || self.files_only_in(&SkillOffer::of(old), &SkillOffer::NONE, /* version */ 0);
             match new {
-                Some(new) => found.extend(self.item_changes(loader, old, new)),
+                Some(new) => changes.extend(self.item_changes(loader, old, new)),
                 None if after.has(new_file) => {
                     let cause = Cause::Absent {
                         holder: (new_file != file).then(|| after.real_place(new_file)),
                         why: Absence::Unread,
                     };
-                    found.extend(self.change(loader, Kind::Lost, old, files(), Some(cause)));
+                    changes.extend(self.build_change(loader, Kind::Lost, old, lost_files(), Some(cause)));
                 }
-                None => found.extend(self.change(loader, Kind::Removed, old, files(), None)),
+                None => changes.extend(self.build_change(loader, Kind::Removed, old, lost_files(), None)),
             }
         }
         for (file, new) in new_items
             .iter()
-            .filter(|(file, item)| is_offered(item) && !paired.contains(file.as_str()))
+            .filter(|(file, item)| is_offered(item) && !paired_paths.contains(file.as_str()))
         {
             let old_file = self.old_paths.get(file.as_str()).copied().unwrap_or(file);
             let why = old_items
@@ -147,36 +153,36 @@ impl Comparer<'_> {
                 true => (Kind::Gained, Some(Cause::Absent { holder: None, why })),
                 false => (Kind::Added, None),
             };
-            found.extend(self.change(
+            changes.extend(self.build_change(
                 loader,
                 kind,
                 new,
-                self.files_only_in(&SkillOffer::NONE, &SkillOffer::of(new), 1),
+                self.files_only_in(&SkillOffer::NONE, &SkillOffer::of(new), /* version */ 1),
                 cause,
             ));
         }
-        found
+        changes
     }
 
     /// Returns the files that the old offer (`version` 0) or the new one (1) covers, and the other does not.
     fn files_only_in(&self, old: &SkillOffer, new: &SkillOffer, version: usize) -> Files {
-        let count = || {
-            let mut only = [Files::default(), Files::default()];
+        let compute_exclusive_files = || {
+            let mut exclusive_files = [Files::default(), Files::default()];
             for file in self.files_in_both() {
-                let reached = [
-                    old.reaches(self.old_paths.get(file.as_str()).unwrap_or(&file.as_str())),
-                    new.reaches(file),
+                let is_covered = [
+                    old.covers(self.old_paths.get(file.as_str()).unwrap_or(&file.as_str())),
+                    new.covers(file),
                 ];
-                if reached[0] != reached[1] {
-                    only[usize::from(reached[1])].add(path::parent(file), &[path::name(file)]);
+                if is_covered[0] != is_covered[1] {
+                    exclusive_files[usize::from(is_covered[1])].add(path::parent(file), &[path::name(file)]);
                 }
             }
-            only
+            exclusive_files
         };
         let mut exclusive_files_cache = self.exclusive_files_cache.borrow_mut();
         exclusive_files_cache
             .entry([old.offer_scope.clone(), new.offer_scope.clone()])
-            .or_insert_with(count)[version]
+            .or_insert_with(compute_exclusive_files)[version]
             .clone()
     }
 
@@ -198,11 +204,11 @@ impl Comparer<'_> {
 
     /// Returns the losses, gains and edits between two versions of one item.
     fn item_changes(&self, loader: &'static dyn Loader, old: &Item, new: &Item) -> Vec<Change> {
-        let (offers, mut found) = ([old, new].map(SkillOffer::of), Vec::new());
+        let (offers, mut changes) = ([old, new].map(SkillOffer::of), Vec::new());
         let is_same_offer = offers[0].offer_scope == offers[1].offer_scope;
         let is_unaffected_by_renames =
             self.changes.renames.is_empty() || offers[0].offer_scope == OfferScope::Folder(String::new());
-        for (version, kind, other) in [(0, Kind::Lost, new), (1, Kind::Gained, old)] {
+        for (version, kind, item_in_other_snapshot) in [(0, Kind::Lost, new), (1, Kind::Gained, old)] {
             if is_same_offer && is_unaffected_by_renames {
                 break;
             }
@@ -213,12 +219,15 @@ impl Comparer<'_> {
                 None => Cause::Absent {
                     holder: None,
                     why: Absence::LeftOut(Exclusion {
-                        document: other.document.clone(),
-                        reason: other.left_out.clone().unwrap_or(LeftOut::NoMatch(Mismatch::File)),
+                        document: item_in_other_snapshot.document.clone(),
+                        reason: item_in_other_snapshot
+                            .left_out
+                            .clone()
+                            .unwrap_or(LeftOut::NoMatch(Mismatch::File)),
                     }),
                 },
             };
-            found.extend(self.change(loader, kind, new, files, Some(cause)));
+            changes.extend(self.build_change(loader, kind, new, files, Some(cause)));
         }
         let hunks = if is_offered(new) {
             edited_lines(old, new)
@@ -226,19 +235,20 @@ impl Comparer<'_> {
             Vec::new()
         };
         if !hunks.is_empty() {
-            let edit = self.change(
+            let edit = self.build_change(
                 loader,
                 Kind::Edited,
                 new,
-                self.files_only_in(&SkillOffer::NONE, &offers[1], 1),
+                self.files_only_in(&SkillOffer::NONE, &offers[1], /* version */ 1),
                 None,
             );
-            found.extend(edit.map(|edit| Change { hunks, ..edit }));
+            changes.extend(edit.map(|edit| Change { hunks, ..edit }));
         }
-        found
+        changes
     }
 
-    fn change(
+    /// Builds the [`Change`] for an item, or returns `None` if it affects no file.
+    fn build_change(
         &self,
         loader: &dyn Loader,
         kind: Kind,
@@ -252,15 +262,16 @@ impl Comparer<'_> {
             active.iter().any(|active| active.tool() == tool)
         };
         let mut hunk = Hunk::default();
+        // The item's lines are the old lines (0) of a loss or a removal, and otherwise the new lines (1).
         hunk[usize::from(!matches!(kind, Kind::Lost | Kind::Removed))] = lines_of(item);
-        let what = document.kind.skill_name().unwrap_or_default();
+        let kind_name = document.kind.skill_name().unwrap_or_default();
         (files.count > 0).then(|| Change {
             kind,
             tools: vec![tool],
             document: document.path.to_string(),
             sections: vec![None],
             is_whole: true,
-            excerpt: format!("{what} {}: {}", item.name, item.description()),
+            excerpt: format!("{kind_name} {}: {}", item.name, item.description()),
             hunks: vec![hunk],
             place: (self.changes.after.has(&document.path)).then(|| (document.path.to_string(), 1)),
             files,
@@ -275,11 +286,11 @@ fn edited_lines(old: &Item, new: &Item) -> Vec<Hunk> {
     if old.document.text() == new.document.text() {
         return Vec::new();
     }
-    let ids = |item: &Item| {
+    let section_ids = |item: &Item| {
         let sections = parse(item, item.document.body).map(|text| text.fingerprints);
         sections.map(|all| Vec::from_iter(all.sections.iter().map(|section| section.id_with_title)))
     };
-    match (&old.name, old.description(), ids(old)) == (&new.name, new.description(), ids(new)) {
+    match (&old.name, old.description(), section_ids(old)) == (&new.name, new.description(), section_ids(new)) {
         true => Vec::new(),
         false => hunks::differing_lines(&lines_of(old), &lines_of(new)),
     }

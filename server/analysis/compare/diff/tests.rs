@@ -16,7 +16,7 @@ fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) 
 }
 
 /// Returns the rows of the terminal report, each prefixed with its kind.
-fn rows(before: &Sample, after: &Sample, renames: &[(&str, &str)]) -> Vec<String> {
+fn report_rows(before: &Sample, after: &Sample, renames: &[(&str, &str)]) -> Vec<String> {
     let renames = renames.iter().map(|(old, new)| (old.to_string(), new.to_string()));
     let text = terminal::plain(&reports::diff::page(
         &diff_of(before, after, &renames.collect()),
@@ -35,22 +35,26 @@ fn rows(before: &Sample, after: &Sample, renames: &[(&str, &str)]) -> Vec<String
     rows
 }
 
-fn rule(pattern: &str, text: &str) -> String {
+/// Returns the source of a Claude Code rule with one pattern.
+fn rule_source(pattern: &str, text: &str) -> String {
     format!("---\npaths: ['{pattern}']\n---\n{text}\n")
 }
 
-fn claude() -> Sample {
+/// Returns a Claude Code project with two source files and no documents.
+fn claude_project() -> Sample {
     Sample::of("claude").files("src/a.ts lib/b.ts")
 }
 
 #[test]
 fn a_loss_names_its_cause() {
-    let before = claude().file("CLAUDE.md", "@more.md\n\n# Style\nBe brief.\n# Testing\nRun them.\n");
-    let before = before.file("more.md", "More.").file(RULE, rule("src/**", "Use types."));
+    let before = claude_project().file("CLAUDE.md", "@more.md\n\n# Style\nBe brief.\n# Testing\nRun them.\n");
+    let before = before
+        .file("more.md", "More.")
+        .file(RULE, rule_source("src/**", "Use types."));
     let without_testing = "@more.md\n\n# Style\nBe brief.\n";
     for (after, expected) in [
         (
-            before.clone().file(RULE, rule("lib/x/**", "Use types.")),
+            before.clone().file(RULE, rule_source("lib/x/**", "Use types.")),
             ".claude/rules/r.md 1 file claude now it is for `lib/x/**`",
         ),
         (
@@ -70,7 +74,7 @@ fn a_loss_names_its_cause() {
             before
                 .clone()
                 .file("CLAUDE.md", without_testing)
-                .file(".claude/rules/t.md", rule("src/**", "# Testing\nRun them.")),
+                .file(".claude/rules/t.md", rule_source("src/**", "# Testing\nRun them.")),
             "CLAUDE.md § Testing 4 files claude now in `.claude/rules/t.md`, and it is for `src/**`",
         ),
         (
@@ -80,33 +84,33 @@ fn a_loss_names_its_cause() {
             ".claude/rules/r.md 1 file claude now it is excluded by `claudeMdExcludes`",
         ),
     ] {
-        assert_eq!(rows(&before, &after, &[]), [format!("Lost {expected}")]);
-        assert!(rows(&after, &before, &[])[0].starts_with("Gained "));
+        assert_eq!(report_rows(&before, &after, &[]), [format!("Lost {expected}")]);
+        assert!(report_rows(&after, &before, &[])[0].starts_with("Gained "));
     }
 }
 
 #[test]
-fn a_move_is_a_loss_only_for_what_stays_behind() {
-    let before = claude()
-        .file(RULE, rule("src/**", "Use types."))
+fn moved_files_lose_only_the_rules_that_still_match_their_old_paths() {
+    let before = claude_project()
+        .file(RULE, rule_source("src/**", "Use types."))
         .file("src/CLAUDE.md", "See [a](a.ts) and [b](/lib/b.ts).");
     let renames = [("src/a.ts", "app/a.ts"), ("src/CLAUDE.md", "app/CLAUDE.md")];
     assert_eq!(
-        rows(&before, &before.clone().moved("src", "app"), &renames),
+        report_rows(&before, &before.clone().moved("src", "app"), &renames),
         ["Lost .claude/rules/r.md 2 files claude `src` moved to `app`"]
     );
     let repaired = before
         .clone()
         .moved("src", "app")
-        .file(RULE, rule("app/**", "Use types."));
-    assert_eq!(rows(&before, &repaired, &renames), NONE);
+        .file(RULE, rule_source("app/**", "Use types."));
+    assert_eq!(report_rows(&before, &repaired, &renames), NONE);
 }
 
 #[test]
-fn a_tools_first_file_can_shadow_another() {
+fn adding_claude_md_makes_claude_lose_agents_md() {
     let before = Sample::default().files("AGENTS.md a.ts");
     assert_eq!(
-        rows(&before, &before.clone().file("CLAUDE.md", "Mine."), &[]),
+        report_rows(&before, &before.clone().file("CLAUDE.md", "Mine."), &[]),
         [
             "Lost AGENTS.md 2 files claude now it is shadowed: CLAUDE.md turns off its reading of AGENTS.md",
             "Added CLAUDE.md 3 files claude “Mine.”"
@@ -115,24 +119,26 @@ fn a_tools_first_file_can_shadow_another() {
 }
 
 #[test]
-fn a_header_that_runs_into_the_text_is_a_loss() {
-    let module = |text: &str| Sample::of("elowen").files("src/a.ts").file(".elowen/rules/m.md", text);
-    let (sound, broken) = (
-        module("---\npaths:\n  - src/**\n---\nText.\n"),
-        module("---\npaths:\n  - src/**\nText.\n"),
+fn unclosed_front_matter_is_a_loss() {
+    let with_rule = |text: &str| Sample::of("elowen").files("src/a.ts").file(".elowen/rules/m.md", text);
+    let (valid, broken) = (
+        with_rule("---\npaths:\n  - src/**\n---\nText.\n"),
+        with_rule("---\npaths:\n  - src/**\nText.\n"),
     );
-    assert!(rows(&sound, &broken, &[])[0].starts_with("Lost .elowen/rules/m.md 1 file elowen now it is refused"));
+    assert!(
+        report_rows(&valid, &broken, &[])[0].starts_with("Lost .elowen/rules/m.md 1 file elowen now it is refused")
+    );
 }
 
 #[test]
-fn an_edit_is_no_loss_though_a_twin_keeps_the_old_line() {
+fn an_edit_is_not_a_loss_even_if_a_copy_keeps_the_old_line() {
     let text = "# Tests\n- Use jest for all.\n- Be quick.\n";
-    let before = claude().file("CLAUDE.md", text).file("docs/CLAUDE.md", text);
+    let before = claude_project().file("CLAUDE.md", text).file("docs/CLAUDE.md", text);
     for edited in [
         text.replace("jest", "vitest"),
         text.replace("jest", "vitest").replace("# Tests", "# Testing"),
     ] {
-        let found = rows(&before, &before.clone().file("CLAUDE.md", edited), &[]);
+        let found = report_rows(&before, &before.clone().file("CLAUDE.md", edited), &[]);
         assert!(found[0].starts_with("Edited CLAUDE.md § Test"), "{found:?}");
         assert!(found.iter().all(|row| !row.starts_with("Lost")), "{found:?}");
     }
@@ -140,13 +146,13 @@ fn an_edit_is_no_loss_though_a_twin_keeps_the_old_line() {
 
 #[test]
 fn a_rule_that_is_reworded_as_it_stops_reaching_files_is_lost() {
-    let before = claude().file(RULE, rule("**/*.ts", "Never edit a file in `src` by hand."));
+    let before = claude_project().file(RULE, rule_source("**/*.ts", "Never edit a file in `src` by hand."));
     assert_eq!(
-        rows(
+        report_rows(
             &before,
             &before
                 .clone()
-                .file(RULE, rule("lib/**", "Never edit a file in `lib` by hand.")),
+                .file(RULE, rule_source("lib/**", "Never edit a file in `lib` by hand.")),
             &[]
         ),
         [
@@ -159,10 +165,10 @@ fn a_rule_that_is_reworded_as_it_stops_reaching_files_is_lost() {
 }
 
 #[test]
-fn new_text_counts_new_files_and_other_changes_are_none() {
-    let before = claude().file("CLAUDE.md", "# A\n\n* One\n  line.\n\n# B\nTwo.\n");
+fn added_text_applies_to_new_files_and_reformatting_is_not_reported() {
+    let before = claude_project().file("CLAUDE.md", "# A\n\n* One\n  line.\n\n# B\nTwo.\n");
     assert_eq!(
-        rows(
+        report_rows(
             &before,
             &before.clone().files("new/x.ts").file("new/CLAUDE.md", "New."),
             &[]
@@ -171,7 +177,7 @@ fn new_text_counts_new_files_and_other_changes_are_none() {
     );
     let resaved = "\u{feff}# A\r\n\r\n- One line.\r\n\r\n<!-- A note. -->\r\n\r\n# B\r\n\r\nTwo.";
     assert_eq!(
-        rows(
+        report_rows(
             &before,
             &before
                 .clone()
@@ -185,19 +191,23 @@ fn new_text_counts_new_files_and_other_changes_are_none() {
 }
 
 #[test]
-fn a_tool_that_shows_no_sign_of_use_fails_nothing() {
+fn a_loss_fails_the_check_only_if_the_tool_has_a_marker() {
     let with_padding = |bytes| Sample::default().file("AGENTS.md", format!("{}\n\nLast.\n", "x".repeat(bytes)));
     let (before, after) = (with_padding(10), with_padding(40_000));
-    let unseen = diff_of(&before, &after, &BTreeMap::new());
-    assert!(unseen.by_cause[0].kind == Kind::Lost && !unseen.has_loss());
+    let without_marker = diff_of(&before, &after, &BTreeMap::new());
+    assert!(without_marker.by_cause[0].kind == Kind::Lost && !without_marker.has_loss());
     assert!(diff_of(&before, &after.files(".codex/x"), &BTreeMap::new()).has_loss());
 }
 
 #[test]
 fn text_that_moves_between_two_imports_is_an_edit() {
-    let importer = claude().file("CLAUDE.md", "## Never\n@a.md\n## Always\n@b.md\n");
-    let with = |a: &str, b: &str| importer.clone().file("a.md", a).file("b.md", b);
-    let found = rows(&with("- Push.\n", "- Test.\n"), &with("- Test.\n", "- Push.\n"), &[]);
+    let importer = claude_project().file("CLAUDE.md", "## Never\n@a.md\n## Always\n@b.md\n");
+    let with_imports = |a: &str, b: &str| importer.clone().file("a.md", a).file("b.md", b);
+    let found = report_rows(
+        &with_imports("- Push.\n", "- Test.\n"),
+        &with_imports("- Test.\n", "- Push.\n"),
+        &[],
+    );
     assert!(
         found[0].ends_with("it was in `a.md`, which is imported at another place"),
         "{found:?}"
@@ -205,10 +215,10 @@ fn text_that_moves_between_two_imports_is_an_edit() {
 }
 
 #[test]
-fn a_changed_rule_that_no_agent_loads_is_named() {
-    let before = claude().file(RULE, rule("none/**", "Never push."));
+fn a_changed_rule_that_no_agent_loads_is_listed_as_not_compared() {
+    let before = claude_project().file(RULE, rule_source("none/**", "Never push."));
     for after in [
-        before.clone().file(RULE, rule("none/**", "Always push.")),
+        before.clone().file(RULE, rule_source("none/**", "Always push.")),
         before.clone().without(RULE),
     ] {
         assert_eq!(diff_of(&before, &after, &BTreeMap::new()).not_compared, [RULE]);
@@ -218,7 +228,9 @@ fn a_changed_rule_that_no_agent_loads_is_named() {
 proptest! {
     #![proptest_config(seeded(200))]
 
-    /// Every passage has a section of its own, so a change's section says which it is about.
+    /// Checks `diff` against the `oracle`, which resolves the chain of every file by brute force.
+    ///
+    /// A "rule" here is a generated line such as `Rule3.`, alone in its section, so a change's excerpt names it.
     #[test]
     fn diff_agrees_with_resolving_every_file(before in any_rules(), steps in prop::collection::vec(any_step(), 1..4)) {
         let (after, renames) = oracle::apply(&before, &steps);
@@ -228,25 +240,30 @@ proptest! {
             let new = renames.get(&old).unwrap_or(&old);
             let tools = [oracle::shown(&old_view, &old), oracle::shown(&new_view, new)].concat();
             for tool in tools.into_iter().filter(|_| new_view.has(new)) {
-                let (had, has) = (oracle::received(&old_view, tool, &old), oracle::received(&new_view, tool, new));
-                let lost = had.difference(&has).filter(|rule| oracle::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
-                let gained = has.difference(&had).filter(|rule| oracle::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
-                let removed = had.difference(&has).filter(|rule| !oracle::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
-                let added = has.difference(&had).filter(|rule| !oracle::holds(&before, rule)).map(|rule| (Kind::Added, rule));
+                let old_rules = oracle::received(&old_view, tool, &old);
+                let new_rules = oracle::received(&new_view, tool, new);
+                let lost = old_rules.difference(&new_rules)
+                    .filter(|rule| oracle::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
+                let gained = new_rules.difference(&old_rules)
+                    .filter(|rule| oracle::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
+                let removed = old_rules.difference(&new_rules)
+                    .filter(|rule| !oracle::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
+                let added = new_rules.difference(&old_rules)
+                    .filter(|rule| !oracle::holds(&before, rule)).map(|rule| (Kind::Added, rule));
                 for (kind, rule) in lost.chain(gained).chain(removed).chain(added) {
                     expected.entry((kind, tool, rule.clone())).or_default().insert(new.clone());
                 }
             }
         }
-        // A passage that two documents hold is reported for each.
-        let mut found = BTreeMap::<_, Vec<_>>::new();
+        // A rule that is in two documents is reported once for each document.
+        let mut actual = BTreeMap::<_, Vec<_>>::new();
         for change in diff_of(&before, &after, &renames).by_section {
             for tool in &change.tools {
-                found.entry((change.kind, tool.id, change.excerpt.clone())).or_default().push(change.files.clone());
+                actual.entry((change.kind, tool.id, change.excerpt.clone())).or_default().push(change.files.clone());
             }
         }
         for (key, files) in &expected {
-            let reported = found.remove(key).unwrap_or_default();
+            let reported = actual.remove(key).unwrap_or_default();
             let counts = || reported.iter().map(|files| files.count);
             prop_assert!(counts().sum::<usize>() >= files.len(), "{key:?}: {reported:?} for {files:?}");
             if matches!(key.0, Kind::Lost | Kind::Gained) {
@@ -254,12 +271,14 @@ proptest! {
                 prop_assert!(reported.iter().flat_map(|files| &files.examples).all(|file| files.contains(file)));
             }
         }
-        // New and deleted text may reach new and deleted files alone.
-        found.retain(|(kind, ..), _| matches!(kind, Kind::Lost | Kind::Gained | Kind::Edited));
-        // Codex is also compared as it starts in a folder, which the slow way leaves out.
-        found.retain(|(_, tool, _), _| !tools::by_id(tool).unwrap().needs_start_in_folder());
-        // An import that is not followed is text, but no rule of this test.
-        found.retain(|(.., excerpt), _| !excerpt.starts_with('@'));
-        prop_assert!(found.is_empty(), "{found:?}");
+        // The remaining changes were not predicted by the oracle. Additions and removals are allowed, because they may
+        // apply only to new or deleted files, which the oracle skips.
+        actual.retain(|(kind, ..), _| matches!(kind, Kind::Lost | Kind::Gained | Kind::Edited));
+        // `diff` also compares Codex as started in a subfolder, which the oracle does not.
+        actual.retain(|(_, tool, _), _| !tools::by_id(tool).unwrap().needs_start_in_folder());
+        // `diff` treats an import that is not followed as ordinary text, but the oracle tracks only the generated
+        // rules.
+        actual.retain(|(.., excerpt), _| !excerpt.starts_with('@'));
+        prop_assert!(actual.is_empty(), "{actual:?}");
     }
 }

@@ -1,4 +1,6 @@
-//! Finds the other version of a section: what an old one became, or what a new one was.
+//! Finds the section that corresponds to a given section in the other snapshot.
+//!
+//! A `version` is 0 for the old snapshot and 1 for the new one, so `1 - version` is the other snapshot.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,13 +28,15 @@ pub struct SectionRef {
 /// The old and the new version of each file that changed, with their sections paired.
 pub struct Versions<'a> {
     revisions: &'a Revisions<'a>,
+    /// Whether HTML comments count as text.
     keeps_comments: bool,
+    /// The old and the new text of each changed file. A text is `None` if that snapshot lacks the file.
     changed: Vec<[Option<Rc<Text>>; 2]>,
-    /// Indexes into `changed`, by the file's newest path.
+    /// Indexes into `changed`, by the file's path after any rename.
     index_by_file: FxHashMap<RealPath, usize>,
     pairs: Pairs,
-    /// For each snapshot, a few of the sections with each id, from any document. These are the holders of that id.
-    holders: [OnceCell<FxHashMap<u64, Vec<SectionRef>>>; 2],
+    /// For each snapshot, a few of the sections that have each section id, from any document.
+    sections_by_id: [OnceCell<FxHashMap<u64, Vec<SectionRef>>>; 2],
 }
 
 impl SectionRef {
@@ -40,13 +44,13 @@ impl SectionRef {
         (self.text.parsed(), self.section)
     }
 
-    /// Returns the section's id, without and with the document's title.
+    /// Returns two hashes of the section's headings and text: without the document's title, and with it.
     pub fn ids(&self) -> [u64; 2] {
         let fingerprint = &self.text.fingerprints().sections[self.section];
         [fingerprint.id, fingerprint.id_with_title]
     }
 
-    /// Whether the two sections share an id.
+    /// Whether the two sections have the same headings and text.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.ids().iter().any(|id| other.ids().contains(id))
     }
@@ -57,7 +61,7 @@ impl<'a> Versions<'a> {
         let is_prose_or_document = |file: &&String| {
             PROSE_EXTENSIONS
                 .iter()
-                .any(|ending| path::ends_with_any_case(file, ending))
+                .any(|extension| path::ends_with_any_case(file, extension))
                 || (0..2).any(|version| !revisions.readings(version).of_file(file).is_empty())
         };
         let mut by_file = BTreeMap::<RealPath, [Option<Rc<Text>>; 2]>::new();
@@ -85,7 +89,7 @@ impl<'a> Versions<'a> {
             keeps_comments,
             changed,
             index_by_file,
-            holders: Default::default(),
+            sections_by_id: Default::default(),
         }
     }
 
@@ -93,17 +97,17 @@ impl<'a> Versions<'a> {
         self.index_by_file.contains_key(&text.file)
     }
 
-    /// Returns the other version of a section of the old snapshot (0) or the new one (1).
+    /// Returns the section of the other snapshot that corresponds to `wanted`, which is in the snapshot `version`.
     pub fn partner(&self, version: usize, wanted: &SectionRef) -> Option<SectionRef> {
         let Some(&document) = self.index_by_file.get(&wanted.text.file) else {
             return Some(wanted.clone());
         };
-        let paired = self.changed[document][version].as_ref()?;
+        let paired_text = self.changed[document][version].as_ref()?;
         // Tools may disagree on where the front matter ends. `wanted` may then come from a different parse than the one
         // that was paired, so its section is looked up by id.
-        let section = match Rc::ptr_eq(paired, &wanted.text) {
+        let section = match Rc::ptr_eq(paired_text, &wanted.text) {
             true => wanted.section,
-            false => paired.fingerprints().find(wanted.ids()[0])?,
+            false => paired_text.fingerprints().find(wanted.ids()[0])?,
         };
         let other = self.pairs.partner(version, Place { document, section })?;
         Some(SectionRef {
@@ -112,32 +116,36 @@ impl<'a> Versions<'a> {
         })
     }
 
-    /// Finds an identical section in any document of a snapshot, preferring a document that `tool` knows of.
+    /// Finds a section identical to `wanted` in any document of the snapshot `version`, preferring a document that
+    /// `tool` discovers.
     pub fn holder(&self, version: usize, wanted: &SectionRef, tool: &Tool) -> Option<SectionRef> {
-        /// The most holders kept for one id, since a section may be in every document.
-        const MAX_HOLDERS: usize = 16;
-        let readings = self.revisions.readings(version);
-        // A deleted bare heading is removed rather than lost, even if another document has the same heading.
-        let is_indexed = |found: &Fingerprint| found.is_rule() && (version == 0 || !found.is_empty);
-        let holders = self.holders[version].get_or_init(|| {
-            let mut holders = FxHashMap::<u64, Vec<SectionRef>>::default();
-            let files: BTreeSet<&RealPath> = readings.files().collect();
+        /// The most sections kept for one id, since a section may be in every document.
+        const MAX_SECTIONS_PER_ID: usize = 16;
+        let documents_by_file = self.revisions.readings(version);
+        // Headings without text are not indexed in the new snapshot. Deleting one is then reported as a removal, and
+        // not as a move to another document that happens to have the same heading.
+        let is_indexed = |fingerprint: &Fingerprint| fingerprint.is_rule() && (version == 0 || !fingerprint.is_empty);
+        let sections_by_id = self.sections_by_id[version].get_or_init(|| {
+            let mut sections_by_id = FxHashMap::<u64, Vec<SectionRef>>::default();
+            let files: BTreeSet<&RealPath> = documents_by_file.files().collect();
             let texts = files
                 .into_iter()
                 .filter_map(|file| read(self.revisions, version, file, self.keeps_comments));
             for text in texts {
                 let sections = text.fingerprints().sections.iter().enumerate();
-                for (section, fingerprint) in sections.filter(|(_, found)| is_indexed(found)) {
-                    let known = holders.entry(fingerprint.id).or_default();
+                for (section, fingerprint) in sections.filter(|(_, fingerprint)| is_indexed(fingerprint)) {
+                    let with_same_id = sections_by_id.entry(fingerprint.id).or_default();
                     let text = text.clone();
-                    known.extend((known.len() < MAX_HOLDERS).then_some(SectionRef { text, section }));
+                    with_same_id
+                        .extend((with_same_id.len() < MAX_SECTIONS_PER_ID).then_some(SectionRef { text, section }));
                 }
             }
-            holders
+            sections_by_id
         });
-        let mut candidates = holders.get(&wanted.ids()[0])?.iter();
-        let is_found_by_tool = |holder: &&SectionRef| readings.by(tool, &holder.text.file).is_some();
-        let has_same_file_name = |holder: &&SectionRef| path::name(&holder.text.file) == path::name(&wanted.text.file);
+        let mut candidates = sections_by_id.get(&wanted.ids()[0])?.iter();
+        let is_found_by_tool = |candidate: &&SectionRef| documents_by_file.by(tool, &candidate.text.file).is_some();
+        let has_same_file_name =
+            |candidate: &&SectionRef| path::name(&candidate.text.file) == path::name(&wanted.text.file);
         let preferred = candidates
             .clone()
             .find(is_found_by_tool)
@@ -149,9 +157,11 @@ impl<'a> Versions<'a> {
 /// Reads a file of a snapshot. Returns `None` unless `file` is the real path of a file there.
 fn read(revisions: &Revisions, version: usize, file: &str, keeps_comments: bool) -> Option<Rc<Text>> {
     let view = revisions.view(version);
-    view.locate(file).ok().filter(|end| end.real.as_str() == file)?;
-    let readings = revisions.readings(version).of_file(file).iter();
-    let start = readings.map(|reading| fingerprint::reading_start(reading)).max();
+    view.locate(file)
+        .ok()
+        .filter(|location| location.real.as_str() == file)?;
+    let documents = revisions.readings(version).of_file(file).iter();
+    let start = documents.map(|document| fingerprint::reading_start(document)).max();
     let texts = &revisions.comparison.texts;
     Some(texts.get(ParsedText::read(view, file), start.unwrap_or(0), keeps_comments))
 }

@@ -1,4 +1,8 @@
-//! Finds the sections that one agent gets for a file and another does not.
+//! Finds gaps: the sections that one agent gets for a file and another does not.
+//!
+//! A group is a set of files that have the same chain on every side of the comparison. A delivery is a document as one
+//! side gives it to the model for a group's files. A tool is active for a file if the project has a marker of that tool
+//! there.
 
 use std::collections::BTreeMap;
 
@@ -25,13 +29,15 @@ pub struct Gap {
     pub section: Option<String>,
     /// Whether the gap covers the whole document.
     pub is_whole: bool,
+    /// The 1-based line at which the section starts, or 1 for a whole document.
     pub line: usize,
     /// The tools that get the text.
     pub reaches: Vec<&'static Tool>,
-    /// Whether some tool that gets the text shows signs of use.
+    /// Whether some tool that gets the text is active.
     pub reaches_active_tool: bool,
+    /// The tools that do not get the text.
     pub misses: Vec<Miss>,
-    /// Indexes into the groups of the partition.
+    /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
     pub files: Files,
 }
@@ -41,23 +47,24 @@ pub struct Gap {
 pub struct Miss {
     pub tool: &'static Tool,
     pub cause: Cause,
-    /// Whether the tool shows signs of use, and could be given the text by a change to its own files.
+    /// Whether the tool is active, and could be given the text by a change to its own files.
     pub is_closable: bool,
 }
 
 /// The reason why a tool does not get some text.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cause {
-    /// The tool has no way to give text to just these files.
+    /// The tool cannot limit text to just these files. The value is the kind of scope that this would need.
     CannotScope(Extent),
-    /// The tool loads this copy, which differs in that text.
+    /// The tool loads the copy of the document at this path, and that copy lacks the text or words it differently.
     CopyDiffers(RealPath),
-    /// The tool does not load the text. `why` explains why it skips `copy`, another file with that text, or if `copy`
-    /// is `None`, why it skips the document itself.
+    /// The tool does not load the text. If `copy` names another file with the same text, `why` explains why the tool
+    /// skips that file. Otherwise `why` explains why the tool skips the gap's own document.
     Absent { copy: Option<RealPath>, why: Absence },
 }
 
 impl Gap {
+    /// Whether the gap makes `drift --check` fail.
     pub fn fails_check(&self) -> bool {
         self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_closable)
     }
@@ -71,6 +78,7 @@ impl Miss {
 }
 
 impl Cause {
+    /// Whether a change to the tool's files could give it the text.
     fn can_be_closed(&self) -> bool {
         match self {
             Self::CannotScope(_) => false,
@@ -88,7 +96,7 @@ type GapKey = (RealPath, Option<usize>, ToolSet, ToolSet);
 
 /// The differences that make up one gap.
 struct GapDifferences<'a> {
-    /// The first difference, which represents the rest.
+    /// The first of the differences. The gap takes its document and its causes from this one.
     difference: &'a Difference,
     groups: Vec<usize>,
     /// The tools that are active for some of the files.
@@ -101,77 +109,86 @@ pub struct GapSearch<'a> {
     pub comparison: &'a Comparison,
     /// The tool of each side of the comparison, and whether it starts at the root.
     pub sides: &'a [(&'static dyn Loader, bool)],
+    /// Each tool's document for each file.
     pub readings: &'a Readings,
+    /// The documents that contain each shared paragraph, list item or code block.
     pub index: &'a BlockIndex,
     pub duplicates: &'a Duplicates,
 }
 
 impl GapSearch<'_> {
     pub fn gaps(&self) -> Vec<Gap> {
+        // A convention, such as plain `AGENTS.md`, is not a program that could miss text.
         let is_compared = |side: &usize| self.sides[*side].0.role() != Role::Convention;
         let sides: Vec<usize> = (0..self.sides.len()).filter(is_compared).collect();
         // An agent with the whichrules hook has no gaps, since the hook gives it whatever the other agents get.
-        let may_miss = self.tools(sides.iter().copied(), |side| {
+        let tools_that_can_have_gaps = self.tools_of_sides(sides.iter().copied(), |side| {
             let tool = self.sides[side].0.tool();
             role(tool) == Role::Agent && !hook_chain::serves(self.view, tool)
         });
         let differences = self.comparison.differences(&sides, Attribution::WidestDocument);
-        let (mut found, mut accepted) = (BTreeMap::<GapKey, GapDifferences>::new(), FxHashMap::default());
+        let (mut differences_by_gap, mut accepted_ids) =
+            (BTreeMap::<GapKey, GapDifferences>::new(), FxHashMap::default());
         for difference in &differences {
             let document = difference.delivery.document();
-            let tools = |set: &dyn Fn(usize) -> bool| {
-                let members = sides.iter().enumerate().filter(|(position, _)| set(*position));
-                self.tools(members.map(|(_, side)| *side), |_| true)
+            let tools_where = |is_member: &dyn Fn(usize) -> bool| {
+                let members = sides.iter().enumerate().filter(|(position, _)| is_member(*position));
+                self.tools_of_sides(members.map(|(_, side)| *side), |_| true)
             };
-            let misses = tools(&|position| difference.lacking.has(position) && self.sides[sides[position]].1);
-            let reaches = tools(&|position| difference.holding.has(position)).without(misses);
-            // A tool that gets the text only when started in a subfolder counts as missing it, but only if some other
-            // tool gets the text without missing it at the root.
-            let reaches_from_any_start = tools(&|position| difference.holding.has(position));
-            let (reaches, misses) = match reaches.is_empty() {
-                true => (reaches_from_any_start, misses.without(reaches_from_any_start)),
-                false => (reaches, misses),
+            let starts_at_root = |position: usize| self.sides[sides[position]].1;
+            let missing_tools = tools_where(&|position| difference.lacking.has(position) && starts_at_root(position));
+            let receiving_tools = tools_where(&|position| difference.holding.has(position)).without(missing_tools);
+            // A tool that gets the text only when started in a subfolder normally counts as missing it. If no tool gets
+            // the text when started at the root, such a tool counts as getting it instead.
+            let receiving_from_any_start = tools_where(&|position| difference.holding.has(position));
+            let (receiving_tools, missing_tools) = match receiving_tools.is_empty() {
+                true => (
+                    receiving_from_any_start,
+                    missing_tools.without(receiving_from_any_start),
+                ),
+                false => (receiving_tools, missing_tools),
             };
-            let misses = misses.among(may_miss);
-            if misses.is_empty() || config::get(self.view).excludes(&document.path) {
+            let missing_tools = missing_tools.among(tools_that_can_have_gaps);
+            if missing_tools.is_empty() || config::get(self.view).excludes(&document.path) {
                 continue;
             }
-            let accepted = accepted
+            let accepted_ids = accepted_ids
                 .entry(&document.real)
                 .or_insert_with(|| self.accepted_section_ids(&document.real));
-            let active = self.active_tools(&sides, &difference.groups);
-            for section in self.reported_sections(difference, accepted) {
-                let gap = found.entry((document.real.clone(), section, reaches, misses));
+            let active_tools = self.active_tools(&sides, &difference.groups);
+            for section in self.reported_sections(difference, accepted_ids) {
+                let gap = differences_by_gap.entry((document.real.clone(), section, receiving_tools, missing_tools));
                 let gap = gap.or_insert_with(|| GapDifferences {
                     difference,
                     groups: Vec::new(),
                     active: ToolSet::default(),
                 });
                 gap.groups.extend(&difference.groups);
-                gap.active.add(active);
+                gap.active.add(active_tools);
             }
         }
         // A gap for a whole document makes the gaps for its sections redundant.
-        let whole_document_gaps = found.iter().filter(|(key, _)| key.1.is_none());
+        let whole_document_gaps = differences_by_gap.iter().filter(|(key, _)| key.1.is_none());
         let whole_document_gaps: BTreeMap<GapKey, FxHashSet<usize>> = whole_document_gaps
             .map(|(key, gap)| (key.clone(), gap.groups.iter().copied().collect()))
             .collect();
-        found.retain(|(file, section, reaches, misses), gap| {
-            if let Some(covered) =
-                section.and_then(|_| whole_document_gaps.get(&(file.clone(), None, *reaches, *misses)))
+        differences_by_gap.retain(|(file, section, receiving_tools, missing_tools), gap| {
+            if let Some(covered_groups) =
+                section.and_then(|_| whole_document_gaps.get(&(file.clone(), None, *receiving_tools, *missing_tools)))
             {
-                gap.groups.retain(|group| !covered.contains(group));
+                gap.groups.retain(|group| !covered_groups.contains(group));
             }
             !gap.groups.is_empty()
         });
-        let mut causes = FxHashMap::default();
-        found
+        let mut cause_cache = FxHashMap::default();
+        differences_by_gap
             .into_iter()
-            .map(|(key, found)| self.gap(key, found, &mut causes))
+            .map(|(key, gap_differences)| self.gap(key, gap_differences, &mut cause_cache))
             .collect()
     }
 
-    fn tools(&self, sides: impl Iterator<Item = usize>, is_wanted: impl Fn(usize) -> bool) -> ToolSet {
+    /// Returns the tools of those `sides` that pass `is_wanted`.
+    fn tools_of_sides(&self, sides: impl Iterator<Item = usize>, is_wanted: impl Fn(usize) -> bool) -> ToolSet {
         let mut tools = ToolSet::default();
         for side in sides.filter(|side| is_wanted(*side)) {
             tools.add(ToolSet::only(self.sides[side].0.tool()));
@@ -180,7 +197,7 @@ impl GapSearch<'_> {
     }
 
     fn active_tools(&self, sides: &[usize], groups: &[usize]) -> ToolSet {
-        self.tools(sides.iter().copied(), |side| {
+        self.tools_of_sides(sides.iter().copied(), |side| {
             let mut classes = groups
                 .iter()
                 .filter_map(|group| self.comparison.partition.class(side, *group));
@@ -194,51 +211,54 @@ impl GapSearch<'_> {
         accepted_sections(self.view, file, &copies)
     }
 
-    /// Returns the difference's sections that are not accepted. A single `None` stands for the whole document.
+    /// Returns the indexes of the difference's sections whose ids are not in `accepted`. If those sections make up the
+    /// whole document, returns a single `None` instead.
     fn reported_sections(&self, difference: &Difference, accepted: &FxHashSet<u64>) -> Vec<Option<usize>> {
-        let all = &difference.delivery.text.fingerprints().sections;
+        let all_sections = &difference.delivery.text.fingerprints().sections;
         let sections = difference
             .sections
             .iter()
-            .filter(|section| !accepted.contains(&all[**section].id));
+            .filter(|section| !accepted.contains(&all_sections[**section].id));
         let sections: Vec<Option<usize>> = sections.copied().map(Some).collect();
-        let with_text = sections
+        let count_with_text = sections
             .iter()
             .flatten()
-            .filter(|section| !all[**section].is_empty)
+            .filter(|section| !all_sections[**section].is_empty)
             .count();
         // Headings without text do not count, since another document may well have the same one.
-        let is_whole = with_text
-            == all
+        let is_whole = count_with_text
+            == all_sections
                 .iter()
                 .filter(|section| section.is_rule() && !section.is_empty)
                 .count();
-        if is_whole && (with_text > 0 || sections.len() == all.len()) {
+        if is_whole && (count_with_text > 0 || sections.len() == all_sections.len()) {
             vec![None]
         } else {
             sections
         }
     }
 
-    /// Builds a [`Gap`] from its differences. `causes` caches each tool's cause for each difference.
+    /// Builds a [`Gap`] from its differences. `cause_cache` holds the causes found so far, by side and difference.
     fn gap(
         &self,
         key: GapKey,
-        found: GapDifferences,
-        causes: &mut FxHashMap<(usize, *const Difference), Cause>,
+        differences: GapDifferences,
+        cause_cache: &mut FxHashMap<(usize, *const Difference), Cause>,
     ) -> Gap {
-        let ((_, section, reaches, misses), delivery) = (key, &found.difference.delivery);
+        let ((_, section, reaches, misses), delivery) = (key, &differences.difference.delivery);
         let miss = |(side, (loader, _)): (usize, &(&'static dyn Loader, bool))| {
-            let cause = causes.entry((side, found.difference));
-            let cause = cause.or_insert_with(|| self.cause(side, found.difference)).clone();
-            let is_active = !ToolSet::only(loader.tool()).among(found.active).is_empty();
+            let cause = cause_cache.entry((side, differences.difference));
+            let cause = cause
+                .or_insert_with(|| self.cause(side, differences.difference))
+                .clone();
+            let is_active = !ToolSet::only(loader.tool()).among(differences.active).is_empty();
             Miss {
                 tool: loader.tool(),
                 is_closable: is_active && cause.can_be_closed(),
                 cause,
             }
         };
-        let missing = self.sides.iter().enumerate().filter(|(_, (loader, starts_at_root))| {
+        let missing_sides = self.sides.iter().enumerate().filter(|(_, (loader, starts_at_root))| {
             *starts_at_root && !ToolSet::only(loader.tool()).among(misses).is_empty()
         });
         let section = section.map(|index| (delivery.text.parsed(), &delivery.text.parsed().sections[index]));
@@ -249,30 +269,31 @@ impl GapSearch<'_> {
             is_whole: section.is_none(),
             line: section.map_or(1, |(text, section)| text.line_number(section.span.start)),
             reaches: reaches.list(),
-            reaches_active_tool: !reaches.among(found.active).is_empty(),
-            misses: missing.map(miss).collect(),
-            files: self.comparison.partition.files_of(found.groups.iter().copied()),
-            groups: found.groups,
+            reaches_active_tool: !reaches.among(differences.active).is_empty(),
+            misses: missing_sides.map(miss).collect(),
+            files: self.comparison.partition.files_of(differences.groups.iter().copied()),
+            groups: differences.groups,
         }
     }
 
+    /// Explains why `side` does not get the text of `difference`.
     fn cause(&self, side: usize, difference: &Difference) -> Cause {
         let (loader, group) = (self.sides[side].0, difference.groups[0]);
         let document = difference.delivery.document();
-        // A tool that gets a folder file only when started in that folder reports it as applying everywhere. The text
-        // is still limited to the folder.
-        let in_folder = (!document.scope.folder().is_empty()).then_some(Extent::Folders);
-        let extent = difference.extent.max(in_folder.unwrap_or(Extent::Everywhere));
+        // Some tools load a folder file only when started in that folder, and their chains then report the file as
+        // applying everywhere. The extent is narrowed here, because the text is still limited to that folder.
+        let folder_extent = (!document.scope.folder().is_empty()).then_some(Extent::Folders);
+        let extent = difference.extent.max(folder_extent.unwrap_or(Extent::Everywhere));
         if extent > loader.narrowest_extent() {
             return Cause::CannotScope(extent);
         }
         let file = &self.comparison.partition.groups[group].files.examples[0];
-        let absence = |document| self.readings.absence(self.view, loader, document, file);
+        let why_not_loaded = |document| self.readings.absence(self.view, loader, document, file);
         let copy = self
-            .copy_for(loader.tool(), difference)
-            .map(|copy| (copy, absence(copy)));
+            .copy_known_to_tool(loader.tool(), difference)
+            .map(|copy| (copy, why_not_loaded(copy)));
         match (
-            absence(&document.real),
+            why_not_loaded(&document.real),
             copy,
             self.drifted_copy(side, group, &document.real),
         ) {
@@ -306,8 +327,8 @@ impl GapSearch<'_> {
 
     /// Finds another document that the tool discovers, loaded or not, and that has more than half of the missing
     /// sections.
-    fn copy_for(&self, tool: &Tool, difference: &Difference) -> Option<&RealPath> {
-        /// The most documents that are tested, since a block may be in every document.
+    fn copy_known_to_tool(&self, tool: &Tool, difference: &Difference) -> Option<&RealPath> {
+        /// The most documents that are tested, since a paragraph may be repeated in every document.
         const MAX_CANDIDATES: usize = 8;
         let (excerpt, document) = (difference.delivery.excerpt(), difference.delivery.document());
         let has_most_sections = |file: &RealPath| {
@@ -315,21 +336,23 @@ impl GapSearch<'_> {
                 fingerprints: fingerprint::of_file(self.view, file),
                 span: 0..usize::MAX,
             };
-            let held = difference
+            let sections_in_copy = difference
                 .sections
                 .iter()
                 .filter(|section| copy.holds(&excerpt, **section));
-            2 * held.count() > difference.sections.len()
+            2 * sections_in_copy.count() > difference.sections.len()
         };
-        let holders = excerpt
+        let files_by_block = excerpt
             .fingerprints
             .blocks
             .iter()
             .map(|(hash, _)| self.index.holders(*hash));
-        let rarest = holders
-            .filter(|holders| holders.len() > 0)
+        let files_with_rarest_block = files_by_block
+            .filter(|files| files.len() > 0)
             .min_by_key(ExactSizeIterator::len)?;
-        let mut others = rarest.take(MAX_CANDIDATES).filter(|file| **file != document.real);
+        let mut others = files_with_rarest_block
+            .take(MAX_CANDIDATES)
+            .filter(|file| **file != document.real);
         others.find(|file| self.readings.by(tool, file).is_some() && has_most_sections(file))
     }
 }

@@ -26,30 +26,38 @@ pub use gaps::{Cause, Gap};
 pub struct Drift {
     /// The project without anyone's personal documents.
     pub view: Rc<View>,
-    /// The tools that were compared, each with whether it shows a sign of use.
+    /// The tools that were compared, each with whether the project has a marker of that tool.
     pub tools: Vec<(&'static Tool, bool)>,
+    /// The text that some agents get for a file and others do not.
     pub gaps: Vec<Gap>,
+    /// The skills that some agents list and others do not.
     pub skill_gaps: Vec<skills::SkillGap>,
     pub duplicates: Duplicates,
     /// The number of rules that no tool loads automatically.
     pub idle_rules: usize,
+    /// The project's files, in groups that have the same chain on every side.
     partition: Partition,
-    /// The number of the partition's sides that start at the root. These sides come first.
+    /// The number of the partition's sides whose agent starts at the root. These sides come first.
     root_sides: usize,
 }
 
 impl Drift {
     pub fn of(view: &Rc<View>) -> Self {
-        // Personal documents are dropped, since one can hide a document of the team's. Git-ignored documents are kept,
-        // since generated files are often ignored, unless the view is guarded because others will read the report.
+        // Personal documents are dropped, because a personal document can stop a tool from loading one of the team's.
+        // Git-ignored documents are kept, because generated files are often ignored. They too are dropped if the view
+        // is guarded, which means that it refuses to read private files because other people will see the report.
         let (view, _) = privacy::without(view, |_, why| view.is_guarded() || why == Private::PersonalName);
-        let in_use = inventory::tools_in_use(&view);
-        let shown: Vec<&dyn Loader> = (tools::ALL.iter().copied())
-            .filter(|loader| in_use.contains(loader.tool().id))
+        let ids_in_use = inventory::tools_in_use(&view);
+        let loaders: Vec<&dyn Loader> = (tools::ALL.iter().copied())
+            .filter(|loader| ids_in_use.contains(loader.tool().id))
             .collect();
-        let from_root = shown.iter().map(|loader| (*loader, true));
-        let from_folders = shown.iter().filter(|loader| loader.needs_start_in_folder());
-        let sides: Vec<(&dyn Loader, bool)> = from_root.chain(from_folders.map(|loader| (*loader, false))).collect();
+        // Each side is a tool and whether its agent starts at the root. A tool that reads a folder file only when
+        // started in that folder gets a second side, which starts in the nearest folder with documents.
+        let sides_at_root = loaders.iter().map(|loader| (*loader, true));
+        let loaders_started_in_folders = loaders.iter().filter(|loader| loader.needs_start_in_folder());
+        let sides: Vec<(&dyn Loader, bool)> = sides_at_root
+            .chain(loaders_started_in_folders.map(|loader| (*loader, false)))
+            .collect();
         let file_classes = |(loader, starts_at_root): &(&'static dyn Loader, bool)| match starts_at_root {
             true => FileClasses::where_shown(*loader),
             false => FileClasses::where_shown(*loader).started_nearby(),
@@ -57,15 +65,15 @@ impl Drift {
         let partition = Partition::of_tools(&view, sides.iter().map(file_classes).collect(), &view.tree().folders);
 
         let inventory = Inventory::take(&view, []);
-        let readings = Readings::of(&inventory);
-        let index = BlockIndex::of(&view, readings.files());
+        let documents_by_file = Readings::of(&inventory);
+        let index = BlockIndex::of(&view, documents_by_file.files());
         let mut duplicates = duplicates::among(&view, &index, co_loaded::of(&view, &partition).iter());
         let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
         let search = gaps::GapSearch {
             view: &view,
             comparison: &comparison,
             sides: &sides,
-            readings: &readings,
+            readings: &documents_by_file,
             index: &index,
             duplicates: &duplicates,
         };
@@ -75,7 +83,7 @@ impl Drift {
             let mut classes = (0..partition.groups.len()).filter_map(|group| partition.class(side, group));
             classes.any(|class| class.detection == Detection::Active)
         };
-        let agents = shown
+        let agents = loaders
             .iter()
             .enumerate()
             .filter(|(_, loader)| loader.role() != Role::Convention);
@@ -83,8 +91,9 @@ impl Drift {
         let (skill_gaps, skill_copies) = skills::compare(&view, &tools);
         duplicates.copies.extend(skill_copies);
         Self {
+            // Count the rules of every tool.
             idle_rules: inventory.idle_rules(|_| true),
-            root_sides: shown.len(),
+            root_sides: loaders.len(),
             view,
             tools,
             gaps,
@@ -94,6 +103,7 @@ impl Drift {
         }
     }
 
+    /// Whether the drift is serious enough to make `drift --check` fail.
     pub fn fails_check(&self) -> bool {
         !self.duplicates.copies.is_empty()
             || self.gaps.iter().any(Gap::fails_check)
@@ -106,8 +116,9 @@ impl Drift {
             .groups
             .iter()
             .enumerate()
-            .flat_map(move |(number, group)| {
-                (0..self.root_sides).filter_map(move |side| Some((self.partition.class(side, number)?, &group.files)))
+            .flat_map(move |(group_index, group)| {
+                (0..self.root_sides)
+                    .filter_map(move |side| Some((self.partition.class(side, group_index)?, &group.files)))
             })
     }
 
@@ -117,12 +128,13 @@ impl Drift {
             .files_of(gaps.iter().flat_map(|gap| gap.groups.iter().copied()))
     }
 
-    pub fn files_below(&self, top: &str) -> Files {
-        if top.is_empty() {
+    /// Returns all files in the folder `top_folder` and its subfolders.
+    pub fn files_below(&self, top_folder: &str) -> Files {
+        if top_folder.is_empty() {
             return self.partition.files_of(0..self.partition.groups.len());
         }
         let mut files = Files::default();
-        for folder in self.view.tree().below(top) {
+        for folder in self.view.tree().below(top_folder) {
             files.add(folder, &self.view.list(folder).files().collect::<Vec<_>>());
         }
         files

@@ -1,4 +1,6 @@
 //! Finds skills that are listed to one agent and not to another, and copies of a skill that differ.
+//!
+//! A tool is active if the project has a marker of that tool.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,21 +20,22 @@ pub struct SkillGap {
     pub folder: String,
     /// The tools that list the skill.
     pub reaches: Vec<&'static Tool>,
-    /// Whether some tool that lists the skill shows signs of use.
+    /// Whether some tool that lists the skill is active.
     pub reaches_active_tool: bool,
+    /// The tools that do not list the skill.
     pub misses: Vec<SkillMiss>,
 }
 
 /// A tool that does not list the skill of a [`SkillGap`].
 pub struct SkillMiss {
     pub tool: &'static Tool,
-    /// Whether the tool shows signs of use.
     pub is_active: bool,
-    /// The reason why the tool leaves the skill out, or `None` if the tool does not look in that directory.
+    /// The reason why the tool leaves the skill out, or `None` if the tool does not search the skill's folder.
     pub why: Option<Exclusion>,
 }
 
 impl SkillGap {
+    /// Whether the gap makes `drift --check` fail.
     pub fn fails_check(&self) -> bool {
         self.folder.is_empty() && self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_active)
     }
@@ -43,22 +46,22 @@ pub fn is_offered(item: &Item) -> bool {
     item.document.kind == Kind::Skill && matches!(item.left_out, None | Some(LeftOut::NoMatch(_)))
 }
 
-/// Normalizes a skill name to the form that every tool accepts.
+/// Normalizes a skill name to the form that every tool accepts. For example, `My Skill` becomes `my-skill`.
 pub fn plain_name(name: &str) -> String {
     let words = name
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
-    let plain: String = words
+    let normalized: String = words
         .collect::<Vec<_>>()
         .join("-")
         .to_lowercase()
         .chars()
         .take(64)
         .collect();
-    if plain.is_empty() {
+    if normalized.is_empty() {
         "skill".into()
     } else {
-        plain.trim_end_matches('-').into()
+        normalized.trim_end_matches('-').into()
     }
 }
 
@@ -71,10 +74,13 @@ pub struct Counterparts<'a> {
     positions: FxHashMap<SkillKey<'a>, Vec<usize>>,
 }
 
+/// A property by which a skill is recognized in another tool's catalog.
 #[derive(PartialEq, Eq, Hash)]
 enum SkillKey<'a> {
     Name(&'a str),
+    /// The real path of the skill's file.
     File(&'a str),
+    /// The name of the folder that contains the skill's file.
     Folder(&'a str),
 }
 
@@ -99,16 +105,16 @@ impl<'a> Counterparts<'a> {
 
     /// Returns the catalog's first item with the same name, file or folder name as `item`, preferring an offered one.
     pub fn of(&self, item: &Item) -> Option<&'a Item> {
-        let plain = plain_name(&item.name);
-        let wanted = keys_of(item).into_iter().chain([SkillKey::Name(&plain)]);
-        let positions = wanted.filter_map(|key| self.positions.get(&key)).flatten();
+        let normalized_name = plain_name(&item.name);
+        let keys = keys_of(item).into_iter().chain([SkillKey::Name(&normalized_name)]);
+        let positions = keys.filter_map(|key| self.positions.get(&key)).flatten();
         let items = &self.catalog.items;
         let best = positions.min_by_key(|&&position| (!is_offered(&items[position]), position))?;
         Some(&items[*best])
     }
 }
 
-/// Finds the skill gaps and the differing skill copies among `tools`, each paired with whether it shows signs of use.
+/// Finds the skill gaps and the differing copies of skills. Each of `tools` comes with whether it is active.
 pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, Vec<Copies>) {
     let (gaps, copies): (Vec<_>, Vec<_>) = catalog::folders(view)
         .iter()
@@ -120,16 +126,18 @@ pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, 
     )
 }
 
+/// Does the work of [`compare`] for the skills that apply to one project folder.
 fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Vec<SkillGap>, Vec<Copies>) {
-    let with_skills = |(tool, is_active): &(&Tool, bool)| {
+    let catalog_of_tool = |(tool, is_active): &(&Tool, bool)| {
         let loader = tools::by_id(tool.id).filter(|loader| !loader.skill_folders().is_empty())?;
         Some((catalog::in_folder(view, loader, folder), *is_active))
     };
-    let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(with_skills).collect();
+    let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(catalog_of_tool).collect();
     let counterparts: Vec<Counterparts> = catalogs.iter().map(|(catalog, _)| Counterparts::new(catalog)).collect();
     let mut gaps = Vec::new();
     let mut seen_names = BTreeSet::new();
     let mut documents_with_gap = BTreeSet::new();
+    // For each pair of files that hold the same skill: their catalog items, and the tools that list the skill.
     let mut pairs = BTreeMap::<[&RealPath; 2], ([&Item; 2], Vec<&Tool>)>::new();
     let offered = catalogs
         .iter()

@@ -1,4 +1,7 @@
-//! Tests for the gaps, drifted copies and repeats among a project's agents.
+//! Tests for the differences among a project's agents: text that only some agents get (gaps), copies that are no longer
+//! equal (drifted copies), and text that one agent loads twice (repeats).
+//!
+//! `RULE` is the path of a Claude Code rule, and `MDC` is the path of a Cursor rule.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -19,6 +22,7 @@ fn report(sample: &Sample) -> Value {
     serde_json::to_value(render::json::drift::report(&Drift::of(&sample.view()))).unwrap()
 }
 
+/// Returns each gap as `document section file-count cause`.
 fn gaps(sample: &Sample) -> Vec<String> {
     let gap = |gap: &Value| {
         format!(
@@ -30,7 +34,8 @@ fn gaps(sample: &Sample) -> Vec<String> {
     report(sample)["gaps"].as_array().unwrap().iter().map(gap).collect()
 }
 
-fn messages(sample: &Sample) -> Vec<String> {
+/// Returns the findings about duplicate text, each as `path: message`.
+fn duplicate_messages(sample: &Sample) -> Vec<String> {
     sample
         .overlaps()
         .iter()
@@ -38,20 +43,21 @@ fn messages(sample: &Sample) -> Vec<String> {
         .collect()
 }
 
-fn fails(sample: &Sample) -> bool {
+fn fails_check(sample: &Sample) -> bool {
     Drift::of(&sample.view()).fails_check()
 }
 
-fn duplicates(claude: &str, cursor: &str) -> Sample {
+/// Returns a project with a Claude Code rule and a Cursor rule for the same files, with these bodies.
+fn project_with_two_rules(claude_body: &str, cursor_body: &str) -> Sample {
     let sample = Sample::default().files("a.ts src/b.ts");
-    let sample = sample.file(RULE, format!("---\npaths: ['*.ts']\n---\n{claude}"));
-    sample.file(MDC, format!("---\nglobs: **/*.ts\n---\n{cursor}"))
+    let sample = sample.file(RULE, format!("---\npaths: ['*.ts']\n---\n{claude_body}"));
+    sample.file(MDC, format!("---\nglobs: **/*.ts\n---\n{cursor_body}"))
 }
 
 #[test]
-fn twins_that_say_the_same_in_other_spellings_have_not_drifted() {
+fn copies_that_differ_only_in_formatting_have_not_drifted() {
     let resaved = format!("<!-- Generated. -->\n{}", TEXT.replace("- ", "*  ")).replace('\n', "\r\n");
-    let sample = duplicates(
+    let sample = project_with_two_rules(
         &format!("{TEXT}\n[Guide](docs/a.md)"),
         &format!("{resaved}\n[Guide](mdc:docs/a.md)"),
     );
@@ -59,52 +65,55 @@ fn twins_that_say_the_same_in_other_spellings_have_not_drifted() {
 }
 
 #[test]
-fn a_gap_names_the_copy_that_was_meant_to_close_it() {
-    let sample = duplicates(TEXT, TEXT).file(MDC, format!("---\nglobs: *.ts\n---\n{TEXT}"));
+fn a_gap_names_a_copy_whose_patterns_miss_the_file() {
+    let sample = project_with_two_rules(TEXT, TEXT).file(MDC, format!("---\nglobs: *.ts\n---\n{TEXT}"));
     assert_eq!(
         gaps(&sample),
         [format!(
             "{RULE} null 1 Cursor: there is a copy in `{MDC}`, but it is for `*.ts`"
         )]
     );
-    assert!(fails(&sample));
+    assert!(fails_check(&sample));
 }
 
 #[test]
-fn a_drifted_copy_has_its_lines_and_a_comment_accepts_it() {
-    let other = TEXT.replace("@/db", "~/db");
-    let sample = duplicates(TEXT, &other);
+fn a_drifted_copy_reports_its_lines_unless_an_ignore_comment_accepts_it() {
+    let drifted_text = TEXT.replace("@/db", "~/db");
+    let sample = project_with_two_rules(TEXT, &drifted_text);
     assert_eq!(
         report(&sample)["copies"],
         json!([{"documents": [RULE, MDC], "differing_lines": 2, "loaded_together": [], "lines": [[8], [8]]}])
     );
     assert_eq!(
-        messages(&sample),
+        duplicate_messages(&sample),
         [format!(
             "{MDC}: This is a copy of `{RULE}` that has drifted: they differ in 1 line"
         )]
     );
-    const MARKER: &str = "<!-- whichrules-ignore drift -->\n";
+    const IGNORE_COMMENT: &str = "<!-- whichrules-ignore drift -->\n";
     for accepted in [
-        format!("{MARKER}{other}"),
-        other.replace("# Imports", &format!("{MARKER}# Imports")),
+        format!("{IGNORE_COMMENT}{drifted_text}"),
+        drifted_text.replace("# Imports", &format!("{IGNORE_COMMENT}# Imports")),
     ] {
-        let sample = duplicates(TEXT, &accepted);
+        let sample = project_with_two_rules(TEXT, &accepted);
         assert_eq!(
-            (gaps(&sample), messages(&sample), fails(&sample)),
+            (gaps(&sample), duplicate_messages(&sample), fails_check(&sample)),
             (vec![], vec![], false)
         );
     }
-    let elsewhere = format!("{other}- Be kind.\n\n{MARKER}# Other\nMore.\n");
+    let with_comment_on_other_section = format!("{drifted_text}- Be kind.\n\n{IGNORE_COMMENT}# Other\nMore.\n");
     assert_eq!(
-        report(&duplicates(&format!("{TEXT}- Be kind.\n"), &elsewhere))["copies"][0]["differing_lines"],
+        report(&project_with_two_rules(
+            &format!("{TEXT}- Be kind.\n"),
+            &with_comment_on_other_section
+        ))["copies"][0]["differing_lines"],
         2
     );
 }
 
 #[test]
-fn only_the_lines_of_a_block_that_the_twin_lacks_differ() {
-    let sample = duplicates(
+fn only_the_code_block_lines_that_the_copy_lacks_are_reported() {
+    let sample = project_with_two_rules(
         &format!("{TEXT}```\nnpm ci\nnpm test\n```\n"),
         &format!("{TEXT}```\nnpm ci\n```\n"),
     );
@@ -125,7 +134,7 @@ fn a_repeat_is_a_whole_document_or_two_hundred_bytes() {
         .file(MDC, "---\nalwaysApply: true\n---\nText.")
         .link(".cursor/rules/s.mdc", "r.mdc");
     assert_eq!(
-        messages(&linked),
+        duplicate_messages(&linked),
         [format!(
             ".cursor/rules/s.mdc: Cursor gets all of this document twice: `{MDC}` has the same text"
         )]
@@ -133,7 +142,7 @@ fn a_repeat_is_a_whole_document_or_two_hundred_bytes() {
 }
 
 #[test]
-fn only_what_a_tool_in_use_could_close_fails_the_check() {
+fn a_gap_fails_the_check_only_if_a_tool_in_use_could_be_given_the_text() {
     let base = Sample::default()
         .files("AGENTS.md src/a.ts")
         .file("CLAUDE.md", "@AGENTS.md\n");
@@ -141,12 +150,14 @@ fn only_what_a_tool_in_use_could_close_fails_the_check() {
     let with_codex = base.clone().files(".codex/x");
     let with_gemini = base.clone().file("GEMINI.md", "@AGENTS.md\n");
     assert_eq!(gaps(&with_codex), NONE);
-    assert!(!fails(&base.clone().file(RULE, "Always.")) && fails(&with_codex.clone().file(RULE, "Always.")));
-    assert!(!fails(
+    assert!(
+        !fails_check(&base.clone().file(RULE, "Always.")) && fails_check(&with_codex.clone().file(RULE, "Always."))
+    );
+    assert!(!fails_check(
         &with_codex.clone().file(RULE, scoped("src/**")).files("src/CLAUDE.md")
     ));
-    assert!(fails(&with_gemini.clone().file(RULE, scoped("src/**"))));
-    assert!(!fails(&with_gemini.file(RULE, scoped("**/*.ts"))));
+    assert!(fails_check(&with_gemini.clone().file(RULE, scoped("src/**"))));
+    assert!(!fails_check(&with_gemini.file(RULE, scoped("**/*.ts"))));
     let hook = r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "whichrules hook codex"}]}]}}"#;
     assert_eq!(
         gaps(&with_codex.file(RULE, "Always.").file(".codex/hooks.json", hook)),
@@ -155,16 +166,16 @@ fn only_what_a_tool_in_use_could_close_fails_the_check() {
 }
 
 #[test]
-fn an_ignored_document_counts_unless_it_is_personal() {
-    let ignoring = |file: &str| {
+fn a_git_ignored_document_is_compared_unless_it_is_personal() {
+    let with_ignored_file = |file: &str| {
         let sample = Sample::default()
             .files("AGENTS.md .codex/x .claude/x")
             .file(".gitignore", file);
         sample.with(file, Item::Untracked(b"Mine.".to_vec()))
     };
-    assert_eq!(gaps(&ignoring("CLAUDE.local.md")), NONE);
+    assert_eq!(gaps(&with_ignored_file("CLAUDE.local.md")), NONE);
     assert_eq!(
-        gaps(&ignoring(RULE)),
+        gaps(&with_ignored_file(RULE)),
         [format!("{RULE} null 5 Codex: it does not read `.claude/rules/`")]
     );
 }
@@ -174,17 +185,25 @@ proptest! {
 
     #[test]
     fn gaps_agree_with_resolving_every_file(sample in any_rules()) {
-        // The slow way does not know of sections that a size limit cuts in two.
+        // Remove any size limit, because the brute-force `oracle` does not model a section that is cut in two. A "rule"
+        // below is a generated line such as `Rule3.`, which is alone in a section with the heading `S3`.
         let view = sample.file(".codex/config.toml", "").view();
         let mut expected = BTreeMap::<_, usize>::new();
         for file in oracle::files(&view) {
             let tools = oracle::shown(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
             let received: Vec<_> = tools.map(|tool| (tool, oracle::received(&view, tool, &file))).collect();
-            let start = |tool| if tools::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" };
-            let nearby: Vec<_> = received.iter().map(|(tool, _)| (*tool, oracle::received_from(start(tool), &view, tool, &file))).collect();
-            for rule in nearby.iter().chain(&received).flat_map(|(_, rules)| rules).collect::<BTreeSet<_>>() {
-                // Text that no agent gets from the root counts for those that get it when they start nearby.
-                let received = if received.iter().any(|(_, rules)| rules.contains(rule)) { &received } else { &nearby };
+            let start_folder = |tool| {
+                if tools::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" }
+            };
+            let received_in_folder: Vec<_> = received.iter()
+                .map(|(tool, _)| (*tool, oracle::received_from(start_folder(tool), &view, tool, &file)))
+                .collect();
+            let all_rules = received_in_folder.iter().chain(&received).flat_map(|(_, rules)| rules);
+            for rule in all_rules.collect::<BTreeSet<_>>() {
+                // If no agent gets the rule when started at the root, use what each gets when started in the file's
+                // folder.
+                let is_received_at_root = received.iter().any(|(_, rules)| rules.contains(rule));
+                let received = if is_received_at_root { &received } else { &received_in_folder };
                 let (reaches, misses): (Vec<_>, Vec<_>) = received.iter().partition(|(_, rules)| rules.contains(rule));
                 let [reaches, misses] = [reaches, misses].map(|tools| tools.iter().map(|(tool, _)| *tool).collect::<BTreeSet<_>>());
                 if !misses.is_empty() {
@@ -192,47 +211,53 @@ proptest! {
                 }
             }
         }
-        let mut found = BTreeMap::<_, usize>::new();
+        let mut actual = BTreeMap::<_, usize>::new();
         for gap in Drift::of(&view).gaps {
             let text = view.text(&gap.document).unwrap().text.clone();
-            let is_meant = |line: &&str| line.starts_with("Rule") && gap.section.as_ref().is_none_or(|title| line[4..] == format!("{}.", &title[1..]));
-            for rule in text.lines().filter(is_meant) {
+            let is_rule_in_gap = |line: &&str| line.starts_with("Rule")
+                && gap.section.as_ref().is_none_or(|title| line[4..] == format!("{}.", &title[1..]));
+            for rule in text.lines().filter(is_rule_in_gap) {
                 let reaches: BTreeSet<_> = gap.reaches.iter().map(|tool| tool.id).collect();
                 let misses: BTreeSet<_> = gap.misses.iter().map(|miss| miss.tool.id).collect();
-                *found.entry((rule.to_owned(), reaches, misses)).or_default() += gap.files.count;
+                *actual.entry((rule.to_owned(), reaches, misses)).or_default() += gap.files.count;
             }
         }
-        prop_assert_eq!(found, expected);
+        prop_assert_eq!(actual, expected);
     }
 
     #[test]
     fn copies_and_repeats_agree_with_resolving_every_file_and_with_check(sample in any_rules()) {
         let view = sample.view();
         let (mut copies, mut repeats) = (BTreeSet::new(), BTreeSet::new());
-        let rules = |text: &str| text.lines().filter(|line| line.starts_with("Rule") && line.ends_with('.')).map(String::from).collect::<BTreeSet<_>>();
+        let rule_lines = |text: &str| text.lines()
+            .filter(|line| line.starts_with("Rule") && line.ends_with('.'))
+            .map(String::from)
+            .collect::<BTreeSet<_>>();
         for file in oracle::files(&view) {
             let answer = crate::analysis::resolve::resolve(&view, &crate::model::Target::file(file), &Default::default());
             let chains = answer.chains.iter().filter(|chain| chain.tool.id != "agents-md");
             let entries: Vec<_> = chains.flat_map(|chain| &chain.documents).collect();
             for (one, other) in entries.iter().flat_map(|one| entries.iter().map(move |other| (one, other))) {
                 let pair = [one, other].map(|entry| entry.document.path.to_string());
-                let [first, second] = [one, other].map(|entry| rules(entry.document.text()));
+                let [first, second] = [one, other].map(|entry| rule_lines(entry.document.text()));
                 if pair[0] < pair[1] && first != second && 2 * first.intersection(&second).count() > first.len().max(second.len()) {
                     copies.insert(pair.clone());
                 }
-                let twice = &rules(one.text()) & &rules(other.text());
-                if pair[0] < pair[1] && one.document.tool == other.document.tool && !twice.is_empty() && (twice == first || twice == second) {
+                let loaded_twice = &rule_lines(one.text()) & &rule_lines(other.text());
+                if pair[0] < pair[1] && one.document.tool == other.document.tool
+                    && !loaded_twice.is_empty() && (loaded_twice == first || loaded_twice == second)
+                {
                     repeats.insert((one.document.tool.id, pair));
                 }
             }
         }
         let drift = Drift::of(&view);
-        let found = drift.duplicates.copies.iter().map(|copies| copies.documents.each_ref().map(ToString::to_string));
-        prop_assert_eq!(found.collect::<BTreeSet<_>>(), copies);
-        let found = drift.duplicates.repeats.iter().flat_map(|repeat| {
+        let actual = drift.duplicates.copies.iter().map(|copies| copies.documents.each_ref().map(ToString::to_string));
+        prop_assert_eq!(actual.collect::<BTreeSet<_>>(), copies);
+        let actual = drift.duplicates.repeats.iter().flat_map(|repeat| {
             repeat.tools.iter().map(|tool| (tool.id, repeat.documents.each_ref().map(ToString::to_string)))
         });
-        prop_assert_eq!(found.collect::<BTreeSet<_>>(), repeats);
+        prop_assert_eq!(actual.collect::<BTreeSet<_>>(), repeats);
         prop_assert_eq!(sample.overlaps(), finding::merge(&drift.findings()));
     }
 }

@@ -1,4 +1,5 @@
-//! Finds the sections whose differences a `whichrules-ignore drift` comment accepts.
+//! Finds the accepted sections of a document: those that a `whichrules-ignore drift` comment allows to differ between
+//! tools or between copies.
 
 use rustc_hash::FxHashSet;
 
@@ -11,21 +12,24 @@ use crate::syntax::markdown::sections::{self, MarkerScope};
 ///
 /// A comment in one of `copies` also accepts the section of `file` that has the same heading.
 pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {
-    let marked: Vec<&RealPath> = copies.iter().copied().filter(|copy| has_marker(view, copy)).collect();
-    if marked.is_empty() && !has_marker(view, file) {
+    let copies_with_comment: Vec<&RealPath> = copies.iter().copied().filter(|copy| has_marker(view, copy)).collect();
+    if copies_with_comment.is_empty() && !has_marker(view, file) {
         return FxHashSet::default();
     }
-    let (mut covers_all, mut titles) = (false, FxHashSet::default());
-    for copy in marked {
+    let (mut accepts_whole_document, mut accepted_titles) = (false, FxHashSet::default());
+    for copy in copies_with_comment {
         for section in ParsedText::of_file(view, copy).sections {
-            covers_all |= section.drift_marker == Some(MarkerScope::Document);
-            titles.extend(section.drift_marker.and(section.heading).map(|heading| heading.title));
+            accepts_whole_document |= section.drift_marker == Some(MarkerScope::Document);
+            accepted_titles.extend(section.drift_marker.and(section.heading).map(|heading| heading.title));
         }
     }
     let text = ParsedText::of_file(view, file);
     let is_accepted = |index: &usize| {
-        let mut headings = sections::ancestry(&text.sections, *index).filter_map(|outer| text.sections[outer].title());
-        covers_all || text.sections[*index].drift_marker.is_some() || headings.any(|title| titles.contains(title))
+        let mut headings =
+            sections::ancestry(&text.sections, *index).filter_map(|ancestor| text.sections[ancestor].title());
+        accepts_whole_document
+            || text.sections[*index].drift_marker.is_some()
+            || headings.any(|title| accepted_titles.contains(title))
     };
     let accepted = (0..text.sections.len()).filter(is_accepted);
     accepted.map(|index| text.fingerprints.sections[index].id).collect()

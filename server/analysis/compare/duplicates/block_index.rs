@@ -6,20 +6,27 @@ use crate::db::View;
 use crate::model::RealPath;
 use crate::syntax::limits;
 
-/// An index from each block that several documents share to those documents, sorted by the block's hash.
+/// An index of the blocks that occur in several documents, as sorted pairs of a block's hash and a file that has it.
 pub struct BlockIndex(Vec<(u64, RealPath)>);
 
 impl BlockIndex {
     /// Indexes the blocks of `files`, which must not contain duplicates.
     pub fn of<'a>(view: &View, files: impl Iterator<Item = &'a RealPath>) -> Self {
-        let mut all = Vec::new();
+        let mut occurrences = Vec::new();
         for file in files {
             let blocks = &fingerprint::of_file(view, file).blocks;
-            all.extend(blocks.iter().map(|(hash, _)| (*hash, file)));
+            occurrences.extend(blocks.iter().map(|(hash, _)| (*hash, file)));
         }
-        all.sort_unstable();
-        let shared = all.chunk_by(|a, b| a.0 == b.0).filter(|holders| holders.len() > 1);
-        Self(shared.flatten().map(|(hash, file)| (*hash, (*file).clone())).collect())
+        occurrences.sort_unstable();
+        let shared_blocks = occurrences
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|files_with_block| files_with_block.len() > 1);
+        Self(
+            shared_blocks
+                .flatten()
+                .map(|(hash, file)| (*hash, (*file).clone()))
+                .collect(),
+        )
     }
 
     /// Returns the documents that share the block with this hash.
@@ -29,27 +36,33 @@ impl BlockIndex {
         self.0[start..start + length].iter().map(|(_, file)| file)
     }
 
-    /// Returns the hash of the file's shared block that the fewest documents have, or `None` if the file shares too
-    /// little to be a duplicate.
+    /// Returns the hash of the rarest block that `file` shares with other documents, or `None` if the file shares too
+    /// little text to be a duplicate.
     pub fn rarest_shared(&self, view: &View, file: &RealPath) -> Option<u64> {
         let fingerprints = fingerprint::of_file(view, file);
-        let shared: Vec<_> = fingerprints
+        let shared_blocks: Vec<_> = fingerprints
             .blocks
             .iter()
             .filter(|(hash, _)| self.holders(*hash).len() > 0)
             .collect();
-        let (rarest, _) = shared.iter().min_by_key(|(hash, _)| self.holders(*hash).len())?;
-        let bytes: usize = shared.iter().map(|(_, bytes)| *bytes as usize).sum();
+        let (rarest_hash, _) = shared_blocks.iter().min_by_key(|(hash, _)| self.holders(*hash).len())?;
+        let shared_bytes: usize = shared_blocks.iter().map(|(_, block_bytes)| *block_bytes as usize).sum();
         // A short document may be wholly contained in this one.
         let is_contained_in_file = |other: &RealPath| {
             let blocks = &fingerprint::of_file(view, other).blocks;
             other != file && blocks.iter().all(|(hash, _)| fingerprints.has_block(*hash))
         };
         let contains_another_document = || {
-            let mut holders = shared.iter().map(|(hash, _)| self.holders(*hash));
-            holders.any(|holders| holders.take(limits::SIMILAR_DOCUMENTS).any(is_contained_in_file))
+            let mut files_by_block = shared_blocks.iter().map(|(hash, _)| self.holders(*hash));
+            files_by_block.any(|files_with_block| {
+                files_with_block
+                    .take(limits::SIMILAR_DOCUMENTS)
+                    .any(is_contained_in_file)
+            })
         };
-        (2 * shared.len() > fingerprints.blocks.len() || bytes >= REPEAT_BYTES || contains_another_document())
-            .then_some(*rarest)
+        (2 * shared_blocks.len() > fingerprints.blocks.len()
+            || shared_bytes >= REPEAT_BYTES
+            || contains_another_document())
+        .then_some(*rarest_hash)
     }
 }

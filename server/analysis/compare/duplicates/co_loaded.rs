@@ -15,6 +15,7 @@ use crate::tools::{self, Role};
 pub struct ToolSet(u32);
 
 impl ToolSet {
+    /// Returns the set that contains just `tool`.
     pub fn only(tool: &Tool) -> Self {
         Self(1 << tools::rank(tool))
     }
@@ -38,12 +39,13 @@ impl ToolSet {
 
     pub fn list(self) -> Vec<&'static Tool> {
         let all = tools::ALL.iter().enumerate();
-        let members = all.filter(|(number, _)| self.0 & (1 << number) != 0);
+        let members = all.filter(|(bit, _)| self.0 & (1 << bit) != 0);
         members.map(|(_, loader)| loader.tool()).collect()
     }
 }
 
-/// One document of a [`CoLoaded`] set. The same file under another path, or cut at another offset, is another member.
+/// A document in a [`CoLoaded`] set. A file is a separate member for each path by which it is loaded, and for each
+/// offset at which a size limit cuts it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Member {
     pub path: NamedPath,
@@ -57,47 +59,50 @@ pub type CoLoaded = Vec<(Member, ToolSet)>;
 
 /// Returns the sets of documents that together govern some file of these folders.
 pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
-    let in_use = inventory::tools_in_use(view);
+    let ids_in_use = inventory::tools_in_use(view);
     let loaders = tools::ALL
         .iter()
-        .filter(|loader| in_use.contains(loader.tool().id) && loader.role() != Role::Convention);
+        .filter(|loader| ids_in_use.contains(loader.tool().id) && loader.role() != Role::Convention);
     let tools = loaders.map(|loader| FileClasses::where_shown(*loader)).collect();
     of(view, &Partition::of_tools(view, tools, folders))
 }
 
-/// Returns the sets of documents that together govern some file of an existing partition.
+/// Like [`in_folders`], for files that are already partitioned into groups with the same chains.
 pub fn of(view: &View, partition: &Partition) -> BTreeSet<CoLoaded> {
-    let in_group = |group| {
-        let from_root = partition.classes(group).filter(|class| class.from.is_empty());
-        members(view, from_root.map(|class| &class.chain))
+    let members_of_group = |group| {
+        let classes_started_at_root = partition.classes(group).filter(|class| class.from.is_empty());
+        members(view, classes_started_at_root.map(|class| &class.chain))
     };
-    let sets = (0..partition.groups.len()).map(in_group);
+    let sets = (0..partition.groups.len()).map(members_of_group);
     sets.filter(|members| members.len() > 1).collect()
 }
 
+/// Returns the documents of `chains`, without personal documents, their imports, and files that the configuration
+/// excludes.
 fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded {
     let (config, mut members) = (config::get(view), BTreeMap::<Member, ToolSet>::new());
     for chain in chains.filter(|chain| role(chain.tool) != Role::Convention) {
-        let (tools, mut personal) = (ToolSet::only(chain.tool), Vec::new());
+        let (tool_set, mut personal_files) = (ToolSet::only(chain.tool), Vec::new());
         for entry in &chain.documents {
             let document = &entry.document;
             let is_imported_by_personal =
-                matches!(&entry.reason, Reason::Import { importer, .. } if personal.contains(&&importer.real));
+                matches!(&entry.reason, Reason::Import { importer, .. } if personal_files.contains(&&importer.real));
             if is_imported_by_personal || privacy::has_personal_name(view, &document.path) {
-                personal.push(&document.real);
+                personal_files.push(&document.real);
             } else if document.source.is_some() && !config.excludes(&document.path) {
                 let member = Member {
                     path: document.path.clone(),
                     real: document.real.clone(),
                     end: entry.loaded_bytes.unwrap_or(u64::MAX),
                 };
-                members.entry(member).or_default().add(tools);
+                members.entry(member).or_default().add(tool_set);
             }
         }
     }
     members.into_iter().collect()
 }
 
+/// Returns whether a tool is an agent, a layer or only a file convention.
 pub fn role(tool: &Tool) -> Role {
     tools::by_id(tool.id).map_or(Role::Agent, |loader| loader.role())
 }

@@ -1,4 +1,7 @@
 //! Finds the lines in which two similar documents differ.
+//!
+//! A `copy_index` is 0 or 1, so `1 - copy_index` is the other document. A difference is accepted if a
+//! `whichrules-ignore drift` comment covers it.
 
 use std::rc::Rc;
 
@@ -19,7 +22,8 @@ pub struct Copies {
     pub documents: [RealPath; 2],
     /// The lines that differ. Never empty.
     pub hunks: Vec<Hunk>,
-    /// The first differing line of each document, or else the start of the section that lacks some lines.
+    /// The span to highlight in each document: its first differing line. If a document only lacks lines, this is the
+    /// first line of the section that lacks them.
     pub first: [Span; 2],
     /// The index of the document that `sync` generated from the other, if any. The fix is then to run `sync` again.
     pub stale_copy: Option<usize>,
@@ -59,7 +63,7 @@ impl Copies {
 
     /// Compares two skills. Returns `None` if they say the same, or their differences are accepted.
     ///
-    /// Their links point into their own folders, and so are compared as written.
+    /// Links are compared by their text and are not resolved, because each copy links to files in its own folder.
     pub fn of_skills(view: &View, skills: [&Item; 2], tools: Vec<&'static Tool>) -> Option<Self> {
         let files = skills.map(|skill| &skill.document.real);
         let sources = [view.text(files[0])?, view.text(files[1])?];
@@ -74,22 +78,27 @@ impl Copies {
             };
             ParsedText::new(Rc::clone(&source), 0, &options)
         });
-        let headers = texts.each_ref().map(|text| {
-            let header = text
+        let front_matter_lines = texts.each_ref().map(|text| {
+            let front_matter = text
                 .sections
                 .iter()
                 .position(|section| section.role == Role::FrontMatter);
-            header.map_or_else(Vec::new, |section| hunks::all_lines((text, section)))
+            front_matter.map_or_else(Vec::new, |section| hunks::all_lines((text, section)))
         });
-        let [one, other] = skills.map(|skill| skill.description().split_whitespace());
-        let in_headers = match one.eq(other) {
+        let [description_words, other_description_words] = skills.map(|skill| skill.description().split_whitespace());
+        let front_matter_hunks = match description_words.eq(other_description_words) {
             true => Vec::new(),
-            false => hunks::differing_lines(&headers[0], &headers[1]),
+            false => hunks::differing_lines(&front_matter_lines[0], &front_matter_lines[1]),
         };
-        let copies = Self::new(view, files, texts.each_ref(), &|_, _| false, in_headers)?;
+        let copies = Self::new(view, files, texts.each_ref(), &|_, _| false, front_matter_hunks)?;
         Some(Self { tools, ..copies })
     }
 
+    /// Compares two parsed documents, and leaves the lists of tools empty. Returns `None` if no line differs, or if one
+    /// is an up-to-date generated copy of the other.
+    ///
+    /// `is_accepted` takes a copy index and a section index. `hunks` holds the differences that the caller already
+    /// found.
     fn new(
         view: &View,
         files: [&RealPath; 2],
@@ -107,10 +116,10 @@ impl Copies {
             let source = texts[copy_index].sections[section].source.as_deref();
             stale_copy == Some(copy_index) && source.is_some_and(|source| source != files[1 - copy_index].as_str())
         };
-        let (found, section_starts) = differing_lines(texts, &|copy_index, section| {
+        let (section_hunks, section_starts) = differing_lines(texts, &|copy_index, section| {
             is_accepted(copy_index, section) || is_from_other_source(copy_index, section)
         });
-        hunks.extend(found);
+        hunks.extend(section_hunks);
         let first = [0, 1].map(|copy_index| {
             let first_line = hunks.iter().find_map(|hunk| hunk[copy_index].first());
             first_line.map_or(section_starts[copy_index].clone(), |line| line.span.clone())
@@ -132,38 +141,48 @@ impl Copies {
 }
 
 /// Returns the hunks, and for each text the first line of the first section that differs.
+///
+/// `is_skipped` takes a copy index and a section index.
 fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) -> bool) -> (Vec<Hunk>, [Span; 2]) {
     let excerpts = texts.map(|text| Excerpt {
         fingerprints: text.fingerprints.clone(),
         span: 0..usize::MAX,
     });
-    let compared = [0, 1]
-        .map(|copy_index| Vec::from_iter(excerpts[copy_index].rules().filter(|own| !is_skipped(copy_index, *own))));
+    // `rules` returns the sections that are instruction text.
+    let compared_sections = [0, 1].map(|copy_index| {
+        Vec::from_iter(
+            excerpts[copy_index]
+                .rules()
+                .filter(|section_index| !is_skipped(copy_index, *section_index)),
+        )
+    });
     let pairs = Pairs::of(&[texts.map(Some)]);
+    // A section's partner is the corresponding section of the other copy.
     let partner =
         |copy_index: usize, section: usize| Some(pairs.partner(copy_index, Place { document: 0, section })?.section);
-    let (mut hunks, mut starts) = (Vec::<Hunk>::new(), None);
-    for (copy_index, other) in [(0, 1), (1, 0)] {
-        for &section in &compared[copy_index] {
-            let is_held = |copy_index: usize, section| excerpts[1 - copy_index].holds(&excerpts[copy_index], section);
+    let (mut hunks, mut section_starts) = (Vec::<Hunk>::new(), None);
+    for (copy_index, other_index) in [(0, 1), (1, 0)] {
+        for &section in &compared_sections[copy_index] {
+            let is_in_other_copy =
+                |copy_index: usize, section| excerpts[1 - copy_index].holds(&excerpts[copy_index], section);
             match partner(copy_index, section) {
-                Some(partner) if is_skipped(other, partner) => {}
-                Some(partner) if copy_index == 0 && !(is_held(0, section) && is_held(1, partner)) => {
+                Some(partner) if is_skipped(other_index, partner) => {}
+                Some(partner) if copy_index == 0 && !(is_in_other_copy(0, section) && is_in_other_copy(1, partner)) => {
                     let versions = [(texts[0], section), (texts[1], partner)];
                     hunks.extend(hunks::between(versions));
-                    starts.get_or_insert_with(|| versions.map(|version| hunks::first_line(version).span));
+                    section_starts.get_or_insert_with(|| versions.map(|version| hunks::first_line(version).span));
                 }
-                None if !is_held(copy_index, section) => {
+                None if !is_in_other_copy(copy_index, section) => {
                     hunks.push_mut(Hunk::default())[copy_index] = hunks::all_lines((texts[copy_index], section));
                 }
                 _ => {}
             }
         }
     }
-    let moved = pairing::reordered(texts, compared);
-    if moved.iter().any(|sections| !sections.is_empty()) {
+    let reordered_sections = pairing::reordered(texts, compared_sections);
+    if reordered_sections.iter().any(|sections| !sections.is_empty()) {
         let first_lines = |copy_index: usize| {
-            moved[copy_index]
+            reordered_sections[copy_index]
                 .iter()
                 .map(move |section| hunks::first_line((texts[copy_index], *section)))
         };
@@ -173,5 +192,5 @@ fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) ->
         let last = texts[copy_index].sections.len().checked_sub(1);
         last.map_or(0..0, |section| hunks::first_line((texts[copy_index], section)).span)
     };
-    (hunks, starts.unwrap_or_else(|| [0, 1].map(last_section)))
+    (hunks, section_starts.unwrap_or_else(|| [0, 1].map(last_section)))
 }

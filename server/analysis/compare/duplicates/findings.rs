@@ -1,4 +1,7 @@
-//! Reports copies and repeats as diagnostics, with at most one of each kind on a document.
+//! Reports drifted copies and repeats (text that a tool loads twice) as diagnostics, with at most one of each kind on a
+//! document.
+//!
+//! Both involve a pair of documents. A `copy_index` is 0 or 1, so `1 - copy_index` is the other document of the pair.
 
 use std::collections::BTreeMap;
 
@@ -15,27 +18,30 @@ const MAX_RELATED_FILES: usize = 8;
 /// The choice of which of two drifted copies gets a finding.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReportedCopies {
-    /// The hand-written copy with more lines that the other lacks.
+    /// Only one copy: of those that are not generated, the one with more differing lines.
     One,
     /// Both copies, for an editor, where either may be open.
     Both,
 }
 
 pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: ReportedCopies) -> Vec<Diagnostic> {
-    let mut found = BTreeMap::<(&str, Code), Diagnostic>::new();
-    let mut add = |file, code, other: Related, create: &dyn Fn() -> Diagnostic| {
-        let related = &mut found.entry((file, code)).or_insert_with(create).related;
-        if related.len() < MAX_RELATED_FILES && related.iter().all(|known| known.path != other.path) {
+    let mut by_file_and_code = BTreeMap::<(&str, Code), Diagnostic>::new();
+    // Creates the diagnostic for a file and code if there is none yet, and adds the other document to its related
+    // files.
+    let mut add_diagnostic = |file, code, other: Related, create: &dyn Fn() -> Diagnostic| {
+        let related = &mut by_file_and_code.entry((file, code)).or_insert_with(create).related;
+        if related.len() < MAX_RELATED_FILES && related.iter().all(|existing| existing.path != other.path) {
             related.push(other);
         }
     };
-    let related = |file: &str, label| Related {
+    let related_file = |file: &str, label| Related {
         path: NamedPath::new(file),
         span: 0..0,
         label,
         is_folded: true,
     };
-    // A stale generated file has a finding of its own, and must not be edited by hand.
+    // Skip a generated file that is out of date with its source. It has a finding of its own, and must not be edited by
+    // hand.
     for copies in duplicates.copies.iter().filter(|copies| copies.stale_copy.is_none()) {
         let differing_line_count =
             |copy_index: usize| copies.hunks.iter().map(|hunk| hunk[copy_index].len()).sum::<usize>();
@@ -47,20 +53,21 @@ pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: Report
         for copy_index in hand_written
             .filter(|copy_index| Some(*copy_index) == most_differing || reported_copies == ReportedCopies::Both)
         {
-            let other = related(&copies.documents[1 - copy_index], "The other copy");
-            add(copies.documents[copy_index].as_str(), Code::DriftedCopy, other, &|| {
+            let other = related_file(&copies.documents[1 - copy_index], "The other copy");
+            add_diagnostic(copies.documents[copy_index].as_str(), Code::DriftedCopy, other, &|| {
                 drifted_copy_diagnostic(copies, copy_index)
             });
         }
     }
     for repeat in &duplicates.repeats {
+        // Report on the second document, unless only the first is wholly contained in the other.
         let copy_index = usize::from(repeat.is_whole[1] || !repeat.is_whole[0]);
-        let other = related(&repeat.documents[1 - copy_index], "The same text");
-        add(repeat.documents[copy_index].as_str(), Code::LoadedTwice, other, &|| {
+        let other = related_file(&repeat.documents[1 - copy_index], "The same text");
+        add_diagnostic(repeat.documents[copy_index].as_str(), Code::LoadedTwice, other, &|| {
             loaded_twice_diagnostic(view, repeat, copy_index)
         });
     }
-    found.into_values().collect()
+    by_file_and_code.into_values().collect()
 }
 
 fn first_line(view: &View, file: &str, section: &Span) -> Span {
@@ -70,39 +77,39 @@ fn first_line(view: &View, file: &str, section: &Span) -> Span {
 
 fn drifted_copy_diagnostic(copies: &Copies, copy_index: usize) -> Diagnostic {
     let (file, other) = (&copies.documents[copy_index], code(&copies.documents[1 - copy_index]));
-    let together = copies.loaded_together.iter().map(|tool| tool.name);
-    let together = match copies.loaded_together.len() {
+    let loaded_together = copies.loaded_together.iter().map(|tool| tool.name);
+    let loaded_together = match copies.loaded_together.len() {
         0 => String::new(),
-        1 => format!(", and {} loads both", series(together, "and")),
-        _ => format!(", and {} load both", series(together, "and")),
+        1 => format!(", and {} loads both", series(loaded_together, "and")),
+        _ => format!(", and {} load both", series(loaded_together, "and")),
     };
     let lines = count(copies.line_count(), "line");
     let message = Message::new(
         format!("This is a copy of {other} that has drifted"),
-        format!("they differ in {lines}{together}"),
+        format!("they differ in {lines}{loaded_together}"),
     );
     let span = copies.first[copy_index].clone();
-    let mut found = Diagnostic::new(NamedPath::new(file), span, Severity::Info, Code::DriftedCopy, message);
-    found.tools.clone_from(&copies.tools);
-    found.help("make them agree, or write `<!-- whichrules-ignore drift -->` above the heading");
-    found
+    let mut diagnostic = Diagnostic::new(NamedPath::new(file), span, Severity::Info, Code::DriftedCopy, message);
+    diagnostic.tools.clone_from(&copies.tools);
+    diagnostic.help("make them agree, or write `<!-- whichrules-ignore drift -->` above the heading");
+    diagnostic
 }
 
 fn loaded_twice_diagnostic(view: &View, repeat: &Repeat, copy_index: usize) -> Diagnostic {
     let (file, other) = (&repeat.documents[copy_index], code(&repeat.documents[1 - copy_index]));
     let tools = series(repeat.tools.iter().map(|tool| tool.name), "and");
     let verb = if repeat.tools.len() == 1 { "gets" } else { "get" };
-    let what = match repeat.is_whole[copy_index] {
+    let repeated_part = match repeat.is_whole[copy_index] {
         true => "all of this document".to_owned(),
         false => format!("{} of this document", size(repeat.bytes as u64)),
     };
     let message = Message::new(
-        format!("{tools} {verb} {what} twice"),
+        format!("{tools} {verb} {repeated_part} twice"),
         format!("{other} has the same text"),
     );
     let span = first_line(view, file, &repeat.first[copy_index]);
-    let mut found = Diagnostic::new(file.clone(), span, Severity::Info, Code::LoadedTwice, message);
-    found.tools.clone_from(&repeat.tools);
-    found.help("keep it in one of them, unless another agent needs both");
-    found
+    let mut diagnostic = Diagnostic::new(file.clone(), span, Severity::Info, Code::LoadedTwice, message);
+    diagnostic.tools.clone_from(&repeat.tools);
+    diagnostic.help("keep it in one of them, unless another agent needs both");
+    diagnostic
 }

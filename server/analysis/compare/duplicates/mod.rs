@@ -24,10 +24,10 @@ pub use block_index::BlockIndex;
 pub use copies::Copies;
 pub use findings::ReportedCopies;
 
-/// The minimum size of a repeat. Less text counts as loaded twice only if it is a whole document.
+/// The minimum size of a [`Repeat`], unless the repeated text is a whole document.
 pub const REPEAT_BYTES: usize = 200;
 
-/// Sections that some tools get from two documents for one file.
+/// Text that some tools load twice for one file, because two documents contain it.
 #[derive(Clone, Debug)]
 pub struct Repeat {
     pub tools: Vec<&'static Tool>,
@@ -44,6 +44,7 @@ pub struct Repeat {
 /// The duplicates of a project.
 #[derive(Default)]
 pub struct Duplicates {
+    /// The pairs of similar documents that differ in some lines.
     pub copies: Vec<Copies>,
     pub repeats: Vec<Repeat>,
     /// The documents that resemble each document, including exact copies and those whose differences are accepted by a
@@ -58,13 +59,13 @@ pub fn findings(view: &View, inventory: &Inventory, reported_copies: ReportedCop
     if !inventory.is_whole {
         return Vec::new();
     }
-    in_project(view, inventory).findings(view, reported_copies)
+    duplicates_in_project(view, inventory).findings(view, reported_copies)
 }
 
 impl Duplicates {
     pub fn of(view: &View) -> Self {
         let inventory = Inventory::take(view, []);
-        in_project(view, &inventory)
+        duplicates_in_project(view, &inventory)
     }
 
     pub fn findings(&self, view: &View, reported_copies: ReportedCopies) -> Vec<Rc<Finding>> {
@@ -76,8 +77,8 @@ impl Duplicates {
 /// Finds the duplicates of a whole project.
 ///
 /// The costly step, finding which documents load together, runs only if some documents have enough in common. A view
-/// that tracks changes caches that step for each batch of folders.
-fn in_project(view: &View, inventory: &Inventory) -> Duplicates {
+/// that tracks changes caches that step for each batch, which is a run of consecutive folders of the walk.
+fn duplicates_in_project(view: &View, inventory: &Inventory) -> Duplicates {
     let mut paths_by_file = BTreeMap::<&RealPath, BTreeSet<&NamedPath>>::new();
     // Documents that do not load are included, since a tool that shows no sign of use may still load them.
     for document in inventory.documents().filter(|document| document.kind.is_instructions()) {
@@ -101,6 +102,7 @@ fn in_project(view: &View, inventory: &Inventory) -> Duplicates {
     among(view, &index, batches.iter().flat_map(|sets| sets.iter()))
 }
 
+/// Returns the sets of documents that load together for some file in a batch of folders.
 fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {
     co_loaded::in_folders(view, view.tree().batch(batch))
         .into_iter()
@@ -109,16 +111,17 @@ fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {
 
 /// Finds the duplicates within sets of documents that are loaded together.
 pub(super) fn among<'a>(view: &View, index: &BlockIndex, sets: impl Iterator<Item = &'a CoLoaded>) -> Duplicates {
-    let (mut duplicates, mut by_files) = (Duplicates::default(), BTreeMap::<_, LoadingTools>::new());
+    // Repeats are found for each pair of paths, and copies for each pair of real files.
+    let (mut duplicates, mut tools_by_file_pair) = (Duplicates::default(), BTreeMap::<_, LoadingTools>::new());
     for ([one, other], loading_tools) in candidate_pairs(view, index, sets) {
-        let repeat = (!loading_tools.both.is_empty()).then(|| repeat(view, [one, other], loading_tools.both));
+        let repeat = (!loading_tools.both.is_empty()).then(|| find_repeat(view, [one, other], loading_tools.both));
         duplicates.repeats.extend(repeat.flatten());
         let files = [(&one.real).min(&other.real), (&one.real).max(&other.real)];
-        let known = by_files.entry(files).or_default();
-        known.either.add(loading_tools.either);
-        known.both.add(loading_tools.both);
+        let combined_tools = tools_by_file_pair.entry(files).or_default();
+        combined_tools.either.add(loading_tools.either);
+        combined_tools.both.add(loading_tools.both);
     }
-    for (files, loading_tools) in by_files.into_iter().filter(|([one, other], _)| one != other) {
+    for (files, loading_tools) in tools_by_file_pair.into_iter().filter(|([one, other], _)| one != other) {
         let [first, second] = files.map(|file| fingerprint::of_file(view, file));
         if first.resemble(&second) {
             for (one, other) in [(files[0], files[1]), (files[1], files[0])] {
@@ -138,7 +141,7 @@ struct LoadingTools {
     both: ToolSet,
 }
 
-/// Returns the pairs of documents that are worth comparing, in byte order.
+/// Returns the pairs of documents that share enough text to be worth comparing, in byte order of their paths.
 fn candidate_pairs<'a>(
     view: &View,
     index: &BlockIndex,
@@ -146,9 +149,9 @@ fn candidate_pairs<'a>(
 ) -> Vec<([&'a Member; 2], LoadingTools)> {
     let (mut rarest_block_by_file, mut pairs) = (FxHashMap::default(), FxHashMap::<_, LoadingTools>::default());
     for set in sets {
-        let mut seen = FxHashSet::default();
+        let mut seen_files = FxHashSet::default();
         let files = set.iter().map(|(member, _)| &member.real);
-        let files_with_several_paths: FxHashSet<&RealPath> = files.filter(|file| !seen.insert(*file)).collect();
+        let files_with_several_paths: FxHashSet<&RealPath> = files.filter(|file| !seen_files.insert(*file)).collect();
         let mut candidates = Vec::new();
         for (member, tools) in set {
             let rarest_block = *rarest_block_by_file
@@ -157,10 +160,11 @@ fn candidate_pairs<'a>(
             let is_candidate = rarest_block.is_some() || files_with_several_paths.contains(&member.real);
             candidates.extend(is_candidate.then_some((rarest_block, member, *tools)));
         }
-        // Copies share their rarest block, so sorting makes them adjacent.
+        // A block is a paragraph, a list item or a code block. Copies have the same rarest shared block, so sorting by
+        // that block makes them adjacent, and each document is compared only with the next few.
         candidates.sort_unstable();
-        for (number, (_, one, tools)) in candidates.iter().enumerate() {
-            for (_, other, other_tools) in candidates[number + 1..].iter().take(limits::SIMILAR_DOCUMENTS) {
+        for (position, (_, one, tools)) in candidates.iter().enumerate() {
+            for (_, other, other_tools) in candidates[position + 1..].iter().take(limits::SIMILAR_DOCUMENTS) {
                 let loading_tools = pairs.entry([*one.min(other), *one.max(other)]).or_default();
                 loading_tools.either.add(*tools);
                 loading_tools.either.add(*other_tools);
@@ -173,24 +177,26 @@ fn candidate_pairs<'a>(
     pairs
 }
 
-fn repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Repeat> {
+/// Returns the text that `tools` load from both documents, or `None` if there is too little to report.
+fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Repeat> {
     let excerpts = members.map(|member| Excerpt {
         fingerprints: fingerprint::of_file(view, &member.real),
         span: 0..member.end.try_into().unwrap_or(usize::MAX),
     });
-    let repeated = [0, 1].map(|member_index| {
-        let (own, other) = (&excerpts[member_index], &excerpts[1 - member_index]);
-        let accepted = accepted_sections(view, &members[member_index].real, &[&members[1 - member_index].real]);
+    // `rules` and `is_rule` select the sections that are instruction text.
+    let repeated_sections = [0, 1].map(|member_index| {
+        let (excerpt, other_excerpt) = (&excerpts[member_index], &excerpts[1 - member_index]);
+        let accepted_ids = accepted_sections(view, &members[member_index].real, &[&members[1 - member_index].real]);
         let is_repeated = |section: &usize| {
-            own.amount(*section) == Some(Amount::Whole)
-                && other.holds(own, *section)
-                && !accepted.contains(&own.fingerprints.sections[*section].id)
+            excerpt.amount(*section) == Some(Amount::Whole)
+                && other_excerpt.holds(excerpt, *section)
+                && !accepted_ids.contains(&excerpt.fingerprints.sections[*section].id)
         };
-        Vec::from_iter(own.rules().filter(is_repeated))
+        Vec::from_iter(excerpt.rules().filter(is_repeated))
     });
     // A bare heading that two documents have in common does not count as repeated text.
-    let with_text = |member_index: usize| {
-        let sections = repeated[member_index]
+    let repeated_spans = |member_index: usize| {
+        let sections = repeated_sections[member_index]
             .iter()
             .map(move |section| (member_index, *section));
         let sections = sections.map(|(member_index, section)| &excerpts[member_index].fingerprints.sections[section]);
@@ -198,11 +204,11 @@ fn repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Repeat> 
             .filter(|section| !section.is_empty)
             .map(|section| section.span())
     };
-    let first = [with_text(0).next()?, with_text(1).next()?];
-    let bytes = with_text(0).map(|span| span.len()).sum();
+    let first = [repeated_spans(0).next()?, repeated_spans(1).next()?];
+    let bytes = repeated_spans(0).map(|span| span.len()).sum();
     let is_whole = [0, 1].map(|member_index| {
         let sections = excerpts[member_index].fingerprints.sections.iter();
-        repeated[member_index].len() == sections.filter(|section| section.is_rule()).count()
+        repeated_sections[member_index].len() == sections.filter(|section| section.is_rule()).count()
     });
     (bytes >= REPEAT_BYTES || is_whole.contains(&true)).then(|| Repeat {
         tools: tools.list(),
