@@ -28,4 +28,5 @@ pub use view::queries::PathInFolder;
 pub use view::spelling::Lookalike;
 pub use view::{ToolChoice, View};
 
+/// The name of a project's configuration file.
 pub const CONFIG_FILE: &str = "whichrules.toml";
