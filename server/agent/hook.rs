@@ -35,13 +35,13 @@ pub fn run(agent: &Agent, choices: &Choices) {
     match std::panic::catch_unwind(|| response_for(agent, choices, &read_event()?)) {
         Ok(Ok(None)) => {}
         Ok(Ok(Some(response))) => respond(&response),
-        Ok(Err(cause)) => complain(&cause),
-        Err(_) => complain("an internal error occurred"),
+        Ok(Err(cause)) => report_failure(&cause),
+        Err(_) => report_failure("an internal error occurred"),
     }
 }
 
 /// Tells the user why no rules were delivered, both on stderr and in the hook's response.
-pub fn complain(cause: &str) {
+pub fn report_failure(cause: &str) {
     let line = format!("whichrules delivered no rules: {}", escape(cause));
     let _ = writeln!(io::stderr(), "{line}");
     respond(&protocol::notice(&line));

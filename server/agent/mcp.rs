@@ -117,7 +117,7 @@ impl Server {
                 Block::text(format!(
                     "Left out, because {cause}: {} ({}).",
                     code(&exclusion.document.path),
-                    reasons::left_out(exclusion)
+                    reasons::exclusion_reason(exclusion)
                 ))
             });
             let notices = truncated(
@@ -131,7 +131,7 @@ impl Server {
             );
             let rules = match entries.is_empty() {
                 true if !answer.rows().is_empty() => "Only generated documents govern it, and you have yours.".into(),
-                true => format!("No rule document governs {}.", code(target.shown())),
+                true => format!("No rule document governs {}.", code(target.display_path())),
                 false => {
                     pack(
                         &payloads.collect::<Vec<_>>(),
@@ -203,7 +203,7 @@ impl Server {
             let page = reports::affected::page(&affected::affected(&changes));
             changes.check_complete()?;
             Ok(if page.is_empty() {
-                reports::affected::NOTHING.into()
+                reports::affected::NO_DOCUMENTS_MESSAGE.into()
             } else {
                 truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules affected`")
             })

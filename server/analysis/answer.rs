@@ -59,7 +59,7 @@ impl Answer {
     }
 
     /// Returns every document that the chain's agent receives, with a hook's documents last.
-    pub fn given<'a>(&'a self, chain: &'a Chain) -> impl Iterator<Item = &'a Entry> {
+    pub fn received_entries<'a>(&'a self, chain: &'a Chain) -> impl Iterator<Item = &'a Entry> {
         let by_hook = self
             .hook_of(chain.tool)
             .into_iter()
@@ -87,7 +87,7 @@ impl Answer {
             // The files that no earlier chain has. They are inserted before this chain's next file that is already in
             // `order`, or at the end if there is none.
             let mut unplaced = Vec::new();
-            for entry in self.given(chain) {
+            for entry in self.received_entries(chain) {
                 let real_path = &entry.document.real;
                 match rows.entry(real_path) {
                     MapEntry::Vacant(slot) => {
@@ -126,7 +126,7 @@ impl Answer {
             .filter(|chain| chain.valid)
             .flat_map(|chain| &chain.excluded);
         excluded
-            .filter(|exclusion| exclusion.reason.is_trouble() && seen.insert(&exclusion.document.real))
+            .filter(|exclusion| exclusion.reason.is_refused_or_uncertain() && seen.insert(&exclusion.document.real))
             .collect()
     }
 

@@ -42,7 +42,7 @@ pub fn get(view: &View) -> Rc<Config> {
 }
 
 /// Whether a finding is about a budget set in `whichrules.toml`, rather than a tool's own limit.
-pub fn is_own_budget(finding: &Diagnostic) -> bool {
+pub fn is_configured_budget(finding: &Diagnostic) -> bool {
     matches!(finding.cause, Cause::Named(ALWAYS_BYTES | CHAIN_BYTES))
 }
 
@@ -83,7 +83,7 @@ impl Config {
     /// Whether diagnostics skip this path, or a folder above it.
     pub fn excludes(&self, file: &str) -> bool {
         !self.exclude.is_empty()
-            && path::lineage(file)
+            && path::folders_from_root(file)
                 .skip(1)
                 .any(|path| self.exclude.iter().any(|glob| glob.matches(path)))
     }

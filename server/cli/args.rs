@@ -28,7 +28,7 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten, next_help_heading = "Options without a command, as for `audit`")]
-    pub audit: Overview,
+    pub audit: ProjectReportOptions,
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(
         long,
@@ -45,7 +45,7 @@ pub struct Arguments {
 pub enum Command {
     /// Say in one screen what each agent loads, and what is most worth knowing; always exits 0
     #[command(after_help = "Example:\n  whichrules audit")]
-    Audit(Overview),
+    Audit(ProjectReportOptions),
     /// List the documents that govern each path, in order
     #[command(after_help = "\
 Examples:
@@ -91,7 +91,7 @@ Examples:
     Split(SplitOptions),
     /// List every document with its tools, scope, size and state
     #[command(after_help = "Example:\n  whichrules list --tool elowen")]
-    List(Overview),
+    List(ProjectReportOptions),
     /// Print the text that an agent receives for a path
     #[command(after_help = "Example:\n  whichrules show src/api/users.ts --tool elowen --budget-lines 200")]
     Show(ShowOptions),
@@ -102,7 +102,7 @@ Examples:
     Affected(AffectedOptions),
     /// List Majordomus's effective rules, and who enforces each
     #[command(after_help = "Example:\n  whichrules rules --format json")]
-    Rules(Overview),
+    Rules(ProjectReportOptions),
     /// Show the stages of an Elowen workflow
     #[command(after_help = "Example:\n  whichrules workflow workflow.json --format mermaid")]
     Workflow(WorkflowOptions),
@@ -234,7 +234,7 @@ pub struct CheckOptions {
 
 // The options of the commands that report on a whole project, such as `audit` and `list`.
 #[derive(Args)]
-pub struct Overview {
+pub struct ProjectReportOptions {
     #[command(flatten)]
     pub project: ProjectOptions,
     /// The form of the output
@@ -394,7 +394,7 @@ pub struct GovernedOptions {
     /// A rule document
     pub document: PathBuf,
     #[command(flatten)]
-    pub common: Overview,
+    pub common: ProjectReportOptions,
 }
 
 #[derive(Args)]
@@ -403,7 +403,7 @@ pub struct MapOptions {
     #[arg(long)]
     pub all: bool,
     #[command(flatten)]
-    pub common: Overview,
+    pub common: ProjectReportOptions,
 }
 
 #[derive(Args)]

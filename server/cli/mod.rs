@@ -42,7 +42,7 @@ pub fn run() -> ExitCode {
         Ok(arguments) => arguments,
         // An agent treats exit status 2 from a hook as an order to block, so a usage error must not return it.
         Err(error) if error.use_stderr() && is_hook_call() => {
-            hook::complain(&format!(
+            hook::report_failure(&format!(
                 "wrong usage ({}); write `whichrules hook claude` or `whichrules hook codex`",
                 error.kind()
             ));
@@ -58,13 +58,13 @@ pub fn run() -> ExitCode {
     if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != Format::Text) {
         let mistake = "a command's options go after its name";
         if is_hook_call() {
-            hook::complain(mistake);
+            hook::report_failure(mistake);
             return ExitCode::SUCCESS;
         }
         Arguments::command().error(ErrorKind::ArgumentConflict, mistake).exit();
     }
     // Without a command, run `audit` inside a project, and print the help anywhere else.
-    let Some(command) = command.or_else(|| audit::audit_here(audit).map(Command::Audit)) else {
+    let Some(command) = command.or_else(|| audit::default_audit_options(audit).map(Command::Audit)) else {
         Arguments::command()
             .render_help()
             .to_string()

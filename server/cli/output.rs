@@ -50,7 +50,7 @@ impl Output {
 
     /// Appends `fields` as a JSON object that starts with the format version.
     pub fn json(&mut self, fields: impl Serialize) {
-        self.plain(&json::versioned(fields));
+        self.plain(&json::to_versioned_json(fields));
     }
 
     /// Writes the buffered text to stdout. A closed pipe is not an error, since a reader such as `head` may stop early.

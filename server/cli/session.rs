@@ -57,8 +57,8 @@ impl Session {
     fn with_personal_files(options: &ProjectOptions, personal: Option<Rc<Personal>>) -> Result<Self, String> {
         let mut root_context = RootContext::of_this_process();
         if let Some(root) = &options.root {
-            let folder = root::existing(root).filter(|folder| root::is_folder(folder));
-            root_context.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", shown(root)))?);
+            let folder = root::real_path_if_exists(root).filter(|folder| root::is_folder(folder));
+            root_context.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", quoted_path(root)))?);
         }
         let base_folder = root_context
             .chosen
@@ -94,14 +94,14 @@ impl Session {
         {
             return Err(format!(
                 "{} lies behind a link that leaves the project: ask about {} instead",
-                shown(typed_path),
-                shown(&path)
+                quoted_path(typed_path),
+                quoted_path(&path)
             ));
         }
         if typed_path.to_str().is_none() {
             return Err(format!(
                 "the name {} is not UTF-8, so no tool's answer for it is known: rename it",
-                shown(typed_path)
+                quoted_path(typed_path)
             ));
         }
         let mut root = self.root_context.root_of(&path);
@@ -116,12 +116,13 @@ impl Session {
         let relative = root::relative(&root.path, &path).ok_or_else(|| {
             format!(
                 "{} is outside the project at {}: run this inside its project, or give --root",
-                shown(typed_path),
-                shown(&root.path)
+                quoted_path(typed_path),
+                quoted_path(&root.path)
             )
         })?;
         let is_folder = root::is_folder(&path)
-            || root::existing(&path).is_none() && typed_path.to_string_lossy().ends_with(std::path::is_separator);
+            || root::real_path_if_exists(&path).is_none()
+                && typed_path.to_string_lossy().ends_with(std::path::is_separator);
         let open_project = self
             .projects
             .iter()
@@ -135,7 +136,7 @@ impl Session {
         });
         // On some case-insensitive file systems, a canonical path keeps the letter case that was typed. So ask the view
         // for the letter case that the name has on disk.
-        let path_on_disk = root::existing(&path).and_then(|_| project.view.lookalike(&relative));
+        let path_on_disk = root::real_path_if_exists(&path).and_then(|_| project.view.lookalike(&relative));
         Ok((
             project,
             Target {
@@ -148,7 +149,7 @@ impl Session {
     /// Returns `typed_path` relative to the root, without following symlinks.
     ///
     /// Returns `None` if the path contains `..` or is not under the root.
-    pub fn as_typed(&self, project: &Project, typed_path: &Path) -> Option<String> {
+    pub fn lexical_relative_path(&self, project: &Project, typed_path: &Path) -> Option<String> {
         let absolute_path = self.base_folder.join(typed_path);
         let has_parent_segment = absolute_path.components().any(|part| part == Component::ParentDir);
         root::relative(&project.root.path, &absolute_path).filter(|_| !has_parent_segment)
@@ -162,14 +163,14 @@ impl Session {
             relative.ok_or_else(|| {
                 format!(
                     "--from {} is not a folder in the project at {}",
-                    shown(typed_path),
-                    shown(&project.root.path)
+                    quoted_path(typed_path),
+                    quoted_path(&project.root.path)
                 )
             })
         });
         let filters = Filters {
             tools: None,
-            from: from.transpose()?.unwrap_or_default(),
+            start_folder: from.transpose()?.unwrap_or_default(),
             providers: options.provider.iter().cloned().collect(),
             audience: options.audience.clone(),
             agent: options.agent.clone(),
@@ -243,7 +244,7 @@ impl Session {
         {
             print_stderr(&format!(
                 "warning: {} has mistakes; run `whichrules check`",
-                shown(&project.root.path.join(CONFIG_FILE))
+                quoted_path(&project.root.path.join(CONFIG_FILE))
             ));
         }
         self.check_git(out)
@@ -258,6 +259,6 @@ impl Drop for Session {
 }
 
 /// Formats a path in backticks for a message.
-pub fn shown(path: &Path) -> String {
+pub fn quoted_path(path: &Path) -> String {
     code(&path.to_string_lossy())
 }

@@ -36,11 +36,11 @@ fn print_waiting_notice() {
 /// Prints a plan's regressions, which are the ways in which it would make an agent's rules worse.
 ///
 /// `describe_regressions` returns the sentences for one severity. The result is the highest severity that blocks the
-/// write, if any: `Fatal` always blocks it, and `Cost` does unless `--force` was given.
+/// write, if any: `Fatal` always blocks it, and `NeedsForce` does unless `--force` was given.
 pub fn report_regressions(describe_regressions: impl Fn(Weight) -> Vec<String>, is_forced: bool) -> Option<Weight> {
     let mut blocking_severity = None;
-    for weight in [Weight::Fatal, Weight::Cost, Weight::Notice] {
-        let blocks_write = weight == Weight::Fatal || weight == Weight::Cost && !is_forced;
+    for weight in [Weight::Fatal, Weight::NeedsForce, Weight::Notice] {
+        let blocks_write = weight == Weight::Fatal || weight == Weight::NeedsForce && !is_forced;
         for sentence in describe_regressions(weight) {
             blocking_severity = blocking_severity.or(blocks_write.then_some(weight));
             print_stderr(&format!(
@@ -53,9 +53,9 @@ pub fn report_regressions(describe_regressions: impl Fn(Weight) -> Vec<String>, 
 }
 
 /// Prints the last line of a refusal, which mentions `--force` if that would accept the plan.
-pub fn say_refused(blocking_severity: Weight) {
+pub fn print_refusal(blocking_severity: Weight) {
     print_stderr(match blocking_severity {
-        Weight::Cost => "Nothing was written. `--force` accepts what is listed above.",
+        Weight::NeedsForce => "Nothing was written. `--force` accepts what is listed above.",
         _ => "Nothing was written.",
     });
 }

@@ -47,7 +47,7 @@ impl MemoryDisk {
             return path.to_owned();
         }
         let items = self.items.lock().unwrap();
-        let mut existing_paths = items.keys().flat_map(|item| path::lineage(item));
+        let mut existing_paths = items.keys().flat_map(|item| path::folders_from_root(item));
         existing_paths
             .find(|existing| composed(existing) == composed(path))
             .unwrap_or(path)
@@ -92,7 +92,7 @@ impl Snapshot for MemoryDisk {
         }
     }
 
-    fn link_end(&self, _: &str) -> io::Result<Option<String>> {
+    fn resolve_link_target(&self, _: &str) -> io::Result<Option<String>> {
         Ok(None)
     }
 

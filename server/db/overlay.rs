@@ -188,13 +188,13 @@ impl Snapshot for Overlay {
         view.snapshot.read_link(link)
     }
 
-    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+    fn resolve_link_target(&self, link: &str) -> io::Result<Option<String>> {
         let (view, link) = self.origin(link);
-        view.snapshot.link_end(link)
+        view.snapshot.resolve_link_target(link)
     }
 
-    fn shared_file(&self, file: &str) -> Option<FileId> {
-        self.base.snapshot.shared_file(file)
+    fn hard_link_id(&self, file: &str) -> Option<FileId> {
+        self.base.snapshot.hard_link_id(file)
     }
 
     fn composes_names(&self) -> bool {

@@ -28,10 +28,10 @@ pub trait Snapshot {
 
     /// Resolves a symlink whose target is absolute or goes above the root, to a root-relative path. Returns `None` if
     /// the resolved path is outside the root.
-    fn link_end(&self, link: &str) -> io::Result<Option<String>>;
+    fn resolve_link_target(&self, link: &str) -> io::Result<Option<String>>;
 
     /// Returns the identity of a file that has several hard links, and `None` for any other file.
-    fn shared_file(&self, _file: &str) -> Option<FileId> {
+    fn hard_link_id(&self, _file: &str) -> Option<FileId> {
         None
     }
 

@@ -20,7 +20,7 @@ impl Committed {
     }
 
     /// Whether either snapshot has `file` with this text. Line endings are ignored, since checkout may convert them.
-    pub fn holds(&self, file: &str, text: &str) -> bool {
+    pub fn has_file_with_text(&self, file: &str, text: &str) -> bool {
         let has_same_text = |snapshot: &GitSnapshot| {
             snapshot
                 .read(file, limits::DOCUMENT_BYTES)

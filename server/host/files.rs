@@ -22,7 +22,7 @@ pub fn read_small_text(path: &Path) -> Option<String> {
 /// Reads a regular file of at most `limit` bytes, retrying briefly while another program has it locked.
 pub fn read_regular(path: &Path, limit: u64) -> io::Result<Contents> {
     IoStats::count_file();
-    system::waiting_to_read(|| read_once(path, limit))
+    system::retry_read_while_locked(|| read_once(path, limit))
 }
 
 /// Reads a regular file of at most `limit` bytes, without retrying.

@@ -83,7 +83,7 @@ pub struct RootContext {
 impl RootContext {
     /// Creates a context from this process's current directory and home folder.
     pub fn of_this_process() -> Self {
-        let resolve = |path: PathBuf| existing(&path);
+        let resolve = |path: PathBuf| real_path_if_exists(&path);
         let working_folder = std::env::current_dir().ok().and_then(resolve);
         Self {
             working_folder,
@@ -157,7 +157,7 @@ fn has_marker(folder: &Path, marker: &str) -> bool {
                 .any(|entry| entry.file_name() == path::name(relative_path))
         })
     };
-    folder.join(marker).exists() && path::lineage(marker).skip(1).all(is_in_parent_listing)
+    folder.join(marker).exists() && path::folders_from_root(marker).skip(1).all(is_in_parent_listing)
 }
 
 /// Returns why `folder` is a root, if it contains `.git` or a `whichrules.toml` that sets `root = true`.
@@ -174,7 +174,8 @@ fn git_or_config_basis(folder: &Path) -> Option<Basis> {
 pub fn canonical(path: &Path) -> PathBuf {
     let is_file_link = path.is_symlink() && !path.is_dir();
     let mut ancestors = path.ancestors().skip(usize::from(is_file_link));
-    let found = ancestors.find_map(|ancestor| Some((existing(ancestor)?, path.strip_prefix(ancestor).ok()?)));
+    let found =
+        ancestors.find_map(|ancestor| Some((real_path_if_exists(ancestor)?, path.strip_prefix(ancestor).ok()?)));
     let Some((mut real, unresolved_suffix)) = found else {
         return path.to_owned();
     };
@@ -191,7 +192,7 @@ pub fn canonical(path: &Path) -> PathBuf {
 }
 
 /// Resolves every symlink in `path`. Returns `None` if the path does not exist.
-pub fn existing(path: &Path) -> Option<PathBuf> {
+pub fn real_path_if_exists(path: &Path) -> Option<PathBuf> {
     system::real_path(path).ok()
 }
 

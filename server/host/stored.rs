@@ -192,14 +192,14 @@ impl Snapshot for GitSnapshot {
         }
     }
 
-    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+    fn resolve_link_target(&self, link: &str) -> io::Result<Option<String>> {
         let (stored_target, root) = (self.read_link(link)?, self.location());
         let base = if path::is_absolute(&stored_target) {
             String::new()
         } else {
             path::join(&root, path::parent(link))
         };
-        let resolved_target = path::follow(&base, &stored_target);
+        let resolved_target = path::resolve_lexically(&base, &stored_target);
         Ok(resolved_target.and_then(|resolved_target| {
             Some(path::relative(root.trim_start_matches('/'), &resolved_target)?.to_owned())
         }))

@@ -11,7 +11,7 @@ use crate::db::snapshot::FileId;
 pub struct FileFacts {
     pub id: FileId,
     /// The number of hard links to the file.
-    pub names: u64,
+    pub hard_link_count: u64,
 }
 
 /// Whether file names are normalized to composed Unicode.
@@ -26,7 +26,7 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
     let metadata = fs::symlink_metadata(path)?;
     Ok(FileFacts {
         id: (metadata.dev(), metadata.ino()),
-        names: metadata.nlink(),
+        hard_link_count: metadata.nlink(),
     })
 }
 
@@ -111,14 +111,14 @@ fn is_locked(error: &io::Error) -> bool {
 }
 
 /// Retries a read for about 100 ms while the file is locked. Most locks are brief, and the server must not stall.
-pub fn waiting_to_read<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+pub fn retry_read_while_locked<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     retrying(&[2, 8, 30, 60], is_locked, attempt)
 }
 
 /// Retries a write for about a second while the file is locked.
 ///
 /// When replacing or deleting a file, Windows may also report a lock as denied permission.
-pub fn waiting_to_write<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+pub fn retry_write_while_locked<T>(attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
     use io::ErrorKind::{PermissionDenied, ResourceBusy};
     let is_temporary = |error: &io::Error| {
         is_locked(error) || cfg!(windows) && matches!(error.kind(), PermissionDenied | ResourceBusy)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime};
 
-use super::working_tree::may_follow;
+use super::working_tree::may_be_modified_after;
 use crate::db::{ToolChoice, View};
 use crate::model::Filters;
 use crate::testing::{Sample, answer_json, scoped};
@@ -111,7 +111,7 @@ fn a_file_event_for_an_ancestor_with_a_decomposed_name_refreshes_the_file() {
 fn a_time_in_whole_seconds_may_hide_a_later_change() {
     let time_at = |milliseconds| SystemTime::UNIX_EPOCH + Duration::from_millis(milliseconds);
     // The file was read at 11.5 s, and the clock now shows 11.6 s.
-    let may_be_after_access = |modified| may_follow(time_at(modified), time_at(11_500), time_at(11_600));
+    let may_be_after_access = |modified| may_be_modified_after(time_at(modified), time_at(11_500), time_at(11_600));
     assert_eq!([10_000, 11_490, 11_550].map(may_be_after_access), [true; 3]);
     assert_eq!([9_000, 10_001, 11_400, 12_000].map(may_be_after_access), [false; 4]);
 }

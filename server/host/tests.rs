@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use super::{GitSnapshot, WorkingTree, git, root, writer};
 use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::tests::{PLACES, any_file, any_project};
+use crate::analysis::tests::{FILE_PATHS, any_file, any_project};
 use crate::db::memory::Item;
 use crate::db::{Overlay, ReadError, ToolChoice, View};
 use crate::model::{FileChange, Filters, RealPath};
@@ -87,9 +87,9 @@ proptest! {
     fn an_overlay_gives_the_same_results_as_real_edits(
         sample in any_project(),
         (written_path, text) in any_file(),
-        // `PLACES` lists the paths at which a generated project may have files.
-        removed in prop::sample::subsequence(PLACES, 0..8),
-        moved in prop::sample::select(PLACES),
+        // `FILE_PATHS` lists the paths at which a generated project may have files.
+        removed in prop::sample::subsequence(FILE_PATHS, 0..8),
+        moved in prop::sample::select(FILE_PATHS),
     ) {
         let base = sample.view();
         let (mut edits, mut really_edited) = (Overlay::over(&base), sample.clone());

@@ -21,7 +21,7 @@ impl Personal {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
         // Convert the absolute path to a path in the snapshot.
-        let home = Self::key(&root::canonical(&home));
+        let home = Self::disk_path(&root::canonical(&home));
         let is_live = accesses.is_some();
         let disk = WholeDisk {
             files: WorkingTree::logged(Path::new(FILE_SYSTEM_ROOT), accesses),
@@ -75,8 +75,8 @@ impl Snapshot for WholeDisk {
         self.files.read_link(link)
     }
 
-    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
-        Ok(Some(Personal::key(&system::real_path(Path::new(
+    fn resolve_link_target(&self, link: &str) -> io::Result<Option<String>> {
+        Ok(Some(Personal::disk_path(&system::real_path(Path::new(
             &Personal::absolute(link),
         ))?)))
     }

@@ -36,14 +36,14 @@ impl Access {
     /// Whether the file or folder may have been modified since this access.
     pub fn may_be_outdated(&self) -> bool {
         let modified = self.path.symlink_metadata().and_then(|metadata| metadata.modified());
-        modified.is_ok_and(|modified| may_follow(modified, self.time, SystemTime::now()))
+        modified.is_ok_and(|modified| may_be_modified_after(modified, self.time, SystemTime::now()))
     }
 }
 
 /// Whether a file with the modification time `modified` may have been changed after the time `access`.
 ///
 /// A time in the future does not count, because the file would then appear modified on every check.
-pub(super) fn may_follow(modified: SystemTime, access: SystemTime, now: SystemTime) -> bool {
+pub(super) fn may_be_modified_after(modified: SystemTime, access: SystemTime, now: SystemTime) -> bool {
     // File times are coarser than the system clock. HFS+ has a resolution of one second, and FAT of two.
     let is_whole_second = modified
         .duration_since(SystemTime::UNIX_EPOCH)
@@ -79,7 +79,7 @@ impl WorkingTree {
     }
 
     /// Creates the snapshot for a server. It logs accesses, which determine what to watch, and never waits for git.
-    pub fn served(root: &Path, accesses: AccessLog, git: BackgroundGit) -> Self {
+    pub fn for_server(root: &Path, accesses: AccessLog, git: BackgroundGit) -> Self {
         Self {
             git: Some(git),
             ..Self::logged(root, Some(accesses))
@@ -155,7 +155,7 @@ impl Snapshot for WorkingTree {
         Ok(target.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 
-    fn link_end(&self, link: &str) -> io::Result<Option<String>> {
+    fn resolve_link_target(&self, link: &str) -> io::Result<Option<String>> {
         let link = self.root.join(link);
         match system::real_path(&link) {
             Ok(resolved_target) => Ok(root::relative(&self.root, &resolved_target)),
@@ -169,9 +169,9 @@ impl Snapshot for WorkingTree {
         }
     }
 
-    fn shared_file(&self, file: &str) -> Option<FileId> {
+    fn hard_link_id(&self, file: &str) -> Option<FileId> {
         let facts = system::facts(&root::absolute(&self.root, file)).ok()?;
-        (facts.names > 1).then_some(facts.id)
+        (facts.hard_link_count > 1).then_some(facts.id)
     }
 
     fn composes_names(&self) -> bool {
@@ -247,7 +247,7 @@ impl Snapshot for WorkingTree {
 
     fn user_ignores(&self) -> Option<(String, String)> {
         let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
-        let file = root::existing(&repository_root.join(git::user_ignore_file(&self.root)?))?;
+        let file = root::real_path_if_exists(&repository_root.join(git::user_ignore_file(&self.root)?))?;
         Some((root::relative(repository_root, &self.root)?, read_small_text(&file)?))
     }
 }
@@ -286,7 +286,7 @@ impl Buffer {
         let length = text.len_bytes() as u64;
         let has_similar_size =
             |metadata: std::fs::Metadata| metadata.is_file() && metadata.len().abs_diff(length) <= MAX_SIZE_DIFFERENCE;
-        let read = || read_regular(&root::existing(file)?, length + MAX_SIZE_DIFFERENCE).ok();
+        let read = || read_regular(&root::real_path_if_exists(file)?, length + MAX_SIZE_DIFFERENCE).ok();
         let Some(Contents::Bytes(bytes)) = file.metadata().is_ok_and(has_similar_size).then(read).flatten() else {
             return false;
         };

@@ -32,7 +32,7 @@ impl ChosenAgents {
 
     /// Returns the agent for the project at `root`, or `None` for all agents. `setting` is the value of the `agent`
     /// setting, which applies until the client makes a choice.
-    pub fn at(&self, root: &Path, setting: Option<&str>) -> Option<&'static dyn Loader> {
+    pub fn agent_for(&self, root: &Path, setting: Option<&str>) -> Option<&'static dyn Loader> {
         let choice = self
             .by_root
             .get(&Some(root.to_owned()))

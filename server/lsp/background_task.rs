@@ -18,7 +18,7 @@ use crate::model::RealPath;
 pub struct BackgroundTask {
     pub root: Root,
     /// The root's path as the client writes it, which may go through a symbolic link. URIs are built from this path.
-    pub spelling: PathBuf,
+    pub client_root: PathBuf,
     pub tools: ToolChoice,
     /// Whether to include the user's personal files. Plans and comparisons omit those files, so that their results are
     /// the same for the whole team.
@@ -33,7 +33,7 @@ impl BackgroundTask {
     pub fn of(project: &Project) -> Option<Self> {
         project.may_walk().then(|| Self {
             root: project.root.clone(),
-            spelling: project.spelling.clone(),
+            client_root: project.client_root.clone(),
             tools: project.view.tools.clone(),
             is_personal: false,
             unsaved: project.view.unsaved_files(),
@@ -50,7 +50,7 @@ impl BackgroundTask {
 
     /// Returns the URI of a path that is relative to the root.
     pub fn uri(&self, path: &str) -> Option<Uri> {
-        convert::uri(&root::absolute(&self.spelling, path))
+        convert::uri(&root::absolute(&self.client_root, path))
     }
 
     /// Runs `work` on a new thread. Tasks run one at a time, and a task is skipped if its caller has stopped waiting.

@@ -19,7 +19,7 @@ pub fn file_path(uri: &Uri) -> Option<PathBuf> {
 
 /// Parses a `file:` URI that a client sent as plain text.
 pub fn file_uri(text: &str) -> Option<Uri> {
-    let uri = super::stdio::encoded(text).parse::<Uri>().ok();
+    let uri = super::stdio::percent_encode_uri(text).parse::<Uri>().ok();
     uri.filter(|uri| file_path(uri).is_some())
 }
 
@@ -101,7 +101,7 @@ impl<'a> Positions<'a> {
     }
 
     /// Returns the span to underline. An empty range is hard to see, so a whole-file finding uses the first line.
-    pub fn marked(&self, span: &Span) -> Span {
+    pub fn span_to_underline(&self, span: &Span) -> Span {
         if *span == (0..0) {
             lines::line_at(self.text, 0)
         } else {
@@ -112,7 +112,7 @@ impl<'a> Positions<'a> {
     /// Converts one of our diagnostics to the protocol's type.
     pub fn diagnostic(&self, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         lsp::Diagnostic {
-            range: self.range(&self.marked(&diagnostic.span)),
+            range: self.range(&self.span_to_underline(&diagnostic.span)),
             severity: Some(match diagnostic.severity {
                 Severity::Error => DiagnosticSeverity::ERROR,
                 Severity::Warning => DiagnosticSeverity::WARNING,

@@ -72,7 +72,7 @@ impl MainLoop {
             queued_job_count: Arc::default(),
         };
         let (self_handle, queued_job_count) = (handle.clone(), handle.queued_job_count.clone());
-        let send_notice = Arc::new(move |notice| self_handle.tell(|workspace| workspace.notice(notice)));
+        let send_notice = Arc::new(move |notice| self_handle.tell(|workspace| workspace.handle_notice(notice)));
         let thread = std::thread::Builder::new().name(name.into()).stack_size(16 << 20);
         thread.spawn(move || run(Workspace::new(duty, send_notice, outbox), &jobs, &queued_job_count))?;
         Ok(handle)
@@ -259,7 +259,7 @@ mod tests {
         let (threads, mut outgoing) = super::start().unwrap();
         let main_loop = threads.worker;
         let has_rescan_due = main_loop.ask(|workspace| {
-            (0..3).for_each(|_| workspace.notice(Notice::Unwatched("none left".into())));
+            (0..3).for_each(|_| workspace.handle_notice(Notice::Unwatched("none left".into())));
             workspace.next_step().is_some()
         });
         assert!(has_rescan_due.await.unwrap());

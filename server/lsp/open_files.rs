@@ -17,7 +17,7 @@ pub struct OpenFile {
     pub version: i32,
     pub buffer: Buffer,
     /// The file's location in its project, if it belongs to one.
-    pub place: Option<ProjectFile>,
+    pub location: Option<ProjectFile>,
 }
 
 /// The location of a file in a project.

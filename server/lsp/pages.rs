@@ -22,7 +22,7 @@ pub struct Pages {
 
 impl Pages {
     /// Whether a path is in the folder of pages.
-    pub fn holds(&self, path: &Path) -> bool {
+    pub fn contains(&self, path: &Path) -> bool {
         self.folder.as_ref().is_some_and(|folder| path.starts_with(folder))
     }
 
@@ -50,7 +50,7 @@ impl Pages {
 }
 
 /// Returns the target of the first link on the cursor's line, so that go to definition works anywhere on that line.
-pub fn jump(links: Vec<DocumentLink>, position: Position) -> Option<Location> {
+pub fn link_target_on_line(links: Vec<DocumentLink>, position: Position) -> Option<Location> {
     let target = links
         .into_iter()
         .find(|link| link.range.start.line == position.line)?

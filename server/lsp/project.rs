@@ -22,7 +22,7 @@ use crate::render::page::Page;
 pub struct Project {
     pub root: Root,
     /// The root's path as the client writes it, which may go through a symbolic link. URIs are built from this path.
-    pub spelling: PathBuf,
+    pub client_root: PathBuf,
     pub view: Rc<View>,
     /// The paths that the project has read and that are not watched yet.
     pub accesses: AccessLog,
@@ -45,11 +45,11 @@ fn absolute_path(view: &View, client_root: &Path, path: &str) -> PathBuf {
     // The personal file's path in the personal view, whose keys are absolute paths without the leading `/`.
     let personal_key = view.personal().and_then(|personal| {
         let key_above_root = || {
-            crate::syntax::path::follow(&Personal::key(Path::new(&view.location())), path)
+            crate::syntax::path::resolve_lexically(&Personal::disk_path(Path::new(&view.location())), path)
                 .filter(|_| path.starts_with("../"))
         };
         personal
-            .written(path)
+            .disk_path_from_setting(path)
             .filter(|_| !path.starts_with('~') || !view.has(path))
             .or_else(key_above_root)
     });
@@ -77,12 +77,16 @@ impl Project {
         let (accesses, path) = (AccessLog::default(), root.path.clone());
         let git = BackgroundGit::new(&root.path, move || messenger(Notice::IndexRead(path.clone())));
         let view = Rc::new(
-            View::live(WorkingTree::served(&root.path, accesses.clone(), git.clone()), tools).with_personal(personal),
+            View::live(
+                WorkingTree::for_server(&root.path, accesses.clone(), git.clone()),
+                tools,
+            )
+            .with_personal(personal),
         );
         Self {
             identity: root::identity(&root.path),
             root,
-            spelling,
+            client_root: spelling,
             view,
             accesses,
             git,
@@ -94,12 +98,12 @@ impl Project {
 
     /// Returns the URI of a project file or a personal file.
     pub fn uri(&self, path: &str) -> Option<Uri> {
-        convert::uri(&absolute_path(&self.view, &self.spelling, path))
+        convert::uri(&absolute_path(&self.view, &self.client_root, path))
     }
 
     /// Returns a Markdown link target for a line of a project file or a personal file.
     pub fn link(&self, path: &str, line: usize) -> String {
-        link(&self.view, &self.spelling, path, line)
+        link(&self.view, &self.client_root, path, line)
     }
 
     /// Whether the project may be walked. A file outside any project gets a fallback root, which may be as large as the
@@ -113,7 +117,7 @@ impl Project {
         if let Some(personal) = self.view.personal().filter(|_| personal::is_users_folder(&self.view)) {
             let personal_path = personal
                 .disk
-                .real_place(&Personal::key(&root::absolute(&self.root.path, file)));
+                .real_path_even_if_missing(&Personal::disk_path(&root::absolute(&self.root.path, file)));
             personal.disk.set_buffer(&personal_path, buffer.clone());
         }
         self.view.set_buffer(file, buffer);
@@ -145,7 +149,7 @@ impl Project {
         if self.may_walk() {
             Inventory::take(&self.view, folders)
         } else {
-            Inventory::along(&self.view, folders)
+            Inventory::of_folders_and_ancestors(&self.view, folders)
         }
     }
 

@@ -52,7 +52,7 @@ impl ReportTask {
     pub async fn run(self) -> Option<String> {
         let render = move |task: &BackgroundTask, view: &Rc<View>| {
             markdown::write(&self.report.page(task, view), &|path, line| {
-                project::link(view, &task.spelling, path, line)
+                project::link(view, &task.client_root, path, line)
             })
         };
         self.task.run(render).await

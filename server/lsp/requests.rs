@@ -77,7 +77,7 @@ pub fn links(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> 
 
 /// Returns the links of a Markdown page that the server wrote, or `None` unless the file is such a page and is open.
 fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
-    let path = convert::file_path(uri).filter(|path| workspace.pages.holds(path))?;
+    let path = convert::file_path(uri).filter(|path| workspace.pages.contains(path))?;
     Some(pages::links(
         &workspace.open.get(&path)?.buffer.text.to_string(),
         workspace.client_support.unit,
@@ -191,7 +191,7 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
 /// Returns the target of the link or import at a position, or `None` if there is none.
 pub fn link_target(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Location> {
     match page_links(workspace, uri) {
-        Some(links) => pages::jump(links, position),
+        Some(links) => pages::link_target_on_line(links, position),
         None => authoring::link_target(&workspace.subject(uri)?, position),
     }
 }

@@ -20,7 +20,7 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
         .filter(|process_folder| !settings.is_personal || Some(process_folder) != context.home.as_ref());
     let base_folders: Vec<PathBuf> = context.workspaces.iter().chain(&process_folder).cloned().collect();
     let configured_roots = settings
-        .at(path)
+        .for_path(path)
         .root
         .iter()
         .flat_map(|root_setting| candidate_paths(root_setting, &base_folders));
@@ -52,7 +52,7 @@ pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator
             .iter()
             .any(|root| root::is_folder(root))
     };
-    settings.written_roots().into_iter().filter(is_missing)
+    settings.configured_roots().into_iter().filter(is_missing)
 }
 
 /// Returns the canonical paths that a value of the `root` setting may refer to. A relative value and
@@ -81,12 +81,12 @@ fn candidate_paths(root_setting: &str, base_folders: &[PathBuf]) -> Vec<PathBuf>
 
 /// Whether the changed paths may put some file in a different project. That is so if a changed path marks a root, as
 /// `.git` does, or if it is a root, an open file, or an ancestor of either.
-pub fn may_have_moved<'a>(
+pub fn may_change_roots<'a>(
     changed: &BTreeSet<PathBuf>,
     open: &OpenFiles,
     roots: impl Iterator<Item = &'a PathBuf>,
 ) -> bool {
-    let locations = open.values().filter_map(|file| file.place.as_ref());
+    let locations = open.values().filter_map(|file| file.location.as_ref());
     let files = locations.flat_map(|location| {
         [
             location.root.join(location.path.as_str()),

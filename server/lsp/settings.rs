@@ -80,7 +80,7 @@ impl Settings {
     }
 
     /// Returns the settings that apply to a canonical path.
-    pub fn at(&self, path: &Path) -> &Self {
+    pub fn for_path(&self, path: &Path) -> &Self {
         let containing_folders = self.folders.iter().filter(|(folder, _)| path.starts_with(folder));
         containing_folders
             .max_by_key(|(folder, _)| folder.as_os_str().len())
@@ -96,7 +96,7 @@ impl Settings {
             .collect();
         let listed_tools: BTreeSet<String> = tool_lists.iter().copied().flatten().flatten().cloned().collect();
         match tool_lists[..] {
-            [] => self.at(root).tools.clone().into(),
+            [] => self.for_path(root).tools.clone().into(),
             // No folder lists its tools, so use those of `whichrules.toml`, or else the detected ones.
             _ if listed_tools.is_empty() => ToolChoice::Usual,
             _ if tool_lists.iter().all(|list| list.is_some()) => ToolChoice::Only(listed_tools.into_iter().collect()),
@@ -106,7 +106,7 @@ impl Settings {
     }
 
     /// Returns every value of the `root` setting, from the workspace and its folders, with variables unexpanded.
-    pub fn written_roots(&self) -> BTreeSet<&str> {
+    pub fn configured_roots(&self) -> BTreeSet<&str> {
         let all_settings = self
             .folders
             .iter()

@@ -153,7 +153,7 @@ fn encode_uris(value: &mut Value) {
         Value::Object(fields) => {
             for (key, value) in fields {
                 match value {
-                    Value::String(uri) if key == "uri" || key.ends_with("Uri") => *uri = encoded(uri),
+                    Value::String(uri) if key == "uri" || key.ends_with("Uri") => *uri = percent_encode_uri(uri),
                     _ => encode_uris(value),
                 }
             }
@@ -163,7 +163,7 @@ fn encode_uris(value: &mut Value) {
 }
 
 /// Percent-encodes the characters that are not allowed in a URI.
-pub fn encoded(uri: &str) -> String {
+pub fn percent_encode_uri(uri: &str) -> String {
     const FORBIDDEN: &AsciiSet = &CONTROLS
         .add(b' ')
         .add(b'"')

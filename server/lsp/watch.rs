@@ -54,12 +54,12 @@ impl Watcher {
     }
 
     /// Watches the next batch of folders that the project at `root` has read. `log` lists the reads not handled yet.
-    pub fn catch_up(&mut self, root: &Path, log: &AccessLog) {
+    pub fn watch_project_folders(&mut self, root: &Path, log: &AccessLog) {
         self.watch_next_batch(log, |folder| watch_mode(root, folder));
     }
 
     /// Watches the next batch of folders outside the projects. These watches are never recursive.
-    pub fn catch_up_outside(&mut self, log: &AccessLog, roots: &[&PathBuf]) {
+    pub fn watch_personal_folders(&mut self, log: &AccessLog, roots: &[&PathBuf]) {
         let folders = log
             .borrow()
             .iter()

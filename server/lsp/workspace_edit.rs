@@ -24,7 +24,7 @@ pub struct OpenDocument {
 /// since.
 ///
 /// Only a client that supports `documentChanges` may be given changes that create or remove a file.
-pub fn of(
+pub fn from_changes(
     changes: &[FileChange],
     client_support: ClientSupport,
     open: &BTreeMap<String, OpenDocument>,

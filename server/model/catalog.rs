@@ -14,7 +14,7 @@ pub struct Catalog {
     pub items: Vec<Item>,
     /// `Some` if the listing exceeds the tool's size limit. The value is a phrase for messages that says under which
     /// conditions the limit holds, such as "on a model with a window of 272,000 tokens".
-    pub passed_budget: Option<&'static str>,
+    pub exceeded_budget_conditions: Option<&'static str>,
 }
 
 /// A skill, a command or a sub-agent in a catalog.
@@ -38,7 +38,7 @@ impl Catalog {
         Self {
             tool,
             items: Vec::new(),
-            passed_budget: None,
+            exceeded_budget_conditions: None,
         }
     }
 

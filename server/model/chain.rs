@@ -82,7 +82,7 @@ impl Chain {
         if self.exclude_if_never_loaded(document) {
             return false;
         }
-        let path_to_match = target.probe();
+        let path_to_match = target.path_to_match();
         match path::relative(base, &path_to_match).and_then(|relative| document.scope.patterns()?.find(relative)) {
             Some(pattern_index) => self
                 .add(document, Activation::OnTouch, Reason::Pattern(pattern_index))
@@ -147,7 +147,7 @@ impl Entry {
             .loaded_bytes
             .and_then(|bytes| bytes.try_into().ok())
             .unwrap_or(text.len());
-        self.document.body..text.floor_char_boundary(end).max(self.document.body)
+        self.document.body_start..text.floor_char_boundary(end).max(self.document.body_start)
     }
 
     pub fn text(&self) -> &str {
@@ -255,7 +255,7 @@ impl Exclusion {
         }
         self.document.diagnostics.iter().find(|diagnostic| {
             let is_in_front_matter =
-                diagnostic.code == Code::MisplacedFrontMatter || diagnostic.span.start < self.document.body;
+                diagnostic.code == Code::MisplacedFrontMatter || diagnostic.span.start < self.document.body_start;
             is_in_front_matter && diagnostic.span != (0..0) && diagnostic.severity <= Severity::Warning
         })
     }

@@ -87,7 +87,7 @@ pub struct Related {
     pub span: Span,
     pub label: &'static str,
     /// Whether this location's own finding was merged into this diagnostic.
-    pub is_folded: bool,
+    pub is_merged: bool,
 }
 
 impl Message {
@@ -160,7 +160,7 @@ impl Diagnostic {
                 path: path.clone(),
                 span: 0..0,
                 label: "This file takes its place",
-                is_folded: false,
+                is_merged: false,
             });
         }
         self.cause = cause;
@@ -179,7 +179,7 @@ impl Diagnostic {
 
     /// Returns the diagnostic's file, followed by the files whose findings were merged into this diagnostic.
     pub fn files(&self) -> impl Iterator<Item = &NamedPath> {
-        let merged = self.related.iter().filter(|related| related.is_folded);
+        let merged = self.related.iter().filter(|related| related.is_merged);
         std::iter::once(&self.path).chain(merged.map(|related| &related.path))
     }
 

@@ -33,7 +33,7 @@ pub struct Document {
     /// The file's text, or `None` if the file is unreadable or too large.
     pub source: Option<Rc<Source>>,
     /// The offset at which the text for the model starts.
-    pub body: usize,
+    pub body_start: usize,
     /// How many bytes the tool reads, if it does not read the whole file.
     pub cut_at: Option<u64>,
     /// The keys that the tool reads from the file.
@@ -110,12 +110,12 @@ pub struct Symbol {
     pub name: String,
     pub span: Span,
     /// The details of the id, which only a declaration has.
-    pub about: Option<About>,
+    pub about: Option<SymbolDetails>,
 }
 
 /// The details to show for a declared id.
 #[derive(Clone, Debug)]
-pub enum About {
+pub enum SymbolDetails {
     /// Lines of text that describe the id.
     Lines(Vec<String>),
     /// A task of a workflow file. `node` is the task's index in the graph of the workflow's tasks.
@@ -125,11 +125,11 @@ pub enum About {
 impl Kind {
     /// Whether documents of this kind hold instructions that can be in a chain. This includes misplaced files.
     pub fn is_instructions(self) -> bool {
-        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.skill_name().is_none()
+        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.catalog_kind_name().is_none()
     }
 
     /// Returns "skill", "command" or "agent" for the kinds that are only listed to the model, and otherwise `None`.
-    pub fn skill_name(self) -> Option<&'static str> {
+    pub fn catalog_kind_name(self) -> Option<&'static str> {
         match self {
             Self::Skill => Some("skill"),
             Self::Command => Some("command"),
@@ -154,7 +154,7 @@ impl Document {
             },
             bytes: 0,
             source: None,
-            body: 0,
+            body_start: 0,
             cut_at: None,
             schema: None,
             is_borrowed: false,
@@ -181,12 +181,12 @@ impl Document {
     }
 
     pub fn body_text(&self) -> &str {
-        &self.text()[self.body..]
+        &self.text()[self.body_start..]
     }
 
     /// Whether a project's document is reached through a symbolic link. It is false for a personal file.
     pub fn is_link(&self) -> bool {
-        !self.path.is(&self.real) && !self.path.is_personal()
+        !self.path.is_same_as(&self.real) && !self.path.is_personal()
     }
 
     /// Whether `path` is the document's path, either before or after its symbolic links are resolved.

@@ -242,7 +242,7 @@ impl LeftOut {
     }
 
     /// Whether the tool refuses the document, or we cannot tell if it loads.
-    pub fn is_trouble(&self) -> bool {
+    pub fn is_refused_or_uncertain(&self) -> bool {
         matches!(self, Self::Refused(_) | Self::Uncertain(_))
     }
 

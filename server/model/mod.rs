@@ -22,7 +22,7 @@ pub use catalog::{Catalog, Item};
 pub use chain::{Activation, Chain, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};
-pub use document::{About, Document, Import, Kind, Layering, Source, Status, Symbol};
+pub use document::{Document, Import, Kind, Layering, Source, Status, Symbol, SymbolDetails};
 pub use effect::{Change, Effect};
 pub use left_out::{
     LeftOut, Mismatch, Offer, Outside, Private, Refusal, Shadow, StartFolder, Uncertainty, Unread, Unsearched,
@@ -30,7 +30,7 @@ pub use left_out::{
 pub use paths::{NamedPath, Origin, RealPath};
 pub use plan::FileChange;
 pub use query::{Detail, Filters, Query, Target};
-pub use reason::{LayerPlace, LayerRoute, Reason, ReasonKind};
+pub use reason::{LayerPosition, LayerRoute, Reason, ReasonKind};
 pub use schema::{Format, Key, Schema, Shape, Values};
 pub use scope::{Extent, LayerArea, Scope, Unscoped};
 pub use skill_metadata::SkillMetadata;

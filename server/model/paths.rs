@@ -73,7 +73,7 @@ impl NamedPath {
     }
 
     /// Whether this path names `real` directly, without any link.
-    pub fn is(&self, real: &RealPath) -> bool {
+    pub fn is_same_as(&self, real: &RealPath) -> bool {
         self.origin == Origin::Project && self.text == real.0
     }
 

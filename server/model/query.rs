@@ -36,7 +36,7 @@ impl Target {
     }
 
     /// Returns the path for display, with `.` for the root.
-    pub fn shown(&self) -> &str {
+    pub fn display_path(&self) -> &str {
         if self.path.is_empty() { "." } else { &self.path }
     }
 
@@ -44,7 +44,7 @@ impl Target {
     ///
     /// For a folder, this is an imaginary file in it whose name is a zero byte. Only a wildcard such as `*` matches
     /// that name, so a pattern matches it only if the pattern matches every file in the folder.
-    pub fn probe(&self) -> Cow<'_, str> {
+    pub fn path_to_match(&self) -> Cow<'_, str> {
         if self.is_folder {
             path::join(&self.path, "\0").into()
         } else {
@@ -59,7 +59,7 @@ pub struct Filters {
     /// The ids of the tools whose chains are wanted, instead of those detected in the project.
     pub tools: Option<Vec<&'static str>>,
     /// The folder in which the agent was started.
-    pub from: String,
+    pub start_folder: String,
     /// The providers (Majordomus's term for coding agents) to select. Unless this is empty, a document is left out if
     /// it is for none of these providers.
     pub providers: Vec<String>,
@@ -75,7 +75,7 @@ impl Filters {
     /// Creates the filters for a coding agent that was started in the folder `from`.
     pub fn for_agent(from: &str, providers: &[&str]) -> Self {
         Self {
-            from: from.to_owned(),
+            start_folder: from.to_owned(),
             providers: providers.iter().map(|name| (*name).to_owned()).collect(),
             audience: Some("agent".into()),
             ..Self::default()

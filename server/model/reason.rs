@@ -25,7 +25,7 @@ pub enum Reason {
         route: LayerRoute,
         /// The front matter value that says whether the document extends or replaces the documents above it.
         composition: String,
-        place: LayerPlace,
+        place: LayerPosition,
     },
 }
 
@@ -49,11 +49,11 @@ pub enum LayerRoute {
 
 /// What decides a document's position among the others of its layer.
 #[derive(Clone, Debug)]
-pub enum LayerPlace {
+pub enum LayerPosition {
     /// The value of the document's `order` key, which sorts documents of the same depth.
     Order(i64),
     /// The document is in a source folder instead of the layer's folder, so it comes last. The value is its id.
-    Beside(String),
+    InSourceFolder(String),
 }
 
 /// The kind of a [`Reason`], as machine-readable output reports it.

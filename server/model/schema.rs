@@ -162,7 +162,7 @@ impl Schema {
     }
 
     /// Returns the key that the author probably intended by the unknown key: one with that alias, or a similar name.
-    pub fn meant(&self, unknown: &str) -> Option<&'static Key> {
+    pub fn intended_key(&self, unknown: &str) -> Option<&'static Key> {
         let by_alias = self
             .keys
             .iter()

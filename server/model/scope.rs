@@ -42,7 +42,7 @@ pub enum Unscoped {
     /// The front matter lacks this key.
     Lacks(&'static str),
     /// This front matter key, such as `alwaysApply`, says that the rule always applies.
-    Says(&'static str),
+    AlwaysByKey(&'static str),
     /// The document stands for Majordomus's rule set, which always applies to every file.
     EveryFile,
 }

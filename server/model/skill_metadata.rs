@@ -5,7 +5,7 @@
 pub struct SkillMetadata {
     pub name: String,
     /// The path of the skill, command or sub-agent, relative to the directory in which the tool looks for such files.
-    pub place: String,
+    pub relative_path: String,
     pub description: String,
     /// Whether this is a sub-agent that starts with no rule documents.
     pub omits_documents: bool,

@@ -8,10 +8,10 @@ pub struct Tool {
     /// The display name, as written at the start of a sentence.
     pub name: &'static str,
     /// A description of the version or documentation of the tool on which our model of its loading is based.
-    pub models: &'static str,
+    pub modelled_version: &'static str,
     pub evidence: Evidence,
     /// A sentence for users that says when an edit to one of the tool's documents takes effect.
-    pub edits: &'static str,
+    pub when_edits_apply: &'static str,
     /// Whether the tool also reads the user's or an administrator's files outside the project. We read those files only
     /// when the user asks for it.
     pub reads_beyond_project: bool,

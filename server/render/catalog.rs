@@ -11,7 +11,7 @@ use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
 const MAX_NAMES_PER_LINE: usize = 8;
 
 /// Counts items by kind, as in `12 skills and 1 sub-agent`.
-pub fn counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
+pub fn describe_counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> String {
     let kinds = [
         (Kind::Skill, "skill"),
         (Kind::Command, "command"),
@@ -74,15 +74,15 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
         let items: Vec<&Item> = catalog.listed().filter(|item| item.activation == activation).collect();
         if !items.is_empty() {
             let bytes = size(items.iter().map(|item| item.bytes).sum());
-            let label = format!("Told of {} {when} ({bytes}):", counts(items.iter().copied()));
+            let label = format!("Told of {} {when} ({bytes}):", describe_counts(items.iter().copied()));
             page.push(Block::Paragraph(label_and_links(Cell::Text(label), &items, medium)));
         }
     }
     let shortened_items: Vec<&Item> = catalog.listed().filter(|item| item.is_shortened).collect();
     if !shortened_items.is_empty() {
-        // `passed_budget` is set if the list exceeds the tool's size limit. Its text says what that limit assumes.
+        // `exceeded_budget_conditions` is set if the list exceeds the tool's size limit. Its text says what that limit assumes.
         let why = catalog
-            .passed_budget
+            .exceeded_budget_conditions
             .map_or("by a setting".into(), |budget_assumption| {
                 format!("as the listing is full {budget_assumption}")
             });
@@ -110,7 +110,7 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
         };
         // Items that are left out because something is wrong with them sort before those left out deliberately.
         by_reason
-            .entry((!exclusion.reason.is_trouble(), detail))
+            .entry((!exclusion.reason.is_refused_or_uncertain(), detail))
             .or_default()
             .push(item);
     }
@@ -135,7 +135,7 @@ fn is_shadowed_by_personal(reason: &LeftOut) -> bool {
 }
 
 /// Builds the hover's "Skills for this file" line, or returns `None` if `items` is empty.
-pub fn scoped_line(items: &[&Item]) -> Option<Block> {
+pub fn file_skills_line(items: &[&Item]) -> Option<Block> {
     let (linked_items, omitted_items) = items.split_at(items.len().min(MAX_NAMES_PER_LINE));
     let mut cells = label_and_links(Cell::Faint("Skills for this file".into()), linked_items, Medium::Editor);
     cells.extend((!omitted_items.is_empty()).then(|| Cell::Faint(format!("and {} more", omitted_items.len()))));

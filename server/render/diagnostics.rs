@@ -12,10 +12,10 @@ use crate::syntax::lines::{LineIndex, Unit, line_at};
 use crate::syntax::{Span, path};
 
 /// A diagnostic with its display path, lines and columns.
-pub struct Located {
+pub struct LocatedDiagnostic {
     pub diagnostic: Diagnostic,
     /// The path to print. It is relative to the project root, or to the working folder if that is above the root.
-    pub shown_path: String,
+    pub display_path: String,
     /// The 1-based line and column of the start. Columns count characters.
     pub start: (usize, usize),
     pub end: (usize, usize),
@@ -26,7 +26,7 @@ pub struct Located {
 /// Computes the display path and position of each diagnostic.
 ///
 /// `diagnostics` must be sorted by path. `path_prefix` is the path from the working folder to the root.
-pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec<Located> {
+pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec<LocatedDiagnostic> {
     let mut located = Vec::new();
     for file_diagnostics in diagnostics.chunk_by(|a, b| a.path == b.path) {
         // The span `0..0` marks a diagnostic about a whole file. The text is needed only for other diagnostics.
@@ -41,13 +41,13 @@ pub fn locate(view: &View, diagnostics: &[Diagnostic], path_prefix: &str) -> Vec
             (line + 1, column + 1)
         };
         located.extend(file_diagnostics.iter().map(|diagnostic| {
-            Located {
+            LocatedDiagnostic {
                 start: position(diagnostic.span.start),
                 end: position(diagnostic.span.end),
                 excerpt: (diagnostic.span != (0..0))
                     .then(|| excerpt(text, &diagnostic.span))
                     .flatten(),
-                shown_path: path::join(path_prefix, &diagnostic.path),
+                display_path: path::join(path_prefix, &diagnostic.path),
                 diagnostic: diagnostic.clone(),
             }
         }));
@@ -70,11 +70,12 @@ fn excerpt(text: &str, span: &Span) -> Option<(String, Span)> {
 }
 
 /// Renders diagnostics with excerpts. A finding that repeats in many files is shown once, with its other locations.
-pub fn folded_text(diagnostics: &[Located]) -> String {
+pub fn render_grouped(diagnostics: &[LocatedDiagnostic]) -> String {
     const MIN_FILES_TO_GROUP: usize = 4;
-    let grouping_key =
-        |Located { diagnostic, .. }: &Located| (diagnostic.code, diagnostic.severity, diagnostic.full_message());
-    let mut repeated_findings = BTreeMap::<_, Vec<&Located>>::new();
+    let grouping_key = |LocatedDiagnostic { diagnostic, .. }: &LocatedDiagnostic| {
+        (diagnostic.code, diagnostic.severity, diagnostic.full_message())
+    };
+    let mut repeated_findings = BTreeMap::<_, Vec<&LocatedDiagnostic>>::new();
     for located in diagnostics {
         repeated_findings
             .entry(grouping_key(located))
@@ -82,8 +83,8 @@ pub fn folded_text(diagnostics: &[Located]) -> String {
             .push(located);
     }
     repeated_findings
-        .retain(|_, group| group.chunk_by(|a, b| a.shown_path == b.shown_path).count() >= MIN_FILES_TO_GROUP);
-    let render_unless_repeat = |located: &Located| match repeated_findings.get(&grouping_key(located)) {
+        .retain(|_, group| group.chunk_by(|a, b| a.display_path == b.display_path).count() >= MIN_FILES_TO_GROUP);
+    let render_unless_repeat = |located: &LocatedDiagnostic| match repeated_findings.get(&grouping_key(located)) {
         None => Some(render_with_excerpt(located, &[])),
         Some(group) => std::ptr::eq(group[0], located).then(|| render_with_excerpt(located, &group[1..])),
     };
@@ -91,8 +92,8 @@ pub fn folded_text(diagnostics: &[Located]) -> String {
 }
 
 /// Renders a diagnostic with its source line. `repeats` are identical findings, of which only the locations are listed.
-fn render_with_excerpt(located: &Located, repeats: &[&Located]) -> String {
-    let Located {
+fn render_with_excerpt(located: &LocatedDiagnostic, repeats: &[&LocatedDiagnostic]) -> String {
+    let LocatedDiagnostic {
         diagnostic,
         start,
         excerpt,
@@ -105,7 +106,7 @@ fn render_with_excerpt(located: &Located, repeats: &[&Located]) -> String {
         Severity::Hint => Level::NOTE.with_name("hint"),
     };
     let message = diagnostic.message.to_string();
-    let path = escape(&located.shown_path).into_owned();
+    let path = escape(&located.display_path).into_owned();
     let group = Group::with_title(level.primary_title(escape(&message)).id(diagnostic.code.name()));
     let group = match excerpt {
         Some((line, span)) => group.element(
@@ -120,7 +121,7 @@ fn render_with_excerpt(located: &Located, repeats: &[&Located]) -> String {
     let group = group.elements(diagnostic.help.as_ref().map(|help| Level::HELP.message(escape(help))));
     let locations: String = repeats
         .iter()
-        .map(|other| format!("\n{}:{}", escape(&other.shown_path), other.start.0))
+        .map(|other| format!("\n{}:{}", escape(&other.display_path), other.start.0))
         .collect();
     let note = (!repeats.is_empty()).then(|| format!("the same in {}:{locations}", count(repeats.len(), "more place")));
     let group = group.elements(note.map(|note| Level::NOTE.message(note)));
@@ -129,12 +130,12 @@ fn render_with_excerpt(located: &Located, repeats: &[&Located]) -> String {
 
 /// Renders a diagnostic on one line, as `path:line:column: severity[code]: message`, without an excerpt.
 pub fn line(
-    Located {
+    LocatedDiagnostic {
         diagnostic,
-        shown_path,
+        display_path: shown_path,
         start,
         ..
-    }: &Located,
+    }: &LocatedDiagnostic,
 ) -> String {
     let (severity, code) = (diagnostic.severity.name(), diagnostic.code.name());
     escape(&format!(

@@ -18,7 +18,7 @@ pub struct Side<'a> {
 }
 
 /// Renders up to `max_pairs` pairs of an old and a new line, and counts the rest. `sides` has the old text first.
-pub fn paired(hunks: &[Hunk], sides: [Side; 2], max_pairs: usize) -> Page {
+pub fn render_line_pairs(hunks: &[Hunk], sides: [Side; 2], max_pairs: usize) -> Page {
     let pairs = hunks
         .iter()
         .flat_map(|[old, new]| (0..old.len().max(new.len())).map(|index| [old.get(index), new.get(index)]));

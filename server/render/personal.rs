@@ -8,7 +8,7 @@ use crate::model::{Change, Document, Effect, Exclusion};
 const MAX_DESCRIBED_EFFECTS: usize = 3;
 
 /// Returns the suffix that labels a personal document, or an empty string for any other document.
-pub fn mark(document: &Document) -> &'static str {
+pub fn label_suffix(document: &Document) -> &'static str {
     if document.path.is_personal() {
         ", only yours"
     } else {
@@ -21,7 +21,7 @@ pub fn detail(effect: &Effect) -> String {
     let tool = effect.tool.name;
     match &effect.change {
         Change::Lost(Some(reason)) => {
-            let why = reasons::left_out(&Exclusion {
+            let why = reasons::exclusion_reason(&Exclusion {
                 document: effect.document.clone(),
                 reason: reason.clone(),
             });

@@ -3,7 +3,7 @@
 use crate::analysis::report::list::Listed;
 use crate::model::words::code;
 use crate::model::{
-    Document, Entry, Exclusion, Kind, LayerArea, LayerPlace, LayerRoute, LeftOut, Mismatch, Offer, Origin, Outside,
+    Document, Entry, Exclusion, Kind, LayerArea, LayerPosition, LayerRoute, LeftOut, Mismatch, Offer, Origin, Outside,
     Private, Reason, Scope, Shadow, StartFolder, Uncertainty, Unread, Unscoped,
 };
 use crate::syntax::glob::Patterns;
@@ -13,7 +13,7 @@ use crate::syntax::path;
 pub const UNCONFIRMED: &str = " (unconfirmed: it rests on users' reports)";
 
 /// Returns a short phrase that says why an entry is in its chain.
-pub fn included(entry: &Entry) -> String {
+pub fn inclusion_reason(entry: &Entry) -> String {
     with_unconfirmed_suffix(entry, reason_without_suffix(entry))
 }
 
@@ -39,7 +39,7 @@ fn reason_without_suffix(entry: &Entry) -> String {
         Reason::Unconditional(Unscoped::EmptyFrontMatter) => "empty header".into(),
         Reason::Unconditional(Unscoped::Unparsed) => "unreadable header".into(),
         Reason::Unconditional(Unscoped::Lacks(key)) => format!("no {key}"),
-        Reason::Unconditional(Unscoped::Says(key)) => (*key).into(),
+        Reason::Unconditional(Unscoped::AlwaysByKey(key)) => (*key).into(),
         Reason::Unconditional(Unscoped::EveryFile) => "applies to every file".into(),
         Reason::Folder(folder) => format!("folder {folder}/"),
         Reason::Pattern(_) => format!("matches {pattern}"),
@@ -52,8 +52,8 @@ fn reason_without_suffix(entry: &Entry) -> String {
             place,
         } => {
             let position = match place {
-                LayerPlace::Order(order) => format!("order {order}"),
-                LayerPlace::Beside(id) => format!("tracked by id {id}"),
+                LayerPosition::Order(order) => format!("order {order}"),
+                LayerPosition::InSourceFolder(id) => format!("tracked by id {id}"),
             };
             let route = match route {
                 LayerRoute::Top => "top of the layer".into(),
@@ -68,10 +68,10 @@ fn reason_without_suffix(entry: &Entry) -> String {
     }
 }
 
-/// Returns the phrase of [`included`] for use in prose, with the line number of an import.
+/// Returns the phrase of [`inclusion_reason`] for use in prose, with the line number of an import.
 ///
 /// A pattern is formatted as code, so that no viewer reads its asterisks as emphasis.
-pub fn included_in_prose(entry: &Entry) -> String {
+pub fn inclusion_reason_in_prose(entry: &Entry) -> String {
     match (&entry.reason, entry.pattern()) {
         (Reason::Pattern(_), Some(pattern)) => {
             with_unconfirmed_suffix(entry, format!("matches {}", code(&pattern.text)))
@@ -79,12 +79,12 @@ pub fn included_in_prose(entry: &Entry) -> String {
         (Reason::Import { importer, span }, _) => {
             format!("imported by {}:{}", importer.path, importer.line(span.start))
         }
-        _ => included(entry),
+        _ => inclusion_reason(entry),
     }
 }
 
 /// Returns a short phrase that says why a document is left out of a chain.
-pub fn left_out(Exclusion { document, reason }: &Exclusion) -> String {
+pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
     let tool = document.tool.name;
     match reason {
         LeftOut::Shadowed(Shadow::ComesFirst(other)) => format!("{} comes first", path::name(other)),
@@ -202,7 +202,7 @@ pub fn scope(document: &Document) -> String {
     }
 }
 
-/// Describes why a document is left out, more specifically than [`left_out`] where possible.
+/// Describes why a document is left out, more specifically than [`exclusion_reason`] where possible.
 ///
 /// If a mistake in the front matter may be the cause, the phrase describes that mistake. If no pattern matches, the
 /// phrase lists the document's patterns.
@@ -231,7 +231,7 @@ pub fn exclusion_detail(exclusion: &Exclusion) -> String {
             listed_patterns.chain(ellipsis).collect::<Vec<_>>().join(", ")
         );
     }
-    left_out(exclusion)
+    exclusion_reason(exclusion)
 }
 
 /// Describes a document's scope for `list`, or returns an empty string if the document governs nothing.

@@ -53,7 +53,7 @@ pub fn contains(folder: &str, path: &str) -> bool {
 }
 
 /// The folders from the root down to `folder`, both included.
-pub fn lineage(folder: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+pub fn folders_from_root(folder: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     let separators = folder.bytes().enumerate().filter(|(_, byte)| *byte == b'/');
     let intermediate_folders = separators.map(|(at, _)| &folder[..at]);
     std::iter::once("")
@@ -63,11 +63,11 @@ pub fn lineage(folder: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
 
 /// Returns the number of segments in `path`, which is 0 for the root.
 pub fn depth(path: &str) -> usize {
-    lineage(path).count() - 1
+    folders_from_root(path).count() - 1
 }
 
 /// Resolves `reference` against `folder` without following links. Returns `None` if it leaves the root.
-pub fn follow(folder: &str, reference: &str) -> Option<String> {
+pub fn resolve_lexically(folder: &str, reference: &str) -> Option<String> {
     let mut segments = Vec::new();
     for segment in folder.split('/').chain(reference.split('/')) {
         match segment {
@@ -136,7 +136,7 @@ pub fn relative_to_absolute<'a>(folder: &str, absolute: &'a str) -> Option<&'a s
 
 /// Returns the relative path from `folder` to `target`, with `..` where needed.
 pub fn relative_path(folder: &str, target: &str) -> String {
-    let common_ancestor = lineage(folder)
+    let common_ancestor = folders_from_root(folder)
         .rfind(|ancestor| contains(ancestor, target))
         .unwrap_or_default();
     let with_parent_steps =

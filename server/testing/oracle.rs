@@ -163,7 +163,7 @@ pub fn received(view: &View, tool: &'static str, file: &str) -> BTreeSet<String>
 pub fn received_from(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
     let filters = Filters {
         tools: Some(vec![tool]),
-        from: folder.into(),
+        start_folder: folder.into(),
         ..Filters::default()
     };
     let answer = resolve(view, &Target::file(file), &filters);

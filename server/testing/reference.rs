@@ -65,7 +65,7 @@ fn table_of_tools() -> String {
             tool.id,
             loader.detected_by(),
             tool.evidence.name(),
-            words::capitalized(tool.models)
+            words::capitalized(tool.modelled_version)
         )
         .unwrap();
     }
@@ -100,8 +100,9 @@ fn table_of_dialects() -> String {
         tools_with_patterns.filter_map(|loader| Some((loader, loader.sync_target()?.rules.as_ref()?)))
     {
         let cell = |pattern: &str| {
-            let rule = format!("{}/rule{}", rule_format.folder, rule_format.ending);
-            let sample = Sample::of(loader.tool().id).file(&rule, (rule_format.header)(&[pattern.into()]) + "Text.\n");
+            let rule = format!("{}/rule{}", rule_format.folder, rule_format.suffix);
+            let sample = Sample::of(loader.tool().id)
+                .file(&rule, (rule_format.write_front_matter)(&[pattern.into()]) + "Text.\n");
             let matched: Vec<String> = FILES
                 .into_iter()
                 .filter(|file| !sample.loads(file).is_empty())

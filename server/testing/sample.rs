@@ -96,7 +96,7 @@ impl Sample {
     }
 
     /// Adds a file outside the project, at a path that starts with `~/` or `/`. Queries then include personal files.
-    pub fn own(mut self, path: &str, text: &str) -> Self {
+    pub fn personal_file(mut self, path: &str, text: &str) -> Self {
         let key = path.replace("~/", "/home/")[1..].to_owned();
         self.outside.items.lock().unwrap().insert(key, Item::File(text.into()));
         self.filters.is_personal = true;
@@ -148,7 +148,7 @@ impl Sample {
     }
 
     pub fn text(&self, path: &str) -> String {
-        self.view().look_at(path, str::to_owned).unwrap_or_default()
+        self.view().inspect_text(path, str::to_owned).unwrap_or_default()
     }
 
     pub fn view(&self) -> Rc<View> {

@@ -8,9 +8,9 @@ use crate::model::{Evidence, Tool};
 static TOOL: Tool = Tool {
     id: "agents-md",
     name: "The AGENTS.md convention",
-    models: "the convention as published in March 2026",
+    modelled_version: "the convention as published in March 2026",
     evidence: Evidence::Documentation,
-    edits: "Each agent decides when it reads an edit; most do when a conversation starts.",
+    when_edits_apply: "Each agent decides when it reads an edit; most do when a conversation starts.",
     reads_beyond_project: false,
     removes_comments: false,
 };
@@ -21,7 +21,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[
         Source::Files(Files {
             selection: NameSelection::First,
-            counts: AcceptedEntries::AnyEntry,
+            accepted_entries: AcceptedEntries::AnyEntry,
             ..Files::named(&["AGENTS.override.md", "AGENTS.md"])
         }),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),

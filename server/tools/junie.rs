@@ -1,7 +1,7 @@
 //! The tool spec for JetBrains Junie, which reads the first of three sets of files that exists at the root.
 
 use super::readers::files::{Reader, SizeRule};
-use super::readers::front_matter_mistakes::UNREAD;
+use super::readers::front_matter_mistakes::IGNORED_FRONT_MATTER;
 use super::readers::rule_folder::RuleFolder;
 use super::spec::step::Step;
 use super::spec::sync_target::{RuleForm, SyncTarget};
@@ -13,15 +13,15 @@ use crate::model::{Evidence, Kind, LeftOut, Shadow, Tool};
 static TOOL: Tool = Tool {
     id: "junie",
     name: "Junie",
-    models: "users' agreeing accounts of its documentation of 2026, in a trusted project",
+    modelled_version: "users' agreeing accounts of its documentation of 2026, in a trusted project",
     evidence: Evidence::Reports,
-    edits: "When Junie reads an edit is not documented; a new task is the safe assumption.",
+    when_edits_apply: "When Junie reads an edit is not documented; a new task is the safe assumption.",
     reads_beyond_project: true,
     removes_comments: false,
 };
 const RULES: RuleFolder = RuleFolder {
-    deepest: Some((0, "no")),
-    ..RuleFolder::new(".junie/rules", ".md", &UNREAD)
+    max_depth: Some((0, "no")),
+    ..RuleFolder::new(".junie/rules", ".md", &IGNORED_FRONT_MATTER)
 };
 const LEGACY_RULE_FOLDER: &str = ".junie/guidelines";
 
@@ -39,7 +39,10 @@ pub static SPEC: ToolSpec = ToolSpec {
         at_root(&["AGENTS.md", ".junie/playbook.md"]),
         Source::Rules(Level::Root, &[RULES]),
         at_root(&[".junie/guidelines.md"]),
-        Source::Rules(Level::Root, &[RuleFolder::new(LEGACY_RULE_FOLDER, ".md", &UNREAD)]),
+        Source::Rules(
+            Level::Root,
+            &[RuleFolder::new(LEGACY_RULE_FOLDER, ".md", &IGNORED_FRONT_MATTER)],
+        ),
     ],
     filter: Some(keep_first_set),
     reports_filtered: true,
@@ -51,7 +54,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleForm {
-            older_folder,
+            legacy_folder: older_folder,
             ..RuleForm::plain(&RULES)
         }),
         imports: None,

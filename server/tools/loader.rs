@@ -44,7 +44,7 @@ pub trait Detect: Identify {
 pub trait Discover: Identify {
     /// The case-insensitive name suffixes that can matter to the tool.
     /// A folder below the root has no documents for the tool unless one of its entries ends with such a suffix.
-    fn name_endings(&'static self, view: &View) -> Vec<String>;
+    fn name_suffixes(&'static self, view: &View) -> Vec<String>;
 
     /// Finds the tool's documents in this folder, including those in its rule folders.
     /// It also finds near misses: files that were meant to load, but have the wrong name or location.
@@ -65,7 +65,7 @@ pub trait Discover: Identify {
     }
 
     /// Whether the file, should it exist, can change the tool's chains without being a document.
-    fn is_steered_by(&self, _file: &str) -> bool {
+    fn is_configured_by(&self, _file: &str) -> bool {
         false
     }
 

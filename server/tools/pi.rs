@@ -11,15 +11,15 @@ use crate::model::{Evidence, Tool};
 static TOOL: Tool = Tool {
     id: "pi",
     name: "pi",
-    models: "pi 1.10.0, in a trusted project",
+    modelled_version: "pi 1.10.0, in a trusted project",
     evidence: Evidence::Run,
-    edits: "An edit takes effect in the next session, or after `/reload`.",
+    when_edits_apply: "An edit takes effect in the next session, or after `/reload`.",
     reads_beyond_project: true,
     removes_comments: false,
 };
 const FOLDER_FILE: Files = Files {
     selection: NameSelection::First,
-    counts: AcceptedEntries::RegularFile,
+    accepted_entries: AcceptedEntries::RegularFile,
     read: Some(leave_out_if_blank),
     ..Files::named(&["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"])
 };

@@ -9,9 +9,9 @@ use crate::model::{Evidence, Tool};
 static TOOL: Tool = Tool {
     id: "zed",
     name: "Zed",
-    models: "Zed's documentation of December 2026",
+    modelled_version: "Zed's documentation of December 2026",
     evidence: Evidence::Documentation,
-    edits: "When Zed reads an edit is not documented; a new thread is the safe assumption.",
+    when_edits_apply: "When Zed reads an edit is not documented; a new thread is the safe assumption.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -38,7 +38,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         selection: NameSelection::First,
         // Any file but Zed's own `.rules` may be left over from another tool.
         is_hidden_by_mistake: |hidden, winner| hidden == "AGENTS.md" && winner != ".rules",
-        counts: AcceptedEntries::RegularFile,
+        accepted_entries: AcceptedEntries::RegularFile,
         ..Files::named(NAMES_BY_PRIORITY)
     })],
     start: Start::Ignored,

@@ -52,7 +52,7 @@ enum MatchKind {
 fn is_text_gone_from_file(changes: &Changes, finding: &Diagnostic) -> bool {
     let highlighted = changes
         .before
-        .look_at(&finding.path, |text| text.get(finding.span.clone()).map(String::from));
+        .inspect_text(&finding.path, |text| text.get(finding.span.clone()).map(String::from));
     let file = changes
         .renames
         .get(finding.path.as_str())
@@ -76,7 +76,10 @@ fn matching_key(
         text.get(finding.span.clone())
             .map(|highlighted| highlighted.chars().filter(is_significant).collect::<String>())
     };
-    let highlighted = view.look_at(&finding.path, highlighted).flatten().unwrap_or_default();
+    let highlighted = view
+        .inspect_text(&finding.path, highlighted)
+        .flatten()
+        .unwrap_or_default();
     let (files, highlighted) = match finding.code {
         Code::BrokenLink | Code::BrokenImport if match_kind == MatchKind::SameTarget => (
             Vec::new(),

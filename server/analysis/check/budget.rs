@@ -143,14 +143,14 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
     };
     let mut tools: Vec<FileClasses> = tools::ALL
         .iter()
-        .map(|loader| FileClasses::starting(*loader, start_folder))
+        .map(|loader| FileClasses::with_start_folder(*loader, start_folder))
         .collect();
     let mut candidates = Vec::new();
     for folder in view.tree().batch(batch) {
         // A start folder is checked as a target of its own, with the chain of each tool that is active there.
         if inventory::is_populated(&populated_folders, folder) && start_folder(view, folder) == *folder {
             let target = Target::folder_at(folder);
-            let chains = file_classes::outlines(view, &target, folder)
+            let chains = file_classes::active_chain_structures(view, &target, folder)
                 .into_iter()
                 .filter(may_exceed);
             candidates.extend(chains.map(|chain| BudgetCandidate {
@@ -161,9 +161,9 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
         }
         let listing = view.list(folder);
         for file_classes in &mut tools {
-            // `sort` assigns each file to a class, and appends any new classes. Only the new classes need checking.
+            // `classify` assigns each file to a class, and appends any new classes. Only the new classes need checking.
             let old_class_count = file_classes.classes.len();
-            file_classes.sort(view, folder, listing.files());
+            file_classes.classify(view, folder, listing.files());
             for class in file_classes.classes[old_class_count..]
                 .iter()
                 .filter(|class| may_exceed(&class.chain))
@@ -216,7 +216,7 @@ fn warning_if_exceeded(chain: &Chain, budget: Budget, candidate: &BudgetCandidat
             "always loads, when it starts in {},",
             code(&path::show_folder(&candidate.start_folder))
         ),
-        Budget::Chain(_) => format!("loads, for {},", code(candidate.target.shown())),
+        Budget::Chain(_) => format!("loads, for {},", code(candidate.target.display_path())),
     };
     let (total, key) = (
         grouped(budget.counted_entries(chain).map(Entry::bytes).sum()),

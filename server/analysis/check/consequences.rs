@@ -25,7 +25,7 @@ fn related_locations(findings: &[Rc<Finding>]) -> Vec<Related> {
         path: finding.diagnostic.path.clone(),
         span: 0..0,
         label: "loses text by it",
-        is_folded: true,
+        is_merged: true,
     };
     findings.iter().map(location).collect()
 }
@@ -166,7 +166,7 @@ fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
                     path: diagnostic.path.clone(),
                     span: *start..*end,
                     label: "named again",
-                    is_folded: true,
+                    is_merged: true,
                 };
                 diagnostic.related = spans.iter().skip(1).map(related_location).collect();
             }
@@ -188,7 +188,7 @@ fn fold_hidden_files(view: &View, findings: &mut Vec<Rc<Finding>>) {
             .diagnostic
             .tools
             .iter()
-            .all(|tool| hook_chain::serves(view, tool))
+            .all(|tool| hook_chain::delivers_all_rules(view, tool))
         {
             continue;
         }

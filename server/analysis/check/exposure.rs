@@ -7,14 +7,14 @@ use crate::syntax::path;
 
 /// Returns a warning if the document is reached through a symbolic link to a private file: one that is untracked,
 /// ignored by git, or inside `.git`.
-pub fn by_link(view: &View, document: &Document) -> Option<Diagnostic> {
+pub fn private_link_warning(view: &View, document: &Document) -> Option<Diagnostic> {
     let has_no_text = document.source.is_none();
     if !document.kind.is_instructions() || !document.is_link() && !has_no_text {
         return None;
     }
     let (target, private_reason) = view.exposure_by_link(&document.path)?;
     // Report a linked folder once, on the link, so that the private file names inside it are not revealed.
-    let link = path::lineage(&document.path).find(|ancestor| view.kind(ancestor) == Some(EntryKind::Link));
+    let link = path::folders_from_root(&document.path).find(|ancestor| view.kind(ancestor) == Some(EntryKind::Link));
     let link = link.map_or(document.path.clone(), NamedPath::new);
     let target = if link == document.path {
         target

@@ -85,7 +85,7 @@ fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings
             .diagnostics
             .iter()
             .cloned()
-            .chain(exposure::by_link(view, document))
+            .chain(exposure::private_link_warning(view, document))
             .chain(generated::check(view, document))
             .chain(ignore_comment::misspellings(document))
             .chain(stale::in_document(view, document)),

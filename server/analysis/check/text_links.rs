@@ -12,13 +12,14 @@ use crate::tools::{Loader, RESTORE_LINKS};
 
 /// Whether the tool would read `link` as a document, or search it as a folder of rules or skills, if it were a real
 /// symbolic link.
-pub fn is_in_the_way(view: &View, loader: &dyn Loader, link: &str) -> bool {
+pub fn is_read_by_tool(view: &View, loader: &dyn Loader, link: &str) -> bool {
     let is_link_at_or_above = |folder: &str| {
-        path::lineage(folder)
+        path::folders_from_root(folder)
             .skip(1)
             .any(|ancestor| path::ends_with_segments(link, ancestor))
     };
-    let is_link_inside = |folder: &&str| path::lineage(link).any(|ancestor| path::ends_with_segments(ancestor, folder));
+    let is_link_inside =
+        |folder: &&str| path::folders_from_root(link).any(|ancestor| path::ends_with_segments(ancestor, folder));
     let is_link_directly_inside = |folder: &&str| path::ends_with_segments(path::parent(link), folder);
     let (rule_folders, skill_folders) = (loader.rule_folders(), loader.skill_folders());
     let is_document = || {
@@ -54,7 +55,10 @@ fn warnings(view: &View, _: &str) -> Vec<Rc<Finding>> {
         // is recognized by its name.
         let is_tool_folder = path::name(link).starts_with('.') && inventory::is_of_interest(view, path::name(link));
         let active_tools = detect::active(view, path::parent(link));
-        is_tool_folder || active_tools.into_iter().any(|loader| is_in_the_way(view, loader, link))
+        is_tool_folder
+            || active_tools
+                .into_iter()
+                .any(|loader| is_read_by_tool(view, loader, link))
     };
     let links = view.links_as_text().into_iter().filter(affects_a_tool);
     links.filter_map(|link| warning(view, &link)).collect()

@@ -55,9 +55,9 @@ pub struct Difference {
     /// Indexes into the sections of the delivery's text.
     pub sections: Vec<usize>,
     /// The sides that give the sections.
-    pub holding: SideSet,
+    pub sides_with_text: SideSet,
     /// The sides that do not give the sections.
-    pub lacking: SideSet,
+    pub sides_without_text: SideSet,
     /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
 }
@@ -84,7 +84,7 @@ struct Received {
     amounts: OnceCell<FxHashMap<u64, Amount>>,
 }
 
-/// The [`Text::number`] of a document, and the byte range of it that the model receives.
+/// The [`Text::id`] of a document, and the byte range of it that the model receives.
 type DeliveryKey = (usize, Span);
 
 impl SideSet {
@@ -111,7 +111,7 @@ impl Delivery {
     }
 
     fn key(&self) -> DeliveryKey {
-        (self.text.number, self.span.clone())
+        (self.text.id, self.span.clone())
     }
 }
 
@@ -125,7 +125,7 @@ impl Received {
             .excerpts
             .get_or_init(|| self.deliveries.iter().map(Delivery::excerpt).collect());
         if excerpts.len() <= SHORT_CHAIN {
-            return excerpts.iter().any(|excerpt| excerpt.holds(other, section));
+            return excerpts.iter().any(|excerpt| excerpt.covers_section(other, section));
         }
         let amounts = self.amounts.get_or_init(|| {
             let mut amounts = FxHashMap::<u64, Amount>::default();
@@ -139,7 +139,7 @@ impl Received {
             }
             amounts
         });
-        other.is_held(section, |id| amounts.get(&id).copied())
+        other.is_section_covered(section, |id| amounts.get(&id).copied())
     }
 }
 
@@ -164,8 +164,8 @@ impl Comparison {
             for difference in self.differences_in_group(sides, groups[0], attribution) {
                 let key = (
                     difference.delivery.key(),
-                    difference.holding,
-                    difference.lacking,
+                    difference.sides_with_text,
+                    difference.sides_without_text,
                     difference.sections.clone(),
                 );
                 let index = *index_by_key.entry(key).or_insert(differences.len());
@@ -259,15 +259,15 @@ impl Comparison {
                 }
                 match differences[first_of_delivery..]
                     .iter_mut()
-                    .find(|difference| difference.lacking == lacking)
+                    .find(|difference| difference.sides_without_text == lacking)
                 {
                     Some(difference) => difference.sections.push(section),
                     None => differences.push(Difference {
                         delivery: delivery.clone(),
                         extent,
                         sections: vec![section],
-                        holding,
-                        lacking,
+                        sides_with_text: holding,
+                        sides_without_text: lacking,
                         groups: Vec::new(),
                     }),
                 }

@@ -4,7 +4,7 @@ use similar::DiffTag;
 
 use super::pairing::identifying_headings;
 use crate::analysis::index::fingerprint::ParsedText;
-use crate::syntax::markdown::sections::{self, Joint};
+use crate::syntax::markdown::sections::{self, LineRelation};
 use crate::syntax::{Span, lines};
 
 /// A line of a document's source text, before any normalisation.
@@ -20,7 +20,7 @@ pub struct SourceLine {
 pub type Hunk = [Vec<SourceLine>; 2];
 
 /// A reference to a section: a parsed document, and an index into its `sections`.
-pub type SectionOf<'a> = (&'a ParsedText, usize);
+pub type SectionInText<'a> = (&'a ParsedText, usize);
 
 /// A heading, a paragraph, a list item or a code block.
 struct SourceBlock {
@@ -31,7 +31,7 @@ struct SourceBlock {
 }
 
 /// Returns the lines that differ between two versions of a section, ignoring paragraphs that were only rewrapped.
-pub fn between(versions: [SectionOf; 2]) -> Vec<Hunk> {
+pub fn between(versions: [SectionInText; 2]) -> Vec<Hunk> {
     let section_ids = versions.map(|(text, section)| text.fingerprints.sections[section].id_with_title);
     if section_ids[0] == section_ids[1] {
         return Vec::new();
@@ -65,7 +65,7 @@ pub fn differing_lines(old: &[SourceLine], new: &[SourceLine]) -> Vec<Hunk> {
 }
 
 /// Returns a section's own heading and all of its lines.
-pub fn all_lines((text, section): SectionOf) -> Vec<SourceLine> {
+pub fn all_lines((text, section): SectionInText) -> Vec<SourceLine> {
     let section = &text.sections[section];
     let heading = section.heading.iter().map(|heading| &heading.span);
     let spans = heading.chain(section.lines.iter().map(|line| &line.span));
@@ -73,7 +73,7 @@ pub fn all_lines((text, section): SectionOf) -> Vec<SourceLine> {
 }
 
 /// Returns the first line of a section.
-pub fn first_line((text, section): SectionOf) -> SourceLine {
+pub fn first_line((text, section): SectionInText) -> SourceLine {
     source_line(text, &text.sections[section].span)
 }
 
@@ -83,13 +83,13 @@ pub fn count(hunks: &[Hunk]) -> usize {
 }
 
 /// Splits a section into blocks, starting with the enclosing headings and the section's own heading.
-fn blocks_of((text, section): SectionOf) -> Vec<SourceBlock> {
+fn blocks_of((text, section): SectionInText) -> Vec<SourceBlock> {
     let heading = |heading: &sections::Heading| SourceBlock {
         key: (format!("# {}", heading.text), true),
         lines: vec![heading.span.clone()],
     };
     let block = |lines: &[sections::Line]| SourceBlock {
-        key: (sections::unwrapped(lines), lines[0].joint == Joint::Block),
+        key: (sections::unwrapped(lines), lines[0].joint == LineRelation::Block),
         lines: lines.iter().map(|line| line.span.clone()).collect(),
     };
     let headings = identifying_headings(text, section).into_iter().map(heading);

@@ -20,7 +20,7 @@ pub type Versions<'a> = [Option<&'a ParsedText>; 2];
 
 /// The position of a section: the index of its document, and its index within that document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct SectionPosition {
     pub document: usize,
     pub section: usize,
 }
@@ -28,12 +28,12 @@ pub struct Place {
 /// The partner of each section, which is the corresponding section in the other version.
 ///
 /// The table is indexed by version (0 for old, 1 for new), then by document, then by section.
-pub struct Pairs([Vec<Vec<Option<Place>>>; 2]);
+pub struct Pairs([Vec<Vec<Option<SectionPosition>>>; 2]);
 
 /// A section that is still to be paired.
 #[derive(Clone, Copy)]
 struct Candidate<'a> {
-    place: Place,
+    place: SectionPosition,
     text: &'a ParsedText,
 }
 
@@ -90,7 +90,7 @@ impl Pairs {
     }
 
     /// Returns the section that is paired with the one at `place` in the old (0) or new (1) `version`.
-    pub fn partner(&self, version: usize, place: Place) -> Option<Place> {
+    pub fn partner(&self, version: usize, place: SectionPosition) -> Option<SectionPosition> {
         self.0[version][place.document][place.section]
     }
 
@@ -126,7 +126,7 @@ impl Pairs {
         let mut unpaired = Vec::new();
         for (document, partners) in self.0[version].iter().enumerate() {
             for section in (0..partners.len()).filter(|section| partners[*section].is_none()) {
-                let place = Place { document, section };
+                let place = SectionPosition { document, section };
                 unpaired.extend(documents[document][version].map(|text| Candidate { place, text }));
             }
         }

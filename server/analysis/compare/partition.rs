@@ -28,12 +28,12 @@ pub struct Move {
     pub from: String,
     pub to: String,
     /// Whether nothing is left at `from`.
-    pub is_whole: bool,
+    pub leaves_nothing_behind: bool,
 }
 
 /// A set of files that have the same chain on each side, and that moved in the same way.
 pub struct Group {
-    /// The group's files, by their newest paths. The count is 0 for a group from [`PartitionBuilder::add_made_up`].
+    /// The group's files, by their newest paths. The count is 0 for a group from [`PartitionBuilder::add_hypothetical_file`].
     pub files: Files,
     /// The path of one of the files, before and after the change.
     pub example: [String; 2],
@@ -88,7 +88,7 @@ impl Partition {
 
     /// Returns the index of the file class that [`Self::class`] returns.
     pub(super) fn class_number(&self, side: usize, group: usize) -> Option<usize> {
-        self.groups[group].classes[side].filter(|class| self.sides[side].0.answers_for(*class))
+        self.groups[group].classes[side].filter(|class| self.sides[side].0.has_chain(*class))
     }
 
     /// Returns the number of classes of each side.
@@ -205,7 +205,7 @@ impl<'a> PartitionBuilder<'a> {
     }
 
     /// Adds a hypothetical file, as a group of its own with a file count of 0. Returns the group's index.
-    pub fn add_made_up(&mut self, file: &str) -> usize {
+    pub fn add_hypothetical_file(&mut self, file: &str) -> usize {
         let class = |side: &mut Side| Some(side.runs(path::parent(file), &[path::name(file)]).pop()?.class);
         self.groups.push(Group {
             files: Files::default(),
@@ -298,7 +298,7 @@ impl Move {
     pub fn between(old: &str, new: &str, after: &View) -> Self {
         let (from, to) = path::differing_starts(old, new);
         Self {
-            is_whole: !from.is_empty() && !after.has(from),
+            leaves_nothing_behind: !from.is_empty() && !after.has(from),
             from: from.to_owned(),
             to: to.to_owned(),
         }

@@ -119,7 +119,7 @@ fn any_number_of_tools_are_compared_at_once() {
     let mut lacking_sides_by_file = BTreeMap::new();
     for difference in comparison.differences(&[0, 1, 2], Attribution::WidestDocument) {
         for file in comparison.partition.files_of(difference.groups).examples {
-            lacking_sides_by_file.insert(file, [0, 1, 2].map(|side| difference.lacking.has(side)));
+            lacking_sides_by_file.insert(file, [0, 1, 2].map(|side| difference.sides_without_text.has(side)));
         }
     }
     assert_eq!(

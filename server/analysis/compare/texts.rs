@@ -25,14 +25,14 @@ pub struct Texts {
     snapshots: Rc<Snapshots>,
     /// The texts seen so far, by [`Text::file`].
     texts_by_file: RefCell<FxHashMap<RealPath, Vec<Rc<Text>>>>,
-    /// The number of texts so far, which becomes the [`Text::number`] of the next one.
+    /// The number of texts so far, which becomes the [`Text::id`] of the next one.
     count: Cell<usize>,
 }
 
 /// One version of a file, parsed from one start offset, either with or without its comments.
 pub struct Text {
     /// An id that is unique among the texts of the comparison.
-    pub number: usize,
+    pub id: usize,
     /// The file's path, which for a renamed file is the path after the rename.
     pub file: RealPath,
     /// The path that the text's links are relative to.
@@ -77,7 +77,7 @@ impl Texts {
             return text.clone();
         }
         let text = Text {
-            number: self.count.replace(self.count.get() + 1),
+            id: self.count.replace(self.count.get() + 1),
             file,
             link_base: source.real.clone(),
             source,
@@ -118,7 +118,7 @@ impl Text {
         let resolve = |link: &Link| {
             let mut target = link_target(&self.link_base, link, &exists)?;
             target.file = renames.get(&target.file).cloned().unwrap_or(target.file);
-            Some(target.spelling(link))
+            Some(target.canonical_destination(link))
         };
         let options = Options {
             file: &self.link_base,

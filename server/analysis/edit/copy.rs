@@ -12,7 +12,7 @@ use crate::syntax::{Span, lines, path};
 #[derive(Clone)]
 pub struct DocumentCopy {
     /// The file that the text comes from. The text's links are relative to this file.
-    pub home: RealPath,
+    pub source_file: RealPath,
     /// The text, with `\n` line endings.
     pub text: String,
     /// The imports to inline, in order, each with the offset of its `@` in `text`.
@@ -23,7 +23,7 @@ impl DocumentCopy {
     /// Creates a copy of `text`, which comes from the file `home`, without inlined imports.
     pub fn of_text(home: RealPath, text: String) -> Self {
         Self {
-            home,
+            source_file: home,
             text,
             imports: Vec::new(),
         }
@@ -34,7 +34,7 @@ impl DocumentCopy {
     /// An import that precedes all other text is left out if `should_drop_import` returns true for its file.
     pub fn of_document(view: &View, document: &Document, should_drop_import: &dyn Fn(&RealPath) -> bool) -> Self {
         let text = document.text();
-        let body_start = document.body.max(lines::after_bom(text));
+        let body_start = document.body_start.max(lines::after_bom(text));
         let mut dropped_lines =
             Vec::from_iter(stamp::find(text).map(|stamped| lines::line_at(text, stamped.line.start)));
         if !document.imports.is_empty() {
@@ -65,30 +65,30 @@ impl DocumentCopy {
     pub fn mentions(&self, view: &View) -> Vec<(usize, RealPath)> {
         let imports = links::find(&self.text).into_iter().filter(|link| link.is_import);
         let with_file = |link: links::Link| {
-            let target = link_target(&self.home, &link, &|file| view.has(file))?;
-            Some((link.span.start, view.real_place(&target.file)))
+            let target = link_target(&self.source_file, &link, &|file| view.has(file))?;
+            Some((link.span.start, view.real_path_even_if_missing(&target.file)))
         };
         imports.filter_map(with_file).collect()
     }
 
-    /// Returns the files whose text the copy contains, starting with `home`.
+    /// Returns the files whose text the copy contains, starting with `source_file`.
     pub fn sources(&self) -> Vec<RealPath> {
         let imported = self.imports.iter().flat_map(|(_, copy)| copy.sources());
-        std::iter::once(self.home.clone()).chain(imported).collect()
+        std::iter::once(self.source_file.clone()).chain(imported).collect()
     }
 
     /// Returns the text to write to `destination_file`, with its links adjusted. Each import is inlined after the line
     /// that names it.
-    pub fn written_for(&self, view: &View, destination_file: &str) -> String {
-        let mut edits = link_edits(view, &self.text, &self.home, destination_file);
+    pub fn text_for_destination(&self, view: &View, destination_file: &str) -> String {
+        let mut edits = link_edits(view, &self.text, &self.source_file, destination_file);
         let sections = if self.imports.is_empty() {
             Vec::new()
         } else {
-            parse(&self.text, &self.home)
+            parse(&self.text, &self.source_file)
         };
         for (offset, import) in &self.imports {
             let next_line = lines::line_at(&self.text, *offset).end + 1;
-            let text = import.written_for(view, destination_file);
+            let text = import.text_for_destination(view, destination_file);
             // Headings in the inlined text would also cover the text after it, so that text's own headings are
             // repeated.
             let has_headings = parse(&text, destination_file)
@@ -101,7 +101,7 @@ impl DocumentCopy {
             let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
             edits.push(Edit {
                 span: next_line..next_line,
-                text: boundaries::expanded_import(&import.home, &text, &headings),
+                text: boundaries::expanded_import(&import.source_file, &text, &headings),
             });
         }
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
@@ -112,7 +112,12 @@ impl DocumentCopy {
 /// Returns the files that a document imports, each with the span of its import.
 pub fn imported_files<'a>(view: &'a View, document: &'a Document) -> impl Iterator<Item = (Span, RealPath)> + 'a {
     let imports = document.imports.iter();
-    imports.filter_map(|import| Some((import.span.clone(), view.real_place(import.target.as_ref().ok()?))))
+    imports.filter_map(|import| {
+        Some((
+            import.span.clone(),
+            view.real_path_even_if_missing(import.target.as_ref().ok()?),
+        ))
+    })
 }
 
 /// Returns a line that names the headings above the import at `offset`, and the last line before the import that ends
@@ -157,9 +162,14 @@ fn headings_to_repeat(
     let headings = sections::ancestry(sections, next).filter_map(|index| sections[index].heading.as_ref());
     let mut headings_above: Vec<_> = headings.filter(|heading| heading.span.start < offset).collect();
     headings_above.reverse();
-    let relinked_headings = headings_above
-        .iter()
-        .map(|heading| relinked(view, &copy.text[heading.span.clone()], &copy.home, destination_file));
+    let relinked_headings = headings_above.iter().map(|heading| {
+        relinked(
+            view,
+            &copy.text[heading.span.clone()],
+            &copy.source_file,
+            destination_file,
+        )
+    });
     relinked_headings
         .flat_map(|heading| Vec::from_iter(heading.lines().map(String::from)))
         .collect()
@@ -199,7 +209,7 @@ fn link_edits(view: &View, text: &str, old_file: &str, new_file: &str) -> Vec<Ed
             true => import_line(new_file, &target),
             false => destinations::link_to(
                 without_mdc_prefix.unwrap_or(&link.destination),
-                &way_between(new_file, &target),
+                &relative_path_from_document(new_file, &target),
             ),
         };
         let ends_with_slash = link.destination.ends_with('/') && !text.ends_with('/');
@@ -213,7 +223,7 @@ fn link_edits(view: &View, text: &str, old_file: &str, new_file: &str) -> Vec<Ed
 
 /// Returns the relative path from `document` to `target`. If the document is below a hidden folder, the path starts
 /// with `./` or `../`, so that no tool reads the path as relative to the root.
-pub fn way_between(document: &str, target: &str) -> String {
+pub fn relative_path_from_document(document: &str, target: &str) -> String {
     let relative = path::relative_path(path::parent(document), target);
     let is_in_hidden_folder = path::parent(document).split('/').any(|name| name.starts_with('.'));
     if is_in_hidden_folder && !relative.starts_with("../") {

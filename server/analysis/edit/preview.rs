@@ -47,15 +47,15 @@ pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
 /// Returns the path `file`, and the paths of the other documents that are hard links to the same file.
 pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
     let mut names = BTreeSet::from([file.clone()]);
-    if view.shared_file(file).is_some() {
-        names.extend(other_names(view, &Inventory::take(view, []), file));
+    if view.hard_link_id(file).is_some() {
+        names.extend(other_hard_links(view, &Inventory::take(view, []), file));
     }
     names
 }
 
 /// Returns the other documents that are hard links to `file`, and so change with it.
-pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTreeSet<RealPath> {
-    let Some(file_id) = view.shared_file(file) else {
+pub fn other_hard_links(view: &View, inventory: &Inventory, file: &RealPath) -> BTreeSet<RealPath> {
+    let Some(file_id) = view.hard_link_id(file) else {
         return BTreeSet::new();
     };
     let size = view.text(file).map(|source| source.text.len() as u64);
@@ -63,7 +63,7 @@ pub fn other_names(view: &View, inventory: &Inventory, file: &RealPath) -> BTree
         .documents()
         .filter(|other| other.real != *file && Some(other.bytes) == size);
     same_size_documents
-        .filter(|other| view.shared_file(&other.real) == Some(file_id))
+        .filter(|other| view.hard_link_id(&other.real) == Some(file_id))
         .map(|other| other.real.clone())
         .collect()
 }

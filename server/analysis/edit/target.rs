@@ -26,7 +26,7 @@ pub struct Request<'a> {
     /// The tool-independent patterns of the project files for which the text must load.
     pub shapes: &'a [Shape],
     /// Whether the text's scope comes from the folder that its document is in, and not from patterns.
-    pub is_by_place: bool,
+    pub is_scoped_by_folder: bool,
     /// Whether the file that the text comes from contains only this text, and the tool would import that file safely.
     pub is_importable: bool,
     /// If the text is from a file that another document imports, a line that names the headings above that import. The
@@ -56,18 +56,18 @@ pub enum Unplaced {
     /// The text is private to one person.
     Private,
     /// `sync` generated the text from the target tool's own documents.
-    CameFromIt,
+    GeneratedFromTarget,
     /// `sync` generated the text from a source that has changed since.
     Stale,
     /// The text is in a Majordomus document that is limited to other providers or audiences.
-    NotForIt,
+    NotMeantForTool,
 }
 
 /// A file whose entire content the plan generates.
 #[derive(Clone, Default)]
 pub struct NewFile {
     /// The file's front matter, which may be empty.
-    pub header: String,
+    pub front_matter: String,
     pub parts: Vec<Part>,
 }
 
@@ -125,7 +125,7 @@ pub struct Target<'a> {
     view: &'a View,
     loader: &'static dyn Loader,
     /// The kinds of file that can be written for the tool, with their locations and formats.
-    pub places: &'static SyncTarget,
+    pub sync_target: &'static SyncTarget,
     /// Returns whether a path is forbidden for new files.
     is_reserved: &'a dyn Fn(&str) -> bool,
     /// The files to generate, by path.
@@ -142,7 +142,7 @@ impl<'a> Target<'a> {
         Some(Self {
             view,
             loader,
-            places: loader.sync_target()?,
+            sync_target: loader.sync_target()?,
             is_reserved,
             files: BTreeMap::new(),
             import_lines: BTreeMap::new(),
@@ -152,10 +152,10 @@ impl<'a> Target<'a> {
 
     /// Returns the path of a rule with this name, before any number is added to avoid a clash.
     pub fn rule_path(&self, name: &str) -> Option<String> {
-        let rule_format = self.places.rules.as_ref()?;
+        let rule_format = self.sync_target.rules.as_ref()?;
         // A project that still uses the tool's legacy rule folder gets its new rules there too.
-        let folder = (rule_format.older_folder)(self.view).unwrap_or(rule_format.folder);
-        Some(format!("{folder}/{name}{}", rule_format.ending))
+        let folder = (rule_format.legacy_folder)(self.view).unwrap_or(rule_format.folder);
+        Some(format!("{folder}/{name}{}", rule_format.suffix))
     }
 
     /// Plans the files that give the tool the requested text, and returns whether the text is imported or copied.
@@ -164,19 +164,19 @@ impl<'a> Target<'a> {
             folder_file,
             rules,
             imports,
-        } = self.places;
+        } = self.sync_target;
         let path_in_each_folder = |name: &str| {
             let folders = whole_folders(self.view, request.shapes)?;
             Some(folders.iter().map(|folder| path::join(folder, name)).collect())
         };
         // The tool's folder file in each folder of the scope, or `None` if folder files cannot express the scope.
         let files: Option<Vec<String>> = folder_file.and_then(path_in_each_folder);
-        let may_import = request.is_importable && request.is_by_place;
+        let may_import = request.is_importable && request.is_scoped_by_folder;
         let is_for_all_files = request.shapes.iter().any(Shape::is_everything);
         if !is_for_all_files && !self.loader.can_scope() {
             return Err(Unplaced::CannotScope);
         }
-        let source_file = &request.copy.home;
+        let source_file = &request.copy.source_file;
         match (rules, imports, files) {
             // The tool has both rules and imports, and an import in its folder files is enough.
             (Some(_), Some(_), Some(files)) if may_import && files.iter().all(|file| self.can_add_import(file)) => {
@@ -184,8 +184,8 @@ impl<'a> Target<'a> {
             }
             // The tool has rules, so the text gets a rule of its own.
             (Some(form), ..) => {
-                let folder = (form.older_folder)(self.view).unwrap_or(form.folder);
-                let file = self.unused_path(folder, request.name, form.ending);
+                let folder = (form.legacy_folder)(self.view).unwrap_or(form.folder);
+                let file = self.unused_path(folder, request.name, form.suffix);
                 // A tool loads a rule's imports regardless of the rule's patterns, so only a rule for all files may
                 // import the text.
                 match may_import && imports.is_some() && is_for_all_files {
@@ -209,7 +209,7 @@ impl<'a> Target<'a> {
                 self.add_copy(&copy, String::new(), request)
             }
             // The tool has neither rules nor imports, so the text is copied into its folder files.
-            (None, None, Some(files)) if request.is_by_place || is_for_all_files => {
+            (None, None, Some(files)) if request.is_scoped_by_folder || is_for_all_files => {
                 let mut affected_files = files
                     .iter()
                     .flat_map(|file| self.folder_files_beside(file).into_iter().chain([file.clone()]));
@@ -251,7 +251,7 @@ impl<'a> Target<'a> {
     fn add_import(&mut self, files: &[String], imported_path: &str, source: &RealPath) -> PartKind {
         for file in files {
             let text = copy::import_line(file, imported_path) + "\n";
-            if self.view.has(file) && Some(path::name(file)) == self.places.folder_file {
+            if self.view.has(file) && Some(path::name(file)) == self.sync_target.folder_file {
                 self.import_lines.entry(file.clone()).or_default().push_str(&text);
             } else {
                 self.new_file(file).parts.push(Part {
@@ -271,7 +271,7 @@ impl<'a> Target<'a> {
             sources: request.copy.sources(),
             text: context
                 .map(|line| format!("{line}\n"))
-                .chain([request.copy.written_for(self.view, file)])
+                .chain([request.copy.text_for_destination(self.view, file)])
                 .collect(),
             kind: if request.import_context.is_some() {
                 PartKind::NamedCopy
@@ -287,7 +287,7 @@ impl<'a> Target<'a> {
             return Err(Unplaced::OpenCodeBlock);
         }
         let (kind, position) = (part.kind, new_file.parts.len() - usize::from(last_has_open_fence));
-        new_file.header = front_matter;
+        new_file.front_matter = front_matter;
         new_file.parts.insert(position, part);
         Ok(kind)
     }
@@ -349,7 +349,7 @@ pub fn whole_folders(view: &View, shapes: &[Shape]) -> Option<Vec<String>> {
     matched_folders.sort_unstable();
     matched_folders.dedup();
     let is_outermost = |folder: &&&str| {
-        path::lineage(path::parent(folder)).all(|outer| matched_folders.binary_search(&outer).is_err())
+        path::folders_from_root(path::parent(folder)).all(|outer| matched_folders.binary_search(&outer).is_err())
     };
     let outermost: Vec<String> = matched_folders
         .iter()

@@ -67,7 +67,7 @@ impl Finding {
 /// result is reported on the file.
 pub fn merge<'a>(findings: impl IntoIterator<Item = &'a Rc<Finding>>) -> Vec<Diagnostic> {
     let mut findings: Vec<&Finding> = findings.into_iter().map(Rc::as_ref).collect();
-    let is_link = |finding: &Finding| !finding.diagnostic.path.is(&finding.file);
+    let is_link = |finding: &Finding| !finding.diagnostic.path.is_same_as(&finding.file);
     findings.sort_by(|a, b| a.merge_key().cmp(&b.merge_key()).then(is_link(a).cmp(&is_link(b))));
     let mut merged = Vec::new();
     for same_cause in findings.chunk_by(|a, b| a.merge_key() == b.merge_key()) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::analysis::index::detect;
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::db::View;
-use crate::model::{About, Format, Key, Schema, Shape, Source, Values};
+use crate::model::{Format, Key, Schema, Shape, Source, SymbolDetails, Values};
 use crate::syntax::cursor::{self, Cursor, Slot};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
@@ -209,7 +209,7 @@ impl SchemaFile {
             // The ids that this same file declares.
             Values::OwnIds => without_documentation(&cursor::json_values(&self.source.text, "id")),
             Values::Ids(namespace) => {
-                let inventory = Inventory::along(view, [path::parent(&self.path)]);
+                let inventory = Inventory::of_folders_and_ancestors(view, [path::parent(&self.path)]);
                 let symbols_of_other_files = inventory
                     .documents()
                     .filter(|document| document.path.as_str() != self.path)
@@ -217,7 +217,7 @@ impl SchemaFile {
                 let declared_ids = symbols_of_other_files
                     .filter(|symbol| symbol.namespace == namespace)
                     .filter_map(|symbol| match &symbol.about {
-                        Some(About::Lines(lines)) => Some((symbol.name.clone(), lines.join("\n"))),
+                        Some(SymbolDetails::Lines(lines)) => Some((symbol.name.clone(), lines.join("\n"))),
                         _ => None,
                     });
                 key.example
@@ -256,7 +256,7 @@ impl SchemaFile {
     fn folder_suggestions(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
         const MOST_FOLDERS: usize = 1000;
         let typed = &self.source.text[cursor.word.clone()];
-        let Some(folder) = path::follow(base, path::parent(typed)) else {
+        let Some(folder) = path::resolve_lexically(base, path::parent(typed)) else {
             return Vec::new();
         };
         let span = cursor.word.end - path::name(typed).len()..cursor.word.end;

@@ -91,7 +91,7 @@ fn is_only_imports(entry: &Entry, entries: &[&Entry]) -> bool {
         return false;
     }
     let is_in_answer = |mention: &imports::Mention| {
-        let target = path::follow(path::parent(&entry.document.real), &mention.path);
+        let target = path::resolve_lexically(path::parent(&entry.document.real), &mention.path);
         target.is_some_and(|target| entries.iter().any(|other| other.document.is_at(&target)))
     };
     imports::in_prose(text, 0).iter().any(is_in_answer) && rules_of(entry).is_empty()

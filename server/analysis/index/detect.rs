@@ -41,7 +41,7 @@ pub fn implied(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
 
 /// Returns the tools to report on for a path in `folder`: those that `filters` names, or else the active and implied
 /// tools. If personal files are included, the tools that the user has installed are added.
-pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn Loader> {
+pub fn tools_to_report(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn Loader> {
     match &filters.tools {
         Some(ids) => tools::ALL
             .iter()
@@ -67,10 +67,10 @@ pub fn shown(view: &View, folder: &str, filters: &Filters) -> Vec<&'static dyn L
 
 /// Returns the tools that `whichrules.toml` names, or else those with a marker in or above `folder`. Unlike [`active`],
 /// this ignores a choice of tools that was passed to the view, such as `--tool`.
-pub fn usual(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
+pub fn configured_or_detected(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
     let is_in_use = |loader: &&'static dyn Loader| match &config::get(view).tools {
         Some(ids) => ids.iter().any(|id| id == loader.tool().id),
-        None => path::lineage(folder).any(|ancestor| loader.is_marked(view, ancestor)),
+        None => path::folders_from_root(folder).any(|ancestor| loader.is_marked(view, ancestor)),
     };
     tools::ALL.iter().copied().filter(is_in_use).collect()
 }

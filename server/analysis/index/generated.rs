@@ -46,7 +46,7 @@ pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
 pub fn source_checksum(view: &View, sources: &[impl AsRef<str>]) -> String {
     let texts: Vec<String> = sources
         .iter()
-        .filter_map(|source| view.look_at(source.as_ref(), str::to_owned))
+        .filter_map(|source| view.inspect_text(source.as_ref(), str::to_owned))
         .collect();
     stamp::sum(texts.iter().map(String::as_str))
 }
@@ -101,7 +101,7 @@ pub fn is_by_another_program(text: &str) -> bool {
 /// its sources exist relative to a subfolder that contains it.
 pub fn is_for_inner_project(view: &View, file: &str, stamp: &Stamp) -> bool {
     let has_sources = |folder| stamp.sources.iter().all(|source| view.has(&path::join(folder, source)));
-    config::get(view).excludes(file) && path::lineage(path::parent(file)).skip(1).any(has_sources)
+    config::get(view).excludes(file) && path::folders_from_root(path::parent(file)).skip(1).any(has_sources)
 }
 
 /// Whether a file is an unedited copy whose source is missing or has changed.
@@ -197,7 +197,7 @@ pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
                 path: NamedPath::new(source),
                 span: 0..0,
                 label: "Its source",
-                is_folded: true,
+                is_merged: true,
             }),
     );
     Some(finding)

@@ -76,7 +76,7 @@ impl FolderReport {
 
 /// Returns the file at `path` as each active tool reads it, without a directory walk.
 pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
-    Inventory::along(view, [path::parent(path)])
+    Inventory::of_folders_and_ancestors(view, [path::parent(path)])
         .documents()
         .filter(|document| document.is_at(path))
         .cloned()
@@ -98,7 +98,7 @@ fn find_tools_in_use(view: &View, _: &str) -> BTreeSet<&'static str> {
     let folders = populated_folders(view);
     let loaders = folders
         .iter()
-        .flat_map(|folder| detect::shown(view, folder, &Filters::default()));
+        .flat_map(|folder| detect::tools_to_report(view, folder, &Filters::default()));
     loaders.map(|loader| loader.tool().id).collect()
 }
 
@@ -163,7 +163,10 @@ fn has_known_suffix(suffixes: &[Vec<String>], name: &str) -> bool {
 /// Returns the suffixes of the file and folder names that tools look for, indexed by their last byte in lower case. The
 /// index lets most names be rejected without comparing any suffix.
 fn suffixes_by_last_byte(view: &View, _: &str) -> Vec<Vec<String>> {
-    let all: BTreeSet<String> = tools::ALL.iter().flat_map(|loader| loader.name_endings(view)).collect();
+    let all: BTreeSet<String> = tools::ALL
+        .iter()
+        .flat_map(|loader| loader.name_suffixes(view))
+        .collect();
     let mut suffixes = vec![Vec::new(); 256];
     for suffix in all {
         suffixes[last_byte(&suffix)].push(suffix);
@@ -223,7 +226,7 @@ impl Inventory {
         let unwalked_folders: BTreeSet<&str> = extra_folders
             .into_iter()
             .filter(|folder| !tree.has(folder))
-            .flat_map(path::lineage)
+            .flat_map(path::folders_from_root)
             .filter(|folder| !tree.has(folder))
             .collect();
         if !view.is_live() {
@@ -240,8 +243,8 @@ impl Inventory {
     }
 
     /// Takes the inventory of these folders and their ancestors, without a directory walk.
-    pub fn along<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
-        let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::lineage).collect();
+    pub fn of_folders_and_ancestors<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
+        let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::folders_from_root).collect();
         Self {
             reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect(),
             is_whole: false,

@@ -43,7 +43,7 @@ impl LonePattern {
 
     /// Whether the pattern matches a file that a sparse checkout leaves out.
     pub fn matches_unfetched(&self, view: &View) -> bool {
-        view.unfetched()
+        view.sparse_excluded_files()
             .files()
             .is_some_and(|files| files.below(&self.base).any(|file| self.matches(&file)))
     }

@@ -110,7 +110,7 @@ pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
             ..Filters::default()
         },
     );
-    let loaders = detect::shown(view, "", &filters);
+    let loaders = detect::tools_to_report(view, "", &filters);
     let mut answer = Answer::by_loaders(view, &loaders, &root, &filters);
     let mut catalogs = Vec::new();
     for (loader, chain) in loaders.into_iter().zip(&answer.chains) {

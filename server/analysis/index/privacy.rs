@@ -13,7 +13,7 @@ use crate::syntax::path;
 
 /// Returns why a document's text must not be copied or passed on, or `None` if the team shares the document.
 ///
-/// A document that only a private one imports is private too: see [`drop_private`] and [`without`].
+/// A document that only a private one imports is private too: see [`drop_private`] and [`view_without_private`].
 pub fn why_private(view: &View, document: &Document) -> Option<Private> {
     let (named_path, real_path) = (document.path.as_str(), document.real.as_str());
     if let Some(reason) = why_private_file(view, real_path) {
@@ -68,7 +68,10 @@ pub fn drop_private(view: &View, chain: &mut Chain) {
 }
 
 /// Returns a view without the private documents that `is_dropped` accepts, and the dropped documents.
-pub fn without(view: &Rc<View>, is_dropped: impl Fn(&Document, Private) -> bool) -> (Rc<View>, Vec<Rc<Document>>) {
+pub fn view_without_private(
+    view: &Rc<View>,
+    is_dropped: impl Fn(&Document, Private) -> bool,
+) -> (Rc<View>, Vec<Rc<Document>>) {
     let inventory = Inventory::take(view, []);
     let is_private = |document: &&Rc<Document>| {
         document.kind != Kind::Settings
@@ -90,8 +93,8 @@ pub fn drop_private_findings(view: &Rc<View>, findings: &mut Vec<Diagnostic>) {
     if findings.is_empty() {
         return;
     }
-    let shared_view = without(view, |_, _| true).0;
-    // `without` returns the same view if no document is private.
+    let shared_view = view_without_private(view, |_, _| true).0;
+    // `view_without_private` returns the same view if no document is private.
     if Rc::ptr_eq(&shared_view, view) {
         return;
     }

@@ -131,7 +131,9 @@ impl<'a> ImpactCollector<'a> {
 
     /// Returns the changed path that affects `document`. This can be a folder above it, if that folder is a link.
     fn changed_path_of(&self, document: &Document) -> Option<&'a str> {
-        let mut paths = path::lineage(&document.path).rev().chain([document.real.as_str()]);
+        let mut paths = path::folders_from_root(&document.path)
+            .rev()
+            .chain([document.real.as_str()]);
         paths.find_map(|candidate| self.changed.get(candidate)).copied()
     }
 
@@ -182,7 +184,7 @@ impl<'a> ImpactCollector<'a> {
                 documents,
                 excluded,
                 valid,
-            } in file_classes::outlines(view, &Target::file(*change), "")
+            } in file_classes::active_chain_structures(view, &Target::file(*change), "")
             {
                 for entry in &documents {
                     let governs_nothing = is_deleted(change)
@@ -256,7 +258,7 @@ impl<'a> ImpactCollector<'a> {
             .changed
             .iter()
             .copied()
-            .filter(|file| loader.is_steered_by(file))
+            .filter(|file| loader.is_configured_by(file))
             .collect();
         let changed_documents: BTreeSet<&str> = tool_documents()
             .filter_map(|document| self.changed_path_of(document))
@@ -275,8 +277,8 @@ impl<'a> ImpactCollector<'a> {
             if files.count == 0 || self.changed_path_of(document).is_some() {
                 continue;
             }
-            // `holding` is the set of sides that load the text.
-            let impact = if difference.holding.has(0) {
+            // `sides_with_text` is the set of sides that load the text.
+            let impact = if difference.sides_with_text.has(0) {
                 Impact::Lost
             } else {
                 Impact::Gained

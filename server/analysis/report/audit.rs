@@ -84,7 +84,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
     for diagnostic in finding::merge(&findings) {
         match (diagnostic.severity, diagnostic.code) {
             (Severity::Error, _) => errors.push(diagnostic),
-            (Severity::Warning | Severity::Info, Code::OverBudget) if !config::is_own_budget(&diagnostic) => {
+            (Severity::Warning | Severity::Info, Code::OverBudget) if !config::is_configured_budget(&diagnostic) => {
                 cuts.push(diagnostic)
             }
             (Severity::Warning, _) => warnings.push(diagnostic),
@@ -101,7 +101,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
             .map(|entry| (class.chain.tool.id, &entry.document.real))
     });
     let governing_by_tool: FxHashSet<_> = entries.collect();
-    let listed = list::of(view, &inventory, &|document| {
+    let listed = list::list_inventory(view, &inventory, &|document| {
         governing_by_tool.contains(&(document.tool.id, &document.real))
     });
     let documents: FxHashSet<_> = listed.iter().map(|listed| listed.document.real.clone()).collect();

@@ -60,7 +60,7 @@ fn files_in(view: &View, folder: &str, document: &RealPath, classes_by_tool: &mu
     let mut is_governed = vec![false; listing.files().count()];
     for classes in classes_by_tool {
         for (class, is_governed) in classes
-            .sort(view, folder, listing.files())
+            .classify(view, folder, listing.files())
             .into_iter()
             .zip(&mut is_governed)
         {
@@ -76,7 +76,7 @@ fn files_in(view: &View, folder: &str, document: &RealPath, classes_by_tool: &mu
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     /// The number of files that the document governs for at least one tool.
-    pub any: usize,
+    pub for_any_tool: usize,
     /// The count for each tool, in the order of [`tools::ALL`]. Empty until a count is added.
     by_tool: Vec<usize>,
 }
@@ -93,7 +93,7 @@ impl Tally {
     }
 
     fn add(&mut self, other: &Self) {
-        self.any += other.any;
+        self.for_any_tool += other.for_any_tool;
         for (tool_index, file_count) in other.by_tool.iter().enumerate() {
             self.add_for(tool_index, *file_count);
         }
@@ -179,7 +179,7 @@ fn tally_batch(view: &View, batch: &str, classes_by_tool: Vec<FileClasses>) -> F
             for document in entries.map(|entry| &entry.document.real).collect::<FxHashSet<_>>() {
                 let tally = counts.entry(document.clone()).or_default();
                 tally.add_for(tool_index, file_count);
-                tally.any += if already_counted.insert(document) {
+                tally.for_any_tool += if already_counted.insert(document) {
                     file_count
                 } else {
                     0

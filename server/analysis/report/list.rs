@@ -77,7 +77,7 @@ pub fn list(view: &View) -> Vec<Listed> {
 }
 
 /// Lists the inventory's documents for a caller that already knows which of them govern some file.
-pub fn of(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
+pub fn list_inventory(view: &View, inventory: &Inventory, governs: &dyn Fn(&Document) -> bool) -> Vec<Listed> {
     merge_by_path(&document_states(view, inventory, governs))
 }
 
@@ -121,7 +121,7 @@ fn merge_by_path(states: &[DocumentState]) -> Vec<Listed> {
     }
     let listed = by_path.into_values().filter_map(|states| {
         // A document that loads ranks first, then one that has a fault, then one that is left out for another reason.
-        let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_trouble());
+        let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_refused_or_uncertain());
         // If a rule is also imported, prefer the imported document, because an import applies beyond the patterns.
         let is_not_imported = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
         let (document, state) = states

@@ -80,13 +80,13 @@ pub fn map(view: &View) -> Vec<MapFolder> {
     let (mut folders, first_matches) = starting_points(view);
     for (folder, map_folder) in &mut folders {
         let target = Target::folder_at(folder);
-        for chain in file_classes::outlines(view, &target, "") {
+        for chain in file_classes::active_chain_structures(view, &target, "") {
             map_folder.record_if_largest(&chain, &target);
         }
     }
     for (folder, file) in first_matches {
         let target = Target::file(file);
-        for chain in file_classes::outlines(view, &target, "") {
+        for chain in file_classes::active_chain_structures(view, &target, "") {
             folders
                 .entry(folder.clone())
                 .or_default()
@@ -95,7 +95,7 @@ pub fn map(view: &View) -> Vec<MapFolder> {
     }
     let tree = view.tree();
     let nearest_prefix_length = |folder: &'_ str| {
-        path::lineage(folder)
+        path::folders_from_root(folder)
             .rfind(|ancestor| folders.contains_key(*ancestor))
             .map_or(0, str::len)
     };
@@ -108,7 +108,10 @@ pub fn map(view: &View) -> Vec<MapFolder> {
         let (mut file_classes, mut measured_classes) = (FileClasses::new(*loader), FxHashSet::default());
         for (folder, nearest_folder) in tree.folders.iter().zip(&nearest_map_folders) {
             let listing = view.list(folder);
-            for (name, class) in listing.files().zip(file_classes.sort(view, folder, listing.files())) {
+            for (name, class) in listing
+                .files()
+                .zip(file_classes.classify(view, folder, listing.files()))
+            {
                 if measured_classes.insert((class, nearest_folder)) {
                     let target = Target::file(path::join(folder, name));
                     folders
@@ -160,7 +163,7 @@ fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(Strin
     {
         let Some(file) = file else { continue };
         // A pattern starts to apply at the path before its first wildcard, such as `src/db` for `src/db/**/*.sql`.
-        let fixed_prefix = path::join(document.scope.folder(), &pattern.stem);
+        let fixed_prefix = path::join(document.scope.folder(), &pattern.literal_folder);
         let folder = match path::relative(&fixed_prefix, file) {
             // The pattern names a single file.
             Some("") => path::parent(&fixed_prefix),

@@ -64,7 +64,7 @@ impl Readings {
     }
 
     /// Returns one tool's reading of a file.
-    pub fn by<'a>(&'a self, tool: &Tool, file: &RealPath) -> Option<&'a Rc<Document>> {
+    pub fn for_tool<'a>(&'a self, tool: &Tool, file: &RealPath) -> Option<&'a Rc<Document>> {
         self.0.get(file)?.iter().find(|document| document.tool == tool)
     }
 
@@ -98,7 +98,7 @@ impl Readings {
         {
             return Absence::LeftOut(exclusion.clone());
         }
-        let in_inventory = self.by(loader.tool(), document).cloned();
+        let in_inventory = self.for_tool(loader.tool(), document).cloned();
         let Some(document) = in_inventory.or_else(|| implied_reading(view, loader, document)) else {
             return Absence::Unread;
         };
@@ -125,7 +125,7 @@ fn implied_reading(view: &View, loader: &'static dyn Loader, file: &RealPath) ->
             .iter()
             .any(|implied| implied.tool() == loader.tool())
     };
-    path::lineage(path::parent(file))
+    path::folders_from_root(path::parent(file))
         .filter(is_implied)
         .flat_map(|folder| loader.survey(view, folder).documents)
         .find(|document| document.kind.is_instructions() && document.real == *file)

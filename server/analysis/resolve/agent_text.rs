@@ -24,7 +24,7 @@ pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piec
     {
         add_pieces(&mut pieces, chain, entry, inlines_imports);
     }
-    let hook_entries = answer.given(chain).skip(chain.documents.len());
+    let hook_entries = answer.received_entries(chain).skip(chain.documents.len());
     pieces.extend(hook_entries.map(|entry| Piece {
         entry,
         span: entry.span(),
@@ -75,7 +75,7 @@ pub fn cuts(view: &View, file: &str, loaders: &[&'static dyn Loader]) -> Vec<(&'
         .filter(|loader| loader.may_cut())
         .map(|loader| loader.tool().id);
     let filters = Filters {
-        from: path::parent(file).to_owned(),
+        start_folder: path::parent(file).to_owned(),
         tools: Some(truncating_tools.collect()),
         ..Filters::default()
     };

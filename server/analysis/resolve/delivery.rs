@@ -136,7 +136,11 @@ pub fn pending_rules(
         let loaded_excerpts: &Vec<Excerpt> =
             loaded_excerpts.get_or_init(|| fully_loaded().map(|entry| Excerpt::of(view, entry)).collect());
         let excerpt = Excerpt::of(view, entry);
-        let is_already_loaded = |section: usize| loaded_excerpts.iter().any(|loaded| loaded.holds(&excerpt, section));
+        let is_already_loaded = |section: usize| {
+            loaded_excerpts
+                .iter()
+                .any(|loaded| loaded.covers_section(&excerpt, section))
+        };
         view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_already_loaded)
     };
     to_deliver

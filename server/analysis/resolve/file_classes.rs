@@ -83,7 +83,7 @@ struct Region {
 impl FileClasses {
     /// Creates the classes for an agent that starts at the root. Chains are empty where the tool is not active.
     pub fn new(loader: &'static dyn Loader) -> Self {
-        Self::starting(loader, |_, _| String::new())
+        Self::with_start_folder(loader, |_, _| String::new())
     }
 
     /// Creates classes that have chains even where the tool is not detected, for a tool that the user names.
@@ -103,7 +103,7 @@ impl FileClasses {
     }
 
     /// Creates the classes for an agent whose start folder is what `start_folder_for_anchor` returns.
-    pub fn starting(loader: &'static dyn Loader, start_folder_for_anchor: fn(&View, &str) -> String) -> Self {
+    pub fn with_start_folder(loader: &'static dyn Loader, start_folder_for_anchor: fn(&View, &str) -> String) -> Self {
         Self {
             loader,
             start_folder_for_anchor,
@@ -119,7 +119,7 @@ impl FileClasses {
 
     /// Like [`Self::everywhere`], but with the start folder that makes the tool load the most. A tool that reads folder
     /// files only at or above its start folder starts in each file's anchor, and any other tool at the root.
-    pub fn at_widest(loader: &'static dyn Loader) -> Self {
+    pub fn with_best_start_folder(loader: &'static dyn Loader) -> Self {
         let file_classes = Self::everywhere(loader);
         if loader.needs_start_in_folder() {
             file_classes.started_nearby()
@@ -144,8 +144,8 @@ impl FileClasses {
         }
     }
 
-    /// Classifies every file in advance. The next call of `runs` or `sort` for a folder must name all its files.
-    pub fn sorted_ahead(mut self, view: &View) -> Self {
+    /// Classifies every file in advance. The next call of `runs` or `classify` for a folder must name all its files.
+    pub fn classified_in_advance(mut self, view: &View) -> Self {
         for folder in &view.tree().folders {
             let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
             self.precomputed_runs.insert(folder.clone(), runs);
@@ -154,12 +154,12 @@ impl FileClasses {
     }
 
     /// Whether the tool's detection level for a class is high enough that its chain was computed.
-    pub fn answers_for(&self, class: usize) -> bool {
+    pub fn has_chain(&self, class: usize) -> bool {
         self.classes[class].detection >= self.minimum_detection
     }
 
     /// Returns the class number of each of the named files in a walked folder.
-    pub fn sort<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+    pub fn classify<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
         let names: Vec<&str> = names.collect();
         let runs = self.runs(view, folder, &names);
         let mut numbers = Vec::with_capacity(names.len());
@@ -226,7 +226,7 @@ impl FileClasses {
                     false => Chain::new(self.loader.tool()),
                 };
                 if self.includes_hook && region.has_chains {
-                    let hook_additions = hook_chain::hooked(view, self.loader, &target, "");
+                    let hook_additions = hook_chain::hook_additions(view, self.loader, &target, "");
                     chain.documents.extend(
                         hook_additions
                             .into_iter()
@@ -276,7 +276,7 @@ impl FileClasses {
         let has_chains = detection >= self.minimum_detection;
         let mut pattern_indexes = Vec::new();
         // Collect the patterns from the anchor upwards. An ancestor's region already has all the patterns above it.
-        for folder in path::lineage(anchor).rev().filter(|_| has_chains) {
+        for folder in path::folders_from_root(anchor).rev().filter(|_| has_chains) {
             let ancestor_region = self.region_numbers.get(folder).map(|number| &self.regions[*number]);
             if let Some(ancestor_region) = ancestor_region.filter(|ancestor_region| ancestor_region.has_chains) {
                 pattern_indexes.extend_from_slice(&ancestor_region.pattern_indexes);
@@ -316,7 +316,7 @@ pub fn chain_with_exclusions(
     from: &str,
 ) -> Chain {
     let filters = Filters {
-        from: from.to_owned(),
+        start_folder: from.to_owned(),
         ..Filters::default()
     };
     loader.chain(
@@ -330,7 +330,7 @@ pub fn chain_with_exclusions(
 }
 
 /// Returns the [`chain_structure`] of each tool that is active at the target.
-pub fn outlines(view: &View, target: &Target, from: &str) -> Vec<Chain> {
+pub fn active_chain_structures(view: &View, target: &Target, from: &str) -> Vec<Chain> {
     let active = detect::active(view, target.folder());
     active
         .into_iter()

@@ -22,11 +22,11 @@ struct HookConfig {
 }
 
 /// Returns what the hook adds for `target` when the agent starts in `start_folder`, or `None` if it is not set up.
-pub fn hooked(view: &View, loader: &'static dyn Loader, target: &Target, start_folder: &str) -> Option<Hooked> {
+pub fn hook_additions(view: &View, loader: &'static dyn Loader, target: &Target, start_folder: &str) -> Option<Hooked> {
     let (hook, tool) = (loader.hook()?, loader.tool());
     let (settings, config) = find_hook_config(view, loader, start_folder)?;
     let source_tools = match &config.tools[..] {
-        [] => detect::usual(view, target.folder()),
+        [] => detect::configured_or_detected(view, target.folder()),
         tool_ids => tool_ids.iter().filter_map(|id| tools::by_id(id)).collect(),
     };
     let filters = Filters::for_agent(start_folder, hook.providers);
@@ -45,7 +45,7 @@ pub fn is_set_up(view: &View, loader: &dyn Loader) -> bool {
 }
 
 /// Whether the hook gives the agent other tools' rules in full: it runs on touch, and has no `--tool` filter.
-pub fn serves(view: &View, tool: &Tool) -> bool {
+pub fn delivers_all_rules(view: &View, tool: &Tool) -> bool {
     let config = tools::by_id(tool.id).and_then(|loader| find_hook_config(view, loader, ""));
     config.is_some_and(|(_, config)| config.runs_on_touch && config.tools.is_empty())
 }

@@ -41,7 +41,7 @@ fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
         return true;
     }
     // If the target is a folder, the patterns are tested on an imaginary file in it.
-    let (folder, probe_file) = (document.scope.folder(), target.probe());
+    let (folder, probe_file) = (document.scope.folder(), target.path_to_match());
     let file = path::relative(folder, &probe_file).unwrap_or(&probe_file);
     // A rule in a nested rule folder is taken to be meant for that part of the project, even without patterns.
     let is_nested = !folder.is_empty();
@@ -56,7 +56,8 @@ fn is_meant_for(view: &View, document: &Document, target: &Target) -> bool {
                     .is_none_or(|refusal| refusal.code != Code::InvalidFrontMatter)
         }
     };
-    view.look_at(&document.path, text_selects_target).unwrap_or(is_nested)
+    view.inspect_text(&document.path, text_selects_target)
+        .unwrap_or(is_nested)
 }
 
 /// Leniently reads the patterns in the front matter of `text`. Returns `None` if there is no front matter.
@@ -103,7 +104,7 @@ fn without_delimiters(item: &str) -> &str {
 fn matches_loosely(pattern: &str, file: &str) -> bool {
     let matches = |pattern: &String| {
         let glob = Glob::gitignore(pattern.trim_start_matches("./"), Dialect::PLAIN);
-        path::lineage(file)
+        path::folders_from_root(file)
             .skip(1)
             .any(|file_or_ancestor| glob.matches(file_or_ancestor))
     };

@@ -15,12 +15,12 @@ use super::index::{detect, personal};
 use crate::db::View;
 use crate::model::{Filters, Query, Target};
 use crate::tools::Loader;
-use hook_chain::hooked;
+use hook_chain::hook_additions;
 
 /// Returns the chain for `target` of each tool that `filters` selects or that is detected there, with the effects of
 /// `whichrules hook` and of the user's personal files.
 pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
-    let mut loaders = detect::shown(view, target.folder(), filters);
+    let mut loaders = detect::tools_to_report(view, target.folder(), filters);
     if let Some(sub_agent) = &filters.agent {
         loaders.retain(|loader| loader.agents(view, Query::full(target, filters)).contains(sub_agent));
     }
@@ -30,7 +30,9 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
         answer.implied = implied.into_iter().map(|loader| loader.tool()).collect();
     }
     for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
-        answer.hooked.extend(hooked(view, loader, target, &filters.from));
+        answer
+            .hooked
+            .extend(hook_additions(view, loader, target, &filters.start_folder));
         answer
             .effects
             .extend(personal::effects(view, loader, target, filters, chain));
@@ -41,7 +43,7 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
 /// Returns the sorted names of the sub-agents that any selected or detected tool can start for `target`.
 pub fn agents(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
     let sub_agents_of = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
-    let mut names: Vec<String> = detect::shown(view, target.folder(), filters)
+    let mut names: Vec<String> = detect::tools_to_report(view, target.folder(), filters)
         .into_iter()
         .flat_map(sub_agents_of)
         .collect();

@@ -14,7 +14,7 @@ use crate::tools;
 pub struct Found<'a> {
     pub document: Rc<Document>,
     /// What each tool does with the document, in the order of the answer's chains.
-    pub fates: Vec<(&'static Tool, LoadOutcome<'a>)>,
+    pub outcomes: Vec<(&'static Tool, LoadOutcome<'a>)>,
 }
 
 /// What one tool does with a document for the answer's path.
@@ -60,7 +60,7 @@ pub fn search<'a>(view: &View, answer: &'a Answer, phrase: &str) -> Vec<Found<'a
             .any(|text| normalized(text).contains(&phrase))
     };
     let search_result = |documents: Vec<&Rc<Document>>| Found {
-        fates: answer
+        outcomes: answer
             .chains
             .iter()
             .map(|chain| (chain.tool, load_outcome(view, answer, chain, &documents)))
@@ -104,7 +104,10 @@ fn load_outcome<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, documents
     if let Some(entry) = chain.documents.iter().find(|entry| entry.document.real == *file) {
         return LoadOutcome::Loads(entry);
     }
-    if let Some(entry) = answer.given(chain).find(|entry| entry.document.real == *file) {
+    if let Some(entry) = answer
+        .received_entries(chain)
+        .find(|entry| entry.document.real == *file)
+    {
         return LoadOutcome::Hooked(entry);
     }
     if let Some(exclusion) = chain.excluded.iter().find(|exclusion| exclusion.document.real == *file) {

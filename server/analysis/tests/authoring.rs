@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{PLACES, any_text};
+use super::{FILE_PATHS, any_text};
 use crate::analysis::ide::completion::SchemaFile;
 use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, NONE, RULE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{context, seed};
@@ -131,7 +131,7 @@ proptest! {
     #![proptest_config(seeded(120))]
 
     #[test]
-    fn completion_edits_lie_before_the_cursor(file in prop::sample::select(PLACES), text in any_text()) {
+    fn completion_edits_lie_before_the_cursor(file in prop::sample::select(FILE_PATHS), text in any_text()) {
         let view = project().file(file, &text).view();
         for (schema_file, offset) in SchemaFile::of(&view, file).iter().flat_map(|schema_file| text.char_indices().map(move |(offset, _)| (schema_file, offset))) {
             schema_file.key_at(offset);

@@ -58,7 +58,7 @@ proptest! {
                         prop_assert!(delivered_over_mcp.contains(&entry.document.real));
                         files_by_tool_and_document.entry((chain.tool.id, entry.document.real.clone())).or_default().insert(file.clone());
                     }
-                    for exclusion in chain.excluded.iter().filter(|exclusion| chain.valid && exclusion.reason.is_trouble()) {
+                    for exclusion in chain.excluded.iter().filter(|exclusion| chain.valid && exclusion.reason.is_refused_or_uncertain()) {
                         rejected_documents.insert((chain.tool.id, exclusion.document.path.clone()), exclusion.reason.name());
                     }
                 }
@@ -66,7 +66,7 @@ proptest! {
         }
         for listed in list::list(&view).iter().filter(|listed| listed.document.kind.is_instructions()) {
             let Document { path, real, .. } = &*listed.document;
-            let document_findings = || findings.iter().filter(|finding| finding.files().any(|file| file == path || file.is(real)));
+            let document_findings = || findings.iter().filter(|finding| finding.files().any(|file| file == path || file.is_same_as(real)));
             let main_states = listed.tools.iter().map(|tool| (*tool, listed.state.clone()));
             let tally = governed::count(&view, real);
             for (tool, state) in main_states.chain(listed.others.iter().map(|(tool, state)| (*tool, Some(state.clone())))) {
@@ -78,7 +78,7 @@ proptest! {
                 if let Some(explained_state) = rejected_documents.get(&(tool.id, path.clone())) {
                     prop_assert_eq!(list::state_name(state.as_ref()), *explained_state, "{} for {}", path, tool.id);
                 }
-                if state.as_ref().is_some_and(LeftOut::is_trouble) {
+                if state.as_ref().is_some_and(LeftOut::is_refused_or_uncertain) {
                     prop_assert!(document_findings().any(|finding| finding.is_error() && finding.tools.contains(&tool)), "no error for {path}");
                 }
                 let tool_document = inventory.documents().find(|other| other.path == *path && other.tool == tool).unwrap();
@@ -93,7 +93,7 @@ proptest! {
             let files = governed::files(&view, &inventory, path, None).unwrap();
             let governed_for_any_tool: BTreeSet<_> = files_by_tool_and_document.iter().filter(|((_, file), _)| file == real).flat_map(|(_, files)| files).collect();
             prop_assert_eq!(files.iter().collect::<BTreeSet<_>>(), governed_for_any_tool, "governed {}", path);
-            prop_assert_eq!(files.len(), tally.any);
+            prop_assert_eq!(files.len(), tally.for_any_tool);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{PLACES, any_project};
+use super::{FILE_PATHS, any_project};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::{governed, map};
 use crate::analysis::resolve::file_classes::FileClasses;
@@ -25,7 +25,7 @@ fn describe_chain(chain: &Chain) -> (bool, Vec<String>) {
             "{} {:?} {} {}",
             entry.document.path,
             entry.activation,
-            reasons::included(entry),
+            reasons::inclusion_reason(entry),
             entry.bytes()
         )
     };
@@ -61,7 +61,7 @@ proptest! {
             let mut file_classes_of_tool = FileClasses::new(*loader);
             for answer in &answers {
                 let file = &answer.target.path;
-                let class = file_classes_of_tool.sort(&view, path::parent(file), [path::name(file)].into_iter())[0];
+                let class = file_classes_of_tool.classify(&view, path::parent(file), [path::name(file)].into_iter())[0];
                 let resolved = answer.chains.iter().find(|chain| chain.tool == loader.tool());
                 let expected = resolved.map_or((true, Vec::new()), describe_chain);
                 prop_assert_eq!(describe_chain(&file_classes_of_tool.classes[class].chain), expected, "{} for {}", file, loader.tool().id);
@@ -74,12 +74,12 @@ proptest! {
         let view = sample.files(SOURCES).view();
         let answers: Vec<_> = files(&view).into_iter().map(|file| resolve(&view, &Target::file(file), &Filters::default())).collect();
         let inventory = Inventory::take(&view, []);
-        for document in PLACES.iter().filter_map(|file| view.locate(file).ok()).map(|location| location.real) {
+        for document in FILE_PATHS.iter().filter_map(|file| view.locate(file).ok()).map(|location| location.real) {
             let has_document = |answer: &&crate::analysis::answer::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
             let expected_files: Vec<_> = answers.iter().filter(has_document).map(|answer| answer.target.path.clone()).collect();
             let actual = governed::files(&view, &inventory, &document, None).unwrap_or_default();
             prop_assert_eq!(&actual, &expected_files, "{}", document);
-            prop_assert_eq!(governed::count(&view, &RealPath::resolved(&document)).any, expected_files.len());
+            prop_assert_eq!(governed::count(&view, &RealPath::resolved(&document)).for_any_tool, expected_files.len());
         }
         let folders = map::map(&view);
         for answer in &answers {

@@ -28,7 +28,7 @@ fn set_editor_text(view: &View, file: &str, text: &str) {
 }
 
 fn governed_file_count(view: &View, document: &str) -> usize {
-    governed::count(view, &RealPath::resolved(document)).any
+    governed::count(view, &RealPath::resolved(document)).for_any_tool
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn each_of_many_folders_is_checked_once_as_others_come_and_go() {
 /// Formats the chains of a few paths, the number of files that each document governs, and all diagnostics.
 fn describe_all_answers(view: &View) -> String {
     let from_src = Filters {
-        from: "src".into(),
+        start_folder: "src".into(),
         ..Filters::default()
     };
     let answers = ["src/a.ts", "src/b/c.ts", ".ai/repo/x"]
@@ -259,7 +259,7 @@ proptest! {
             }
             // Report what a file watcher would: the path, and each folder that appeared or disappeared.
             let has_changed = |folder: &&str| earlier.view().has(folder) != sample.view().has(folder);
-            let folders = changed_paths.iter().flat_map(|changed| path::lineage(changed)).filter(has_changed);
+            let folders = changed_paths.iter().flat_map(|changed| path::folders_from_root(changed)).filter(has_changed);
             view.refresh(&folders.chain(changed_paths.iter().copied()).map(String::from).collect());
             view.refresh_git_index();
             let fresh_view = sample.view();

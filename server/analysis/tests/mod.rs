@@ -116,7 +116,7 @@ pub fn every_tool() -> Sample {
 }
 
 /// The paths at which the random projects may have a file.
-pub const PLACES: &[&str] = &[
+pub const FILE_PATHS: &[&str] = &[
     "AGENTS.md",
     "src/AGENTS.md",
     "src/README.md",
@@ -155,7 +155,7 @@ pub const PLACES: &[&str] = &[
     ".junie/guidelines.md",
 ];
 
-/// Generates valid, nearly valid or nonsensical text for any of [`PLACES`].
+/// Generates valid, nearly valid or nonsensical text for any of [`FILE_PATHS`].
 pub fn any_text() -> impl Strategy<Value = String> {
     let schemas = crate::tools::ALL.iter().flat_map(|loader| loader.schemas());
     let pattern_keys = schemas
@@ -241,7 +241,7 @@ const SETTINGS: &[(&str, &str)] = &[
 /// Generates a path and a text for it.
 pub fn any_file() -> impl Strategy<Value = (&'static str, String)> {
     prop_oneof![
-        3 => (prop::sample::select(PLACES), any_text()),
+        3 => (prop::sample::select(FILE_PATHS), any_text()),
         1 => prop::sample::select(SETTINGS).prop_map(|(file, text)| (file, text.to_owned())),
     ]
 }

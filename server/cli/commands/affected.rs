@@ -6,7 +6,7 @@ use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::host::changes::{Changes, Start};
-use crate::render::reports::affected::NOTHING;
+use crate::render::reports::affected::NO_DOCUMENTS_MESSAGE;
 use crate::render::{self, json, reports};
 
 pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
@@ -20,9 +20,9 @@ pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let no_links = |_: &str, _: usize| String::new();
     match options.format {
         ReportFormat::Json => out.json(json::affected::report(&report)),
-        ReportFormat::Text if page.is_empty() => print_stderr(NOTHING),
+        ReportFormat::Text if page.is_empty() => print_stderr(NO_DOCUMENTS_MESSAGE),
         ReportFormat::Text => out.page(&page),
-        ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NOTHING}\n")),
+        ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NO_DOCUMENTS_MESSAGE}\n")),
         ReportFormat::Markdown => out.plain(&render::markdown::write(&page, &no_links)),
     }
     session.finish(out)?;

@@ -2,7 +2,7 @@
 
 use super::nothing_found;
 use crate::analysis::report::audit;
-use crate::cli::args::{Format, Overview, ProjectOptions};
+use crate::cli::args::{Format, ProjectOptions, ProjectReportOptions};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
@@ -10,7 +10,7 @@ use crate::host::root::Basis;
 use crate::render::page::Medium;
 use crate::render::{json, reports};
 
-pub fn run(options: &Overview, out: &mut Output) -> Outcome {
+pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
     let project = session.current()?;
     let audit = audit::audit(&project.view);
@@ -28,7 +28,7 @@ pub fn run(options: &Overview, out: &mut Output) -> Outcome {
 /// Returns the audit options for a bare `whichrules`, or `None` outside a project.
 ///
 /// Outside a project there is no audit, because the working folder could be too large to walk.
-pub fn audit_here(options: Overview) -> Option<Overview> {
+pub fn default_audit_options(options: ProjectReportOptions) -> Option<ProjectReportOptions> {
     if options.project.root.is_some() {
         return Some(options);
     }

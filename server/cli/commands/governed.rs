@@ -4,7 +4,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::governed;
 use crate::cli::args::{Format, GovernedOptions};
 use crate::cli::output::{Output, print_stderr};
-use crate::cli::session::{Session, shown};
+use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict};
 use crate::render;
 use crate::render::json::governed::GovernedJson;
@@ -15,7 +15,7 @@ pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     let mut files = governed::files(&project.view, &inventory, &target.path, None).ok_or_else(|| {
         format!(
             "{} is no document of an active tool: `whichrules list` names them",
-            shown(&options.document)
+            quoted_path(&options.document)
         )
     })?;
     files.sort_unstable();

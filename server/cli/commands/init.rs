@@ -61,7 +61,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
 
 /// Returns the real path that a new file would have, after following symlinks in its existing parent folders.
 fn real_path_of_new_file(view: &View, file: &str) -> Result<RealPath, String> {
-    let existing_ancestor = path::lineage(path::parent(file))
+    let existing_ancestor = path::folders_from_root(path::parent(file))
         .rfind(|folder| view.has(folder))
         .unwrap_or_default();
     let path_below_ancestor = path::relative(existing_ancestor, file).unwrap_or(file);

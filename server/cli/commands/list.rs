@@ -2,14 +2,14 @@
 
 use super::nothing_found;
 use crate::analysis::report::list;
-use crate::cli::args::{Format, Overview};
+use crate::cli::args::{Format, ProjectReportOptions};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::render::json;
 use crate::render::reports::listing;
 
-pub fn run(options: &Overview, out: &mut Output) -> Outcome {
+pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
     let project = session.current()?;
     let documents = list::list(&project.view);

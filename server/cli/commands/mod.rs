@@ -32,7 +32,7 @@ pub fn print_errors<'a>(project: &Project, all_diagnostics: impl Iterator<Item =
         .collect();
     errors.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
     for error in diagnostics::locate(&project.view, &errors, "") {
-        out.styled(&diagnostics::folded_text(&[error]));
+        out.styled(&diagnostics::render_grouped(&[error]));
     }
     out.page(&[Block::text(format!("{}.", diagnostics::tally(&errors)))]);
 }

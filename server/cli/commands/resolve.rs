@@ -22,7 +22,7 @@ pub fn run(options: &ChainOptions, out: &mut Output) -> Outcome {
             page.push(Block::faint("This path does not exist yet."));
         }
         if options.paths.len() > 1 {
-            page.insert(0, Block::Heading(answer.target.shown().into()));
+            page.insert(0, Block::Heading(answer.target.display_path().into()));
         } else if answer.chains.is_empty() {
             page.extend(nothing_found(project, "on the way to it from"));
         }
@@ -53,7 +53,7 @@ pub fn answer_each(
                     &catalog::for_answer(&project.view, &answer, &filters),
                 ));
                 if let Some(path_as_typed) = session
-                    .as_typed(&project, typed_path)
+                    .lexical_relative_path(&project, typed_path)
                     .filter(|path_as_typed| *path_as_typed != target.path)
                 {
                     result.real_path = Some(std::mem::replace(&mut result.path, path_as_typed));

@@ -1,15 +1,15 @@
 //! The `rules` command, which lists the rules that are in effect for the tool Majordomus.
 
 use super::print_errors;
-use crate::cli::args::{Format, Overview};
+use crate::cli::args::{Format, ProjectReportOptions};
 use crate::cli::output::Output;
-use crate::cli::session::{Session, shown};
+use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict};
 use crate::render::page::Block;
 use crate::render::{json, reports};
 use crate::tools::majordomus;
 
-pub fn run(options: &Overview, out: &mut Output) -> Outcome {
+pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
     let project = Session::new(&options.project)?.current()?;
     let loaded_rule_set = majordomus::rules::rule_set(&project.view);
     let rule_set = loaded_rule_set.clone().unwrap_or_default();
@@ -18,7 +18,7 @@ pub fn run(options: &Overview, out: &mut Output) -> Outcome {
         Format::Text if loaded_rule_set.is_none() => {
             out.page(&[Block::text(format!(
                 "There are no rules: {} has no Majordomus layer.",
-                shown(&project.root.path)
+                quoted_path(&project.root.path)
             ))]);
         }
         Format::Text if rule_set.is_valid() => out.page(&reports::rules::page(&rule_set)),

@@ -27,7 +27,7 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
         Format::Json => out.json(json::show::report(&budgeted_text)),
     }
     if rows.is_empty() {
-        print_stderr(&format!("No document governs `{}`.", target.shown()));
+        print_stderr(&format!("No document governs `{}`.", target.display_path()));
     } else if !budgeted_text.fits {
         print_stderr(
             "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
@@ -48,7 +48,7 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
             "warning: {} {verb} `{}`: {}",
             excluded.document.tool.name,
             excluded.document.path,
-            reasons::left_out(excluded)
+            reasons::exclusion_reason(excluded)
         ));
     }
     session.finish(out)?;

@@ -4,7 +4,7 @@ use crate::analysis::edit::split::outline::{self, Subtree};
 use crate::analysis::edit::split::{self};
 use crate::cli::args::SplitOptions;
 use crate::cli::output::{Output, print_stderr};
-use crate::cli::session::{Session, shown};
+use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::View;
 use crate::model::Source;
@@ -16,7 +16,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     write::recover()?;
     let mut session = Session::new(&options.project)?;
     let (project, target) = session.locate(&options.document)?;
-    let (view, document) = (&project.view, shown(&options.document));
+    let (view, document) = (&project.view, quoted_path(&options.document));
     let source = view
         .text(&target.path)
         .ok_or_else(|| format!("{document} is no text file in UTF-8: name a rule document"))?;
@@ -49,7 +49,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
         }
         reports::split::result(&plan).iter().for_each(|line| print_stderr(line));
     } else if let Some(blocking_severity) = blocking_severity {
-        write::say_refused(blocking_severity);
+        write::print_refusal(blocking_severity);
     } else {
         write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
         let mut page = patch::list(&plan.changes, /* is_written */ true);

@@ -41,7 +41,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
         return Ok(Verdict::fine_if(blocking_severity.is_none()));
     }
     if let Some(blocking_severity) = blocking_severity {
-        write::say_refused(blocking_severity);
+        write::print_refusal(blocking_severity);
         return Ok(Verdict::Problems);
     }
     if !options.check {
@@ -101,7 +101,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
             && committed
                 .as_ref()
                 .zip(current_text)
-                .is_some_and(|(git, current_text)| git.holds(file, current_text))
+                .is_some_and(|(git, current_text)| git.has_file_with_text(file, current_text))
         {
             print_stderr(&format!(
                 "warning: {} loses the lines below that start with `-`. Git still holds them.",
@@ -116,7 +116,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
         }
         if let Conflict::NearCopy { source, hunks: lines } = conflict {
             let sides = [source, file].map(|name| hunks::Side { name, file: None });
-            terminal::plain(&hunks::paired(lines, sides, MAX_LINES_SHOWN))
+            terminal::plain(&hunks::render_line_pairs(lines, sides, MAX_LINES_SHOWN))
                 .lines()
                 .for_each(print_stderr);
         } else if let Some(change) = change.filter(|_| !options.diff && conflict.can_be_forced()) {

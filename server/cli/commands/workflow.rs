@@ -4,14 +4,14 @@
 use super::print_errors;
 use crate::cli::args::{WorkflowFormat, WorkflowOptions};
 use crate::cli::output::{Output, print_stderr};
-use crate::cli::session::{Session, shown};
+use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict};
 use crate::render::{json, reports};
 use crate::tools::elowen;
 
 pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
     let (project, target) = Session::new(&options.project)?.locate(&options.file)?;
-    let file = shown(&options.file);
+    let file = quoted_path(&options.file);
     let Some(workflow) = elowen::workflow::read(&project.view, &target.path) else {
         return Err(match project.view.text(&target.path) {
             Some(_) => format!("{file} is not an Elowen workflow: no node in it has a `task`"),

@@ -59,7 +59,7 @@ impl View {
         // `is_edited` and `was_edited` are `None` if the file is not open after, or before, this call.
         let is_edited = buffer.as_ref().map(|buffer| buffer.is_edited);
         let was_edited = self.buffers.borrow().0.get(file).map(|buffer| buffer.is_edited);
-        let ancestors = path::lineage(path::parent(file)).filter(|_| is_edited != was_edited);
+        let ancestors = path::folders_from_root(path::parent(file)).filter(|_| is_edited != was_edited);
         let memoised_listings: Vec<_> = ancestors
             .filter_map(|folder| Some((folder, self.known_listing(folder)?)))
             .collect();

@@ -62,7 +62,7 @@ impl View {
         let Some((path_to_root, user_rules)) = Option::as_ref(&user_rules) else {
             return false;
         };
-        path::lineage(file).skip(1).any(|entry| {
+        path::folders_from_root(file).skip(1).any(|entry| {
             let is_folder = entry != file;
             let is_reincluded = || {
                 let repository_rules = self.memo_inherited((), path::parent(entry), ignore_rules_in_folder);

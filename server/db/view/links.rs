@@ -6,7 +6,7 @@ use crate::model::{NamedPath, RealPath};
 use crate::syntax::{limits, path};
 
 /// The result of resolving a path through its links.
-pub struct PathEnd {
+pub struct ResolvedPath {
     pub real: RealPath,
     /// The kind of the entry at `real`, which is never `Link`.
     pub kind: EntryKind,
@@ -14,7 +14,7 @@ pub struct PathEnd {
     pub links: Vec<String>,
 }
 
-/// The state of resolving a path, after some of its components. The fields are as in [`PathEnd`].
+/// The state of resolving a path, after some of its components. The fields are as in [`ResolvedPath`].
 struct Resolution {
     real: String,
     kind: EntryKind,
@@ -46,8 +46,8 @@ enum LinkTarget {
 
 impl View {
     /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
-    pub fn locate(&self, path: &str) -> Result<PathEnd, ReadError> {
-        let path = &*self.as_listed(path);
+    pub fn locate(&self, path: &str) -> Result<ResolvedPath, ReadError> {
+        let path = &*self.normalize_unicode(path);
         let resolved_prefix = self.memoised_real_ancestor(path);
         let mut progress = Resolution {
             real: resolved_prefix.to_owned(),
@@ -66,7 +66,7 @@ impl View {
                 Err(ResolveError::Broken) => return Err(ReadError::BrokenLink { link: link() }),
             }
         }
-        Ok(PathEnd {
+        Ok(ResolvedPath {
             real: RealPath::resolved(&progress.real),
             kind: progress.kind,
             links: progress.links,
@@ -76,7 +76,8 @@ impl View {
     /// Whether the link is broken only because a sparse checkout leaves its target out.
     pub fn leads_to_unfetched(&self, link: &str) -> bool {
         let stored_target = self.snapshot.read_link(link).ok();
-        let target = stored_target.and_then(|stored_target| path::follow(path::parent(link), &stored_target));
+        let target =
+            stored_target.and_then(|stored_target| path::resolve_lexically(path::parent(link), &stored_target));
         target.is_some_and(|target| self.is_unfetched(&target))
     }
 
@@ -87,7 +88,7 @@ impl View {
     }
 
     /// Returns a file's real path even if the file does not exist, by resolving its nearest existing ancestor.
-    pub fn real_place(&self, file: &str) -> RealPath {
+    pub fn real_path_even_if_missing(&self, file: &str) -> RealPath {
         let resolve_from = |ancestor: &str| {
             Some(path::join(
                 &self.locate(ancestor).ok()?.real,
@@ -95,7 +96,7 @@ impl View {
             ))
         };
         RealPath::resolved(
-            &path::lineage(file)
+            &path::folders_from_root(file)
                 .rev()
                 .find_map(resolve_from)
                 .unwrap_or_else(|| file.to_owned()),
@@ -105,7 +106,10 @@ impl View {
     /// Returns a nearby ancestor that is known to be a real folder, so that a deep path need not resolve from the root.
     fn memoised_real_ancestor<'a>(&self, path: &'a str) -> &'a str {
         const MAX_ANCESTORS_TRIED: usize = 4;
-        for folder in path::lineage(path::parent(path)).rev().take(MAX_ANCESTORS_TRIED) {
+        for folder in path::folders_from_root(path::parent(path))
+            .rev()
+            .take(MAX_ANCESTORS_TRIED)
+        {
             if let Some((slot, _)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
                 // Depend on the folder's existence, but on none of its entries.
                 self.memo.depend(slot, Part::named(()));
@@ -171,11 +175,12 @@ impl View {
 fn link_target(view: &View, link: &str) -> LinkTarget {
     match view.snapshot.read_link(link) {
         Ok(stored_target)
-            if !path::is_absolute(&stored_target) && path::follow(path::parent(link), &stored_target).is_some() =>
+            if !path::is_absolute(&stored_target)
+                && path::resolve_lexically(path::parent(link), &stored_target).is_some() =>
         {
-            LinkTarget::Relative(view.as_listed(&stored_target).into_owned())
+            LinkTarget::Relative(view.normalize_unicode(&stored_target).into_owned())
         }
-        Ok(_) => match view.snapshot.link_end(link) {
+        Ok(_) => match view.snapshot.resolve_link_target(link) {
             Ok(Some(resolved_target)) => LinkTarget::FromRoot(resolved_target),
             Ok(None) => LinkTarget::Outside,
             Err(_) => LinkTarget::Broken,

@@ -119,7 +119,7 @@ impl View {
 
     /// Like [`Self::kind`], for the entry `name` in `folder`.
     pub fn kind_in(&self, folder: &str, name: &str) -> Option<EntryKind> {
-        let name = &*self.as_listed(name);
+        let name = &*self.normalize_unicode(name);
         self.listing_part(folder, Part::named(name)).kind(name)
     }
 
@@ -133,8 +133,8 @@ impl View {
     }
 
     /// Returns the identity of a file that has several hard links, and `None` for any other file.
-    pub fn shared_file(&self, file: &RealPath) -> Option<FileId> {
-        self.snapshot.shared_file(file)
+    pub fn hard_link_id(&self, file: &RealPath) -> Option<FileId> {
+        self.snapshot.hard_link_id(file)
     }
 
     /// The root's absolute path, for the few settings that contain absolute paths.
@@ -164,13 +164,13 @@ impl View {
     }
 
     /// The files that a sparse checkout leaves out.
-    pub fn unfetched(&self) -> Rc<GitIndex> {
+    pub fn sparse_excluded_files(&self) -> Rc<GitIndex> {
         self.memo("", unfetched)
     }
 
     /// Whether a sparse checkout leaves out this file, or any file below this folder.
     pub fn is_unfetched(&self, path: &str) -> bool {
-        self.unfetched()
+        self.sparse_excluded_files()
             .files()
             .is_some_and(|files| files.below(path).next().is_some())
     }
@@ -243,7 +243,7 @@ impl View {
     /// Prefetches the listings of these folders and their ancestors. Folders behind a link are skipped.
     pub fn prefetch_folders<'a>(&self, folders: impl IntoIterator<Item = &'a str>) {
         let unlisted = folders.into_iter().flat_map(|folder| {
-            path::lineage(folder)
+            path::folders_from_root(folder)
                 .rev()
                 .take_while(|ancestor| !self.is_memoised(ancestor, listing))
         });
@@ -253,12 +253,12 @@ impl View {
                 .iter()
                 .filter(|(_, folder)| self.is_known_real_entry(folder, EntryKind::Folder));
             let real_folders: Vec<String> = real_folders.map(|(_, folder)| (*folder).to_owned()).collect();
-            self.untracked(|| self.list_ahead(&real_folders));
+            self.untracked(|| self.prefetch_real_folders(&real_folders));
         }
     }
 
     /// Prefetches the listings of folders whose paths contain no link.
-    pub(super) fn list_ahead(&self, folders: &[String]) {
+    pub(super) fn prefetch_real_folders(&self, folders: &[String]) {
         let unlisted: Vec<&str> = folders
             .iter()
             .map(String::as_str)
@@ -287,7 +287,10 @@ impl View {
 
     /// Invalidates whatever depends on these paths, after they changed on disk.
     pub fn refresh(&self, paths: &BTreeSet<String>) {
-        let paths: BTreeSet<String> = paths.iter().map(|path| self.as_listed(path).into_owned()).collect();
+        let paths: BTreeSet<String> = paths
+            .iter()
+            .map(|path| self.normalize_unicode(path).into_owned())
+            .collect();
         let any_path_is_folder = paths.iter().any(|path| self.known_listing(path).is_some());
         self.memo.change(|| self.forget_paths(&paths));
         if any_path_is_folder {
@@ -310,7 +313,7 @@ impl View {
             .collect();
         if !folders.is_empty() {
             self.memo
-                .forget_keys(|key| path::lineage(key).any(|folder| folders.contains(folder)));
+                .forget_keys(|key| path::folders_from_root(key).any(|folder| folders.contains(folder)));
         }
         for path in paths {
             self.forget_link(path);

@@ -35,17 +35,17 @@ impl Personal {
     }
 
     /// Converts an absolute path to a path in `disk`.
-    pub fn key(absolute: &Path) -> String {
+    pub fn disk_path(absolute: &Path) -> String {
         let text = absolute.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        path::follow("", &text).unwrap_or_default()
+        path::resolve_lexically("", &text).unwrap_or_default()
     }
 
     /// Converts a path from a setting or variable to a path in `disk`, expanding `~/`. Returns `None` if it is
     /// relative.
-    pub fn written(&self, text: &str) -> Option<String> {
+    pub fn disk_path_from_setting(&self, text: &str) -> Option<String> {
         match text.strip_prefix("~/") {
-            Some(relative_to_home) => path::follow(&self.home, relative_to_home),
-            None => Path::new(text).has_root().then(|| Self::key(Path::new(text))),
+            Some(relative_to_home) => path::resolve_lexically(&self.home, relative_to_home),
+            None => Path::new(text).has_root().then(|| Self::disk_path(Path::new(text))),
         }
     }
 
@@ -59,7 +59,8 @@ impl Personal {
 
     /// Invalidates what was read from these absolute paths, after they changed on disk.
     pub fn apply_changes(&self, changed: &BTreeSet<PathBuf>) {
-        self.disk.refresh(&changed.iter().map(|path| Self::key(path)).collect());
+        self.disk
+            .refresh(&changed.iter().map(|path| Self::disk_path(path)).collect());
     }
 }
 
@@ -82,7 +83,7 @@ impl View {
     }
 
     /// Formats a path for a message: absolute in the view of the whole disk, and root-relative in a project's view.
-    pub fn spelled(&self, path: &str) -> String {
+    pub fn display_path(&self, path: &str) -> String {
         if self.home.is_some() {
             Personal::absolute(path)
         } else {

@@ -31,7 +31,7 @@ impl View {
             _ if is_in_index(file) => None,
             _ if self.is_ignored(file) => Some(Private::Ignored),
             // The index lists a submodule's folder, and not the files in it.
-            GitIndex::Files(_) => match path::lineage(file).find(|folder| is_in_index(folder)) {
+            GitIndex::Files(_) => match path::folders_from_root(file).find(|folder| is_in_index(folder)) {
                 Some(submodule) => self.privacy_in_submodule(submodule, file),
                 None => Some(Private::Untracked),
             },
@@ -56,7 +56,7 @@ impl View {
     }
 
     /// Returns why the view refuses to read this path, or `None` if reading is allowed. Only a guarded view refuses.
-    pub(super) fn withholds(&self, path: &str) -> Option<Private> {
+    pub(super) fn reason_to_withhold(&self, path: &str) -> Option<Private> {
         match self.is_guarded {
             false => None,
             true if is_in_git_folder(path) => Some(Private::GitFolder),

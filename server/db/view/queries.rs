@@ -102,7 +102,7 @@ impl View {
 
     /// Stores the precomputed `value` as the result of `query` for the file `key`, unless a result is already memoised.
     /// The value must depend only on that file's text.
-    pub fn memo_given<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
+    pub fn memo_precomputed<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
         self.get(self.slot(name_query(&query, ()), key), Part::WHOLE, || {
             // Reading the text makes the stored value depend on the file.
             self.text(key);
@@ -194,7 +194,7 @@ impl View {
             ComparedValue(Rc::new(query(view, subject, folder, parent_result.as_deref())))
         };
         // Compute the ancestors from the top down, so that a deep path causes no deep recursion.
-        let ancestors = path::lineage(folder).rev().skip(1);
+        let ancestors = path::folders_from_root(folder).rev().skip(1);
         let uncomputed: Vec<&str> = ancestors
             .take_while(|ancestor| self.peek(named_query.id, ancestor).is_none())
             .collect();

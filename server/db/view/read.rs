@@ -22,7 +22,7 @@ impl View {
             EntryKind::Special | EntryKind::Link => return Err(ReadError::NotAFile("a FIFO, socket or device")),
         }
         // A view whose output is for other people refuses to read private files.
-        if let Some(private_reason) = self.withholds(path) {
+        if let Some(private_reason) = self.reason_to_withhold(path) {
             return Err(ReadError::Withheld(private_reason));
         }
         let reading = match &*self.memo(&resolved.real, small_file_text) {
@@ -46,7 +46,7 @@ impl View {
         };
         self.untracked(|| {
             let unread = files.into_iter().filter(is_unread);
-            let files: Vec<&str> = unread.filter(|file| self.withholds(file).is_none()).collect();
+            let files: Vec<&str> = unread.filter(|file| self.reason_to_withhold(file).is_none()).collect();
             for (file, reading) in files.iter().zip(self.snapshot.read_many(&files, SMALL_FILE_BYTES)) {
                 self.get(self.slot_of(small_file_text, file), Part::WHOLE, || reading);
             }
@@ -69,13 +69,13 @@ impl View {
         self.read(path, limits::DOCUMENT_BYTES).ok()
     }
 
-    /// Whether the file's text, or as much of it as can be decoded, passes `test`. See [`Self::look_at`].
+    /// Whether the file's text, or as much of it as can be decoded, passes `test`. See [`Self::inspect_text`].
     pub fn looks_like(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
-        self.look_at(path, test).unwrap_or(false)
+        self.inspect_text(path, test).unwrap_or(false)
     }
 
     /// Applies `inspect` to as much of the file's text as can be decoded. Returns `None` if the file cannot be read.
-    pub fn look_at<T>(&self, path: &str, inspect: impl Fn(&str) -> T) -> Option<T> {
+    pub fn inspect_text<T>(&self, path: &str, inspect: impl Fn(&str) -> T) -> Option<T> {
         match self.read(path, limits::DOCUMENT_BYTES) {
             Ok(source) => Some(inspect(&source.text)),
             Err(ReadError::NotUtf8 { legible, .. }) => Some(inspect(&legible)),

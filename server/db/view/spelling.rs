@@ -14,14 +14,14 @@ pub struct Lookalike {
 
 impl View {
     /// Returns the path in the form that listings use: composed Unicode (NFC) on macOS, and unchanged elsewhere.
-    pub fn as_listed<'a>(&self, path: &'a str) -> Cow<'a, str> {
+    pub fn normalize_unicode<'a>(&self, path: &'a str) -> Cow<'a, str> {
         match self.composes_names {
             true => composed(path),
             false => path.into(),
         }
     }
 
-    /// Converts every name in `listing` as [`Self::as_listed`] does.
+    /// Converts every name in `listing` as [`Self::normalize_unicode`] does.
     pub(super) fn with_listed_names(&self, listing: Listing) -> Listing {
         if !self.composes_names || listing.iter().all(|(name, _)| name.is_ascii()) {
             return listing;

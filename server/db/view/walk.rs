@@ -27,7 +27,7 @@ impl Walk {
         let batch = std::mem::take(&mut self.pending);
         let (folders, rules): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
         // Prefetch the listings of the whole level, which can be read in parallel.
-        view.list_ahead(&folders);
+        view.prefetch_real_folders(&folders);
         for (folder, parent_rules) in folders.into_iter().zip(rules) {
             // Depend only on the subfolders and on the files that can exclude a folder, so that other new files do not
             // cause another walk.

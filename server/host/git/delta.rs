@@ -159,7 +159,7 @@ fn compare(root: &Path, index: &IndexCopy, revisions: &[&str], pathspecs: &[&str
     Ok(Delta {
         paths,
         untracked: Vec::new(),
-        renames: renames::likeliest(reported_renames),
+        renames: renames::most_likely_renames(reported_renames),
         deleted,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::renames::EMPTY_FILES;
+use super::renames::EMPTY_BLOB_IDS;
 use crate::db::index::Moves;
 use crate::host::git;
 use crate::syntax::{limits, path};
@@ -63,7 +63,11 @@ impl Moves {
             // Git reports any deleted empty file and any added empty file as a rename. Trust such a rename only if the
             // file name is unchanged, and is not that of a placeholder such as `.gitkeep` or `__init__.py`.
             let may_be_unrelated = path::name(old) != path::name(new) || path::name(old).starts_with(['.', '_']);
-            if !may_be_unrelated || !EMPTY_FILES.iter().any(|empty_blob_id| record.contains(empty_blob_id)) {
+            if !may_be_unrelated
+                || !EMPTY_BLOB_IDS
+                    .iter()
+                    .any(|empty_blob_id| record.contains(empty_blob_id))
+            {
                 self.0.entry(old.to_owned()).or_insert_with(|| new.to_owned());
             }
         }

@@ -6,7 +6,7 @@ use crate::syntax::path;
 
 /// The abbreviated SHA-1 and SHA-256 IDs of the empty blob. Git reports any deleted empty file and any added empty file
 /// as a rename.
-pub const EMPTY_FILES: [&str; 2] = ["e69de29bb2d1", "473a0f4c3be8"];
+pub const EMPTY_BLOB_IDS: [&str; 2] = ["e69de29bb2d1", "473a0f4c3be8"];
 
 /// A rename as git reported it.
 pub(super) struct Rename<'a> {
@@ -18,11 +18,11 @@ pub(super) struct Rename<'a> {
 
 /// Returns the most likely mapping from old paths to new paths. When several files with the same contents move, git
 /// pairs them arbitrarily, so they are paired again by path.
-pub(super) fn likeliest(mut renames: Vec<Rename>) -> BTreeMap<String, String> {
+pub(super) fn most_likely_renames(mut renames: Vec<Rename>) -> BTreeMap<String, String> {
     renames.sort_by_key(|rename| rename.object);
     let (mut accepted, mut placeholders) = (Vec::new(), Vec::new());
     for same_contents in renames.chunk_by(|a, b| a.object == b.object) {
-        let is_empty = EMPTY_FILES
+        let is_empty = EMPTY_BLOB_IDS
             .iter()
             .any(|empty_blob_id| same_contents[0].object.starts_with(empty_blob_id));
         for (old, new) in pair_by_path_suffix(same_contents) {

@@ -17,7 +17,7 @@ use rollback::Written;
 use staging::{StagedChange, check_unchanged};
 
 pub use rollback::NotRestored;
-pub use staging::protection;
+pub use staging::write_protection_error;
 
 /// A failure to write one file of a plan.
 #[derive(Debug)]
@@ -76,7 +76,7 @@ pub fn apply(root: &Path, changes: &[FileChange], mut on_progress: impl FnMut(Pr
     }
     // Remove emptied folders, since an empty `.cursor`, say, still marks its tool as in use.
     for change in changes.iter().filter(|change| change.removes && outcome.is_ok()) {
-        let mut folders = path::lineage(path::parent(&change.file))
+        let mut folders = path::folders_from_root(path::parent(&change.file))
             .rev()
             .filter(|folder| !folder.is_empty());
         // Remove the ancestors from the innermost outwards, and stop at the first that is not empty.

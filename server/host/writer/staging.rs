@@ -39,7 +39,7 @@ impl<'a> StagedChange<'a> {
         created_folders: &mut Vec<PathBuf>,
     ) -> io::Result<Self> {
         let draft = match change.removes {
-            true => protection(root, &change.file).map_or(Ok(None), Err)?,
+            true => write_protection_error(root, &change.file).map_or(Ok(None), Err)?,
             false => empty_draft(root, change, created_folders)?,
         };
         Ok(Self {
@@ -64,7 +64,7 @@ impl<'a> StagedChange<'a> {
 
     /// Applies the change, retrying while another program has the file locked.
     pub fn finish(&mut self) -> io::Result<()> {
-        system::waiting_to_write(|| self.attempt())
+        system::retry_write_while_locked(|| self.attempt())
     }
 
     /// Tries once to apply the change: by moving the draft into place, removing the file, or overwriting it.
@@ -119,7 +119,7 @@ impl<'a> StagedChange<'a> {
 /// Returns the reason that the file must not be changed, if any.
 ///
 /// Replacing a read-only file would succeed, but would override its owner's choice.
-pub fn protection(root: &Path, file: &RealPath) -> Option<io::Error> {
+pub fn write_protection_error(root: &Path, file: &RealPath) -> Option<io::Error> {
     let path = root::absolute(root, file);
     let is_read_only = fs::symlink_metadata(&path).ok()?.permissions().readonly();
     let is_denied = || {
@@ -175,10 +175,10 @@ fn empty_draft(
     }
     let builder = drafts::builder();
     if change.before.is_none() {
-        if let Some(link) = path::lineage(&change.file).find(|ancestor| is_link_as_text(root, ancestor)) {
+        if let Some(link) = path::folders_from_root(&change.file).find(|ancestor| is_link_as_text(root, ancestor)) {
             return Err(io::Error::other(format!("{} is {LINK_AS_TEXT}", code(link))));
         }
-        let mut paths = path::lineage(&change.file).skip(1);
+        let mut paths = path::folders_from_root(&change.file).skip(1);
         if let Some(name) = paths.find_map(|entry_path| conflicting_name_on_disk(&root::absolute(root, entry_path))) {
             let cause = format!(
                 "this disk takes {} for the same name, so rename that first",
@@ -192,9 +192,9 @@ fn empty_draft(
             .make_in(system::verbatim_path(folder), |path| fs::File::create_new(path))
             .map(Some)
     } else {
-        protection(root, &change.file).map_or(Ok(()), Err)?;
+        write_protection_error(root, &change.file).map_or(Ok(()), Err)?;
         // Replacing the file would separate it from its other hard links.
-        if system::facts(&file)?.names > 1 {
+        if system::facts(&file)?.hard_link_count > 1 {
             return Ok(None);
         }
         match builder.tempfile_in(system::verbatim_path(folder)) {

@@ -25,7 +25,7 @@ impl Backend {
         session.settings = settings.clone();
         self.threads.tell(move |workspace| {
             for warning in BTreeSet::from_iter(warnings) {
-                workspace.say(Outgoing::Warning(warning));
+                workspace.send_to_client(Outgoing::Warning(warning));
             }
             workspace.configure(settings);
         });

@@ -49,7 +49,10 @@ impl Backend {
                         .await
                         .is_ok_and(|count| backend.remember_count(&uri, count))
                     {
-                        backend.threads.main.tell(|workspace| workspace.say(Outgoing::Changed));
+                        backend
+                            .threads
+                            .main
+                            .tell(|workspace| workspace.send_to_client(Outgoing::Changed));
                     }
                 });
                 previous_count

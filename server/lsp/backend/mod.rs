@@ -97,7 +97,7 @@ impl Backend {
     pub(super) fn schedule_refresh<'a>(&self, uris: impl Iterator<Item = &'a Uri>) {
         let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
         self.threads.tell(move |workspace| {
-            workspace.notice(Notice::Changed(
+            workspace.handle_notice(Notice::Changed(
                 paths.iter().map(|path| root::canonical(path)).collect(),
             ))
         });
@@ -335,7 +335,7 @@ impl LanguageServer for Backend {
         actions.extend(other_actions);
         // If a diagnostic may be due to a moved file, offer to update the rule documents for the moves.
         let mut move_diagnostics = params.context.diagnostics;
-        move_diagnostics.retain(|diagnostic| wants_fixes && handlers::plans::may_follow_a_move(diagnostic));
+        move_diagnostics.retain(|diagnostic| wants_fixes && handlers::plans::may_be_caused_by_move(diagnostic));
         if !move_diagnostics.is_empty()
             && self.session().client_support.takes_action_literals
             && let Ok(planner) = self.planner(uri.clone()).await

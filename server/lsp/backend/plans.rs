@@ -32,7 +32,7 @@ impl Backend {
         let failure = Error::invalid_params(format!("{} is not a file in a project", uri.as_str()));
         self.threads
             .main
-            .ask(move |workspace| Planner::at(workspace, &uri))
+            .ask(move |workspace| Planner::for_file(workspace, &uri))
             .await?
             .ok_or(failure)
     }
@@ -57,14 +57,14 @@ impl Backend {
             }
             (accepted_costs, request) = (proposal.costs, proposal.request);
         };
-        if proposal.entry.writes.is_empty() {
+        if proposal.plan_writes.writes.is_empty() {
             self.show_message(MessageType::INFO, &format!("Nothing to write. {}", proposal.result))
                 .await;
             return Ok(None);
         }
-        let message = format!("{} {}", proposal.entry.describe(), proposal.result);
+        let message = format!("{} {}", proposal.plan_writes.describe(), proposal.result);
         let Some(edit) = proposal.edit else {
-            return Ok(match self.write_and_record(proposal.entry).await {
+            return Ok(match self.write_and_record(proposal.plan_writes).await {
                 Ok(()) => self
                     .show_message(MessageType::INFO, &message)
                     .await
@@ -175,7 +175,7 @@ impl Backend {
                 .show_message(MessageType::INFO, "There is no split or sync to undo.")
                 .await);
         };
-        match planner.unsaved_among(&reversal.entry.writes) {
+        match planner.unsaved_edits_error(&reversal.plan_writes.writes) {
             Some(cause) => Ok(self.refuse(&cause).await),
             None => Ok(self.reverse(reversal).await.then_some(NOTHING_TO_SAVE)),
         }
@@ -200,20 +200,23 @@ impl Backend {
 
     /// Writes an undo or redo, tells the user the outcome, and returns whether it succeeded.
     async fn reverse(&self, reversal: Reversal) -> bool {
-        let (verb, name) = (if reversal.is_redo { "redo" } else { "undo" }, reversal.entry.name);
-        match self.write_files(&reversal.entry).await {
+        let (verb, name) = (
+            if reversal.is_redo { "redo" } else { "undo" },
+            reversal.plan_writes.name,
+        );
+        match self.write_files(&reversal.plan_writes).await {
             Ok(()) => {
-                self.session().history.mark(&reversal);
+                self.session().history.record_reversal(&reversal);
                 let past_verb = if reversal.is_redo { "Redid" } else { "Undid" };
                 self.show_message(
                     MessageType::INFO,
-                    &format!("{past_verb} the {name}. {}", reversal.entry.describe()),
+                    &format!("{past_verb} the {name}. {}", reversal.plan_writes.describe()),
                 )
                 .await;
                 true
             }
             Err(failure) => {
-                let files = series(reversal.entry.writes.iter().map(|write| code(&write.file)), "and");
+                let files = series(reversal.plan_writes.writes.iter().map(|write| code(&write.file)), "and");
                 self.show_message(
                     MessageType::WARNING,
                     &format!("Cannot {verb} the {name} in {files}. {failure}"),

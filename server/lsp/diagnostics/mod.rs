@@ -75,12 +75,12 @@ impl Publisher {
     }
 
     /// Notes that a file was opened or edited, so that a document's diagnostics are sent even if they are unchanged.
-    pub fn expect(&mut self, uri: &Uri) {
+    pub fn force_publish(&mut self, uri: &Uri) {
         self.must_publish.insert(uri.clone());
     }
 
-    /// Cancels [`Self::expect`] for a file that was closed.
-    pub fn forget(&mut self, uri: &Uri) {
+    /// Cancels [`Self::force_publish`] for a file that was closed.
+    pub fn cancel_forced_publish(&mut self, uri: &Uri) {
         self.must_publish.remove(uri);
     }
 
@@ -152,7 +152,7 @@ impl Publisher {
     ) -> Result<(), Cancelled> {
         let located_files = open_files
             .values()
-            .filter_map(|file| Some((file, file.place.as_ref()?)));
+            .filter_map(|file| Some((file, file.location.as_ref()?)));
         let open_files: Vec<LocatedOpenFile> = located_files
             .filter(|(_, location)| location.root == project.root.path)
             .collect();
@@ -284,7 +284,7 @@ impl ProjectDiagnostics {
         if project.may_walk() && !std::mem::replace(&mut self.has_reported_progress, true) {
             let (progress, progress_end) = oneshot::channel();
             let name = project
-                .spelling
+                .client_root
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy()

@@ -54,7 +54,10 @@ pub fn document_links(subject: &Subject) -> Option<Vec<DocumentLink>> {
         .iter()
         .flat_map(|document| &document.imports)
         .filter_map(|import| Some((import.span.clone(), import.target.clone().ok()?)));
-    let mut links: Vec<_> = references::followable(view, &path).into_iter().chain(imports).collect();
+    let mut links: Vec<_> = references::existing_links(view, &path)
+        .into_iter()
+        .chain(imports)
+        .collect();
     links.sort_by_key(|(span, _)| span.start);
     links.dedup_by_key(|(span, _)| span.start);
     let positions = subject.positions(&source);

@@ -83,8 +83,8 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         path: entry.document.path.to_string(),
         uri: project.uri(&entry.document.path),
         line: entry.document.line(entry.at),
-        when: summary::when(entry.activation),
-        detail: reasons::included(entry) + render::personal::mark(&entry.document),
+        when: summary::activation_label(entry.activation),
+        detail: reasons::inclusion_reason(entry) + render::personal::label_suffix(&entry.document),
         tools: summary::tool_ids(tools),
     };
     let problem = |exclusion: &Exclusion, kind: &'static str| Problem {
@@ -102,7 +102,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         .map(|(_, first_exclusion)| problem(first_exclusion, "invalid"));
     let failed_document_problems = failed_documents
         .iter()
-        .map(|exclusion| problem(exclusion, summary::trouble_name(exclusion)));
+        .map(|exclusion| problem(exclusion, summary::rejection_label(exclusion)));
     // The team's documents that do not load because of the user's personal files or settings.
     let personal_problems = answer
         .effects
@@ -124,7 +124,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
         is_personal: subject.filters().is_personal,
         ..Filters::default()
     };
-    let tools_in_use = detect::shown(&project.view, target.folder(), &filters_without_agent);
+    let tools_in_use = detect::tools_to_report(&project.view, target.folder(), &filters_without_agent);
     let agent = |loader: &&dyn Loader| {
         let is_in_use = tools_in_use.iter().any(|other| other.tool() == loader.tool());
         SummaryAgent {
@@ -137,7 +137,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
     let documents: Vec<SummaryDocument> = answer.rows().iter().map(document).collect();
     Summary {
         root: project.uri(""),
-        path: target.shown().to_owned(),
+        path: target.display_path().to_owned(),
         is_document,
         status: summary::status(&answer, &failed_documents),
         documents,
@@ -165,7 +165,7 @@ fn unread_ranges(subject: &Subject) -> Vec<Cut> {
             range,
         }
     };
-    let selected_tools = detect::shown(view, subject.target.folder(), &subject.filters());
+    let selected_tools = detect::tools_to_report(view, subject.target.folder(), &subject.filters());
     agent_text::cuts(view, file, &selected_tools)
         .into_iter()
         .map(to_unread_range)

@@ -56,7 +56,7 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
         diagnostic_range.start.line <= range.end.line && range.start.line <= diagnostic_range.end.line
     };
     // Checking the file's folder and its ancestors finds every problem that has a fix, so the walk is not needed.
-    let all_diagnostics = check::diagnostics(view, &Inventory::along(view, [path::parent(&path)]));
+    let all_diagnostics = check::diagnostics(view, &Inventory::of_folders_and_ancestors(view, [path::parent(&path)]));
     let in_range = all_diagnostics.iter().filter(|diagnostic| {
         view.real_path(&diagnostic.path) == source.real && overlaps_requested_lines(positions.range(&diagnostic.span))
     });

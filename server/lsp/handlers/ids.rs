@@ -41,7 +41,7 @@ pub fn occurrences(
 pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Page> {
     let id = symbols::at(subject.view(), path, offset)?;
     // A document can only use ids declared for its own folder or an ancestor, so the walk is not needed.
-    let inventory = Inventory::along(subject.view(), [path::parent(path)]);
+    let inventory = Inventory::of_folders_and_ancestors(subject.view(), [path::parent(path)]);
     // Only a declaration has details in `about`.
     let (document, declaration, details) = symbols::occurrences(&inventory, &id)
         .find_map(|(document, symbol)| Some((document, symbol, symbol.about.as_ref()?)))?;
@@ -50,6 +50,6 @@ pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Page>
         title.extend([Cell::Text("in".into()), Cell::link(document, declaration.span.start)]);
     }
     let mut page = vec![Block::Paragraph(title)];
-    page.extend(governed::about(details));
+    page.extend(governed::id_page(details));
     Some(page)
 }

@@ -23,15 +23,15 @@ pub fn outline(subject: &mut Subject) -> Outline {
     let catalogs = subject.catalogs(&answer);
     let agent = |(chain, catalog)| outline_agent(subject.project, &answer, chain, catalog);
     Outline {
-        path: answer.target.shown().to_owned(),
+        path: answer.target.display_path().to_owned(),
         agents: answer.chains.iter().zip(catalogs.iter()).map(agent).collect(),
     }
 }
 
 /// Builds one agent's part of the outline. `answer` holds the chains of all tools, including `chain`.
 fn outline_agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
-    // `given` yields the chain's documents, followed by those that our hook delivers to the agent.
-    let indexed_entries = answer.given(chain).enumerate();
+    // `received_entries` yields the chain's documents, followed by those that our hook delivers to the agent.
+    let indexed_entries = answer.received_entries(chain).enumerate();
     let documents = indexed_entries
         .map(|(position, entry)| outline_document(project, entry, summary::load_time_label(chain, position, entry)));
     // Whether the user's personal files or settings are what keeps the document out.
@@ -45,7 +45,7 @@ fn outline_agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Ca
     let mut excluded: Vec<&Exclusion> = chain.excluded.iter().collect();
     // Documents with problems come first, and those whose patterns merely do not match come last.
     excluded.sort_by_key(|exclusion| (!is_fault(exclusion), matches!(exclusion.reason, LeftOut::NoMatch(_))));
-    let bytes = answer.given(chain).map(Entry::bytes).sum();
+    let bytes = answer.received_entries(chain).map(Entry::bytes).sum();
     OutlineAgent {
         id: chain.tool.id,
         name: chain.tool.name,
@@ -69,13 +69,13 @@ fn outline_catalog(project: &Project, catalog: &Catalog) -> OutlineCatalog {
         let (document, exclusion) = (&item.document, item.exclusion());
         let listing_detail = format!(
             "{}, {}{}",
-            summary::when(item.activation),
+            summary::activation_label(item.activation),
             size(item.bytes),
-            personal::mark(document)
+            personal::label_suffix(document)
         );
         CatalogItem {
             name: item.name.clone(),
-            kind: document.kind.skill_name(),
+            kind: document.kind.catalog_kind_name(),
             path: document.path.to_string(),
             uri: project.uri(&document.path),
             line: document.line(exclusion.as_ref().map_or(0, Exclusion::at)),
@@ -97,7 +97,7 @@ fn outline_catalog(project: &Project, catalog: &Catalog) -> OutlineCatalog {
     let listed_summary = match catalog.listed().next() {
         Some(_) => format!(
             "{} · {}",
-            render::catalog::counts(catalog.listed()),
+            render::catalog::describe_counts(catalog.listed()),
             size(catalog.listed().map(|item| item.bytes).sum())
         ),
         None => "none listed".into(),
@@ -130,10 +130,10 @@ fn outline_document(project: &Project, entry: &Entry, when: String) -> OutlineDo
         line: document.line(entry.at),
         title: hover_summary::title(entry),
         when,
-        detail: reasons::included(entry) + personal::mark(document),
+        detail: reasons::inclusion_reason(entry) + personal::label_suffix(document),
         is_personal: document.path.is_personal(),
         bytes: entry.bytes(),
-        size: explanation::size_of(entry),
+        size: explanation::describe_entry_size(entry),
         is_cut: entry.loaded_bytes.is_some(),
         headings: headings.collect(),
     }
@@ -141,7 +141,7 @@ fn outline_document(project: &Project, entry: &Entry, when: String) -> OutlineDo
 
 /// Whether a document is left out because of a problem, and not by design.
 fn is_fault(exclusion: &Exclusion) -> bool {
-    exclusion.reason.is_trouble() || exclusion.is_mistaken()
+    exclusion.reason.is_refused_or_uncertain() || exclusion.is_mistaken()
 }
 
 /// Converts a left-out document for the outline. `is_fault` says whether the cause is a problem.
@@ -167,7 +167,7 @@ fn left_out_document(project: &Project, exclusion: &Exclusion, is_fault: bool) -
 /// else simply the first selected one.
 pub fn text(subject: &mut Subject) -> Option<AgentText> {
     let answer = subject.answer();
-    let has_text = |chain: &&Chain| answer.given(chain).next().is_some();
+    let has_text = |chain: &&Chain| answer.received_entries(chain).next().is_some();
     let chain = answer.chains.iter().find(has_text).or(answer.chains.first())?;
     let part = |agent_text::Piece { entry, span }| {
         let document = &entry.document;
@@ -177,7 +177,7 @@ pub fn text(subject: &mut Subject) -> Option<AgentText> {
             path: document.path.to_string(),
             uri: subject.project.uri(&document.path),
             line: document.line(span.end - text.len()),
-            detail: reasons::included(entry) + personal::mark(document),
+            detail: reasons::inclusion_reason(entry) + personal::label_suffix(document),
             text: document
                 .source
                 .as_ref()
@@ -186,12 +186,12 @@ pub fn text(subject: &mut Subject) -> Option<AgentText> {
         }
     };
     Some(AgentText {
-        path: answer.target.shown().to_owned(),
+        path: answer.target.display_path().to_owned(),
         agent: AgentName {
             id: chain.tool.id,
             name: chain.tool.name,
         },
-        size: size(answer.given(chain).map(Entry::bytes).sum()),
+        size: size(answer.received_entries(chain).map(Entry::bytes).sum()),
         parts: agent_text::pieces(subject.view(), &answer, chain)
             .into_iter()
             .map(part)

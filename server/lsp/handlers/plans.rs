@@ -93,7 +93,7 @@ pub fn source_lenses(subject: &Subject) -> Vec<CodeLens> {
 }
 
 /// Whether a diagnostic may have been caused by a moved file.
-pub fn may_follow_a_move(diagnostic: &Diagnostic) -> bool {
+pub fn may_be_caused_by_move(diagnostic: &Diagnostic) -> bool {
     let codes = [Code::DeadGlob, Code::BrokenLink, Code::BrokenImport, Code::StalePath];
     diagnostic.source.as_deref() == Some("whichrules")
         && codes

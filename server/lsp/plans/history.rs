@@ -43,7 +43,7 @@ pub struct Reversal {
     number: usize,
     pub is_redo: bool,
     /// The writes to perform, which are already reversed for an undo.
-    pub entry: PlanWrites,
+    pub plan_writes: PlanWrites,
 }
 
 /// The most recent plans that the server wrote.
@@ -153,12 +153,12 @@ impl History {
     }
 
     /// Notes that a reversal was written.
-    pub fn mark(&mut self, reversal: &Reversal) {
+    pub fn record_reversal(&mut self, reversal: &Reversal) {
         for plan in self.plans.iter_mut().filter(|plan| plan.number == reversal.number) {
             plan.is_applied = reversal.is_redo;
         }
         self.first_missing_plan
-            .retain(|file, _| reversal.entry.write_for_file(file).is_none());
+            .retain(|file, _| reversal.plan_writes.write_for_file(file).is_none());
     }
 
     /// Checks whether an open file's new text equals its text before or after a recorded plan, as it does after the
@@ -215,7 +215,10 @@ impl History {
         let to_redo = plans_for_file.filter(|(plan, _)| !plan.is_applied && plan.number < first_missing);
         let reversal = |(plan, saved_write): (&RecordedPlan, &FileWrite)| {
             let mut reversal = plan.reversal();
-            reversal.entry.writes.retain(|write| write.file != saved_write.file);
+            reversal
+                .plan_writes
+                .writes
+                .retain(|write| write.file != saved_write.file);
             reversal
         };
         to_undo
@@ -272,7 +275,7 @@ impl RecordedPlan {
         Reversal {
             number: self.number,
             is_redo: !self.is_applied,
-            entry,
+            plan_writes: entry,
         }
     }
 }

@@ -41,7 +41,7 @@ pub struct Proposal {
     /// The request, with any heading in a form that cannot refer to another section after the document is edited.
     pub request: Request,
     /// The file writes that carry out the plan.
-    pub entry: PlanWrites,
+    pub plan_writes: PlanWrites,
     /// The plan as an edit, if the client applies plans itself.
     pub edit: Option<WorkspaceEdit>,
     /// The side effects on what the tools load that the user must accept first, as sentences.
@@ -67,7 +67,7 @@ struct Editor {
 
 impl Planner {
     /// Returns a planner for a file, or `None` unless the file is in a project that may be walked.
-    pub fn at(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
+    pub fn for_file(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
         let subject = workspace.subject(uri)?;
         let (task, file, client_support) = (
             BackgroundTask::of(subject.project)?,
@@ -76,7 +76,11 @@ impl Planner {
         );
         let mut open = BTreeMap::new();
         for file in workspace.open.values() {
-            let Some(location) = file.place.as_ref().filter(|location| location.root == task.root.path) else {
+            let Some(location) = file
+                .location
+                .as_ref()
+                .filter(|location| location.root == task.root.path)
+            else {
                 continue;
             };
             // If a file is open under two names, prefer the one with unsaved edits.
@@ -113,7 +117,7 @@ impl Planner {
             };
             let (_, project_moves) = by_root
                 .entry(root)
-                .or_insert_with(|| (Self::at(workspace, old_uri), Vec::new()));
+                .or_insert_with(|| (Self::for_file(workspace, old_uri), Vec::new()));
             project_moves.push((old, new));
         }
         by_root
@@ -127,7 +131,7 @@ impl Planner {
     }
 
     /// Returns an error message if any file in `writes` has unsaved edits.
-    pub fn unsaved_among(&self, writes: &[FileWrite]) -> Option<String> {
+    pub fn unsaved_edits_error(&self, writes: &[FileWrite]) -> Option<String> {
         writes
             .iter()
             .find_map(|write| self.editor.check_saved(&write.file, write.before.as_deref()).err())
@@ -223,7 +227,7 @@ impl Planner {
 }
 
 fn is_writable(task: &BackgroundTask, file: &RealPath) -> bool {
-    writer::protection(&task.root.path, file).is_none()
+    writer::write_protection_error(&task.root.path, file).is_none()
 }
 
 impl Editor {
@@ -241,7 +245,7 @@ impl Editor {
 
     /// Converts a plan's changes to a workspace edit for the client.
     fn edit(&self, task: &BackgroundTask, changes: &[FileChange]) -> Option<WorkspaceEdit> {
-        workspace_edit::of(changes, self.client_support, &self.open, &|file| task.uri(file))
+        workspace_edit::from_changes(changes, self.client_support, &self.open, &|file| task.uri(file))
     }
 
     /// Builds a proposal with no costs or result text. Fails if a changed file has unsaved edits or may not be written.
@@ -255,7 +259,7 @@ impl Editor {
     ) -> Result<Proposal, String> {
         for change in changes {
             self.check_saved(&change.file, change.before.as_deref())?;
-            if let Some(protection) = writer::protection(&task.root.path, &change.file) {
+            if let Some(protection) = writer::write_protection_error(&task.root.path, &change.file) {
                 return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
             }
         }
@@ -263,7 +267,7 @@ impl Editor {
             && (self.client_support.deletes_files || changes.iter().all(|change| !change.removes));
         Ok(Proposal {
             request,
-            entry: PlanWrites {
+            plan_writes: PlanWrites {
                 root: task.root.path.clone(),
                 name,
                 writes: changes.iter().map(FileWrite::of).collect(),
@@ -284,7 +288,7 @@ impl Editor {
     ) -> Result<Proposal, String> {
         let source = view.text(&self.file);
         self.check_saved(
-            &view.real_place(&self.file),
+            &view.real_path_even_if_missing(&self.file),
             source.as_ref().map(|source| &*source.text),
         )?;
         let source = source.ok_or_else(|| format!("{} is no text file in UTF-8.", code(&self.file)))?;
@@ -297,7 +301,7 @@ impl Editor {
         let plan = split::split(view, &source, subtree, shapes)
             .map_err(|refusal| format!("{}.", capitalized(&reports::split::refusal(&refusal, &source.real))))?;
         // A regression is an unintended change to what a tool loads. By its weight, it blocks the plan (`Fatal`), needs
-        // the user's consent (`Cost`), or is only reported (`Notice`).
+        // the user's consent (`NeedsForce`), or is only reported (`Notice`).
         let sentences = |weight| reports::split::regressions(&plan, weight);
         if plan.weight() == Weight::Fatal {
             return Err(sentences(Weight::Fatal).join(" "));
@@ -307,7 +311,7 @@ impl Editor {
             globs: globs.to_vec(),
         };
         Ok(Proposal {
-            costs: sentences(Weight::Cost),
+            costs: sentences(Weight::NeedsForce),
             result: [reports::split::result(&plan), sentences(Weight::Notice)]
                 .concat()
                 .join(" "),
@@ -339,7 +343,7 @@ impl Editor {
             .any(|open| open.buffer.is_edited)
             .then(|| "Unsaved edits were not copied.".to_owned());
         Ok(Proposal {
-            costs: sentences(Weight::Cost),
+            costs: sentences(Weight::NeedsForce),
             result: verdicts.chain(unsaved_note).collect::<Vec<_>>().join(" "),
             ..self.proposal(task, "sync", Request::Sync, &plan.changes)?
         })
@@ -350,7 +354,7 @@ impl Editor {
         let renames =
             changes::renames(&task.root.path, &Start::LastCommit).map_err(|cause| capitalized(&format!("{cause}.")))?;
         let update_plan = rename::follow(&Moves::since_commit(view, renames), &|file| is_writable(task, file));
-        let real_file = view.real_place(&self.file);
+        let real_file = view.real_path_even_if_missing(&self.file);
         if update_plan.changes.iter().all(|change| change.file != real_file) {
             return Err(format!("No file that {} names has moved.", code(&self.file)));
         }

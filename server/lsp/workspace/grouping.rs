@@ -18,14 +18,14 @@ impl Workspace {
     /// wrote.
     pub(super) fn locate(&mut self, client_path: &Path) -> Option<ProjectFile> {
         let canonical = root::canonical(client_path);
-        if self.pages.holds(&canonical) {
+        if self.pages.contains(&canonical) {
             return None;
         }
         let root = self.project_for(client_path, &canonical);
         let path = NamedPath::new(&root::relative(&root, &canonical)?);
         // Resolve links on the disk. For an open file the view sees the editor's buffer, and so would miss that the
         // file was replaced by a symbolic link.
-        let real = root::existing(&canonical).and_then(|real| root::relative(&root, &real));
+        let real = root::real_path_if_exists(&canonical).and_then(|real| root::relative(&root, &real));
         Some(ProjectFile {
             root,
             real: real.map_or_else(|| path.unresolved(), |real| RealPath::resolved(&real)),
@@ -92,13 +92,13 @@ impl Workspace {
                 continue;
             };
             let (previous_location, buffer) = (
-                std::mem::replace(&mut file.place, location.clone()),
+                std::mem::replace(&mut file.location, location.clone()),
                 file.buffer.clone(),
             );
             let has_moved = previous_location != location;
             if has_moved {
                 self.release(previous_location);
-                self.say(Outgoing::Changed);
+                self.send_to_client(Outgoing::Changed);
             }
             let Some((location, project)) = location
                 .as_ref()
@@ -121,7 +121,7 @@ impl Workspace {
         let missing = roots::missing(&self.folders, &self.settings).filter(|_| self.has_folders);
         let missing: BTreeSet<String> = missing.map(String::from).collect();
         for root_setting in missing.difference(&self.missing_roots) {
-            self.say(Outgoing::Warning(format!(
+            self.send_to_client(Outgoing::Warning(format!(
                 "The setting `whichrules.root` is ignored: {} is no folder. Correct it, or clear it.",
                 code(root_setting)
             )));
@@ -131,7 +131,7 @@ impl Workspace {
 
     /// Closes the projects that no workspace folder or open file belongs to.
     pub(super) fn drop_unneeded(&mut self) {
-        let locations = self.open.values().filter_map(|file| file.place.as_ref());
+        let locations = self.open.values().filter_map(|file| file.location.as_ref());
         let is_needed = |root: &PathBuf| {
             self.folder_roots.contains(root) || locations.clone().any(|location| location.root == *root)
         };

@@ -105,7 +105,7 @@ impl Workspace {
     }
 
     /// Sends a message to the client. Both workspaces find the same problems, so only the worker sends warnings.
-    pub fn say(&self, message: Outgoing) {
+    pub fn send_to_client(&self, message: Outgoing) {
         if self.duty == Duty::Requests && matches!(message, Outgoing::Warning(_)) {
             return;
         }
@@ -122,7 +122,7 @@ impl Workspace {
         }
         if std::mem::replace(&mut self.settings, settings) != self.settings {
             self.regroup();
-            self.say(Outgoing::Changed);
+            self.send_to_client(Outgoing::Changed);
         }
     }
 
@@ -134,7 +134,7 @@ impl Workspace {
             root => root.flatten().map(|root| root::canonical(&root)),
         };
         let outcome = self.agents.choose(root, agent);
-        self.say(outcome.map_or_else(Outgoing::Warning, |()| Outgoing::Changed));
+        self.send_to_client(outcome.map_or_else(Outgoing::Warning, |()| Outgoing::Changed));
     }
 
     pub fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
@@ -153,7 +153,7 @@ impl Workspace {
             is_edited: !Buffer::is_on_disk(&client_path, &text),
             text,
         };
-        let known_location = self.open.get(&client_path).map(|file| file.place.clone());
+        let known_location = self.open.get(&client_path).map(|file| file.location.clone());
         let is_newly_opened = known_location.is_none();
         let place = known_location.unwrap_or_else(|| self.locate(&client_path));
         if let Some((place, project)) = place
@@ -167,14 +167,14 @@ impl Workspace {
         }
         self.follow_personal_changes();
         // Publish the file's diagnostics again, even if they are unchanged.
-        self.publisher.expect(&uri);
+        self.publisher.force_publish(&uri);
         self.open.insert(
             client_path,
             OpenFile {
                 uri,
                 version,
                 buffer,
-                place,
+                location: place,
             },
         );
     }
@@ -185,15 +185,15 @@ impl Workspace {
             return;
         };
         if std::mem::take(&mut file.buffer.is_edited) {
-            let place = file.place.clone();
+            let place = file.location.clone();
             self.release(place);
         }
     }
 
     pub fn close(&mut self, uri: &Uri) {
         let closed = convert::file_path(uri).and_then(|client_path| self.open.remove(&client_path));
-        self.publisher.forget(uri);
-        self.release(closed.and_then(|file| file.place));
+        self.publisher.cancel_forced_publish(uri);
+        self.release(closed.and_then(|file| file.location));
         self.drop_unneeded();
     }
 
@@ -207,7 +207,7 @@ impl Workspace {
             return;
         };
         let is_same_file = |file: &&OpenFile| {
-            file.place
+            file.location
                 .as_ref()
                 .is_some_and(|other| (&other.real, &other.root) == (&place.real, &place.root))
         };
@@ -234,7 +234,7 @@ impl Workspace {
         let place = self
             .open
             .get(&client_path)
-            .map(|file| file.place.clone())
+            .map(|file| file.location.clone())
             .unwrap_or_else(|| self.locate(&client_path))?;
         let project = self.projects.get_mut(&place.root)?;
         let target = Target {
@@ -243,12 +243,12 @@ impl Workspace {
         };
         let folder_tools = self
             .settings
-            .at(&root::absolute(&place.root, &place.path))
+            .for_path(&root::absolute(&place.root, &place.path))
             .tools
             .as_ref();
         let known_ids = |tools: &Vec<String>| tools::ids().filter(|id| tools.iter().any(|tool| tool == id)).collect();
         Some(Subject {
-            agent: self.agents.at(&place.root, self.settings.agent.as_deref()),
+            agent: self.agents.agent_for(&place.root, self.settings.agent.as_deref()),
             tools: folder_tools.map(known_ids),
             project,
             target,

@@ -22,13 +22,13 @@ const ROOT_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 impl Workspace {
     /// Handles a notice from the watcher or from git.
-    pub fn notice(&mut self, notice: Notice) {
+    pub fn handle_notice(&mut self, notice: Notice) {
         match notice {
             Notice::Changed(paths) => self.schedule_refresh(paths, EVENT_BATCH_DELAY),
             Notice::Locked(paths) => self.schedule_refresh(paths, LOCKED_RETRY_DELAY),
             Notice::Overflow => self.rescan_due = Some(Instant::now() + EVENT_BATCH_DELAY),
             Notice::Unwatched(reason) if !std::mem::replace(&mut self.lacks_watches, true) => {
-                self.say(Outgoing::Warning(format!(
+                self.send_to_client(Outgoing::Warning(format!(
                     "whichrules cannot watch every folder, and looks for changes every few seconds instead ({reason})."
                 )));
                 self.schedule_rescan();
@@ -82,10 +82,10 @@ impl Workspace {
         // The worker may tell the client to refresh before the main thread has seen the change. The client would then
         // get stale answers, so the main thread tells it to refresh too.
         if self.duty == Duty::Requests && revision_sum(self) != revision_sum_before {
-            self.say(Outgoing::Changed);
+            self.send_to_client(Outgoing::Changed);
         }
         if revision_sum(self) != revision_sum_before
-            && roots::may_have_moved(&changed, &self.open, self.projects.keys())
+            && roots::may_change_roots(&changed, &self.open, self.projects.keys())
         {
             self.regroup();
             self.schedule_rescan();
@@ -94,7 +94,7 @@ impl Workspace {
         self.follow_personal_changes();
         // Git creates `HEAD.lock` during a commit, which changes the diff page without changing any project file.
         if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
-            self.say(Outgoing::Changed);
+            self.send_to_client(Outgoing::Changed);
         }
     }
 
@@ -148,7 +148,8 @@ impl Workspace {
         }
         for project in self.projects.values() {
             while !project.accesses.borrow().is_empty() {
-                self.watcher.catch_up(&project.root.path, &project.accesses);
+                self.watcher
+                    .watch_project_folders(&project.root.path, &project.accesses);
                 if should_cancel() {
                     return;
                 }
@@ -156,7 +157,7 @@ impl Workspace {
         }
         if !self.user_files.accesses.borrow().is_empty() {
             let roots: Vec<_> = self.projects.keys().collect();
-            return self.watcher.catch_up_outside(&self.user_files.accesses, &roots);
+            return self.watcher.watch_personal_folders(&self.user_files.accesses, &roots);
         }
         if let Some(project) = self
             .projects
@@ -168,7 +169,7 @@ impl Workspace {
                 .publisher
                 .update(project, &self.open, self.client_support, should_cancel);
             if self.publisher.is_current(project) {
-                self.say(Outgoing::Changed);
+                self.send_to_client(Outgoing::Changed);
             }
             // The walk may have found a different set of repositories inside a workspace folder. Each is its own
             // project.

@@ -100,7 +100,7 @@ struct HookJson {
 
 pub fn report(answer: &Answer, catalogs: &[Catalog]) -> AnswerJson {
     AnswerJson {
-        path: answer.target.shown().to_owned(),
+        path: answer.target.display_path().to_owned(),
         chains: answer
             .chains
             .iter()
@@ -120,7 +120,7 @@ fn chain_json(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson
         tool: chain.tool.id,
         valid: chain.valid,
         evidence: chain.tool.evidence.name(),
-        modelled_on: chain.tool.models,
+        modelled_on: chain.tool.modelled_version,
         documents: chain.documents.iter().map(entry_json).collect(),
         excluded: chain.excluded.iter().map(exclusion_json).collect(),
         catalog: items.map(catalog::item).collect(),
@@ -139,7 +139,7 @@ fn entry_json(entry: &Entry) -> EntryJson {
         path: document.path.to_string(),
         activation: entry.activation.name(),
         reason: entry.reason.kind().name(),
-        detail: reasons::included(entry),
+        detail: reasons::inclusion_reason(entry),
         bytes: document.bytes,
         line: document.line(entry.at),
         loaded_bytes: entry.loaded_bytes,
@@ -156,7 +156,7 @@ fn exclusion_json(excluded: &Exclusion) -> ExclusionJson {
     ExclusionJson {
         path: excluded.document.path.to_string(),
         reason: excluded.reason.name(),
-        detail: reasons::left_out(excluded),
+        detail: reasons::exclusion_reason(excluded),
         code: match &excluded.reason {
             LeftOut::Refused(refusal) => Some(refusal.code.name()),
             _ => None,

@@ -93,7 +93,7 @@ fn budget(budget: &Budget) -> BudgetJson {
         key: budget.key,
         bytes: budget.bytes,
         used: budget.used,
-        path: budget.target.shown().to_owned(),
+        path: budget.target.display_path().to_owned(),
     }
 }
 

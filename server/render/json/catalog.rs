@@ -33,14 +33,14 @@ pub struct ItemJson {
 pub fn item(item: &Item) -> ItemJson {
     let exclusion = item.exclusion();
     ItemJson {
-        kind: item.document.kind.skill_name(),
+        kind: item.document.kind.catalog_kind_name(),
         name: item.name.clone(),
         path: item.document.path.to_string(),
         listed: item.left_out.is_none(),
         activation: item.activation.name(),
         bytes: item.bytes,
         reason: exclusion.as_ref().map(|exclusion| exclusion.reason.name()),
-        detail: exclusion.as_ref().map(reasons::left_out),
+        detail: exclusion.as_ref().map(reasons::exclusion_reason),
         shortened: exclusion.is_none() && item.is_shortened,
         origin: origin(&item.document),
     }

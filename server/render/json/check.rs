@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::shared::tool_ids;
-use crate::render::diagnostics::Located;
+use crate::render::diagnostics::LocatedDiagnostic;
 
 /// The output of `check`.
 #[derive(Serialize)]
@@ -43,7 +43,7 @@ struct PositionJson {
 }
 
 /// Builds the output of `check`. `known` counts the findings that the base revision also has, if a base was given.
-pub fn report(diagnostics: &[Located], known: Option<usize>, unchecked: Vec<String>) -> CheckJson {
+pub fn report(diagnostics: &[LocatedDiagnostic], known: Option<usize>, unchecked: Vec<String>) -> CheckJson {
     CheckJson {
         diagnostics: diagnostics.iter().map(diagnostic).collect(),
         known,
@@ -51,7 +51,7 @@ pub fn report(diagnostics: &[Located], known: Option<usize>, unchecked: Vec<Stri
     }
 }
 
-fn diagnostic(located: &Located) -> DiagnosticJson {
+fn diagnostic(located: &LocatedDiagnostic) -> DiagnosticJson {
     let diagnostic = &located.diagnostic;
     let position = |(line, column): (usize, usize)| PositionJson { line, column };
     DiagnosticJson {

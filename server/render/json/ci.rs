@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::shared::pretty;
 use crate::model::{Code, Severity};
-use crate::render::diagnostics::Located;
+use crate::render::diagnostics::LocatedDiagnostic;
 use crate::render::terminal::escape;
 
 /// A whole SARIF file.
@@ -98,7 +98,7 @@ struct Region {
 }
 
 /// Renders diagnostics as a complete SARIF file.
-pub fn sarif(diagnostics: &[Located]) -> String {
+pub fn sarif(diagnostics: &[LocatedDiagnostic]) -> String {
     let driver = Driver {
         name: "whichrules",
         version: env!("CARGO_PKG_VERSION"),
@@ -135,12 +135,12 @@ fn rule(code: &Code) -> Rule {
     }
 }
 
-fn finding(located: &Located) -> Finding {
+fn finding(located: &LocatedDiagnostic) -> Finding {
     const PERCENT_ENCODED_CHARACTERS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let diagnostic = &located.diagnostic;
     let physical_location = PhysicalLocation {
         artifact_location: ArtifactLocation {
-            uri: utf8_percent_encode(&located.shown_path, PERCENT_ENCODED_CHARACTERS).to_string(),
+            uri: utf8_percent_encode(&located.display_path, PERCENT_ENCODED_CHARACTERS).to_string(),
         },
         region: Region {
             start_line: located.start.0,
@@ -164,13 +164,13 @@ fn finding(located: &Located) -> Finding {
 
 /// Renders a diagnostic as a GitHub workflow command, which creates an annotation.
 pub fn github(
-    Located {
+    LocatedDiagnostic {
         diagnostic,
-        shown_path,
+        display_path: shown_path,
         start,
         end,
         ..
-    }: &Located,
+    }: &LocatedDiagnostic,
 ) -> String {
     // `start` and `end` are each a line and a column.
     let escape_data =

@@ -52,7 +52,7 @@ fn folder(map_folder: &MapFolder) -> FolderJson {
 fn load(load: &Load) -> LoadJson {
     LoadJson {
         tool: load.tool.id,
-        path: load.target.shown().to_owned(),
+        path: load.target.display_path().to_owned(),
         documents: load.documents,
         always_bytes: load.always,
         on_touch_bytes: load.on_touch,

@@ -19,4 +19,4 @@ mod shared;
 pub mod show;
 pub mod workflow;
 
-pub use shared::versioned;
+pub use shared::to_versioned_json;

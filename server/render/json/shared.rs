@@ -13,7 +13,7 @@ struct Versioned<T> {
 }
 
 /// Returns a whole output: the format's version, followed by the fields of the struct `fields`.
-pub fn versioned(fields: impl Serialize) -> String {
+pub fn to_versioned_json(fields: impl Serialize) -> String {
     pretty(&Versioned { version: 1, fields })
 }
 

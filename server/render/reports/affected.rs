@@ -6,7 +6,7 @@ use crate::model::words::{code, series};
 use crate::render::page::{Block, Cell, Page};
 
 /// The message to show in place of an empty page.
-pub const NOTHING: &str = "This change touches no rule document.";
+pub const NO_DOCUMENTS_MESSAGE: &str = "This change touches no rule document.";
 /// The maximum number of changed files to name beside a document. The rest are counted.
 const MAX_NAMED_FILES: usize = 3;
 

@@ -89,7 +89,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
         (
             format!(
                 "{} ({})",
-                catalog::counts(load.catalog.listed()),
+                catalog::describe_counts(load.catalog.listed()),
                 size(load.catalog.launch_bytes())
             ),
             load.tool,
@@ -257,7 +257,7 @@ fn findings_concern(view: &View, kind: &'static str, diagnostics: &[Diagnostic],
         headline,
         file: first.path.to_string(),
         line: view
-            .look_at(&first.path, |text| lines::line_number(text, first.span.start))
+            .inspect_text(&first.path, |text| lines::line_number(text, first.span.start))
             .unwrap_or(1),
         detail: first.message.to_string(),
         command: "whichrules check".into(),

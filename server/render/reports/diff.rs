@@ -97,12 +97,12 @@ fn edit_blocks(diff: &Diff, change: &Change, medium: Medium) -> Page {
     // Without a cause, the last cell is an excerpt. Drop it, since the lines below the row show more.
     cells.pop_if(|_| change.cause.is_none());
     // Only the new lines get a link, because the old version is not on disk.
-    let files = [None, change.place.as_ref().map(|(file, _)| file.as_str())];
+    let files = [None, change.location.as_ref().map(|(file, _)| file.as_str())];
     let sides = [0, 1].map(|side| hunks::Side {
         name: &diff.names[side],
         file: files[side],
     });
-    let lines = hunks::paired(&change.hunks, sides, if medium == Medium::Editor { 40 } else { 6 });
+    let lines = hunks::render_line_pairs(&change.hunks, sides, if medium == Medium::Editor { 40 } else { 6 });
     let row = Block::List {
         numbered: false,
         rows: vec![cells],
@@ -122,13 +122,13 @@ fn size_change(before: u64, after: u64) -> String {
 
 /// Builds the row for a change. `other_documents` is the number of further documents that the row also stands for.
 fn change_row(change: &Change, other_documents: usize) -> Vec<Cell> {
-    let label = match sections(&change.sections).filter(|_| !change.is_whole) {
+    let label = match summarize_section_titles(&change.sections).filter(|_| !change.is_whole) {
         _ if other_documents > 0 => format!("{} and {other_documents} more documents", change.document),
         Some(sections) => format!("{} § {sections}", change.document),
         None => change.document.clone(),
     };
     vec![
-        match &change.place {
+        match &change.location {
             Some((file, line)) => Cell::file(file, *line).labelled(&label),
             None => Cell::Name(label),
         },
@@ -142,7 +142,7 @@ fn change_row(change: &Change, other_documents: usize) -> Vec<Cell> {
 }
 
 /// Summarizes section titles, as in `Testing` or `Testing and 3 more`. Returns `None` if no section has a title.
-pub fn sections(titles: &[Option<String>]) -> Option<String> {
+pub fn summarize_section_titles(titles: &[Option<String>]) -> Option<String> {
     let first = shortened(titles.iter().flatten().next()?, 32);
     Some(if titles.len() == 1 {
         first
@@ -191,7 +191,13 @@ fn cause_without_suffix(change: &Change) -> Option<String> {
 }
 
 /// Describes a move of files. `is_whole` says whether all of `from` moved, as opposed to only some files in it.
-fn describe_move(Move { from, to, is_whole }: &Move) -> String {
+fn describe_move(
+    Move {
+        from,
+        to,
+        leaves_nothing_behind: is_whole,
+    }: &Move,
+) -> String {
     let name = |location: &str| {
         if location.is_empty() {
             "the root".into()

@@ -55,11 +55,10 @@ pub fn page(drift: &Drift, length: Length) -> Page {
     };
     page.extend(verdict.map(Block::text));
     page.extend(scoping_limits);
-    // `idle_rules` counts the rules that no tool loads automatically.
-    if drift.idle_rules > 0 && drift.tools.len() > 1 {
+    if drift.unloaded_rule_count > 0 && drift.tools.len() > 1 {
         page.push(Block::faint(format!(
             "Not compared: {} that no agent loads by itself. `whichrules list` says why.",
-            count(drift.idle_rules, "rule")
+            count(drift.unloaded_rule_count, "rule")
         )));
     }
     page
@@ -129,7 +128,7 @@ fn drifted_copy_blocks(drift: &Drift, length: Length) -> Page {
             name: file,
             file: Some(file),
         });
-        page.extend(hunks::paired(
+        page.extend(hunks::render_line_pairs(
             &copies.hunks,
             sides,
             if length == Length::Short { 3 } else { 20 },
@@ -196,7 +195,7 @@ fn remedy<'a>(gap: &'a Gap, cause: &'a Cause, length: Length) -> Remedy<'a> {
 /// Returns the rule folder that contains a rule, such as `.cursor/rules`, or an empty string for any other document.
 fn rule_folder_of(Gap { document, kind, .. }: &Gap) -> &str {
     let is_rule_folder = |folder: &&str| path::name(path::parent(folder)).starts_with('.');
-    let folder = path::lineage(path::parent(document))
+    let folder = path::folders_from_root(path::parent(document))
         .find(is_rule_folder)
         .filter(|_| *kind == Kind::Rule);
     folder.map_or("", |folder| {
@@ -283,7 +282,7 @@ fn gap_row_cells(Row { gaps, cause }: &Row, file_count: usize) -> Vec<Cell> {
     let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
     titles.dedup();
     let is_only_sections = gaps.iter().all(|gap| !gap.is_whole);
-    let label = match diff::sections(&titles).filter(|_| is_only_sections) {
+    let label = match diff::summarize_section_titles(&titles).filter(|_| is_only_sections) {
         _ if document_count > 1 => format!("{} and {} more", first.document, document_count - 1),
         Some(sections) => format!("{} § {sections}", first.document),
         None => first.document.to_string(),

@@ -1,6 +1,6 @@
 //! Renders an explanation: for each tool, which documents are loaded or left out, and why.
 
-use super::summary::{group_by_value, tool_ids, total, when};
+use super::summary::{activation_label, describe_total_size, group_by_value, tool_ids};
 use crate::analysis::answer::{Answer, Hooked, Row};
 use crate::analysis::resolve::explain::Explanation;
 use crate::model::words::{code, count, series, size};
@@ -18,11 +18,14 @@ const MAX_LISTED_MISMATCHES: usize = 3;
 pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     let answer = &explanation.answer;
     let rows = answer.all_rows();
-    let mut page = vec![Block::Title(format!("Rules for {}", code(answer.target.shown())))];
+    let mut page = vec![Block::Title(format!(
+        "Rules for {}",
+        code(answer.target.display_path())
+    ))];
     page.push(Block::text(if rows.is_empty() {
         "No document governs it.".into()
     } else {
-        format!("{}.", total(answer))
+        format!("{}.", describe_total_size(answer))
     }));
     if !explanation.target_exists {
         page.push(Block::text("This path does not exist yet."));
@@ -69,14 +72,13 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
             }
         }));
     }
-    // `models` is the version or source of the tool that we follow, and `edits` says when an edit takes effect.
     let evidence_line = |chain: &Chain| {
         Block::faint(format!(
             "{}: {} {}. {}",
             chain.tool.id,
             evidence_phrase(chain.tool.evidence),
-            chain.tool.models,
-            chain.tool.edits
+            chain.tool.modelled_version,
+            chain.tool.when_edits_apply
         ))
     };
     page.extend(answer.chains.iter().map(evidence_line));
@@ -135,8 +137,10 @@ fn comparison_table(answer: &Answer, rows: &[Row]) -> Page {
         let exclusion = chain.excluded.iter().find(|exclusion| exclusion.document.real == *file);
         match (chain.documents.iter().find(is_same_file), exclusion) {
             (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
-            (Some(entry), _) => Cell::Text(when(entry.activation)),
-            (None, _) if answer.given(chain).any(|entry| is_same_file(&entry)) => Cell::Text("by hook".into()),
+            (Some(entry), _) => Cell::Text(activation_label(entry.activation)),
+            (None, _) if answer.received_entries(chain).any(|entry| is_same_file(&entry)) => {
+                Cell::Text("by hook".into())
+            }
             (None, Some(exclusion)) if exclusion.misreading().is_some() => Cell::Alert("misread".into()),
             (None, Some(exclusion)) => Cell::Alert(exclusion.reason.name().replace('-', " ")),
             (None, None) => Cell::Faint("–".into()),
@@ -151,7 +155,7 @@ fn comparison_table(answer: &Answer, rows: &[Row]) -> Page {
         .iter()
         .filter(|chain| chain.valid)
         .flat_map(|chain| &chain.excluded);
-    for exclusion in excluded.filter(|exclusion| exclusion.reason.is_trouble()) {
+    for exclusion in excluded.filter(|exclusion| exclusion.reason.is_refused_or_uncertain()) {
         if documents.iter().all(|(file, _)| **file != exclusion.document.real) {
             documents.push((&exclusion.document.real, Cell::exclusion(exclusion)));
         }
@@ -220,7 +224,7 @@ fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
         .into_iter()
         .partition(|exclusion| has_few_mismatches || is_near_miss(exclusion, target));
     // List first the documents that are left out because something is wrong with them.
-    other_exclusions.sort_by_key(|exclusion| !exclusion.reason.is_trouble());
+    other_exclusions.sort_by_key(|exclusion| !exclusion.reason.is_refused_or_uncertain());
     let rows: Vec<_> = other_exclusions
         .into_iter()
         .chain(listed_mismatches)
@@ -261,8 +265,8 @@ fn is_near_miss(exclusion: &Exclusion, target: &Target) -> bool {
         return true;
     };
     let is_near = |pattern: &Pattern| {
-        let fixed_prefix = path::join(exclusion.document.scope.folder(), &pattern.stem);
-        !pattern.stem.is_empty() && path::contains(&fixed_prefix, &target.path)
+        let fixed_prefix = path::join(exclusion.document.scope.folder(), &pattern.literal_folder);
+        !pattern.literal_folder.is_empty() && path::contains(&fixed_prefix, &target.path)
             || path::name(&pattern.text).eq_ignore_ascii_case(path::name(&target.path))
     };
     !exclusion.document.diagnostics.is_empty() || patterns.items.iter().any(is_near)
@@ -277,22 +281,22 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
     };
     let detail = Cell::Text(format!(
         "{}{symlink_note}{}",
-        reasons::included_in_prose(entry),
-        personal::mark(document)
+        reasons::inclusion_reason_in_prose(entry),
+        personal::label_suffix(document)
     ));
     vec![
         Cell::entry(entry),
-        Cell::Text(when(entry.activation)),
+        Cell::Text(activation_label(entry.activation)),
         detail,
         match entry.loaded_bytes {
-            Some(_) => Cell::Alert(size_of(entry)),
-            None => Cell::Faint(size_of(entry)),
+            Some(_) => Cell::Alert(describe_entry_size(entry)),
+            None => Cell::Faint(describe_entry_size(entry)),
         },
     ]
 }
 
 /// Formats an entry's size, including how much of it loads if the tool truncates it.
-pub fn size_of(entry: &Entry) -> String {
+pub fn describe_entry_size(entry: &Entry) -> String {
     match entry.loaded_bytes {
         Some(loaded) => format!("cut after {} of {}", size(loaded), size(entry.document.bytes)),
         None => size(entry.document.bytes),

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::summary::{group_by_value, tool_ids};
 use crate::analysis::report::governed::Tally;
 use crate::model::words::{code, count, grouped, names, shortened};
-use crate::model::{About, Key, Tool, Values};
+use crate::model::{Key, SymbolDetails, Tool, Values};
 use crate::render::page::{Block, Cell, Page};
 
 /// Lists `files`, which are the first of `total` files, and counts the rest.
@@ -48,7 +48,7 @@ pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
 pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
     let mut groups = group_by_value(readers.map(|tool| (tally.of(tool), tool)));
     if groups.len() < 2 {
-        return format!("governs {}", count(tally.any, "file"));
+        return format!("governs {}", count(tally.for_any_tool, "file"));
     }
     groups.sort_by_key(|(files, _)| Reverse(*files));
     let describe_group = |(position, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
@@ -80,10 +80,10 @@ pub fn pattern(text: &str, files: &[String], total: usize) -> Page {
 /// Renders the description of an id that a document declares.
 ///
 /// For a node in a workflow's graph of tasks, this says which nodes it waits for and which nodes wait for it.
-pub fn about(about: &About) -> Page {
+pub fn id_page(about: &SymbolDetails) -> Page {
     let (workflow, node) = match about {
-        About::Lines(lines) => return lines.iter().map(|line| Block::text(shortened(line, 600))).collect(),
-        About::Task { workflow, node } => (workflow, *node),
+        SymbolDetails::Lines(lines) => return lines.iter().map(|line| Block::text(shortened(line, 600))).collect(),
+        SymbolDetails::Task { workflow, node } => (workflow, *node),
     };
     let node_names = |nodes: Vec<usize>| {
         (!nodes.is_empty()).then(|| names(nodes.iter().map(|other| &workflow.names[*other]), "and"))

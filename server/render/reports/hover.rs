@@ -1,6 +1,6 @@
 //! Renders the hover on a file's first line: rule excerpts, most specific first, and links to the other documents.
 
-use super::summary::{invalid_notices, sizes, tool_ids, trouble_name};
+use super::summary::{describe_sizes_by_tool, invalid_notices, rejection_label, tool_ids};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::ide::hover_summary::{Featured, summarize};
 use crate::model::words::{capitalized, shortened};
@@ -69,14 +69,14 @@ pub fn chain(answer: &Answer, unintended_exclusions: &[&Exclusion], skills: &[&I
             [Cell::Faint(label.into())].into_iter().chain(links).collect(),
         ));
     }
-    page.extend(catalog::scoped_line(skills));
-    page.extend(sizes(answer).map(|sizes| Block::faint(format!("Agent rules: {sizes}"))));
+    page.extend(catalog::file_skills_line(skills));
+    page.extend(describe_sizes_by_tool(answer).map(|sizes| Block::faint(format!("Agent rules: {sizes}"))));
     (!page.is_empty()).then_some(page)
 }
 
 fn exclusion_warning(exclusion: &Exclusion) -> Block {
     Block::Paragraph(vec![
-        Cell::Alert(format!("⚠ {}:", capitalized(trouble_name(exclusion)))),
+        Cell::Alert(format!("⚠ {}:", capitalized(rejection_label(exclusion)))),
         Cell::exclusion(exclusion),
         Cell::Text(format!("· {}", exclusion_detail(exclusion))),
     ])

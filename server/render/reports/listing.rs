@@ -23,11 +23,11 @@ pub fn page(documents: &[Listed]) -> Page {
         let governs_nothing = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
         let needs_alert = governs_nothing
             || listed.document.is_refused_or_uncertain()
-            || listed.others.iter().any(|(_, reason)| reason.is_trouble());
+            || listed.others.iter().any(|(_, reason)| reason.is_refused_or_uncertain());
         let kind_prefix = listed
             .document
             .kind
-            .skill_name()
+            .catalog_kind_name()
             .map_or(String::new(), |kind_prefix| format!("{kind_prefix}: "));
         vec![
             Cell::link(&listed.document, 0),
@@ -37,7 +37,7 @@ pub fn page(documents: &[Listed]) -> Page {
                     &format!(
                         "{kind_prefix}{}{}",
                         reasons::listed_scope(listed),
-                        personal::mark(&listed.document)
+                        personal::label_suffix(&listed.document)
                     ),
                     48,
                 )

@@ -46,7 +46,7 @@ pub fn page(map_folders: &[MapFolder], show_all: bool) -> Page {
         .iter()
         .take(if show_all { usize::MAX } else { MAX_SHOWN_FOLDERS });
     let visible_folders = largest_folders
-        .flat_map(|map_folder| path::lineage(&map_folder.folder))
+        .flat_map(|map_folder| path::folders_from_root(&map_folder.folder))
         .collect();
     let mut drawing = TreeDrawing {
         children: BTreeMap::new(),
@@ -58,7 +58,7 @@ pub fn page(map_folders: &[MapFolder], show_all: bool) -> Page {
         rows: Vec::new(),
     };
     for map_folder in map_folders.iter().skip(1) {
-        let parent = path::lineage(path::parent(&map_folder.folder))
+        let parent = path::folders_from_root(path::parent(&map_folder.folder))
             .rfind(|folder| folders.contains(folder))
             .unwrap_or_default();
         drawing.children.entry(parent).or_default().push(map_folder);

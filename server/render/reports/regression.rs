@@ -1,5 +1,5 @@
 //! Describes a plan's regressions, which are its unintended effects. A regression's `Weight` is its severity: `Fatal`
-//! always blocks the plan, `Cost` blocks it unless `--force` is given, and `Notice` is only a warning.
+//! always blocks the plan, `NeedsForce` blocks it unless `--force` is given, and `Notice` is only a warning.
 
 use std::collections::BTreeMap;
 
@@ -92,7 +92,7 @@ fn tool_names(tools: &[&Tool]) -> String {
 
 /// Describes the regressions of one weight in a `sync` or `split` plan, each with its cause and remedy.
 ///
-/// Each `Weight::Cost` regression is listed, since `--force` accepts only those that the user was shown.
+/// Each `Weight::NeedsForce` regression is listed, since `--force` accepts only those that the user was shown.
 /// `skip_reasons` says, by tool id, why the plan writes no file for a tool.
 pub fn sentences(regressions: &[Regression], weight: Weight, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
     let matching_regressions = regressions.iter().filter(|regression| regression.weight == weight);
@@ -111,7 +111,7 @@ pub fn sentences(regressions: &[Regression], weight: Weight, skip_reasons: &BTre
             code(&first.document)
         )],
     });
-    if weight == Weight::Cost {
+    if weight == Weight::NeedsForce {
         descriptions
     } else {
         truncate_sentences(descriptions)
@@ -147,7 +147,7 @@ fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, 
 }
 
 fn text_change_sentences(change: &Change, weight: Weight, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
-    let text_name = match diff::sections(&change.sections).filter(|_| !change.is_whole) {
+    let text_name = match diff::summarize_section_titles(&change.sections).filter(|_| !change.is_whole) {
         Some(sections) => format!("“{sections}” of {}", code(&change.document)),
         None => code(&change.document),
     };
@@ -176,7 +176,7 @@ fn text_change_sentences(change: &Change, weight: Weight, skip_reasons: &BTreeMa
     let (skipped_tools, other_tools): (Vec<&Tool>, Vec<&Tool>) =
         change.tools.iter().partition(|tool| skip_reasons.contains_key(tool.id));
     let skipped_tool_sentence = |tool: &Tool| {
-        let why = why_unplaced(&skip_reasons[tool.id], tool);
+        let why = describe_skip_reason(&skip_reasons[tool.id], tool);
         format!(
             "{} would lose {text_name} for {files}: {why}.{}",
             subject(&[tool]),
@@ -213,7 +213,7 @@ pub fn hook_advice(tool: &Tool) -> String {
 }
 
 /// Returns a clause that says why a plan could not give some text to `tool`.
-pub fn why_unplaced(why: &Unplaced, tool: &Tool) -> String {
+pub fn describe_skip_reason(why: &Unplaced, tool: &Tool) -> String {
     match why {
         Unplaced::CannotScope => format!("{} cannot scope text to these files", tool.name),
         Unplaced::PlaceIsTaken(file) => {
@@ -240,9 +240,9 @@ pub fn why_unplaced(why: &Unplaced, tool: &Tool) -> String {
         }
         Unplaced::HasOwnCopy(copy) => format!("it has its own version in {}", code(copy)),
         Unplaced::Private => "it is private, so it is no source".into(),
-        Unplaced::CameFromIt => format!("it was generated from {}'s own rules, so it is no source", tool.name),
+        Unplaced::GeneratedFromTarget => format!("it was generated from {}'s own rules, so it is no source", tool.name),
         Unplaced::Stale => "it is a stale generated file: sync that first".into(),
-        Unplaced::NotForIt => "it is meant for another provider or audience".into(),
+        Unplaced::NotMeantForTool => "it is meant for another provider or audience".into(),
     }
 }
 

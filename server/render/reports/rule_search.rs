@@ -1,6 +1,6 @@
 //! Renders the output of `explain --rule`: for each matching document, one line per tool.
 
-use super::summary::when;
+use super::summary::activation_label;
 use crate::analysis::resolve::rule_search::{Found, LoadOutcome};
 use crate::model::words::{code, size};
 use crate::model::{LeftOut, Offer, StartFolder, Target, Tool};
@@ -12,7 +12,7 @@ pub fn page(search_results: &[Found], target: &Target, search_text: &str) -> Pag
     let mut page = vec![Block::Title(format!(
         "Rules with {} for {}",
         code(search_text),
-        code(target.shown())
+        code(target.display_path())
     ))];
     if search_results.is_empty() {
         page.push(Block::text(
@@ -21,12 +21,12 @@ pub fn page(search_results: &[Found], target: &Target, search_text: &str) -> Pag
     }
     for found in search_results {
         page.push(Block::Heading(found.document.path.to_string()));
-        page.push(match found.fates.is_empty() {
+        page.push(match found.outcomes.is_empty() {
             true => Block::text("No tool is in use at this path."),
             false => Block::List {
                 numbered: false,
                 rows: found
-                    .fates
+                    .outcomes
                     .iter()
                     .map(|(tool, outcome)| outcome_row(tool, outcome))
                     .collect(),
@@ -41,11 +41,14 @@ fn outcome_row(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
         LoadOutcome::Loads(entry) => {
             let verdict = match entry.loaded_bytes {
                 Some(loaded) => Cell::Alert(format!("cut after {}", size(loaded))),
-                None => Cell::Text(format!("loads {}", when(entry.activation))),
+                None => Cell::Text(format!("loads {}", activation_label(entry.activation))),
             };
-            (verdict, reasons::included_in_prose(entry))
+            (verdict, reasons::inclusion_reason_in_prose(entry))
         }
-        LoadOutcome::Hooked(entry) => (Cell::Text("comes by hook".into()), reasons::included_in_prose(entry)),
+        LoadOutcome::Hooked(entry) => (
+            Cell::Text("comes by hook".into()),
+            reasons::inclusion_reason_in_prose(entry),
+        ),
         LoadOutcome::LeftOut(exclusion, help) => {
             let remedy = help.as_deref().or_else(|| usual_remedy(&exclusion.reason));
             let remedy = remedy.map(|remedy| format!("; {remedy}")).unwrap_or_default();

@@ -3,13 +3,13 @@
 
 use super::regression;
 use super::summary::{group_by_value, tool_ids};
-use crate::analysis::compare::diff::Launch;
+use crate::analysis::compare::diff::StartupBytes;
 use crate::analysis::edit::split::{Refusal, Split};
 use crate::analysis::edit::verify::Weight;
 use crate::model::Tool;
 use crate::model::words::{code, count, grouped};
 
-/// Describes the plan's regressions of one severity. `Weight::Cost` is the severity that `--force` can accept.
+/// Describes the plan's regressions of one severity. `Weight::NeedsForce` is the severity that `--force` can accept.
 pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
     let describe_future_loss = |tool: &&Tool| {
         let advice = regression::hook_advice(tool);
@@ -20,9 +20,9 @@ pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
     };
     // These tools get the section from a generated copy now, but the next `sync` cannot give it the new scope.
     let future_losses = split
-        .left_at_next_sync
+        .tools_losing_at_next_sync
         .iter()
-        .filter(|_| weight == Weight::Cost)
+        .filter(|_| weight == Weight::NeedsForce)
         .map(describe_future_loss);
     future_losses
         .chain(regression::sentences(&split.regressions, weight, &split.unplaced))
@@ -31,7 +31,7 @@ pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
 
 /// Returns sentences that say which tools load the moved section, and how many bytes they save at startup.
 pub fn result(split: &Split) -> Vec<String> {
-    let saved_bytes_and_tool = |launch: &Launch| {
+    let saved_bytes_and_tool = |launch: &StartupBytes| {
         let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
         Some((grouped(saved), launch.tool))
     };
@@ -41,11 +41,11 @@ pub fn result(split: &Split) -> Vec<String> {
         .map(|(bytes, tools)| format!("{} {bytes} bytes", tool_ids(tools)))
         .collect();
     // The followers are the tools that still get the section for every file in its new scope.
-    let reach_sentence = (!split.followers.is_empty()).then(|| {
+    let reach_sentence = (!split.tools_keeping_section.is_empty()).then(|| {
         format!(
             "The section reaches the {} of its scope for {}.",
             count(split.files, "file"),
-            tool_ids(&split.followers)
+            tool_ids(&split.tools_keeping_section)
         )
     });
     let saved = (!saved.is_empty()).then(|| format!("Saved at the start: {}.", saved.join("; ")));

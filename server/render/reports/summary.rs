@@ -13,15 +13,15 @@ use crate::tools::{self, Loader};
 const BYTES_PER_TOKEN: u64 = 4;
 
 /// Returns the name of an activation in words, such as `on touch`.
-pub fn when(activation: Activation) -> String {
+pub fn activation_label(activation: Activation) -> String {
     activation.name().replace('-', " ")
 }
 
 /// Returns the label for a document that was meant to load but does not.
 ///
 /// The label is `refused` or `uncertain` if something is wrong with the document itself, and otherwise `not loaded`.
-pub fn trouble_name(exclusion: &Exclusion) -> &'static str {
-    if exclusion.reason.is_trouble() {
+pub fn rejection_label(exclusion: &Exclusion) -> &'static str {
+    if exclusion.reason.is_refused_or_uncertain() {
         exclusion.reason.name()
     } else {
         "not loaded"
@@ -34,7 +34,7 @@ fn rejection_counts(rejected_documents: &[&Exclusion]) -> Vec<String> {
         (
             rejected_documents
                 .iter()
-                .filter(|exclusion| trouble_name(exclusion) == label)
+                .filter(|exclusion| rejection_label(exclusion) == label)
                 .count(),
             label,
         )
@@ -54,18 +54,22 @@ pub fn tool_ids(tools: &[&Tool]) -> String {
 /// Summarizes an answer's size, as in `4 documents, 3.1 KiB (about 790 tokens)`.
 ///
 /// If the tools load different documents, each tool gets its own size, since no agent receives the combined total.
-pub fn total(answer: &Answer) -> String {
-    // `given` returns a chain's documents, followed by those that `whichrules hook` adds.
+pub fn describe_total_size(answer: &Answer) -> String {
+    // `received_entries` returns a chain's documents, followed by those that `whichrules hook` adds.
     let nonempty_chains = || {
         answer
             .chains
             .iter()
-            .filter(|chain| answer.given(chain).next().is_some())
+            .filter(|chain| answer.received_entries(chain).next().is_some())
     };
-    let sizes =
-        group_by_value(nonempty_chains().map(|chain| (answer.given(chain).map(Entry::bytes).sum::<u64>(), chain.tool)));
+    let sizes = group_by_value(nonempty_chains().map(|chain| {
+        (
+            answer.received_entries(chain).map(Entry::bytes).sum::<u64>(),
+            chain.tool,
+        )
+    }));
     let documents = answer.all_rows().len();
-    let all_load_every_document = nonempty_chains().all(|chain| answer.given(chain).count() == documents);
+    let all_load_every_document = nonempty_chains().all(|chain| answer.received_entries(chain).count() == documents);
     let documents = count(documents, "document");
     match &sizes[..] {
         [(bytes, _)] if all_load_every_document => format!("{documents}, {}", size_with_tokens(*bytes)),
@@ -79,14 +83,15 @@ pub fn total(answer: &Answer) -> String {
 }
 
 /// Formats each tool's size, as in `claude 3.1 KiB; codex, cursor 800 B`. Returns `None` if no agent loads anything.
-pub fn sizes(answer: &Answer) -> Option<String> {
+pub fn describe_sizes_by_tool(answer: &Answer) -> Option<String> {
     let nonempty_chains = answer
         .chains
         .iter()
-        .filter(|chain| answer.given(chain).next().is_some());
+        .filter(|chain| answer.received_entries(chain).next().is_some());
     let size_of = |chain: &Chain| {
         let is_cut = chain.documents.iter().any(|entry| entry.loaded_bytes.is_some());
-        size(answer.given(chain).map(Entry::bytes).sum()) + if is_cut { " (⚠ the rest is cut)" } else { "" }
+        size(answer.received_entries(chain).map(Entry::bytes).sum())
+            + if is_cut { " (⚠ the rest is cut)" } else { "" }
     };
     let size_phrases: Vec<_> = group_by_value(nonempty_chains.map(|chain| (size_of(chain), chain.tool)))
         .iter()
@@ -108,10 +113,10 @@ fn size_with_tokens(bytes: u64) -> String {
 fn tools_by_time_and_reason(answer: &Answer, row: &Row) -> Vec<((String, String), Vec<&'static Tool>)> {
     let time_and_reason = |chain: &Chain| {
         let (index, entry) = answer
-            .given(chain)
+            .received_entries(chain)
             .enumerate()
             .find(|(_, entry)| entry.document.real == row.entry.document.real)?;
-        let reason = reasons::included(entry) + personal::mark(&entry.document);
+        let reason = reasons::inclusion_reason(entry) + personal::label_suffix(&entry.document);
         Some(((load_time_label(chain, index, entry), reason), chain.tool))
     };
     group_by_value(answer.chains.iter().filter_map(time_and_reason))
@@ -122,7 +127,7 @@ fn tools_by_time_and_reason(answer: &Answer, row: &Row) -> Vec<((String, String)
 /// `index` is the entry's position in the chain's documents followed by the documents that `whichrules hook` adds.
 pub fn load_time_label(chain: &Chain, index: usize, entry: &Entry) -> String {
     if index < chain.documents.len() {
-        when(entry.activation)
+        activation_label(entry.activation)
     } else {
         "by hook".into()
     }
@@ -219,7 +224,7 @@ pub fn invalid_notice(tool: &Tool, first_problem: &Exclusion) -> Block {
         alert,
         Cell::Text("See".into()),
         Cell::exclusion(first_problem),
-        Cell::Text(format!("({}).", reasons::left_out(first_problem))),
+        Cell::Text(format!("({}).", reasons::exclusion_reason(first_problem))),
     ])
 }
 
@@ -244,8 +249,8 @@ pub fn resolution(answer: &Answer, typed_path: &str) -> Page {
         }
     }
     let mut closing = vec![Cell::Text(match lines.len() {
-        0 => format!("No document governs {}.", code(answer.target.shown())),
-        _ => format!("{}.", total(answer)),
+        0 => format!("No document governs {}.", code(answer.target.display_path())),
+        _ => format!("{}.", describe_total_size(answer)),
     })];
     let command = code(&format!("whichrules explain {}", words::argument(typed_path)));
     let rejection_phrases = rejection_counts(&answer.rejected_documents());

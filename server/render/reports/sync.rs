@@ -1,7 +1,7 @@
 //! Describes what blocks a `sync`, which copies the rules of a source tool to target tools, and how the tools still
 //! differ after it.
 
-use super::regression::why_unplaced;
+use super::regression::describe_skip_reason;
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::sync::{Conflict, FutureFile, Gap, Obstacle, Report, SyncPlan};
 use crate::analysis::resolve::absence::Absence;
@@ -26,9 +26,9 @@ fn truncated_list(mut rows: Vec<Vec<Cell>>) -> Page {
 pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
     let file = code(file);
     let cause = match conflict {
-        Conflict::NotOurs => "was not written by `sync`",
+        Conflict::NotGenerated => "was not written by `sync`",
         Conflict::Edited => "was edited since it was generated",
-        Conflict::SourceInDoubt => "holds the copy of a source that is faulty or not checked out",
+        Conflict::UnreadableSource => "holds the copy of a source that is faulty or not checked out",
         Conflict::Unreadable => return format!("{file} is in the way, and is no text file. Move it."),
         Conflict::NearCopy { source, .. } => {
             return format!(
@@ -45,7 +45,7 @@ pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
     };
     let remedy = match is_forced {
         true => "`--force` replaces it only once git holds its present text: commit it first",
-        false if *conflict == Conflict::SourceInDoubt => {
+        false if *conflict == Conflict::UnreadableSource => {
             "Fix or fetch that source, or give up its copy with `sync --force`"
         }
         false => "Move what you want to keep into the source, then run `sync --force`",
@@ -75,11 +75,10 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     page.extend(truncated_list(
         sync.private.iter().map(private_file_sentence).map(text_row).collect(),
     ));
-    // `idle_rules` counts the rules that the source tool does not load automatically.
-    if sync.idle_rules > 0 {
+    if sync.manual_rule_count > 0 {
         page.push(Block::faint(format!(
             "Not copied: {} that {} does not load by itself. `whichrules list` says why.",
-            count(sync.idle_rules, "rule"),
+            count(sync.manual_rule_count, "rule"),
             source.name
         )));
     }
@@ -120,7 +119,7 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
     let missed_text_row = |gap: &Gap| {
         // `unplaced` has the reason for each document that the plan could not copy to this tool.
         let why = match (report.unplaced.get(&gap.real), &gap.why) {
-            (Some(why), _) => why_unplaced(why, tool),
+            (Some(why), _) => describe_skip_reason(why, tool),
             (None, Absence::Unread) if !can_scope(tool) => "it reads a folder's rules only when it starts there".into(),
             (None, Absence::Unread) => "no copy of it reaches them".into(),
             (None, why) => absence::clause(why),
@@ -168,7 +167,7 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
     {
         page.push(Block::faint(format!(
             "{} was not tested itself: it is modelled on {}.",
-            untested_tool.name, untested_tool.models
+            untested_tool.name, untested_tool.modelled_version
         )));
     }
     // The tools may agree on every existing file, and yet differ on a file that is created later.
@@ -211,7 +210,7 @@ pub fn obstacle(obstacle: &Obstacle, source: &Tool) -> String {
             "{} resolves nothing, because of {} ({}): run `whichrules check`",
             source.name,
             code(&first_problem.document.path),
-            reasons::left_out(first_problem)
+            reasons::exclusion_reason(first_problem)
         ),
         Obstacle::LinkAsText(link) => format!(
             "{} lacks some of its rules here, because {} is a link that git checked out as text: {}",

@@ -53,7 +53,7 @@ pub fn split_commas(text: &str) -> Vec<Span> {
 }
 
 /// Removes the spaces around the alternatives in braces.
-pub fn tighten_braces(pattern: &str) -> String {
+pub fn trim_brace_alternatives(pattern: &str) -> String {
     let without_spaces = |piece: &str| match piece.strip_suffix('}').and_then(|unclosed| unclosed.split_once('{')) {
         Some((before, group)) => {
             let alternatives: Vec<&str> = group.split(',').map(str::trim).collect();

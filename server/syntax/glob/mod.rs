@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use super::{Span, path};
 
-pub use braces::{expand_braces, expand_choices, extglobs_as_braces, split_commas, tighten_braces};
+pub use braces::{expand_braces, expand_choices, extglobs_as_braces, split_commas, trim_brace_alternatives};
 pub use flat_braces::{expand_flat, split_flat};
 pub use index::{FolderMatcher, Match, PatternIndex};
 pub use matcher::Glob;
@@ -29,7 +29,7 @@ pub struct Pattern {
     /// The globs, one for each expansion of the braces. The list is empty if the pattern can never match.
     pub globs: Rc<[Glob]>,
     /// The pattern's leading literal folders, up to the segment with the first wildcard.
-    pub stem: String,
+    pub literal_folder: String,
 }
 
 /// What a pattern does to the paths that it matches.
@@ -51,7 +51,7 @@ impl Pattern {
             span,
             effect: Effect::Selects,
             globs: globs.into(),
-            stem,
+            literal_folder: stem,
         }
     }
 
@@ -125,7 +125,7 @@ impl Patterns {
         if !self.like_gitignore {
             return None;
         }
-        path::lineage(folder)
+        path::folders_from_root(folder)
             .skip(1)
             .find_map(|ancestor| self.find_as_gitignore(ancestor, /* is_folder */ true))
     }

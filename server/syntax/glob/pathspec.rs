@@ -8,16 +8,16 @@ const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
 impl Pattern {
     /// Parses a git pathspec. A pathspec that git rejects matches nothing.
     ///
-    /// The result's `stem` is a file or folder that contains every match.
+    /// The result's `literal_folder` is a file or folder that contains every match.
     pub fn pathspec(pathspec_text: &str, span: Span) -> Self {
         let mut pattern = Self {
-            stem: String::new(),
+            literal_folder: String::new(),
             ..Self::new(pathspec_text, span, Vec::new())
         };
         let Some((magic, rest)) = split_magic(pathspec_text) else {
             return pattern;
         };
-        let Some(normalized_path) = path::follow("", rest) else {
+        let Some(normalized_path) = path::resolve_lexically("", rest) else {
             return pattern;
         };
         let has_magic = |word| magic.contains(&word);
@@ -48,7 +48,7 @@ impl Pattern {
         if has_magic("exclude") {
             pattern.effect = Effect::SelectsTheRest;
         } else if !ignore_case {
-            pattern.stem = first_wildcard
+            pattern.literal_folder = first_wildcard
                 .map_or(&*normalized_path, |at| path::parent(&normalized_path[..at]))
                 .to_owned();
         }

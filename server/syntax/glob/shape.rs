@@ -146,7 +146,7 @@ impl Shape {
         };
         let mut samples = vec![sample(""), sample("some/other/")];
         samples.dedup();
-        samples.retain(|sample| path::follow("", sample).as_ref() == Some(sample) && !sample.is_empty());
+        samples.retain(|sample| path::resolve_lexically("", sample).as_ref() == Some(sample) && !sample.is_empty());
         samples
     }
 

@@ -11,7 +11,7 @@ use crate::syntax::path;
 /// These are the file's own folder, the parent of a hidden folder that contains the file (`app` for
 /// `app/.cursor/rules/a.mdc`), and the root.
 pub fn bases_of(file: &str) -> [String; 3] {
-    let dot_folder_parent = path::lineage(path::parent(file))
+    let dot_folder_parent = path::folders_from_root(path::parent(file))
         .find(|folder| path::name(folder).starts_with('.'))
         .map_or("", path::parent);
     [path::parent(file), dot_folder_parent, ""].map(String::from)
@@ -35,10 +35,10 @@ pub fn link_to(link: &str, new_path: &str) -> String {
 
 /// Resolves `reference` against each of the folders `bases`. A leading `/` means the root, and a result that would be
 /// outside the root is skipped.
-pub fn readings(bases: &[String], reference: &str) -> Vec<String> {
+pub fn resolve_against_bases(bases: &[String], reference: &str) -> Vec<String> {
     bases
         .iter()
-        .filter_map(|base| path::follow(if reference.starts_with('/') { "" } else { base }, reference))
+        .filter_map(|base| path::resolve_lexically(if reference.starts_with('/') { "" } else { base }, reference))
         .collect()
 }
 

@@ -19,7 +19,7 @@ pub struct Mention {
 ///
 /// Returns `None` if the line could also be meant as prose. Examples are the package name `@acme/ui`, and the item
 /// `- @package.json` in a list of files.
-pub fn line_without_words(text: &str, import: &Span) -> Option<Span> {
+pub fn import_only_line(text: &str, import: &Span) -> Option<Span> {
     let line = own_line(text, import)?;
     let Some(import_path) = text[import.clone()]
         .strip_prefix('@')

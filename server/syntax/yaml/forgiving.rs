@@ -5,7 +5,7 @@ use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, limits, lines, trim};
 
 /// The result of a forgiving parse.
-pub struct Reading {
+pub struct ForgivingParse {
     /// The top-level map, which has no fields unless the text starts as a map.
     pub root: Node,
     /// The rest of the line at which parsing stopped early, if it did.
@@ -13,7 +13,7 @@ pub struct Reading {
 }
 
 /// Parses `text[within]`. Fails only if one of our own limits is exceeded.
-pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
+pub fn parse(text: &str, within: Span) -> Result<ForgivingParse, SyntaxError> {
     if within.len() > limits::FRONT_MATTER_BYTES {
         let start = within.start..within.start;
         return Err(SyntaxError::over_limit(
@@ -35,7 +35,7 @@ pub fn parse(text: &str, within: Span) -> Result<Reading, SyntaxError> {
     };
     parser.skip_to_content();
     let stop = parser.peek().map(|_| trim(text, parser.at..parser.line_end()));
-    Ok(Reading { root, stop })
+    Ok(ForgivingParse { root, stop })
 }
 
 /// A recursive-descent parser. It is `Copy`, so that a copy can look ahead without consuming text.

@@ -23,7 +23,7 @@ use crate::model::{Filters, Target};
 use crate::syntax::path;
 use crate::tools;
 use generate::{Action, any_actions, any_markdown, any_project};
-use raw_lines::{Placed, Title, placed};
+use raw_lines::{LineWithHeadings, Title, lines_with_headings};
 
 /// Whether `text` has the stamp that `sync` writes.
 fn is_generated(text: &str) -> bool {
@@ -89,10 +89,16 @@ fn run_action(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<Stri
 }
 
 /// Returns the lines of `texts` that none of `others` has under the same headings.
-fn missing_lines<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<String, String>) -> Vec<Placed> {
-    let known: BTreeSet<Placed> = others.values().flat_map(|text| placed(text, Title::Counts)).collect();
+fn missing_lines<'a>(
+    texts: impl Iterator<Item = &'a String>,
+    others: &BTreeMap<String, String>,
+) -> Vec<LineWithHeadings> {
+    let known: BTreeSet<LineWithHeadings> = others
+        .values()
+        .flat_map(|text| lines_with_headings(text, Title::Counts))
+        .collect();
     texts
-        .flat_map(|text| placed(text, Title::Counts))
+        .flat_map(|text| lines_with_headings(text, Title::Counts))
         .filter(|line| !known.contains(line))
         .collect()
 }
@@ -101,9 +107,9 @@ fn missing_lines<'a>(texts: impl Iterator<Item = &'a String>, others: &BTreeMap<
 fn loaded_sections(sample: &Sample, file: &str) -> BTreeMap<&'static str, BTreeSet<(Vec<String>, String)>> {
     let answer = resolve(&sample.view(), &Target::file(file), &Filters::default());
     let sections_of = |text: &str| {
-        let mut lines = placed(text, Title::DoesNotCount);
+        let mut lines = lines_with_headings(text, Title::DoesNotCount);
         lines.retain(|placed| !placed.line.starts_with("<!--") && !placed.line.starts_with('['));
-        let words = |section: &[Placed]| {
+        let words = |section: &[LineWithHeadings]| {
             let words = section.iter().filter(|placed| !placed.line.starts_with("# "));
             let words = words.flat_map(|placed| placed.line.split_whitespace());
             (

@@ -2,7 +2,7 @@
 
 /// A line of text, and the headings above it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Placed {
+pub struct LineWithHeadings {
     pub headings: Vec<String>,
     pub line: String,
 }
@@ -27,7 +27,7 @@ pub enum Title {
 
 /// Returns the non-blank lines with their headings, in order. Front matter, import lines and the comments that `sync`
 /// writes are skipped.
-pub fn placed(text: &str, title: Title) -> Vec<Placed> {
+pub fn lines_with_headings(text: &str, title: Title) -> Vec<LineWithHeadings> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     let split_at_front_matter = text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
     let (mut placed_lines, mut readers) = (Vec::new(), vec![LineReader::default()]);
@@ -78,7 +78,7 @@ impl LineReader {
     }
 
     /// Returns the lines that were read, each with the headings above it.
-    fn finish(self, title: Title) -> Vec<Placed> {
+    fn finish(self, title: Title) -> Vec<LineWithHeadings> {
         let to_placed = |(mut enclosing_headings, line): (Vec<(usize, String)>, String)| {
             // A heading that repeats its parent adds no information.
             enclosing_headings.dedup_by(|inner, outer| inner.1 == outer.1);
@@ -89,7 +89,7 @@ impl LineReader {
                 .skip(usize::from(has_title))
                 .map(|(_, heading)| heading)
                 .collect();
-            Placed { headings, line }
+            LineWithHeadings { headings, line }
         };
         // An empty heading separates this document from the previous one.
         let start = (Vec::new(), "# ".to_owned());

@@ -104,7 +104,7 @@ pub fn imports(text: &str) {
     ];
     for mention in mentions.iter().flatten() {
         assert_inside(text, &mention.span);
-        line_without_words(text, &mention.span).inspect(|line| assert_inside(text, line));
+        import_only_line(text, &mention.span).inspect(|line| assert_inside(text, line));
     }
 }
 

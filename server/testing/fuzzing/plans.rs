@@ -76,7 +76,7 @@ fn fuzz_rename(input: &str) {
 /// Asserts that `changes` start from the current text and keep [`LAST_LINE`], and returns a view with them applied.
 fn check_and_apply(view: &Rc<View>, changes: &[FileChange]) -> Rc<View> {
     for change in changes {
-        assert_eq!(change.before, view.look_at(&change.file, str::to_owned));
+        assert_eq!(change.before, view.inspect_text(&change.file, str::to_owned));
     }
     let contains_last_line = |text: &String| text.contains(LAST_LINE.trim());
     let was_present = changes.iter().flat_map(|change| &change.before).any(contains_last_line);

@@ -77,7 +77,7 @@ pub fn patterns(input: &str) {
         &[tool],
         &[(file, &format!("---\n{front_matter_start}{pattern}\n---\nText.\n"))],
     );
-    render_hover(&view, &path::follow("", target).unwrap_or_default());
+    render_hover(&view, &path::resolve_lexically("", target).unwrap_or_default());
     check_findings(&view);
 }
 
@@ -137,7 +137,7 @@ fn render_hover(view: &View, file: &str) {
 fn check_findings(view: &View) {
     let findings = check::diagnostics(view, &Inventory::take(view, []));
     for finding in &findings {
-        view.look_at(&finding.path, |text| assert_inside(text, &finding.span));
+        view.inspect_text(&finding.path, |text| assert_inside(text, &finding.span));
     }
-    diagnostics::folded_text(&diagnostics::locate(view, &findings, ""));
+    diagnostics::render_grouped(&diagnostics::locate(view, &findings, ""));
 }

@@ -25,9 +25,9 @@ use crate::syntax::{front_matter, lines, path, yaml};
 static TOOL: Tool = Tool {
     id: "antigravity",
     name: "Antigravity",
-    models: "recorded runs of the harness in `google-antigravity` 0.1.22, and its manual; the editor may differ",
+    modelled_version: "recorded runs of the harness in `google-antigravity` 0.1.22, and its manual; the editor may differ",
     evidence: Evidence::Documentation,
-    edits: "When Antigravity reads an edit is not documented. Past 20,000 tokens of always-on rules, it gets only their paths.",
+    when_edits_apply: "When Antigravity reads an edit is not documented. Past 20,000 tokens of always-on rules, it gets only their paths.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -56,7 +56,7 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     },
 };
 const RULES: RuleFolder = RuleFolder {
-    deepest: Some((0, "no")),
+    max_depth: Some((0, "no")),
     ..RuleFolder::new(".agents/rules", ".md", &FRONT_MATTER)
 };
 
@@ -113,7 +113,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, trigger::write_front_matter)),
+        rules: Some(RuleForm::new(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SIZE_RULE))
@@ -166,7 +166,7 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
     let found = find_front_matter(text)
         .filter(|found| found.closing.is_some())
         .ok_or_else(|| FrontMatterError::new(0..0, "it has no header with a `trigger`", HELP))?;
-    rule.body = found.body;
+    rule.body_start = found.body;
     let root = trigger::parse(text, found.inner)?;
     let globs = root.get("globs").or(root.get("glob"));
     if let Some(list) = globs.filter(|node| !node.items().is_empty()) {
@@ -197,7 +197,7 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
         (other, _) if trigger::apply(rule, other) => {}
         (other, _) => {
             let flaw = FrontMatterError::new(trigger_node.span.clone(), "this is no trigger that it knows", HELP);
-            let fix = trigger::respelled(other)
+            let fix = trigger::intended_trigger(other)
                 .map(|meant| Fix::replace(format!("Write `{meant}`"), trigger_node.span.clone(), meant));
             return Err(flaw.with_fix(fix));
         }

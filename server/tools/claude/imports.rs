@@ -68,7 +68,7 @@ fn is_imported_nearby(view: &View, file: &str) -> bool {
         let mut targets = mentions
             .into_iter()
             .flatten()
-            .map(|mention| path::follow(path::parent(&importer), &mention.path));
+            .map(|mention| path::resolve_lexically(path::parent(&importer), &mention.path));
         targets.any(|target| target.as_deref() == Some(file))
     };
     let names = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];

@@ -26,9 +26,9 @@ use crate::syntax::node::Node;
 static TOOL: Tool = Tool {
     id: "claude",
     name: "Claude Code",
-    models: "Claude Code 2.1.358",
+    modelled_version: "Claude Code 2.1.358",
     evidence: Evidence::Run,
-    edits: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
+    when_edits_apply: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
     reads_beyond_project: true,
     removes_comments: true,
 };
@@ -102,9 +102,9 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: Some("CLAUDE.md"),
-        rules: Some(RuleForm::of(&RULES, paths_front_matter)),
+        rules: Some(RuleForm::new(&RULES, paths_front_matter)),
         imports: Some(ImportForm {
-            endings: &[".md", ".txt"],
+            suffixes: &[".md", ".txt"],
             copies_folder: None,
         }),
     }),

@@ -3,7 +3,7 @@
 
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
-use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, tighten_braces};
+use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, trim_brace_alternatives};
 use crate::syntax::line_shapes::{line_shapes, unquoted};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, yaml};
@@ -239,7 +239,7 @@ fn compile(written: Vec<WrittenPattern>) -> Option<Patterns> {
     let mut items = Vec::new();
     for WrittenPattern { text, span, .. } in written {
         let without_negation = text.strip_prefix('!').unwrap_or(&text);
-        let expanded = expand_braces(&tighten_braces(without_negation), remaining_expansions)
+        let expanded = expand_braces(&trim_brace_alternatives(without_negation), remaining_expansions)
             .unwrap_or_else(|| vec![without_negation.to_owned()]);
         remaining_expansions = remaining_expansions.saturating_sub(expanded.len());
         let lines: Vec<_> = expanded

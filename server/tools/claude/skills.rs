@@ -6,7 +6,7 @@ use crate::db::View;
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::Span;
 use crate::syntax::node::{Field, Node};
-use crate::tools::readers::settings::{Settings, Shown, SkillOverride};
+use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
     AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
@@ -16,7 +16,7 @@ use crate::tools::spec::user_files::Base;
 const MAX_SKILL_BYTES: u64 = 1_000_000;
 
 pub static SKILLS: SkillConfig = SkillConfig {
-    all: &[
+    directories: &[
         SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL).mistaken_for(&[".claude/skill"]),
@@ -43,7 +43,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         assumes: "on its default model, and with no skill used yet",
     }),
     switch: None,
-    judge: None,
+    apply_user_state: None,
     built_in_agents: &[
         ("general-purpose", AgentGets::All),
         ("Explore", AgentGets::OnTouchOnly),
@@ -139,15 +139,15 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skillOverrides";
     for field in root.get(KEY).into_iter().flat_map(Node::fields) {
         let shown = match field.node.as_text() {
-            Some("off" | "user-invocable-only") => Shown::Not,
-            Some("name-only") => Shown::ByName,
-            _ => Shown::Whole,
+            Some("off" | "user-invocable-only") => SkillVisibility::Hidden,
+            Some("name-only") => SkillVisibility::ByName,
+            _ => SkillVisibility::Whole,
         };
         settings.skill_overrides.push(SkillOverride {
             skill: field.key.clone(),
             any_case: false,
             key: KEY,
-            shown,
+            visibility: shown,
         });
     }
 }
@@ -162,7 +162,7 @@ fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, Fr
         document
             .warn(Code::InvalidFrontMatter, at..at + 3, message)
             .help("write another mark in its place");
-        (inner.end, document.body) = (at, at + 3);
+        (inner.end, document.body_start) = (at, at + 3);
     }
     let text = document.text();
     let root =
@@ -193,7 +193,7 @@ fn read_skill(_: &View, document: &mut Document) {
         value("description").or_else(|| Some(skill_metadata::first_line(document))),
         value("when_to_use"),
     ];
-    skill_metadata::of(document).description = parts.into_iter().flatten().collect::<Vec<_>>().join(" - ");
+    skill_metadata::metadata_mut(document).description = parts.into_iter().flatten().collect::<Vec<_>>().join(" - ");
     let Some((root, inner)) = &header else { return };
     let outcome = |key: &str| match key {
         HIDING_KEY => Some("tells the model of it all the same"),
@@ -222,7 +222,7 @@ fn read_skill(_: &View, document: &mut Document) {
 fn read_agent(_: &View, document: &mut Document) {
     let root = match read_front_matter(document) {
         Ok(Some((root, _))) => root,
-        Ok(None) => return skill_metadata::pass_over(document),
+        Ok(None) => return skill_metadata::leave_out_agent_without_front_matter(document),
         Err(flaw) => return flaw.refuse(document),
     };
     let text = |key| {
@@ -233,7 +233,7 @@ fn read_agent(_: &View, document: &mut Document) {
     };
     let (Some(name), Some(description)) = (text("name"), text("description")) else {
         let key = if text("name").is_none() { "name" } else { "description" };
-        return FrontMatterError::lacking(document.text(), &root, key).refuse(document);
+        return FrontMatterError::missing_key(document.text(), &root, key).refuse(document);
     };
     if let Some(node) = root.get("name").filter(|_| name.contains(':')) {
         return FrontMatterError::new(node.span.clone(), "its name holds a `:`", "write a hyphen in its place")
@@ -251,7 +251,7 @@ fn read_agent(_: &View, document: &mut Document) {
     };
     let omits_skills = lists_any_tool("tools", &["Skill", "*"]) == Some(false)
         || lists_any_tool("disallowedTools", &["Skill"]) == Some(true);
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     (metadata.name, metadata.description) = (name.into(), description.into());
     (metadata.omits_documents, metadata.omits_skills) = (skill_metadata::is_true(&root, "omitClaudeMd"), omits_skills);
 }

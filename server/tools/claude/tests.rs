@@ -180,6 +180,6 @@ fn exclusions_and_the_start_folder() {
         sample.problems(),
         ["warning unsupported-glob .claude/settings.json:1 \"CLAUDE.md\""]
     );
-    sample.filters.from = "a".into();
+    sample.filters.start_folder = "a".into();
     assert_eq!(sample.loads("a/x"), "CLAUDE.md a/CLAUDE.md");
 }

@@ -17,8 +17,8 @@ const TEXT_EXTENSIONS: &str = "\
 
 /// Reads a folder file such as `CLAUDE.md`, which Claude Code calls a memory file.
 pub fn read_memory(view: &View, document: &mut Document) {
-    document.body = front_matter::body_start(document.text());
-    front_matter_mistakes::check_plain_text(document, ".claude/rules/");
+    document.body_start = front_matter::body_start(document.text());
+    front_matter_mistakes::check_scope_in_folder_file(document, ".claude/rules/");
     read_body(view, document);
     imports::check_folder_file(view, document);
     imports::check_pointer(view, document);

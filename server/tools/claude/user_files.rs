@@ -115,9 +115,12 @@ fn is_set(user_dirs: &UserDirs, variable: &str) -> bool {
 fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     const DISABLE_NOTES_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
     let claude: ClaudeSettings = settings.of_tool();
-    let configured_folder = claude
-        .notes_folder
-        .and_then(|folder| Some((user_dirs.personal.written(&folder.path)?, folder.is_set_by_project)));
+    let configured_folder = claude.notes_folder.and_then(|folder| {
+        Some((
+            user_dirs.personal.disk_path_from_setting(&folder.path)?,
+            folder.is_set_by_project,
+        ))
+    });
     let file = |folder: &str| path::join(folder, "MEMORY.md");
     if let Some((folder, _)) = configured_folder
         .as_ref()
@@ -135,8 +138,8 @@ fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
         return Vec::new();
     };
     let mut notes = crate::tools::claude::READER.open(user_dirs.disk(), Kind::Notes, &file);
-    notes.body = front_matter::body_start(notes.text());
-    notes.cut_at = end_of_what_is_read(notes.text(), notes.body).map(|end| end as u64);
+    notes.body_start = front_matter::body_start(notes.text());
+    notes.cut_at = end_of_what_is_read(notes.text(), notes.body_start).map(|end| end as u64);
     if is_set(user_dirs, DISABLE_NOTES_VARIABLE) {
         notes.leave_out(LeftOut::Listed(DISABLE_NOTES_VARIABLE));
     } else if claude.are_notes_enabled == Some(false) {
@@ -159,7 +162,7 @@ fn default_notes_folder(user_dirs: &UserDirs) -> Option<String> {
     };
     let (name, projects): (String, _) = (
         units.iter().map(alphanumeric_or_dash).collect(),
-        user_dirs.place(Base::ToolFolder, "projects")?,
+        user_dirs.resolve(Base::ToolFolder, "projects")?,
     );
     let name = match name.get(..LONGEST_NAME).filter(|_| name.len() > LONGEST_NAME) {
         // Claude Code truncates a long name and appends a hash, so find the folder by its prefix.

@@ -25,9 +25,9 @@ use crate::syntax::{front_matter, path};
 static TOOL: Tool = Tool {
     id: "cline",
     name: "Cline",
-    models: "Cline CLI 3.0.76; its VS Code extension may differ",
+    modelled_version: "Cline CLI 3.0.76; its VS Code extension may differ",
     evidence: Evidence::Run,
-    edits: "An edit takes effect in the next task.",
+    when_edits_apply: "An edit takes effect in the next task.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -50,8 +50,8 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     read: |view, rule, _| read(view, rule),
 };
 const RULES: RuleFolder = RuleFolder {
-    other_endings: &[".md", ".markdown", ".txt"],
-    deepest: Some((0, "no")),
+    other_suffixes: &[".md", ".markdown", ".txt"],
+    max_depth: Some((0, "no")),
     also_named: &[".clinerules"],
     skips: &["workflows", "hooks", "skills"],
     ..RuleFolder::new(".clinerules", ".md", &FRONT_MATTER)
@@ -62,7 +62,7 @@ const NEWER_RULES: RuleFolder = RuleFolder {
 };
 const AGENTS_MD: Files = Files {
     level: Level::Start,
-    counts: AcceptedEntries::RegularFile,
+    accepted_entries: AcceptedEntries::RegularFile,
     read: Some(read),
     ..Files::named(&["AGENTS.md"])
 };
@@ -156,14 +156,14 @@ fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
     let Some(found) = front_matter::find(document.text()).filter(|found| found.closing.is_some()) else {
         return Ok(());
     };
-    document.body = found.body;
+    document.body_start = found.body;
     let root = skill_metadata::parse_strictly(document.text(), found.inner)?;
     let non_null_field = |key| root.field(key).filter(|field| field.node.value != Value::Null);
     if let Some(field) = non_null_field("name") {
         let name = field
             .node
             .as_text()
-            .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "name"))?
+            .ok_or_else(|| FrontMatterError::missing_key(document.text(), &root, "name"))?
             .trim();
         document.name = (!name.is_empty()).then(|| name.into());
     }

@@ -23,9 +23,9 @@ use crate::syntax::{limits, path};
 static TOOL: Tool = Tool {
     id: "codex",
     name: "Codex",
-    models: "Codex 0.177.3, in a trusted project",
+    modelled_version: "Codex 0.177.3, in a trusted project",
     evidence: Evidence::Run,
-    edits: "An edit takes effect in the next session.",
+    when_edits_apply: "An edit takes effect in the next session.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -42,7 +42,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[
         Source::Files(Files {
             selection: NameSelection::First,
-            counts: AcceptedEntries::RegularFile,
+            accepted_entries: AcceptedEntries::RegularFile,
             is_configurable: true,
             read: Some(check_imports),
             ..Files::named(NAMES)

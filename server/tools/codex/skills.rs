@@ -17,7 +17,7 @@ use crate::tools::spec::user_files::Base;
 const POLICY_FILE: &str = "agents/openai.yaml";
 
 pub static SKILLS: SkillConfig = SkillConfig {
-    all: &[
+    directories: &[
         SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL).mistaken_for(&[".agents/skill"]),
         SkillDir::new(SkillDirPlace::Upwards, ".codex/skills", &SKILL).mistaken_for(&[".codex/skill"]),
         SkillDir::new(SkillDirPlace::Personal(Base::Managed), "skills", &SKILL),
@@ -40,7 +40,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         assumes: "on a model with a window of 272,000 tokens",
     }),
     switch: None,
-    judge: None,
+    apply_user_state: None,
     built_in_agents: &[
         ("default", AgentGets::All),
         ("explorer", AgentGets::All),
@@ -157,13 +157,13 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
     let root = skill_metadata::parse_strictly(text, header.clone()).or_else(|flaw| {
         skill_metadata::parse_with_plain_values(text, header.clone(), needs_quotes)
             .map_err(|_| flaw)
-            .and_then(skill_metadata::without_repeats)
+            .and_then(skill_metadata::reject_duplicate_keys)
     })?;
     let description = skill_metadata::scalar(&root, "description")
-        .ok_or_else(|| FrontMatterError::lacking(text, &root, "description"))?;
+        .ok_or_else(|| FrontMatterError::missing_key(text, &root, "description"))?;
     let is_nested = |node: &&Node| matches!(node.value, Value::List(_) | Value::Map(_));
     if root.get("name").filter(is_nested).is_some() {
-        return Err(FrontMatterError::lacking(text, &root, "name"));
+        return Err(FrontMatterError::missing_key(text, &root, "name"));
     }
     if let Some(field) = root
         .field("metadata")
@@ -176,8 +176,10 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
         ));
     }
     let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let name = skill_metadata::scalar(&root, "name")
-        .map_or_else(|| skill_metadata::of(document).name.clone(), |name| on_one_line(&name));
+    let name = skill_metadata::scalar(&root, "name").map_or_else(
+        || skill_metadata::metadata_mut(document).name.clone(),
+        |name| on_one_line(&name),
+    );
     if name.chars().count() > LONGEST_NAME {
         let span = root.get("name").map_or(0..0, |node| node.span.clone());
         return Err(FrontMatterError::new(
@@ -187,14 +189,14 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
         ));
     }
     skill_metadata::check_comment(document, &root);
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     (metadata.name, metadata.description) = (name, on_one_line(&description));
     Ok(header)
 }
 
 /// Returns the name and description under which a sub-agent is declared in the `config.toml` beside its folder.
 fn declaration(view: &View, document: &Document) -> Option<(String, String)> {
-    let path_in_agents_folder = &document.metadata.as_ref()?.place;
+    let path_in_agents_folder = &document.metadata.as_ref()?.relative_path;
     let folder = document
         .path
         .strip_suffix(path_in_agents_folder.as_str())?
@@ -262,7 +264,7 @@ fn read_agent(view: &View, document: &mut Document) {
             "remove it".into(),
         );
     }
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     let (name, description) = declared.unwrap_or_default();
     metadata.name = text("name").map_or(name, String::from);
     metadata.description = text("description").map_or(description, String::from);

@@ -9,7 +9,7 @@ fn codex_shares_one_budget_and_marks_the_line_that_it_cuts() {
         .file("a/AGENTS.md", "one\ntwo\nthree é\n")
         .files("a/b/AGENTS.md");
     assert_eq!(sample.leaves_out("a/x"), ["a/AGENTS.md start-folder"]);
-    sample.filters.from = "a/b".into();
+    sample.filters.start_folder = "a/b".into();
     assert_eq!(
         (sample.chain("x").documents[1].text(), sample.leaves_out("x")),
         ("one\ntwo\n", vec!["a/b/AGENTS.md over-budget".into()])

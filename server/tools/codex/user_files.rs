@@ -5,7 +5,7 @@ use crate::db::Personal;
 use crate::model::Origin;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
-use crate::tools::readers::settings::{Settings, Shown, SkillOverride, Trust};
+use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility, Trust};
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 use crate::tools::spec::{AcceptedEntries, Files, NameSelection};
 
@@ -16,7 +16,7 @@ pub static FILES: UserFiles = UserFiles {
         Base::ToolFolder,
         Files {
             selection: NameSelection::FirstNotBlank,
-            counts: AcceptedEntries::RegularFile,
+            accepted_entries: AcceptedEntries::RegularFile,
             read: Some(check_imports),
             ..Files::named(NAMES)
         },
@@ -34,8 +34,8 @@ pub static FILES: UserFiles = UserFiles {
 };
 
 fn user_config_path(user_dirs: &UserDirs) -> crate::model::NamedPath {
-    user_dirs.shown(
-        &user_dirs.place(Base::ToolFolder, CONFIG).unwrap_or_default(),
+    user_dirs.display_path(
+        &user_dirs.resolve(Base::ToolFolder, CONFIG).unwrap_or_default(),
         Origin::User,
     )
 }
@@ -46,7 +46,7 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
         let names = markers
             .texts()
             .take(limits::CONFIGURED_NAMES)
-            .filter_map(|(name, _)| path::follow("", name));
+            .filter_map(|(name, _)| path::resolve_lexically("", name));
         settings.root_markers = Some(names.collect());
     }
     let trust_level_of = |folder: &String| {
@@ -77,7 +77,11 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             skill: skill.into(),
             any_case: false,
             key: SKILLS_KEY,
-            shown: if is_off { Shown::Not } else { Shown::Whole },
+            visibility: if is_off {
+                SkillVisibility::Hidden
+            } else {
+                SkillVisibility::Whole
+            },
         }));
     }
 }

@@ -24,9 +24,9 @@ use crate::syntax::{limits, path};
 static TOOL: Tool = Tool {
     id: "copilot",
     name: "Copilot",
-    models: "VS Code 1.148's Local loader: its header reader and matcher were run, the rest read",
+    modelled_version: "VS Code 1.148's Local loader: its header reader and matcher were run, the rest read",
     evidence: Evidence::Source,
-    edits: "An edit takes effect with the next request. A pattern counts when a matching file is attached to it.",
+    when_edits_apply: "An edit takes effect with the next request. A pattern counts when a matching file is attached to it.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -37,15 +37,15 @@ const USE_NESTED_AGENTS_MD_KEY: &str = "chat.useNestedAgentsMdFiles";
 
 const INSTRUCTIONS: RuleFolder = RuleFolder {
     mistaken_for: &[".github/copilot-instructions", ".github/instruction"],
-    deepest: Some((5, "five")),
+    max_depth: Some((5, "five")),
     also_named: &["copilot-instructions.md"],
     switch: Some("chat.includeApplyingInstructions"),
     ..RuleFolder::new(".github/instructions", ".instructions.md", &scoped::INSTRUCTIONS)
 };
 const CLAUDE_RULES: RuleFolder = RuleFolder {
     path: ".claude/rules",
-    ending: ".md",
-    header: &scoped::CLAUDE_RULE,
+    suffix: ".md",
+    front_matter_format: &scoped::CLAUDE_RULE,
     is_borrowed: true,
     skips: &["README.md"],
     ..INSTRUCTIONS
@@ -139,7 +139,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&INSTRUCTIONS, scoped::write_front_matter)),
+        rules: Some(RuleForm::new(&INSTRUCTIONS, scoped::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(READER)
@@ -159,7 +159,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         .take(limits::CONFIGURED_NAMES)
         .filter(|field| !field.key.starts_with('~') && !path::is_absolute(&field.key))
     {
-        if let Some(folder) = path::follow("", &field.key) {
+        if let Some(folder) = path::resolve_lexically("", &field.key) {
             settings
                 .rule_folders
                 .push((folder, field.node.value == Value::Boolean(true)));
@@ -177,11 +177,11 @@ fn files_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
             Some(true) => LeftOut::Offered(Offer::ByName),
             _ => LeftOut::NeverLoaded(Unread::NeedsSetting(USE_NESTED_AGENTS_MD_KEY)),
         };
-        files.push(READER.unread(view, Kind::FolderFile, &agents, reason));
+        files.push(READER.open_left_out(view, Kind::FolderFile, &agents, reason));
     }
     if view.kind_in(folder, ".github").is_some() {
         let mut misplaced_files = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;
-        misplaced_files.retain(|file| file.ends_with(INSTRUCTIONS.ending) && !misplaced::is_configured(view, file));
+        misplaced_files.retain(|file| file.ends_with(INSTRUCTIONS.suffix) && !misplaced::is_configured(view, file));
         misplaced_files.extend(Some(path::join(folder, MAIN_INSTRUCTIONS)).filter(|file| view.has(file)));
         let cause = "only the `.github` at the workspace's root counts";
         let help = "move it there, unless this folder is opened by itself";

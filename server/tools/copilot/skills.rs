@@ -13,7 +13,7 @@ use crate::tools::spec::skill_dirs::{
 use crate::tools::spec::user_files::Base;
 
 pub static SKILLS: SkillConfig = SkillConfig {
-    all: &[
+    directories: &[
         SkillDir::new(SkillDirPlace::Root, ".github/skills", &SKILL)
             .mistaken_for(&[".github/skill", ".github/copilot/skills"]),
         SkillDir::new(SkillDirPlace::Root, ".agents/skills", &SKILL),
@@ -34,7 +34,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         assumes: "with its skill tool on",
     }),
     switch: Some("chat.useAgentSkills"),
-    judge: None,
+    apply_user_state: None,
     built_in_agents: &[],
     custom_agents: AgentGets::AtStartOnly,
     sync_dir: ".github/skills",
@@ -84,7 +84,8 @@ fn read_common_keys(document: &mut Document, header: Span) -> Option<Node> {
         .map_err(|error| over_limit(document, error.span, &error.message))
         .ok()?
         .root;
-    skill_metadata::of(document).description = skill_metadata::scalar(&root, "description").unwrap_or_default();
+    skill_metadata::metadata_mut(document).description =
+        skill_metadata::scalar(&root, "description").unwrap_or_default();
     if skill_metadata::scalar(&root, HIDING_KEY).as_deref() == Some("true") {
         skill_metadata::hide(document);
     }
@@ -99,8 +100,8 @@ fn read_skill(_: &View, document: &mut Document) {
     let Some(root) = read_common_keys(document, header) else {
         return;
     };
-    if document.loads() && skill_metadata::of(document).description.is_empty() {
-        FrontMatterError::lacking(document.text(), &root, "description").refuse(document);
+    if document.loads() && skill_metadata::metadata_mut(document).description.is_empty() {
+        FrontMatterError::missing_key(document.text(), &root, "description").refuse(document);
     }
     skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
         (key == HIDING_KEY).then_some("tells the model of it all the same")
@@ -113,7 +114,7 @@ fn read_agent(_: &View, document: &mut Document) {
             if let Some(name) =
                 header.and_then(|header| skill_metadata::scalar(&read_common_keys(document, header)?, "name"))
             {
-                skill_metadata::of(document).name = name;
+                skill_metadata::metadata_mut(document).name = name;
             }
         }
         Err(flaw) => flaw.warn(document, "ignores this header"),

@@ -19,19 +19,19 @@ use crate::syntax::{limits, path};
 static TOOL: Tool = Tool {
     id: "copilot-cli",
     name: "Copilot CLI",
-    models: "Copilot CLI 1.0.102",
+    modelled_version: "Copilot CLI 1.0.102",
     evidence: Evidence::Run,
-    edits: "An edit takes effect in the next session. Only reading a file is a touch.",
+    when_edits_apply: "An edit takes effect in the next session. Only reading a file is a touch.",
     reads_beyond_project: true,
     removes_comments: false,
 };
 const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 const INSTRUCTIONS: RuleFolder = RuleFolder {
-    other_endings: &[".instructions.md"],
+    other_suffixes: &[".instructions.md"],
     ..RuleFolder::new(".github/instructions", ".instructions.md", &rules::INSTRUCTIONS)
 };
 const CLAUDE_RULES: RuleFolder = RuleFolder {
-    other_endings: &[".md"],
+    other_suffixes: &[".md"],
     is_borrowed: true,
     ..RuleFolder::new(".claude/rules", ".md", &rules::CLAUDE_RULE)
 };
@@ -62,7 +62,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     order: Order::By(order),
     repeats: Repeats::Inlined,
     drops_same_text_at_start: true,
-    patterns_count_from_root: true,
+    patterns_are_root_relative: true,
     imports: Some(Imports {
         walk: ImportWalk::hops(8),
         read: read_imported,
@@ -93,7 +93,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&INSTRUCTIONS, rules::write_front_matter)),
+        rules: Some(RuleForm::new(&INSTRUCTIONS, rules::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader {
@@ -147,7 +147,7 @@ fn read(view: &View, document: &mut Document) {
         mentions.into_iter().filter_map(without_end_punctuation).collect()
     };
     let folder = path::parent(&document.path).to_owned();
-    let mentions = unseen::found_by(view, document, &folder, find_mentions);
+    let mentions = unseen::find_and_report_missed(view, document, &folder, find_mentions);
     imports::record_all(view, document, &folder, mentions);
     let agents_md = path::join(&folder, "AGENTS.md");
     let imports_agents_md = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == agents_md);

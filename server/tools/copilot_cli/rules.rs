@@ -72,7 +72,10 @@ fn read(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     rule.scope.set_unscoped(Unscoped::Lacks("applyTo"));
     let value = match yaml::parse(text, found.inner.clone()) {
         Err(error) if error.over_limit => return over_limit(rule, error.span, &error.message),
-        parsed => match parsed.ok().and_then(|root| skill_metadata::without_repeats(root).ok()) {
+        parsed => match parsed
+            .ok()
+            .and_then(|root| skill_metadata::reject_duplicate_keys(root).ok())
+        {
             Some(root) => {
                 apply_exclude_agent(rule, &root);
                 PATTERN_KEYS.iter().find_map(|key| root.get(key)).cloned()

@@ -4,7 +4,7 @@ use crate::model::{Code, Document, Kind};
 use crate::syntax::Span;
 use crate::syntax::node::{Node, Value};
 use crate::tools::copilot::skills::AGENT_KEYS;
-use crate::tools::readers::settings::{Settings, Shown, SkillOverride};
+use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
     AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
@@ -12,7 +12,7 @@ use crate::tools::spec::skill_dirs::{
 use crate::tools::spec::user_files::{Base, UserDirs};
 
 pub static SKILLS: SkillConfig = SkillConfig {
-    all: &[
+    directories: &[
         SkillDir::new(SkillDirPlace::Upwards, ".github/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Upwards, ".claude/skills", &SKILL).borrowed(),
@@ -35,7 +35,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         assumes: "by default",
     }),
     switch: None,
-    judge: None,
+    apply_user_state: None,
     built_in_agents: &[("general-purpose", AgentGets::All), ("explore", AgentGets::OnTouchOnly)],
     custom_agents: AgentGets::All,
     sync_dir: ".github/skills",
@@ -86,7 +86,7 @@ pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
         skill: name.into(),
         any_case: false,
         key: KEY,
-        shown: Shown::Not,
+        visibility: SkillVisibility::Hidden,
     }));
 }
 
@@ -95,7 +95,7 @@ fn text<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a
     root.get(key)
         .map(|node| {
             node.as_text()
-                .ok_or_else(|| FrontMatterError::lacking(document.text(), root, key))
+                .ok_or_else(|| FrontMatterError::missing_key(document.text(), root, key))
         })
         .transpose()
 }
@@ -159,7 +159,7 @@ fn read_front_matter(document: &mut Document, header: Span) -> Result<(), FrontM
     read_hiding_key(document, &root)?;
     skill_metadata::check_comment(document, &root);
     let description = description.map_or_else(|| skill_metadata::first_line(document), String::from);
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     metadata.description = description;
     if let Some(name) = name {
         metadata.name = name;
@@ -172,7 +172,7 @@ fn read_command(document: &mut Document) -> Result<(), FrontMatterError> {
         Ok(Some(header)) => read_front_matter(document, header),
         Err(flaw) if document.text().trim_start().starts_with("---") => Err(flaw),
         _ => {
-            skill_metadata::of(document).description = skill_metadata::first_line(document);
+            skill_metadata::metadata_mut(document).description = skill_metadata::first_line(document);
             Ok(())
         }
     }
@@ -182,10 +182,10 @@ fn read_agent(document: &mut Document) -> Result<(), FrontMatterError> {
     let header = skill_metadata::require_front_matter(document)?;
     let root = skill_metadata::parse_strictly(document.text(), header)?;
     let description = text(document, &root, "description")?
-        .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "description"))?;
+        .ok_or_else(|| FrontMatterError::missing_key(document.text(), &root, "description"))?;
     let name = text(document, &root, "name")?;
     read_hiding_key(document, &root)?;
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     (metadata.description, metadata.omits_documents) = (
         description.into(),
         !skill_metadata::is_true(&root, "include-custom-instructions"),

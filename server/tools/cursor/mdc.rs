@@ -72,7 +72,7 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let is_always = keys.always_apply.clone().is_some_and(|value| &text[value] == "true");
     check(rule, text, &keys, is_always);
     if is_always {
-        return rule.scope.set_unscoped(Unscoped::Says("alwaysApply"));
+        return rule.scope.set_unscoped(Unscoped::AlwaysByKey("alwaysApply"));
     }
     front_matter_mistakes::check_ignored_scope(
         rule,
@@ -130,10 +130,10 @@ fn find_front_matter(rule: &mut Document, text: &str) -> Option<Span> {
         ),
         Some(Some(end)) => {
             let line = lines::line_at(text, end);
-            rule.body = end + FENCE.len();
+            rule.body_start = end + FENCE.len();
             if !text[line.start.max(start)..end].trim().is_empty() && text[line.end..].contains("\n---") {
                 let message = "Cursor ends the header here: `---` closes it even in the middle of a line".to_owned();
-                rule.warn(Code::MisreadValue, end..rule.body, message)
+                rule.warn(Code::MisreadValue, end..rule.body_start, message)
                     .help("use other punctuation");
             }
             return Some(start..end);

@@ -17,9 +17,9 @@ use crate::model::{Evidence, Severity, Tool, Unsearched};
 static TOOL: Tool = Tool {
     id: "cursor",
     name: "Cursor",
-    models: "the loader in `@cursor/sdk` 1.5.3 and Cursor's documentation; not run",
+    modelled_version: "the loader in `@cursor/sdk` 1.5.3 and Cursor's documentation; not run",
     evidence: Evidence::Source,
-    edits: "When Cursor reads an edit is not documented; a new chat is the safe assumption.",
+    when_edits_apply: "When Cursor reads an edit is not documented; a new chat is the safe assumption.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -45,7 +45,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     misplaced_markers: &[".cursorrules.md"],
     sources: &[
         Source::Files(Files {
-            counts: AcceptedEntries::AnyEntry,
+            accepted_entries: AcceptedEntries::AnyEntry,
             drops_same_text: true,
             ignore_file: Some(".cursorignore"),
             size: Some(SizeRule::CutsAt(102_400)),
@@ -71,7 +71,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     personal: Some(&PERSONAL),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, mdc::write_front_matter)),
+        rules: Some(RuleForm::new(&RULES, mdc::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))

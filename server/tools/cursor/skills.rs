@@ -10,7 +10,7 @@ use crate::tools::spec::skill_dirs::{
 use crate::tools::spec::user_files::Base;
 
 pub static SKILLS: SkillConfig = SkillConfig {
-    all: &[
+    directories: &[
         SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".codex/skills", &SKILL).borrowed(),
@@ -29,7 +29,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     longest_description: |_| 1536,
     budget: None,
     switch: None,
-    judge: None,
+    apply_user_state: None,
     built_in_agents: &[],
     custom_agents: AgentGets::Unknown,
     sync_dir: ".cursor/skills",
@@ -76,8 +76,8 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
         return Ok(());
     }
     let description = skill_metadata::scalar(&root, "description")
-        .ok_or_else(|| FrontMatterError::lacking(document.text(), &root, "description"))?;
-    skill_metadata::of(document).description = description;
+        .ok_or_else(|| FrontMatterError::missing_key(document.text(), &root, "description"))?;
+    skill_metadata::metadata_mut(document).description = description;
     skill_metadata::check_comment(document, &root);
     skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
         (key == HIDING_KEY).then_some("tells the model of it all the same")
@@ -99,7 +99,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
 fn read_agent(_: &View, document: &mut Document) {
     let inner = match skill_metadata::find_front_matter(document) {
         Ok(Some(inner)) => inner,
-        Ok(None) => return skill_metadata::pass_over(document),
+        Ok(None) => return skill_metadata::leave_out_agent_without_front_matter(document),
         Err(flaw) => return flaw.refuse(document),
     };
     if document.body_text().trim().is_empty() {
@@ -124,7 +124,7 @@ fn read_agent(_: &View, document: &mut Document) {
             .warn(Code::MisreadValue, description, message)
             .help("write the description on this line");
     }
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     metadata.description = written;
     if let Some(name) = name.filter(|name| !name.is_empty()) {
         metadata.name = name;

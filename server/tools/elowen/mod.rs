@@ -25,9 +25,9 @@ use crate::syntax::glob::Dialect;
 static TOOL: Tool = Tool {
     id: "elowen",
     name: "Elowen",
-    models: "Elowen's user manual of 2026",
+    modelled_version: "Elowen's user manual of 2026",
     evidence: Evidence::Documentation,
-    edits: "An edit to a module or a folder file takes effect at the next touch. An edit to the root file waits for \
+    when_edits_apply: "An edit to a module or a folder file takes effect at the next touch. An edit to the root file waits for \
             a new conversation, a model switch, a restart or about 30 idle minutes.",
     reads_beyond_project: false,
     removes_comments: false,
@@ -66,7 +66,7 @@ const fn plain_text(level: Level, names: &'static [&'static str]) -> Source {
     Source::Files(Files {
         level,
         selection: NameSelection::First,
-        counts: AcceptedEntries::AnyEntry,
+        accepted_entries: AcceptedEntries::AnyEntry,
         read: Some(check_plain_text),
         ..Files::named(names)
     })
@@ -124,10 +124,10 @@ pub static SPEC: ToolSpec = ToolSpec {
         folder_file: None,
         rules: Some(RuleForm {
             folder: ".elowen/rules",
-            older_folder: |_| None,
-            ending: ".md",
+            legacy_folder: |_| None,
+            suffix: ".md",
             dialect: &MODULE.dialect,
-            header: paths_front_matter,
+            write_front_matter: paths_front_matter,
         }),
         imports: None,
     }),
@@ -135,7 +135,7 @@ pub static SPEC: ToolSpec = ToolSpec {
 };
 
 fn check_plain_text(_: &View, document: &mut Document) {
-    front_matter_mistakes::check_plain_text(document, ".elowen/rules/");
+    front_matter_mistakes::check_scope_in_folder_file(document, ".elowen/rules/");
 }
 
 /// Puts the rules with patterns after every folder's files, and within each group those of the root first.

@@ -166,7 +166,7 @@ fn compute_remaining(
 ) -> RemainingBudget {
     let settings = settings::for_start(view, spec, folder);
     let after = |mut allowance: Allowance, folder: &str| {
-        for document in files::under(view, spec, folder, &settings, part)
+        for document in files::in_folder_with_settings(view, spec, folder, &settings, part)
             .all()
             .filter(|document| document.loads())
         {
@@ -179,7 +179,7 @@ fn compute_remaining(
         // This folder has its own settings, so the folders above must be counted again under them.
         _ => {
             let full_budget = Allowance::at_start(spec, &settings).unwrap_or(Allowance(0));
-            path::lineage(folder)
+            path::folders_from_root(folder)
                 .filter(|outer| outer.len() < folder.len())
                 .fold(full_budget, &after)
         }

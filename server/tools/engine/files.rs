@@ -19,7 +19,7 @@ pub struct FolderFiles(Vec<(usize, Rc<Document>)>);
 
 impl FolderFiles {
     /// The documents that came from the source with this index.
-    pub fn of(&self, source: usize) -> impl Iterator<Item = &Rc<Document>> {
+    pub fn found_by_source(&self, source: usize) -> impl Iterator<Item = &Rc<Document>> {
         self.0
             .iter()
             .filter(move |(source_index, _)| *source_index == source)
@@ -54,7 +54,13 @@ pub fn in_folder(view: &View, spec: &'static ToolSpec, folder: &str, part: Part)
 }
 
 /// Returns a folder's documents for an agent whose start folder gives it these settings.
-pub fn under(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Settings, part: Part) -> Rc<FolderFiles> {
+pub fn in_folder_with_settings(
+    view: &View,
+    spec: &'static ToolSpec,
+    folder: &str,
+    settings: &Settings,
+    part: Part,
+) -> Rc<FolderFiles> {
     if settings.names == settings::for_survey(view, spec, folder).names {
         in_folder(view, spec, folder, part)
     } else {
@@ -83,7 +89,7 @@ fn with_same_text(view: &View, spec: &'static ToolSpec, key: PathInFolder) -> Ve
         return Vec::new();
     };
     let mut duplicates = Vec::new();
-    for ancestor in path::lineage(folder) {
+    for ancestor in path::folders_from_root(folder) {
         let files = in_folder(view, spec, ancestor, text_part(document));
         let with_equal_text = files
             .all()
@@ -105,7 +111,7 @@ pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> u
 }
 
 /// Reads `files` in a folder outside the project, through the view of the whole disk.
-pub fn outside(
+pub fn outside_project(
     disk: &View,
     spec: &'static ToolSpec,
     folder: &str,
@@ -246,7 +252,7 @@ impl FileFinder<'_> {
                 present.push(file);
             }
         }
-        present.retain(|file| match files.counts {
+        present.retain(|file| match files.accepted_entries {
             AcceptedEntries::AnyEntry => true,
             AcceptedEntries::NotFolder => !self.view.is_folder(file),
             AcceptedEntries::RegularFile => match self.view.locate(file) {
@@ -292,7 +298,7 @@ impl FileFinder<'_> {
                     .flatten()
             };
             if let Some(reason) = self.reason_never_read(files, &file).or_else(duplicate) {
-                document = reader.unread(self.view, Kind::FolderFile, &file, reason);
+                document = reader.open_left_out(self.view, Kind::FolderFile, &file, reason);
             } else {
                 apply_size_rule(&mut document, reader.size);
                 if let Some(read) = files.read {
@@ -337,9 +343,9 @@ impl FileFinder<'_> {
         let is_duplicate =
             |other: &&Rc<Document>| other.loads() && other.source.is_some() && other.body_text().trim() == text;
         let shadow = |duplicate: &Rc<Document>| LeftOut::Shadowed(Shadow::SameText(duplicate.path.clone()));
-        for outer in path::lineage(self.folder).filter(|outer| outer.len() < self.folder.len()) {
+        for outer in path::folders_from_root(self.folder).filter(|outer| outer.len() < self.folder.len()) {
             if let Some(duplicate) = in_folder(self.view, self.spec, outer, part)
-                .of(source)
+                .found_by_source(source)
                 .find(is_duplicate)
             {
                 return Some(shadow(duplicate));
@@ -360,7 +366,10 @@ fn leave_out_links_to_loaded_files(found: &mut [(usize, Rc<Document>)]) {
         .filter_map(|(_, file)| Rc::get_mut(file))
         .filter(|file| file.kind == Kind::FolderFile)
     {
-        if let Some(target) = loaded.iter().find(|target| link.is_link() && target.is(&link.real)) {
+        if let Some(target) = loaded
+            .iter()
+            .find(|target| link.is_link() && target.is_same_as(&link.real))
+        {
             link.leave_out(LeftOut::Shadowed(Shadow::LinkTo(target.clone())));
         }
     }

@@ -45,7 +45,7 @@ pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Opt
 pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, from: &str) -> Vec<Rc<Document>> {
     let patterns = settings.listed.iter().filter(|entry| is_in_project(entry));
     let patterns = patterns.flat_map(|entry| {
-        path::lineage(from)
+        path::folders_from_root(from)
             .rev()
             .filter_map(|folder| pattern_in_folder(folder, entry))
     });
@@ -66,7 +66,7 @@ fn is_in_project(entry: &str) -> bool {
 
 /// Resolves `entry` against `folder`, escaping `[` so that the folder's name is not read as a pattern.
 fn pattern_in_folder(folder: &str, entry: &str) -> Option<String> {
-    path::follow(&folder.replace('[', "[[]"), entry)
+    path::resolve_lexically(&folder.replace('[', "[[]"), entry)
 }
 
 /// Finds the files that match a pattern. Past its first wildcard, it sees only what the directory walk finds.
@@ -111,7 +111,7 @@ fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
     let mut document = spec.reader.open(view, Kind::Rule, file);
     document
         .scope
-        .set_unscoped(Unscoped::Says(key(spec).unwrap_or_default()));
+        .set_unscoped(Unscoped::AlwaysByKey(key(spec).unwrap_or_default()));
     document.is_borrowed = true;
     document.is_named_by_setting = true;
     if document.is_blank() {
@@ -152,7 +152,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
                 .push(tool);
         }
         for (entry, span) in entries.into_iter().filter(|(entry, _)| is_in_project(entry)) {
-            let patterns: Vec<String> = path::lineage(folder)
+            let patterns: Vec<String> = path::folders_from_root(folder)
                 .filter_map(|outer| pattern_in_folder(outer, entry))
                 .collect();
             let files: Vec<String> = patterns

@@ -20,7 +20,7 @@ use crate::tools::spec::step::Step;
 use crate::tools::spec::user_files::UserDirs;
 
 /// A chain that is being built, one step at a time.
-pub struct Loading<'a> {
+pub struct ChainBuilder<'a> {
     view: &'a View,
     spec: &'static ToolSpec,
     query: Query<'a>,
@@ -36,7 +36,7 @@ pub struct Loading<'a> {
     duplicates_left_out: Vec<Exclusion>,
 }
 
-impl<'a> Loading<'a> {
+impl<'a> ChainBuilder<'a> {
     pub fn new(
         view: &'a View,
         spec: &'static ToolSpec,
@@ -66,14 +66,14 @@ impl<'a> Loading<'a> {
     }
 
     /// Adds the step's document and its imports to the chain, or records why it is left out.
-    pub fn take(&mut self, step: &Step) {
+    pub fn add_step(&mut self, step: &Step) {
         let user_dirs = self
             .user_dirs
             .filter(|_| self.settings.approves_imports && step.load_state.is_ok());
         if let Some(target) =
             user_dirs.and_then(|user_dirs| user_documents::behind_link(user_dirs, self.spec, &step.document))
         {
-            return self.take(&Step::new(target, step.folder, step.load_state.clone()));
+            return self.add_step(&Step::new(target, step.folder, step.load_state.clone()));
         }
         let is_compared = self.spec.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
         if is_compared && step.load_state == Ok(Activation::Always) && step.document.loads() {
@@ -269,7 +269,7 @@ impl<'a> Loading<'a> {
         let open = |importer: &Document, import: &Import| {
             let outside = user_dirs
                 .and_then(|user_dirs| user_documents::imported(view, user_dirs, spec, is_approved, importer, import));
-            outside.unwrap_or_else(|| imports::opened(import, |file| spec.imported(view, file, part)))
+            outside.unwrap_or_else(|| imports::imported_document(import, |file| spec.imported(view, file, part)))
         };
         for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
             self.chain
@@ -297,11 +297,11 @@ impl<'a> Loading<'a> {
         let target = self.query.target;
         let is_added = match reason {
             Some(reason) => self.chain.add(document, activation, reason).is_some(),
-            None if self.spec.patterns_count_from_root => self.chain.add_if_matching(document, "", target),
-            None if step.way_down.is_empty() => self.chain.add_if_matching(document, folder, target),
+            None if self.spec.patterns_are_root_relative => self.chain.add_if_matching(document, "", target),
+            None if step.path_to_root.is_empty() => self.chain.add_if_matching(document, folder, target),
             None => {
                 let from_above = Target {
-                    path: path::join(&step.way_down, &target.path),
+                    path: path::join(&step.path_to_root, &target.path),
                     ..*target
                 };
                 self.chain.add_if_matching(document, "", &from_above)
@@ -314,7 +314,7 @@ impl<'a> Loading<'a> {
 
     /// Whether the document may load. If it may not, and has not loaded already, it is listed as left out.
     fn may_load(&mut self, document: &Rc<Document>, may_need_approval: bool) -> bool {
-        let from = &self.query.filters.from;
+        let from = &self.query.filters.start_folder;
         if self.chain.exclude_if_never_loaded(document) || self.depths.contains_key(&document.real) {
             return false;
         }

@@ -23,7 +23,7 @@ pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
 }
 
 /// Describes the tool's markers for the user.
-pub fn in_words(spec: &ToolSpec) -> String {
+pub fn describe(spec: &ToolSpec) -> String {
     let anywhere = (!spec.markers.is_empty()).then(|| words::names(spec.markers, "or"));
     let at_root =
         (!spec.root_markers.is_empty()).then(|| format!("{} at the root", words::names(spec.root_markers, "or")));
@@ -37,7 +37,7 @@ pub fn in_words(spec: &ToolSpec) -> String {
 }
 
 /// The name suffixes that can matter to the tool in a folder below the root.
-pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
+pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
     let configured = settings::for_start(view, spec, "").names.clone().unwrap_or_default();
     let mut paths: Vec<&str> = spec
         .markers
@@ -58,7 +58,7 @@ pub fn name_endings(view: &View, spec: &'static ToolSpec) -> Vec<String> {
         match source {
             Source::Files(files) => paths.extend(files.names),
             Source::Rules(_, folders) => paths.extend(folders.iter().map(|folder| folder.path)),
-            Source::NearMisses(_, name) => endings.extend(names::endings(name)),
+            Source::NearMisses(_, name) => endings.extend(names::near_miss_suffixes(name)),
             Source::Misplaced(misplaced_file) => paths.push(misplaced_file.path),
             Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
             Source::CustomSource(custom) => paths.extend(custom.names),

@@ -19,7 +19,10 @@ pub fn check(view: &View, document: &mut Document) {
     if !SETTINGS_FOLDERS.contains(&folder) || !is_usual_name || document.scope.folder() != folder || view.has(&name) {
         return;
     }
-    if document.loads() && !names::is_named_at_root(view, &document.path) && !is_read_at_root(view, document) {
+    if document.loads()
+        && !names::is_mentioned_by_root_document(view, &document.path)
+        && !is_read_at_root(view, document)
+    {
         let message = format!(
             "Agents get this file only for work inside {}, and the root has no {}",
             code(&path::show_folder(folder)),

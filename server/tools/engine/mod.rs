@@ -44,7 +44,7 @@ impl Detect for ToolSpec {
     }
 
     fn detected_by(&self) -> String {
-        markers::in_words(self)
+        markers::describe(self)
     }
 
     fn is_implied(&self, view: &View, folder: &str) -> bool {
@@ -57,15 +57,15 @@ impl Detect for ToolSpec {
         let user_dirs = self.personal.and_then(|files| UserDirs::new(view, files, ""));
         user_dirs.is_some_and(|user_dirs| {
             user_dirs
-                .place(Base::ToolFolder, "")
+                .resolve(Base::ToolFolder, "")
                 .is_some_and(|tool_folder| user_dirs.disk().is_folder(&tool_folder))
         })
     }
 }
 
 impl Discover for ToolSpec {
-    fn name_endings(&'static self, view: &View) -> Vec<String> {
-        markers::name_endings(view, self)
+    fn name_suffixes(&'static self, view: &View) -> Vec<String> {
+        markers::name_suffixes(view, self)
     }
 
     fn survey(&'static self, view: &View, folder: &str) -> Survey {
@@ -84,7 +84,7 @@ impl Discover for ToolSpec {
         self.sources.iter().flat_map(paths).collect()
     }
 
-    fn is_steered_by(&self, file: &str) -> bool {
+    fn is_configured_by(&self, file: &str) -> bool {
         let ignore_files = self.sources.iter().filter_map(|source| source.files()?.ignore_file);
         let mut paths = self
             .settings
@@ -135,7 +135,7 @@ impl Resolve for ToolSpec {
             Source::Rules(_, folders)
                 if folders
                     .iter()
-                    .any(|folder| !folder.header.schema.patterns_key().is_empty()) =>
+                    .any(|folder| !folder.front_matter_format.schema.patterns_key().is_empty()) =>
             {
                 Extent::Patterns
             }
@@ -265,7 +265,7 @@ impl Author for ToolSpec {
         });
         let rule_schemas = folders
             .filter(|folder| !folder.is_borrowed)
-            .map(|folder| folder.header.schema);
+            .map(|folder| folder.front_matter_format.schema);
         let skill_schemas = self
             .skill_dirs()
             .filter(|skill_dir| !skill_dir.is_borrowed)
@@ -280,11 +280,13 @@ impl Author for ToolSpec {
 impl ToolSpec {
     /// The folder to which patterns are relative, for the rules that belong to the folder `owner`.
     fn pattern_base<'a>(&self, owner: &'a str) -> &'a str {
-        if self.patterns_count_from_root { "" } else { owner }
+        if self.patterns_are_root_relative { "" } else { owner }
     }
 
     fn skill_dirs(&self) -> impl Iterator<Item = &'static SkillDir> + use<> {
-        self.skill_config.into_iter().flat_map(|skill_config| skill_config.all)
+        self.skill_config
+            .into_iter()
+            .flat_map(|skill_config| skill_config.directories)
     }
 
     /// The tool's own root, for a path in `folder`.

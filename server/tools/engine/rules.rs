@@ -61,7 +61,7 @@ impl RuleGroup {
     }
 
     /// Returns the rules that can affect `file`, in their original order.
-    pub fn bearing_on(&self, owner: &str, file: &str) -> Vec<Rc<Document>> {
+    pub fn candidates_for(&self, owner: &str, file: &str) -> Vec<Rc<Document>> {
         let lookup = self.lookup(owner);
         let matching = lookup
             .index
@@ -144,9 +144,9 @@ fn rule_group(view: &View, (spec, rules): SpecAndRuleFolder, location: &str) -> 
     let reader = spec.reader;
     let listed = view.memo_for(spec, location, rule_files);
     let unsearched = spec.unsearched(view, owner(view, (spec, rules), &path::join(location, "any")));
-    let has_rules = listed.files.iter().any(|file| file.ends_with(rules.ending));
+    let has_rules = listed.files.iter().any(|file| file.ends_with(rules.suffix));
     let is_folder = !location.is_empty() && view.is_folder(location);
-    let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.ending));
+    let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.suffix));
     view.prefetch_files(named_like_rules.map(String::as_str));
     let mut documents = Vec::new();
     for file in listed.files.iter().filter(|file| {
@@ -154,17 +154,23 @@ fn rule_group(view: &View, (spec, rules): SpecAndRuleFolder, location: &str) -> 
         !rules.skips.contains(&path::name(file)) && !first.is_some_and(|first| rules.skips.contains(&first))
     }) {
         let too_deep = rules
-            .deepest
+            .max_depth
             .filter(|(deepest, _)| is_folder && path::depth(path::parent(file)) - path::depth(location) > *deepest);
-        let has_ending = file.ends_with(rules.ending)
+        let has_ending = file.ends_with(rules.suffix)
             || rules
-                .other_endings
+                .other_suffixes
                 .iter()
                 .any(|ending| path::ends_with_any_case(file, ending))
-            || rules.any_case_at_root && location == rules.path && path::ends_with_any_case(file, rules.ending);
+            || rules.any_case_at_root && location == rules.path && path::ends_with_any_case(file, rules.suffix);
         if !has_ending && !rules.also_named.contains(&path::name(file)) {
             if !rules.is_borrowed && (is_folder || file == location) {
-                documents.extend(rule_folder::wrong_ending(view, reader, file, rules.ending, has_rules));
+                documents.extend(rule_folder::wrong_suffix_near_miss(
+                    view,
+                    reader,
+                    file,
+                    rules.suffix,
+                    has_rules,
+                ));
             }
         } else if let Some(why) = &unsearched {
             let cause = why.to_string();
@@ -211,8 +217,9 @@ fn rule(view: &View, (spec, rules): SpecAndRuleFolder, file: &str) -> Document {
     document.scope.set_folder(spec.pattern_base(folder));
     document.is_borrowed = rules.is_borrowed;
     document.is_named_by_setting = is_configured;
-    document.schema = Some(rules.header.schema).filter(|schema| !rules.is_borrowed && !schema.keys.is_empty());
-    (rules.header.read)(view, &mut document, rules.header);
+    document.schema =
+        Some(rules.front_matter_format.schema).filter(|schema| !rules.is_borrowed && !schema.keys.is_empty());
+    (rules.front_matter_format.read)(view, &mut document, rules.front_matter_format);
     document
 }
 

@@ -65,7 +65,7 @@ pub fn add_projects(view: &View, spec: &ToolSpec, from: &str, settings: &mut Set
         SettingsFolders::Start => *folder == from,
         SettingsFolders::DownToStart => true,
     };
-    for root in path::lineage(from)
+    for root in path::folders_from_root(from)
         .filter(is_searched)
         .flat_map(|folder| parsed_in(view, files, folder))
     {
@@ -101,8 +101,8 @@ pub fn withheld(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &s
     let named = NamedPath::new(file);
     let why = view.why_not_in_git(&view.real_path(&named))?;
     let paths = spec.settings.iter().flat_map(|settings| settings.paths);
-    let settings =
-        paths.flat_map(|relative_path| path::lineage(folder).map(|ancestor| path::join(ancestor, relative_path)));
+    let settings = paths
+        .flat_map(|relative_path| path::folders_from_root(folder).map(|ancestor| path::join(ancestor, relative_path)));
     let mut present = settings.filter(|file| view.has(file)).peekable();
     // If there is no settings file here or above, the setting comes from a deeper start folder.
     let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));

@@ -24,7 +24,10 @@ pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Rc<Docu
         SkillDirPlace::Root => folder.is_empty(),
         _ => true,
     };
-    let all = spec.skill_config.iter().flat_map(|skill_config| skill_config.all);
+    let all = spec
+        .skill_config
+        .iter()
+        .flat_map(|skill_config| skill_config.directories);
     all.filter(applies_to_folder)
         .flat_map(|skill_dir| documents(view, spec, skill_dir, folder))
         .collect()
@@ -80,7 +83,7 @@ fn misplaced(
     wrong_folder: &str,
 ) -> Vec<Rc<Document>> {
     let (listing, layout) = (view.list(wrong_folder), skill_dir.format.layout);
-    let entry_file = |(name, _): (&str, EntryKind)| match layout.endings {
+    let entry_file = |(name, _): (&str, EntryKind)| match layout.suffixes {
         [] => Some(path::join(name, SKILL_FILE)),
         endings => endings
             .iter()
@@ -124,7 +127,7 @@ impl SkillSearch<'_> {
     /// Searches `folder` recursively, down to the layout's depth, plus `EXTRA_SEARCH_DEPTH` for near misses.
     fn enter(&mut self, folder: &str, is_in_skill: bool) {
         let (layout, depth) = (self.spec_and_dir.1.format.layout, path::depth(folder));
-        let is_for_skills = layout.endings.is_empty();
+        let is_for_skills = layout.suffixes.is_empty();
         self.folders_visited += 1;
         match self.view.locate(&self.file(folder)) {
             Ok(_) if self.folders_visited <= limits::SKILL_DIR_FOLDERS => {}
@@ -162,9 +165,9 @@ impl SkillSearch<'_> {
             if kind == EntryKind::Folder || kind == EntryKind::Link && may_be_folder() {
                 // A link to a folder above would only repeat it.
                 let links_to_ancestor = || {
-                    self.view
-                        .locate(&self.file(&relative_path))
-                        .is_ok_and(|target| path::contains(&target.real, &self.view.real_place(&self.file(folder))))
+                    self.view.locate(&self.file(&relative_path)).is_ok_and(|target| {
+                        path::contains(&target.real, &self.view.real_path_even_if_missing(&self.file(folder)))
+                    })
                 };
                 if depth < deepest
                     && !(layout.stops_at_skill && listing.has(SKILL_FILE))
@@ -174,10 +177,10 @@ impl SkillSearch<'_> {
                 }
             } else if is_for_skills {
                 self.add_skill_or_near_miss(&relative_path, kind, is_in_skill || is_skill);
-            } else if layout.endings.iter().any(|ending| name.ends_with(ending)) {
+            } else if layout.suffixes.iter().any(|ending| name.ends_with(ending)) {
                 self.add_file(&relative_path, kind);
             } else if self.has_skill_front_matter(&relative_path) && !name.contains(".md.") {
-                let cause = format!("the name must end in `{}` here", layout.endings[0]);
+                let cause = format!("the name must end in `{}` here", layout.suffixes[0]);
                 self.add_near_miss(
                     &relative_path,
                     Severity::Warning,
@@ -378,9 +381,9 @@ fn as_skill(mut document: Document, (_, skill_dir): SpecAndSkillDir, owner: &str
         Kind::Skill if is_skill_file => path::name(folder).to_owned(),
         _ => without_extension(name).trim_end_matches(".agent").to_owned(),
     };
-    *skill_metadata::of(&mut document) = SkillMetadata {
+    *skill_metadata::metadata_mut(&mut document) = SkillMetadata {
         name,
-        place: relative_path.to_owned(),
+        relative_path: relative_path.to_owned(),
         ..SkillMetadata::default()
     };
     (document.kind, document.scope, document.is_borrowed) = (

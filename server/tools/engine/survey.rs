@@ -30,11 +30,11 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
             }) => {
                 documents.extend(
                     files
-                        .of(source_index)
-                        .map(|fallback| fallbacks::judged(view, spec, fallback)),
+                        .found_by_source(source_index)
+                        .map(|fallback| fallbacks::with_status(view, spec, fallback)),
                 );
             }
-            _ => documents.extend(files.of(source_index).cloned()),
+            _ => documents.extend(files.found_by_source(source_index).cloned()),
         }
     }
     let mut diagnostics: Vec<_> = budget::cut_in(view, spec, folder).into_iter().collect();

@@ -24,12 +24,12 @@ pub fn user_dirs_and_settings<'a>(
     filters: &Filters,
 ) -> (Option<UserDirs<'a>>, Rc<Settings>) {
     let files = spec.personal.filter(|_| filters.is_personal);
-    let Some(user_dirs) = files.and_then(|files| UserDirs::new(view, files, &filters.from)) else {
-        return (None, settings::for_start(view, spec, &filters.from));
+    let Some(user_dirs) = files.and_then(|files| UserDirs::new(view, files, &filters.start_folder)) else {
+        return (None, settings::for_start(view, spec, &filters.start_folder));
     };
     let mut settings = Settings::default();
     let read = |paths: &[(Base, &str)], settings: &mut Settings| {
-        let files = paths.iter().filter_map(|(base, file)| user_dirs.place(*base, file));
+        let files = paths.iter().filter_map(|(base, file)| user_dirs.resolve(*base, file));
         for (file, settings_files) in files.filter_map(|file| Some((file, spec.settings.as_ref()?))) {
             user_dirs.read_settings(&file, settings_files, settings);
         }
@@ -38,7 +38,7 @@ pub fn user_dirs_and_settings<'a>(
     (user_dirs.files.read_state)(&user_dirs, &mut settings);
     let users_names = settings.names.clone();
     if settings.trust == Trust::Trusted {
-        settings::add_projects(view, spec, &filters.from, &mut settings);
+        settings::add_projects(view, spec, &filters.start_folder, &mut settings);
     }
     read(user_dirs.files.overriding_settings, &mut settings);
     // A cloned repository's settings could name any file of the user's, so restrict the names used outside the project.
@@ -67,15 +67,20 @@ pub fn user_dirs_and_settings<'a>(
 
 /// Copies a document from the view of the whole disk, giving it the paths that output shows.
 /// Its imports are left for [`imported`] to resolve.
-pub fn adopted(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Document> {
+pub fn with_display_paths(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Document> {
     let mut document = found.clone();
-    let shown = |file: &NamedPath| user_dirs.shown(file, origin);
+    let shown = |file: &NamedPath| user_dirs.display_path(file, origin);
     document.path = shown(&found.path);
     let inside = path::relative(&user_dirs.root, &found.real);
     document.real = RealPath::resolved(&inside.map_or_else(|| Personal::absolute(&found.real), String::from));
     document.scope.set_folder("");
     if inside.is_none() && document.kind != Kind::Agent && may_hold_secrets(&found.real) {
-        (document.source, document.body, document.imports, document.diagnostics) = Default::default();
+        (
+            document.source,
+            document.body_start,
+            document.imports,
+            document.diagnostics,
+        ) = Default::default();
     }
     if let Status::LeftOut(LeftOut::Shadowed(Shadow::ComesFirst(other) | Shadow::SameText(other))) =
         &mut document.status
@@ -114,10 +119,10 @@ pub fn from_sources(
 ) -> Vec<Rc<Document>> {
     let disk = user_dirs.disk();
     let found = |source: &'static UserSource| match source {
-        UserSource::Files(base, names) => Some(files::outside(
+        UserSource::Files(base, names) => Some(files::outside_project(
             disk,
             spec,
-            &user_dirs.place(*base, "")?,
+            &user_dirs.resolve(*base, "")?,
             settings,
             names,
         )),
@@ -125,12 +130,12 @@ pub fn from_sources(
             disk,
             spec,
             folder,
-            &user_dirs.place(*base, folder.path)?,
+            &user_dirs.resolve(*base, folder.path)?,
         )),
         UserSource::CustomSource(find) => Some(find(user_dirs, settings).into_iter().map(Rc::new).collect()),
     };
     let all = sources.iter().filter_map(found).flatten();
-    all.map(|document| adopted(user_dirs, &document, Origin::User))
+    all.map(|document| with_display_paths(user_dirs, &document, Origin::User))
         .collect()
 }
 
@@ -143,19 +148,22 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
         Above::Never => None,
         Above::All => Some(""),
         Above::Parent => Some(path::parent(&user_dirs.root)),
-        Above::ToMarker => path::lineage(&user_dirs.start).rfind(is_top),
+        Above::ToMarker => path::folders_from_root(&user_dirs.start).rfind(is_top),
     };
     let users_folder = path::join(&user_dirs.personal.home, user_dirs.files.folder);
     let is_above = |folder: &&str| *folder != user_dirs.root && top.is_some_and(|top| path::contains(top, folder));
     let mut steps = Vec::new();
-    for folder in path::lineage(&user_dirs.root).filter(is_above) {
+    for folder in path::folders_from_root(&user_dirs.root).filter(is_above) {
         let is_main_checkout = user_dirs.git_root.as_ref().is_some_and(|git_root_folder| {
             *git_root_folder != user_dirs.checkout && !path::contains(git_root_folder, folder)
         }) && path::contains(&user_dirs.checkout, folder);
         let shared_names = user_dirs.files.shared_with_worktrees.filter(|_| is_main_checkout);
         for source in spec.sources.iter().filter(|source| source.level() == Level::Anywhere) {
             let (documents, is_fallback) = match source {
-                Source::Files(names) => (files::outside(disk, spec, folder, settings, names), names.are_fallbacks),
+                Source::Files(names) => (
+                    files::outside_project(disk, spec, folder, settings, names),
+                    names.are_fallbacks,
+                ),
                 Source::Rules(_, all) => {
                     let in_folder = |each: &'static _| rules::outside(disk, spec, each, &path::join(folder, each.path));
                     (all.iter().flat_map(in_folder).collect(), false)
@@ -167,10 +175,14 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
                     && shared_names.is_none_or(|names| names.contains(&path::name(&document.path)))
             };
             steps.extend(documents.iter().filter(is_included).map(|document| Step {
-                way_down: path::relative(folder, &user_dirs.root).unwrap_or_default().into(),
+                path_to_root: path::relative(folder, &user_dirs.root).unwrap_or_default().into(),
                 is_fallback,
                 name_rank: files::name_rank(source, settings, document),
-                ..Step::new(adopted(user_dirs, document, Origin::Above), "", Ok(Activation::Always))
+                ..Step::new(
+                    with_display_paths(user_dirs, document, Origin::Above),
+                    "",
+                    Ok(Activation::Always),
+                )
             }));
         }
     }
@@ -193,14 +205,14 @@ pub fn imported(
         .err()
         .filter(|placeholder| placeholder.path.origin == Origin::Outside)?;
     let relative_to_importer = || {
-        path::follow(
+        path::resolve_lexically(
             path::parent(&path::join(&user_dirs.root, &importer.real)),
             &placeholder.path,
         )
     };
     let file = user_dirs
         .personal
-        .written(&placeholder.path)
+        .disk_path_from_setting(&placeholder.path)
         .or_else(relative_to_importer)?;
     if let Some(inside) = path::relative(&user_dirs.root, &file)
         .filter(|_| importer.path.is_personal() && !user_dirs.files.confines_imports)
@@ -215,19 +227,19 @@ pub fn imported(
         Origin::Above
     };
     let left_out = |why: fn(NamedPath) -> Outside| {
-        let mut unread = Document::new(importer.tool, Kind::Imported, user_dirs.shown(&file, origin));
+        let mut unread = Document::new(importer.tool, Kind::Imported, user_dirs.display_path(&file, origin));
         unread.leave_out(LeftOut::OutsideRoot(why(importer.path.clone())));
         Some(Rc::new(unread))
     };
     if user_dirs.files.confines_imports {
         let importer_on_disk = user_dirs.on_disk(&importer.path);
         let has_git = |folder: &&str| user_dirs.disk().kind_in(folder, ".git").is_some();
-        let repository_root = path::lineage(path::parent(&importer_on_disk))
+        let repository_root = path::folders_from_root(path::parent(&importer_on_disk))
             .rfind(has_git)
             .map(String::from);
         let allowed_folder = repository_root.or_else(|| {
             if is_users {
-                user_dirs.place(Base::ToolFolder, "")
+                user_dirs.resolve(Base::ToolFolder, "")
             } else {
                 Some(path::parent(&importer_on_disk).to_owned())
             }
@@ -243,7 +255,7 @@ pub fn imported(
     user_dirs
         .disk()
         .has(&file)
-        .then(|| adopted(user_dirs, &spec.imported(user_dirs.disk(), &file, Part::WHOLE), origin))
+        .then(|| with_display_paths(user_dirs, &spec.imported(user_dirs.disk(), &file, Part::WHOLE), origin))
 }
 
 /// Reads the target of a folder file that links to a file outside the project.
@@ -251,7 +263,7 @@ pub fn behind_link(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Doc
     let links_outside = matches!(document.status, Status::LeftOut(LeftOut::OutsideRoot(Outside::Link(_))));
     let file = (links_outside && document.kind == Kind::FolderFile).then(|| user_dirs.on_disk(&document.path))?;
     let real = user_dirs.disk().locate(&file).ok()?.real;
-    Some(adopted(
+    Some(with_display_paths(
         user_dirs,
         &spec.imported(user_dirs.disk(), &real, Part::WHOLE),
         Origin::User,
@@ -269,7 +281,11 @@ pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
     };
     let mut documents = from_sources(&user_dirs, spec, &settings, user_dirs.files.first);
     documents.extend(from_sources(&user_dirs, spec, &settings, user_dirs.files.last));
-    for skill_dir in spec.skill_config.iter().flat_map(|skill_config| skill_config.all) {
+    for skill_dir in spec
+        .skill_config
+        .iter()
+        .flat_map(|skill_config| skill_config.directories)
+    {
         if let SkillDirPlace::Personal(base) = skill_dir.place {
             documents.extend(personal_documents(&user_dirs, spec, skill_dir, base));
         }
@@ -282,17 +298,20 @@ pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
     let Some(user_dirs) = spec.personal.and_then(|files| UserDirs::new(view, files, "")) else {
         return false;
     };
-    let skill_dirs = spec.skill_config.iter().flat_map(|skill_config| skill_config.all);
+    let skill_dirs = spec
+        .skill_config
+        .iter()
+        .flat_map(|skill_config| skill_config.directories);
     let skill_folders = skill_dirs.filter_map(|skill_dir| match skill_dir.place {
-        SkillDirPlace::Personal(base) => user_dirs.place(base, skill_dir.path),
+        SkillDirPlace::Personal(base) => user_dirs.resolve(base, skill_dir.path),
         _ => None,
     });
     let mut folders = skill_folders
-        .chain(user_dirs.place(Base::ToolFolder, ""))
-        .chain(user_dirs.place(Base::Managed, ""));
+        .chain(user_dirs.resolve(Base::ToolFolder, ""))
+        .chain(user_dirs.resolve(Base::Managed, ""));
     // A repository inside one of these folders, such as an agent's worktree, is an ordinary project.
     folders.any(|folder| {
-        let folder = user_dirs.disk().real_place(&folder);
+        let folder = user_dirs.disk().real_path_even_if_missing(&folder);
         path::contains(&folder, &user_dirs.root)
             && user_dirs
                 .git_root
@@ -335,11 +354,11 @@ pub fn personal_documents(
     base: Base,
 ) -> Vec<Rc<Document>> {
     let found = user_dirs
-        .place(base, "")
+        .resolve(base, "")
         .map(|owner| skill_files::documents(user_dirs.disk(), spec, skill_dir, &owner));
     found
         .iter()
         .flatten()
-        .map(|document| adopted(user_dirs, document, Origin::User))
+        .map(|document| with_display_paths(user_dirs, document, Origin::User))
         .collect()
 }

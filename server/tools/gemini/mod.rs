@@ -26,9 +26,9 @@ mod user_files;
 static TOOL: Tool = Tool {
     id: "gemini",
     name: "Gemini CLI",
-    models: "Gemini CLI 0.72.0, in a trusted folder",
+    modelled_version: "Gemini CLI 0.72.0, in a trusted folder",
     evidence: Evidence::Run,
-    edits: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
+    when_edits_apply: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -95,7 +95,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         folder_file: Some(NAME),
         rules: None,
         imports: Some(ImportForm {
-            endings: &[".md", ".mdc", ".txt"],
+            suffixes: &[".md", ".mdc", ".txt"],
             copies_folder: Some(".gemini/imported"),
         }),
     }),
@@ -115,7 +115,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         for name in configured
             .take(limits::CONFIGURED_NAMES)
             .chain([NAME])
-            .filter_map(|name| path::follow("", name.trim()))
+            .filter_map(|name| path::resolve_lexically("", name.trim()))
         {
             if !name.is_empty() && !names.contains(&name) {
                 names.push(name);
@@ -145,7 +145,7 @@ fn read(view: &View, document: &mut Document) {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
     let folder = path::parent(&document.path).to_owned();
-    let mentions = unseen::found_by(view, document, &folder, |text| outside_backticks(text, 0));
+    let mentions = unseen::find_and_report_missed(view, document, &folder, |text| outside_backticks(text, 0));
     for mention in imports::within_limit(document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
             Destination::File(file) => {
@@ -167,7 +167,7 @@ fn read(view: &View, document: &mut Document) {
             ),
             Destination::Nothing(_) => (
                 "it is read as an import, and there is no such file",
-                imports::remedy(view, &folder, &mention.path),
+                imports::missing_import_help(view, &folder, &mention.path),
             ),
         };
         let message = format!(

@@ -8,7 +8,7 @@ use crate::model::{Code, Document, Format, Item, Key, Kind, LeftOut, Schema, Unr
 use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{Span, lines};
-use crate::tools::readers::settings::{Settings, Shown, SkillOverride, boolean_at};
+use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility, boolean_at};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
     AgentGets, EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirPlace,
@@ -23,7 +23,7 @@ const BUILT_IN_TOOL_NAMES: &str = "\
     run_shell_command search_file_content update_topic web_fetch write_file write_todos *";
 
 pub static SKILLS: SkillConfig = SkillConfig {
-    all: &[
+    directories: &[
         SkillDir::new(SkillDirPlace::Start, ".agents/skills", &SKILL),
         SkillDir::new(SkillDirPlace::Start, ".gemini/skills", &SKILL).mistaken_for(&[".gemini/skill"]),
         SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
@@ -35,7 +35,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     longest_description: |_| usize::MAX,
     budget: None,
     switch: Some(SKILLS_ENABLED_KEY),
-    judge: Some(check_acceptance),
+    apply_user_state: Some(check_acceptance),
     built_in_agents: &[
         ("generalist", AgentGets::All),
         ("codebase_investigator", AgentGets::All),
@@ -101,7 +101,7 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
         skill: name.into(),
         any_case: true,
         key: KEY,
-        shown: Shown::Not,
+        visibility: SkillVisibility::Hidden,
     };
     settings.skill_overrides.extend(disabled.map(to_override));
 }
@@ -123,7 +123,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
         }
         None => {
             let [name, description] = ["name", "description"].map(|key| read_value_by_lines(text, header.clone(), key));
-            let lacking = |key| FrontMatterError::lacking(text, &Node::text(0..0, ""), key);
+            let lacking = |key| FrontMatterError::missing_key(text, &Node::text(0..0, ""), key);
             [
                 name.ok_or_else(|| lacking("name"))?,
                 description.ok_or_else(|| lacking("description"))?,
@@ -135,7 +135,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
         header,
         "list its name under `skills.disabled` in `.gemini/settings.json`",
     );
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     (metadata.name, metadata.description) = (
         name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-"),
         description,
@@ -176,7 +176,7 @@ fn read_value_by_lines(text: &str, header: Span, key: &str) -> Option<String> {
 
 fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError> {
     let Some(header) = skill_metadata::find_front_matter(document)? else {
-        skill_metadata::pass_over(document);
+        skill_metadata::leave_out_agent_without_front_matter(document);
         return Ok(());
     };
     let text = document.text();
@@ -185,7 +185,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
         root.get(key)
             .and_then(Node::as_text)
             .filter(|value| !value.is_empty())
-            .ok_or_else(|| FrontMatterError::lacking(text, &root, key))
+            .ok_or_else(|| FrontMatterError::missing_key(text, &root, key))
     };
     let name = required("name")?;
     if !name
@@ -244,7 +244,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
             .any(|(name, _)| ["activate_skill", "*"].contains(&name))
     });
     skill_metadata::check_comment(document, &root);
-    let metadata = skill_metadata::of(document);
+    let metadata = skill_metadata::metadata_mut(document);
     (metadata.name, metadata.description, metadata.omits_skills) = (name.into(), description.into(), !has_skills);
     Ok(())
 }

@@ -8,7 +8,7 @@ fn gemini_adds_configured_names_and_sorts_its_launch_files_by_path() {
         .files("GEMINI.md AGENTS.md Api/GEMINI.md Api/AGENTS.md")
         .file(".gemini/settings.json", r#"{"context": {"fileName": "AGENTS.md"}}"#);
     assert_eq!(sample.loads("Api/x"), "AGENTS.md GEMINI.md Api/AGENTS.md Api/GEMINI.md");
-    sample.filters.from = "Api".into();
+    sample.filters.start_folder = "Api".into();
     assert_eq!(sample.loads("Api/x"), "Api/GEMINI.md GEMINI.md");
 }
 

@@ -55,7 +55,7 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
         let names = markers
             .texts()
             .take(limits::CONFIGURED_NAMES)
-            .filter_map(|(name, _)| path::follow("", name));
+            .filter_map(|(name, _)| path::resolve_lexically("", name));
         settings.root_markers = Some(names.collect());
     }
 }
@@ -73,7 +73,7 @@ fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
         return;
     };
     let covers_start = |(folder, level): &(&String, &serde_json::Value)| {
-        let folder = user_dirs.personal.written(folder);
+        let folder = user_dirs.personal.disk_path_from_setting(folder);
         folder.is_some_and(|folder| {
             path::contains(
                 if *level == "TRUST_PARENT" {
@@ -91,8 +91,8 @@ fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
         .max_by_key(|(folder, _)| folder.len());
     settings.is_trust_stated = nearest.is_some();
     if nearest.is_some_and(|(_, level)| level == "DO_NOT_TRUST") {
-        settings.trust = Trust::Untrusted(user_dirs.shown(
-            &user_dirs.place(Base::ToolFolder, FILE).unwrap_or_default(),
+        settings.trust = Trust::Untrusted(user_dirs.display_path(
+            &user_dirs.resolve(Base::ToolFolder, FILE).unwrap_or_default(),
             Origin::User,
         ));
     }
@@ -112,7 +112,7 @@ fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
     let find = || {
         let projects = user_dirs.json(Base::ToolFolder, "projects.json")?;
         let id = projects["projects"][Personal::absolute(&user_dirs.start)].as_str()?;
-        let folder = user_dirs.place(Base::ToolFolder, &format!("tmp/{id}/memory"))?;
+        let folder = user_dirs.resolve(Base::ToolFolder, &format!("tmp/{id}/memory"))?;
         ["MEMORY.md", NAME]
             .into_iter()
             .find_map(|name| open_if_present(user_dirs, Kind::Notes, &path::join(&folder, name)))
@@ -122,10 +122,10 @@ fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
 
 /// Returns the document that each installed Gemini CLI extension adds.
 fn extensions(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
-    let extensions_folder = user_dirs.place(Base::ToolFolder, "extensions").unwrap_or_default();
+    let extensions_folder = user_dirs.resolve(Base::ToolFolder, "extensions").unwrap_or_default();
     let context_file_of = |name: &str| {
         let manifest = user_dirs.json(Base::ToolFolder, &format!("extensions/{name}/gemini-extension.json"))?;
-        let file = path::follow("", manifest["contextFileName"].as_str().unwrap_or(NAME))?;
+        let file = path::resolve_lexically("", manifest["contextFileName"].as_str().unwrap_or(NAME))?;
         open_if_present(
             user_dirs,
             Kind::FolderFile,

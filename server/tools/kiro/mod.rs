@@ -23,9 +23,9 @@ use crate::syntax::{front_matter, path, yaml};
 static TOOL: Tool = Tool {
     id: "kiro",
     name: "Kiro",
-    models: "Kiro's documentation of December 2026",
+    modelled_version: "Kiro's documentation of December 2026",
     evidence: Evidence::Documentation,
-    edits: "When Kiro reads an edit is not documented; a new session is the safe assumption.",
+    when_edits_apply: "When Kiro reads an edit is not documented; a new session is the safe assumption.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -90,7 +90,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&STEERING, write_front_matter)),
+        rules: Some(RuleForm::new(&STEERING, write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
@@ -113,7 +113,7 @@ fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
     match front_matter::find(&source.text).filter(|found| found.closing.is_some()) {
         None => front_matter_mistakes::check_misplaced(file, &["inclusion"], LOADS_ALWAYS),
         Some(found) => {
-            file.body = found.body;
+            file.body_start = found.body;
             let needs_quotes = |value: &str| value.starts_with('*') || value.contains(": ");
             let parsed = yaml::parse(&source.text, found.inner.clone())
                 .or_else(|_| skill_metadata::parse_with_plain_values(&source.text, found.inner.clone(), needs_quotes));
@@ -198,7 +198,7 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
             }
             file.leave_out(LeftOut::Offered(Offer::ByDescription));
         }
-        (Some("always"), _) => file.scope.set_unscoped(Unscoped::Says("inclusion")),
+        (Some("always"), _) => file.scope.set_unscoped(Unscoped::AlwaysByKey("inclusion")),
         (Some(_), _) => warn(
             file,
             span,

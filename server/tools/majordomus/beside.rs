@@ -74,7 +74,7 @@ fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
     if !tracks_itself(context) {
         return Beside::Apart(Rc::new(report_not_joined(view, context, &tree)));
     }
-    let ancestors = path::lineage(folder).filter(|ancestor| *ancestor != folder);
+    let ancestors = path::folders_from_root(folder).filter(|ancestor| *ancestor != folder);
     let ancestor_contexts: Vec<_> = ancestors
         .filter_map(|ancestor| Option::clone(&view.memo(ancestor, read_readme_as_context)))
         .filter(|candidate| tracks_itself(candidate))
@@ -140,7 +140,7 @@ fn report_not_joined(view: &View, context: &Context, tree: &tree::Tree) -> Docum
         None => (Severity::Hint, lines::line_at(text, 0)),
     };
     let may_prevent_joining = |diagnostic: &&Diagnostic| {
-        if context.is_whole {
+        if context.is_fully_parsed {
             diagnostic.code == Code::MisreadValue && context.tracks.items.is_empty()
         } else {
             diagnostic.is_error()

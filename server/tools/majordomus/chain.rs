@@ -16,7 +16,7 @@ use super::tree::{self, tracks};
 use super::{TOOL, TOP, manifest};
 use crate::db::View;
 use crate::model::{
-    Activation, Chain, Detail, Filters, LayerPlace, LayerRoute, LeftOut, Mismatch, Query, Reason, Unread,
+    Activation, Chain, Detail, Filters, LayerPosition, LayerRoute, LeftOut, Mismatch, Query, Reason, Unread,
 };
 use crate::syntax::path;
 use crate::tools::loader::part_for;
@@ -51,7 +51,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
         detail,
     } = query;
     let tree = tree::get_part(view, part_for(detail));
-    let ancestor_readmes: Vec<_> = path::lineage(query.folder())
+    let ancestor_readmes: Vec<_> = path::folders_from_root(query.folder())
         .map(|folder| beside::in_folder(view, folder, part_for(detail)))
         .collect();
     let mut chain = Chain::new(&TOOL);
@@ -74,7 +74,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     let contexts: Vec<&Context> = if detail == Detail::Full {
         tree.contexts.iter().map(Rc::as_ref).collect()
     } else {
-        let indices = tree.lookup().bearing_on(target, &manifest::layer(view).repo);
+        let indices = tree.lookup().candidate_indices(target, &manifest::layer(view).repo);
         indices.into_iter().map(|index| &*tree.contexts[index]).collect()
     };
     let unfiltered_candidates = if path::contains(TOP, target.folder()) {
@@ -154,7 +154,7 @@ fn candidates_by_tracks<'a>(
     let candidate_if_tracking = |context| {
         Some(Candidate::new(
             context,
-            LayerRoute::Tracks(tracks::reaching(view, context, target)?),
+            LayerRoute::Tracks(tracks::first_item_covering(view, context, target)?),
         ))
     };
     let mut candidates = Vec::new();
@@ -257,9 +257,9 @@ fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
             continue;
         }
         let sort_position = if context.is_beside_code() {
-            LayerPlace::Beside(context.name().into())
+            LayerPosition::InSourceFolder(context.name().into())
         } else {
-            LayerPlace::Order(context.order)
+            LayerPosition::Order(context.order)
         };
         let reason = Reason::Layer {
             route: route.clone(),

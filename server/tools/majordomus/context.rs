@@ -11,7 +11,7 @@ use super::schemas::{CONTEXT, CONTEXT_IDS, PROVIDERS};
 use super::{READER, RESOLVES_NOTHING, TOP};
 use crate::db::View;
 use crate::model::words::{code, names};
-use crate::model::{About, Code, Document, Kind, LayerArea, Layering, LeftOut, Scope, Symbol};
+use crate::model::{Code, Document, Kind, LayerArea, Layering, LeftOut, Scope, Symbol, SymbolDetails};
 use crate::syntax::glob::{Pattern, Patterns};
 use crate::syntax::{front_matter, line_shapes, lines, path};
 use crate::tools::readers::patterns::{self, WrittenPattern};
@@ -44,7 +44,7 @@ pub struct Context {
     /// The items of `children.exempt`: the folders below that need no context document.
     pub exempt: Vec<Item>,
     /// Whether the front matter parsed completely, under a supported schema.
-    pub is_whole: bool,
+    pub is_fully_parsed: bool,
 }
 
 /// The folders inside `.ai/` that a context document applies to, from its `scope` key.
@@ -71,7 +71,7 @@ impl Context {
     /// Whether the two are equal in everything that determines which chains include them.
     pub fn has_same_structure(&self, other: &Self) -> bool {
         let (document, other) = (&self.document, &other.document);
-        document.has_same_structure(other) && document.text()[..document.body] == other.text()[..other.body]
+        document.has_same_structure(other) && document.text()[..document.body_start] == other.text()[..other.body_start]
     }
 
     /// Whether the document is outside `.ai/`.
@@ -189,7 +189,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
         )),
         require_contract: fields.item("children.require_contract"),
         exempt,
-        is_whole: fields.is_whole && has_supported_schema,
+        is_fully_parsed: fields.is_fully_parsed && has_supported_schema,
         // This placeholder is replaced below, because `into_document` needs the other fields first.
         document: Rc::new(Document::new(
             fields.document.tool,
@@ -225,7 +225,7 @@ fn into_document(fields: Fields, context: &Context) -> Document {
         context
             .id
             .as_ref()
-            .map(|id| symbol(CONTEXT_IDS, id, Some(About::Lines(hover_lines)))),
+            .map(|id| symbol(CONTEXT_IDS, id, Some(SymbolDetails::Lines(hover_lines)))),
     );
     document
         .symbols

@@ -22,7 +22,7 @@ pub struct Fields {
     /// The parsed keys, as one flat map. A nested key has a dotted name, such as `children.exempt`.
     pub root: Node,
     /// Whether every line parsed, so that an absent key is really missing.
-    pub is_whole: bool,
+    pub is_fully_parsed: bool,
     /// The span of the file's first line, which is where diagnostics about the front matter as a whole are shown.
     pub start: Span,
     /// What Majordomus does about an error in this document, such as "Majordomus loads no rules".
@@ -36,7 +36,7 @@ pub struct Fields {
 impl Fields {
     /// Parses the whole file as YAML. Its errors get `code`, and their messages start with `outcome`.
     pub fn of_file(document: Document, outcome: &'static str, code: Code) -> Self {
-        let whole_text = document.body..document.text().len();
+        let whole_text = document.body_start..document.text().len();
         let mut fields = Self::new(document, outcome, code);
         fields.check_encoding(None);
         fields.parse(whole_text);
@@ -55,7 +55,7 @@ impl Fields {
                     .help("end it with a line `---`");
             }
             Some(block) if !block.inner.is_empty() => {
-                fields.document.body = block.body;
+                fields.document.body_start = block.body;
                 fields.check_encoding(Some(&block));
                 fields.parse(block.inner);
             }
@@ -85,7 +85,7 @@ impl Fields {
         Self {
             document,
             root,
-            is_whole: false,
+            is_fully_parsed: false,
             start,
             outcome,
             code,
@@ -95,7 +95,7 @@ impl Fields {
 
     fn parse(&mut self, yaml_span: Span) {
         let parsed = line_based::parse(self.document.text(), yaml_span);
-        (self.root, self.misreads, self.is_whole) = (parsed.root, parsed.misreads, parsed.errors.is_empty());
+        (self.root, self.misreads, self.is_fully_parsed) = (parsed.root, parsed.misreads, parsed.errors.is_empty());
         for error in parsed.errors {
             if error.over_limit {
                 over_limit(&mut self.document, error.span, &error.message);
@@ -202,9 +202,12 @@ impl Fields {
     /// Whether the key is really missing, rather than hidden by a typo or syntax error that is already reported.
     pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
         let is_attempt_at_key =
-            |field: &Field| field.key == name || schema.meant(&field.key).is_some_and(|key| key.name == name);
+            |field: &Field| field.key == name || schema.intended_key(&field.key).is_some_and(|key| key.name == name);
         let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.shape == Shape::List);
-        self.is_whole && is_empty && self.list(name).is_empty() && !self.unknown(schema).iter().any(is_attempt_at_key)
+        self.is_fully_parsed
+            && is_empty
+            && self.list(name).is_empty()
+            && !self.unknown(schema).iter().any(is_attempt_at_key)
     }
 
     /// Reports a field that [`Self::unknown`] returned.
@@ -215,7 +218,9 @@ impl Fields {
                 .help("write one value, in quotes if it has brackets");
             return;
         }
-        let intended_key = schema.meant(&field.key).filter(|key| self.root.get(key.name).is_none());
+        let intended_key = schema
+            .intended_key(&field.key)
+            .filter(|key| self.root.get(key.name).is_none());
         let parent = |name: &str| name.rsplit_once('.').map(|(parent, _)| parent.to_owned());
         let fix = intended_key
             .filter(|key| parent(key.name) == parent(&field.key))

@@ -10,7 +10,7 @@ use super::schemas::{MANIFEST, PROVIDERS};
 use super::{READER, RESOLVES_NOTHING, TOP};
 use crate::db::View;
 use crate::model::words::{code, names};
-use crate::model::{About, Code, Document, Kind, NamedPath, Symbol, Values};
+use crate::model::{Code, Document, Kind, NamedPath, Symbol, SymbolDetails, Values};
 use crate::syntax::{line_shapes, lines, path};
 use crate::tools::readers::front_matter_mistakes;
 
@@ -31,7 +31,7 @@ pub struct Layer {
     /// Each `sections.*` key of the manifest, with the path of the folder or file that it names.
     pub sections: Vec<(&'static str, String)>,
     /// The names, such as `README.md`, that make a file anywhere in `.ai/` need the front matter of a context document.
-    pub named: Vec<String>,
+    pub context_file_names: Vec<String>,
     /// The providers that the policy names, or `None` if there is no valid policy.
     pub providers: Option<Vec<String>>,
 }
@@ -70,7 +70,7 @@ fn read_layer(view: &View, _: &str) -> Layer {
     let path_for_key = |key: &str| {
         let configured_path = fields
             .as_ref()
-            .and_then(|fields| path::follow(TOP, fields.text(key)?))
+            .and_then(|fields| path::resolve_lexically(TOP, fields.text(key)?))
             .filter(|resolved| resolved != TOP);
         configured_path.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
             Some(Values::Usually(default_path)) => path::join(TOP, default_path),
@@ -84,7 +84,7 @@ fn read_layer(view: &View, _: &str) -> Layer {
         repo: path_for_key("repo.path"),
         local: path_for_key("local.path"),
         sections: sections.map(|key| (key.name, path_for_key(key.name))).collect(),
-        named: fields
+        context_file_names: fields
             .iter()
             .flat_map(|fields| fields.list("context.documents"))
             .map(|item| item.text)
@@ -133,7 +133,7 @@ fn parse_and_check(document: Document) -> Fields {
     for field in fields.unknown(&MANIFEST) {
         if field.key.starts_with("sections.") {
             let intended_key = MANIFEST
-                .meant(&field.key)
+                .intended_key(&field.key)
                 .filter(|key| fields.root.get(key.name).is_none());
             let help = intended_key.map_or("remove it, unless your release knows it".into(), |_| {
                 front_matter_mistakes::unknown_key_help(&MANIFEST, intended_key)
@@ -233,7 +233,7 @@ fn read_policy(view: &View, file: &str) -> Document {
             namespace: PROVIDERS.into(),
             name: name.text,
             span: name.span,
-            about: Some(About::Lines(about)),
+            about: Some(SymbolDetails::Lines(about)),
         })
     };
     Document {

@@ -38,9 +38,9 @@ pub struct Majordomus;
 static TOOL: Tool = Tool {
     id: "majordomus",
     name: "Majordomus",
-    models: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
+    modelled_version: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
     evidence: Evidence::Source,
-    edits: "An edit takes effect the next time the agent asks for the chain.",
+    when_edits_apply: "An edit takes effect the next time the agent asks for the chain.",
     reads_beyond_project: false,
     removes_comments: false,
 };
@@ -76,7 +76,7 @@ impl Detect for Majordomus {
 }
 
 impl Discover for Majordomus {
-    fn name_endings(&self, view: &View) -> Vec<String> {
+    fn name_suffixes(&self, view: &View) -> Vec<String> {
         if tree::exists(view) {
             vec![beside::NAME.into()]
         } else {

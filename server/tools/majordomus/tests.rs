@@ -12,7 +12,7 @@ pub const MANIFEST: &str = include_str!("../../../fixtures/majordomus/.ai/manife
 
 /// Returns a document whose front matter is `defaults`, with each line of `changes` replacing or adding a key. A bare
 /// `key:` leaves that key without a value.
-pub fn header(defaults: &str, changes: &str) -> String {
+pub fn document_with_front_matter(defaults: &str, changes: &str) -> String {
     let key = |line: &str| line.split(':').next().unwrap().to_owned();
     let kept = defaults
         .lines()
@@ -23,10 +23,10 @@ pub fn header(defaults: &str, changes: &str) -> String {
     )
 }
 
-/// Returns a valid context document, modified by `changes` as in [`header`].
+/// Returns a valid context document, modified by `changes` as in [`document_with_front_matter`].
 pub fn context(id: &str, changes: &str) -> String {
     let defaults = "schema: context/v1\nkind: context\ntitle: T\ndescription: D\nstatus: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: extend\norder: 100";
-    header(&format!("id: {id}\n{defaults}"), changes)
+    document_with_front_matter(&format!("id: {id}\n{defaults}"), changes)
 }
 
 /// Returns a small, valid Majordomus project.
@@ -166,7 +166,7 @@ fn tracks_reach_files_and_the_folders_above_them() {
         ["layer beta", "layer beta", "layer", "layer"]
     );
     assert_eq!(
-        crate::render::reasons::included(&sample.chain("lib/thing.sh").documents[1]),
+        crate::render::reasons::inclusion_reason(&sample.chain("lib/thing.sh").documents[1]),
         "extend, order 100 (tracks lib/thing.sh)"
     );
     assert_eq!(

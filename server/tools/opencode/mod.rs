@@ -19,9 +19,9 @@ use crate::syntax::node::Node;
 static TOOL: Tool = Tool {
     id: "opencode",
     name: "OpenCode",
-    models: "OpenCode 1.19.5",
+    modelled_version: "OpenCode 1.19.5",
     evidence: Evidence::Run,
-    edits: "An edit takes effect with the next request. A folder's file arrives when a file there is read.",
+    when_edits_apply: "An edit takes effect with the next request. A folder's file arrives when a file there is read.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -34,7 +34,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[
         Source::Files(Files {
             selection: NameSelection::First,
-            counts: AcceptedEntries::RegularFile,
+            accepted_entries: AcceptedEntries::RegularFile,
             read: Some(leave_out_if_blank),
             ..Files::named(&["AGENTS.md", "CLAUDE.md", "CONTEXT.md"])
         }),
@@ -110,9 +110,9 @@ fn user_folder_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
         .variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
         .is_none();
     let paths = [
-        user_dirs.place(Base::ToolFolder, "AGENTS.md"),
+        user_dirs.resolve(Base::ToolFolder, "AGENTS.md"),
         user_dirs
-            .place(Base::Home, ".claude/CLAUDE.md")
+            .resolve(Base::Home, ".claude/CLAUDE.md")
             .filter(|_| reads_claude_md),
     ];
     let first = paths.into_iter().flatten().find(|file| user_dirs.disk().has(file));

@@ -29,9 +29,9 @@ use crate::syntax::{Span, limits, markdown, path, yaml};
 static TOOL: Tool = Tool {
     id: "qwen",
     name: "Qwen Code",
-    models: "Qwen Code 0.24.4",
+    modelled_version: "Qwen Code 0.24.4",
     evidence: Evidence::Run,
-    edits: "An edit takes effect in the next session.",
+    when_edits_apply: "An edit takes effect in the next session.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -130,10 +130,10 @@ pub static SPEC: ToolSpec = ToolSpec {
         settings: &[(Base::ToolFolder, "settings.json")],
         ..UserFiles::in_folder(".qwen")
     }),
-    patterns_count_from_root: true,
+    patterns_are_root_relative: true,
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, paths_front_matter)),
+        rules: Some(RuleForm::new(&RULES, paths_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader {
@@ -156,7 +156,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
         let names: Vec<String> = configured
             .take(limits::CONFIGURED_NAMES)
-            .filter_map(|name| path::follow("", name.trim()))
+            .filter_map(|name| path::resolve_lexically("", name.trim()))
             .collect();
         settings.names = Some(names).filter(|names| !names.is_empty());
     }
@@ -175,13 +175,13 @@ fn read(view: &View, document: &mut Document) {
         });
         mentions
     };
-    let mentions = unseen::found_by(view, document, &folder, find_mentions);
+    let mentions = unseen::find_and_report_missed(view, document, &folder, find_mentions);
     imports::record_all(view, document, &folder, mentions);
 }
 
 fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     // Qwen Code follows a link that is the rule folder itself, but no link inside that folder.
-    let is_behind_link = path::lineage(&rule.path)
+    let is_behind_link = path::folders_from_root(&rule.path)
         .skip_while(|ancestor| path::name(ancestor) != "rules")
         .skip(1)
         .any(|ancestor| view.kind(ancestor) == Some(EntryKind::Link));
@@ -234,7 +234,7 @@ fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
         Err(error) if error.over_limit => Err(error),
         parsed => Ok(parsed
             .ok()
-            .and_then(|root| skill_metadata::without_repeats(root).ok())
+            .and_then(|root| skill_metadata::reject_duplicate_keys(root).ok())
             .unwrap_or_else(|| parse_by_lines(text, header))),
     }
 }

@@ -102,7 +102,7 @@ impl Reader {
     }
 
     /// Opens a file that the tool does not load, and drops its diagnostics because they do not matter.
-    pub fn unread(self, view: &View, kind: Kind, path: &str, reason: LeftOut) -> Document {
+    pub fn open_left_out(self, view: &View, kind: Kind, path: &str, reason: LeftOut) -> Document {
         let mut document = self.open(view, kind, path);
         document.diagnostics.clear();
         document.leave_out(reason);
@@ -111,7 +111,7 @@ impl Reader {
 
     /// Opens a misplaced file that is left out because of `cause`. The caller adds the diagnostic.
     pub fn misplaced_file(self, view: &View, path: &str, cause: &str) -> Document {
-        self.unread(
+        self.open_left_out(
             view,
             Kind::Misplaced,
             path,
@@ -234,7 +234,7 @@ impl Reader {
 
 fn set_source(document: &mut Document, source: Rc<Source>) {
     document.bytes = source.text.len() as u64;
-    document.body = lines::after_bom(&source.text);
+    document.body_start = lines::after_bom(&source.text);
     document.real = source.real.clone();
     document.source = Some(source);
 }
@@ -320,7 +320,7 @@ fn check_text_is_only_a_path(view: &View, document: &mut Document, has_imports: 
     let text = document.body_text().trim_end();
     let is_one_path = text.len() < 256 && path::extension(text).is_some() && !text.contains(['\n', '@']);
     let target = is_one_path
-        .then(|| path::follow(path::parent(&document.path), text))
+        .then(|| path::resolve_lexically(path::parent(&document.path), text))
         .flatten();
     if target.is_some_and(|target| {
         target != *document.path
@@ -329,7 +329,10 @@ fn check_text_is_only_a_path(view: &View, document: &mut Document, has_imports: 
                 .is_ok_and(|located| located.kind == EntryKind::File)
     }) {
         let outcome = format!("The agent gets only the words {}", code(text));
-        let (span, import) = (document.body..document.body + text.len(), format!("@{text}"));
+        let (span, import) = (
+            document.body_start..document.body_start + text.len(),
+            format!("@{text}"),
+        );
         let is_link = view.is_link_in_git(&document.path);
         let (cause, help, fix) = match (is_link, has_imports) {
             // Where git cannot make links, as on Windows by default, it writes the target into a plain file.

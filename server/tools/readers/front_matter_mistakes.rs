@@ -13,7 +13,7 @@ pub const SCOPING_KEYS: &[&str] = &[
 ];
 
 /// The front matter format of a tool that ignores front matter.
-pub static UNREAD: FrontMatterFormat = FrontMatterFormat {
+pub static IGNORED_FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &Schema {
         title: "",
         format: Format::FrontMatter,
@@ -182,7 +182,7 @@ pub fn explain_yaml_error(line: &str, parser_message: &str) -> (String, &'static
 /// Warns about `paths` or `globs` in a folder file, which the tool loads for the whole folder regardless.
 ///
 /// The help text suggests moving the text to `rule_folder`, where those keys work.
-pub fn check_plain_text(document: &mut Document, rule_folder: &str) {
+pub fn check_scope_in_folder_file(document: &mut Document, rule_folder: &str) {
     let text = document.text();
     let block = front_matter::find(text).filter(|block| block.closing.is_some());
     // A file shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
@@ -229,7 +229,7 @@ pub fn check_ignored_scope(
         schema
             .key(key)
             .is_none()
-            .then(|| schema.meant(key))
+            .then(|| schema.intended_key(key))
             .flatten()
             .filter(|intended_key| intended_key.name == scoping_key)
     };

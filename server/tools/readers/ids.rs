@@ -36,7 +36,7 @@ pub fn duplicates<'a>(
                 .filter(|(other, _)| *other != index)
                 .take(MAX_OTHERS_SHOWN);
             let related = others.clone().map(|(_, (other, duplicate))| Related {
-                is_folded: false,
+                is_merged: false,
                 path: other.path.clone(),
                 span: duplicate.span.clone(),
                 label: "It is also declared here",

@@ -37,7 +37,7 @@ pub fn patterns_field(
         }
         return None;
     }
-    rule.body = block.body;
+    rule.body_start = block.body;
     match parse(text, block.inner.clone()) {
         Ok(root) => {
             if let Some(field) = root.field(patterns_key) {
@@ -56,7 +56,7 @@ pub fn patterns_field(
             return None;
         }
         // The patterns key is misnamed. Report the syntax error too, since renaming the key would not be enough.
-        Err(error) if keys().any(|(name, _)| schema.meant(name).is_some()) => {
+        Err(error) if keys().any(|(name, _)| schema.intended_key(name).is_some()) => {
             report_unparsed(rule, text, block.inner.clone(), &error);
         }
         Err(_) => {}

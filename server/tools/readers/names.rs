@@ -14,7 +14,7 @@ use crate::syntax::path;
 /// `is_mistake` says that having both files is unlikely to be deliberate, which turns the hint into a warning.
 pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_mistake: bool) -> Document {
     let winner_name = path::name(&winner.path);
-    let mut document = reader.unread(
+    let mut document = reader.open_left_out(
         view,
         Kind::FolderFile,
         path,
@@ -51,7 +51,7 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
 }
 
 /// Returns the file name suffixes that match `name` and its near misses.
-pub fn endings(name: &str) -> Vec<String> {
+pub fn near_miss_suffixes(name: &str) -> Vec<String> {
     let base_name = name.trim_end_matches(".md");
     let singular = base_name.trim_end_matches('S');
     let with_wrong_extensions = WRONG_EXTENSIONS
@@ -79,7 +79,7 @@ fn is_almost_named(name: &str, intended: &str) -> bool {
 }
 
 /// Whether a document at the root mentions the file's path or is a link to it, so that the agent may still read it.
-pub fn is_named_at_root(view: &View, file: &str) -> bool {
+pub fn is_mentioned_by_root_document(view: &View, file: &str) -> bool {
     const ROOT_FILES: &[&str] = &[
         "AGENTS.md",
         "CLAUDE.md",

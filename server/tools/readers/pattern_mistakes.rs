@@ -1,6 +1,6 @@
 //! Detects pattern syntax that authors carry over from other tools, and that a tool's glob dialect does not support.
 
-use crate::syntax::glob::tighten_braces;
+use crate::syntax::glob::trim_brace_alternatives;
 use crate::syntax::{CURLY_QUOTES, path};
 
 /// A kind of pattern syntax that a dialect may not support.
@@ -133,9 +133,9 @@ impl Mistake {
             Self::Separators if rejoined_with_commas(pattern).is_some() => {
                 ("only a comma separates patterns here", rejoined_with_commas(pattern))
             }
-            Self::SpaceInBraces if tighten_braces(pattern) != pattern => (
+            Self::SpaceInBraces if trim_brace_alternatives(pattern) != pattern => (
                 "a space inside braces is part of the name",
-                Some(tighten_braces(pattern)),
+                Some(trim_brace_alternatives(pattern)),
             ),
             Self::OddBraces if has_nested_or_unbalanced_braces(pattern) => {
                 ("braces must be closed, and cannot nest here", None)

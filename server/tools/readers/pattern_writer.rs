@@ -11,7 +11,7 @@ impl GlobDialect {
     /// Writes `shapes` as patterns in this dialect.
     ///
     /// No pattern starts with `!`, because a tool that reads another tool's rule folder may take it as a negation.
-    pub fn spell(&self, shapes: &[Shape]) -> Vec<String> {
+    pub fn write_patterns(&self, shapes: &[Shape]) -> Vec<String> {
         let expand_unsupported_classes = |shape: &Shape| {
             if self.syntax.classes {
                 vec![shape.clone()]

@@ -47,7 +47,7 @@ pub enum Anchoring {
     /// As in a gitignore file.
     Gitignore,
     /// At the project root if the pattern has a `/`, and otherwise on the file name alone. A leading `!` selects all
-    /// other files. The tool's spec must also set `patterns_count_from_root`.
+    /// other files. The tool's spec must also set `patterns_are_root_relative`.
     RootOrName,
     /// At the root, as in the JavaScript library picomatch: `@(a|b)` is supported, and a character class also matches
     /// its own literal text. A leading `!` selects all other files.
@@ -370,7 +370,7 @@ pub fn set_scope(document: &mut Document, written_patterns: Vec<WrittenPattern>,
         items.push(if without_negation.is_some() {
             Pattern {
                 effect: Effect::SelectsTheRest,
-                stem: String::new(),
+                literal_folder: String::new(),
                 ..compiled
             }
         } else {

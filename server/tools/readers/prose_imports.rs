@@ -20,7 +20,7 @@ pub fn read(view: &View, document: &mut Document, extensions: &str) {
         let block = front_matter::find(text).filter(|block| block.closing.is_some());
         in_prose(text, block.map_or(0, |block| block.body))
     };
-    let mentions = unseen::found_by(view, document, &folder, find_mentions);
+    let mentions = unseen::find_and_report_missed(view, document, &folder, find_mentions);
     for mention in imports::within_limit(document, mentions) {
         resolve_import(view, document, &folder, mention, extensions);
     }
@@ -97,13 +97,13 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
             } else {
                 Severity::Warning
             };
-            let help = imports::remedy(view, folder, &mention.path);
+            let help = imports::missing_import_help(view, folder, &mention.path);
             document
                 .report(
                     severity,
                     Code::BrokenImport,
                     mention.span,
-                    format!("{outcome}: there is no file {}", code(&view.spelled(&target))),
+                    format!("{outcome}: there is no file {}", code(&view.display_path(&target))),
                 )
                 .help(help);
         }

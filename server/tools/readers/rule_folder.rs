@@ -150,7 +150,7 @@ fn check_folder(view: &View, folder: &str, followed_from: &[String]) -> Result<S
 /// Returns a near miss for a file that looks like a rule, but whose name lacks `suffix`.
 ///
 /// `folder_has_rules` says whether another file in the folder has that suffix.
-pub fn wrong_ending(
+pub fn wrong_suffix_near_miss(
     view: &View,
     reader: Reader,
     file: &str,
@@ -161,7 +161,9 @@ pub fn wrong_ending(
         "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_front_matter(view, file) => Severity::Warning,
         _ if path::name(file).to_lowercase().starts_with("readme") => return None,
         // Markdown without scoping front matter may be reference material that the rules link to.
-        "md" if file.ends_with(".md") && (folder_has_rules || names::is_named_at_root(view, file)) => Severity::Hint,
+        "md" if file.ends_with(".md") && (folder_has_rules || names::is_mentioned_by_root_document(view, file)) => {
+            Severity::Hint
+        }
         "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
         "txt" if file.ends_with(".md.txt") => Severity::Warning,
         "txt" => Severity::Hint,
@@ -214,7 +216,7 @@ pub fn has_scoping_front_matter(view: &View, file: &str) -> bool {
 pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) -> Vec<Rc<Document>> {
     let correct_folder = path::join(folder, rules.path);
     // A `.md` file beside a folder of `.md` rules is not necessarily a rule.
-    let is_rule = |file: &str| file.ends_with(rules.ending) && rules.ending != ".md";
+    let is_rule = |file: &str| file.ends_with(rules.suffix) && rules.suffix != ".md";
     let siblings = view.list(path::parent(&correct_folder));
     let siblings = siblings
         .files()
@@ -231,10 +233,10 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
             let rules_inside = list(view, reader, &wrong_path)
                 .files
                 .into_iter()
-                .filter(|file| file.ends_with(rules.ending));
+                .filter(|file| file.ends_with(rules.suffix));
             misplaced_files.extend(rules_inside.map(|file| (file.clone(), file[wrong_path.len() + 1..].to_owned())));
         } else if wrong_path.ends_with(".md") && misplaced_files.iter().all(|(file, _)| *file != wrong_path) {
-            misplaced_files.push((wrong_path, format!("project{}", rules.ending)));
+            misplaced_files.push((wrong_path, format!("project{}", rules.suffix)));
         }
     }
     if misplaced_files.is_empty() {
@@ -249,7 +251,7 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
         .collect();
     misplaced_files.retain(|(file, _)| {
         let is_linked_or_mentioned = rule_real_paths.contains(&real_path_of(file))
-            || file.ends_with(".md") && names::is_named_at_root(view, file);
+            || file.ends_with(".md") && names::is_mentioned_by_root_document(view, file);
         !is_linked_or_mentioned
     });
     let cause = format!("it looks only in `{}/`", rules.path);
@@ -265,18 +267,18 @@ pub struct RuleFolder {
     /// The path of the rule folder, such as `.claude/rules`, relative to the folder that its rules govern.
     pub path: &'static str,
     /// The suffix of a rule's file name. Other files that look like rules are reported.
-    pub ending: &'static str,
-    /// Whether `ending` is case-insensitive in the rule folder at the project root.
+    pub suffix: &'static str,
+    /// Whether `suffix` is case-insensitive in the rule folder at the project root.
     pub any_case_at_root: bool,
     /// Other accepted suffixes, which are case-insensitive.
-    pub other_endings: &'static [&'static str],
+    pub other_suffixes: &'static [&'static str],
     /// How the tool reads the front matter of these rules.
-    pub header: &'static FrontMatterFormat,
+    pub front_matter_format: &'static FrontMatterFormat,
     /// The number of levels of subfolders that the tool searches, with its word for messages, such as `(5, "five")`.
-    pub deepest: Option<(usize, &'static str)>,
+    pub max_depth: Option<(usize, &'static str)>,
     /// Whether the folder belongs to another tool, in which case its files are not reported as mistakes.
     pub is_borrowed: bool,
-    /// File names that are rules even without `ending`.
+    /// File names that are rules even without `suffix`.
     pub also_named: &'static [&'static str],
     /// Folders and files in which people put these rules by mistake, relative to the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
@@ -290,11 +292,11 @@ impl RuleFolder {
     pub const fn new(path: &'static str, ending: &'static str, header: &'static FrontMatterFormat) -> Self {
         Self {
             path,
-            ending,
-            header,
+            suffix: ending,
+            front_matter_format: header,
             any_case_at_root: false,
-            other_endings: &[],
-            deepest: None,
+            other_suffixes: &[],
+            max_depth: None,
             is_borrowed: false,
             also_named: &[],
             mistaken_for: &[],

@@ -119,15 +119,15 @@ pub struct SkillOverride {
     pub any_case: bool,
     /// The key of the setting that has this override.
     pub key: &'static str,
-    pub shown: Shown,
+    pub visibility: SkillVisibility,
 }
 
 /// How much of a skill is listed to the model.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Shown {
+pub enum SkillVisibility {
     Whole,
     ByName,
-    Not,
+    Hidden,
 }
 
 /// Whether the user trusts the project. Each path is the user's file that decides it.

@@ -90,7 +90,7 @@ impl FrontMatterError {
     /// Creates the error for a required key that is missing, has the wrong letter case, or holds no text.
     ///
     /// The front matter must be at the start of `text`.
-    pub fn lacking(text: &str, root: &Node, key: &str) -> Self {
+    pub fn missing_key(text: &str, root: &Node, key: &str) -> Self {
         match root.fields().iter().find(|field| field.key.eq_ignore_ascii_case(key)) {
             Some(field) if field.key != key => Self {
                 fix: Some(Fix::replace(format!("Rename to `{key}`"), field.key_span.clone(), key).into()),
@@ -203,14 +203,14 @@ fn fix_by_quoting(value: Span, intended_text: &str) -> Fix {
 
 /// Returns the word that messages use for this kind of document, such as "skill" or "sub-agent".
 pub fn noun(document: &Document) -> &'static str {
-    match document.kind.skill_name() {
+    match document.kind.catalog_kind_name() {
         Some("agent") => "sub-agent",
         other => other.unwrap_or("file"),
     }
 }
 
 /// Returns the document's skill metadata, creating it if necessary.
-pub fn of(document: &mut Document) -> &mut SkillMetadata {
+pub fn metadata_mut(document: &mut Document) -> &mut SkillMetadata {
     document.metadata.get_or_insert_default()
 }
 
@@ -225,7 +225,7 @@ pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontM
     };
     match front_matter::find(text) {
         Some(block) if block.closing.is_some() => {
-            document.body = block.body;
+            document.body_start = block.body;
             Ok(Some(block.inner))
         }
         Some(block) => Err(FrontMatterError::new(
@@ -260,11 +260,11 @@ pub fn require_front_matter(document: &mut Document) -> Result<Span, FrontMatter
 pub fn parse_strictly(text: &str, front_matter_span: Span) -> Result<Node, FrontMatterError> {
     let root = yaml::parse(text, front_matter_span.clone())
         .map_err(|error| FrontMatterError::of_yaml(text, front_matter_span, error))?;
-    without_repeats(root)
+    reject_duplicate_keys(root)
 }
 
 /// Returns `root`, or an error if it has a duplicate top-level key.
-pub fn without_repeats(root: Node) -> Result<Node, FrontMatterError> {
+pub fn reject_duplicate_keys(root: Node) -> Result<Node, FrontMatterError> {
     let mut seen = rustc_hash::FxHashSet::default();
     match root.fields().iter().find(|field| !seen.insert(&field.key)) {
         Some(duplicate) => Err(FrontMatterError::new(
@@ -432,7 +432,7 @@ pub fn parse_with_plain_values(
 /// Leaves out a file in a sub-agent folder that has no front matter.
 ///
 /// Such a file may be there for people to read, or for the sub-agents to link to.
-pub fn pass_over(document: &mut Document) {
+pub fn leave_out_agent_without_front_matter(document: &mut Document) {
     let cause = "it has no header with `name` and `description`";
     document.leave_out(LeftOut::NeverLoaded(Unread::NearMiss(cause.into())));
     let name = path::name(&document.path);
@@ -442,7 +442,7 @@ pub fn pass_over(document: &mut Document) {
         let is_directly_in_agent_folder = document
             .metadata
             .as_ref()
-            .is_some_and(|metadata| !metadata.place.contains('/'));
+            .is_some_and(|metadata| !metadata.relative_path.contains('/'));
         let severity = if is_directly_in_agent_folder {
             Severity::Warning
         } else {

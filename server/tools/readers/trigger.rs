@@ -51,7 +51,7 @@ pub fn parse(text: &str, front_matter_span: Span) -> Result<Node, FrontMatterErr
 }
 
 /// Returns the valid trigger that differs from `trigger` only in letter case, or by `_` in place of `-`.
-pub fn respelled(trigger: &str) -> Option<&'static str> {
+pub fn intended_trigger(trigger: &str) -> Option<&'static str> {
     let trigger = trigger.replace('-', "_");
     TRIGGERS
         .iter()
@@ -62,7 +62,7 @@ pub fn respelled(trigger: &str) -> Option<&'static str> {
 /// Sets when the rule loads if `trigger` is `always_on`, `model_decision` or `manual`. Returns false for other values.
 pub fn apply(rule: &mut Document, trigger: &str) -> bool {
     match trigger {
-        "always_on" => rule.scope.set_unscoped(Unscoped::Says("always_on")),
+        "always_on" => rule.scope.set_unscoped(Unscoped::AlwaysByKey("always_on")),
         "model_decision" => rule.leave_out(LeftOut::Offered(Offer::ByDescription)),
         "manual" => rule.leave_out(LeftOut::Manual),
         _ => return false,

@@ -27,7 +27,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) 
             .help("end the header with a line `---`");
         return;
     }
-    rule.body = block.body;
+    rule.body_start = block.body;
     let patterns_key = format.schema.patterns_key();
     let mut reader = FrontMatterReader {
         rule,
@@ -150,7 +150,7 @@ impl FrontMatterReader<'_> {
         let intended_key = self
             .format
             .schema
-            .meant(key)
+            .intended_key(key)
             .filter(|intended_key| intended_key.name != self.patterns_key || !has_patterns);
         let fix = intended_key.map(|intended_key| {
             let rename = front_matter_mistakes::rename(span.clone(), intended_key);

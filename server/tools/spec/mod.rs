@@ -49,7 +49,7 @@ pub struct ToolSpec {
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
     /// Whether patterns are relative to the project root, even in a nested rule folder.
-    pub patterns_count_from_root: bool,
+    pub patterns_are_root_relative: bool,
     pub imports: Option<Imports>,
     /// Returns why the tool's search for nested documents does not reach a folder, or `None` if it does.
     pub why_not_searched: fn(&View, &str) -> Option<Unsearched>,
@@ -85,7 +85,7 @@ impl ToolSpec {
             order: Order::AsFound,
             repeats: Repeats::Kept,
             drops_same_text_at_start: false,
-            patterns_count_from_root: false,
+            patterns_are_root_relative: false,
             imports: None,
             why_not_searched: |_, _| None,
             settings: None,
@@ -187,7 +187,7 @@ pub struct Files {
     pub names: &'static [&'static str],
     pub selection: NameSelection,
     /// Which kinds of directory entry count as the file.
-    pub counts: AcceptedEntries,
+    pub accepted_entries: AcceptedEntries,
     pub letter_case: LetterCase,
     /// Whether `Settings::names` replaces `names`.
     pub is_configurable: bool,
@@ -213,7 +213,7 @@ impl Files {
             level: Level::Anywhere,
             names,
             selection: NameSelection::All,
-            counts: AcceptedEntries::NotFolder,
+            accepted_entries: AcceptedEntries::NotFolder,
             letter_case: LetterCase::Exact,
             is_configurable: false,
             are_fallbacks: false,

@@ -8,7 +8,7 @@ use crate::tools::readers::settings::Settings;
 /// How a tool finds and lists its skills, commands and sub-agents.
 pub struct SkillConfig {
     /// The skill directories in listing order. If two entries have the same name, the earlier one wins.
-    pub all: &'static [SkillDir],
+    pub directories: &'static [SkillDir],
     /// Computes the size in bytes of one listing entry, given the part of its description that is shown.
     pub entry_bytes: fn(&Item, &str) -> usize,
     /// How many characters of a skill's description the model gets.
@@ -17,7 +17,7 @@ pub struct SkillConfig {
     /// The setting that turns the tool's skills off.
     pub switch: Option<&'static str>,
     /// Updates an entry according to the user's own files.
-    pub judge: Option<fn(&UserDirs, &Settings, &mut Item)>,
+    pub apply_user_state: Option<fn(&UserDirs, &Settings, &mut Item)>,
     /// The name of each built-in sub-agent, with the documents that it gets.
     pub built_in_agents: &'static [(&'static str, AgentGets)],
     /// The documents that a custom sub-agent gets.
@@ -92,7 +92,7 @@ pub struct MetadataFormat {
 #[derive(Clone, Copy)]
 pub struct Layout {
     /// The accepted file name suffixes. Empty if each entry is a `SKILL.md` in a folder of its own.
-    pub endings: &'static [&'static str],
+    pub suffixes: &'static [&'static str],
     /// The maximum number of folders between the skill directory and a file.
     pub depth: usize,
     /// Whether a `SKILL.md` directly in the skill directory counts.
@@ -106,7 +106,7 @@ pub struct Layout {
 
 impl Layout {
     pub const SKILLS: Self = Self {
-        endings: &[],
+        suffixes: &[],
         depth: 1,
         takes_top_file: false,
         stops_at_skill: false,
@@ -116,7 +116,7 @@ impl Layout {
 
     pub const fn files(endings: &'static [&'static str], depth: usize) -> Self {
         Self {
-            endings,
+            suffixes: endings,
             depth,
             ..Self::SKILLS
         }

@@ -18,7 +18,7 @@ pub struct Step<'a> {
     /// The index of the document's name among the names of its source.
     pub name_rank: usize,
     /// The path from the document's folder down to the root. Empty unless that folder is above the root.
-    pub way_down: String,
+    pub path_to_root: String,
 }
 
 impl<'a> Step<'a> {
@@ -30,7 +30,7 @@ impl<'a> Step<'a> {
             is_fallback: false,
             source_index: None,
             name_rank: 0,
-            way_down: String::new(),
+            path_to_root: String::new(),
         }
     }
 }

@@ -18,45 +18,45 @@ pub struct SyncTarget {
 pub struct RuleForm {
     pub folder: &'static str,
     /// Returns the legacy rule folder to use if a new rule in `folder` would hide the project's existing rules.
-    pub older_folder: fn(&View) -> Option<&'static str>,
-    pub ending: &'static str,
+    pub legacy_folder: fn(&View) -> Option<&'static str>,
+    pub suffix: &'static str,
     pub dialect: &'static GlobDialect,
     /// Renders the front matter for the given patterns. No patterns means a rule that always loads.
-    pub header: fn(&[String]) -> String,
+    pub write_front_matter: fn(&[String]) -> String,
 }
 
 /// What a tool needs in order to import a file.
 pub struct ImportForm {
     /// The name suffixes that an imported file may have.
-    pub endings: &'static [&'static str],
+    pub suffixes: &'static [&'static str],
     /// The folder for copies that the tool imports, if it has no rules.
     pub copies_folder: Option<&'static str>,
 }
 
 impl RuleForm {
     /// Creates the form for rules in `folder`, whose front matter `header` renders.
-    pub const fn of(folder: &'static RuleFolder, header: fn(&[String]) -> String) -> Self {
+    pub const fn new(folder: &'static RuleFolder, header: fn(&[String]) -> String) -> Self {
         Self {
             folder: folder.path,
-            older_folder: |_| None,
-            ending: folder.ending,
-            dialect: &folder.header.dialect,
-            header,
+            legacy_folder: |_| None,
+            suffix: folder.suffix,
+            dialect: &folder.front_matter_format.dialect,
+            write_front_matter: header,
         }
     }
 
     /// Creates the form for rules that have no front matter and always load.
     pub const fn plain(folder: &'static RuleFolder) -> Self {
-        Self::of(folder, |_| String::new())
+        Self::new(folder, |_| String::new())
     }
 
     pub fn front_matter_for(&self, shapes: &[Shape]) -> String {
         let patterns = if shapes.iter().any(Shape::is_everything) {
             Vec::new()
         } else {
-            self.dialect.spell(shapes)
+            self.dialect.write_patterns(shapes)
         };
-        (self.header)(&patterns)
+        (self.write_front_matter)(&patterns)
     }
 }
 

@@ -108,19 +108,21 @@ pub struct UserDirs<'a> {
 impl<'a> UserDirs<'a> {
     pub fn new(view: &'a View, files: &'static UserFiles, from: &str) -> Option<Self> {
         let personal = view.personal()?;
-        let root = Personal::key(Path::new(&view.location()));
+        let root = Personal::disk_path(Path::new(&view.location()));
         let has_git = |folder: &&str| personal.disk.kind_in(folder, ".git").is_some();
-        let git_root = path::lineage(&root).rfind(has_git).map(String::from);
+        let git_root = path::folders_from_root(&root).rfind(has_git).map(String::from);
         let start = path::join(&root, from);
         let main_checkout = |folder: &String| {
             let pointer = personal.disk.text(&path::join(folder, ".git"))?;
             let written = pointer.text.strip_prefix("gitdir:")?.trim();
-            let worktree_git_dir = personal.written(written).or_else(|| path::follow(folder, written))?;
+            let worktree_git_dir = personal
+                .disk_path_from_setting(written)
+                .or_else(|| path::resolve_lexically(folder, written))?;
             // A repository could forge its `.git` file, but not the `gitdir` file that points back to it.
             let back_pointer = personal.disk.text(&path::join(&worktree_git_dir, "gitdir"))?;
             let back_pointer = personal
-                .written(back_pointer.text.trim())
-                .or_else(|| path::follow(&worktree_git_dir, back_pointer.text.trim()))?;
+                .disk_path_from_setting(back_pointer.text.trim())
+                .or_else(|| path::resolve_lexically(&worktree_git_dir, back_pointer.text.trim()))?;
             let main = path::parent(&worktree_git_dir).strip_suffix("/.git/worktrees")?;
             (path::parent(&back_pointer) == folder && !path::contains(folder, main)).then(|| main.to_owned())
         };
@@ -144,9 +146,9 @@ impl<'a> UserDirs<'a> {
     }
 
     /// Resolves `inside` against `base`, or returns `None` if the tool has no such base.
-    pub fn place(&self, base: Base, inside: &str) -> Option<String> {
+    pub fn resolve(&self, base: Base, inside: &str) -> Option<String> {
         let Personal { home, .. } = self.personal;
-        let variable = |name| self.personal.written(self.personal.variable(name)?);
+        let variable = |name| self.personal.disk_path_from_setting(self.personal.variable(name)?);
         let folder = match base {
             Base::Home => home.clone(),
             Base::ToolFolder => {
@@ -162,7 +164,7 @@ impl<'a> UserDirs<'a> {
             Base::Managed => {
                 let [linux, macos, windows] = self.files.managed?;
                 let unix = if cfg!(target_os = "macos") { macos } else { linux };
-                Personal::key(Path::new(if cfg!(windows) { windows } else { unix }))
+                Personal::disk_path(Path::new(if cfg!(windows) { windows } else { unix }))
             }
         };
         Some(path::join(&folder, inside))
@@ -170,7 +172,7 @@ impl<'a> UserDirs<'a> {
 
     /// Parses one of the user's state files as plain JSON.
     pub fn json(&self, base: Base, file: &str) -> Option<serde_json::Value> {
-        serde_json::from_str(&self.disk().text(&self.place(base, file)?)?.text).ok()
+        serde_json::from_str(&self.disk().text(&self.resolve(base, file)?)?.text).ok()
     }
 
     /// Applies one settings file. For a broken file only the path and line are recorded, since settings hold secrets.
@@ -186,18 +188,20 @@ impl<'a> UserDirs<'a> {
             Err(error) if error.over_limit || error.span == (0..0) => {}
             Err(error) => {
                 let line = crate::syntax::lines::line_number(&source.text, error.span.start);
-                settings.broken_files.push((self.shown(file, Origin::User), line));
+                settings
+                    .broken_files
+                    .push((self.display_path(file, Origin::User), line));
             }
         }
     }
 
     /// Returns the path that output shows for a file. A file in the project gets a project path, whatever `origin` is.
-    pub fn shown(&self, file: &str, origin: Origin) -> NamedPath {
+    pub fn display_path(&self, file: &str, origin: Origin) -> NamedPath {
         if let Some(inside) = path::relative(&self.root, file) {
             return NamedPath::new(inside);
         }
         let is_managed = self
-            .place(Base::Managed, "")
+            .resolve(Base::Managed, "")
             .is_some_and(|managed| path::contains(&managed, file));
         match path::relative(&self.personal.home, file) {
             _ if is_managed => NamedPath::of(Origin::Managed, &Personal::absolute(file)),
@@ -207,11 +211,13 @@ impl<'a> UserDirs<'a> {
         }
     }
 
-    /// Converts a path from [`Self::shown`] back to a path on the disk.
+    /// Converts a path from [`Self::display_path`] back to a path on the disk.
     pub fn on_disk(&self, shown: &NamedPath) -> String {
         let written = (shown.origin != Origin::Project)
-            .then(|| self.personal.written(shown))
+            .then(|| self.personal.disk_path_from_setting(shown))
             .flatten();
-        written.or_else(|| path::follow(&self.root, shown)).unwrap_or_default()
+        written
+            .or_else(|| path::resolve_lexically(&self.root, shown))
+            .unwrap_or_default()
     }
 }

@@ -60,6 +60,6 @@ fn rules_in_the_wrong_place_are_named() {
 }
 
 pub fn starting(mut sample: Sample, from: &str) -> Sample {
-    sample.filters.from = from.into();
+    sample.filters.start_folder = from.into();
     sample
 }

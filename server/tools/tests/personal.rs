@@ -6,12 +6,12 @@ const APPROVAL: &str = r#"{"projects": {"/project": {"hasClaudeMdExternalInclude
 fn claude_reads_managed_files_first_and_its_notes_last() {
     let sample = Sample::of("claude")
         .files("CLAUDE.md")
-        .own("~/.claude/CLAUDE.md", "@~/a.md\n@~/b.md\n")
-        .own("~/a.md", "A.\n")
-        .own("~/b.md", "B.\n")
-        .own("~/.claude/rules/ts.md", "---\npaths: '*.ts'\n---\nText.\n")
-        .own("/.claude/rules/above.md", "---\npaths: project/*.ts\n---\nText.\n")
-        .own("~/.claude/projects/-project/memory/MEMORY.md", &"Note.\n".repeat(201));
+        .personal_file("~/.claude/CLAUDE.md", "@~/a.md\n@~/b.md\n")
+        .personal_file("~/a.md", "A.\n")
+        .personal_file("~/b.md", "B.\n")
+        .personal_file("~/.claude/rules/ts.md", "---\npaths: '*.ts'\n---\nText.\n")
+        .personal_file("/.claude/rules/above.md", "---\npaths: project/*.ts\n---\nText.\n")
+        .personal_file("~/.claude/projects/-project/memory/MEMORY.md", &"Note.\n".repeat(201));
     let launch = "~/.claude/CLAUDE.md ~/a.md ~/b.md CLAUDE.md ~/.claude/projects/-project/memory/MEMORY.md";
     assert_eq!(sample.loads("a.rs"), launch);
     assert_eq!(
@@ -22,7 +22,7 @@ fn claude_reads_managed_files_first_and_its_notes_last() {
     if cfg!(target_os = "linux") {
         assert!(
             sample
-                .own("/etc/claude-code/CLAUDE.md", "Policy.\n")
+                .personal_file("/etc/claude-code/CLAUDE.md", "Policy.\n")
                 .loads("a.rs")
                 .starts_with("/etc/claude-code/CLAUDE.md ~/")
         );
@@ -31,7 +31,9 @@ fn claude_reads_managed_files_first_and_its_notes_last() {
 
 #[test]
 fn a_stray_file_above_switches_off_the_projects_and_that_is_said() {
-    let sample = Sample::of("claude").files("AGENTS.md").own("/CLAUDE.md", "Stray.\n");
+    let sample = Sample::of("claude")
+        .files("AGENTS.md")
+        .personal_file("/CLAUDE.md", "Stray.\n");
     assert_eq!(sample.leaves_out("a.ts"), ["AGENTS.md shadowed"]);
     let answer = crate::testing::answer_json(&sample.view(), "a.ts", &sample.filters);
     let detail = answer["chains"][0]["personal_effects"][0]["detail"]
@@ -48,9 +50,9 @@ fn a_project_leads_outside_only_with_the_users_approval() {
         .file("src/CLAUDE.md", "@~/b.md\n")
         .file(".claude/settings.json", r#"{"autoMemoryDirectory": "~/secret"}"#)
         .file(".claude.json", APPROVAL)
-        .own("~/a.md", "A.\n")
-        .own("~/b.md", "B.\n")
-        .own("~/secret/MEMORY.md", "C.\n");
+        .personal_file("~/a.md", "A.\n")
+        .personal_file("~/b.md", "B.\n")
+        .personal_file("~/secret/MEMORY.md", "C.\n");
     assert_eq!(sample.loads("src/a.ts"), "CLAUDE.md src/CLAUDE.md");
     assert!(
         sample
@@ -60,7 +62,7 @@ fn a_project_leads_outside_only_with_the_users_approval() {
             .all(|out| out.document.source.is_none())
     );
     assert_eq!(
-        sample.own("~/.claude.json", APPROVAL).loads("src/a.ts"),
+        sample.personal_file("~/.claude.json", APPROVAL).loads("src/a.ts"),
         "CLAUDE.md ~/a.md ~/secret/MEMORY.md src/CLAUDE.md"
     );
 }
@@ -71,9 +73,9 @@ fn codex_reads_a_projects_settings_and_documents_as_far_as_it_is_trusted() {
         Sample::of("codex")
             .files("TEAM.md CLAUDE.md")
             .file(".codex/config.toml", "project_doc_fallback_filenames = [\"TEAM.md\"]\n")
-            .own("~/.codex/AGENTS.override.md", "\n")
-            .own("~/.codex/AGENTS.md", "Mine.\n")
-            .own(
+            .personal_file("~/.codex/AGENTS.override.md", "\n")
+            .personal_file("~/.codex/AGENTS.md", "Mine.\n")
+            .personal_file(
                 "~/.codex/config.toml",
                 &format!("project_doc_fallback_filenames = [\"CLAUDE.md\"]\n{level}"),
             )
@@ -96,8 +98,8 @@ fn a_users_skill_beats_the_projects_and_a_projects_agent_beats_the_users() {
     let sample = Sample::of("claude")
         .file(".claude/skills/x/SKILL.md", text)
         .file(".claude/agents/x.md", text)
-        .own("~/.claude/skills/x/SKILL.md", text)
-        .own("~/.claude/agents/x.md", text);
+        .personal_file("~/.claude/skills/x/SKILL.md", text)
+        .personal_file("~/.claude/agents/x.md", text);
     assert_eq!(sample.catalog("a.ts"), ["x", "-x shadowed", "x", "-x shadowed"]);
     let answer = crate::testing::answer_json(&sample.view(), "a.ts", &sample.filters);
     let origins: Vec<_> = answer["chains"][0]["catalog"]

@@ -438,7 +438,7 @@ fn cursor_does_not_search_ignored_folders() {
 fn the_roots_local_settings_count_from_a_subfolder() {
     let loads = |settings: &str| {
         let mut sample = Sample::of("claude").files("CLAUDE.md web/CLAUDE.md");
-        sample.filters.from = "web".into();
+        sample.filters.start_folder = "web".into();
         sample
             .file(settings, r#"{"claudeMdExcludes": ["**/web/CLAUDE.md"]}"#)
             .loads("web/a")

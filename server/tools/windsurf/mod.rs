@@ -21,9 +21,9 @@ use crate::syntax::{front_matter, limits};
 static TOOL: Tool = Tool {
     id: "windsurf",
     name: "Windsurf",
-    models: "Windsurf's documentation of 2026, which may predate its Devin Local agent",
+    modelled_version: "Windsurf's documentation of 2026, which may predate its Devin Local agent",
     evidence: Evidence::Documentation,
-    edits: "When Windsurf reads an edit is not documented; a new conversation is the safe assumption.",
+    when_edits_apply: "When Windsurf reads an edit is not documented; a new conversation is the safe assumption.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -67,7 +67,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::of(&RULES, trigger::write_front_matter)),
+        rules: Some(RuleForm::new(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
     // Windsurf truncates only rules, and `cut_after` handles those.
@@ -85,7 +85,7 @@ fn cut_after(document: &mut Document, characters: usize) {
 fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let found = front_matter::find(&source.text).filter(|found| found.closing.is_some());
-    rule.body = found.as_ref().map_or(rule.body, |found| found.body);
+    rule.body_start = found.as_ref().map_or(rule.body_start, |found| found.body);
     let root = match found.map(|found| trigger::parse(&source.text, found.inner)) {
         Some(Ok(root)) => root,
         other => {

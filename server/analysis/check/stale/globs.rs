@@ -21,7 +21,7 @@ use crate::syntax::glob::{Glob, Pattern, PatternIndex, expand_braces};
 use crate::syntax::{limits, path};
 
 /// Returns the findings for the document's patterns that match no file.
-pub fn dead(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
+pub fn dead_pattern_findings(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     let suspects = suspects_of(view, document);
     let dead_patterns = suspects
         .iter()
@@ -110,7 +110,7 @@ fn find_suspects(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern
     const MOST_FOLDERS_TRIED: usize = 16;
     let tree = view.tree();
     let has_nearby_match = |pattern: &Pattern, lone_pattern: &LonePattern| {
-        let prefix_folder = path::join(&lone_pattern.base, &pattern.stem);
+        let prefix_folder = path::join(&lone_pattern.base, &pattern.literal_folder);
         let has_match = |folder: &str| {
             view.list(folder)
                 .files()
@@ -219,7 +219,7 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
     let alternatives = expand_braces(&pattern.text, limits::PATTERNS).unwrap_or_default();
     // Returns the folder before the first wildcard, such as `src/a` for `src/a/*.ts`.
     let literal_folder = |text: &String| {
-        path::follow(
+        path::resolve_lexically(
             "",
             path::parent(&text[..text.find(['*', '?', '[', '\\']).unwrap_or(text.len())]),
         )

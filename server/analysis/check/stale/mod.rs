@@ -17,7 +17,7 @@ pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
     if !can_be_read(document) || personal::is_users_folder(view) {
         return Vec::new();
     }
-    let mut found = globs::dead(view, document);
+    let mut found = globs::dead_pattern_findings(view, document);
     let stale = stale_references(view, document);
     found.extend(stale.iter().map(|finding| Diagnostic {
         tools: vec![document.tool],

@@ -1,12 +1,12 @@
 //! Checks the links and file paths in a document's body. Most of this code suppresses false positives, which would
 //! otherwise be nine findings in ten.
 //!
-//! A relative reference may start from several base folders. `readings` returns the path that it names from each base.
+//! A relative reference may start from several base folders. `resolve_against_bases` returns the path that it names from each base.
 
 use crate::db::{Lookalike, ReadError, View};
 use crate::model::words::{self, code};
 use crate::model::{Cause, Code, Diagnostic, Severity, Source};
-use crate::syntax::markdown::destinations::{bases_of, destination, readings};
+use crate::syntax::markdown::destinations::{bases_of, destination, resolve_against_bases};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, front_matter, limits, path};
 
@@ -50,7 +50,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
         };
         let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
         finding.caused_by(Cause::Missing(missing_path.as_str().into()));
-        match readings(&bases, &missing_path)
+        match resolve_against_bases(&bases, &missing_path)
             .iter()
             .find_map(|old| view.moved_to(old))
         {
@@ -74,7 +74,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
 }
 
 /// Returns the span and target of each link in a document whose target exists.
-pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
+pub fn existing_links(view: &View, file: &str) -> Vec<(Span, String)> {
     let Some(source) = view.text(file).filter(|_| is_markdown(file)) else {
         return Vec::new();
     };
@@ -86,7 +86,7 @@ pub fn followable(view: &View, file: &str) -> Vec<(Span, String)> {
         .filter_map(|link| {
             Some((
                 link.span,
-                readings(&bases, &destination(&link.text)?)
+                resolve_against_bases(&bases, &destination(&link.text)?)
                     .into_iter()
                     .find(|target| view.locate(target).is_ok())?,
             ))
@@ -123,7 +123,7 @@ fn may_be_valid(view: &View, candidate_paths: &[String]) -> bool {
     };
     // The folder of a submodule that is not checked out is empty.
     let is_in_empty_folder = |target: &String| {
-        path::lineage(path::parent(target))
+        path::folders_from_root(path::parent(target))
             .skip(1)
             .any(|folder| view.is_folder(folder) && view.list(folder).iter().next().is_none())
     };
@@ -139,10 +139,13 @@ type StaleReference = (Severity, Code, String, String);
 /// Returns the problem with a Markdown link, if its target is missing.
 fn check_link(view: &View, bases: &[String], link: &str, is_in_example: bool) -> Option<StaleReference> {
     let target = destination(link).filter(|target| target.contains('/') || path::extension(target).is_some())?;
-    let candidate_paths = readings(bases, &target);
+    let candidate_paths = resolve_against_bases(bases, &target);
     // A target with a `$` is skipped, because it may be a web route such as `$id.tsx` or contain a variable. So is a
     // target outside the project.
-    if target.contains('$') || path::follow(&bases[0], &target).is_none() || may_be_valid(view, &candidate_paths) {
+    if target.contains('$')
+        || path::resolve_lexically(&bases[0], &target).is_none()
+        || may_be_valid(view, &candidate_paths)
+    {
         return None;
     }
     // A target with no extension may be a page of a website.

@@ -48,10 +48,10 @@ impl Cause {
         moves.sort_by_key(|(_, (file_count, _))| Reverse(*file_count));
         // If a single file left a folder that still exists, name the file rather than the folder.
         let move_to_report = |(moved, (file_count, group)): (&Move, (usize, &Group))| match group.example.clone() {
-            [from, to] if file_count == 1 && !moved.is_whole => Move {
+            [from, to] if file_count == 1 && !moved.leaves_nothing_behind => Move {
                 from,
                 to,
-                is_whole: true,
+                leaves_nothing_behind: true,
             },
             _ => moved.clone(),
         };

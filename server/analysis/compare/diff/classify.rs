@@ -123,7 +123,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
 
     /// Records each section of a difference as added, removed, edited, lost or gained.
     fn classify(&mut self, difference: &Difference, causes: &mut Causes) {
-        let (delivery, version) = (&difference.delivery, usize::from(difference.holding.has(1)));
+        let (delivery, version) = (&difference.delivery, usize::from(difference.sides_with_text.has(1)));
         let (versions, tool) = (self.versions(), self.agent.loader.tool());
         for &section in &difference.sections {
             let current = section_of(delivery, section);
@@ -133,12 +133,12 @@ impl<'a, 'v> Classifier<'a, 'v> {
                 let documents_by_file = self.revisions.readings(1 - version);
                 partner.text.file != current.text.file
                     && current.is_same_as(partner)
-                    && documents_by_file.by(tool, &partner.text.file).is_none()
+                    && documents_by_file.for_tool(tool, &partner.text.file).is_none()
             };
             let identical_section = partner
                 .as_ref()
                 .is_none_or(is_unread_copy)
-                .then(|| versions.holder(1 - version, &current, tool));
+                .then(|| versions.find_identical_section(1 - version, &current, tool));
             let Some(partner) = identical_section.flatten().or(partner) else {
                 let kind = [Kind::Removed, Kind::Added][version];
                 self.record_change(kind, delivery, section, version, None, difference.groups.clone());
@@ -203,7 +203,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
             let old: FxHashMap<&RealPath, &Delivery> = old.iter().map(|old| (&old.text.file, old)).collect();
             for new in new {
                 if let Some(old) = old.get(&new.text.file).filter(|old| !Rc::ptr_eq(&old.text, &new.text)) {
-                    let entry = edited_documents.entry([old.text.number, new.text.number]);
+                    let entry = edited_documents.entry([old.text.id, new.text.id]);
                     entry.or_insert(([old, new], Vec::new())).1.extend(groups);
                 }
             }
@@ -301,7 +301,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
             .filter(is_text_change)
             .filter(|change| change.cause.is_none());
         let reported_sections: FxHashSet<_> = reported_sections
-            .map(|change| (change.delivery.text.number, change.section))
+            .map(|change| (change.delivery.text.id, change.section))
             .collect();
         for (version, groups) in in_one_snapshot {
             for delivery in comparison.deliveries(self.agent.sides[*version], groups[0]) {
@@ -316,7 +316,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                     let partner = self.versions().partner(*version, &current);
                     let kind = match &partner {
                         _ if !is_only_for_new_or_deleted
-                            && !reported_sections.contains(&(delivery.text.number, section)) =>
+                            && !reported_sections.contains(&(delivery.text.id, section)) =>
                         {
                             continue;
                         }

@@ -58,8 +58,8 @@ pub fn gather(
 /// its new version.
 fn reported_section(change: &SectionChange) -> (usize, usize) {
     match &change.partner {
-        Some(new) if change.kind == Kind::Edited && change.version == 0 => (new.text.number, new.section),
-        _ => (change.delivery.text.number, change.section),
+        Some(new) if change.kind == Kind::Edited && change.version == 0 => (new.text.id, new.section),
+        _ => (change.delivery.text.id, change.section),
     }
 }
 
@@ -122,7 +122,7 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
         sections: changes_with_hunks.iter().map(title).collect(),
         is_whole,
         excerpt: excerpt(&all_hunks),
-        place: location_after(revisions, first, &all_hunks),
+        location: location_after(revisions, first, &all_hunks),
         hunks: all_hunks,
         files: partition.files_of(groups.iter().copied()),
         cause: (first.cause.clone())

@@ -71,7 +71,7 @@ pub struct Change {
     /// The old lines and the new ones.
     pub hunks: Vec<Hunk>,
     /// The file and line at which the change shows in the new snapshot, if any.
-    pub place: Option<(String, usize)>,
+    pub location: Option<(String, usize)>,
     /// The project files for which the tools' text changes.
     pub files: Files,
     /// The cause of a loss, a gain, or an edit that only moves sections.
@@ -81,7 +81,7 @@ pub struct Change {
 }
 
 /// The number of bytes that a tool loads at startup, before and after a change.
-pub struct Launch {
+pub struct StartupBytes {
     pub tool: &'static Tool,
     pub before: u64,
     pub after: u64,
@@ -98,7 +98,7 @@ pub struct Diff {
     /// The rules whose text changed, and that apply to no file in either snapshot.
     pub not_compared: Vec<String>,
     /// How much each tool loads at startup.
-    pub launch: Vec<Launch>,
+    pub launch: Vec<StartupBytes>,
 }
 
 impl Diff {
@@ -182,20 +182,20 @@ fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
     let is_changed = |file: &&str| {
         let versions = [(0, *old_paths.get(file).unwrap_or(file)), (1, *file)];
         let [old, new] =
-            versions.map(|(version, file)| revisions.view(version).look_at(file, |text| stamp::sum([text])));
+            versions.map(|(version, file)| revisions.view(version).inspect_text(file, |text| stamp::sum([text])));
         old != new && !renames.contains_key(*file)
     };
     rules.into_iter().filter(is_changed).map(String::from).collect()
 }
 
 /// Returns how much each tool in use loads at startup, before and after the change.
-pub fn launch(changes: &Changes) -> Vec<Launch> {
+pub fn launch(changes: &Changes) -> Vec<StartupBytes> {
     let launch_of_tool = |loader: &'static dyn Loader| {
         // The three empty paths all mean the project root: the target, the nearest folder with documents, and the start
         // folder.
         let startup_bytes =
             |view: &View| file_classes::chain_structure(view, loader, &Target::folder_at(""), "", "").launch_bytes();
-        Launch {
+        StartupBytes {
             tool: loader.tool(),
             before: startup_bytes(&changes.before),
             after: startup_bytes(&changes.after),

@@ -56,7 +56,7 @@ impl Setup<'_> {
     pub fn classify_ahead(&mut self, before: &View) {
         for loader in inventory::tools_in_use(before).iter().filter_map(|id| tools::by_id(id)) {
             for starts_at_root in start_modes(loader) {
-                let file_classes = file_classes(before, loader, starts_at_root).sorted_ahead(before);
+                let file_classes = file_classes(before, loader, starts_at_root).classified_in_advance(before);
                 self.classified_ahead
                     .insert((loader.tool().id, starts_at_root), file_classes);
             }

@@ -132,7 +132,7 @@ impl CatalogComparer<'_> {
                 Some(new) => changes.extend(self.item_changes(loader, old, new)),
                 None if after.has(new_file) => {
                     let cause = Cause::Absent {
-                        holder: (new_file != file).then(|| after.real_place(new_file)),
+                        holder: (new_file != file).then(|| after.real_path_even_if_missing(new_file)),
                         why: Absence::Unread,
                     };
                     changes.extend(self.build_change(loader, Kind::Lost, old, lost_files(), Some(cause)));
@@ -264,7 +264,7 @@ impl CatalogComparer<'_> {
         let mut hunk = Hunk::default();
         // The item's lines are the old lines (0) of a loss or a removal, and otherwise the new lines (1).
         hunk[usize::from(!matches!(kind, Kind::Lost | Kind::Removed))] = lines_of(item);
-        let kind_name = document.kind.skill_name().unwrap_or_default();
+        let kind_name = document.kind.catalog_kind_name().unwrap_or_default();
         (files.count > 0).then(|| Change {
             kind,
             tools: vec![tool],
@@ -273,7 +273,7 @@ impl CatalogComparer<'_> {
             is_whole: true,
             excerpt: format!("{kind_name} {}: {}", item.name, item.description()),
             hunks: vec![hunk],
-            place: (self.changes.after.has(&document.path)).then(|| (document.path.to_string(), 1)),
+            location: (self.changes.after.has(&document.path)).then(|| (document.path.to_string(), 1)),
             files,
             cause,
             is_for_active_tool: [&self.changes.before, &self.changes.after].iter().any(is_active_in),
@@ -287,7 +287,7 @@ fn edited_lines(old: &Item, new: &Item) -> Vec<Hunk> {
         return Vec::new();
     }
     let section_ids = |item: &Item| {
-        let sections = parse(item, item.document.body).map(|text| text.fingerprints);
+        let sections = parse(item, item.document.body_start).map(|text| text.fingerprints);
         sections.map(|all| Vec::from_iter(all.sections.iter().map(|section| section.id_with_title)))
     };
     match (&old.name, old.description(), section_ids(old)) == (&new.name, new.description(), section_ids(new)) {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Revisions;
-use crate::analysis::compare::pairing::{Pairs, Place};
+use crate::analysis::compare::pairing::{Pairs, SectionPosition};
 use crate::analysis::compare::texts::Text;
 use crate::analysis::index::fingerprint::{self, Fingerprint, ParsedText};
 use crate::model::{RealPath, Tool};
@@ -109,7 +109,7 @@ impl<'a> Versions<'a> {
             true => wanted.section,
             false => paired_text.fingerprints().find(wanted.ids()[0])?,
         };
-        let other = self.pairs.partner(version, Place { document, section })?;
+        let other = self.pairs.partner(version, SectionPosition { document, section })?;
         Some(SectionRef {
             text: self.changed[other.document][1 - version].clone()?,
             section: other.section,
@@ -118,7 +118,7 @@ impl<'a> Versions<'a> {
 
     /// Finds a section identical to `wanted` in any document of the snapshot `version`, preferring a document that
     /// `tool` discovers.
-    pub fn holder(&self, version: usize, wanted: &SectionRef, tool: &Tool) -> Option<SectionRef> {
+    pub fn find_identical_section(&self, version: usize, wanted: &SectionRef, tool: &Tool) -> Option<SectionRef> {
         /// The most sections kept for one id, since a section may be in every document.
         const MAX_SECTIONS_PER_ID: usize = 16;
         let documents_by_file = self.revisions.readings(version);
@@ -143,7 +143,8 @@ impl<'a> Versions<'a> {
             sections_by_id
         });
         let mut candidates = sections_by_id.get(&wanted.ids()[0])?.iter();
-        let is_found_by_tool = |candidate: &&SectionRef| documents_by_file.by(tool, &candidate.text.file).is_some();
+        let is_found_by_tool =
+            |candidate: &&SectionRef| documents_by_file.for_tool(tool, &candidate.text.file).is_some();
         let has_same_file_name =
             |candidate: &&SectionRef| path::name(&candidate.text.file) == path::name(&wanted.text.file);
         let preferred = candidates

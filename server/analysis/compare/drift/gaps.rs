@@ -32,7 +32,7 @@ pub struct Gap {
     /// The 1-based line at which the section starts, or 1 for a whole document.
     pub line: usize,
     /// The tools that get the text.
-    pub reaches: Vec<&'static Tool>,
+    pub receiving_tools: Vec<&'static Tool>,
     /// Whether some tool that gets the text is active.
     pub reaches_active_tool: bool,
     /// The tools that do not get the text.
@@ -124,7 +124,7 @@ impl GapSearch<'_> {
         // An agent with the whichrules hook has no gaps, since the hook gives it whatever the other agents get.
         let tools_that_can_have_gaps = self.tools_of_sides(sides.iter().copied(), |side| {
             let tool = self.sides[side].0.tool();
-            role(tool) == Role::Agent && !hook_chain::serves(self.view, tool)
+            role(tool) == Role::Agent && !hook_chain::delivers_all_rules(self.view, tool)
         });
         let differences = self.comparison.differences(&sides, Attribution::WidestDocument);
         let (mut differences_by_gap, mut accepted_ids) =
@@ -136,11 +136,13 @@ impl GapSearch<'_> {
                 self.tools_of_sides(members.map(|(_, side)| *side), |_| true)
             };
             let starts_at_root = |position: usize| self.sides[sides[position]].1;
-            let missing_tools = tools_where(&|position| difference.lacking.has(position) && starts_at_root(position));
-            let receiving_tools = tools_where(&|position| difference.holding.has(position)).without(missing_tools);
+            let missing_tools =
+                tools_where(&|position| difference.sides_without_text.has(position) && starts_at_root(position));
+            let receiving_tools =
+                tools_where(&|position| difference.sides_with_text.has(position)).without(missing_tools);
             // A tool that gets the text only when started in a subfolder normally counts as missing it. If no tool gets
             // the text when started at the root, such a tool counts as getting it instead.
-            let receiving_from_any_start = tools_where(&|position| difference.holding.has(position));
+            let receiving_from_any_start = tools_where(&|position| difference.sides_with_text.has(position));
             let (receiving_tools, missing_tools) = match receiving_tools.is_empty() {
                 true => (
                     receiving_from_any_start,
@@ -148,7 +150,7 @@ impl GapSearch<'_> {
                 ),
                 false => (receiving_tools, missing_tools),
             };
-            let missing_tools = missing_tools.among(tools_that_can_have_gaps);
+            let missing_tools = missing_tools.intersection(tools_that_can_have_gaps);
             if missing_tools.is_empty() || config::get(self.view).excludes(&document.path) {
                 continue;
             }
@@ -251,7 +253,7 @@ impl GapSearch<'_> {
             let cause = cause
                 .or_insert_with(|| self.cause(side, differences.difference))
                 .clone();
-            let is_active = !ToolSet::only(loader.tool()).among(differences.active).is_empty();
+            let is_active = !ToolSet::only(loader.tool()).intersection(differences.active).is_empty();
             Miss {
                 tool: loader.tool(),
                 is_closable: is_active && cause.can_be_closed(),
@@ -259,7 +261,7 @@ impl GapSearch<'_> {
             }
         };
         let missing_sides = self.sides.iter().enumerate().filter(|(_, (loader, starts_at_root))| {
-            *starts_at_root && !ToolSet::only(loader.tool()).among(misses).is_empty()
+            *starts_at_root && !ToolSet::only(loader.tool()).intersection(misses).is_empty()
         });
         let section = section.map(|index| (delivery.text.parsed(), &delivery.text.parsed().sections[index]));
         Gap {
@@ -268,8 +270,8 @@ impl GapSearch<'_> {
             section: section.and_then(|(_, section)| section.title()).map(String::from),
             is_whole: section.is_none(),
             line: section.map_or(1, |(text, section)| text.line_number(section.span.start)),
-            reaches: reaches.list(),
-            reaches_active_tool: !reaches.among(differences.active).is_empty(),
+            receiving_tools: reaches.list(),
+            reaches_active_tool: !reaches.intersection(differences.active).is_empty(),
             misses: missing_sides.map(miss).collect(),
             files: self.comparison.partition.files_of(differences.groups.iter().copied()),
             groups: differences.groups,
@@ -339,20 +341,20 @@ impl GapSearch<'_> {
             let sections_in_copy = difference
                 .sections
                 .iter()
-                .filter(|section| copy.holds(&excerpt, **section));
+                .filter(|section| copy.covers_section(&excerpt, **section));
             2 * sections_in_copy.count() > difference.sections.len()
         };
         let files_by_block = excerpt
             .fingerprints
             .blocks
             .iter()
-            .map(|(hash, _)| self.index.holders(*hash));
+            .map(|(hash, _)| self.index.files_with_block(*hash));
         let files_with_rarest_block = files_by_block
             .filter(|files| files.len() > 0)
             .min_by_key(ExactSizeIterator::len)?;
         let mut others = files_with_rarest_block
             .take(MAX_CANDIDATES)
             .filter(|file| **file != document.real);
-        others.find(|file| self.readings.by(tool, file).is_some() && has_most_sections(file))
+        others.find(|file| self.readings.for_tool(tool, file).is_some() && has_most_sections(file))
     }
 }

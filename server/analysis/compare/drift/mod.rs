@@ -34,7 +34,7 @@ pub struct Drift {
     pub skill_gaps: Vec<skills::SkillGap>,
     pub duplicates: Duplicates,
     /// The number of rules that no tool loads automatically.
-    pub idle_rules: usize,
+    pub unloaded_rule_count: usize,
     /// The project's files, in groups that have the same chain on every side.
     partition: Partition,
     /// The number of the partition's sides whose agent starts at the root. These sides come first.
@@ -46,7 +46,7 @@ impl Drift {
         // Personal documents are dropped, because a personal document can stop a tool from loading one of the team's.
         // Git-ignored documents are kept, because generated files are often ignored. They too are dropped if the view
         // is guarded, which means that it refuses to read private files because other people will see the report.
-        let (view, _) = privacy::without(view, |_, why| view.is_guarded() || why == Private::PersonalName);
+        let (view, _) = privacy::view_without_private(view, |_, why| view.is_guarded() || why == Private::PersonalName);
         let ids_in_use = inventory::tools_in_use(&view);
         let loaders: Vec<&dyn Loader> = (tools::ALL.iter().copied())
             .filter(|loader| ids_in_use.contains(loader.tool().id))
@@ -67,7 +67,7 @@ impl Drift {
         let inventory = Inventory::take(&view, []);
         let documents_by_file = Readings::of(&inventory);
         let index = BlockIndex::of(&view, documents_by_file.files());
-        let mut duplicates = duplicates::among(&view, &index, co_loaded::of(&view, &partition).iter());
+        let mut duplicates = duplicates::find_in_co_loaded(&view, &index, co_loaded::of(&view, &partition).iter());
         let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
         let search = gaps::GapSearch {
             view: &view,
@@ -92,7 +92,7 @@ impl Drift {
         duplicates.copies.extend(skill_copies);
         Self {
             // Count the rules of every tool.
-            idle_rules: inventory.idle_rules(|_| true),
+            unloaded_rule_count: inventory.idle_rules(|_| true),
             root_sides: loaders.len(),
             view,
             tools,

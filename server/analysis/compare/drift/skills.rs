@@ -19,7 +19,7 @@ pub struct SkillGap {
     /// The project folder that the skill applies to, or empty for the root. Some tools support skills only at the root.
     pub folder: String,
     /// The tools that list the skill.
-    pub reaches: Vec<&'static Tool>,
+    pub listing_tools: Vec<&'static Tool>,
     /// Whether some tool that lists the skill is active.
     pub reaches_active_tool: bool,
     /// The tools that do not list the skill.
@@ -47,7 +47,7 @@ pub fn is_offered(item: &Item) -> bool {
 }
 
 /// Normalizes a skill name to the form that every tool accepts. For example, `My Skill` becomes `my-skill`.
-pub fn plain_name(name: &str) -> String {
+pub fn normalized_name(name: &str) -> String {
     let words = name
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
@@ -105,7 +105,7 @@ impl<'a> Counterparts<'a> {
 
     /// Returns the catalog's first item with the same name, file or folder name as `item`, preferring an offered one.
     pub fn of(&self, item: &Item) -> Option<&'a Item> {
-        let normalized_name = plain_name(&item.name);
+        let normalized_name = normalized_name(&item.name);
         let keys = keys_of(item).into_iter().chain([SkillKey::Name(&normalized_name)]);
         let positions = keys.filter_map(|key| self.positions.get(&key)).flatten();
         let items = &self.catalog.items;
@@ -143,18 +143,18 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
         .iter()
         .flat_map(|(catalog, _)| &catalog.items)
         .filter(|item| is_offered(item) && item.document.scope.folder() == folder && catalogs.len() > 1);
-    for item in offered.filter(|item| seen_names.insert(plain_name(&item.name))) {
+    for item in offered.filter(|item| seen_names.insert(normalized_name(&item.name))) {
         let mut gap = SkillGap {
             document: item.document.path.clone(),
             folder: folder.into(),
-            reaches: Vec::new(),
+            listing_tools: Vec::new(),
             reaches_active_tool: false,
             misses: Vec::new(),
         };
         for ((catalog, is_active), counterparts) in catalogs.iter().zip(&counterparts) {
             match counterparts.of(item) {
                 Some(other) if is_offered(other) => {
-                    gap.reaches.push(catalog.tool);
+                    gap.listing_tools.push(catalog.tool);
                     gap.reaches_active_tool |= is_active;
                     let mut pair = [item, other];
                     pair.sort_by_key(|skill| &skill.document.real);

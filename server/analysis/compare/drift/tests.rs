@@ -217,7 +217,7 @@ proptest! {
             let is_rule_in_gap = |line: &&str| line.starts_with("Rule")
                 && gap.section.as_ref().is_none_or(|title| line[4..] == format!("{}.", &title[1..]));
             for rule in text.lines().filter(is_rule_in_gap) {
-                let reaches: BTreeSet<_> = gap.reaches.iter().map(|tool| tool.id).collect();
+                let reaches: BTreeSet<_> = gap.receiving_tools.iter().map(|tool| tool.id).collect();
                 let misses: BTreeSet<_> = gap.misses.iter().map(|miss| miss.tool.id).collect();
                 *actual.entry((rule.to_owned(), reaches, misses)).or_default() += gap.files.count;
             }

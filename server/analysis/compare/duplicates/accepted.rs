@@ -12,8 +12,12 @@ use crate::syntax::markdown::sections::{self, MarkerScope};
 ///
 /// A comment in one of `copies` also accepts the section of `file` that has the same heading.
 pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {
-    let copies_with_comment: Vec<&RealPath> = copies.iter().copied().filter(|copy| has_marker(view, copy)).collect();
-    if copies_with_comment.is_empty() && !has_marker(view, file) {
+    let copies_with_comment: Vec<&RealPath> = copies
+        .iter()
+        .copied()
+        .filter(|copy| has_ignore_drift_comment(view, copy))
+        .collect();
+    if copies_with_comment.is_empty() && !has_ignore_drift_comment(view, file) {
         return FxHashSet::default();
     }
     let (mut accepts_whole_document, mut accepted_titles) = (false, FxHashSet::default());
@@ -36,7 +40,7 @@ pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> 
 }
 
 /// Whether the file has a `whichrules-ignore drift` comment.
-pub(super) fn has_marker(view: &View, file: &RealPath) -> bool {
+pub(super) fn has_ignore_drift_comment(view: &View, file: &RealPath) -> bool {
     let sections = &fingerprint::of_file(view, file).sections;
     sections.iter().any(|section| section.drift_marker.is_some())
 }

@@ -30,7 +30,7 @@ impl BlockIndex {
     }
 
     /// Returns the documents that share the block with this hash.
-    pub fn holders(&self, hash: u64) -> impl ExactSizeIterator<Item = &RealPath> {
+    pub fn files_with_block(&self, hash: u64) -> impl ExactSizeIterator<Item = &RealPath> {
         let start = self.0.partition_point(|(other, _)| *other < hash);
         let length = self.0[start..].partition_point(|(other, _)| *other == hash);
         self.0[start..start + length].iter().map(|(_, file)| file)
@@ -43,9 +43,11 @@ impl BlockIndex {
         let shared_blocks: Vec<_> = fingerprints
             .blocks
             .iter()
-            .filter(|(hash, _)| self.holders(*hash).len() > 0)
+            .filter(|(hash, _)| self.files_with_block(*hash).len() > 0)
             .collect();
-        let (rarest_hash, _) = shared_blocks.iter().min_by_key(|(hash, _)| self.holders(*hash).len())?;
+        let (rarest_hash, _) = shared_blocks
+            .iter()
+            .min_by_key(|(hash, _)| self.files_with_block(*hash).len())?;
         let shared_bytes: usize = shared_blocks.iter().map(|(_, block_bytes)| *block_bytes as usize).sum();
         // A short document may be wholly contained in this one.
         let is_contained_in_file = |other: &RealPath| {
@@ -53,7 +55,7 @@ impl BlockIndex {
             other != file && blocks.iter().all(|(hash, _)| fingerprints.has_block(*hash))
         };
         let contains_another_document = || {
-            let mut files_by_block = shared_blocks.iter().map(|(hash, _)| self.holders(*hash));
+            let mut files_by_block = shared_blocks.iter().map(|(hash, _)| self.files_with_block(*hash));
             files_by_block.any(|files_with_block| {
                 files_with_block
                     .take(limits::SIMILAR_DOCUMENTS)

@@ -25,7 +25,7 @@ impl ToolSet {
     }
 
     /// Returns the intersection of the two sets.
-    pub fn among(self, others: Self) -> Self {
+    pub fn intersection(self, others: Self) -> Self {
         Self(self.0 & others.0)
     }
 

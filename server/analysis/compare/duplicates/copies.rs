@@ -5,9 +5,9 @@
 
 use std::rc::Rc;
 
-use super::accepted::{accepted_sections, has_marker};
+use super::accepted::{accepted_sections, has_ignore_drift_comment};
 use crate::analysis::compare::hunks::{self, Hunk};
-use crate::analysis::compare::pairing::{self, Pairs, Place};
+use crate::analysis::compare::pairing::{self, Pairs, SectionPosition};
 use crate::analysis::index::fingerprint::{self, Excerpt, ParsedText};
 use crate::analysis::index::generated;
 use crate::db::View;
@@ -24,7 +24,7 @@ pub struct Copies {
     pub hunks: Vec<Hunk>,
     /// The span to highlight in each document: its first differing line. If a document only lacks lines, this is the
     /// first line of the section that lacks them.
-    pub first: [Span; 2],
+    pub first_differing_lines: [Span; 2],
     /// The index of the document that `sync` generated from the other, if any. The fix is then to run `sync` again.
     pub stale_copy: Option<usize>,
     /// The tools that load either document.
@@ -67,7 +67,7 @@ impl Copies {
     pub fn of_skills(view: &View, skills: [&Item; 2], tools: Vec<&'static Tool>) -> Option<Self> {
         let files = skills.map(|skill| &skill.document.real);
         let sources = [view.text(files[0])?, view.text(files[1])?];
-        if sources[0].text == sources[1].text || files.iter().any(|file| has_marker(view, file)) {
+        if sources[0].text == sources[1].text || files.iter().any(|file| has_ignore_drift_comment(view, file)) {
             return None;
         }
         let texts = sources.map(|source| {
@@ -127,7 +127,7 @@ impl Copies {
         (!hunks.is_empty()).then(|| Self {
             documents: files.map(RealPath::clone),
             hunks,
-            first,
+            first_differing_lines: first,
             stale_copy,
             tools: Vec::new(),
             loaded_together: Vec::new(),
@@ -158,13 +158,18 @@ fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) ->
     });
     let pairs = Pairs::of(&[texts.map(Some)]);
     // A section's partner is the corresponding section of the other copy.
-    let partner =
-        |copy_index: usize, section: usize| Some(pairs.partner(copy_index, Place { document: 0, section })?.section);
+    let partner = |copy_index: usize, section: usize| {
+        Some(
+            pairs
+                .partner(copy_index, SectionPosition { document: 0, section })?
+                .section,
+        )
+    };
     let (mut hunks, mut section_starts) = (Vec::<Hunk>::new(), None);
     for (copy_index, other_index) in [(0, 1), (1, 0)] {
         for &section in &compared_sections[copy_index] {
             let is_in_other_copy =
-                |copy_index: usize, section| excerpts[1 - copy_index].holds(&excerpts[copy_index], section);
+                |copy_index: usize, section| excerpts[1 - copy_index].covers_section(&excerpts[copy_index], section);
             match partner(copy_index, section) {
                 Some(partner) if is_skipped(other_index, partner) => {}
                 Some(partner) if copy_index == 0 && !(is_in_other_copy(0, section) && is_in_other_copy(1, partner)) => {

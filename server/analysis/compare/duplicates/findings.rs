@@ -38,7 +38,7 @@ pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: Report
         path: NamedPath::new(file),
         span: 0..0,
         label,
-        is_folded: true,
+        is_merged: true,
     };
     // Skip a generated file that is out of date with its source. It has a finding of its own, and must not be edited by
     // hand.
@@ -71,7 +71,7 @@ pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: Report
 }
 
 fn first_line(view: &View, file: &str, section: &Span) -> Span {
-    let line = view.look_at(file, |text| section.start..lines::line_at(text, section.start).end);
+    let line = view.inspect_text(file, |text| section.start..lines::line_at(text, section.start).end);
     line.unwrap_or(0..0)
 }
 
@@ -88,7 +88,7 @@ fn drifted_copy_diagnostic(copies: &Copies, copy_index: usize) -> Diagnostic {
         format!("This is a copy of {other} that has drifted"),
         format!("they differ in {lines}{loaded_together}"),
     );
-    let span = copies.first[copy_index].clone();
+    let span = copies.first_differing_lines[copy_index].clone();
     let mut diagnostic = Diagnostic::new(NamedPath::new(file), span, Severity::Info, Code::DriftedCopy, message);
     diagnostic.tools.clone_from(&copies.tools);
     diagnostic.help("make them agree, or write `<!-- whichrules-ignore drift -->` above the heading");
@@ -107,7 +107,7 @@ fn loaded_twice_diagnostic(view: &View, repeat: &Repeat, copy_index: usize) -> D
         format!("{tools} {verb} {repeated_part} twice"),
         format!("{other} has the same text"),
     );
-    let span = first_line(view, file, &repeat.first[copy_index]);
+    let span = first_line(view, file, &repeat.first_shared_sections[copy_index]);
     let mut diagnostic = Diagnostic::new(file.clone(), span, Severity::Info, Code::LoadedTwice, message);
     diagnostic.tools.clone_from(&repeat.tools);
     diagnostic.help("keep it in one of them, unless another agent needs both");

@@ -34,7 +34,7 @@ pub struct Repeat {
     /// The two documents, in byte order of their paths.
     pub documents: [NamedPath; 2],
     /// The first shared section, as a span in each document.
-    pub first: [Span; 2],
+    pub first_shared_sections: [Span; 2],
     /// The size of the repeated text.
     pub bytes: usize,
     /// Whether each document is wholly contained in the other.
@@ -93,13 +93,13 @@ fn duplicates_in_project(view: &View, inventory: &Inventory) -> Duplicates {
     }
     if !view.is_live() {
         let sets = co_loaded::in_folders(view, &view.tree().folders);
-        return among(view, &index, sets.iter());
+        return find_in_co_loaded(view, &index, sets.iter());
     }
     let mut batches = Vec::new();
     for batch in view.tree().batches() {
         batches.push(view.memo(batch, co_loaded_in));
     }
-    among(view, &index, batches.iter().flat_map(|sets| sets.iter()))
+    find_in_co_loaded(view, &index, batches.iter().flat_map(|sets| sets.iter()))
 }
 
 /// Returns the sets of documents that load together for some file in a batch of folders.
@@ -110,7 +110,11 @@ fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {
 }
 
 /// Finds the duplicates within sets of documents that are loaded together.
-pub(super) fn among<'a>(view: &View, index: &BlockIndex, sets: impl Iterator<Item = &'a CoLoaded>) -> Duplicates {
+pub(super) fn find_in_co_loaded<'a>(
+    view: &View,
+    index: &BlockIndex,
+    sets: impl Iterator<Item = &'a CoLoaded>,
+) -> Duplicates {
     // Repeats are found for each pair of paths, and copies for each pair of real files.
     let (mut duplicates, mut tools_by_file_pair) = (Duplicates::default(), BTreeMap::<_, LoadingTools>::new());
     for ([one, other], loading_tools) in candidate_pairs(view, index, sets) {
@@ -168,7 +172,7 @@ fn candidate_pairs<'a>(
                 let loading_tools = pairs.entry([*one.min(other), *one.max(other)]).or_default();
                 loading_tools.either.add(*tools);
                 loading_tools.either.add(*other_tools);
-                loading_tools.both.add(tools.among(*other_tools));
+                loading_tools.both.add(tools.intersection(*other_tools));
             }
         }
     }
@@ -189,7 +193,7 @@ fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Rep
         let accepted_ids = accepted_sections(view, &members[member_index].real, &[&members[1 - member_index].real]);
         let is_repeated = |section: &usize| {
             excerpt.amount(*section) == Some(Amount::Whole)
-                && other_excerpt.holds(excerpt, *section)
+                && other_excerpt.covers_section(excerpt, *section)
                 && !accepted_ids.contains(&excerpt.fingerprints.sections[*section].id)
         };
         Vec::from_iter(excerpt.rules().filter(is_repeated))
@@ -213,7 +217,7 @@ fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Rep
     (bytes >= REPEAT_BYTES || is_whole.contains(&true)).then(|| Repeat {
         tools: tools.list(),
         documents: members.map(|member| member.path.clone()),
-        first,
+        first_shared_sections: first,
         bytes,
         is_whole,
     })

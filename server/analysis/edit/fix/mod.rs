@@ -45,7 +45,7 @@ struct Proposal {
 pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<Step> {
     let (source, fix) = (view.text(&diagnostic.path)?, diagnostic.fix.as_ref()?);
     // A symbolic link is not moved, because its target is relative to the link's own location.
-    if fix.moves_to.is_some() && !diagnostic.path.is(&source.real) {
+    if fix.moves_to.is_some() && !diagnostic.path.is_same_as(&source.real) {
         return None;
     }
     let change = FileChange {
@@ -97,7 +97,7 @@ pub fn repair(view: &Rc<View>, extra_folders: &[&str], is_wanted: &dyn Fn(&Diagn
         let changes = || repairs.changes.values().map(|(change, _)| change);
         let mut hard_links = Vec::new();
         for change in changes() {
-            let hard_link_paths = preview::other_names(view, &inventory, &change.file).into_iter();
+            let hard_link_paths = preview::other_hard_links(view, &inventory, &change.file).into_iter();
             hard_links.extend(hard_link_paths.map(|file| FileChange { file, ..change.clone() }));
         }
         current_view = preview::applied(view, changes().chain(&hard_links));
@@ -117,7 +117,10 @@ impl Fixer<'_> {
     /// Returns the diagnostics that the user is shown and that have an unambiguous fix, by file.
     fn fixable_diagnostics(&self, view: &View) -> BTreeMap<RealPath, Vec<Diagnostic>> {
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
-        for diagnostic in check::diagnostics(view, &Inventory::along(view, self.folders.iter().copied())) {
+        for diagnostic in check::diagnostics(
+            view,
+            &Inventory::of_folders_and_ancestors(view, self.folders.iter().copied()),
+        ) {
             if diagnostic.fix.as_ref().is_some_and(|fix| fix.certain) && (self.is_wanted)(&diagnostic) {
                 by_file
                     .entry(view.real_path(&diagnostic.path))
@@ -136,7 +139,7 @@ impl Fixer<'_> {
         // Hard links to one file share their content, so only the first of their paths is fixed.
         let mut seen_file_ids = BTreeSet::new();
         fixable_diagnostics.retain(|file, _| {
-            view.shared_file(file)
+            view.hard_link_id(file)
                 .is_none_or(|file_id| seen_file_ids.insert(file_id))
         });
         if fixable_diagnostics.is_empty() {

@@ -24,7 +24,7 @@ pub use moves::Moves;
 
 /// The plan that updates documents after some moves.
 #[derive(Default)]
-pub struct Followed {
+pub struct RenamePlan {
     /// The changes to the documents, under their new paths.
     pub changes: Vec<FileChange>,
     /// The text that tools lose through the moves, and that no edit can restore.
@@ -33,9 +33,9 @@ pub struct Followed {
 
 /// Plans the edits that update references after `moves`. `may_edit` is called with a document's new path, and returns
 /// whether the document may be changed.
-pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
+pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> RenamePlan {
     if moves.files.is_empty() {
-        return Followed::default();
+        return RenamePlan::default();
     }
     let mut changes = Vec::new();
     for (file, edits) in edits(moves).into_iter().filter(|(_, edits)| !edits.is_empty()) {
@@ -51,7 +51,7 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> Followed {
     }
     let losses = drop_changes_that_lose_text(moves, &mut changes);
     renew_stamps(moves, &mut changes, may_edit);
-    Followed { changes, losses }
+    RenamePlan { changes, losses }
 }
 
 /// Returns the edits for each document, by its new path.
@@ -91,8 +91,8 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
         let new_document =
             new_document.or(old_document.filter(|old_document| matches!(old_document.scope, Scope::Layer { .. })));
         rules.extend(old_document.zip(new_document).map(|(old_document, new_document)| Rule {
-            then: old_document,
-            now: new_document,
+            old_document,
+            new_document,
             file,
         }));
     }
@@ -124,8 +124,8 @@ fn drop_changes_that_lose_text(moves: &Moves, changes: &mut Vec<FileChange>) -> 
     {
         // The file whose edit caused a loss is the importer, if an import broke, and otherwise the lost document.
         let file_to_blame = |loss: &Change| match &loss.cause {
-            Some(Cause::Import(importer)) => moves.after.real_place(moves.new_path(importer)),
-            _ => moves.after.real_place(moves.new_path(&loss.document)),
+            Some(Cause::Import(importer)) => moves.after.real_path_even_if_missing(moves.new_path(importer)),
+            _ => moves.after.real_path_even_if_missing(moves.new_path(&loss.document)),
         };
         let blamed_files: BTreeSet<RealPath> = remaining_losses
             .iter()

@@ -86,7 +86,7 @@ impl Moves {
     /// Returns the path of a file or a folder after the moves.
     ///
     /// Returns `None` for a folder that is gone, unless most of its files went to one folder.
-    pub(super) fn new_place(&self, old: &str) -> Option<String> {
+    pub(super) fn new_file_or_folder_path(&self, old: &str) -> Option<String> {
         if self.after.has(old) || old.is_empty() {
             return Some(old.to_owned());
         }
@@ -104,7 +104,9 @@ impl Moves {
         let mut file_counts_by_folder = BTreeMap::<&str, usize>::new();
         // `0` is the character after `/`, so this range holds exactly the paths below `old`.
         for (file, new_path) in self.files.range(format!("{old}/")..format!("{old}0")) {
-            let new_parent = path::lineage(new_path).rev().nth(path::depth(file) - path::depth(old));
+            let new_parent = path::folders_from_root(new_path)
+                .rev()
+                .nth(path::depth(file) - path::depth(old));
             *file_counts_by_folder.entry(new_parent.unwrap_or_default()).or_default() += 1;
         }
         let original_count = moved_file_paths(&self.original, old, old)

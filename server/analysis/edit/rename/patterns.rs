@@ -21,9 +21,9 @@ use crate::syntax::{limits, path};
 /// A document with patterns, before and after the moves.
 pub struct Rule<'a> {
     /// The document before the moves.
-    pub then: &'a Rc<Document>,
+    pub old_document: &'a Rc<Document>,
     /// The document after the moves.
-    pub now: &'a Rc<Document>,
+    pub new_document: &'a Rc<Document>,
     /// The document's path after the moves.
     pub file: RealPath,
 }
@@ -73,7 +73,7 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit
                 .zip(path::relative(old_document.scope.folder(), &old));
             patterns.is_some_and(|(patterns, old)| patterns.find(old).is_some())
         };
-        moves.touched.contains(file) && path::lineage(file).flat_map(old_paths).any(is_selected)
+        moves.touched.contains(file) && path::folders_from_root(file).flat_map(old_paths).any(is_selected)
     };
 
     let (mut broken, mut accepted_edits) = (broken_rules(moves, rules), Vec::new());
@@ -90,7 +90,7 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit
         {
             let mut extra_files = governed_files.difference(&rule.required_files);
             let is_exact = governed_files.is_superset(&rule.required_files)
-                && extra_files.all(|file| would_match_at_old_path(rule.rule.then, file));
+                && extra_files.all(|file| would_match_at_old_path(rule.rule.old_document, file));
             match edits.filter(|_| is_exact) {
                 Some(edits) => accepted_edits.push((rule.rule.file.clone(), edits)),
                 None => broken.push(rule),
@@ -102,8 +102,8 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit
 
 /// Finds the rules that matched a file at its old path and do not match it at its new path.
 fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> {
-    let old_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.then)));
-    let new_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.now)));
+    let old_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.old_document)));
+    let new_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.new_document)));
     // The keys are indexes into `rules`, as is the `member` of a match.
     let mut broken = BTreeMap::<usize, BrokenRule>::new();
     for (old_path, new_path) in &moves.files {
@@ -118,11 +118,11 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> 
             .filter(|pattern_match| !still_matching.contains(&pattern_match.member))
         {
             let rule = &rules[pattern_match.member];
-            let relative_paths = path::relative(rule.then.scope.folder(), old_path)
-                .zip(path::relative(rule.now.scope.folder(), new_path));
+            let relative_paths = path::relative(rule.old_document.scope.folder(), old_path)
+                .zip(path::relative(rule.new_document.scope.folder(), new_path));
             let is_renamed = path::name(old_path) != path::name(new_path);
             let pattern = rule
-                .then
+                .old_document
                 .scope
                 .patterns()
                 .filter(|_| is_renamed)
@@ -136,7 +136,7 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> 
                 rule,
                 rewriter: Rewriter {
                     moves,
-                    now: rule.now,
+                    new_document: rule.new_document,
                     lost: BTreeMap::new(),
                     in_use: BTreeSet::new(),
                 },
@@ -152,7 +152,7 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> 
         }
     }
     let mut broken: Vec<BrokenRule> = broken.into_values().collect();
-    let index = pattern_index_of(broken.iter().map(|broken| Some(&**broken.rule.now)));
+    let index = pattern_index_of(broken.iter().map(|broken| Some(&**broken.rule.new_document)));
     for_each_match(&moves.after, &index, |rule_index, pattern, file| {
         broken[rule_index].rewriter.in_use.insert(pattern);
         broken[rule_index].required_files.insert(file.to_owned());
@@ -175,7 +175,7 @@ fn changes_file_type(pattern: &str, old: &str, new: &str) -> bool {
 /// Returns the files that each rule governs once its edits are applied.
 fn governed_after(moves: &Moves, broken: &[BrokenRule], edits: &[Option<Vec<Edit>>]) -> Vec<BTreeSet<String>> {
     let change = |(broken, edits): (&BrokenRule, &Option<Vec<Edit>>)| {
-        let text = with_edits(broken.rule.now.text(), edits.clone()?);
+        let text = with_edits(broken.rule.new_document.text(), edits.clone()?);
         Some(FileChange::of(broken.rule.file.clone(), None, Some(text)))
     };
     let changes: Vec<FileChange> = broken.iter().zip(edits).filter_map(change).collect();
@@ -189,7 +189,7 @@ fn governed_after(moves: &Moves, broken: &[BrokenRule], edits: &[Option<Vec<Edit
     let index = pattern_index_of(
         broken
             .iter()
-            .map(|BrokenRule { rule, .. }| edited_documents.get(&(&rule.file, rule.now.tool.id)).copied()),
+            .map(|BrokenRule { rule, .. }| edited_documents.get(&(&rule.file, rule.new_document.tool.id)).copied()),
     );
     let mut governed = vec![BTreeSet::new(); broken.len()];
     for_each_match(&moves.after, &index, |rule_index, _, file| {

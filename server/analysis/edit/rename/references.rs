@@ -36,7 +36,8 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
         }
         let Ok(old_target) = &import.target else { continue };
         let import_text = &text[import.span.clone()];
-        let resolve_import_from = |file: &str| path::follow(path::parent(file), &import_text[1..].replace("\\ ", " "));
+        let resolve_import_from =
+            |file: &str| path::resolve_lexically(path::parent(file), &import_text[1..].replace("\\ ", " "));
         // Some tools resolve imports relative to a symbolic link to the document, and others relative to the real file.
         let (old_importer, new_importer) = match document.path.as_str() {
             symlink_path if resolve_import_from(old_path).as_ref() != Some(old_target) => (
@@ -50,7 +51,7 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
                 && resolve_import_from(new_importer).as_ref() != Some(target)
                 && !import_text.starts_with("@/")
         };
-        if let Some(target) = moves.new_place(old_target).filter(needs_edit) {
+        if let Some(target) = moves.new_file_or_folder_path(old_target).filter(needs_edit) {
             let line = import_line(new_importer, &target);
             let keeps_dot_slash = import_text.starts_with("@./") && !line.starts_with("@.");
             edits.push(Edit {
@@ -108,7 +109,7 @@ fn root_import_edit(moves: &Moves, text: &str, import: &Import, target: &str) ->
     let start = import.span.start + text[import.span.clone()].find(target)?;
     Some(Edit {
         span: start..start + target.len(),
-        text: moves.new_place(target).filter(|new| new != target)?,
+        text: moves.new_file_or_folder_path(target).filter(|new| new != target)?,
     })
 }
 
@@ -175,7 +176,8 @@ fn new_relative_path(
 ) -> Option<String> {
     let is_from_root = written_path.starts_with('/');
     let resolve_from = |base: &str| {
-        path::follow(if is_from_root { "" } else { base }, written_path).filter(|resolved| !resolved.is_empty())
+        path::resolve_lexically(if is_from_root { "" } else { base }, written_path)
+            .filter(|resolved| !resolved.is_empty())
     };
     let (base_index, old_target) = old_bases.iter().enumerate().find_map(|(base_index, base)| {
         Some((
@@ -183,7 +185,7 @@ fn new_relative_path(
             resolve_from(base).filter(|resolved| moves.before.has(resolved))?,
         ))
     })?;
-    let new_target = moves.new_place(&old_target)?;
+    let new_target = moves.new_file_or_folder_path(&old_target)?;
     // If a folder's files were merged into an existing folder, prose about the old folder may be false of the merged
     // one. Only links are updated then.
     let is_folder_merged =

@@ -33,7 +33,7 @@ impl Strategy {
 pub struct Rewriter<'a> {
     pub moves: &'a Moves,
     /// The document after the moves.
-    pub now: &'a Document,
+    pub new_document: &'a Document,
     /// The files that each pattern no longer matches, by the pattern's index. Each file is given as its old path and
     /// its new path, relative to the folder that the patterns start from.
     pub lost: BTreeMap<usize, Vec<(&'a str, &'a str)>>,
@@ -51,9 +51,14 @@ impl Rewriter<'_> {
             .flatten()
             .map(|(old_path, new_path)| path::differing_starts(old_path, new_path));
         let moved_prefixes: BTreeSet<_> = moved_prefixes.collect();
-        let is_gone = |old_prefix: &str| !self.moves.after.has(&path::join(self.now.scope.folder(), old_prefix));
+        let is_gone = |old_prefix: &str| {
+            !self
+                .moves
+                .after
+                .has(&path::join(self.new_document.scope.folder(), old_prefix))
+        };
         let mut edits = Vec::new();
-        for (pattern_index, pattern) in self.now.scope.patterns()?.items.iter().enumerate() {
+        for (pattern_index, pattern) in self.new_document.scope.patterns()?.items.iter().enumerate() {
             let lost_files = self.lost.get(&pattern_index).map_or(&[][..], Vec::as_slice);
             let mut new_patterns = Vec::new();
             for (old_file, new_file) in lost_files {
@@ -83,7 +88,7 @@ impl Rewriter<'_> {
             if !new_patterns.is_empty() {
                 let kept_pattern = keeps_old_pattern.then(|| pattern.text.clone());
                 edits.push(replacement_edit(
-                    self.now.text(),
+                    self.new_document.text(),
                     pattern,
                     kept_pattern.into_iter().chain(new_patterns),
                 )?);
@@ -106,14 +111,15 @@ impl Rewriter<'_> {
 
     /// Escapes the characters of `path` that are special in the tool's patterns.
     fn escape(&self, path: &str) -> String {
-        let rule_format = tools::by_id(self.now.tool.id).and_then(|loader| loader.sync_target()?.rules.as_ref());
+        let rule_format =
+            tools::by_id(self.new_document.tool.id).and_then(|loader| loader.sync_target()?.rules.as_ref());
         rule_format.map_or_else(|| path.to_owned(), |rule_format| rule_format.dialect.escape(path))
     }
 
     /// Adds a leading `/` to a gitignore-style pattern of one segment, which would otherwise match at any depth.
     fn anchored(&self, pattern: String) -> String {
         let is_gitignore = self
-            .now
+            .new_document
             .scope
             .patterns()
             .is_some_and(|patterns| patterns.like_gitignore);
@@ -174,7 +180,10 @@ impl Rewriter<'_> {
         let (old_prefix, new_prefix) = path::differing_starts(old_file, new_file);
         let is_old_folder_gone = old_prefix != old_file
             && !new_prefix.is_empty()
-            && !self.moves.after.has(&path::join(self.now.scope.folder(), old_prefix));
+            && !self
+                .moves
+                .after
+                .has(&path::join(self.new_document.scope.folder(), old_prefix));
         let pattern_tail = match pattern.rfind("**") {
             // What follows the last `**` may be the very folder that moved, as in `**/stores/*.ts`.
             Some(offset) => match pattern[offset..].split_once(&format!("/{}/", path::name(old_prefix))) {
@@ -185,7 +194,7 @@ impl Rewriter<'_> {
             None => "**".into(),
         };
         // A layer's patterns are git pathspecs, in which a folder matches all files below it and `*` also matches `/`.
-        let is_pathspec = matches!(self.now.scope, Scope::Layer { .. });
+        let is_pathspec = matches!(self.new_document.scope, Scope::Layer { .. });
         is_old_folder_gone.then(|| {
             if is_pathspec && pattern_tail == "**" {
                 new_prefix.to_owned()

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::{Followed, Moves, follow};
+use super::{Moves, RenamePlan, follow};
 use crate::analysis::edit::verify::RegressionKind;
 use crate::testing::oracle::{any_rules, received};
 use crate::testing::{RULE, Sample, scoped, seeded};
@@ -13,13 +13,13 @@ fn sample_project() -> Sample {
 }
 
 /// Moves `old` to `new`. Returns the project with its references updated, and the plan that updated them.
-fn apply_move(sample: &Sample, old: &str, new: &str) -> (Sample, Followed) {
+fn apply_move(sample: &Sample, old: &str, new: &str) -> (Sample, RenamePlan) {
     let followed = follow(&Moves::planned(&sample.view(), &[(old.into(), new.into())]), &|_| true);
     (sample.clone().moved(old, new).changed(&followed.changes), followed)
 }
 
 /// Returns the ids of the tools that the plan reports as losing text.
-fn losing_tools(followed: &Followed) -> Vec<&'static str> {
+fn losing_tools(followed: &RenamePlan) -> Vec<&'static str> {
     let changes = followed.losses.iter().filter_map(|loss| match &loss.kind {
         RegressionKind::Text(change) => Some(change),
         _ => None,

@@ -19,7 +19,7 @@ pub fn left_behind(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regre
     let links = broken_links(view, source, &all_subtrees, subtree).into_iter();
     let problems = lead_ins.chain(links.map(|(file, link)| (file, RegressionKind::BreaksLink(link))));
     problems
-        .map(|(file, kind)| Regression::new(&file, kind, Weight::Cost))
+        .map(|(file, kind)| Regression::new(&file, kind, Weight::NeedsForce))
         .collect()
 }
 
@@ -78,7 +78,7 @@ fn broken_links(
             let target = link_target(file, &link, &|file| view.has(file));
             let is_broken = match target {
                 Some(target) => {
-                    view.real_place(&target.file) == source.real
+                    view.real_path_even_if_missing(&target.file) == source.real
                         && (moved_anchors.contains(anchor) || is_ambiguous(anchor))
                 }
                 None => path.is_empty() && *file == source.real && is_ambiguous(anchor),

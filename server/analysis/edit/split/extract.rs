@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Refusal;
 use super::outline::{self, Subtree};
-use crate::analysis::edit::copy::way_between;
+use crate::analysis::edit::copy::relative_path_from_document;
 use crate::analysis::edit::text::{edited, inserted, trimmed};
 use crate::model::{Edit, Source};
 use crate::syntax::markdown::{self, links, pairs};
@@ -57,7 +57,11 @@ impl<'a> Extraction<'a> {
             inside,
             &missing_definitions(text, inside, &moving_definitions, &staying_definitions),
         );
-        let inside = with_file_before_anchors(&inside, &way_between(&source.real, &source.real), &is_kept);
+        let inside = with_file_before_anchors(
+            &inside,
+            &relative_path_from_document(&source.real, &source.real),
+            &is_kept,
+        );
         let before = with_definitions(
             before,
             &missing_definitions(
@@ -85,7 +89,7 @@ impl<'a> Extraction<'a> {
     }
 
     /// Returns the document without the subtree. The document's links to the moved headings point to `new_file`.
-    pub fn rest(&self, new_file: Option<&str>) -> String {
+    pub fn remaining_text(&self, new_file: Option<&str>) -> String {
         let [before, after] = self.outer_parts(new_file);
         match after.is_empty() {
             true if before.trim_start_matches(lines::BOM).trim().is_empty() => before,
@@ -115,9 +119,11 @@ impl<'a> Extraction<'a> {
     /// Returns the text above and the text below the subtree, with links to the moved headings pointing to `new_file`.
     fn outer_parts(&self, new_file: Option<&str>) -> [String; 2] {
         [&self.before, &self.after].map(|part| match new_file {
-            Some(file) => with_file_before_anchors(part, &way_between(&self.source.real, file), &|anchor| {
-                self.moved_anchors.contains(anchor)
-            }),
+            Some(file) => {
+                with_file_before_anchors(part, &relative_path_from_document(&self.source.real, file), &|anchor| {
+                    self.moved_anchors.contains(anchor)
+                })
+            }
             None => part.clone(),
         })
     }

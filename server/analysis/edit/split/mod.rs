@@ -18,7 +18,7 @@ use super::target::{self, Request, Target, Unplaced};
 use super::verify::{self, Intent, Plan, Regression, Weight};
 use super::{preview, text};
 use crate::analysis::compare::Basis;
-use crate::analysis::compare::diff::{self, Launch, Revisions, Setup};
+use crate::analysis::compare::diff::{self, Revisions, Setup, StartupBytes};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::{generated, privacy};
 use crate::db::View;
@@ -40,15 +40,15 @@ pub struct Split {
     /// The number of files in the scope that get the document before the split.
     pub files: usize,
     /// The tools that still get the section for all of those files after the split.
-    pub followers: Vec<&'static Tool>,
+    pub tools_keeping_section: Vec<&'static Tool>,
     /// The reason why each of the other tools cannot be given the section, by tool id.
     pub unplaced: BTreeMap<&'static str, Unplaced>,
     /// The tools that get the section from a generated copy and would lose it at the next `sync`, because they cannot
     /// limit a rule to this scope.
-    pub left_at_next_sync: Vec<&'static Tool>,
+    pub tools_losing_at_next_sync: Vec<&'static Tool>,
     pub regressions: Vec<Regression>,
     /// The number of bytes that each tool loads at startup, before and after the split.
-    pub launch: Vec<Launch>,
+    pub launch: Vec<StartupBytes>,
 }
 
 /// The reason why a split cannot be planned at all.
@@ -78,10 +78,10 @@ pub enum Refusal {
 impl Split {
     /// Returns the weight of the plan's worst effect.
     pub fn weight(&self) -> Weight {
-        let weight_for_copies = if self.left_at_next_sync.is_empty() {
+        let weight_for_copies = if self.tools_losing_at_next_sync.is_empty() {
             Weight::Notice
         } else {
-            Weight::Cost
+            Weight::NeedsForce
         };
         verify::worst(&self.regressions).min(weight_for_copies)
     }
@@ -119,7 +119,7 @@ struct Attempt<'a> {
 
 /// Plans the move of `subtree` out of `source`, into documents that are scoped to `shapes`.
 pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Shape>) -> Result<Split, Refusal> {
-    let (view, private_documents) = privacy::without(&preview::for_every_tool(view), |document, _| {
+    let (view, private_documents) = privacy::view_without_private(&preview::for_every_tool(view), |document, _| {
         stamp::find(document.text()).is_none()
     });
     if private_documents.iter().any(|document| document.real == source.real)
@@ -134,7 +134,8 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
     let imports = links::find(&source.text[subtree.span.clone()])
         .into_iter()
         .filter(|link| link.is_import);
-    let mut imported = imports.filter_map(|link| path::follow(path::parent(&source.real), &link.destination));
+    let mut imported =
+        imports.filter_map(|link| path::resolve_lexically(path::parent(&source.real), &link.destination));
     if let Some(document) = imported.find_map(|file| private_documents.iter().find(|document| document.is_at(&file))) {
         return Err(Refusal::ImportsPrivate(document.real.clone()));
     }
@@ -195,7 +196,7 @@ impl<'a> Attempt<'a> {
         let mut planned_texts = self.planned_texts.clone();
         planned_texts.insert(
             self.input.source.real.clone(),
-            self.input.extraction.rest(self.first_file_with_section()),
+            self.input.extraction.remaining_text(self.first_file_with_section()),
         );
         let change = |(file, after): (RealPath, String)| {
             let before = self.input.view.text(&file).map(|source| source.text.clone());
@@ -228,7 +229,7 @@ impl<'a> Attempt<'a> {
 
     /// Returns the tools that, with the changes so far, lose some of the document's text for a file in the scope.
     fn losing_tools(&self) -> Vec<&'static Tool> {
-        self.compare(|revisions| readers::losing(revisions, &self.input.document_paths))
+        self.compare(|revisions| readers::tools_losing_text(revisions, &self.input.document_paths))
     }
 
     /// Puts the section into a file named like the document, in the scope's only folder.
@@ -248,7 +249,7 @@ impl<'a> Attempt<'a> {
         if self.input.document_paths.contains(&file) || is_off_limits(&file) || self.losing_tools().is_empty() {
             return false;
         }
-        let moved_text = self.copy.written_for(view, &file);
+        let moved_text = self.copy.text_for_destination(view, &file);
         let new_text = match view.text(&file).filter(|_| target::is_hand_written(view, &file)) {
             Some(existing) if contains_at_top_level(&file, &existing.text, &moved_text) => Some(existing.text.clone()),
             Some(existing) => self.with_section(&existing, &moved_text),
@@ -338,16 +339,16 @@ impl<'a> Attempt<'a> {
             self.input.subtree,
         ));
         let mut left_at_next_sync =
-            readers::left_at_next_sync(&self.input.view, &self.input.source.real, &self.input.shapes);
+            readers::tools_losing_at_next_sync(&self.input.view, &self.input.source.real, &self.input.shapes);
         left_at_next_sync.retain(|tool| !losing_tools.contains(tool));
         followers.retain(|tool| !left_at_next_sync.contains(tool));
         Ok(Split {
             launch: diff::launch(&snapshots),
             files: readers.files,
             changes,
-            followers,
+            tools_keeping_section: followers,
             unplaced,
-            left_at_next_sync,
+            tools_losing_at_next_sync: left_at_next_sync,
             regressions,
         })
     }
@@ -366,14 +367,14 @@ impl<'a> Attempt<'a> {
         let mut target = target.ok_or(Unplaced::CannotScope)?;
         let has_plain_path = self
             .copy
-            .home
+            .source_file
             .chars()
             .all(|c| c.is_alphanumeric() || "/._-".contains(c));
         target.place(&Request {
             copy: &self.copy,
             name: &target::slug(&self.input.subtree.title),
             shapes: &self.input.shapes,
-            is_by_place: self.is_folder_file,
+            is_scoped_by_folder: self.is_folder_file,
             is_importable: self.is_folder_file && has_plain_path,
             import_context: None,
         })?;
@@ -385,8 +386,8 @@ impl<'a> Attempt<'a> {
         }
         for (file, new_file) in &target.files {
             let (file, new_text) = (
-                planned_view.real_place(file),
-                [new_file.header.clone(), new_file.body()].concat(),
+                planned_view.real_path_even_if_missing(file),
+                [new_file.front_matter.clone(), new_file.body()].concat(),
             );
             self.files_with_section.extend(new_file.is_copy().then(|| file.clone()));
             self.planned_texts
@@ -410,7 +411,7 @@ impl<'a> Attempt<'a> {
             .documents()
             .filter(|document| !document_paths.contains(&document.real));
         other_documents.any(|document| {
-            let moved_text = self.copy.written_for(view, &document.real);
+            let moved_text = self.copy.text_for_destination(view, &document.real);
             target::is_hand_written(view, &document.real)
                 && contains_at_top_level(&document.real, document.text(), &moved_text)
         })

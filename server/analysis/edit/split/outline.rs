@@ -103,7 +103,7 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
         let (literal_prefix, is_pattern) = mention
             .split_once(['*', '{', '<'])
             .map_or((mention.as_str(), false), |(start, _)| (path::parent(start), true));
-        let existing_path = destinations::readings(&bases, literal_prefix)
+        let existing_path = destinations::resolve_against_bases(&bases, literal_prefix)
             .into_iter()
             .find(|named_path| view.has(named_path));
         let glob = match existing_path {
@@ -129,7 +129,7 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
         *mention_counts.entry(glob).or_default() += 1;
     }
     let outermost_glob = |glob: &String| {
-        let enclosing_globs = path::lineage(path::parent(glob))
+        let enclosing_globs = path::folders_from_root(path::parent(glob))
             .skip(1)
             .map(|folder| format!("{folder}/**"));
         enclosing_globs

@@ -60,7 +60,7 @@ pub fn readers(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Re
 }
 
 /// Returns the tools that lose some of the document's text for a file of the scope.
-pub fn losing(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Vec<&'static Tool> {
+pub fn tools_losing_text(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Vec<&'static Tool> {
     let comparison = &revisions.comparison;
     let loses_text = |agent: &&Agent| {
         let is_in_scope = |group: &usize| {
@@ -68,7 +68,9 @@ pub fn losing(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Vec
         };
         let differences = comparison.differences(&agent.sides, Attribution::EachDocument);
         // Side 1 is the agent after the split.
-        let mut losses = differences.iter().filter(|difference| difference.lacking.has(1));
+        let mut losses = differences
+            .iter()
+            .filter(|difference| difference.sides_without_text.has(1));
         losses
             .any(|loss| document_paths.contains(&loss.delivery.document().real) && loss.groups.iter().any(is_in_scope))
     };
@@ -82,7 +84,7 @@ pub fn losing(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Vec
 
 /// Returns the tools that would lose the section at the next `sync`: they get `document` through a generated copy, and
 /// cannot limit a rule to `shapes`. A tool that gets its rules from the whichrules hook is not included.
-pub fn left_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> Vec<&'static Tool> {
+pub fn tools_losing_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> Vec<&'static Tool> {
     let stamps = generated::all(view).into_values().map(|stamped| stamped.stamp);
     let target_tool_ids: BTreeSet<String> = stamps
         .filter(|stamp| stamp.source_sum.is_some() && stamp.sources.iter().any(|source| source == document.as_str()))
@@ -94,7 +96,9 @@ pub fn left_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> 
     };
     let loaders = target_tool_ids.iter().filter_map(|id| tools::by_id(id));
     loaders
-        .filter(|loader| loader.narrowest_extent() < needed_extent && !hook_chain::serves(view, loader.tool()))
+        .filter(|loader| {
+            loader.narrowest_extent() < needed_extent && !hook_chain::delivers_all_rules(view, loader.tool())
+        })
         .map(|loader| loader.tool())
         .collect()
 }

@@ -15,7 +15,7 @@ pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
     for glob in globs.iter().flat_map(|list| split_glob_list(view, list)) {
         let is_usable = glob.len() <= limits::PATTERN_BYTES && !glob.starts_with('!');
         for pattern in expand_braces(glob, limits::PATTERNS).filter(|_| is_usable)? {
-            match path::follow("", &pattern)? {
+            match path::resolve_lexically("", &pattern)? {
                 folder if pattern.ends_with('/') || view.is_folder(&folder) => {
                     shapes.extend(Shape::parse(&path::join(&folder, "**")))
                 }
@@ -28,7 +28,7 @@ pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
 
 /// Splits a list of globs at its commas, unless a comma is part of a name that exists.
 fn split_glob_list<'a>(view: &View, list: &'a str) -> Vec<&'a str> {
-    if path::lineage(list).any(|prefix| prefix.contains(',') && view.has(prefix)) {
+    if path::folders_from_root(list).any(|prefix| prefix.contains(',') && view.has(prefix)) {
         return vec![list];
     }
     let globs = split_commas(list).into_iter().map(|span| list[span].trim());

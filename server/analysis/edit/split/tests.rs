@@ -27,7 +27,7 @@ fn plan(sample: &Sample, document: &str, glob: &str) -> Result<Split, Refusal> {
 
 /// Returns the messages for the regressions that the user must accept with `--force`.
 fn cost_messages(plan: &Split) -> String {
-    reports::split::regressions(plan, Weight::Cost).join("\n")
+    reports::split::regressions(plan, Weight::NeedsForce).join("\n")
 }
 
 /// Returns the rule lines, such as `Rule1.`, that `tool` loads for `file`, concatenated.
@@ -118,7 +118,10 @@ fn links_by_label_keep_their_definitions() {
 #[test]
 fn a_destination_that_git_ignores_needs_force() {
     let sample = sample_project("CLAUDE.md").file(".gitignore", ".claude/\n");
-    assert_eq!(plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().weight(), Weight::Cost);
+    assert_eq!(
+        plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().weight(),
+        Weight::NeedsForce
+    );
 }
 
 #[test]
@@ -156,7 +159,7 @@ fn an_agent_with_the_whichrules_hook_keeps_the_section() {
             .file("CLAUDE.md", "@AGENTS.md")
             .file(".codex/hooks.json", settings);
         assert_eq!(
-            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().weight() == Weight::Cost,
+            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().weight() == Weight::NeedsForce,
             needs_force
         );
     }

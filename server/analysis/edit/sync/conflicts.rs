@@ -16,11 +16,11 @@ use crate::tools;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Conflict {
     /// The plan needs the file's path, and `sync` did not write the file.
-    NotOurs,
+    NotGenerated,
     /// Somebody edited the file after `sync` wrote it.
     Edited,
     /// The file holds the copy of a source that has errors, or is not checked out.
-    SourceInDoubt,
+    UnreadableSource,
     /// The plan needs the file's path, and the file is not a text file.
     Unreadable,
     /// The file is the target tool's hand-written version of the document `source`. The hunks are the differing lines,
@@ -34,7 +34,7 @@ pub enum Conflict {
 impl Conflict {
     /// Whether `--force` may replace the file, provided that git holds its text.
     pub fn can_be_forced(&self) -> bool {
-        matches!(self, Self::NotOurs | Self::Edited | Self::SourceInDoubt)
+        matches!(self, Self::NotGenerated | Self::Edited | Self::UnreadableSource)
     }
 }
 
@@ -58,11 +58,13 @@ pub fn find(
             return Some(Conflict::ReliedOn(dependent.clone()));
         }
         match (generated_files.get(&change.file), &change.before) {
-            _ if files_with_unreadable_sources.contains(&change.file) => Some(Conflict::SourceInDoubt),
+            _ if files_with_unreadable_sources.contains(&change.file) => Some(Conflict::UnreadableSource),
             (Some(stamped), _) => stamped.is_edited.then_some(Conflict::Edited),
             (None, None) => view.has(&change.file).then_some(Conflict::Unreadable),
             // Any other change to a user's document only adds or drops an import line.
-            (None, Some(_)) => (change.removes || stamp::find(&change.after).is_some()).then_some(Conflict::NotOurs),
+            (None, Some(_)) => {
+                (change.removes || stamp::find(&change.after).is_some()).then_some(Conflict::NotGenerated)
+            }
         }
     };
     let with_conflict = |change: &FileChange| Some((change.file.clone(), conflict(change)?));

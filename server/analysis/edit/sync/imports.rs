@@ -78,8 +78,8 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
         .collect();
     let dangling = |mention: imports::Mention| {
         let line = lines::line_at(&source.text, mention.span.start);
-        let missing_file =
-            path::follow(path::parent(file), &mention.path).filter(|missing_file| !view.has(missing_file))?;
+        let missing_file = path::resolve_lexically(path::parent(file), &mention.path)
+            .filter(|missing_file| !view.has(missing_file))?;
         let missing_file = RealPath::resolved(&missing_file);
         let is_gone = !view.is_kept_out_of_git(&missing_file)
             && !view.is_unfetched(&missing_file)

@@ -46,7 +46,7 @@ pub struct SyncPlan {
     /// The source tool's private documents, which are not copied.
     pub private: BTreeSet<NamedPath>,
     /// The number of the source tool's rules that it does not load automatically.
-    pub idle_rules: usize,
+    pub manual_rule_count: usize,
 }
 
 /// The reason why the source tool's rules cannot be determined. Their copies must then not be treated as obsolete.
@@ -80,7 +80,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
     let unfiltered_view = with_tools(view, to.iter().copied().chain([from]));
     check_source(&unfiltered_view, from)?;
     let (view, private_documents) =
-        privacy::without(&unfiltered_view, |document, _| stamp::find(document.text()).is_none());
+        privacy::view_without_private(&unfiltered_view, |document, _| stamp::find(document.text()).is_none());
     let targets = in_planning_order(to);
 
     let (mut previously_generated, generated_from_other_tools): (BTreeMap<_, _>, BTreeMap<_, _>) =
@@ -169,7 +169,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
         reports: targets.iter().zip(placements).map(report).collect(),
         kept: files_with_unreadable_sources.into_iter().filter(is_kept).collect(),
         private: private_documents.map(|document| document.path.clone()).collect(),
-        idle_rules: Inventory::take(&view, []).idle_rules(|tool| tool == from.tool()),
+        manual_rule_count: Inventory::take(&view, []).idle_rules(|tool| tool == from.tool()),
         changes,
         conflicts,
     })
@@ -193,7 +193,7 @@ fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> 
         return Err(Obstacle::Unresolved(first_exclusion));
     }
     let mut links = view.links_as_text().into_iter();
-    let link = links.find(|link| text_links::is_in_the_way(view, from, link));
+    let link = links.find(|link| text_links::is_read_by_tool(view, from, link));
     link.map_or(Ok(()), |link| Err(Obstacle::LinkAsText(link)))
 }
 
@@ -263,7 +263,10 @@ impl PlanBuilder<'_> {
             };
             let mut placement = placement::place(self.from, to, &previously_copied_sources, &self.reserved);
             drop_shadowed_files(&planned_view, target, &mut placement);
-            let files = placement.files.keys().map(|file| planned_view.real_place(file));
+            let files = placement
+                .files
+                .keys()
+                .map(|file| planned_view.real_path_even_if_missing(file));
             let blocking_files: Vec<RealPath> = files
                 .filter(|file| planned_view.has(file) && !self.planned_texts.contains_key(file))
                 .collect();
@@ -277,7 +280,7 @@ impl PlanBuilder<'_> {
         // The removals were only assumed. Undo them, so that a file whose path turns out not to be needed is kept.
         self.planned_texts.retain(|file, _| !assumed_removed.contains(file));
         for (file, new_file) in &placement.files {
-            self.add_file(planned_view.real_place(file), target.tool(), new_file);
+            self.add_file(planned_view.real_path_even_if_missing(file), target.tool(), new_file);
         }
         for (file, lines) in &placement.import_lines {
             let Some(source) = planned_view.text(file) else {
@@ -333,7 +336,7 @@ impl PlanBuilder<'_> {
                 .then(|| generated::source_checksum(self.from.view, &sources)),
             sources,
         };
-        let text = stamp.apply(&merged_file.header, &merged_file.body());
+        let text = stamp.apply(&merged_file.front_matter, &merged_file.body());
         // An existing file keeps its line endings, and a new file gets those of its first source.
         let line_ending_source = self
             .view
@@ -371,7 +374,10 @@ fn drop_shadowed_files(planned_view: &Rc<View>, target: &'static dyn Loader, pla
     let files: Vec<String> = files.cloned().collect();
     let mut with_files = Overlay::over(planned_view);
     for file in &files {
-        with_files.write(&planned_view.real_place(file), &placement.files[file].body());
+        with_files.write(
+            &planned_view.real_path_even_if_missing(file),
+            &placement.files[file].body(),
+        );
     }
     let with_files = planned_view.with_snapshot(with_files);
     for file in files {

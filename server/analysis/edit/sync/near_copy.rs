@@ -33,7 +33,7 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
     let (only_in_source, only_in_target): (Vec<&Difference>, Vec<&Difference>) = gaps
         .differences
         .iter()
-        .partition(|difference| difference.lacking.has(1));
+        .partition(|difference| difference.sides_without_text.has(1));
     let mut copies_by_source = BTreeMap::new();
     if only_in_source.is_empty() {
         return copies_by_source;

@@ -73,7 +73,7 @@ pub fn place(
         .flat_map(|document| [document.real.as_str(), document.path.as_str()])
         .collect();
     let is_reserved = |file: &str| {
-        let real = to.view.real_place(file);
+        let real = to.view.real_path_even_if_missing(file);
         source_files.contains(file) || source_files.contains(real.as_str()) || reserved.contains(&real)
     };
     let (mut placement, Some(mut target)) = (Placement::default(), Target::new(to.view, to.loader, &is_reserved))
@@ -125,7 +125,7 @@ pub fn place(
                 placement
                     .imported
                     .extend((kind == PartKind::Import).then(|| file.clone()));
-                placement.scoped.extend((!source.is_by_place).then_some(source));
+                placement.scoped.extend((!source.is_scoped_by_folder).then_some(source));
             }
         }
     }
@@ -160,11 +160,11 @@ impl PlacementPlanner<'_> {
         if privacy::why_private(view, document).is_some() {
             Some(Unplaced::Private)
         } else if generated::came_from(view, &document.real, self.to.loader.tool()) {
-            Some(Unplaced::CameFromIt)
+            Some(Unplaced::GeneratedFromTarget)
         } else if generated::is_stale_copy(view, &document.real) {
             Some(Unplaced::Stale)
         } else if !self.is_for_target(source) {
-            Some(Unplaced::NotForIt)
+            Some(Unplaced::NotMeantForTool)
         } else {
             view.text(&document.real).is_none().then_some(Unplaced::NotUtf8)
         }
@@ -188,14 +188,14 @@ impl PlacementPlanner<'_> {
 
     /// Plans the import or copy of one source, and marks the documents that it imports as provided.
     fn place_source(&mut self, source: &Source, target: &mut Target) -> Result<PartKind, Unplaced> {
-        let import_format = target.places.imports.as_ref();
+        let import_format = target.sync_target.imports.as_ref();
         let mut included_files = vec![source.document.real.clone()];
         let copy = self.copy_of(&source.document, &source.shapes, import_format, &mut included_files);
         let kind = target.place(&Request {
             copy: &copy,
             name: &source.name(),
             shapes: &source.shapes,
-            is_by_place: source.is_by_place,
+            is_scoped_by_folder: source.is_scoped_by_folder,
             is_importable: import_format
                 .is_some_and(|import_format| self.is_importable(&source.document, &source.shapes, import_format, 0)),
             import_context: source
@@ -244,7 +244,7 @@ impl PlacementPlanner<'_> {
                 .pending_for_all_shapes(&file, shapes)
                 .filter(|_| imported_by_source.contains(&file) && !included_files.contains(&file));
             let can_be_included = |imported: &&Source| match import_format {
-                Some(import_format) => import_format.endings.iter().any(|suffix| file.ends_with(suffix)),
+                Some(import_format) => import_format.suffixes.iter().any(|suffix| file.ends_with(suffix)),
                 None => markdown::open_fence(imported.document.text()).is_none(),
             };
             if let Some(imported) = imported.filter(can_be_included) {
@@ -265,7 +265,7 @@ impl PlacementPlanner<'_> {
         // The target may drop an opening block between `---` lines that the source tool passes on as text.
         let body_start = front_matter::body_start(document.text());
         let is_text_in_front_matter = |section: &fingerprint::Fingerprint| {
-            section.span().start >= document.body
+            section.span().start >= document.body_start
                 && section.span().start < body_start
                 && section.role != sections::Role::FrontMatter
         };
@@ -278,7 +278,7 @@ impl PlacementPlanner<'_> {
         };
         depth <= MAX_IMPORT_DEPTH
             && has_plain_path
-            && import_format.endings.iter().any(|suffix| file.ends_with(suffix))
+            && import_format.suffixes.iter().any(|suffix| file.ends_with(suffix))
             && path::parent(file) == path::parent(&document.path)
             && !fingerprint::of_file(view, file)
                 .sections

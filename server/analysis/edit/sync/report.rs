@@ -70,13 +70,13 @@ pub fn report(
     placement: Placement,
 ) -> Report {
     let target_classes = if source_tool.needs_start_in_folder() {
-        FileClasses::at_widest(target_tool)
+        FileClasses::with_best_start_folder(target_tool)
     } else {
         FileClasses::everywhere(target_tool)
     };
     let partition = Partition::of_tools(
         view_after,
-        vec![FileClasses::at_widest(source_tool), target_classes],
+        vec![FileClasses::with_best_start_folder(source_tool), target_classes],
         &view_after.tree().folders,
     );
     let comparison = Comparison::new(
@@ -91,7 +91,7 @@ pub fn report(
     let [missed, extra] = [(1, target_tool), (0, source_tool)].map(|(side, loader)| {
         let lacking: Vec<_> = differences
             .iter()
-            .filter(|difference| difference.lacking.has(side))
+            .filter(|difference| difference.sides_without_text.has(side))
             .collect();
         let by_document = lacking.chunk_by(|a, b| a.delivery.document().path == b.delivery.document().path);
         let gap = |document_differences: &[&Difference]| {
@@ -152,7 +152,7 @@ fn future_files(view_after: &View, tools: [&'static dyn Loader; 2], placement: &
             file.clone(),
             copies
                 .get(file)
-                .map_or(file.clone(), |copy| view_after.real_place(copy)),
+                .map_or(file.clone(), |copy| view_after.real_path_even_if_missing(copy)),
         ];
         sample_paths(source).into_iter().find_map(|path| {
             let [gets_source, gets_copy] = [0, 1].map(|side| {

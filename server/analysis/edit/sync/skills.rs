@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sources::ToolInView;
-use crate::analysis::compare::drift::skills::{Counterparts, is_offered, plain_name};
+use crate::analysis::compare::drift::skills::{Counterparts, is_offered, normalized_name};
 use crate::analysis::config;
 use crate::analysis::edit::target::{NewFile, Part, PartKind};
 use crate::analysis::edit::{copy, text};
@@ -38,7 +38,7 @@ pub fn copies(source_tool: ToolInView, target_tool: ToolInView) -> BTreeMap<Stri
         .iter()
         .filter(|skill| is_offered(skill) && target_skills.of(skill).is_none());
     let copy = |skill: &Item| {
-        let file = format!("{folder}/{}/SKILL.md", plain_name(&skill.name));
+        let file = format!("{folder}/{}/SKILL.md", normalized_name(&skill.name));
         let copy = copy_of(source_tool.view, skill, &file);
         (file, copy)
     };
@@ -65,15 +65,15 @@ fn asks_to_be_hidden(skill: &Item) -> bool {
 fn copy_of(view: &View, skill: &Item, file: &str) -> NewFile {
     let (source, folder) = (&skill.document.real, path::parent(&skill.document.real));
     let source_text = skill.document.text();
-    let body_start = stamp::find(source_text).map_or(skill.document.body, |stamped| stamped.line.end);
+    let body_start = stamp::find(source_text).map_or(skill.document.body_start, |stamped| stamped.line.end);
     let body = copy::relinked(view, &text::trimmed(&source_text[body_start..]), source, file);
     let has_other_files = view.list(folder).iter().count() > 1;
     let note_on_other_files = has_other_files
         .then(|| format!("The files that this skill names are in `{folder}/`, from the project's root.\n\n"));
     NewFile {
-        header: format!(
+        front_matter: format!(
             "---\nname: {}\ndescription: {}\n---\n\n",
-            yaml::quote(&plain_name(&skill.name)),
+            yaml::quote(&normalized_name(&skill.name)),
             yaml::quote(skill.description()).replace("---", "-\\u002d-")
         ),
         parts: vec![Part {

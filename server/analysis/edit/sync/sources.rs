@@ -30,7 +30,7 @@ pub struct Source {
     /// The patterns of the files for which the target lacks the document.
     pub shapes: Vec<Shape>,
     /// Whether the document's scope comes from its location, and not from patterns.
-    pub is_by_place: bool,
+    pub is_scoped_by_folder: bool,
     /// The document that imports this one, and the byte offset of that import.
     pub importer: Option<(Rc<Document>, usize)>,
     /// One of the files for which the target lacks the document.
@@ -85,7 +85,7 @@ impl Gaps {
     fn compare(from: ToolInView, to: ToolInView, add_files: impl FnOnce(&mut PartitionBuilder)) -> Self {
         let sides = [(from, true), (to, false)].map(|(tool, is_before)| Side {
             view: tool.view,
-            file_classes: FileClasses::at_widest(tool.loader),
+            file_classes: FileClasses::with_best_start_folder(tool.loader),
             is_before,
         });
         let mut builder = PartitionBuilder::new(sides.into(), None);
@@ -136,7 +136,7 @@ pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
     }
     let gaps_for_samples = Gaps::compare(from, to, |builder| {
         for path in &sample_paths {
-            builder.add_made_up(path);
+            builder.add_hypothetical_file(path);
         }
     });
     evidence.add(&gaps_for_samples, &|origin| unmatched_origins.contains(origin));
@@ -156,7 +156,9 @@ impl EvidenceByDocument {
             comparison,
             differences,
         } = gaps;
-        let lacking = differences.iter().filter(|difference| difference.lacking.has(1));
+        let lacking = differences
+            .iter()
+            .filter(|difference| difference.sides_without_text.has(1));
         // Each pair is the number of a text that the target lacks, and the index of a group for which it is lacking. A
         // group is a set of files that have the same chains, and a delivery is a document as a tool receives it.
         let lacking: FxHashSet<(usize, usize)> = lacking
@@ -164,7 +166,7 @@ impl EvidenceByDocument {
                 difference
                     .groups
                     .iter()
-                    .map(|group| (difference.delivery.text.number, *group))
+                    .map(|group| (difference.delivery.text.id, *group))
             })
             .collect();
         for (group, files) in comparison.partition.groups.iter().enumerate() {
@@ -196,7 +198,7 @@ impl EvidenceByDocument {
                         example_lacking_text: None,
                         target_document: None,
                     });
-                if lacking.contains(&(delivery.text.number, group)) {
+                if lacking.contains(&(delivery.text.id, group)) {
                     evidence
                         .example_lacking_text
                         .get_or_insert_with(|| files.example[1].clone());
@@ -218,7 +220,7 @@ fn target_document_with_text(comparison: &Comparison, group: usize, source: &Del
         .last()
         .filter(|last| comparison.holds(1, group, &excerpt, *last))?;
     let mut candidates = comparison.deliveries(1, group).iter().rev().take(MAX_SEARCHED);
-    let with_text = candidates.find(|delivered| delivered.excerpt().holds(&excerpt, section));
+    let with_text = candidates.find(|delivered| delivered.excerpt().covers_section(&excerpt, section));
     Some(with_text.unwrap_or(source).document().path.clone())
 }
 
@@ -264,7 +266,7 @@ fn source(view: &View, origins: &BTreeMap<ScopeOrigin, OriginEvidence>) -> Optio
     (!shapes.is_empty()).then_some(Source {
         document: first.entries[0].document.clone(),
         shapes,
-        is_by_place: lacking_origins
+        is_scoped_by_folder: lacking_origins
             .iter()
             .all(|evidence| evidence.entries[1].pattern().is_none()),
         importer: match &first.entries[0].reason {

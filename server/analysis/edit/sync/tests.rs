@@ -94,7 +94,7 @@ fn a_file_of_the_user_or_an_edited_copy_is_a_conflict() {
     let conflict = |sample: &Sample| plan(sample, "claude", "cursor").conflicts.get(copy).cloned();
     assert_eq!(
         conflict(&with_rule("*.ts").file(copy, scoped(&["lib/**"]))),
-        Some(Conflict::NotOurs)
+        Some(Conflict::NotGenerated)
     );
     let after_sync = synced(&with_rule("*.ts"), "claude", "cursor");
     let edited = after_sync.clone().file(copy, after_sync.text(copy) + "Mine.\n");
@@ -296,7 +296,7 @@ fn a_loss_that_depends_on_unconfirmed_tool_behavior_is_labeled_unconfirmed() {
         "claude",
         "codex",
     );
-    assert!(regression_messages(&plan, Weight::Cost).contains("unconfirmed"));
+    assert!(regression_messages(&plan, Weight::NeedsForce).contains("unconfirmed"));
 }
 
 #[test]
@@ -319,7 +319,7 @@ fn a_rule_whose_patterns_the_source_misreads_is_counted_and_not_copied() {
         )
         .file(".cursor/rules/manual.mdc", "---\nalwaysApply: false\n---\nTwo.\n");
     let plan = plan(&sample, "cursor", "claude");
-    assert_eq!((plan.changes.len(), plan.idle_rules), (0, 2));
+    assert_eq!((plan.changes.len(), plan.manual_rule_count), (0, 2));
 }
 
 fn always_applied_rule(text: &str) -> String {
@@ -379,7 +379,7 @@ fn a_word_that_the_target_would_take_for_an_import_is_reported() {
 fn an_agent_that_shows_no_sign_of_use_is_warned_about() {
     let plan = plan(&Sample::default().files("src/CLAUDE.md"), "claude", "copilot");
     assert!(regression_messages(&plan, Weight::Notice).starts_with("Copilot CLI would get the same text twice"));
-    assert_eq!(regression_messages(&plan, Weight::Cost), "");
+    assert_eq!(regression_messages(&plan, Weight::NeedsForce), "");
 }
 
 #[test]
@@ -528,7 +528,10 @@ fn changing_the_copy_of_a_source_with_errors_is_a_conflict() {
             .replace("paths: ['src/*.ts']", "paths:\n  - 'src/*.ts"),
     );
     for plan in [plan(&shared, "cursor", "codex"), plan(&unscoped, "claude", "cursor")] {
-        assert_eq!(Vec::from_iter(plan.conflicts.into_values()), [Conflict::SourceInDoubt]);
+        assert_eq!(
+            Vec::from_iter(plan.conflicts.into_values()),
+            [Conflict::UnreadableSource]
+        );
         assert!(plan.kept.is_empty());
     }
 }

@@ -51,7 +51,7 @@ impl<'a> Intent<'a> {
             } => {
                 setup.reference = Some(Side {
                     view: source_view,
-                    file_classes: FileClasses::at_widest(*source),
+                    file_classes: FileClasses::with_best_start_folder(*source),
                     is_before: true,
                 });
             }

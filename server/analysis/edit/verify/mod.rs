@@ -38,7 +38,7 @@ pub fn verify(plan: &Plan) -> Vec<Regression> {
     let revisions = Revisions::new(plan.snapshots, plan.intent.setup());
     let mut regressions = Vec::new();
     if let Intent::Fix(steps) = &plan.intent {
-        regressions.extend(steps.changed_readings());
+        regressions.extend(steps.loading_regressions());
         regressions.extend(steps.rules_without_files(&revisions));
     }
     regressions.extend(unintended_text_changes(plan, &revisions));
@@ -85,9 +85,9 @@ fn unintended_text_changes(plan: &Plan, revisions: &Revisions) -> Vec<Regression
             .any(|group| revisions.detection(agent, *group) == Detection::Active);
         match &plan.intent {
             Intent::Fix(_) => Weight::Fatal,
-            Intent::Rename if is_tool_in_use => Weight::Cost,
+            Intent::Rename if is_tool_in_use => Weight::NeedsForce,
             _ if !is_tool_in_use || is_convention_only(agent.loader.tool()) => Weight::Notice,
-            _ => Weight::Cost,
+            _ => Weight::NeedsForce,
         }
     };
     let mut by_weight = BTreeMap::<Weight, Vec<SectionChange>>::new();
@@ -102,9 +102,10 @@ fn unintended_text_changes(plan: &Plan, revisions: &Revisions) -> Vec<Regression
             }
             change.is_for_active_tool &=
                 weight != Weight::Notice || change.tools.iter().all(|tool| is_convention_only(tool));
-            let is_fatal =
-                weight == Weight::Cost && !matches!(plan.intent, Intent::Rename) && is_lost_to_size_limit(&change);
-            let document = plan.snapshots.after.real_place(&change.document);
+            let is_fatal = weight == Weight::NeedsForce
+                && !matches!(plan.intent, Intent::Rename)
+                && is_lost_to_size_limit(&change);
+            let document = plan.snapshots.after.real_path_even_if_missing(&change.document);
             let weight = if is_fatal { Weight::Fatal } else { weight };
             regressions.push(Regression::new(
                 &document,
@@ -272,7 +273,7 @@ fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
             |tool: &&'static Tool| tools_in_use.contains(tool) && !plan.intent.allows_repeat(tool, &files);
         let (unintended_tools, other_tools): (Vec<_>, Vec<_>) =
             repeat.tools.iter().copied().filter(is_new).partition(is_unintended);
-        for (tools, weight) in [(unintended_tools, Weight::Cost), (other_tools, Weight::Notice)] {
+        for (tools, weight) in [(unintended_tools, Weight::NeedsForce), (other_tools, Weight::Notice)] {
             if !tools.is_empty() {
                 let kind = RegressionKind::LoadedTwice(Box::new(Repeat {
                     tools,
@@ -294,7 +295,7 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
         .iter()
         .filter(receives_new_text)
         .filter(|change| plan.snapshots.after.is_kept_out_of_git(&change.file));
-    ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, Weight::Cost))
+    ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, Weight::NeedsForce))
 }
 
 /// Verifies some steps, each of which changes one file. `before` must come from [`preview::for_every_tool`].
@@ -304,7 +305,7 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
 pub fn verify_steps(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Vec<Regression> {
     let steps = Steps::new(before, steps, may_walk);
     if !may_walk {
-        return [steps.changed_readings(), steps.new_findings()].concat();
+        return [steps.loading_regressions(), steps.new_findings()].concat();
     }
     let changes: Vec<FileChange> = steps.steps.values().map(|step| step.change.clone()).collect();
     let moves = steps

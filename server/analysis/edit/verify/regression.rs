@@ -19,7 +19,7 @@ pub enum Weight {
     /// The plan is never written.
     Fatal,
     /// The plan is written only if the user accepts the regression, with `--force`.
-    Cost,
+    NeedsForce,
     /// The user is only notified. The effect concerns no agent in use, or follows from what the user asked for.
     Notice,
 }
@@ -79,7 +79,11 @@ impl Regression {
             }
             _ => true,
         };
-        Self::new(document, kind, if is_fatal { Weight::Fatal } else { Weight::Cost })
+        Self::new(
+            document,
+            kind,
+            if is_fatal { Weight::Fatal } else { Weight::NeedsForce },
+        )
     }
 }
 

@@ -54,12 +54,12 @@ impl Steps {
         let parent_folders = steps.keys().map(|file| path::parent(file));
         let mut inventory = match may_walk {
             true => Inventory::take(before, parent_folders),
-            false => Inventory::along(before, parent_folders),
+            false => Inventory::of_folders_and_ancestors(before, parent_folders),
         };
         // Repeat each step for the hard links to its file.
         for mut step in steps.clone().into_values() {
             step.moves_to = None;
-            for file in preview::other_names(before, &inventory, &step.change.file) {
+            for file in preview::other_hard_links(before, &inventory, &step.change.file) {
                 step.change.file = file.clone();
                 steps.entry(file).or_insert_with(|| step.clone());
             }
@@ -83,7 +83,9 @@ impl Steps {
         let views = [before.clone(), Rc::new(View::fixed(overlay, before.tools.clone()))];
         let folders = || inventory.reports.iter().map(|report| report.folder.as_str());
         Self {
-            inventories: views.each_ref().map(|view| Inventory::along(view, folders())),
+            inventories: views
+                .each_ref()
+                .map(|view| Inventory::of_folders_and_ancestors(view, folders())),
             meant_for: steps
                 .values()
                 .flat_map(|step| &step.meant_for)
@@ -156,7 +158,7 @@ impl Steps {
     /// Finds the documents that a tool would stop loading, or whose patterns would appear or disappear.
     ///
     /// This compares the documents themselves, so it also finds regressions that affect no existing file.
-    pub(super) fn changed_readings(&self) -> Vec<Regression> {
+    pub(super) fn loading_regressions(&self) -> Vec<Regression> {
         let documents_after: BTreeMap<_, _> = self
             .changed_documents(1)
             .map(|new_document| {

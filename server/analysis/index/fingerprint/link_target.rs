@@ -17,13 +17,13 @@ pub struct LinkTarget<'a> {
 pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> bool) -> Option<LinkTarget<'a>> {
     if link.is_import {
         let is_relative = !path::is_absolute(&link.destination);
-        let file = path::follow(path::parent(document), &link.destination).filter(|_| is_relative)?;
+        let file = path::resolve_lexically(path::parent(document), &link.destination).filter(|_| is_relative)?;
         return (!file.is_empty() && exists(&file)).then_some(LinkTarget { file, suffix: "" });
     }
     let written_path = destinations::destination(&link.destination)?;
     let likeliest_target = usual_target(document, &written_path);
     // The path may also start from the document's folder, from the parent of its dot folder, or from the root.
-    let other_candidates = || destinations::readings(&destinations::bases_of(document), &written_path);
+    let other_candidates = || destinations::resolve_against_bases(&destinations::bases_of(document), &written_path);
     // If no candidate exists, keep the likeliest one, unless the path has a variable such as `$HOME`.
     let file = match likeliest_target.as_deref().is_some_and(exists) {
         true => likeliest_target,
@@ -44,7 +44,7 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
 pub fn usual_target(document: &str, written_path: &str) -> Option<String> {
     let document_folder = path::parent(document);
     // In a document under a dot folder such as `.claude/`, `docs/a.md` is relative to the parent of the dot folder.
-    let dot_folder = path::lineage(document_folder).find(|folder| path::name(folder).starts_with('.'));
+    let dot_folder = path::folders_from_root(document_folder).find(|folder| path::name(folder).starts_with('.'));
     let is_plainly_relative =
         !written_path.contains('/') || written_path.starts_with("./") || written_path.starts_with("../");
     let folder = match dot_folder {
@@ -52,13 +52,13 @@ pub fn usual_target(document: &str, written_path: &str) -> Option<String> {
         Some(dot_folder) if !is_plainly_relative => path::parent(dot_folder),
         _ => document_folder,
     };
-    path::follow(folder, written_path)
+    path::resolve_lexically(folder, written_path)
 }
 
 impl LinkTarget<'_> {
     /// Returns the destination of `link` as a path from the root, such as `/docs/a.md#setup` or `@/docs/a.md`. Links to
     /// one file then have the same text, whichever documents they are in.
-    pub fn spelling(&self, link: &Link) -> String {
+    pub fn canonical_destination(&self, link: &Link) -> String {
         format!("{}/{}{}", if link.is_import { "@" } else { "" }, self.file, self.suffix)
     }
 }

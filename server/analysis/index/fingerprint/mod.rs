@@ -198,13 +198,13 @@ impl Excerpt {
 
     /// Whether this excerpt contains at least as much of a section as `other` does. `section` is an index into the
     /// sections of `other`.
-    pub fn holds(&self, other: &Self, section: usize) -> bool {
-        other.is_held(section, |id| self.amount(self.fingerprints.find(id)?))
+    pub fn covers_section(&self, other: &Self, section: usize) -> bool {
+        other.is_section_covered(section, |id| self.amount(self.fingerprints.find(id)?))
     }
 
     /// Whether other texts contain at least as much of this excerpt's section at index `section` as the excerpt does.
     /// `amount_of` takes a section id, and returns how much of that section the other texts contain.
-    pub fn is_held(&self, section: usize, amount_of: impl Fn(u64) -> Option<Amount>) -> bool {
+    pub fn is_section_covered(&self, section: usize, amount_of: impl Fn(u64) -> Option<Amount>) -> bool {
         let fingerprint = &self.fingerprints.sections[section];
         let needed_amount = if fingerprint.is_empty {
             Some(Amount::Start(0))
@@ -244,7 +244,7 @@ pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPa
     };
     let (computed, result) = parallel::map_during(&texts, fingerprints, work);
     for ((file, _), fingerprints) in texts.iter().zip(computed) {
-        view.memo_given(file, compute_fingerprints, Rc::new(fingerprints));
+        view.memo_precomputed(file, compute_fingerprints, Rc::new(fingerprints));
     }
     result
 }
@@ -253,14 +253,15 @@ pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPa
 /// where the front matter ends, it is the offset at which the tool starts the body.
 pub fn reading_start(document: &Document) -> usize {
     let text = document.text();
-    let parser_agrees = document.body <= lines::after_bom(text) || document.body == front_matter::body_start(text);
-    if parser_agrees { 0 } else { document.body }
+    let parser_agrees =
+        document.body_start <= lines::after_bom(text) || document.body_start == front_matter::body_start(text);
+    if parser_agrees { 0 } else { document.body_start }
 }
 
 /// Returns the byte range of a document that its agent receives. It ends at `usize::MAX` unless the tool cuts the document.
 pub fn received_span(entry: &Entry) -> Span {
     let end = entry.loaded_bytes.and_then(|bytes| bytes.try_into().ok());
-    entry.document.body..end.unwrap_or(usize::MAX)
+    entry.document.body_start..end.unwrap_or(usize::MAX)
 }
 
 /// Hashes with a random key, so that nobody can craft two sections with one id. Ids therefore differ between runs, and

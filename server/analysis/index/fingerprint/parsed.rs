@@ -40,7 +40,9 @@ impl ParsedText {
         let options = Options {
             file,
             keeps_comments: false,
-            resolve: &|link| link_target(file, link, &|target| view.has(target)).map(|target| target.spelling(link)),
+            resolve: &|link| {
+                link_target(file, link, &|target| view.has(target)).map(|target| target.canonical_destination(link))
+            },
         };
         Self::new(Self::read(view, file), start, &options)
     }
@@ -50,7 +52,7 @@ impl ParsedText {
         view.text(file).unwrap_or_else(|| {
             Rc::new(Source {
                 real: RealPath::resolved(file),
-                text: view.look_at(file, str::to_owned).unwrap_or_default(),
+                text: view.inspect_text(file, str::to_owned).unwrap_or_default(),
             })
         })
     }

@@ -27,7 +27,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
         let mut write_obstacles = write_obstacles.borrow_mut();
         write_obstacles
             .entry(file)
-            .or_insert_with_key(|file| writer::protection(&project.root.path, file))
+            .or_insert_with_key(|file| writer::write_protection_error(&project.root.path, file))
             .is_none()
     };
     let file_and_code = |finding: &Diagnostic| (project.view.real_path(&finding.path), finding.code);

@@ -12,7 +12,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::privacy;
 use crate::cli::args::{CheckFormat, CheckOptions};
 use crate::cli::output::{Output, print_stderr};
-use crate::cli::session::{Project, Session, shown};
+use crate::cli::session::{Project, Session, quoted_path};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::CONFIG_FILE;
 use crate::host::changes::{Changes, Start};
@@ -110,7 +110,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             out.page(&[Block::text("Nothing was checked.")])
         }
         (CheckFormat::Text, _) => {
-            out.styled(&diagnostics::folded_text(&located));
+            out.styled(&diagnostics::render_grouped(&located));
             let can_fix = !options.fix
                 && all_diagnostics
                     .iter()
@@ -170,7 +170,7 @@ fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Resul
     for typed_path in &options.paths {
         let (project, target) = session.locate(typed_path)?;
         if !target.path.is_empty() && !project.view.has(&target.path) {
-            return Err(format!("{} does not exist", shown(typed_path)));
+            return Err(format!("{} does not exist", quoted_path(typed_path)));
         }
         match selections
             .iter_mut()
@@ -211,10 +211,10 @@ impl Selection {
             .iter()
             .copied()
             .chain(files_with_findings)
-            .flat_map(path::lineage)
+            .flat_map(path::folders_from_root)
             .collect();
         let is_settings_file =
-            |file: &str| file == CONFIG_FILE || tools::ALL.iter().any(|loader| loader.is_steered_by(file));
+            |file: &str| file == CONFIG_FILE || tools::ALL.iter().any(|loader| loader.is_configured_by(file));
         let (mut unchecked, mut settings_file_count) = (Vec::new(), 0);
         for Target { path, is_folder } in self.targets.iter().filter(|target| !target.path.is_empty()) {
             let reason = match checked_paths_and_ancestors.contains(path.as_str()) {

@@ -3,7 +3,7 @@
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::{Heading, Joint, Line, Options};
+use super::{Heading, Line, LineRelation, Options};
 use crate::syntax::markdown::{imports, is_blank_but_for_comments, links};
 use crate::syntax::{Span, lines};
 
@@ -66,7 +66,7 @@ impl<'a> Layout<'a> {
             let Some(target) = (options.resolve)(&link) else {
                 continue;
             };
-            let import_line = link.is_import.then(|| imports::line_without_words(text, &link.span));
+            let import_line = link.is_import.then(|| imports::import_only_line(text, &link.span));
             layout.import_lines.extend(import_line.flatten().map(|line| line.start));
             layout.replacements.push((link.span, target));
         }
@@ -187,7 +187,7 @@ impl<'a> Layout<'a> {
                     );
                     items.extend(
                         self.keeps_comments
-                            .then(|| Item::Comment(line(Joint::Block, span.start))),
+                            .then(|| Item::Comment(line(LineRelation::Block, span.start))),
                     );
                     continue;
                 }
@@ -199,14 +199,14 @@ impl<'a> Layout<'a> {
                     },
                 )) if follows_paragraph || !is_first_line => {
                     let joint = if is_first_line {
-                        Joint::Paragraph
+                        LineRelation::Paragraph
                     } else {
-                        Joint::Wrapped
+                        LineRelation::Wrapped
                     };
                     (joint, self.after_indentation(span.clone(), quote_depth))
                 }
-                Some((_, Block::Code)) if !is_first_line => (Joint::Code, span.start),
-                _ => (Joint::Block, span.start),
+                Some((_, Block::Code)) if !is_first_line => (LineRelation::Code, span.start),
+                _ => (LineRelation::Block, span.start),
             };
             items.push(match self.import_lines.binary_search(&span.start) {
                 Ok(_) => Item::Import(line(joint, start)),

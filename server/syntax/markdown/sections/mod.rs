@@ -48,12 +48,12 @@ pub struct Line {
     /// The normalised text.
     pub text: String,
     /// How the line relates to the line before it.
-    pub joint: Joint,
+    pub joint: LineRelation,
 }
 
 /// How a line relates to the one before it.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Joint {
+pub enum LineRelation {
     /// The line starts a list item, a table row, a code block or any other block.
     Block,
     /// The line starts a paragraph directly after another paragraph.
@@ -133,7 +133,7 @@ impl Section {
     /// The lines, grouped into paragraphs, list items, table rows and code blocks.
     pub fn blocks(&self) -> impl Iterator<Item = &[Line]> {
         self.lines
-            .chunk_by(|_, next| matches!(next.joint, Joint::Wrapped | Joint::Code))
+            .chunk_by(|_, next| matches!(next.joint, LineRelation::Wrapped | LineRelation::Code))
     }
 
     pub fn title(&self) -> Option<&str> {
@@ -147,8 +147,8 @@ pub fn unwrapped(lines: &[Line]) -> String {
     for line in lines {
         match line.joint {
             _ if text.is_empty() => {}
-            Joint::Paragraph | Joint::Wrapped => text.push(' '),
-            Joint::Block | Joint::Code => text.push('\n'),
+            LineRelation::Paragraph | LineRelation::Wrapped => text.push(' '),
+            LineRelation::Block | LineRelation::Code => text.push('\n'),
         }
         text.push_str(&line.text);
     }

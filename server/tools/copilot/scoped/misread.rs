@@ -4,7 +4,7 @@ use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Message, Severity};
 use crate::syntax::line_shapes::without_comment;
 use crate::syntax::node::{Node, Value};
-use crate::syntax::yaml::forgiving::Reading;
+use crate::syntax::yaml::forgiving::ForgivingParse;
 use crate::syntax::{Span, lines, trim, yaml};
 use crate::tools::copilot::scoped;
 use crate::tools::readers::front_matter_mistakes;
@@ -14,7 +14,7 @@ pub const NEVER_ATTACHES: &str = "never attaches this file by itself";
 const KEY: &str = "applyTo";
 
 /// Reports an `applyTo` that is in the front matter but was not read, and returns whether there is one.
-pub fn check_unread_key(document: &mut Document, reading: &Reading, header: Span) -> bool {
+pub fn check_unread_key(document: &mut Document, reading: &ForgivingParse, header: Span) -> bool {
     let text = document.text();
     let mut inner_fields = reading.root.fields().iter().flat_map(|outer| outer.node.fields());
     let nested = inner_fields.find(|field| field.key == KEY).map(|field| &field.key_span);
@@ -75,7 +75,7 @@ pub fn check_no_pattern_or_description(document: &mut Document) {
 }
 
 /// Reports an `applyTo` that is read as a list or a map, ends before some of its patterns, or is repeated.
-pub fn check_value(document: &mut Document, reading: &Reading, value: &Node, header_end: usize) {
+pub fn check_value(document: &mut Document, reading: &ForgivingParse, value: &Node, header_end: usize) {
     let text = document.text();
     let follows_value =
         |stop: &Span| stop.start >= value.span.end && text[value.span.end..stop.start].trim().is_empty();

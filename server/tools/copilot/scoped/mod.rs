@@ -8,7 +8,7 @@ use crate::model::{Code, Document, Format, Key, LeftOut, Offer, Schema, Severity
 use crate::syntax::front_matter;
 use crate::syntax::glob::{Dialect, split_flat};
 use crate::syntax::node::{Node, Value};
-use crate::syntax::yaml::forgiving::{self, Reading};
+use crate::syntax::yaml::forgiving::{self, ForgivingParse};
 use crate::tools::claude::paths;
 use crate::tools::readers::files::over_limit;
 use crate::tools::readers::front_matter_format::FrontMatterFormat;
@@ -155,15 +155,15 @@ fn read_claude_rule(_: &View, document: &mut Document, header_format: &FrontMatt
     }
 }
 
-fn read_front_matter(document: &mut Document, found: &front_matter::FrontMatter) -> Option<Reading> {
-    document.body = found.body;
+fn read_front_matter(document: &mut Document, found: &front_matter::FrontMatter) -> Option<ForgivingParse> {
+    document.body_start = found.body;
     let reading = forgiving::parse(document.text(), found.inner.clone());
     reading
         .map_err(|error| over_limit(document, error.span, &error.message))
         .ok()
 }
 
-fn first_value<'a>(reading: &'a Reading, key: &str) -> Option<&'a Node> {
+fn first_value<'a>(reading: &'a ForgivingParse, key: &str) -> Option<&'a Node> {
     let field = reading.root.fields().iter().find(|field| field.key == key);
     field.map(|field| &field.node)
 }

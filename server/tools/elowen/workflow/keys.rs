@@ -181,7 +181,7 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
 
 fn report_ignored(document: &mut Document, schema: &Schema, object: &Node, field: &Field) {
     let message = format!("Elowen ignores this: {} is not a key it knows", code(&field.key));
-    match schema.meant(&field.key) {
+    match schema.intended_key(&field.key) {
         Some(meant) => {
             let fix = Fix::replace(
                 format!("Rename to {}", code(meant.name)),

@@ -12,7 +12,7 @@ use super::READER;
 use crate::db::View;
 use crate::model::graph::{Graph, NamedGraph};
 use crate::model::words::code;
-use crate::model::{About, Code, Diagnostic, Document, Kind, Message, Severity, Symbol};
+use crate::model::{Code, Diagnostic, Document, Kind, Message, Severity, Symbol, SymbolDetails};
 use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{Span, path};
@@ -174,7 +174,7 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
         names: tasks.iter().map(|task| task.id.clone()).collect(),
     });
     let about = |node| {
-        Some(About::Task {
+        Some(SymbolDetails::Task {
             workflow: workflow.clone(),
             node,
         })

@@ -9,7 +9,7 @@ use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{Overflow, SkillConfig};
 
 /// Sets each item's size in bytes, then shortens or leaves out items until the listing fits its budget.
-pub fn price(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Settings) {
+pub fn apply_sizes_and_budget(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Settings) {
     let description_limit = (skill_config.longest_description)(settings);
     let bytes_with = |item: &Item, characters: usize| {
         let description = item.description();
@@ -36,7 +36,7 @@ pub fn price(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Setti
     if items.iter().map(|(_, item)| item.bytes).sum::<u64>() <= listing_budget {
         return;
     }
-    catalog.passed_budget = Some(budget.assumes);
+    catalog.exceeded_budget_conditions = Some(budget.assumes);
     let mut spare_bytes = listing_budget.saturating_sub(
         items
             .iter()
@@ -98,7 +98,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
     let is_cut =
         |item: &&Item| item.is_shortened && item.left_out.is_none() || item.left_out == Some(LeftOut::OverBudget);
     let cut: Vec<&Item> = catalog.items.iter().filter(is_cut).collect();
-    if let Some((first, budget_conditions)) = cut.first().zip(catalog.passed_budget) {
+    if let Some((first, budget_conditions)) = cut.first().zip(catalog.exceeded_budget_conditions) {
         let message = format!(
             "{tool}'s listing has no room for all of {}, from this one on ({budget_conditions})",
             count(cut.len(), "skill")

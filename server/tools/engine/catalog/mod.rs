@@ -12,7 +12,7 @@ use crate::model::{
 };
 use crate::syntax::path;
 use crate::tools::loader::Identify;
-use crate::tools::readers::settings::{Settings, Shown, Trust};
+use crate::tools::readers::settings::{Settings, SkillVisibility, Trust};
 use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{AgentGets, EqualNames, SkillDir, SkillDirPlace};
 use crate::tools::spec::user_files::UserDirs;
@@ -32,18 +32,18 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
         settings: &settings,
     };
     let mut found: Vec<(&SkillDir, Item)> = Vec::new();
-    for skill_dir in skill_config.all {
+    for skill_dir in skill_config.directories {
         found.extend(finder.items(skill_dir).into_iter().map(|item| (skill_dir, item)));
     }
     for (_, item) in &mut found {
         finder.apply_patterns(item);
-        if let Some((user_dirs, apply_user_files)) = user_dirs.as_ref().zip(skill_config.judge) {
+        if let Some((user_dirs, apply_user_files)) = user_dirs.as_ref().zip(skill_config.apply_user_state) {
             apply_user_files(user_dirs, &settings, item);
         }
     }
     // Items that load at the start claim their names before those that load on touch.
     found.sort_by_key(|(_, item)| item.activation);
-    resolve_name_clashes(&mut found, &query.filters.from);
+    resolve_name_clashes(&mut found, &query.filters.start_folder);
     for (_, item) in &mut found {
         finder.apply_settings(item);
     }
@@ -51,7 +51,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     if let Some(name) = &query.filters.agent {
         narrow_for_agent(&mut catalog, name);
     }
-    listing::price(&mut catalog, skill_config, &settings);
+    listing::apply_sizes_and_budget(&mut catalog, skill_config, &settings);
     catalog
 }
 
@@ -65,7 +65,7 @@ struct SkillFinder<'a> {
 
 impl SkillFinder<'_> {
     fn items(&self, skill_dir: &'static SkillDir) -> Vec<Item> {
-        let from = self.query.filters.from.as_str();
+        let from = self.query.filters.start_folder.as_str();
         if let SkillDirPlace::Personal(base) = skill_dir.place {
             let documents = self
                 .user_dirs
@@ -76,9 +76,9 @@ impl SkillFinder<'_> {
                 .map(|document| Item::new(document, Activation::Always))
                 .collect();
         }
-        let below = path::lineage(self.query.folder()).filter(|folder| !path::contains(folder, from));
+        let below = path::folders_from_root(self.query.folder()).filter(|folder| !path::contains(folder, from));
         let mut items = Vec::new();
-        for folder in path::lineage(from).rev().chain(below) {
+        for folder in path::folders_from_root(from).rev().chain(below) {
             let load_state = self.load_state(skill_dir, folder);
             for document in skill_files::documents(self.view, self.spec, skill_dir, folder) {
                 let item = items.push_mut(Item::new(document, load_state.clone().unwrap_or(Activation::Always)));
@@ -92,7 +92,7 @@ impl SkillFinder<'_> {
 
     /// Returns when the items in this skill directory of `folder` are listed, or why they are not.
     fn load_state(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
-        let from = self.query.filters.from.as_str();
+        let from = self.query.filters.start_folder.as_str();
         let needs_other_start = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
         match (skill_dir.place, &self.settings.trust) {
             (_, Trust::Untrusted(file) | Trust::Unlisted(file)) if skill_dir.format.needs_trust => {
@@ -132,9 +132,9 @@ impl SkillFinder<'_> {
                 || each.any_case && each.skill.eq_ignore_ascii_case(&item.name)
                 || absolute().is_some_and(|file| file == each.skill)
         });
-        match found.map(|found| (found.shown, found.key)) {
-            Some((Shown::Not, key)) => item.leave_out(LeftOut::Listed(key)),
-            Some((Shown::ByName, _)) => item.is_shortened = true,
+        match found.map(|found| (found.visibility, found.key)) {
+            Some((SkillVisibility::Hidden, key)) => item.leave_out(LeftOut::Listed(key)),
+            Some((SkillVisibility::ByName, _)) => item.is_shortened = true,
             _ => {}
         }
     }
@@ -149,9 +149,9 @@ impl SkillFinder<'_> {
         else {
             return;
         };
-        let (target, probe) = (self.query.target, self.query.target.probe());
+        let (target, probe) = (self.query.target, self.query.target.path_to_match());
         let is_match =
-            path::relative(&self.query.filters.from, &probe).is_some_and(|file| patterns.find(file).is_some());
+            path::relative(&self.query.filters.start_folder, &probe).is_some_and(|file| patterns.find(file).is_some());
         item.activation = Activation::OnTouch;
         if !is_match {
             item.leave_out(LeftOut::NoMatch(if target.is_folder {
@@ -182,7 +182,10 @@ fn resolve_name_clashes(found: &mut [(&SkillDir, Item)], from: &str) {
             item.leave_out(LeftOut::Shadowed(Shadow::LinkTo(first.clone())));
             continue;
         }
-        let path_in_skill_dir = document.metadata.as_ref().map_or("", |metadata| &metadata.place);
+        let path_in_skill_dir = document
+            .metadata
+            .as_ref()
+            .map_or("", |metadata| &metadata.relative_path);
         let identity = match skill_dir.format.equal_names {
             EqualNames::AllStay => continue,
             EqualNames::FirstWins => (is_agent, false, item.name.clone()),

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::Route;
+use super::ChainResolver;
 use crate::db::{Part, View};
 use crate::model::words::code;
 use crate::model::{
@@ -31,19 +31,19 @@ pub fn shadow(
         ) && settings.excluding(view, document).is_none()
     };
     let own_file_in = |folder| {
-        let found = files::under(view, spec, folder, settings, part);
+        let found = files::in_folder_with_settings(view, spec, folder, settings, part);
         let numbered = spec.sources.iter().enumerate();
         let own = numbered.filter(|(_, source)| source.files().is_some_and(|files| !files.are_fallbacks));
-        own.flat_map(|(number, _)| found.of(number))
+        own.flat_map(|(number, _)| found.found_by_source(number))
             .find(may_load)
             .map(|document| document.path.clone())
     };
-    let hiding_file = path::lineage(from).chain([folder]).find_map(own_file_in)?;
+    let hiding_file = path::folders_from_root(from).chain([folder]).find_map(own_file_in)?;
     Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)))
 }
 
 /// Returns the fallback with the status and findings that it has when the agent starts at the root.
-pub fn judged(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
+pub fn with_status(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
     Rc::clone(&view.memo_derived(fallback, spec, &fallback.path, with_status_from_root))
 }
 
@@ -52,7 +52,9 @@ fn with_status_from_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Doc
         return fallback.clone();
     };
     let reason = LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file.clone()));
-    let mut document = spec.reader.unread(view, Kind::FolderFile, &fallback.path, reason);
+    let mut document = spec
+        .reader
+        .open_left_out(view, Kind::FolderFile, &fallback.path, reason);
     // If the hiding file is a copy of the fallback, the suggested import would only load the same text twice.
     let is_beside = path::parent(&hiding_file) == path::parent(&fallback.path);
     let is_copy = || {
@@ -105,7 +107,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
         filters: &filters,
         detail: Detail::Structure { anchor: folder },
     };
-    let route = Route::new(view, spec, query);
+    let route = ChainResolver::new(view, spec, query);
     let hiding_file_in = |folders: Vec<&str>| {
         let chain = route.through(folders.into_iter(), false);
         chain.excluded.into_iter().find_map(|out| match out.reason {
@@ -118,7 +120,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     // The folders between the root and the fallback matter only if they have links or imports, so skip them at first.
     let hiding_file = hiding_file_in(["", folder].into_iter().skip(usize::from(folder.is_empty())).collect())?;
     if *view.memo_inherited(spec, path::parent(folder), has_link_or_import) {
-        return hiding_file_in(path::lineage(folder).collect());
+        return hiding_file_in(path::folders_from_root(folder).collect());
     }
     Some(hiding_file)
 }

@@ -4,7 +4,7 @@ pub mod fallbacks;
 
 use std::rc::Rc;
 
-use super::loading::Loading;
+use super::loading::ChainBuilder;
 use super::{catalog, files, listed_files, rules, user_documents};
 use crate::db::View;
 use crate::model::words::code;
@@ -21,18 +21,19 @@ use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
 
 /// Builds the tool's chain for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
-    let from = query.filters.from.as_str();
+    let from = query.filters.start_folder.as_str();
     let visits_start_first = matches!(spec.start, Start::Below | Start::BelowByPrefix | Start::Only)
         || matches!(spec.order, Order::By(_)) && spec.start == Start::Anywhere;
-    let down_to_start = path::lineage(from).filter(|_| visits_start_first);
-    let rest = path::lineage(query.folder()).filter(|folder| !visits_start_first || !path::contains(folder, from));
-    let mut chain = Route::new(view, spec, query).through(down_to_start.chain(rest), true);
+    let down_to_start = path::folders_from_root(from).filter(|_| visits_start_first);
+    let rest =
+        path::folders_from_root(query.folder()).filter(|folder| !visits_start_first || !path::contains(folder, from));
+    let mut chain = ChainResolver::new(view, spec, query).through(down_to_start.chain(rest), true);
     catalog::narrow_chain(view, spec, query, &mut chain);
     chain
 }
 
 /// The context for resolving one tool's chain for one query.
-pub struct Route<'a> {
+pub struct ChainResolver<'a> {
     view: &'a View,
     spec: &'static ToolSpec,
     query: Query<'a>,
@@ -41,7 +42,7 @@ pub struct Route<'a> {
     user_dirs: Option<UserDirs<'a>>,
 }
 
-impl<'a> Route<'a> {
+impl<'a> ChainResolver<'a> {
     pub fn new(view: &'a View, spec: &'static ToolSpec, query: Query<'a>) -> Self {
         let (user_dirs, settings) = user_documents::user_dirs_and_settings(view, spec, query.filters);
         Self {
@@ -92,7 +93,7 @@ impl<'a> Route<'a> {
                 (!position.is_at_start, key(&position))
             });
         }
-        let mut loading = Loading::new(
+        let mut loading = ChainBuilder::new(
             self.view,
             self.spec,
             self.query,
@@ -101,12 +102,12 @@ impl<'a> Route<'a> {
             self.user_dirs.as_ref(),
         );
         let Order::OnTouchBy(key) = self.spec.order else {
-            steps.iter().for_each(|step| loading.take(step));
+            steps.iter().for_each(|step| loading.add_step(step));
             return loading.finish();
         };
         let mut keys = Vec::new();
         for step in &steps {
-            loading.take(step);
+            loading.add_step(step);
             keys.resize(loading.loaded(), key(step));
         }
         let mut chain = loading.finish();
@@ -122,11 +123,11 @@ impl<'a> Route<'a> {
             document,
             depth: match document.path.origin {
                 Origin::Project | Origin::Outside => path::depth(step.folder) as isize,
-                Origin::Above => -(path::depth(&step.way_down) as isize),
+                Origin::Above => -(path::depth(&step.path_to_root) as isize),
                 Origin::User | Origin::Managed => isize::MIN / 2,
             },
             is_at_start: step.load_state == Ok(Activation::Always) && document.scope.patterns().is_none(),
-            is_in_start_folder: step.folder == self.query.filters.from,
+            is_in_start_folder: step.folder == self.query.filters.start_folder,
             name_rank: step.name_rank as isize,
         }
     }
@@ -137,7 +138,7 @@ impl<'a> Route<'a> {
         let folder = if self.spec.start == Start::Ignored {
             ""
         } else {
-            &self.query.filters.from
+            &self.query.filters.start_folder
         };
         let documents = user_documents::from_sources(user_dirs, self.spec, &self.settings, sources);
         documents
@@ -164,7 +165,7 @@ impl<'a> Route<'a> {
 
     /// Why the fallbacks of `folder` do not load, if they do not. `hiding_file` is from `file_hiding_fallbacks`.
     fn fallback_exclusion(&self, folder: &str, hiding_file: Option<&NamedPath>) -> Option<LeftOut> {
-        let (from, part) = (&self.query.filters.from, part_for(self.query.detail));
+        let (from, part) = (&self.query.filters.start_folder, part_for(self.query.detail));
         match self.settings.fallbacks {
             Fallbacks::Always => None,
             Fallbacks::Never(key) => Some(LeftOut::Listed(key)),
@@ -174,7 +175,7 @@ impl<'a> Route<'a> {
     }
 
     fn listed_steps(&self) -> Vec<Step<'a>> {
-        let documents = listed_files::documents(self.view, self.spec, &self.settings, &self.query.filters.from);
+        let documents = listed_files::documents(self.view, self.spec, &self.settings, &self.query.filters.start_folder);
         let load_state = self.load_state(self.root);
         documents
             .into_iter()
@@ -185,7 +186,7 @@ impl<'a> Route<'a> {
     fn add_steps(&self, steps: &mut Vec<Step<'a>>, folder: &'a str, with_rules: bool, hiding_file: Option<&NamedPath>) {
         let Self { view, spec, .. } = *self;
         let (folder_load_state, part) = (self.load_state(folder), part_for(self.query.detail));
-        let found = files::under(view, spec, folder, &self.settings, part);
+        let found = files::in_folder_with_settings(view, spec, folder, &self.settings, part);
         for (source_index, source) in spec.sources.iter().enumerate() {
             let load_state = self
                 .level_exclusion(source.level(), folder)
@@ -208,7 +209,7 @@ impl<'a> Route<'a> {
                 });
             };
             for document in found
-                .of(source_index)
+                .found_by_source(source_index)
                 .filter(|document| document.kind.is_instructions())
             {
                 add(
@@ -225,8 +226,8 @@ impl<'a> Route<'a> {
                 let disabling_setting = group.switch.filter(|key| self.settings.switch(key) == Some(false));
                 // The tool's filter needs all the rules, because one that does not load may still hide another.
                 let is_narrowed = self.query.detail != Detail::Full && spec.filter.is_none();
-                let relevant_rules =
-                    is_narrowed.then(|| group.bearing_on(spec.pattern_base(folder), &self.query.target.probe()));
+                let relevant_rules = is_narrowed
+                    .then(|| group.candidates_for(spec.pattern_base(folder), &self.query.target.path_to_match()));
                 for rule in relevant_rules.as_ref().unwrap_or(&group.documents) {
                     add(
                         rule,
@@ -241,7 +242,7 @@ impl<'a> Route<'a> {
 
     /// Why a source does not count in this folder, given where the agent starts.
     fn level_exclusion(&self, level: Level, folder: &str) -> Option<LeftOut> {
-        let from = self.query.filters.from.as_str();
+        let from = self.query.filters.start_folder.as_str();
         let is_root_or_start = folder.is_empty() || folder == from;
         let needs_start_here = || Some(LeftOut::StartFolder(StartFolder::OnlyIn(folder.into())));
         match level {
@@ -254,7 +255,7 @@ impl<'a> Route<'a> {
 
     /// When a folder's documents load, or why they do not.
     fn load_state(&self, folder: &str) -> Result<Activation, LeftOut> {
-        let from = &self.query.filters.from;
+        let from = &self.query.filters.start_folder;
         match self.spec.start {
             _ if let Trust::Untrusted(file) = &self.settings.trust => Err(LeftOut::Untrusted(file.clone())),
             _ if folder.len() < self.root.len() => Err(LeftOut::NeverLoaded(Unread::AboveRoot(self.root.into()))),

@@ -101,7 +101,8 @@ fn build(view: &View, _: &str) -> RuleSet {
         *kind != EntryKind::Folder && name.ends_with(".md") && !name.starts_with('.') && *name != "README.md"
     });
     let mut all_rules = vendored_package.rules;
-    all_rules.extend(project_files.map(|(name, _)| view.memo(&path::join(&project_folder, name), rule::read_own)));
+    all_rules
+        .extend(project_files.map(|(name, _)| view.memo(&path::join(&project_folder, name), rule::read_project_rule)));
 
     let mut set = RuleSet {
         rules: Vec::new(),

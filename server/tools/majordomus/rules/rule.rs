@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::VOID;
 use crate::db::View;
 use crate::model::words::{code, names};
-use crate::model::{About, Code, Document, Kind, LeftOut, Symbol};
+use crate::model::{Code, Document, Kind, LeftOut, Symbol, SymbolDetails};
 use crate::tools::majordomus::fields::{Fields, Item, is_digits};
 use crate::tools::majordomus::manifest::open_named;
 use crate::tools::majordomus::schemas::{RULE, RULE_IDS};
@@ -54,7 +54,7 @@ impl Mode {
 }
 
 /// Reads one of the project's own rules.
-pub fn read_own(view: &View, file: &str) -> Rule {
+pub fn read_project_rule(view: &View, file: &str) -> Rule {
     read(view, file, /* is_vendored */ false)
 }
 
@@ -100,7 +100,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         .unwrap_or_default();
     let statement = text("statement");
     let (about, depends_on) = (
-        Some(About::Lines(vec![title.clone(), statement.clone()])),
+        Some(SymbolDetails::Lines(vec![title.clone(), statement.clone()])),
         fields.list("depends_on"),
     );
 
@@ -224,7 +224,7 @@ fn mode(fields: &mut Fields) -> Mode {
         return Mode::Gated(list_values(fields, "tests"));
     } else if has_value(fields, "reviewed_because") {
         return Mode::Reviewed;
-    } else if fields.is_whole && !fields.unknown(&RULE).iter().any(|field| in_block(&field.key)) {
+    } else if fields.is_fully_parsed && !fields.unknown(&RULE).iter().any(|field| in_block(&field.key)) {
         fields
             .error(first_key_span, "`x-majordomus` names no validator, test or reason")
             .help("add `tests` or `reviewed_because`, or remove the block");

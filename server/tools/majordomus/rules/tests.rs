@@ -5,13 +5,13 @@ use crate::db::memory::Item;
 use crate::db::{ToolChoice, View};
 use crate::syntax::digest;
 use crate::testing::Sample;
-use crate::tools::majordomus::tests::{context, header, seed};
+use crate::tools::majordomus::tests::{context, document_with_front_matter, seed};
 
 const VENDOR_FOLDER: &str = ".ai/repo/rules/vendor/majordomus";
 
 /// Returns the text of a valid rule, in whose front matter each line of `changes` replaces or adds a key.
 fn rule(id: &str, changes: &str) -> String {
-    header(
+    document_with_front_matter(
         &format!(
             "id: {id}\nversion: 1\nkind: rule\ntitle: T\ndescription: D\nstatement: S\nstatus: active\nclass: advisory\ndepends_on: []"
         ),

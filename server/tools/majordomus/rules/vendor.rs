@@ -69,7 +69,7 @@ pub fn read(view: &View, folder: &str) -> Package {
 /// Adds the manifest and its rules to `package`. Returns the listed files, or `None` if the manifest has an error.
 fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<BTreeSet<String>> {
     let mut fields = Fields::of_file(open_named(view, Kind::Settings, manifest), VOID, Code::VendorModified);
-    if fields.is_whole && fields.text("format") != Some("ai-rules/v1") {
+    if fields.is_fully_parsed && fields.text("format") != Some("ai-rules/v1") {
         fields
             .error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`")
             .help(RESTORE_HELP);
@@ -82,7 +82,8 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
         let entry = |key| values.get(&*format!("rules.{index}.{key}"));
         let text = |key| entry(key).and_then(|node| node.as_text()).unwrap_or_default();
         let Some(file_node) = entry("file") else { break };
-        let Some(file) = path::follow(path::parent(manifest), text("file")).filter(|file| view.has(file)) else {
+        let Some(file) = path::resolve_lexically(path::parent(manifest), text("file")).filter(|file| view.has(file))
+        else {
             fields
                 .error(
                     file_node.span.clone(),

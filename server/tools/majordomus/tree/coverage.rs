@@ -24,7 +24,7 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
         by_folder.entry(context.folder()).or_default().push(context);
     }
     let contexts_at_or_above = |folder| {
-        path::lineage(folder)
+        path::folders_from_root(folder)
             .rev()
             .filter_map(|folder| by_folder.get(folder))
             .flatten()
@@ -75,14 +75,14 @@ pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> 
         .map(|document| path::parent(&document.path))
         .collect();
     let may_have_unparsed_waiver = |context: &Context| {
-        !context.is_whole && (context.document.source.is_none() || context.document.text().contains("children"))
+        !context.is_fully_parsed && (context.document.source.is_none() || context.document.text().contains("children"))
     };
     // The folders without a context document are grouped by the nearest document above, where the error is shown.
     let mut uncovered = BTreeMap::<&str, (&Document, Vec<&str>)>::new();
     for folder in folders.iter().map(String::as_str) {
         let is_excused = by_folder.contains_key(folder)
             || folders_with_refused_link.contains(folder)
-            || path::lineage(folder).any(|folder| exempt_folders.contains(folder))
+            || path::folders_from_root(folder).any(|folder| exempt_folders.contains(folder))
             || nearest_requirement(folder).is_some_and(|(_, value)| value.text != "true")
             || contexts_at_or_above(folder).any(may_have_unparsed_waiver);
         let nearest_document = || {

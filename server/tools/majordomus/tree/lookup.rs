@@ -39,7 +39,7 @@ impl Lookup {
                 by_folder.entry(folder).or_default().push(index);
             }
             for item in &context.tracks.items {
-                by_stem.entry(item.stem.clone()).or_default().push(index);
+                by_stem.entry(item.literal_folder.clone()).or_default().push(index);
             }
         }
         // The empty string is the folder to which the patterns are relative: the project root.
@@ -58,13 +58,13 @@ impl Lookup {
     ///
     /// `repo` is the folder of the team's shared documents, usually `.ai/repo`. The documents directly in it, and those
     /// directly in `.ai/`, are always included.
-    pub fn bearing_on(&self, target: &Target, repo: &str) -> Vec<usize> {
+    pub fn candidate_indices(&self, target: &Target, repo: &str) -> Vec<usize> {
         let mut indices: Vec<usize> = Vec::new();
-        for folder in path::lineage(target.folder()).chain([TOP, repo]) {
+        for folder in path::folders_from_root(target.folder()).chain([TOP, repo]) {
             indices.extend(self.by_folder.get(folder).into_iter().flatten());
         }
         if target.is_folder {
-            let stems_above = path::lineage(&target.path).filter_map(|folder| self.by_stem.get(folder));
+            let stems_above = path::folders_from_root(&target.path).filter_map(|folder| self.by_stem.get(folder));
             // `0` is the character after `/`, so this range holds exactly the paths below the target.
             let stems_below = self
                 .by_stem

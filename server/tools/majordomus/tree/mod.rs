@@ -155,7 +155,7 @@ fn refused_link(path: &str) -> Document {
 fn read_if_context(view: &View, file: &str) -> Option<Rc<Context>> {
     let layer = manifest::layer(view);
     let document = READER.open(view, Kind::Context, file);
-    let is_required_by_name = layer.named.iter().any(|name| name == path::name(file));
+    let is_required_by_name = layer.context_file_names.iter().any(|name| name == path::name(file));
     let is_context = view.looks_like(file, context::declares_contract)
         || !layer.has_manifest && context::has_context_keys(document.text());
     (is_required_by_name || is_context).then(|| Rc::new(context::read(document, &layer)))
@@ -170,7 +170,7 @@ fn build(view: &View, (): (), _: &str) -> Tree {
         .filter_map(|file| Option::clone(&view.memo(file, read_if_context)))
         .collect();
     let tracks_items = contexts.iter().flat_map(|context| &context.tracks.items);
-    view.prefetch_folders(tracks_items.map(|item| item.stem.as_str()));
+    view.prefetch_folders(tracks_items.map(|item| item.literal_folder.as_str()));
     // The order is reversed so that the first document with an id overwrites the later ones in the map.
     let contexts_with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
     let context_documents = contexts.iter().map(|context| &context.document);

@@ -31,7 +31,7 @@ pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: 
 /// Normalizes a folder path from front matter. Returns `None` if it is empty, is absolute or contains `..`.
 pub fn normalized(item: &Item) -> Option<String> {
     let is_plain = !item.text.starts_with('/') && !item.text.split('/').any(|segment| segment == "..");
-    path::follow("", &item.text).filter(|folder| is_plain && !folder.is_empty())
+    path::resolve_lexically("", &item.text).filter(|folder| is_plain && !folder.is_empty())
 }
 
 /// Checks the `paths`, `children.exempt`, `tracks` and `supersedes` keys of a document.
@@ -52,7 +52,12 @@ pub fn check(
             .iter()
             .filter_map(|item| check_exempt(view, context, item)),
     );
-    for (pattern, search_result) in context.tracks.items.iter().zip(tracks::found_by(view, context).iter()) {
+    for (pattern, search_result) in context
+        .tracks
+        .items
+        .iter()
+        .zip(tracks::search_results(view, context).iter())
+    {
         let qualifier = match search_result {
             Found::Something => continue,
             Found::Nothing => "",

@@ -25,7 +25,7 @@ pub enum Found {
 }
 
 /// Returns what each item of `tracks` matches in the whole project. Edits to other documents keep the result cached.
-pub fn found_by(view: &View, context: &Rc<Context>) -> Rc<Vec<Found>> {
+pub fn search_results(view: &View, context: &Rc<Context>) -> Rc<Vec<Found>> {
     view.memo_derived(context, (), &context.document.path, search_for_each_item)
 }
 
@@ -40,7 +40,7 @@ fn search(view: &View, item: &Pattern, folder: &str) -> Found {
     /// The number of folders to search for an untracked file, after git's index has shown no match.
     const FOLDERS_FOR_UNTRACKED: usize = 32;
     // Start at the deeper of `folder` and the item's stem, which is its leading folders without wildcards.
-    let search_root = match item.stem.as_str() {
+    let search_root = match item.literal_folder.as_str() {
         _ if item.globs.is_empty() => return Found::Nothing,
         search_root if path::contains(folder, search_root) => search_root,
         search_root if path::contains(search_root, folder) => folder,
@@ -110,8 +110,8 @@ fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usiz
 }
 
 /// Returns the index of the first item of `tracks` that covers the target.
-pub fn reaching(view: &View, context: &Context, target: &Target) -> Option<usize> {
-    let path_to_match = target.probe();
+pub fn first_item_covering(view: &View, context: &Context, target: &Target) -> Option<usize> {
+    let path_to_match = target.path_to_match();
     let covers_target = |item: &Pattern| {
         item.matches(&path_to_match) || target.is_folder && search(view, item, &target.path) == Found::Something
     };
@@ -152,8 +152,8 @@ pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
 pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
     let document = &context.document;
     let mut advice = Vec::new();
-    for (item, search_result) in context.tracks.items.iter().zip(found_by(view, context).iter()) {
-        if *search_result == Found::Something && matches_in_git_index(view, item, &item.stem) == Some(false) {
+    for (item, search_result) in context.tracks.items.iter().zip(search_results(view, context).iter()) {
+        if *search_result == Found::Something && matches_in_git_index(view, item, &item.literal_folder) == Some(false) {
             let message = format!(
                 "Majordomus itself resolves nothing yet: {} matches only untracked files",
                 code(&item.text)

@@ -53,12 +53,14 @@ pub enum Destination {
 
 /// Resolves the `import_path` of a document in `folder`.
 pub fn destination(view: &View, folder: &str, import_path: &str) -> Destination {
-    let import_path = &*view.as_listed(import_path);
+    let import_path = &*view.normalize_unicode(import_path);
     let target = match import_path.strip_prefix("~/") {
-        Some(relative_path) => view.home().and_then(|home| path::follow(home, relative_path)),
+        Some(relative_path) => view
+            .home()
+            .and_then(|home| path::resolve_lexically(home, relative_path)),
         None if path::is_absolute(import_path) => path::relative_to_absolute(&view.location(), import_path)
-            .and_then(|relative_path| path::follow("", relative_path)),
-        None => path::follow(folder, import_path),
+            .and_then(|relative_path| path::resolve_lexically("", relative_path)),
+        None => path::resolve_lexically(folder, import_path),
     };
     match target.map(|target| (view.locate(&target), target)) {
         None | Some((Err(ReadError::LinkOutside { .. }), _)) => Destination::Outside,
@@ -185,7 +187,10 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
                 "rename the file, so that its path has none".into(),
             ),
             Destination::Nothing(file) if is_document && !file.contains(['*', '<', '{']) && !view.is_ignored(&file) => {
-                ("there is no such file", remedy(view, folder, &mention.path))
+                (
+                    "there is no such file",
+                    missing_import_help(view, folder, &mention.path),
+                )
             }
             _ => continue,
         };
@@ -201,8 +206,8 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
 }
 
 /// Returns the help text for an `import_path`, in a document in `folder`, whose target does not exist.
-pub fn remedy(view: &View, folder: &str, import_path: &str) -> String {
-    match path::follow("", import_path).filter(|from_root| !folder.is_empty() && view.has(from_root)) {
+pub fn missing_import_help(view: &View, folder: &str, import_path: &str) -> String {
+    match path::resolve_lexically("", import_path).filter(|from_root| !folder.is_empty() && view.has(from_root)) {
         Some(from_root) => format!(
             "an import is relative to its own file: write {}",
             code(&format!("@{}{from_root}", "../".repeat(path::depth(folder))))
@@ -232,7 +237,7 @@ impl Reached<'_> {
 }
 
 /// Returns the imported document, read with `open`, or the placeholder of a file that whichrules does not read.
-pub fn opened(import: &Import, open: impl Fn(&str) -> Rc<Document>) -> Rc<Document> {
+pub fn imported_document(import: &Import, open: impl Fn(&str) -> Rc<Document>) -> Rc<Document> {
     import.target.as_ref().map_or_else(Rc::clone, |file| open(file))
 }
 
@@ -332,7 +337,7 @@ pub fn closure(
         let past_limit = follow(
             document,
             walk,
-            |_, import| opened(import, &open),
+            |_, import| imported_document(import, &open),
             |Reached {
                  document: imported,
                  depth,

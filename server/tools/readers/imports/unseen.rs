@@ -13,7 +13,7 @@ use crate::tools::readers::imports;
 /// Returns the mentions that the tool's parser, `find_mentions`, detects, and reports intended imports that it misses.
 ///
 /// Import paths are relative to `folder`.
-pub fn found_by(
+pub fn find_and_report_missed(
     view: &View,
     document: &mut Document,
     folder: &str,
