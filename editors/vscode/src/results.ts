@@ -1,0 +1,141 @@
+// Generated from server/lsp/protocol.rs. Do not edit.
+import type { Range } from "vscode-languageclient/node";
+
+/**
+ * A document that an agent leaves out, with the reason.
+ */
+export type LeftOutDocument = { path: string, uri: string | null, line: number, reason: string, detail: string, 
+/**
+ * Whether the document is left out because of a problem, and not by design.
+ */
+isFault: boolean, };
+
+/**
+ * A document that an agent loads, with its headings.
+ */
+export type OutlineDocument = { path: string, uri: string | null, line: number, title: string | null, when: string, detail: string, isPersonal: boolean, bytes: number, size: string, 
+/**
+ * Whether the agent truncates the document.
+ */
+isCut: boolean, headings: Array<Heading>, };
+
+/**
+ * A document that fails to reach an agent, with the reason.
+ */
+export type Problem = { path: string, uri: string | null, line: number, detail: string, 
+/**
+ * A label: `refused`, `not loaded`, `uncertain`, `invalid` or `off for you`.
+ */
+kind: string, };
+
+/**
+ * A document that governs the file, with the tools that load it.
+ */
+export type SummaryDocument = { path: string, uri: string | null, line: number, when: string, detail: string, 
+/**
+ * The ids of the tools, joined with commas.
+ */
+tools: string, };
+
+/**
+ * A heading in a loaded document.
+ */
+export type Heading = { text: string, level: number, line: number, 
+/**
+ * Whether the heading is in the truncated part, which the agent does not read.
+ */
+isCut: boolean, };
+
+/**
+ * A piece of an agent's text that comes from one document.
+ */
+export type TextPart = { path: string, uri: string | null, line: number, detail: string, 
+/**
+ * The text, or `None` if the file is too large or is not text.
+ */
+text: string | null, 
+/**
+ * Whether the agent truncates the document at the end of this piece.
+ */
+isCut: boolean, };
+
+/**
+ * A skill, command or sub-agent.
+ */
+export type CatalogItem = { name: string, kind: string | null, path: string, uri: string | null, line: number, detail: string, 
+/**
+ * Whether the agent lists the item for its model.
+ */
+isListed: boolean, 
+/**
+ * Whether the item is left out because of a problem, and not by design.
+ */
+isFault: boolean, };
+
+/**
+ * An agent that the user can choose.
+ */
+export type SummaryAgent = { id: string, name: string, isInUse: boolean, };
+
+/**
+ * An agent's ID and display name.
+ */
+export type AgentName = { id: string, name: string, };
+
+/**
+ * An agent's skills, commands and sub-agents.
+ */
+export type OutlineCatalog = { 
+/**
+ * The number and total size of the items that the agent lists for its model, as text.
+ */
+summary: string, items: Array<CatalogItem>, };
+
+/**
+ * The documents that one agent loads and leaves out for the file, and the agent's catalog.
+ */
+export type OutlineAgent = { id: string, name: string, 
+/**
+ * Whether the agent can load anything. If it cannot, `left_out` holds the problems that prevent it.
+ */
+valid: boolean, bytes: number, size: string, documents: Array<OutlineDocument>, leftOut: Array<LeftOutDocument>, catalog: OutlineCatalog, };
+
+/**
+ * The range at the end of a document that an agent does not read, because the agent truncates the document.
+ */
+export type Cut = { agent: string, range: Range, };
+
+/**
+ * The result of `whichrules/outline`, which the editor's side panel shows for a file.
+ */
+export type Outline = { path: string, agents: Array<OutlineAgent>, };
+
+/**
+ * The result of `whichrules/summary`, which holds what a status line or a picker needs.
+ */
+export type Summary = { root: string | null, path: string, 
+/**
+ * Whether the file is itself a document.
+ */
+isDocument: boolean, 
+/**
+ * A short text such as `4 rules, 1 refused`, which may be empty.
+ */
+status: string, documents: Array<SummaryDocument>, problems: Array<Problem>, 
+/**
+ * The agent that the user has chosen, or `None` for all agents.
+ */
+agent: SummaryAgent | null, 
+/**
+ * Every agent that the user can choose.
+ */
+agents: Array<SummaryAgent>, 
+/**
+ * The parts of this file that agents do not read, if it is a document that they truncate.
+ */
+cuts: Array<Cut>, };
+
+/**
+ * The result of `whichrules/text`, which is the text that one agent gets.
+ */
+export type AgentText = { path: string, agent: AgentName, size: string, parts: Array<TextPart>, };
