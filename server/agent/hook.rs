@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::conversation::Need;
-use super::protocol::{self, Agent, ContextResponse, Event};
+use super::protocol::{self, ContextResponse, Event, HookProtocol};
 use super::record::Record;
 use crate::analysis::index::detect;
 use crate::analysis::resolve::delivery::{self, PendingRule};
@@ -30,7 +30,7 @@ pub struct Choices {
 }
 
 /// Handles one hook event. This never fails: an error becomes a one-line notice for the user, and the agent continues.
-pub fn run(agent: &Agent, choices: &Choices) {
+pub fn run(agent: &HookProtocol, choices: &Choices) {
     std::panic::set_hook(Box::new(|_| {}));
     match std::panic::catch_unwind(|| response_for(agent, choices, &read_event()?)) {
         Ok(Ok(None)) => {}
@@ -68,7 +68,7 @@ fn read_event() -> Result<Event, String> {
 
 /// Builds the response with the rules that the conversation lacks, and records them as delivered. Returns `None` if
 /// there is nothing to deliver.
-fn response_for(agent: &Agent, choices: &Choices, event: &Event) -> Result<Option<ContextResponse>, String> {
+fn response_for(agent: &HookProtocol, choices: &Choices, event: &Event) -> Result<Option<ContextResponse>, String> {
     let touched = (agent.touched)(event);
     let (context_was_reset, pending_rules) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
         ("PostToolUse", _) if !touched.is_empty() => (false, pending_rules(agent, choices, event, &touched)?),
@@ -97,7 +97,7 @@ fn response_for(agent: &Agent, choices: &Choices, event: &Event) -> Result<Optio
         conversation.forget();
     }
     let (mut payloads, mut sent_versions) = (Vec::new(), Vec::<(String, String)>::new());
-    for Delivery { label, key, rule } in &pending_rules {
+    for ApplicableRule { label, key, rule } in &pending_rules {
         let version = digest(&rule.fingerprint());
         let need = conversation.need(key, &version);
         if need != Need::Nothing
@@ -127,7 +127,7 @@ fn response_for(agent: &Agent, choices: &Choices, event: &Event) -> Result<Optio
 }
 
 /// A rule that applies to the event, and that is delivered unless the conversation already has it.
-struct Delivery {
+struct ApplicableRule {
     /// The document's path, relative to the agent's project.
     label: String,
     /// The document's absolute real path, which identifies it in the conversation.
@@ -136,7 +136,12 @@ struct Delivery {
 }
 
 /// Returns the rules that the hook must deliver for the `touched` paths, or at startup if `touched` is empty.
-fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&str]) -> Result<Vec<Delivery>, String> {
+fn pending_rules(
+    agent: &HookProtocol,
+    choices: &Choices,
+    event: &Event,
+    touched: &[&str],
+) -> Result<Vec<ApplicableRule>, String> {
     let mut context = RootContext::of_this_process();
     let working_folder = event
         .cwd
@@ -190,7 +195,7 @@ fn pending_rules(agent: &Agent, choices: &Choices, event: &Event, touched: &[&st
                 .filter(|rule| !touched.is_empty() || rule.is_unconditional());
         deliveries.extend(to_deliver.map(|rule| {
             let document = &rule.entry.document;
-            Delivery {
+            ApplicableRule {
                 label: path::join(&path_to_project, &document.path),
                 key: path::join(&view.location(), &document.real),
                 rule,

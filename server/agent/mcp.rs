@@ -19,7 +19,7 @@ use crate::analysis::resolve::{delivery, explain};
 use crate::analysis::{answer, check};
 use crate::db::View;
 use crate::host::WorkingTree;
-use crate::host::changes::{Changes, End, Start};
+use crate::host::changes::{Changes, NewState, OldState};
 use crate::host::root::Root;
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
@@ -197,8 +197,8 @@ impl Server {
         self.with_view_for("", |view, root, _| {
             let old_revision = base
                 .filter(|base| !base.is_empty())
-                .map_or(Start::LastCommit, Start::MergeBase);
-            let is_staged = staged == Some(true) && matches!(old_revision, Start::LastCommit);
+                .map_or(OldState::LastCommit, OldState::MergeBase);
+            let is_staged = staged == Some(true) && matches!(old_revision, OldState::LastCommit);
             let changes = Changes::in_checkout(&root.path, view, &old_revision, is_staged)?;
             let page = reports::affected::page(&affected::affected(&changes));
             changes.check_complete()?;
@@ -218,8 +218,13 @@ impl Server {
         self.with_view_for("", |view, root, _| {
             let old_revision = base
                 .filter(|base| !base.is_empty())
-                .map_or(Start::LastCommit, Start::MergeBase);
-            let diff = diff::in_repository(&root.path, view, &old_revision, &End::index_if(staged == Some(true)))?;
+                .map_or(OldState::LastCommit, OldState::MergeBase);
+            let diff = diff::in_repository(
+                &root.path,
+                view,
+                &old_revision,
+                &NewState::index_if(staged == Some(true)),
+            )?;
             let page = reports::diff::page(&diff, Medium::Terminal);
             Ok(truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules diff`"))
         })

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// The details of one agent's hook protocol.
-pub struct Agent {
+pub struct HookProtocol {
     /// The ID of the agent's tool.
     pub tool: &'static str,
     /// The maximum size of one response, as counted by `measure`. The agent truncates anything longer.
@@ -23,8 +23,8 @@ pub struct Agent {
 }
 
 /// The agents whose hooks are supported.
-pub static AGENTS: &[Agent] = &[
-    Agent {
+pub static AGENTS: &[HookProtocol] = &[
+    HookProtocol {
         tool: "claude",
         limit: 10_000,
         measure: |text| text.encode_utf16().count(),
@@ -32,7 +32,7 @@ pub static AGENTS: &[Agent] = &[
         start_variable: Some("CLAUDE_PROJECT_DIR"),
         mixes_up_compactions: true,
     },
-    Agent {
+    HookProtocol {
         tool: "codex",
         limit: 10_000,
         measure: str::len,

@@ -193,7 +193,7 @@ pub struct ChainOptions {
     pub filters: FilterOptions,
     /// The form of the output
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 #[derive(Args)]
@@ -239,11 +239,11 @@ pub struct ProjectReportOptions {
     pub project: ProjectOptions,
     /// The form of the output
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     Text,
     Json,
 }
@@ -261,7 +261,7 @@ pub struct ShowOptions {
     pub project: ProjectOptions,
     /// The form of the output
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub format: OutputFormat,
 }
 
 #[derive(Args)]

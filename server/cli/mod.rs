@@ -13,7 +13,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
 use crate::agent::{AGENTS, hook, mcp};
-use args::{Arguments, Command, Format, ProjectOptions};
+use args::{Arguments, Command, OutputFormat, ProjectOptions};
 use commands::{
     affected, audit, check, diff, drift, explain, governed, init, list, map, resolve, rules, show, split, sync,
     workflow,
@@ -55,7 +55,7 @@ pub fn run() -> ExitCode {
     }
     let ProjectOptions { root, tools, personal } = &audit.project;
     // These options come before any command name, and apply only to the `audit` that runs without a command.
-    if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != Format::Text) {
+    if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != OutputFormat::Text) {
         let mistake = "a command's options go after its name";
         if is_hook_call() {
             hook::report_failure(mistake);

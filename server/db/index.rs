@@ -154,4 +154,4 @@ impl TrackedFiles {
 
 /// File renames, as a map from each old path to its new path. The new path may itself have been renamed later.
 #[derive(Default)]
-pub struct Moves(pub BTreeMap<String, String>);
+pub struct Renames(pub BTreeMap<String, String>);

@@ -35,7 +35,7 @@ pub trait Parts {
 /// Identifies a query by its function and the addresses of up to two constant arguments, such as a tool.
 pub(super) type QueryId = (TypeId, [usize; 2]);
 /// A type-erased query result.
-pub(super) type Value = Rc<dyn Any>;
+pub(super) type StoredValue = Rc<dyn Any>;
 /// The index of the slot that holds one query's result for one key.
 pub(super) type SlotId = u32;
 
@@ -45,7 +45,7 @@ type Recompute<Context> = Box<dyn Fn(&Context, &str)>;
 /// The functions that recompute and compare a query's values, to find which parts changed.
 pub(super) struct Refresher<Context> {
     pub recompute: Recompute<Context>,
-    pub differences: fn(&Value, &Value) -> Vec<Part>,
+    pub differences: fn(&StoredValue, &StoredValue) -> Vec<Part>,
 }
 
 /// The slots of one query, by key.
@@ -63,7 +63,7 @@ struct Slot {
     query: u32,
     key: Rc<str>,
     /// The result, or `None` if it is outdated or not yet computed.
-    value: Option<Value>,
+    value: Option<StoredValue>,
     dependents: Dependents,
 }
 
@@ -142,7 +142,7 @@ pub(super) struct Memo<Context> {
     tables: RefCell<Vec<Table<Context>>>,
     slots: RefCell<Vec<Slot>>,
     /// The outdated slots whose parts still have dependents, each with the value that those dependents saw.
-    needs_revalidation: RefCell<FxHashMap<SlotId, Value>>,
+    needs_revalidation: RefCell<FxHashMap<SlotId, StoredValue>>,
     /// Whether `revalidate` does nothing for now, because changes are being applied or it is already running.
     defers_revalidation: Cell<bool>,
     /// The slot that is being computed.
@@ -203,7 +203,7 @@ impl<Context> Memo<Context> {
         slot
     }
 
-    pub fn value(&self, slot: SlotId) -> Option<Value> {
+    pub fn value(&self, slot: SlotId) -> Option<StoredValue> {
         self.slots.borrow()[slot as usize].value.clone()
     }
 
@@ -233,7 +233,7 @@ impl<Context> Memo<Context> {
     }
 
     /// Sets a slot's value without invalidating its dependents.
-    pub fn store(&self, slot: SlotId, value: Value) {
+    pub fn store(&self, slot: SlotId, value: StoredValue) {
         self.computed.set(self.computed.get() + 1);
         let slot = &mut self.slots.borrow_mut()[slot as usize];
         tracing::trace!(
@@ -261,7 +261,7 @@ impl<Context> Memo<Context> {
     }
 
     /// Replaces a slot's value, and invalidates the dependents of the whole value and of the changed `parts`.
-    pub fn replace(&self, slot: SlotId, value: Value, parts: &[Part]) {
+    pub fn replace(&self, slot: SlotId, value: StoredValue, parts: &[Part]) {
         self.slots.borrow_mut()[slot as usize].value = Some(value);
         self.revision.set(self.revision.get() + 1);
         self.forget_dependents(slot, &[parts, &[Part::WHOLE]].concat());

@@ -10,7 +10,7 @@ use crate::syntax::path::{self, composed};
 
 /// An entry of a [`MemoryDisk`].
 #[derive(Clone, Debug)]
-pub enum Item {
+pub enum MemoryEntry {
     File(Vec<u8>),
     /// A file that git's index lacks.
     Untracked(Vec<u8>),
@@ -26,7 +26,7 @@ pub enum Item {
 #[derive(Clone, Default)]
 pub struct MemoryDisk {
     /// The entries, by root-relative path. A folder that contains an entry needs no entry of its own.
-    pub items: Arc<Mutex<BTreeMap<String, Item>>>,
+    pub items: Arc<Mutex<BTreeMap<String, MemoryEntry>>>,
     /// A log of the disk accesses so far, such as `list src` or `read AGENTS.md`.
     pub calls: Arc<Mutex<Vec<String>>>,
     /// Whether lookup ignores how the accents in a name are encoded, as on macOS.
@@ -35,7 +35,7 @@ pub struct MemoryDisk {
 
 impl MemoryDisk {
     /// Records the access in `calls`, and returns the item at `path`.
-    fn log_and_get(&self, action: &str, path: &str) -> Option<Item> {
+    fn log_and_get(&self, action: &str, path: &str) -> Option<MemoryEntry> {
         self.calls.lock().unwrap().push(format!("{action} {path}"));
         let stored = self.stored_path(path);
         self.items.lock().unwrap().get(&stored).cloned()
@@ -67,9 +67,9 @@ impl Snapshot for MemoryDisk {
             .filter(|(relative_path, _)| !relative_path.is_empty())
             .map(|(relative_path, item)| match (relative_path.split_once('/'), item) {
                 (Some((name, _)), _) => (name, EntryKind::Folder),
-                (None, Item::Folder) => (relative_path, EntryKind::Folder),
-                (None, Item::Link(_)) => (relative_path, EntryKind::Link),
-                (None, Item::Fifo) => (relative_path, EntryKind::Special),
+                (None, MemoryEntry::Folder) => (relative_path, EntryKind::Folder),
+                (None, MemoryEntry::Link(_)) => (relative_path, EntryKind::Link),
+                (None, MemoryEntry::Fifo) => (relative_path, EntryKind::Special),
                 (None, _) => (relative_path, EntryKind::File),
             })
             .collect()
@@ -77,8 +77,8 @@ impl Snapshot for MemoryDisk {
 
     fn read(&self, file: &str, limit: u64) -> Reading {
         let contents = match self.log_and_get("read", file) {
-            Some(Item::File(bytes) | Item::Untracked(bytes)) => Ok(Contents::Bytes(bytes)),
-            Some(Item::Huge(size)) if size > limit => Ok(Contents::TooLarge(size)),
+            Some(MemoryEntry::File(bytes) | MemoryEntry::Untracked(bytes)) => Ok(Contents::Bytes(bytes)),
+            Some(MemoryEntry::Huge(size)) if size > limit => Ok(Contents::TooLarge(size)),
             None => Err(io::ErrorKind::NotFound.into()),
             Some(other) => panic!("{file} must not be opened: {other:?}"),
         };
@@ -87,7 +87,7 @@ impl Snapshot for MemoryDisk {
 
     fn read_link(&self, link: &str) -> io::Result<String> {
         match self.log_and_get("link", link) {
-            Some(Item::Link(target)) => Ok(target),
+            Some(MemoryEntry::Link(target)) => Ok(target),
             _ => Err(io::ErrorKind::NotFound.into()),
         }
     }
@@ -113,7 +113,7 @@ impl Snapshot for MemoryDisk {
         let items = self.items.lock().unwrap();
         let tracked = items
             .iter()
-            .filter(|(_, item)| matches!(item, Item::File(_) | Item::Link(_)));
+            .filter(|(_, item)| matches!(item, MemoryEntry::File(_) | MemoryEntry::Link(_)));
         GitIndex::of_paths(tracked.map(|(path, _)| path))
     }
 }

@@ -14,7 +14,7 @@ mod tree;
 pub mod view;
 
 pub use file_text::ReadError;
-pub use index::Moves;
+pub use index::Renames;
 pub use index::{GitIndex, Selection};
 pub use listing::{EntryKind, Listing};
 pub use memo::{Part, Parts};

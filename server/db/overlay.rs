@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::file_text::{self, Contents, Reading};
 use super::snapshot::FileId;
-use super::{EntryKind, GitIndex, Listing, Moves, Part, ReadError, Selection, Snapshot, View};
+use super::{EntryKind, GitIndex, Listing, Part, ReadError, Renames, Selection, Snapshot, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::path;
 
@@ -232,7 +232,7 @@ impl Snapshot for Overlay {
         self.base.snapshot.git_selection(selection)
     }
 
-    fn git_moves(&self) -> Arc<Moves> {
+    fn git_moves(&self) -> Arc<Renames> {
         self.base.snapshot.git_moves()
     }
 

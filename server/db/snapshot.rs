@@ -4,7 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 use super::file_text::Reading;
-use super::{GitIndex, Listing, Moves, Selection};
+use super::{GitIndex, Listing, Renames, Selection};
 
 /// Read access to one state of a project's files. Paths are relative to the root and already free of links.
 pub trait Snapshot {
@@ -63,7 +63,7 @@ pub trait Snapshot {
     }
 
     /// Returns the renames that git sees in the index and in recent commits.
-    fn git_moves(&self) -> Arc<Moves> {
+    fn git_moves(&self) -> Arc<Renames> {
         Arc::default()
     }
 

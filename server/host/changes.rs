@@ -12,7 +12,7 @@ use crate::db::{Overlay, View};
 
 /// The older state in a change set.
 #[derive(Clone, Default)]
-pub enum Start {
+pub enum OldState {
     #[default]
     LastCommit,
     /// The merge base of this revision and the newer state.
@@ -21,7 +21,7 @@ pub enum Start {
 
 /// The newer state in a change set.
 #[derive(Clone, Default, PartialEq)]
-pub enum End {
+pub enum NewState {
     /// The working tree, including untracked files.
     #[default]
     WorkingTree,
@@ -29,7 +29,7 @@ pub enum End {
     Revision(String),
 }
 
-impl Start {
+impl OldState {
     /// Returns the name of this state for use in a report.
     pub fn name(&self) -> String {
         match self {
@@ -39,7 +39,7 @@ impl Start {
     }
 }
 
-impl End {
+impl NewState {
     /// Returns the name of this state for use in a report.
     pub fn name(&self) -> String {
         match self {
@@ -75,10 +75,10 @@ impl Changes {
     pub fn in_checkout(
         root: &Path,
         working_tree: &Rc<View>,
-        start: &Start,
+        start: &OldState,
         is_staged: bool,
     ) -> Result<Self, RevisionError> {
-        let end = End::index_if(is_staged);
+        let end = NewState::index_if(is_staged);
         let commit = base_commit(root, start, &end)?;
         let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
         let older_snapshot = commit_snapshot(root, commit.as_deref())?.with_links_as_checked_out(root);
@@ -103,8 +103,8 @@ impl Changes {
     pub fn for_everyone(
         root: &Path,
         working_tree: &Rc<View>,
-        start: &Start,
-        end: &End,
+        start: &OldState,
+        end: &NewState,
         is_private: impl Fn(&str) -> bool,
         while_comparing: impl FnOnce(&Rc<View>),
     ) -> Result<Self, RevisionError> {
@@ -113,8 +113,8 @@ impl Changes {
             let delta_thread = scope.spawn(|| delta(root, commit.as_deref(), end));
             let older = commit_snapshot(root, commit.as_deref())
                 .map(|snapshot| match end {
-                    End::WorkingTree => snapshot.with_links_as_checked_out(root),
-                    End::Index | End::Revision(_) => snapshot,
+                    NewState::WorkingTree => snapshot.with_links_as_checked_out(root),
+                    NewState::Index | NewState::Revision(_) => snapshot,
                 })
                 .map(|snapshot| (Rc::new(working_tree.with_snapshot(snapshot.clone())), snapshot));
             if let Ok((view, _)) = &older {
@@ -125,9 +125,9 @@ impl Changes {
         let (before, older) = older?;
         let mut delta = delta.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         let newer_snapshot = match end {
-            End::WorkingTree => None,
-            End::Index => Some(GitSnapshot::index(root)?),
-            End::Revision(revision) => Some(GitSnapshot::commit(root, &revisions::commit(root, revision)?)?),
+            NewState::WorkingTree => None,
+            NewState::Index => Some(GitSnapshot::index(root)?),
+            NewState::Revision(revision) => Some(GitSnapshot::commit(root, &revisions::commit(root, revision)?)?),
         };
         let after = match &newer_snapshot {
             Some(newer_snapshot) => Rc::new(working_tree.with_snapshot(newer_snapshot.clone())),
@@ -179,9 +179,9 @@ pub struct Moved {
 }
 
 /// Finds the files that moved between `start` and the working tree.
-pub fn renames(root: &Path, start: &Start) -> Result<Moved, RevisionError> {
-    let commit = base_commit(root, start, &End::WorkingTree)?;
-    let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &End::WorkingTree)?;
+pub fn renames(root: &Path, start: &OldState) -> Result<Moved, RevisionError> {
+    let commit = base_commit(root, start, &NewState::WorkingTree)?;
+    let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &NewState::WorkingTree)?;
     Ok(Moved {
         original: commit_snapshot(root, commit.as_deref().filter(|_| !renames.is_empty()))?,
         files: renames,
@@ -190,22 +190,24 @@ pub fn renames(root: &Path, start: &Start) -> Result<Moved, RevisionError> {
 }
 
 /// Resolves the older state to a commit hash. Returns `None` if the repository has no commits yet.
-fn base_commit(root: &Path, start: &Start, end: &End) -> Result<Option<String>, RevisionError> {
+fn base_commit(root: &Path, start: &OldState, end: &NewState) -> Result<Option<String>, RevisionError> {
     revisions::require_repository(root)?;
     Ok(match (start, end) {
-        (Start::LastCommit, End::Revision(_)) => Some(revisions::commit(root, "HEAD")?),
-        (Start::LastCommit, _) => revisions::head(root)?,
-        (Start::MergeBase(base), End::Revision(head)) => Some(revisions::merge_base(root, base, head)?),
-        (Start::MergeBase(base), _) => Some(revisions::merge_base(root, base, "HEAD")?),
+        (OldState::LastCommit, NewState::Revision(_)) => Some(revisions::commit(root, "HEAD")?),
+        (OldState::LastCommit, _) => revisions::head(root)?,
+        (OldState::MergeBase(base), NewState::Revision(head)) => Some(revisions::merge_base(root, base, head)?),
+        (OldState::MergeBase(base), _) => Some(revisions::merge_base(root, base, "HEAD")?),
     })
 }
 
 /// Asks git for the paths that differ between `commit` and the newer state.
-fn delta(root: &Path, commit: Option<&str>, end: &End) -> Result<Delta, RevisionError> {
+fn delta(root: &Path, commit: Option<&str>, end: &NewState) -> Result<Delta, RevisionError> {
     Ok(match end {
-        End::WorkingTree => Delta::to_working_tree(root, commit),
-        End::Index => Delta::to_index(root, commit),
-        End::Revision(revision) => Delta::between(root, commit.unwrap_or("HEAD"), &revisions::commit(root, revision)?),
+        NewState::WorkingTree => Delta::to_working_tree(root, commit),
+        NewState::Index => Delta::to_index(root, commit),
+        NewState::Revision(revision) => {
+            Delta::between(root, commit.unwrap_or("HEAD"), &revisions::commit(root, revision)?)
+        }
     }?)
 }
 

@@ -11,7 +11,7 @@ use super::{GitSnapshot, WorkingTree, git, root, writer};
 use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::tests::{FILE_PATHS, any_file, any_project};
-use crate::db::memory::Item;
+use crate::db::memory::MemoryEntry;
 use crate::db::{Overlay, ReadError, ToolChoice, View};
 use crate::model::{FileChange, Filters, RealPath};
 use crate::testing::{Sample, seeded};
@@ -57,13 +57,13 @@ proptest! {
         let sample = sample.link("docs/AGENTS.md", &absolute_target).link("docs/CLAUDE.md", "../../x");
         let sample = sample.files("é/AGENTS.md a.b/c a/b");
         // Creating a symlink needs a privilege on Windows.
-        sample.disk.items.lock().unwrap().retain(|_, item| cfg!(unix) || !matches!(item, Item::Link(_)));
+        sample.disk.items.lock().unwrap().retain(|_, item| cfg!(unix) || !matches!(item, MemoryEntry::Link(_)));
         for (path, item) in sample.disk.items.lock().unwrap().iter() {
             fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
             match item {
-                Item::File(bytes) => fs::write(root.join(path), bytes).unwrap(),
+                MemoryEntry::File(bytes) => fs::write(root.join(path), bytes).unwrap(),
                 #[cfg(unix)]
-                Item::Link(target) => std::os::unix::fs::symlink(target, root.join(path)).unwrap(),
+                MemoryEntry::Link(target) => std::os::unix::fs::symlink(target, root.join(path)).unwrap(),
                 other => panic!("{other:?}"),
             }
         }

@@ -16,7 +16,7 @@ use super::{BackgroundGit, IoStats, drafts, git, root, system};
 use crate::db::file_text::{self, Contents, Reading};
 use crate::db::snapshot::FileId;
 use crate::db::view::buffers::Buffer;
-use crate::db::{EntryKind, GitIndex, Listing, Moves, ReadError, Selection, Snapshot};
+use crate::db::{EntryKind, GitIndex, Listing, ReadError, Renames, Selection, Snapshot};
 use crate::parallel;
 use crate::syntax::lines;
 
@@ -215,11 +215,11 @@ impl Snapshot for WorkingTree {
         }
     }
 
-    fn git_moves(&self) -> Arc<Moves> {
+    fn git_moves(&self) -> Arc<Renames> {
         self.log_index_access();
         match &self.git {
             Some(git) => git.moves(),
-            None => Arc::new(Moves::read(&self.root)),
+            None => Arc::new(Renames::read(&self.root)),
         }
     }
 

@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use tower_lsp_server::ls_types::Uri;
 
 use super::convert;
-use super::project::Project;
+use super::project::OpenProject;
 use crate::db::{Buffer, Personal, ToolChoice, View};
 use crate::host::WorkingTree;
 use crate::host::root::{self, Root};
@@ -30,7 +30,7 @@ pub struct BackgroundTask {
 impl BackgroundTask {
     /// Captures a project's state. Returns `None` if the project may not be walked, as for a file that is in no
     /// project.
-    pub fn of(project: &Project) -> Option<Self> {
+    pub fn of(project: &OpenProject) -> Option<Self> {
         project.may_walk().then(|| Self {
             root: project.root.clone(),
             client_root: project.client_root.clone(),

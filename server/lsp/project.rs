@@ -19,7 +19,7 @@ use crate::model::{Catalog, Filters, RealPath, Target};
 use crate::render::page::Page;
 
 /// An open project: its root, its view of the files, and its most recent answers.
-pub struct Project {
+pub struct OpenProject {
     pub root: Root,
     /// The root's path as the client writes it, which may go through a symbolic link. URIs are built from this path.
     pub client_root: PathBuf,
@@ -65,7 +65,7 @@ pub fn link(view: &View, client_root: &Path, path: &str, line: usize) -> String 
     uri.map(|uri| format!("{}#L{line}", uri.as_str())).unwrap_or_default()
 }
 
-impl Project {
+impl OpenProject {
     pub fn new(
         root: Root,
         spelling: PathBuf,

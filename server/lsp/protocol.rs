@@ -119,14 +119,14 @@ pub struct OutlineDocument {
     pub size: String,
     /// Whether the agent truncates the document.
     pub is_cut: bool,
-    pub headings: Vec<Heading>,
+    pub headings: Vec<OutlineHeading>,
 }
 
 /// A heading in a loaded document.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub struct Heading {
+pub struct OutlineHeading {
     pub text: String,
     pub level: usize,
     pub line: usize,

@@ -9,7 +9,7 @@ use crate::analysis::compare::diff;
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::report::audit;
 use crate::db::{ToolChoice, View};
-use crate::host::changes::{End, Start};
+use crate::host::changes::{NewState, OldState};
 use crate::render::markdown;
 use crate::render::page::{Block, Medium, Page};
 use crate::render::reports::drift::Length;
@@ -17,7 +17,7 @@ use crate::render::reports::{self, summary};
 
 /// The kinds of page about a whole project.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Report {
+pub enum ReportKind {
     /// An overview of all of the project's documents.
     Audit,
     /// How the uncommitted changes affect what the tools load.
@@ -28,23 +28,23 @@ pub enum Report {
 
 /// A report that is ready to run as a background task.
 pub struct ReportTask {
-    report: Report,
+    report: ReportKind,
     task: BackgroundTask,
 }
 
 impl ReportTask {
     /// Prepares a report on a file's project. Returns `None` unless the file is in a project that may be walked.
-    pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: Report) -> Option<Self> {
+    pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: ReportKind) -> Option<Self> {
         let subject = workspace.subject(uri)?;
         let mut task = BackgroundTask::of(subject.project)?;
         // A commit changes the diff. Only files that were read are watched, so read git's index to notice commits.
-        if report == Report::Diff {
+        if report == ReportKind::Diff {
             subject.view().git_index();
         }
-        if let Some(agent) = subject.agent.filter(|_| report == Report::Diff) {
+        if let Some(agent) = subject.agent.filter(|_| report == ReportKind::Diff) {
             task.tools = ToolChoice::Only(vec![agent.tool().id.into()]);
         }
-        task.is_personal = report == Report::Audit && subject.view().personal().is_some();
+        task.is_personal = report == ReportKind::Audit && subject.view().personal().is_some();
         Some(Self { report, task })
     }
 
@@ -59,15 +59,15 @@ impl ReportTask {
     }
 }
 
-impl Report {
+impl ReportKind {
     fn page(self, task: &BackgroundTask, view: &Rc<View>) -> Page {
         let (title, body) = match self {
-            Report::Audit => ("Audit", Self::audit(task, view)),
-            Report::Drift => (
+            ReportKind::Audit => ("Audit", Self::audit(task, view)),
+            ReportKind::Drift => (
                 "Where the agents differ",
                 reports::drift::page(&Drift::of(view), Length::Whole),
             ),
-            Report::Diff => (
+            ReportKind::Diff => (
                 reports::diff::TITLE,
                 Self::diff(task, view)
                     .unwrap_or_else(|cause| vec![Block::text(format!("That cannot be told: {cause}."))]),
@@ -84,7 +84,7 @@ impl Report {
     }
 
     fn diff(task: &BackgroundTask, view: &Rc<View>) -> Result<Page, String> {
-        let diff = diff::in_repository(&task.root.path, view, &Start::LastCommit, &End::WorkingTree)?;
+        let diff = diff::in_repository(&task.root.path, view, &OldState::LastCommit, &NewState::WorkingTree)?;
         let mut page = reports::diff::page(&diff, Medium::Editor);
         let tools_suffix = match &task.tools {
             ToolChoice::Only(ids) => format!(", for {}", ids.join(", ")),

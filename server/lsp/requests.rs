@@ -7,7 +7,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::handlers::{authoring, chain, duplicates, fixes, governed, hover, ids, outline, plans};
 use super::protocol::{AgentText, Outline, Summary};
-use super::reports::Report;
+use super::reports::ReportKind;
 use super::workspace::Workspace;
 use super::{convert, pages};
 use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
@@ -35,12 +35,12 @@ pub enum PageKind {
 
 impl PageKind {
     /// Returns the whole-project report for this kind, or `None` for a page about one file.
-    pub fn report(self) -> Option<Report> {
+    pub fn report(self) -> Option<ReportKind> {
         match self {
             Self::Explain | Self::Governed => None,
-            Self::Audit => Some(Report::Audit),
-            Self::Diff => Some(Report::Diff),
-            Self::Drift => Some(Report::Drift),
+            Self::Audit => Some(ReportKind::Audit),
+            Self::Diff => Some(ReportKind::Diff),
+            Self::Drift => Some(ReportKind::Drift),
         }
     }
 }

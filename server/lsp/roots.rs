@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::open_files::OpenFiles;
-use super::settings::Settings;
+use super::settings::EditorSettings;
 use crate::host::root::{self, Basis, Root, RootContext};
 
 /// Returns the project root for a canonical path. `folders` are the client's workspace folders.
-pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
+pub fn root_for(path: &Path, folders: &[PathBuf], settings: &EditorSettings) -> Root {
     let mut context = RootContext::of_this_process();
     context.workspaces = folders.iter().map(|folder| root::canonical(folder)).collect();
     // The server's working folder need not be the user's, so it is only used for files inside it.
@@ -44,7 +44,7 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &Settings) -> Root {
 }
 
 /// Returns the values of the `root` setting that name no folder.
-pub fn missing<'a>(folders: &[PathBuf], settings: &'a Settings) -> impl Iterator<Item = &'a str> {
+pub fn missing<'a>(folders: &[PathBuf], settings: &'a EditorSettings) -> impl Iterator<Item = &'a str> {
     let process_folder = RootContext::of_this_process().working_folder;
     let base_folders: Vec<PathBuf> = folders.iter().cloned().chain(process_folder).collect();
     let is_missing = move |root_setting: &&str| {

@@ -26,7 +26,7 @@ pub enum HoverPlace {
 
 /// The settings of the whole workspace, or of one workspace folder.
 #[derive(Clone, Default, PartialEq)]
-pub struct Settings {
+pub struct EditorSettings {
     pub hover: HoverPlace,
     pub hides_lens: bool,
     /// Whether to include the user's personal files. A folder's own settings cannot override this.
@@ -41,7 +41,7 @@ pub struct Settings {
     folders: Vec<(PathBuf, Self)>,
 }
 
-impl Settings {
+impl EditorSettings {
     /// Applies the settings in `value`, at its top level or in our section. Returns a message for each invalid one.
     pub fn update(&mut self, value: &Value) -> Vec<String> {
         let entries = value.get(SECTION).unwrap_or(value).as_object().into_iter().flatten();

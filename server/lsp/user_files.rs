@@ -9,7 +9,7 @@ use crate::host::AccessLog;
 
 /// The view of the user's personal files, which is empty unless the `personal` setting is on.
 #[derive(Default)]
-pub struct UserFiles {
+pub struct PersonalView {
     pub personal: Option<Rc<Personal>>,
     /// The personal paths that have been read and are not watched yet.
     pub accesses: AccessLog,
@@ -17,7 +17,7 @@ pub struct UserFiles {
     revision: u64,
 }
 
-impl UserFiles {
+impl PersonalView {
     pub fn new(is_enabled: bool) -> Self {
         let accesses = AccessLog::default();
         let personal = is_enabled

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{
     Code, Diagnostic, Document, Extent, LayerRoute, LeftOut, Mismatch, Reason, ReasonKind, Severity, Target, Tool,
 };
-use crate::syntax::glob::{Effect, Pattern, Patterns};
+use crate::syntax::glob::{Pattern, PatternEffect, Patterns};
 use crate::syntax::{Span, path};
 
 /// When a tool loads a document.
@@ -175,7 +175,10 @@ impl Entry {
     pub fn matches_everything(&self) -> bool {
         // A pattern that has only wildcards may still match at just one depth, as `*` and `*/*` do.
         let selects_every_file = |patterns: &Rc<Patterns>| {
-            patterns.items.iter().all(|pattern| pattern.effect != Effect::Removes)
+            patterns
+                .items
+                .iter()
+                .all(|pattern| pattern.effect != PatternEffect::Removes)
                 && ["a", "some/other/folder/file.txt"]
                     .iter()
                     .all(|file| patterns.find(file).is_some())
@@ -220,7 +223,7 @@ impl Entry {
             let is_folder_pathspec =
                 !matches!(self.reason, Reason::Pattern(_)) && !path::name(folder_prefix).contains('.');
             let selects_all_below = is_folder_pathspec || pattern.text[folder_prefix.len()..].starts_with("/**");
-            pattern.effect == Effect::Selects && selects_all_below && !folder_prefix.contains(['*', '?'])
+            pattern.effect == PatternEffect::Selects && selects_all_below && !folder_prefix.contains(['*', '?'])
         };
         match self.document.scope.patterns().filter(|_| self.pattern().is_some()) {
             _ if self.activation == Activation::Always || self.matches_everything() => Extent::Everywhere,

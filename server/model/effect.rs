@@ -8,11 +8,11 @@ use super::{Document, LeftOut, Tool};
 pub struct Effect {
     pub tool: &'static Tool,
     pub document: Rc<Document>,
-    pub change: Change,
+    pub change: EffectKind,
 }
 
 /// How the user's own files or settings change the loading of a document.
-pub enum Change {
+pub enum EffectKind {
     /// The document no longer loads. The value is the reason, if the chain lists the document as left out.
     Lost(Option<LeftOut>),
     /// The document loads, although it would not without the user's files and settings.

@@ -23,7 +23,7 @@ pub use chain::{Activation, Chain, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};
 pub use document::{Document, Import, Kind, Layering, Source, Status, Symbol, SymbolDetails};
-pub use effect::{Change, Effect};
+pub use effect::{Effect, EffectKind};
 pub use left_out::{
     LeftOut, Mismatch, Offer, Outside, Private, Refusal, Shadow, StartFolder, Uncertainty, Unread, Unsearched,
 };
@@ -31,7 +31,7 @@ pub use paths::{NamedPath, Origin, RealPath};
 pub use plan::FileChange;
 pub use query::{Detail, Filters, Query, Target};
 pub use reason::{LayerPosition, LayerRoute, Reason, ReasonKind};
-pub use schema::{Format, Key, Schema, Shape, Values};
+pub use schema::{Arity, Format, Key, Schema, Values};
 pub use scope::{Extent, LayerArea, Scope, Unscoped};
 pub use skill_metadata::SkillMetadata;
 pub use tool::{Evidence, Tool};

@@ -32,7 +32,7 @@ pub enum Format {
 pub struct Key {
     /// The key's name, with dots if it is nested.
     pub name: &'static str,
-    pub shape: Shape,
+    pub shape: Arity,
     pub values: Values,
     /// Whether [`Schema::template`] includes the key, even if the tool can do without it.
     pub required: bool,
@@ -46,7 +46,7 @@ pub struct Key {
 
 /// Whether a key takes one value or a list.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shape {
+pub enum Arity {
     One,
     List,
 }
@@ -75,7 +75,7 @@ impl Key {
     pub const fn one(name: &'static str, values: Values, about: &'static str) -> Self {
         Self {
             name,
-            shape: Shape::One,
+            shape: Arity::One,
             values,
             required: false,
             aliases: &[],
@@ -87,7 +87,7 @@ impl Key {
     /// Creates a key that takes a list of values.
     pub const fn list(name: &'static str, values: Values, about: &'static str) -> Self {
         Self {
-            shape: Shape::List,
+            shape: Arity::List,
             ..Self::one(name, values, about)
         }
     }
@@ -138,7 +138,7 @@ impl Schema {
         };
         let (mut lines, mut previous_outer_key) = (String::new(), "");
         for key in self.keys.iter().filter(|key| key.required) {
-            let value_text = if key.shape == Shape::List {
+            let value_text = if key.shape == Arity::List {
                 format!("[{}]", example_value(key))
             } else {
                 example_value(key)

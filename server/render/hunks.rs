@@ -10,7 +10,7 @@ use crate::model::words::count;
 const MAX_LINE_CHARACTERS: usize = 100;
 
 /// The old or the new text of a comparison.
-pub struct Side<'a> {
+pub struct LabelledText<'a> {
     /// The label for this text's lines, such as a path or a revision.
     pub name: &'a str,
     /// The file that this side's lines link to, or `None` if they are not on disk.
@@ -18,7 +18,7 @@ pub struct Side<'a> {
 }
 
 /// Renders up to `max_pairs` pairs of an old and a new line, and counts the rest. `sides` has the old text first.
-pub fn render_line_pairs(hunks: &[Hunk], sides: [Side; 2], max_pairs: usize) -> Page {
+pub fn render_line_pairs(hunks: &[Hunk], sides: [LabelledText; 2], max_pairs: usize) -> Page {
     let pairs = hunks
         .iter()
         .flat_map(|[old, new]| (0..old.len().max(new.len())).map(|index| [old.get(index), new.get(index)]));

@@ -2,7 +2,7 @@
 
 use super::page::{Block, Cell, Page};
 use super::reasons;
-use crate::model::{Change, Document, Effect, Exclusion};
+use crate::model::{Document, Effect, EffectKind, Exclusion};
 
 /// The number of effects that are described in full. The rest are only counted.
 const MAX_DESCRIBED_EFFECTS: usize = 3;
@@ -20,16 +20,16 @@ pub fn label_suffix(document: &Document) -> &'static str {
 pub fn detail(effect: &Effect) -> String {
     let tool = effect.tool.name;
     match &effect.change {
-        Change::Lost(Some(reason)) => {
+        EffectKind::Lost(Some(reason)) => {
             let why = reasons::exclusion_reason(&Exclusion {
                 document: effect.document.clone(),
                 reason: reason.clone(),
             });
             format!("{tool} loads it for your team, but not for you: {why}")
         }
-        Change::Lost(None) => format!("{tool} loads it for your team, but not with your own settings"),
-        Change::Gained => format!("{tool} loads it for you alone, because of your own settings or files"),
-        Change::TruncatedDifferently => {
+        EffectKind::Lost(None) => format!("{tool} loads it for your team, but not with your own settings"),
+        EffectKind::Gained => format!("{tool} loads it for you alone, because of your own settings or files"),
+        EffectKind::TruncatedDifferently => {
             format!("{tool} cuts it otherwise for you than for your team, because of your own settings")
         }
     }

@@ -7,7 +7,7 @@ use super::lines::line_at;
 /// What is being typed at the cursor.
 #[derive(Debug, PartialEq)]
 pub struct Cursor {
-    pub slot: Slot,
+    pub slot: CursorSlot,
     /// The word typed so far, up to the cursor and without its opening quote.
     pub word: Span,
     /// Whether the cursor is inside a quoted string.
@@ -16,7 +16,7 @@ pub struct Cursor {
 
 /// The kind of position that the cursor is in: a key or a value.
 #[derive(Debug, PartialEq)]
-pub enum Slot {
+pub enum CursorSlot {
     /// The cursor is on a key.
     Key {
         /// The enclosing YAML keys, each followed by a dot. It is empty at the top level, and in JSON.
@@ -48,7 +48,7 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
     let is_quoted = before_cursor.matches(['"', '\'']).count() % 2 == 1;
     let slot = if let Some(key) = line.key.clone() {
         word.start = word.start.max(key.end + 1);
-        Slot::Value {
+        CursorSlot::Value {
             key: enclosing_keys(text, &lines_above, line.indent) + &text[key],
             is_in_list: before_cursor.contains('['),
             is_outer: false,
@@ -57,7 +57,7 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
         let list_key_line = lines_above
             .iter()
             .rposition(|other| !other.is_item && other.key.is_some() && other.indent <= line.indent)?;
-        Slot::Value {
+        CursorSlot::Value {
             key: enclosing_keys(text, &lines_above[..list_key_line], lines_above[list_key_line].indent)
                 + &text[lines_above[list_key_line].key.clone()?],
             is_in_list: true,
@@ -67,7 +67,7 @@ pub fn in_yaml(text: &str, within: Span, offset: usize) -> Option<Cursor> {
         let siblings =
             line_shapes(text, within).filter(|other| other.indent == line.indent && other.span.start != line_start);
         let siblings = siblings.filter_map(|other| Some(text[other.key?].to_owned())).collect();
-        Slot::Key {
+        CursorSlot::Key {
             parent: enclosing_keys(text, &lines_above, line.indent),
             siblings,
             is_outer: false,
@@ -160,12 +160,12 @@ pub fn in_json(text: &str, offset: usize) -> Option<Cursor> {
     let mut object = open_containers.pop().filter(|object| !object.is_list)?;
     let is_outer = open_containers.is_empty();
     let slot = match object.has_colon {
-        true => Slot::Value {
+        true => CursorSlot::Value {
             key: object.keys.pop()?,
             is_in_list,
             is_outer,
         },
-        false => Slot::Key {
+        false => CursorSlot::Key {
             parent: String::new(),
             siblings: object.keys,
             is_outer,

@@ -46,7 +46,7 @@ const MOVES: &[(&str, &str)] = &[
 
 /// A change to a generated project.
 #[derive(Clone, Debug)]
-pub enum Step {
+pub enum GeneratedChange {
     Write(&'static str, String),
     Remove(&'static str),
     Move(&'static str, &'static str),
@@ -102,23 +102,23 @@ pub fn any_rules() -> impl Strategy<Value = Sample> {
     prop::collection::vec(any_write(), 2..12).prop_map(build_project)
 }
 
-pub fn any_step() -> impl Strategy<Value = Step> {
+pub fn any_step() -> impl Strategy<Value = GeneratedChange> {
     prop_oneof![
-        3 => any_write().prop_map(|(file, text)| Step::Write(file, text)),
-        1 => prop::sample::select(DOCUMENTS).prop_map(Step::Remove),
-        2 => prop::sample::select(MOVES).prop_map(|(from, to)| Step::Move(from, to)),
+        3 => any_write().prop_map(|(file, text)| GeneratedChange::Write(file, text)),
+        1 => prop::sample::select(DOCUMENTS).prop_map(GeneratedChange::Remove),
+        2 => prop::sample::select(MOVES).prop_map(|(from, to)| GeneratedChange::Move(from, to)),
     ]
 }
 
 /// Applies `steps`, and returns the resulting project with the renames that git would detect.
-pub fn apply(before: &Sample, steps: &[Step]) -> (Sample, BTreeMap<String, String>) {
+pub fn apply(before: &Sample, steps: &[GeneratedChange]) -> (Sample, BTreeMap<String, String>) {
     let original_paths = files(&before.view());
     let (mut after, mut current_paths) = (before.clone(), original_paths.clone());
     for step in steps {
         after = match step {
-            Step::Write(file, text) => after.file(file, text),
-            Step::Remove(file) => after.without(file),
-            Step::Move(from, to) => {
+            GeneratedChange::Write(file, text) => after.file(file, text),
+            GeneratedChange::Remove(file) => after.without(file),
+            GeneratedChange::Move(from, to) => {
                 for current_path in &mut current_paths {
                     if let Some(rest) = path::relative(from, current_path) {
                         *current_path = path::join(to, rest);

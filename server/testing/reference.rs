@@ -5,7 +5,7 @@
 use std::fmt::Write;
 
 use super::Sample;
-use crate::model::{Code, Extent, Format, Schema, Shape, Values, words};
+use crate::model::{Arity, Code, Extent, Format, Schema, Values, words};
 use crate::tools;
 
 /// Asserts that `page` in `docs/` consists of a notice that it is generated, followed by `generated`.
@@ -188,7 +188,7 @@ fn keys_page_is_current() {
                 page,
                 "| `{}` | {}{values} | {} |",
                 key.name,
-                if key.shape == Shape::List { "a list: " } else { "" },
+                if key.shape == Arity::List { "a list: " } else { "" },
                 key.about
             )
             .unwrap();

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::{catalog, resolve};
-use crate::db::memory::{Item, MemoryDisk};
+use crate::db::memory::{MemoryDisk, MemoryEntry};
 use crate::db::{Personal, ToolChoice, View};
 use crate::host::changes::Changes;
 use crate::model::{Chain, Code, Diagnostic, Filters, Severity, Target};
@@ -54,13 +54,13 @@ impl Sample {
     }
 
     /// Adds any kind of item at `path`, such as a symbolic link or a huge file.
-    pub fn with(self, path: &str, item: Item) -> Self {
+    pub fn with(self, path: &str, item: MemoryEntry) -> Self {
         self.disk.items.lock().unwrap().insert(path.into(), item);
         self
     }
 
     pub fn file(self, path: &str, text: impl AsRef<[u8]>) -> Self {
-        self.with(path, Item::File(text.as_ref().to_vec()))
+        self.with(path, MemoryEntry::File(text.as_ref().to_vec()))
     }
 
     /// Writes a file in place, so that existing views share the changed disk.
@@ -69,7 +69,7 @@ impl Sample {
             .items
             .lock()
             .unwrap()
-            .insert(path.into(), Item::File(text.as_ref().to_vec()));
+            .insert(path.into(), MemoryEntry::File(text.as_ref().to_vec()));
     }
 
     /// Moves a file, or a folder with all its contents.
@@ -98,7 +98,11 @@ impl Sample {
     /// Adds a file outside the project, at a path that starts with `~/` or `/`. Queries then include personal files.
     pub fn personal_file(mut self, path: &str, text: &str) -> Self {
         let key = path.replace("~/", "/home/")[1..].to_owned();
-        self.outside.items.lock().unwrap().insert(key, Item::File(text.into()));
+        self.outside
+            .items
+            .lock()
+            .unwrap()
+            .insert(key, MemoryEntry::File(text.into()));
         self.filters.is_personal = true;
         self
     }
@@ -120,7 +124,7 @@ impl Sample {
 
     /// Adds a symbolic link at `path` that points to `target`.
     pub fn link(self, path: &str, target: &str) -> Self {
-        self.with(path, Item::Link(target.into()))
+        self.with(path, MemoryEntry::Link(target.into()))
     }
 
     /// Removes the file at `path`.

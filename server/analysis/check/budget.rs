@@ -17,14 +17,14 @@ use crate::tools;
 
 /// A size limit from `whichrules.toml`.
 #[derive(Clone, Copy, PartialEq)]
-enum Budget {
+enum ConfiguredLimit {
     /// The most bytes that a tool may load at its start.
     Always(u64),
     /// The most bytes that a tool may load for one path.
     Chain(u64),
 }
 
-impl Budget {
+impl ConfiguredLimit {
     /// Returns the budgets that the project sets.
     fn all(view: &View) -> Vec<Self> {
         let config = config::get(view);
@@ -71,7 +71,7 @@ struct BudgetCandidate {
 ///
 /// A warning that is unaffected by an edit is returned as the same `Rc`, so callers can reuse results derived from it.
 pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
-    if Budget::all(view).is_empty() {
+    if ConfiguredLimit::all(view).is_empty() {
         return Vec::new();
     }
     let batches: Vec<_> = view
@@ -102,7 +102,7 @@ fn merge_duplicates<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> V
 ///
 /// Only this query depends on exact sizes, so a keystroke costs nothing while every chain is well within its budget.
 fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
-    let budgets = Budget::all(view);
+    let budgets = ConfiguredLimit::all(view);
     let mut warnings = Vec::new();
     for candidate in view.memo_steady(batch, candidates_in).iter() {
         let Some(loader) = tools::by_id(candidate.tool.id) else {
@@ -131,9 +131,9 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
 
 /// Returns the chains in a batch of folders that may exceed a budget, judging by file sizes that are rounded up.
 fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
-    let (budgets, populated_folders) = (Budget::all(view), inventory::populated_folders(view));
+    let (budgets, populated_folders) = (ConfiguredLimit::all(view), inventory::populated_folders(view));
     let may_exceed = |chain: &Chain| {
-        let estimated_bytes = |budget: &Budget| {
+        let estimated_bytes = |budget: &ConfiguredLimit| {
             budget
                 .counted_entries(chain)
                 .map(|entry| view.rough_size(&entry.document.path))
@@ -201,7 +201,7 @@ fn length_of_start_folder(view: &View, (): (), folder: &str, parent_length: Opti
     }
 }
 
-fn warning_if_exceeded(chain: &Chain, budget: Budget, candidate: &BudgetCandidate) -> Option<Diagnostic> {
+fn warning_if_exceeded(chain: &Chain, budget: ConfiguredLimit, candidate: &BudgetCandidate) -> Option<Diagnostic> {
     let mut bytes_left = budget.bytes();
     let mut entries = budget.counted_entries(chain);
     let entry = loop {
@@ -212,11 +212,11 @@ fn warning_if_exceeded(chain: &Chain, budget: Budget, candidate: &BudgetCandidat
         }
     };
     let load_description = match budget {
-        Budget::Always(_) => format!(
+        ConfiguredLimit::Always(_) => format!(
             "always loads, when it starts in {},",
             code(&path::show_folder(&candidate.start_folder))
         ),
-        Budget::Chain(_) => format!("loads, for {},", code(candidate.target.display_path())),
+        ConfiguredLimit::Chain(_) => format!("loads, for {},", code(candidate.target.display_path())),
     };
     let (total, key) = (
         grouped(budget.counted_entries(chain).map(Entry::bytes).sum()),

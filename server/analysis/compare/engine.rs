@@ -14,11 +14,11 @@ use super::texts::{Text, Texts};
 use crate::analysis::index::fingerprint::{self, Amount, Excerpt, Fingerprint, ParsedText};
 use crate::model::{Chain, Document, Entry, Extent, Kind};
 use crate::syntax::Span;
-use crate::syntax::markdown::sections::Role;
+use crate::syntax::markdown::sections::SectionRole;
 
 /// The kind of sides that a comparison has, which decides what text is compared.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Basis {
+pub enum ComparisonKind {
     /// One tool in two snapshots. All text that the tool passes to its model is compared.
     SameTool,
     /// Different tools. Comments and front matter are not compared, since only some tools pass them to the model.
@@ -66,7 +66,7 @@ pub struct Difference {
 pub struct Comparison {
     pub partition: Partition,
     pub texts: Texts,
-    pub basis: Basis,
+    pub basis: ComparisonKind,
     /// The documents that each side gives to the model, indexed by side and then by file class.
     received: Vec<Vec<OnceCell<Received>>>,
     /// The text of each document, keyed by the document's address. The partition keeps the documents alive.
@@ -144,7 +144,7 @@ impl Received {
 }
 
 impl Comparison {
-    pub fn new(partition: Partition, texts: Texts, basis: Basis) -> Self {
+    pub fn new(partition: Partition, texts: Texts, basis: ComparisonKind) -> Self {
         let empty_cells = |class_count| std::iter::repeat_with(OnceCell::new).take(class_count).collect();
         Self {
             received: partition.class_counts().map(empty_cells).collect(),
@@ -188,13 +188,13 @@ impl Comparison {
             .is_some_and(|received| received.holds(excerpt, section))
     }
 
-    /// Returns the indexes of the delivery's sections that are compared, which depends on the [`Basis`].
+    /// Returns the indexes of the delivery's sections that are compared, which depends on the [`ComparisonKind`].
     pub fn compared_sections(&self, delivery: &Delivery) -> Vec<usize> {
         let is_compared = |section: &Fingerprint| match (self.basis, section.role) {
             // A change to a rule's front matter already shows in the files that the rule applies to.
-            (Basis::SameTool, Role::FrontMatter) => delivery.document().kind != Kind::Rule,
+            (ComparisonKind::SameTool, SectionRole::FrontMatter) => delivery.document().kind != Kind::Rule,
             // To a tool that does not follow it, an import is a line like any other.
-            (Basis::SameTool, Role::Import) => delivery.document().imports.is_empty(),
+            (ComparisonKind::SameTool, SectionRole::Import) => delivery.document().imports.is_empty(),
             // `is_rule` means that the section is instruction text.
             _ => section.is_rule(),
         };
@@ -300,7 +300,7 @@ impl Comparison {
             let view = self.texts.view(self.partition.is_before(side));
             let source = document.source.clone();
             let source = source.unwrap_or_else(|| ParsedText::read(view, &document.real));
-            let keeps_comments = self.basis == Basis::SameTool && !chain.tool.removes_comments;
+            let keeps_comments = self.basis == ComparisonKind::SameTool && !chain.tool.removes_comments;
             self.texts
                 .get(source, fingerprint::reading_start(document), keeps_comments)
         };

@@ -4,13 +4,13 @@ use crate::syntax::path;
 
 /// A set of files, summarized as a count and a few examples.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Files {
+pub struct FileSummary {
     pub count: usize,
     /// The paths of up to [`Self::MAX_EXAMPLES`] of the files.
     pub examples: Vec<String>,
 }
 
-impl Files {
+impl FileSummary {
     const MAX_EXAMPLES: usize = 3;
 
     /// Combines disjoint sets of files.

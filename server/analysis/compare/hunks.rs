@@ -84,11 +84,11 @@ pub fn count(hunks: &[Hunk]) -> usize {
 
 /// Splits a section into blocks, starting with the enclosing headings and the section's own heading.
 fn blocks_of((text, section): SectionInText) -> Vec<SourceBlock> {
-    let heading = |heading: &sections::Heading| SourceBlock {
+    let heading = |heading: &sections::SectionHeading| SourceBlock {
         key: (format!("# {}", heading.text), true),
         lines: vec![heading.span.clone()],
     };
-    let block = |lines: &[sections::Line]| SourceBlock {
+    let block = |lines: &[sections::SectionLine]| SourceBlock {
         key: (sections::unwrapped(lines), lines[0].joint == LineRelation::Block),
         lines: lines.iter().map(|line| line.span.clone()).collect(),
     };

@@ -14,8 +14,8 @@ mod partition;
 mod tests;
 mod texts;
 
-pub use engine::{Attribution, Basis, Comparison, Delivery, Difference};
-pub use files::Files;
+pub use engine::{Attribution, Comparison, ComparisonKind, Delivery, Difference};
+pub use files::FileSummary;
 pub use pairing::share_most_words;
 pub use partition::{Move, Partition, PartitionBuilder, Side};
 pub use texts::Texts;

@@ -10,13 +10,13 @@ use similar::DiffTag;
 
 use crate::analysis::index::fingerprint::ParsedText;
 use crate::syntax::lines;
-use crate::syntax::markdown::sections::{self, Role};
+use crate::syntax::markdown::sections::{self, SectionRole};
 
 /// The most candidates that one section is compared with word by word.
 const MAX_WORD_COMPARISONS: usize = 32;
 
 /// The old and the new version of a document. One of them may not exist.
-pub type Versions<'a> = [Option<&'a ParsedText>; 2];
+pub type VersionPair<'a> = [Option<&'a ParsedText>; 2];
 
 /// The position of a section: the index of its document, and its index within that document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,20 +32,21 @@ pub struct Pairs([Vec<Vec<Option<SectionPosition>>>; 2]);
 
 /// A section that is still to be paired.
 #[derive(Clone, Copy)]
-struct Candidate<'a> {
+struct UnpairedSection<'a> {
     place: SectionPosition,
     text: &'a ParsedText,
 }
 
 impl Pairs {
     /// Pairs the sections of `documents`, using the strongest evidence first.
-    pub fn of(documents: &[Versions]) -> Self {
+    pub fn of(documents: &[VersionPair]) -> Self {
         let empty_table = |version: usize| {
-            let no_partners = |versions: &Versions| vec![None; versions[version].map_or(0, |text| text.sections.len())];
+            let no_partners =
+                |versions: &VersionPair| vec![None; versions[version].map_or(0, |text| text.sections.len())];
             documents.iter().map(no_partners).collect()
         };
         let mut pairs = Self([empty_table(0), empty_table(1)]);
-        let accept_all = |_: Candidate, _: Candidate| true;
+        let accept_all = |_: UnpairedSection, _: UnpairedSection| true;
         // A key that includes the document's index pairs sections only within that document.
         pairs.pair_by(
             documents,
@@ -98,12 +99,12 @@ impl Pairs {
     /// `accepts`. A section whose key is `None` is skipped.
     fn pair_by<'a, Key: Eq + Hash>(
         &mut self,
-        documents: &[Versions<'a>],
-        key: impl Fn(Candidate<'a>) -> Option<Key>,
-        accepts: impl Fn(Candidate, Candidate) -> bool,
+        documents: &[VersionPair<'a>],
+        key: impl Fn(UnpairedSection<'a>) -> Option<Key>,
+        accepts: impl Fn(UnpairedSection, UnpairedSection) -> bool,
     ) {
         let [old, new] = [0, 1].map(|version| self.unpaired_sections(documents, version));
-        let mut new_by_key = FxHashMap::<Key, VecDeque<Candidate>>::default();
+        let mut new_by_key = FxHashMap::<Key, VecDeque<UnpairedSection>>::default();
         for candidate in new.into_iter().filter(|_| !old.is_empty()) {
             if let Some(key) = key(candidate) {
                 new_by_key.entry(key).or_default().push_back(candidate);
@@ -115,26 +116,26 @@ impl Pairs {
             };
             let mut nearest = queue.iter().take(MAX_WORD_COMPARISONS);
             let position = nearest.position(|other| accepts(candidate, *other));
-            if let Some(Candidate { place, .. }) = position.and_then(|position| queue.remove(position)) {
+            if let Some(UnpairedSection { place, .. }) = position.and_then(|position| queue.remove(position)) {
                 self.0[0][candidate.place.document][candidate.place.section] = Some(place);
                 self.0[1][place.document][place.section] = Some(candidate.place);
             }
         }
     }
 
-    fn unpaired_sections<'a>(&self, documents: &[Versions<'a>], version: usize) -> Vec<Candidate<'a>> {
+    fn unpaired_sections<'a>(&self, documents: &[VersionPair<'a>], version: usize) -> Vec<UnpairedSection<'a>> {
         let mut unpaired = Vec::new();
         for (document, partners) in self.0[version].iter().enumerate() {
             for section in (0..partners.len()).filter(|section| partners[*section].is_none()) {
                 let place = SectionPosition { document, section };
-                unpaired.extend(documents[document][version].map(|text| Candidate { place, text }));
+                unpaired.extend(documents[document][version].map(|text| UnpairedSection { place, text }));
             }
         }
         unpaired
     }
 }
 
-impl<'a> Candidate<'a> {
+impl<'a> UnpairedSection<'a> {
     fn section(self) -> &'a sections::Section {
         &self.text.sections[self.place.section]
     }
@@ -156,7 +157,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn is_title(self) -> bool {
-        matches!(self.section().role, Role::Title | Role::FileName)
+        matches!(self.section().role, SectionRole::Title | SectionRole::FileName)
     }
 
     fn heading(self) -> Option<&'a str> {
@@ -171,8 +172,8 @@ impl<'a> Candidate<'a> {
         let role = self.section().role;
         (
             headings.map(|heading| heading.text.as_str()).collect(),
-            role == Role::FrontMatter,
-            role == Role::Import,
+            role == SectionRole::FrontMatter,
+            role == SectionRole::Import,
         )
     }
 
@@ -185,10 +186,10 @@ impl<'a> Candidate<'a> {
 /// Returns the headings that enclose a section, outermost first, ending with its own.
 ///
 /// The document's title is included only for the title's own section, and a heading that only names the file never is.
-pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections::Heading> {
+pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections::SectionHeading> {
     let is_identifying = |index: &usize| match text.sections[*index].role {
-        Role::FileName => false,
-        Role::Title => *index == section,
+        SectionRole::FileName => false,
+        SectionRole::Title => *index == section,
         _ => true,
     };
     let ancestry = sections::ancestry(&text.sections, section).filter(is_identifying);
@@ -197,7 +198,7 @@ pub fn identifying_headings(text: &ParsedText, section: usize) -> Vec<&sections:
     headings
 }
 
-fn is_similar(one: Candidate, other: Candidate) -> bool {
+fn is_similar(one: UnpairedSection, other: UnpairedSection) -> bool {
     one.is_instruction_text() && other.is_instruction_text() && share_most_words(one.section(), other.section())
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::Files;
+use super::FileSummary;
 use crate::analysis::resolve::file_classes::{Class, FileClasses, Run};
 use crate::db::View;
 use crate::host::changes::Changes;
@@ -34,7 +34,7 @@ pub struct Move {
 /// A set of files that have the same chain on each side, and that moved in the same way.
 pub struct Group {
     /// The group's files, by their newest paths. The count is 0 for a group from [`PartitionBuilder::add_hypothetical_file`].
-    pub files: Files,
+    pub files: FileSummary,
     /// The path of one of the files, before and after the change.
     pub example: [String; 2],
     /// How the files moved, or `None` if they kept their paths.
@@ -80,10 +80,10 @@ impl Partition {
     }
 
     /// Returns the combined files of the groups with these indexes.
-    pub fn files_of(&self, groups: impl IntoIterator<Item = usize>) -> Files {
+    pub fn files_of(&self, groups: impl IntoIterator<Item = usize>) -> FileSummary {
         let distinct: BTreeSet<usize> = groups.into_iter().collect();
         let files = distinct.into_iter().map(|group| &self.groups[group].files);
-        Files::of(files.filter(|files| files.count > 0))
+        FileSummary::of(files.filter(|files| files.count > 0))
     }
 
     /// Returns the index of the file class that [`Self::class`] returns.
@@ -208,7 +208,7 @@ impl<'a> PartitionBuilder<'a> {
     pub fn add_hypothetical_file(&mut self, file: &str) -> usize {
         let class = |side: &mut Side| Some(side.runs(path::parent(file), &[path::name(file)]).pop()?.class);
         self.groups.push(Group {
-            files: Files::default(),
+            files: FileSummary::default(),
             example: [file.to_owned(), file.to_owned()],
             moved: None,
             is_in_scope: false,
@@ -270,11 +270,11 @@ impl<'a> PartitionBuilder<'a> {
     }
 
     /// Returns the files of the group with this key, and creates the group if it is new.
-    fn files_of_group(&mut self, key: &GroupKey, example: impl FnOnce() -> [String; 2]) -> &mut Files {
+    fn files_of_group(&mut self, key: &GroupKey, example: impl FnOnce() -> [String; 2]) -> &mut FileSummary {
         let index = self.group_by_key.get(key).copied().unwrap_or_else(|| {
             self.group_by_key.insert(key.clone(), self.groups.len());
             self.groups.push(Group {
-                files: Files::default(),
+                files: FileSummary::default(),
                 example: example(),
                 moved: key.moved.clone(),
                 is_in_scope: key.is_in_scope,

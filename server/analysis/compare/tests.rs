@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 
-use super::diff::{self, Kind};
-use super::{Attribution, Basis, Comparison, Partition, Texts};
+use super::diff::{self, ChangeKind};
+use super::{Attribution, Comparison, ComparisonKind, Partition, Texts};
 use crate::analysis::resolve::file_classes::FileClasses;
 use crate::analysis::tests::any_project;
 use crate::testing::{MDC, RULE, Sample, scoped, seeded};
@@ -98,7 +98,7 @@ fn a_moved_file_loses_a_rule_only_if_the_move_is_known_as_a_rename() {
     let change = diff::diff(&before.changes_to(&after, &renames)).by_cause.remove(0);
     assert_eq!(
         (change.kind, change.files.examples),
-        (Kind::Lost, vec!["db/a.sql".into()])
+        (ChangeKind::Lost, vec!["db/a.sql".into()])
     );
 }
 
@@ -115,7 +115,11 @@ fn any_number_of_tools_are_compared_at_once() {
     let view = sample.file(MDC, "---\nglobs: *.ts\n---\nA rule.\n").view();
     let sides = ["claude", "cursor", "codex"].map(|id| FileClasses::everywhere(tools::by_id(id).unwrap()));
     let partition = Partition::of_tools(&view, sides.into(), &view.tree().folders);
-    let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
+    let comparison = Comparison::new(
+        partition,
+        Texts::new(&view, &view, BTreeMap::new()),
+        ComparisonKind::AcrossTools,
+    );
     let mut lacking_sides_by_file = BTreeMap::new();
     for difference in comparison.differences(&[0, 1, 2], Attribution::WidestDocument) {
         for file in comparison.partition.files_of(difference.groups).examples {

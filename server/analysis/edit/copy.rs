@@ -4,7 +4,7 @@ use super::text::{edited, trimmed, without_lines};
 use crate::analysis::index::fingerprint::link_target;
 use crate::db::View;
 use crate::model::{Document, Edit, RealPath};
-use crate::syntax::markdown::sections::{self, Options, Role, Section};
+use crate::syntax::markdown::sections::{self, Options, Section, SectionRole};
 use crate::syntax::markdown::{boundaries, destinations, links, stamp};
 use crate::syntax::{Span, lines, path};
 
@@ -40,7 +40,7 @@ impl DocumentCopy {
         if !document.imports.is_empty() {
             let leading_imports = parse(text, &document.real)
                 .into_iter()
-                .filter(|section| section.role == Role::Import);
+                .filter(|section| section.role == SectionRole::Import);
             let leading_imports: Vec<usize> = leading_imports.map(|section| section.span.start).collect();
             for (span, file) in imported_files(view, document) {
                 let line = lines::line_at(text, span.start);
@@ -129,7 +129,7 @@ pub fn context_of_import(importer: &Document, offset: usize) -> String {
     };
     let enclosing_sections = sections::ancestry(&sections, section_index).map(|index| &sections[index]);
     let mut context: Vec<&str> = enclosing_sections
-        .filter(|section| section.role != Role::FileName)
+        .filter(|section| section.role != SectionRole::FileName)
         .flat_map(Section::title)
         .collect();
     context.reverse();
@@ -155,7 +155,7 @@ fn headings_to_repeat(
     destination_file: &str,
 ) -> Vec<String> {
     let next_start = copy.text.len() - copy.text[offset..].trim_start().len();
-    let is_next = |section: &Section| section.role != Role::Import && section.span.end > next_start;
+    let is_next = |section: &Section| section.role != SectionRole::Import && section.span.end > next_start;
     let Some(next) = sections.iter().position(is_next) else {
         return Vec::new();
     };

@@ -18,7 +18,7 @@ use crate::tools::{Loader, SyncTarget};
 const MAX_FOLDERS: usize = 32;
 
 /// A request to make a tool load some text for certain project files.
-pub struct Request<'a> {
+pub struct LoadRequest<'a> {
     /// The text to load.
     pub copy: &'a DocumentCopy,
     /// The file name to use if the text gets a file of its own, without folder or extension.
@@ -68,19 +68,19 @@ pub enum Unplaced {
 pub struct NewFile {
     /// The file's front matter, which may be empty.
     pub front_matter: String,
-    pub parts: Vec<Part>,
+    pub parts: Vec<Contribution>,
 }
 
 /// The text that one source contributes to a [`NewFile`].
 #[derive(Clone)]
-pub struct Part {
+pub struct Contribution {
     /// The source, followed by the imported files that are inlined in `text`.
     pub sources: Vec<RealPath>,
     pub text: String,
     pub kind: PartKind,
 }
 
-/// The way in which a [`Part`] provides the text of its source.
+/// The way in which a [`Contribution`] provides the text of its source.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PartKind {
     Import,
@@ -92,7 +92,7 @@ pub enum PartKind {
 impl NewFile {
     /// Joins the parts into the file's body. Copies that share a file each start with a line that names their source.
     pub fn body(&self) -> String {
-        let part_text = |part: &Part| match part.kind {
+        let part_text = |part: &Contribution| match part.kind {
             PartKind::Import => part.text.clone(),
             PartKind::Copy if self.parts.len() == 1 => part.text.clone(),
             _ => format!("{}\n{}", boundaries::document_start(&part.sources[0]), part.text),
@@ -121,7 +121,7 @@ impl NewFile {
 }
 
 /// A tool that is to be given some text, with the files and import lines planned for it so far.
-pub struct Target<'a> {
+pub struct TargetTool<'a> {
     view: &'a View,
     loader: &'static dyn Loader,
     /// The kinds of file that can be written for the tool, with their locations and formats.
@@ -136,7 +136,7 @@ pub struct Target<'a> {
     lowercase_paths: FxHashSet<String>,
 }
 
-impl<'a> Target<'a> {
+impl<'a> TargetTool<'a> {
     /// Creates a target without planned files. Returns `None` for a tool that whichrules does not write files for.
     pub fn new(view: &'a View, loader: &'static dyn Loader, is_reserved: &'a dyn Fn(&str) -> bool) -> Option<Self> {
         Some(Self {
@@ -159,7 +159,7 @@ impl<'a> Target<'a> {
     }
 
     /// Plans the files that give the tool the requested text, and returns whether the text is imported or copied.
-    pub fn place(&mut self, request: &Request) -> Result<PartKind, Unplaced> {
+    pub fn place(&mut self, request: &LoadRequest) -> Result<PartKind, Unplaced> {
         let SyncTarget {
             folder_file,
             rules,
@@ -254,7 +254,7 @@ impl<'a> Target<'a> {
             if self.view.has(file) && Some(path::name(file)) == self.sync_target.folder_file {
                 self.import_lines.entry(file.clone()).or_default().push_str(&text);
             } else {
-                self.new_file(file).parts.push(Part {
+                self.new_file(file).parts.push(Contribution {
                     sources: vec![source.clone()],
                     text,
                     kind: PartKind::Import,
@@ -265,9 +265,9 @@ impl<'a> Target<'a> {
     }
 
     /// Plans a copy of the requested text in `file`, and sets that file's front matter.
-    fn add_copy(&mut self, file: &str, front_matter: String, request: &Request) -> Result<PartKind, Unplaced> {
+    fn add_copy(&mut self, file: &str, front_matter: String, request: &LoadRequest) -> Result<PartKind, Unplaced> {
         let context = request.import_context.iter().filter(|line| !line.is_empty());
-        let part = Part {
+        let part = Contribution {
             sources: request.copy.sources(),
             text: context
                 .map(|line| format!("{line}\n"))
@@ -281,7 +281,7 @@ impl<'a> Target<'a> {
         };
         let new_file = self.new_file(file);
         // A text that leaves a code block open can only come last.
-        let has_open_fence = |part: &Part| markdown::open_fence(&part.text).is_some();
+        let has_open_fence = |part: &Contribution| markdown::open_fence(&part.text).is_some();
         let last_has_open_fence = new_file.parts.last().is_some_and(has_open_fence);
         if last_has_open_fence && has_open_fence(&part) {
             return Err(Unplaced::OpenCodeBlock);

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use crate::analysis::index::detect;
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::db::View;
-use crate::model::{Format, Key, Schema, Shape, Source, SymbolDetails, Values};
-use crate::syntax::cursor::{self, Cursor, Slot};
+use crate::model::{Arity, Format, Key, Schema, Source, SymbolDetails, Values};
+use crate::syntax::cursor::{self, Cursor, CursorSlot};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
 /// A completion item.
 pub struct Suggestion {
     pub label: String,
-    pub kind: Kind,
+    pub kind: SuggestionKind,
     /// The range that `text` replaces.
     pub span: Span,
     pub text: String,
@@ -22,7 +22,7 @@ pub struct Suggestion {
 
 /// The kind of thing that a suggestion inserts.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum SuggestionKind {
     FrontMatter,
     Key,
     Value,
@@ -67,7 +67,7 @@ impl SchemaFile {
                 .key(&cursor::yaml_key_at(text, self.yaml_region(offset)?, offset)?);
         }
         let Cursor {
-            slot: Slot::Key { is_outer, .. },
+            slot: CursorSlot::Key { is_outer, .. },
             word,
             is_quoted: true,
         } = cursor::in_json(text, offset)?
@@ -87,7 +87,7 @@ impl SchemaFile {
             let typed_span = lines::line_at(text, offset).start.min(offset)..offset;
             return vec![Suggestion {
                 label: format!("--- {}", self.schema.title),
-                kind: Kind::FrontMatter,
+                kind: SuggestionKind::FrontMatter,
                 span: typed_span,
                 about: template.clone(),
                 text: template,
@@ -102,7 +102,7 @@ impl SchemaFile {
         let mut suggestions = match cursor.as_ref().map(|cursor| (cursor, &cursor.slot)) {
             Some((
                 cursor,
-                Slot::Key {
+                CursorSlot::Key {
                     parent,
                     siblings,
                     is_outer,
@@ -110,7 +110,7 @@ impl SchemaFile {
             )) => self.key_suggestions(cursor, self.schema_for(*is_outer), parent, siblings),
             Some((
                 cursor,
-                Slot::Value {
+                CursorSlot::Value {
                     key,
                     is_in_list,
                     is_outer,
@@ -180,7 +180,7 @@ impl SchemaFile {
                 };
                 suggestions.push(Suggestion {
                     label: name.into(),
-                    kind: Kind::Key,
+                    kind: SuggestionKind::Key,
                     span: cursor.word.clone(),
                     text,
                     about,
@@ -236,14 +236,14 @@ impl SchemaFile {
             } else {
                 value.clone()
             };
-            let text = if key.shape == Shape::List && !is_in_list && !cursor.is_quoted {
+            let text = if key.shape == Arity::List && !is_in_list && !cursor.is_quoted {
                 format!("[{text}]")
             } else {
                 text
             };
             Suggestion {
                 label: value,
-                kind: Kind::Value,
+                kind: SuggestionKind::Value,
                 span: cursor.word.clone(),
                 text,
                 about,
@@ -266,7 +266,7 @@ impl SchemaFile {
         });
         let suggestion = |name| Suggestion {
             label: format!("{name}/"),
-            kind: Kind::Folder,
+            kind: SuggestionKind::Folder,
             span: span.clone(),
             text: format!("{name}/"),
             about: String::new(),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::detect;
 use crate::analysis::answer::Answer;
 use crate::db::View;
-use crate::model::{Catalog, Chain, Change, Document, Effect, Filters, Item, Query, Target};
+use crate::model::{Catalog, Chain, Document, Effect, EffectKind, Filters, Item, Query, Target};
 use crate::tools::{self, Loader};
 
 /// Compares `users_chain`, which was resolved with `filters`, to the chain that the tool would have without the user's
@@ -53,9 +53,9 @@ pub fn effects(
             )
         };
         match loaded_bytes_in(users_chain, &entry.document) {
-            None => effects.push(effect(&entry.document, Change::Lost(exclusion_reason()))),
+            None => effects.push(effect(&entry.document, EffectKind::Lost(exclusion_reason()))),
             Some(users_loaded_bytes) if users_loaded_bytes != entry.loaded_bytes => {
-                effects.push(effect(&entry.document, Change::TruncatedDifferently))
+                effects.push(effect(&entry.document, EffectKind::TruncatedDifferently))
             }
             Some(_) => {}
         }
@@ -64,7 +64,7 @@ pub fn effects(
         .documents
         .iter()
         .filter(|entry| !entry.document.path.is_personal() && loaded_bytes_in(&team_chain, &entry.document).is_none());
-    effects.extend(gained.map(|entry| effect(&entry.document, Change::Gained)));
+    effects.extend(gained.map(|entry| effect(&entry.document, EffectKind::Gained)));
     effects
 }
 
@@ -93,7 +93,7 @@ pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, users_ca
         Some(Effect {
             tool: users_catalog.tool,
             document: item.document.clone(),
-            change: Change::Lost(Some(reason)),
+            change: EffectKind::Lost(Some(reason)),
         })
     };
     team_catalog.listed().filter_map(effect_if_left_out).collect()

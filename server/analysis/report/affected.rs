@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::governed;
-use crate::analysis::compare::{Attribution, Basis, Comparison, PartitionBuilder, Side, Texts};
+use crate::analysis::compare::{Attribution, Comparison, ComparisonKind, PartitionBuilder, Side, Texts};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::host::changes::Changes;
@@ -53,7 +53,7 @@ pub struct Affected {
 }
 
 /// The effect of a set of changes on a project's documents.
-pub struct Report {
+pub struct AffectedReport {
     /// The affected documents, sorted by impact and then by path.
     pub documents: Vec<Affected>,
     /// The tools that could not say what governs the changed files, each with its first problem.
@@ -61,7 +61,7 @@ pub struct Report {
 }
 
 /// Returns the documents that `changes` affect, each with its first [`Impact`].
-pub fn affected(changes: &Changes) -> Report {
+pub fn affected(changes: &Changes) -> AffectedReport {
     let view = &changes.after;
     let nested_projects = &view.tree().nested;
     let is_in_this_project = |file: &&str| {
@@ -103,7 +103,7 @@ pub fn affected(changes: &Changes) -> Report {
         }
     }
     documents.sort_by_key(|document| document.impact);
-    Report {
+    AffectedReport {
         documents,
         invalid: collector.invalid,
     }
@@ -252,7 +252,7 @@ impl<'a> ImpactCollector<'a> {
         let comparison = Comparison::new(
             builder.finish(),
             Texts::new(before, after, renames.clone()),
-            Basis::SameTool,
+            ComparisonKind::SameTool,
         );
         let changed_settings: Vec<&str> = self
             .changed

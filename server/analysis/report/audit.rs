@@ -23,7 +23,7 @@ pub struct Audit {
     /// The number of distinct document files.
     pub documents: usize,
     /// How much text each tool loads, active tools first.
-    pub loads: Vec<Load>,
+    pub loads: Vec<ProjectLoad>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     /// The findings about text that a tool drops because of its own size limit.
@@ -31,14 +31,14 @@ pub struct Audit {
     /// The rules that were meant to load but govern no file, except those that already have an error.
     pub unreached: Vec<Listed>,
     /// The size limits, starting with the one of which the largest percentage is used.
-    pub budgets: Vec<Budget>,
+    pub budgets: Vec<BudgetUse>,
     pub drift: Drift,
     /// What the user's own files add and change for an agent that starts at the root, if requested.
     pub personal: Option<Answer>,
 }
 
 /// How much text one tool loads in a project.
-pub struct Load {
+pub struct ProjectLoad {
     pub tool: &'static Tool,
     /// Whether the user chose the tool or the project shows a sign of its use.
     pub is_active: bool,
@@ -53,7 +53,7 @@ pub struct Load {
 }
 
 /// A limit on the size of the loaded text, and its highest use in the project.
-pub struct Budget {
+pub struct BudgetUse {
     pub tool: &'static Tool,
     /// The budget's key in `whichrules.toml`, or `None` for the tool's own limit.
     pub key: Option<&'static str>,
@@ -67,7 +67,7 @@ pub struct Budget {
     pub largest: NamedPath,
 }
 
-impl Budget {
+impl BudgetUse {
     pub fn percent(&self) -> u64 {
         self.used.saturating_mul(100) / self.bytes.max(1)
     }
@@ -121,7 +121,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
     warnings.sort_by_key(|warning| Some(&warning.path) == first_unreached);
 
     let loads = loads(&drift);
-    let mut budgets: Vec<Budget> = loads.iter().flat_map(|load| budgets(view, &inventory, load)).collect();
+    let mut budgets: Vec<BudgetUse> = loads.iter().flat_map(|load| budgets(view, &inventory, load)).collect();
     budgets.sort_by_key(|budget| std::cmp::Reverse(budget.percent()));
     // A limit from `whichrules.toml` applies to every tool. Keep it only for the tool that uses the most of it.
     let mut seen_limits = FxHashSet::default();
@@ -164,8 +164,8 @@ fn total_bytes(chain: &Chain) -> u64 {
 }
 
 /// Measures how much each tool loads. `drift` supplies the file classes, which it has already computed.
-fn loads(drift: &Drift) -> Vec<Load> {
-    let mut loads: Vec<Load> = Vec::new();
+fn loads(drift: &Drift) -> Vec<ProjectLoad> {
+    let mut loads: Vec<ProjectLoad> = Vec::new();
     for (class, files) in drift.classes() {
         let (tool, bytes) = (class.chain.tool, total_bytes(&class.chain));
         let index = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
@@ -173,7 +173,7 @@ fn loads(drift: &Drift) -> Vec<Load> {
             let bytes_at_start = |loader| {
                 file_classes::chain_structure(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes()
             };
-            loads.push(Load {
+            loads.push(ProjectLoad {
                 tool,
                 is_active: false,
                 at_start: tools::by_id(tool.id).map_or(0, bytes_at_start),
@@ -194,7 +194,7 @@ fn loads(drift: &Drift) -> Vec<Load> {
 }
 
 /// Returns the use of each limit that applies to a tool: those in `whichrules.toml`, and the tool's built-in limit.
-fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
+fn budgets(view: &View, inventory: &Inventory, load: &ProjectLoad) -> Vec<BudgetUse> {
     let config = config::get(view);
     let Some(loader) = tools::by_id(load.tool.id) else {
         return Vec::new();
@@ -222,7 +222,7 @@ fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
                 bytes?,
                 file_classes::chain_structure(view, loader, &target, target.folder(), ""),
             );
-            Some(Budget {
+            Some(BudgetUse {
                 tool: load.tool,
                 key: Some(key),
                 bytes,
@@ -241,7 +241,7 @@ fn budgets(view: &View, inventory: &Inventory, load: &Load) -> Vec<Budget> {
 }
 
 /// Returns the tool's built-in size limit, measured in the start folder that uses the most of it.
-fn built_in_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -> Option<Budget> {
+fn built_in_budget(view: &View, inventory: &Inventory, loader: &'static dyn Loader) -> Option<BudgetUse> {
     let budget_at = |folder: &str| {
         let (bytes, target) = (
             loader.budget(view, folder).filter(|bytes| *bytes > 0)?,
@@ -258,7 +258,7 @@ fn built_in_budget(view: &View, inventory: &Inventory, loader: &'static dyn Load
             .iter()
             .map(|entry| &entry.document)
             .chain(dropped_over_budget);
-        Some(Budget {
+        Some(BudgetUse {
             tool: loader.tool(),
             key: None,
             bytes,

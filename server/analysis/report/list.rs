@@ -12,7 +12,7 @@ use crate::analysis::index::personal;
 use crate::analysis::resolve::catalog;
 use crate::db::View;
 use crate::model::{
-    Change, Document, Filters, Kind, LeftOut, Mismatch, Query, Scope, Shadow, Target, Tool, Uncertainty,
+    Document, EffectKind, Filters, Kind, LeftOut, Mismatch, Query, Scope, Shadow, Target, Tool, Uncertainty,
 };
 use crate::tools;
 
@@ -44,8 +44,8 @@ pub fn list(view: &View) -> Vec<Listed> {
                 .iter()
                 .find(|effect| effect.tool == document.tool && effect.document.path == document.path);
             match effect.map(|effect| &effect.change) {
-                Some(Change::Lost(Some(reason))) => *state = Some(reason.clone()),
-                Some(Change::Gained) => *state = None,
+                Some(EffectKind::Lost(Some(reason))) => *state = Some(reason.clone()),
+                Some(EffectKind::Gained) => *state = None,
                 _ => {}
             }
         }

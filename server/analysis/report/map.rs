@@ -20,11 +20,11 @@ pub struct MapFolder {
     pub adds: BTreeSet<RealPath>,
     /// Each tool's largest chain in this part of the project. The targets that are measured are the folder itself, the
     /// files with no nearer `MapFolder` above them, and the first file that matches each pattern of `adds`.
-    pub loads: Vec<Load>,
+    pub loads: Vec<ChainSize>,
 }
 
 /// The size of one tool's chain for one target.
-pub struct Load {
+pub struct ChainSize {
     pub tool: &'static Tool,
     pub target: Target,
     /// The number of documents in the chain.
@@ -35,7 +35,7 @@ pub struct Load {
     pub on_touch: u64,
 }
 
-impl Load {
+impl ChainSize {
     pub fn total(&self) -> u64 {
         self.always + self.on_touch
     }
@@ -55,7 +55,7 @@ impl MapFolder {
             .filter(|entry| entry.activation == Activation::Always)
             .map(Entry::bytes)
             .sum();
-        let load = Load {
+        let load = ChainSize {
             tool: chain.tool,
             target: target.clone(),
             documents: chain.documents.len(),

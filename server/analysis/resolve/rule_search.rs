@@ -11,7 +11,7 @@ use crate::model::{Chain, Diagnostic, Document, Entry, Exclusion, LeftOut, RealP
 use crate::tools;
 
 /// A document that matches the search.
-pub struct Found<'a> {
+pub struct RuleMatch<'a> {
     pub document: Rc<Document>,
     /// What each tool does with the document, in the order of the answer's chains.
     pub outcomes: Vec<(&'static Tool, LoadOutcome<'a>)>,
@@ -34,7 +34,7 @@ pub enum LoadOutcome<'a> {
 /// Returns the documents whose path or text contains `phrase`, sorted by path.
 ///
 /// The match ignores letter case, asterisks, backticks and the positions of line breaks.
-pub fn search<'a>(view: &View, answer: &'a Answer, phrase: &str) -> Vec<Found<'a>> {
+pub fn search<'a>(view: &View, answer: &'a Answer, phrase: &str) -> Vec<RuleMatch<'a>> {
     let normalized = |text: &str| {
         let without_markup = text.replace(['`', '*'], "").to_lowercase();
         without_markup.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -59,7 +59,7 @@ pub fn search<'a>(view: &View, answer: &'a Answer, phrase: &str) -> Vec<Found<'a
             .iter()
             .any(|text| normalized(text).contains(&phrase))
     };
-    let search_result = |documents: Vec<&Rc<Document>>| Found {
+    let search_result = |documents: Vec<&Rc<Document>>| RuleMatch {
         outcomes: answer
             .chains
             .iter()

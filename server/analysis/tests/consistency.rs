@@ -9,7 +9,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::{governed, list};
 use crate::analysis::resolve::delivery;
 use crate::analysis::resolve::explain::explain;
-use crate::db::memory::Item;
+use crate::db::memory::MemoryEntry;
 use crate::model::{Code, Document, Filters, LeftOut, Scope, Severity, Target};
 use crate::syntax::path;
 use crate::testing::{Sample, seeded};
@@ -26,11 +26,11 @@ fn any_project_with_bad_file() -> impl Strategy<Value = Sample> {
         .as_slice(),
     );
     let item = prop_oneof![
-        Just(Item::Huge(5 << 20)),
-        Just(Item::File(b"caf\xe9 @docs/a.md".to_vec())),
-        Just(Item::File(b"\xff\xfea\0b\0".to_vec())),
-        Just(Item::Link("gone.md".into())),
-        Just(Item::Link("README.md".into())),
+        Just(MemoryEntry::Huge(5 << 20)),
+        Just(MemoryEntry::File(b"caf\xe9 @docs/a.md".to_vec())),
+        Just(MemoryEntry::File(b"\xff\xfea\0b\0".to_vec())),
+        Just(MemoryEntry::Link("gone.md".into())),
+        Just(MemoryEntry::Link("README.md".into())),
     ];
     (any_project(), prop::option::of((bad_path, item))).prop_map(|(sample, bad_file)| {
         let sample = sample.without("whichrules.toml");

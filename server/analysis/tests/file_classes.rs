@@ -85,7 +85,7 @@ proptest! {
         for answer in &answers {
             let nearest = folders.iter().rfind(|map_folder| path::contains(&map_folder.folder, answer.target.folder())).unwrap();
             for chain in &answer.chains {
-                let bytes_on_map = nearest.loads.iter().find(|load| load.tool == chain.tool).map_or(0, map::Load::total);
+                let bytes_on_map = nearest.loads.iter().find(|load| load.tool == chain.tool).map_or(0, map::ChainSize::total);
                 prop_assert!(chain.documents.iter().map(Entry::bytes).sum::<u64>() <= bytes_on_map, "{:?}", answer.target);
             }
         }

@@ -186,7 +186,7 @@ fn describe_all_answers(view: &View) -> String {
 
 /// A change to the project on disk or in the editor.
 #[derive(Clone, Debug)]
-enum Change {
+enum ProjectChange {
     Write((&'static str, String)),
     Append(&'static str, String),
     Remove(&'static str),
@@ -199,17 +199,17 @@ enum Change {
     Rename(&'static str, &'static str),
 }
 
-fn any_change() -> impl Strategy<Value = Change> {
+fn any_change() -> impl Strategy<Value = ProjectChange> {
     let file = || any_file().prop_map(|(file, _)| file);
     let folder = || prop::sample::select(&["src", "lib", "docs", ".claude", ".elowen", ".ai", "src/b", ".codex"][..]);
     prop_oneof![
-        6 => any_file().prop_map(Change::Write),
-        3 => (file(), "x|\n|(word ){300}").prop_map(|(file, more)| Change::Append(file, more)),
-        2 => file().prop_map(Change::Remove),
-        1 => file().prop_map(Change::Link),
-        3 => any_file().prop_map(Change::Type),
-        1 => Just(Change::CloseAll),
-        2 => (folder(), folder()).prop_map(|(from, to)| Change::Rename(from, to)),
+        6 => any_file().prop_map(ProjectChange::Write),
+        3 => (file(), "x|\n|(word ){300}").prop_map(|(file, more)| ProjectChange::Append(file, more)),
+        2 => file().prop_map(ProjectChange::Remove),
+        1 => file().prop_map(ProjectChange::Link),
+        3 => any_file().prop_map(ProjectChange::Type),
+        1 => Just(ProjectChange::CloseAll),
+        2 => (folder(), folder()).prop_map(|(from, to)| ProjectChange::Rename(from, to)),
     ]
 }
 
@@ -226,32 +226,32 @@ proptest! {
             let earlier = sample.clone();
             let mut changed_paths = Vec::new();
             match change {
-                Change::Write((file, text)) => {
+                ProjectChange::Write((file, text)) => {
                     sample.put(file, text);
                     changed_paths.push(file);
                 }
-                Change::Append(file, more) => {
+                ProjectChange::Append(file, more) => {
                     sample.put(file, earlier.view().text(file).map_or(more.clone(), |old| old.text.clone() + &more));
                     changed_paths.push(file);
                 }
-                Change::Remove(file) => {
+                ProjectChange::Remove(file) => {
                     sample = sample.without(file);
                     changed_paths.push(file);
                 }
-                Change::Link(file) => {
+                ProjectChange::Link(file) => {
                     sample = sample.link(file, "../AGENTS.md");
                     changed_paths.push(file);
                 }
-                Change::Rename(from, to) if !earlier.view().has(to) && !path::contains(from, to) => {
+                ProjectChange::Rename(from, to) if !earlier.view().has(to) && !path::contains(from, to) => {
                     sample = sample.moved(from, to);
                     changed_paths.extend([from, to]);
                 }
-                Change::Rename(..) => {}
-                Change::Type((file, text)) => {
+                ProjectChange::Rename(..) => {}
+                ProjectChange::Type((file, text)) => {
                     set_editor_text(&view, file, &text);
                     buffers.insert(file, text);
                 }
-                Change::CloseAll => {
+                ProjectChange::CloseAll => {
                     for file in std::mem::take(&mut buffers).into_keys() {
                         view.set_buffer(&RealPath::resolved(file), None);
                     }

@@ -12,7 +12,7 @@ mod incremental;
 use proptest::prelude::*;
 
 use super::resolve::resolve;
-use crate::db::memory::Item;
+use crate::db::memory::MemoryEntry;
 use crate::model::{Filters, Target};
 use crate::testing::{NONE, Sample, scoped, seeded};
 use crate::tools::majordomus::tests::{MANIFEST, context};
@@ -30,7 +30,7 @@ fn tools_at(sample: &Sample, path: &str) -> Vec<&'static str> {
 fn the_agents_md_convention_loads_one_file_from_each_folder() {
     let sample = Sample::of("agents-md")
         .files("AGENTS.md a/AGENTS.md a/AGENTS.override.md c/AGENTS.md")
-        .with("a/b/AGENTS.md", Item::Huge(8 << 30));
+        .with("a/b/AGENTS.md", MemoryEntry::Huge(8 << 30));
     assert_eq!(
         [sample.loads("a/b/x"), sample.loads("ab/x")],
         ["AGENTS.md a/AGENTS.override.md a/b/AGENTS.md", "AGENTS.md"]
@@ -281,7 +281,7 @@ fn each_cause_gets_one_finding_with_its_own_tools_and_message() {
 
 #[test]
 fn a_document_too_large_to_analyze_is_uncertain_and_the_others_still_load() {
-    let huge = crate::tools::majordomus::tests::seed().with(".ai/repo/README.md", Item::Huge(5 << 20));
+    let huge = crate::tools::majordomus::tests::seed().with(".ai/repo/README.md", MemoryEntry::Huge(5 << 20));
     assert_eq!(
         (huge.loads("lib/a.rb"), huge.leaves_out("lib/a.rb")),
         (".ai/README.md".into(), vec![".ai/repo/README.md uncertain".into()])
@@ -295,8 +295,8 @@ fn a_document_too_large_to_analyze_is_uncertain_and_the_others_still_load() {
 
 impl std::fmt::Debug for Sample {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let describe_item = |item: &Item| {
-            if let Item::File(bytes) = item {
+        let describe_item = |item: &MemoryEntry| {
+            if let MemoryEntry::File(bytes) = item {
                 String::from_utf8_lossy(bytes).into_owned()
             } else {
                 format!("{item:?}")

@@ -5,14 +5,14 @@ use crate::cli::args::{AffectedOptions, ReportFormat};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::host::changes::{Changes, Start};
+use crate::host::changes::{Changes, OldState};
 use crate::render::reports::affected::NO_DOCUMENTS_MESSAGE;
 use crate::render::{self, json, reports};
 
 pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current()?;
-    let start = options.base.clone().map_or(Start::LastCommit, Start::MergeBase);
+    let start = options.base.clone().map_or(OldState::LastCommit, OldState::MergeBase);
     let changes = Changes::in_checkout(&project.root.path, &project.view, &start, options.staged)?;
     let report = affected::affected(&changes);
     changes.check_complete()?;

@@ -2,7 +2,7 @@
 
 use super::nothing_found;
 use crate::analysis::report::audit;
-use crate::cli::args::{Format, ProjectOptions, ProjectReportOptions};
+use crate::cli::args::{OutputFormat, ProjectOptions, ProjectReportOptions};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
@@ -15,9 +15,9 @@ pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
     let project = session.current()?;
     let audit = audit::audit(&project.view);
     match options.format {
-        Format::Json => out.json(json::audit::report(&audit)),
-        Format::Text if audit.documents == 0 => out.page(&nothing_found(&project, "in")),
-        Format::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
+        OutputFormat::Json => out.json(json::audit::report(&audit)),
+        OutputFormat::Text if audit.documents == 0 => out.page(&nothing_found(&project, "in")),
+        OutputFormat::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
     }
     if let Err(warning) = session.finish(out) {
         print_stderr(&format!("warning: {warning}"));

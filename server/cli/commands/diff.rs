@@ -5,7 +5,7 @@ use crate::cli::args::{DiffOptions, ReportFormat};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::host::changes::{End, Start};
+use crate::host::changes::{NewState, OldState};
 use crate::render::page::{Block, Medium};
 use crate::render::{json, markdown, reports};
 
@@ -14,11 +14,11 @@ pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
     // Markdown is meant for a pull request, so it must not include text from private files.
     session.is_published = options.format == ReportFormat::Markdown;
     let project = session.current()?;
-    let start = options.base.clone().map_or(Start::LastCommit, Start::MergeBase);
+    let start = options.base.clone().map_or(OldState::LastCommit, OldState::MergeBase);
     let end = options
         .head
         .clone()
-        .map_or(End::index_if(options.staged), End::Revision);
+        .map_or(NewState::index_if(options.staged), NewState::Revision);
     let diff = diff::in_repository(&project.root.path, &project.view, &start, &end)?;
     let mut page = reports::diff::page(&diff, Medium::Terminal);
     match options.format {

@@ -4,13 +4,13 @@ use super::nothing_found;
 use super::resolve::answer_each;
 use crate::analysis::resolve::{explain, rule_search};
 use crate::cli::Outcome;
-use crate::cli::args::{ExplainOptions, Format};
+use crate::cli::args::{ExplainOptions, OutputFormat};
 use crate::cli::output::Output;
 use crate::render::page::Medium;
 use crate::render::reports::{self, explanation};
 
 pub fn run(ExplainOptions { chains, rule }: &ExplainOptions, out: &mut Output) -> Outcome {
-    if rule.is_some() && matches!(chains.format, Format::Json) {
+    if rule.is_some() && matches!(chains.format, OutputFormat::Json) {
         return Err("--rule answers only in text: leave out --format, or filter the JSON".into());
     }
     answer_each(chains, out, |project, answer, filters, _| {

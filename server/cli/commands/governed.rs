@@ -2,7 +2,7 @@
 
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::report::governed;
-use crate::cli::args::{Format, GovernedOptions};
+use crate::cli::args::{GovernedOptions, OutputFormat};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict};
@@ -20,11 +20,11 @@ pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     })?;
     files.sort_unstable();
     match options.common.format {
-        Format::Json => out.json(GovernedJson { files }),
-        Format::Text if files.is_empty() => {
+        OutputFormat::Json => out.json(GovernedJson { files }),
+        OutputFormat::Text if files.is_empty() => {
             print_stderr("It governs no file: `whichrules list` shows its state and scope.")
         }
-        Format::Text => out.plain(
+        OutputFormat::Text => out.plain(
             &files
                 .iter()
                 .map(|file| format!("{}\n", render::terminal::escape(file)))

@@ -1,7 +1,7 @@
 //! The `init` command, which creates a tool's starter files without overwriting any file.
 
 use crate::analysis::edit::preview;
-use crate::analysis::edit::verify::{self, Step};
+use crate::analysis::edit::verify::{self, PlannedChange};
 use crate::cli::args::InitOptions;
 use crate::cli::output::Output;
 use crate::cli::session::Session;
@@ -29,7 +29,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
         }
         let file = real_path_of_new_file(&project.view, file)
             .map_err(|cause| format!("cannot create {display_path}: {cause}"))?;
-        steps.push(Step {
+        steps.push(PlannedChange {
             moves_to: None,
             change: FileChange {
                 file,

@@ -2,7 +2,7 @@
 
 use super::nothing_found;
 use crate::analysis::report::list;
-use crate::cli::args::{Format, ProjectReportOptions};
+use crate::cli::args::{OutputFormat, ProjectReportOptions};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
@@ -14,9 +14,9 @@ pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
     let project = session.current()?;
     let documents = list::list(&project.view);
     match options.format {
-        Format::Text if documents.is_empty() => out.page(&nothing_found(&project, "in")),
-        Format::Text => out.page(&listing::page(&documents)),
-        Format::Json => out.json(json::list::report(&documents)),
+        OutputFormat::Text if documents.is_empty() => out.page(&nothing_found(&project, "in")),
+        OutputFormat::Text => out.page(&listing::page(&documents)),
+        OutputFormat::Json => out.json(json::list::report(&documents)),
     }
     session.finish(out)?;
     Ok(Verdict::Fine)

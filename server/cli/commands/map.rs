@@ -2,7 +2,7 @@
 
 use super::nothing_found;
 use crate::analysis::report::map;
-use crate::cli::args::{Format, MapOptions};
+use crate::cli::args::{MapOptions, OutputFormat};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
@@ -13,11 +13,11 @@ pub fn run(options: &MapOptions, out: &mut Output) -> Outcome {
     let project = session.current()?;
     let folders = map::map(&project.view);
     match options.common.format {
-        Format::Json => out.json(json::map::report(&folders)),
-        Format::Text if folders.iter().all(|folder| folder.adds.is_empty()) => {
+        OutputFormat::Json => out.json(json::map::report(&folders)),
+        OutputFormat::Text if folders.iter().all(|folder| folder.adds.is_empty()) => {
             out.page(&nothing_found(&project, "that load in"))
         }
-        Format::Text => out.page(&reports::map::page(&folders, options.all)),
+        OutputFormat::Text => out.page(&reports::map::page(&folders, options.all)),
     }
     session.finish(out)?;
     Ok(Verdict::Fine)

@@ -3,7 +3,7 @@
 use super::nothing_found;
 use crate::analysis::answer::Answer;
 use crate::analysis::resolve::{self, catalog};
-use crate::cli::args::{ChainOptions, Format};
+use crate::cli::args::{ChainOptions, OutputFormat};
 use crate::cli::output::Output;
 use crate::cli::session::{Project, Session};
 use crate::cli::{Outcome, Verdict};
@@ -46,8 +46,8 @@ pub fn answer_each(
         let answer = resolve::resolve(&project.view, &target, &filters);
         is_valid &= answer.is_valid();
         match options.format {
-            Format::Text => page.extend(build_page(&project, &answer, &filters, &typed_path.to_string_lossy())),
-            Format::Json => {
+            OutputFormat::Text => page.extend(build_page(&project, &answer, &filters, &typed_path.to_string_lossy())),
+            OutputFormat::Json => {
                 let result = results.push_mut(json::answer::report(
                     &answer,
                     &catalog::for_answer(&project.view, &answer, &filters),
@@ -62,8 +62,8 @@ pub fn answer_each(
         }
     }
     match options.format {
-        Format::Text => out.page(&page),
-        Format::Json => out.json(ResolveJson { results }),
+        OutputFormat::Text => out.page(&page),
+        OutputFormat::Json => out.json(ResolveJson { results }),
     }
     session.finish(out)?;
     Ok(Verdict::fine_if(is_valid))

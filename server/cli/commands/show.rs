@@ -2,7 +2,7 @@
 
 use crate::analysis::report::show;
 use crate::analysis::resolve;
-use crate::cli::args::{Format, ShowOptions};
+use crate::cli::args::{OutputFormat, ShowOptions};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
@@ -23,8 +23,8 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
         reports::show::line_cost,
     );
     match options.format {
-        Format::Text => out.plain(&reports::show::text(&budgeted_text)),
-        Format::Json => out.json(json::show::report(&budgeted_text)),
+        OutputFormat::Text => out.plain(&reports::show::text(&budgeted_text)),
+        OutputFormat::Json => out.json(json::show::report(&budgeted_text)),
     }
     if rows.is_empty() {
         print_stderr(&format!("No document governs `{}`.", target.display_path()));

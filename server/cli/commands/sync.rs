@@ -115,7 +115,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
             ));
         }
         if let Conflict::NearCopy { source, hunks: lines } = conflict {
-            let sides = [source, file].map(|name| hunks::Side { name, file: None });
+            let sides = [source, file].map(|name| hunks::LabelledText { name, file: None });
             terminal::plain(&hunks::render_line_pairs(lines, sides, MAX_LINES_SHOWN))
                 .lines()
                 .for_each(print_stderr);

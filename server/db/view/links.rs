@@ -33,7 +33,7 @@ enum ResolveError {
 }
 
 /// Where a symlink points.
-enum LinkTarget {
+enum SymlinkTarget {
     /// A path relative to the link's folder.
     Relative(String),
     /// A root-relative path, for a link whose stored target is absolute, or leaves the root and comes back.
@@ -150,13 +150,13 @@ impl View {
         progress.links.push(link);
         let target_path = match &*target {
             _ if progress.links.len() > limits::LINK_HOPS => return Err(ResolveError::Broken),
-            LinkTarget::Relative(target_path) => target_path,
-            LinkTarget::FromRoot(target_path) => {
+            SymlinkTarget::Relative(target_path) => target_path,
+            SymlinkTarget::FromRoot(target_path) => {
                 progress.real.clear();
                 target_path
             }
-            LinkTarget::Outside => return Err(ResolveError::Outside),
-            LinkTarget::Broken => return Err(ResolveError::Broken),
+            SymlinkTarget::Outside => return Err(ResolveError::Outside),
+            SymlinkTarget::Broken => return Err(ResolveError::Broken),
         };
         for name in target_path.split('/') {
             match self.resolve_component(progress, name) {
@@ -172,19 +172,19 @@ impl View {
     }
 }
 
-fn link_target(view: &View, link: &str) -> LinkTarget {
+fn link_target(view: &View, link: &str) -> SymlinkTarget {
     match view.snapshot.read_link(link) {
         Ok(stored_target)
             if !path::is_absolute(&stored_target)
                 && path::resolve_lexically(path::parent(link), &stored_target).is_some() =>
         {
-            LinkTarget::Relative(view.normalize_unicode(&stored_target).into_owned())
+            SymlinkTarget::Relative(view.normalize_unicode(&stored_target).into_owned())
         }
         Ok(_) => match view.snapshot.resolve_link_target(link) {
-            Ok(Some(resolved_target)) => LinkTarget::FromRoot(resolved_target),
-            Ok(None) => LinkTarget::Outside,
-            Err(_) => LinkTarget::Broken,
+            Ok(Some(resolved_target)) => SymlinkTarget::FromRoot(resolved_target),
+            Ok(None) => SymlinkTarget::Outside,
+            Err(_) => SymlinkTarget::Broken,
         },
-        Err(_) => LinkTarget::Broken,
+        Err(_) => SymlinkTarget::Broken,
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::db::View;
-use crate::db::index::Moves;
+use crate::db::index::Renames;
 use crate::syntax::{limits, path};
 
 /// File names, without extensions, that are so common that an equal name is no evidence of a move.
@@ -91,7 +91,7 @@ fn untracked_files_named(view: &View, name: &str) -> Vec<String> {
 }
 
 /// The query for the renames that git sees in the index and in recent commits.
-pub(super) fn moves(view: &View, _: &str) -> Arc<Moves> {
+pub(super) fn moves(view: &View, _: &str) -> Arc<Renames> {
     view.snapshot.git_moves()
 }
 

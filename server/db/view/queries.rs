@@ -6,29 +6,29 @@
 use std::any::{Any, TypeId, type_name};
 use std::rc::Rc;
 
-use crate::db::memo::{Part, Parts, QueryId, Refresher, SlotId, Value};
+use crate::db::memo::{Part, Parts, QueryId, Refresher, SlotId, StoredValue};
 use crate::db::{View, cancel};
 use crate::syntax::path;
 
 /// A constant argument that a query takes besides its key, such as a tool. It is identified by its address.
-pub trait Subject: Copy + 'static {
+pub trait QueryArgument: Copy + 'static {
     /// Returns the addresses of the up to two references in this argument, padded with zeros.
     fn addresses(self) -> [usize; 2];
 }
 
-impl Subject for () {
+impl QueryArgument for () {
     fn addresses(self) -> [usize; 2] {
         [0, 0]
     }
 }
 
-impl<T> Subject for &'static T {
+impl<T> QueryArgument for &'static T {
     fn addresses(self) -> [usize; 2] {
         [std::ptr::from_ref(self).addr(), 0]
     }
 }
 
-impl<A, B> Subject for (&'static A, &'static B) {
+impl<A, B> QueryArgument for (&'static A, &'static B) {
     fn addresses(self) -> [usize; 2] {
         [std::ptr::from_ref(self.0).addr(), std::ptr::from_ref(self.1).addr()]
     }
@@ -82,14 +82,14 @@ struct NamedQuery {
     name: &'static str,
 }
 
-fn name_query<Query: Any>(_: &Query, subject: impl Subject) -> NamedQuery {
+fn name_query<Query: Any>(_: &Query, subject: impl QueryArgument) -> NamedQuery {
     NamedQuery {
         id: (TypeId::of::<Query>(), subject.addresses()),
         name: type_name::<Query>(),
     }
 }
 
-/// Returns the identity of a query function that takes no [`Subject`].
+/// Returns the identity of a query function that takes no [`QueryArgument`].
 pub(super) fn query_id(query: impl Any) -> QueryId {
     name_query(&query, ()).id
 }
@@ -110,8 +110,8 @@ impl View {
         });
     }
 
-    /// Like [`Self::memo`], for a query that also takes a [`Subject`].
-    pub fn memo_for<S: Subject, T: 'static>(
+    /// Like [`Self::memo`], for a query that also takes a [`QueryArgument`].
+    pub fn memo_for<S: QueryArgument, T: 'static>(
         &self,
         subject: S,
         key: &str,
@@ -123,7 +123,7 @@ impl View {
     }
 
     /// Like [`Self::memo_for`], but the caller depends on one part of the result, and must use only that part.
-    pub fn memo_part<S: Subject, T: Parts + 'static>(
+    pub fn memo_part<S: QueryArgument, T: Parts + 'static>(
         &self,
         part: Part,
         subject: S,
@@ -146,7 +146,7 @@ impl View {
     }
 
     /// Like [`Self::memo_for`], for a query whose key is a path in a folder.
-    pub fn memo_in_folder<S: Subject, T: 'static>(
+    pub fn memo_in_folder<S: QueryArgument, T: 'static>(
         &self,
         subject: S,
         key: PathInFolder,
@@ -157,7 +157,7 @@ impl View {
     }
 
     /// Like [`Self::memo_in_folder`], but dependents stay valid while the recomputed result is equal.
-    pub fn memo_steady_in_folder<S: Subject, T: PartialEq + 'static>(
+    pub fn memo_steady_in_folder<S: QueryArgument, T: PartialEq + 'static>(
         &self,
         subject: S,
         key: PathInFolder,
@@ -182,7 +182,7 @@ impl View {
 
     /// Like [`Self::memo_steady`], for a folder's result that builds on its parent's. The last argument of `query`
     /// is the parent's result, or `None` for the root.
-    pub fn memo_inherited<S: Subject, T: PartialEq + 'static>(
+    pub fn memo_inherited<S: QueryArgument, T: PartialEq + 'static>(
         &self,
         subject: S,
         folder: &str,
@@ -208,7 +208,7 @@ impl View {
 
     /// Memoises a result derived from `from`, another memoised value such as a document. The result is reused only
     /// while `from` is the same `Rc` allocation.
-    pub fn memo_derived<S: Subject, From: 'static, T: 'static>(
+    pub fn memo_derived<S: QueryArgument, From: 'static, T: 'static>(
         &self,
         from: &Rc<From>,
         subject: S,
@@ -234,7 +234,7 @@ impl View {
     }
 
     /// Returns the memoised value, without computing it or depending on it.
-    pub(super) fn peek(&self, query: QueryId, key: &str) -> Option<Value> {
+    pub(super) fn peek(&self, query: QueryId, key: &str) -> Option<StoredValue> {
         self.memo.revalidate(self);
         self.memo.value(self.memo.find(query, key)?)
     }
@@ -294,7 +294,7 @@ impl View {
 }
 
 /// Calls [`Parts::differences`] on two type-erased values of type `T`.
-fn differences<T: Parts + 'static>(now: &Value, earlier: &Value) -> Vec<Part> {
+fn differences<T: Parts + 'static>(now: &StoredValue, earlier: &StoredValue) -> Vec<Part> {
     let both = now.downcast_ref::<T>().zip(earlier.downcast_ref::<T>());
     both.map(|(now, earlier)| now.differences(earlier)).unwrap_or_default()
 }

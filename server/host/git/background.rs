@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::db::index::{GitIndex, Moves, Selection};
+use crate::db::index::{GitIndex, Renames, Selection};
 
 /// A callback that runs on a background thread after each completed read.
 type OnRead = Arc<dyn Fn() + Send + Sync>;
@@ -13,7 +13,7 @@ type OnRead = Arc<dyn Fn() + Send + Sync>;
 pub struct BackgroundGit {
     /// A listing for each subset of the index (all files, symlinks, and so on), indexed by `Selection as usize`.
     indexes: [BackgroundValue<GitIndex>; Selection::ALL.len()],
-    moves: BackgroundValue<Arc<Moves>>,
+    moves: BackgroundValue<Arc<Renames>>,
 }
 
 impl BackgroundGit {
@@ -23,7 +23,7 @@ impl BackgroundGit {
         Self {
             indexes: Selection::ALL
                 .map(|selection| BackgroundValue::new(root, &on_read, move |root| GitIndex::read(root, selection))),
-            moves: BackgroundValue::new(root, &on_read, |root| Arc::new(Moves::read(root))),
+            moves: BackgroundValue::new(root, &on_read, |root| Arc::new(Renames::read(root))),
         }
     }
 
@@ -33,7 +33,7 @@ impl BackgroundGit {
     }
 
     /// Returns the latest renames, which are empty until the first read finishes.
-    pub fn moves(&self) -> Arc<Moves> {
+    pub fn moves(&self) -> Arc<Renames> {
         self.moves.latest_or_start_reading(Arc::default())
     }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::renames::EMPTY_BLOB_IDS;
-use crate::db::index::Moves;
+use crate::db::index::Renames;
 use crate::host::git;
 use crate::syntax::{limits, path};
 
-impl Moves {
+impl Renames {
     /// Reads the recent renames. A failure of git gives an empty result, since renames only add detail to findings.
     pub fn read(root: &Path) -> Self {
         let mut moves = Self::default();

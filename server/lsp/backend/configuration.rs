@@ -9,14 +9,14 @@ use tower_lsp_server::ls_types::ConfigurationItem;
 use super::Backend;
 use crate::lsp::convert;
 use crate::lsp::outbox::Outgoing;
-use crate::lsp::settings::{self, Settings};
+use crate::lsp::settings::{self, EditorSettings};
 
 impl Backend {
     /// Applies `workspace_settings` over the initialization options, and each workspace folder's own settings over
     /// both.
     pub(super) fn configure(&self, workspace_settings: &Value, by_folder: &[(PathBuf, Value)]) {
         let mut session = self.session();
-        let mut settings = Settings::default();
+        let mut settings = EditorSettings::default();
         let mut warnings = settings.update(&session.initialization_options);
         if !workspace_settings.is_null() {
             warnings = settings.update(workspace_settings);

@@ -24,10 +24,10 @@ use super::capabilities::{self, ClientSupport};
 use super::commands::{AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, SPLIT, SYNC, UNDO};
 use super::main_loop::Threads;
 use super::outbox::{self, Outgoing};
-use super::plans::{History, Request};
+use super::plans::{History, PlanRequest};
 use super::protocol::ConfigurationOptions;
 use super::requests::{self, ActionRequest, HoverRequest, PageKind};
-use super::settings::{self, HoverPlace, Settings};
+use super::settings::{self, EditorSettings, HoverPlace};
 use super::watch::Notice;
 use super::workspace::Workspace;
 use super::{client_process, convert, handlers};
@@ -38,16 +38,16 @@ use crate::host::root;
 pub struct Backend {
     pub(super) client: Client,
     pub(super) threads: Threads,
-    session: Arc<Mutex<Session>>,
+    session: Arc<Mutex<ClientState>>,
     was_shut_down: Arc<AtomicBool>,
 }
 
 /// The state that lets a handler answer without waiting for either thread, as for a hover with nothing to show.
 #[derive(Default)]
-pub(super) struct Session {
+pub(super) struct ClientState {
     pub client_support: ClientSupport,
     initialization_options: Value,
-    settings: Settings,
+    settings: EditorSettings,
     /// The text of each open file, by URI.
     pub texts: HashMap<String, Rope>,
     /// The plans that the server has written, for undo and redo.
@@ -67,9 +67,9 @@ impl Backend {
         outgoing: UnboundedReceiver<Outgoing>,
         was_shut_down: Arc<AtomicBool>,
     ) -> Self {
-        let session = Session {
+        let session = ClientState {
             outgoing: Some(outgoing),
-            ..Session::default()
+            ..ClientState::default()
         };
         Self {
             client,
@@ -79,7 +79,7 @@ impl Backend {
         }
     }
 
-    pub(super) fn session(&self) -> MutexGuard<'_, Session> {
+    pub(super) fn session(&self) -> MutexGuard<'_, ClientState> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -339,7 +339,7 @@ impl LanguageServer for Backend {
         if !move_diagnostics.is_empty()
             && self.session().client_support.takes_action_literals
             && let Ok(planner) = self.planner(uri.clone()).await
-            && let Some(Ok(proposal)) = planner.plan(Request::FollowMoves).await
+            && let Some(Ok(proposal)) = planner.plan(PlanRequest::FollowMoves).await
         {
             actions
                 .push(handlers::plans::renames_action(&uri, proposal.edit, &proposal.result, move_diagnostics).into());
@@ -438,10 +438,10 @@ impl LanguageServer for Backend {
                 let (heading, globs) = serde_json::from_value(params.arguments[1..].into()).map_err(|_| {
                     Error::invalid_params(format!("{SPLIT} takes a URI, a heading and a list of globs"))
                 })?;
-                return self.apply_plan(uri, Request::Split { heading, globs }).await;
+                return self.apply_plan(uri, PlanRequest::Split { heading, globs }).await;
             }
-            SYNC => return self.apply_plan(uri, Request::Sync).await,
-            FOLLOW_MOVES => return self.apply_plan(uri, Request::FollowMoves).await,
+            SYNC => return self.apply_plan(uri, PlanRequest::Sync).await,
+            FOLLOW_MOVES => return self.apply_plan(uri, PlanRequest::FollowMoves).await,
             UNDO => return self.undo(uri).await,
             other => return Err(Error::invalid_params(format!("{other} is not a command of whichrules"))),
         }

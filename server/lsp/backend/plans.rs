@@ -10,7 +10,7 @@ use tower_lsp_server::ls_types::*;
 use super::Backend;
 use crate::host::root;
 use crate::lsp::plans::history::{PlanWrites, Reversal};
-use crate::lsp::plans::planner::{Planner, Proposal, Request};
+use crate::lsp::plans::planner::{PlanRequest, Planner, Proposal};
 use crate::lsp::protocol::WroteParams;
 use crate::lsp::{convert, workspace_edit};
 use crate::model::words::{code, series};
@@ -39,7 +39,7 @@ impl Backend {
 
     /// Plans and applies a request.
     /// Returns the URIs of the files that the client must save, or `None` if nothing changed.
-    pub(super) async fn apply_plan(&self, uri: Uri, mut request: Request) -> Result<Option<Value>> {
+    pub(super) async fn apply_plan(&self, uri: Uri, mut request: PlanRequest) -> Result<Option<Value>> {
         // A cost is a side effect that the user must accept first. The files may change while the dialog is open, so
         // plan again after each dialog, until the user has accepted every cost of the current plan.
         let mut accepted_costs = Vec::new();
@@ -95,7 +95,7 @@ impl Backend {
     /// Shows a plan's costs in a dialog, and returns whether the user chose to go ahead.
     async fn confirm_costs(&self, proposal: &Proposal) -> bool {
         let accept_label = match proposal.request {
-            Request::Split { .. } => "Move anyway",
+            PlanRequest::Split { .. } => "Move anyway",
             _ => "Sync anyway",
         };
         let action = |title: &str| MessageActionItem {

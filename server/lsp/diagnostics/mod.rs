@@ -16,7 +16,7 @@ use super::capabilities::ClientSupport;
 use super::convert::Positions;
 use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
-use super::project::Project;
+use super::project::OpenProject;
 use crate::analysis::check;
 use crate::analysis::finding::{self, Finding};
 use crate::analysis::index::{inventory, personal};
@@ -85,7 +85,7 @@ impl Publisher {
     }
 
     /// Marks a file as outdated when it is opened or closed, which changes the URIs of its diagnostics.
-    pub fn mark_outdated(&mut self, project: &Project, file: &ProjectFile) {
+    pub fn mark_outdated(&mut self, project: &OpenProject, file: &ProjectFile) {
         let state = self.by_root.entry(project.root.path.clone()).or_default();
         state.outdated.insert(file.real.clone());
         // An open file's folder is checked even if the directory walk skips it.
@@ -103,7 +103,7 @@ impl Publisher {
     }
 
     /// Stops checking a project until its next change.
-    pub fn give_up(&mut self, project: &Project) {
+    pub fn give_up(&mut self, project: &OpenProject) {
         let state = self.by_root.entry(project.root.path.clone()).or_default();
         (state.checked_revision, state.progress) = (Some(project.view.revision()), None);
         state.duplicates.due = None;
@@ -111,7 +111,7 @@ impl Publisher {
     }
 
     /// Whether the project was checked after its last change, and all resulting diagnostics were sent.
-    pub fn is_current(&self, project: &Project) -> bool {
+    pub fn is_current(&self, project: &OpenProject) -> bool {
         let is_current = |state: &ProjectDiagnostics| {
             state.checked_revision == Some(project.view.revision()) && state.outdated.is_empty()
         };
@@ -119,12 +119,12 @@ impl Publisher {
     }
 
     /// Returns when the project's next search for duplicates is due.
-    pub fn duplicates_due(&self, project: &Project) -> Option<Instant> {
+    pub fn duplicates_due(&self, project: &OpenProject) -> Option<Instant> {
         self.by_root.get(&project.root.path)?.duplicates.due
     }
 
     /// Searches the project for duplicated text, and marks the files whose findings changed as outdated.
-    pub fn update_duplicates(&mut self, project: &Project, should_cancel: &ShouldCancel) -> Result<(), Cancelled> {
+    pub fn update_duplicates(&mut self, project: &OpenProject, should_cancel: &ShouldCancel) -> Result<(), Cancelled> {
         let state = self.by_root.entry(project.root.path.clone()).or_default();
         state
             .outdated
@@ -133,7 +133,7 @@ impl Publisher {
     }
 
     /// Returns a file's diagnostics about duplicated text, from the last search.
-    pub fn duplicates_of(&self, file: &ProjectFile, project: &Project) -> Vec<Diagnostic> {
+    pub fn duplicates_of(&self, file: &ProjectFile, project: &OpenProject) -> Vec<Diagnostic> {
         let state = self.by_root.get(&file.root);
         finding::merge(
             &state
@@ -145,7 +145,7 @@ impl Publisher {
     /// Checks a project if it has changed, and sends the diagnostics that the client lacks.
     pub fn update(
         &mut self,
-        project: &Project,
+        project: &OpenProject,
         open_files: &OpenFiles,
         client_support: ClientSupport,
         should_cancel: &ShouldCancel,
@@ -182,7 +182,7 @@ impl Publisher {
     /// Sends a file's diagnostics under each of its URIs for which they have changed or must be published.
     fn send_file(
         &mut self,
-        project: &Project,
+        project: &OpenProject,
         file: &RealPath,
         open_files: &[LocatedOpenFile],
         client_support: ClientSupport,
@@ -276,7 +276,7 @@ impl ProjectDiagnostics {
     /// Recomputes the project's findings, and marks the files whose findings changed as outdated.
     fn check(
         &mut self,
-        project: &Project,
+        project: &OpenProject,
         open_files: &[LocatedOpenFile],
         outbox: &Outbox,
         should_cancel: &ShouldCancel,
@@ -337,7 +337,7 @@ impl ProjectDiagnostics {
 
 /// Groups one file's diagnostics under each URI by which the client knows the file.
 fn by_uri(
-    project: &Project,
+    project: &OpenProject,
     file: &RealPath,
     diagnostics: &[Diagnostic],
     open_files: &[LocatedOpenFile],
@@ -381,7 +381,7 @@ fn by_uri(
 }
 
 fn related_information(
-    project: &Project,
+    project: &OpenProject,
     related: &Related,
     client_support: ClientSupport,
 ) -> Option<DiagnosticRelatedInformation> {

@@ -4,7 +4,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::subject::Subject;
 use crate::analysis::check::stale::references;
-use crate::analysis::ide::completion::{Kind, SchemaFile, Suggestion};
+use crate::analysis::ide::completion::{SchemaFile, Suggestion, SuggestionKind};
 use crate::analysis::index::inventory;
 
 /// Returns the completions for front matter or settings. Returns `None` unless the file has a schema of known keys.
@@ -25,10 +25,10 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
         filter_text: Some(label.clone()),
         label,
         kind: Some(match kind {
-            Kind::FrontMatter => CompletionItemKind::SNIPPET,
-            Kind::Key => CompletionItemKind::PROPERTY,
-            Kind::Value => CompletionItemKind::ENUM_MEMBER,
-            Kind::Folder => CompletionItemKind::FOLDER,
+            SuggestionKind::FrontMatter => CompletionItemKind::SNIPPET,
+            SuggestionKind::Key => CompletionItemKind::PROPERTY,
+            SuggestionKind::Value => CompletionItemKind::ENUM_MEMBER,
+            SuggestionKind::Folder => CompletionItemKind::FOLDER,
         }),
         documentation: Some(Documentation::String(documentation)),
         sort_text: Some(format!("{index:05}")),

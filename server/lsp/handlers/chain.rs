@@ -14,7 +14,7 @@ use crate::analysis::resolve::intended_scope::failed_documents_for;
 use crate::analysis::resolve::{agent_text, catalog};
 use crate::lsp::commands::EXPLAIN;
 use crate::lsp::protocol::{Cut, Problem, Summary, SummaryAgent, SummaryDocument};
-use crate::model::{Change, Exclusion, Filters, Tool};
+use crate::model::{EffectKind, Exclusion, Filters, Tool};
 use crate::render::json::answer::AnswerJson;
 use crate::render::page::{Medium, Page};
 use crate::render::reports::{self, explanation, summary};
@@ -107,7 +107,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
     let personal_problems = answer
         .effects
         .iter()
-        .filter(|effect| matches!(effect.change, Change::Lost(_)))
+        .filter(|effect| matches!(effect.change, EffectKind::Lost(_)))
         .map(|effect| Problem {
             path: effect.document.path.to_string(),
             uri: project.uri(&effect.document.path),

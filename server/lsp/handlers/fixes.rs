@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::subject::Subject;
 use crate::analysis::check;
-use crate::analysis::edit::verify::{self, Step, Weight};
+use crate::analysis::edit::verify::{self, PlannedChange, Weight};
 use crate::analysis::edit::{fix, preview};
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
@@ -22,11 +22,11 @@ use crate::syntax::path;
 pub enum QuickFixes {
     Verified(Vec<CodeAction>),
     /// Fixes that are left to a background task, because verifying them needs every file of the project.
-    Unverified(Box<BackgroundTask>, Vec<Candidate>),
+    Unverified(Box<BackgroundTask>, Vec<UnverifiedFix>),
 }
 
-/// A fix that is not verified yet. Unlike a [`Step`], it can be sent to another thread.
-pub struct Candidate {
+/// A fix that is not verified yet. Unlike a [`PlannedChange`], it can be sent to another thread.
+pub struct UnverifiedFix {
     action: CodeAction,
     file: String,
     /// The file's text before the fix, or `None` if the file does not exist.
@@ -60,7 +60,7 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
     let in_range = all_diagnostics.iter().filter(|diagnostic| {
         view.real_path(&diagnostic.path) == source.real && overlaps_requested_lines(positions.range(&diagnostic.span))
     });
-    let candidates: Vec<Candidate> = in_range
+    let candidates: Vec<UnverifiedFix> = in_range
         .filter_map(|diagnostic| candidate(subject, &source, diagnostic, version))
         .take(MAX_FIXES)
         .collect();
@@ -84,7 +84,12 @@ impl QuickFixes {
 }
 
 /// Builds the unverified fix for a diagnostic. Returns `None` if there is no fix, or the client cannot apply it.
-fn candidate(subject: &Subject, source: &Source, diagnostic: &Diagnostic, version: Option<i32>) -> Option<Candidate> {
+fn candidate(
+    subject: &Subject,
+    source: &Source,
+    diagnostic: &Diagnostic,
+    version: Option<i32>,
+) -> Option<UnverifiedFix> {
     let fix = diagnostic
         .fix
         .as_ref()
@@ -110,7 +115,7 @@ fn candidate(subject: &Subject, source: &Source, diagnostic: &Diagnostic, versio
             )
         }
     };
-    Some(Candidate {
+    Some(UnverifiedFix {
         action: CodeAction {
             title: fix.title.clone(),
             kind: Some(CodeActionKind::QUICKFIX),
@@ -130,10 +135,10 @@ fn candidate(subject: &Subject, source: &Source, diagnostic: &Diagnostic, versio
 
 /// Verifies fixes. A fix with a fatal regression is disabled, or omitted if the client cannot show disabled actions.
 /// Any other regression is named in the fix's title. `may_walk` says whether verifying may read the whole project.
-fn verified(view: &Rc<View>, candidates: Vec<Candidate>, may_walk: bool) -> Vec<CodeAction> {
-    let verify = |candidate: Candidate| {
+fn verified(view: &Rc<View>, candidates: Vec<UnverifiedFix>, may_walk: bool) -> Vec<CodeAction> {
+    let verify = |candidate: UnverifiedFix| {
         let (file, mut action) = (RealPath::resolved(&candidate.file), candidate.action);
-        let step = Step {
+        let step = PlannedChange {
             change: FileChange::of(file.clone(), candidate.before, Some(candidate.after)),
             moves_to: candidate.moves_to.as_deref().map(RealPath::resolved),
             meant_for: candidate.meant_for,

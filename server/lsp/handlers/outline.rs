@@ -5,10 +5,10 @@ use super::subject::Subject;
 use crate::analysis::answer::Answer;
 use crate::analysis::ide::hover_summary;
 use crate::analysis::resolve::agent_text;
-use crate::lsp::project::Project;
+use crate::lsp::project::OpenProject;
 use crate::lsp::protocol::{
-    AgentName, AgentText, CatalogItem, Heading, LeftOutDocument, Outline, OutlineAgent, OutlineCatalog,
-    OutlineDocument, TextPart,
+    AgentName, AgentText, CatalogItem, LeftOutDocument, Outline, OutlineAgent, OutlineCatalog, OutlineDocument,
+    OutlineHeading, TextPart,
 };
 use crate::model::words::size;
 use crate::model::{Catalog, Chain, Entry, Exclusion, Item, LeftOut, Outside};
@@ -29,7 +29,7 @@ pub fn outline(subject: &mut Subject) -> Outline {
 }
 
 /// Builds one agent's part of the outline. `answer` holds the chains of all tools, including `chain`.
-fn outline_agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
+fn outline_agent(project: &OpenProject, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
     // `received_entries` yields the chain's documents, followed by those that our hook delivers to the agent.
     let indexed_entries = answer.received_entries(chain).enumerate();
     let documents = indexed_entries
@@ -63,7 +63,7 @@ fn outline_agent(project: &Project, answer: &Answer, chain: &Chain, catalog: &Ca
 
 /// Converts a catalog for the outline. Items with problems come first, then the items that the tool lists for its
 /// model, and then the rest.
-fn outline_catalog(project: &Project, catalog: &Catalog) -> OutlineCatalog {
+fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
     let has_fault = |item: &Item| item.exclusion().is_some_and(|exclusion| is_fault(&exclusion));
     let row = |item: &Item| {
         let (document, exclusion) = (&item.document, item.exclusion());
@@ -109,7 +109,7 @@ fn outline_catalog(project: &Project, catalog: &Catalog) -> OutlineCatalog {
 }
 
 /// Converts a loaded document for the outline. `when` is a label that says when the tool loads it.
-fn outline_document(project: &Project, entry: &Entry, when: String) -> OutlineDocument {
+fn outline_document(project: &OpenProject, entry: &Entry, when: String) -> OutlineDocument {
     const MAX_HEADINGS: usize = 500;
     let (document, loaded_span) = (&entry.document, entry.span());
     let start = loaded_span.start.max(front_matter::body_start(document.text()));
@@ -117,7 +117,7 @@ fn outline_document(project: &Project, entry: &Entry, when: String) -> OutlineDo
     let headings = markdown::headings(&document.text()[start..]);
     let headings = headings.into_iter().take(MAX_HEADINGS).map(|heading| {
         let heading_offset = start + heading.at;
-        Heading {
+        OutlineHeading {
             text: heading.text,
             level: heading.level,
             line: index.position(heading_offset).0 + 1,
@@ -145,7 +145,7 @@ fn is_fault(exclusion: &Exclusion) -> bool {
 }
 
 /// Converts a left-out document for the outline. `is_fault` says whether the cause is a problem.
-fn left_out_document(project: &Project, exclusion: &Exclusion, is_fault: bool) -> LeftOutDocument {
+fn left_out_document(project: &OpenProject, exclusion: &Exclusion, is_fault: bool) -> LeftOutDocument {
     let document = &exclusion.document;
     // The server does not open files outside the project, so link to the document that imports this one.
     let link_path = match &exclusion.reason {

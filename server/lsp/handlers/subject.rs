@@ -9,7 +9,7 @@ use crate::analysis::index::inventory;
 use crate::db::View;
 use crate::lsp::capabilities::ClientSupport;
 use crate::lsp::convert::Positions;
-use crate::lsp::project::Project;
+use crate::lsp::project::OpenProject;
 use crate::model::{Catalog, Filters, NamedPath, Source, Target};
 use crate::render::markdown;
 use crate::render::page::Block;
@@ -17,7 +17,7 @@ use crate::tools::Loader;
 
 /// The file that a request is about, with its project and the settings that apply to it.
 pub struct Subject<'a> {
-    pub project: &'a mut Project,
+    pub project: &'a mut OpenProject,
     /// The file's path relative to the project's root, and whether it is a folder.
     pub target: Target,
     pub uri: &'a Uri,

@@ -10,4 +10,4 @@ pub mod history;
 pub mod planner;
 
 pub use history::History;
-pub use planner::Request;
+pub use planner::PlanRequest;

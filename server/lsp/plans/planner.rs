@@ -14,7 +14,7 @@ use crate::analysis::edit::sync;
 use crate::analysis::edit::verify::Weight;
 use crate::analysis::index::generated;
 use crate::db::View;
-use crate::host::changes::{self, Start};
+use crate::host::changes::{self, OldState};
 use crate::host::writer;
 use crate::lsp::background_task::BackgroundTask;
 use crate::lsp::capabilities::ClientSupport;
@@ -27,7 +27,7 @@ use crate::tools;
 
 /// The operation that the user asked for.
 #[derive(Clone)]
-pub enum Request {
+pub enum PlanRequest {
     /// A move of the section under `heading` into a new rule that applies to `globs`.
     Split { heading: String, globs: Vec<String> },
     /// A regeneration of one tool's documents from another tool's. The file's stamp names both tools.
@@ -39,7 +39,7 @@ pub enum Request {
 /// A plan that is ready to be carried out.
 pub struct Proposal {
     /// The request, with any heading in a form that cannot refer to another section after the document is edited.
-    pub request: Request,
+    pub request: PlanRequest,
     /// The file writes that carry out the plan.
     pub plan_writes: PlanWrites,
     /// The plan as an edit, if the client applies plans itself.
@@ -138,15 +138,15 @@ impl Planner {
     }
 
     /// Makes a plan from the saved files, or explains why it cannot. Returns `None` after an internal error.
-    pub async fn plan(self, request: Request) -> Option<Result<Proposal, String>> {
+    pub async fn plan(self, request: PlanRequest) -> Option<Result<Proposal, String>> {
         let Self { task, editor } = self;
         let plan = move |task: &BackgroundTask, view: &Rc<View>| {
             // Restore any file that a killed process left half written.
             writer::recover(|| {}).map_err(|error| format!("An interrupted write cannot be repaired: {error}."))?;
             match &request {
-                Request::Split { heading, globs } => editor.split(task, view, heading, globs),
-                Request::Sync => editor.sync(task, view),
-                Request::FollowMoves => editor.follow_moves(task, view),
+                PlanRequest::Split { heading, globs } => editor.split(task, view, heading, globs),
+                PlanRequest::Sync => editor.sync(task, view),
+                PlanRequest::FollowMoves => editor.follow_moves(task, view),
             }
         };
         task.without_unsaved().run(plan).await
@@ -254,7 +254,7 @@ impl Editor {
         &self,
         task: &BackgroundTask,
         name: &'static str,
-        request: Request,
+        request: PlanRequest,
         changes: &[FileChange],
     ) -> Result<Proposal, String> {
         for change in changes {
@@ -306,7 +306,7 @@ impl Editor {
         if plan.weight() == Weight::Fatal {
             return Err(sentences(Weight::Fatal).join(" "));
         }
-        let request = Request::Split {
+        let request = PlanRequest::Split {
             heading: outline::name_of(&subtrees, subtree),
             globs: globs.to_vec(),
         };
@@ -345,14 +345,14 @@ impl Editor {
         Ok(Proposal {
             costs: sentences(Weight::NeedsForce),
             result: verdicts.chain(unsaved_note).collect::<Vec<_>>().join(" "),
-            ..self.proposal(task, "sync", Request::Sync, &plan.changes)?
+            ..self.proposal(task, "sync", PlanRequest::Sync, &plan.changes)?
         })
     }
 
     /// Plans the update of the documents for the files that were renamed since the last commit.
     fn follow_moves(&self, task: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
-        let renames =
-            changes::renames(&task.root.path, &Start::LastCommit).map_err(|cause| capitalized(&format!("{cause}.")))?;
+        let renames = changes::renames(&task.root.path, &OldState::LastCommit)
+            .map_err(|cause| capitalized(&format!("{cause}.")))?;
         let update_plan = rename::follow(&Moves::since_commit(view, renames), &|file| is_writable(task, file));
         let real_file = view.real_path_even_if_missing(&self.file);
         if update_plan.changes.iter().all(|change| change.file != real_file) {
@@ -360,7 +360,7 @@ impl Editor {
         }
         Ok(Proposal {
             result: regression::unavoidable_losses(&update_plan.losses).join(" "),
-            ..self.proposal(task, "update", Request::FollowMoves, &update_plan.changes)?
+            ..self.proposal(task, "update", PlanRequest::FollowMoves, &update_plan.changes)?
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::host::git_folders;
 use crate::host::root::{self, Basis};
 use crate::lsp::open_files::ProjectFile;
 use crate::lsp::outbox::Outgoing;
-use crate::lsp::project::Project;
+use crate::lsp::project::OpenProject;
 use crate::lsp::roots;
 use crate::model::words::code;
 use crate::model::{NamedPath, RealPath};
@@ -44,7 +44,7 @@ impl Workspace {
                 .find(|folder| root::canonical(folder) == root.path);
             let client_root = client_root.unwrap_or(&root.path).to_owned();
             self.publisher.check_again(&root.path);
-            Project::new(
+            OpenProject::new(
                 root.clone(),
                 client_root,
                 self.settings.tools_for(&root.path),
@@ -154,6 +154,6 @@ impl Workspace {
 }
 
 /// Returns the repositories inside a workspace folder that is in no project, or `None` until it has been walked.
-pub(super) fn nested_projects(project: &Project) -> Option<Vec<String>> {
+pub(super) fn nested_projects(project: &OpenProject) -> Option<Vec<String>> {
     (project.root.basis == Basis::Workspace && project.view.is_walked()).then(|| project.view.tree().nested.clone())
 }

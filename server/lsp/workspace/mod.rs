@@ -18,9 +18,9 @@ use super::handlers::subject::Subject;
 use super::open_files::{OpenFile, OpenFiles, ProjectFile};
 use super::outbox::{Outbox, Outgoing};
 use super::pages::Pages;
-use super::project::Project;
-use super::settings::Settings;
-use super::user_files::UserFiles;
+use super::project::OpenProject;
+use super::settings::EditorSettings;
+use super::user_files::PersonalView;
 use super::watch::{Messenger, Watcher};
 use crate::db::Buffer;
 use crate::host::root;
@@ -43,7 +43,7 @@ pub struct Workspace {
     /// The Markdown pages that the server has written to its cache folder.
     pub pages: Pages,
     pub open: OpenFiles,
-    settings: Settings,
+    settings: EditorSettings,
     agents: ChosenAgents,
     /// The invalid values of the `root` setting that the user has been warned about.
     missing_roots: BTreeSet<String>,
@@ -53,12 +53,12 @@ pub struct Workspace {
     /// The workspace folders, exactly as the client sent them, with no symbolic links resolved.
     folders: Vec<PathBuf>,
     /// The open projects, by canonical root.
-    projects: BTreeMap<PathBuf, Project>,
+    projects: BTreeMap<PathBuf, OpenProject>,
     /// The project roots of the workspace folders. These projects stay open even when none of their files is.
     folder_roots: BTreeSet<PathBuf>,
     /// The repositories found inside each workspace folder that is not itself in a project.
     nested: BTreeMap<PathBuf, Vec<String>>,
-    user_files: UserFiles,
+    user_files: PersonalView,
     /// The state of the diagnostics sent to the client.
     publisher: Publisher,
     watcher: Watcher,
@@ -83,7 +83,7 @@ impl Workspace {
             client_support: ClientSupport::default(),
             pages: Pages::default(),
             open: OpenFiles::new(),
-            settings: Settings::default(),
+            settings: EditorSettings::default(),
             agents: ChosenAgents::default(),
             missing_roots: BTreeSet::new(),
             has_folders: false,
@@ -93,7 +93,7 @@ impl Workspace {
             projects: BTreeMap::new(),
             folder_roots: BTreeSet::new(),
             nested: BTreeMap::new(),
-            user_files: UserFiles::default(),
+            user_files: PersonalView::default(),
             watcher: Watcher::new(messenger.clone()),
             messenger,
             changed: BTreeSet::new(),
@@ -114,10 +114,10 @@ impl Workspace {
     }
 
     /// Applies new settings. The projects are reopened if the settings change their roots, tools or personal files.
-    pub fn configure(&mut self, settings: Settings) {
+    pub fn configure(&mut self, settings: EditorSettings) {
         if !settings.has_same_projects(&self.settings) {
             self.projects.clear();
-            self.user_files = UserFiles::new(settings.is_personal);
+            self.user_files = PersonalView::new(settings.is_personal);
             self.watcher.personal.clear();
         }
         if std::mem::replace(&mut self.settings, settings) != self.settings {

@@ -8,9 +8,9 @@ use super::{Duty, Workspace};
 use crate::db::cancel::ShouldCancel;
 use crate::host::root;
 use crate::lsp::outbox::Outgoing;
-use crate::lsp::project::Project;
+use crate::lsp::project::OpenProject;
 use crate::lsp::roots;
-use crate::lsp::user_files::UserFiles;
+use crate::lsp::user_files::PersonalView;
 use crate::lsp::watch::Notice;
 
 /// How long to collect file events, so that a burst, as from a checkout, is applied in one batch.
@@ -52,7 +52,7 @@ impl Workspace {
     /// Reopens each project whose root path now leads to a different folder.
     fn reopen_replaced_projects(&mut self) {
         self.roots_checked = Instant::now();
-        if self.projects.values().any(Project::is_replaced) {
+        if self.projects.values().any(OpenProject::is_replaced) {
             self.projects.retain(|_, project| !project.is_replaced());
             self.remove_unused_watches();
             self.regroup();
@@ -202,7 +202,7 @@ impl Workspace {
     /// work. Background work that panicked is not retried until the next change.
     pub fn recover(&mut self, was_request: bool) {
         self.projects.clear();
-        self.user_files = UserFiles::new(self.settings.is_personal);
+        self.user_files = PersonalView::new(self.settings.is_personal);
         (self.changes_due, self.rescan_due) = (None, None);
         self.regroup();
         for project in self.projects.values().filter(|_| !was_request) {

@@ -2,17 +2,17 @@
 
 use serde::Serialize;
 
-use crate::analysis::report::affected::{Affected, Report};
+use crate::analysis::report::affected::{Affected, AffectedReport};
 
 /// The output of `affected`.
 #[derive(Serialize)]
 pub struct AffectedJson {
-    documents: Vec<DocumentJson>,
+    documents: Vec<AffectedDocumentJson>,
 }
 
 /// A document that the changed files affect.
 #[derive(Serialize)]
-struct DocumentJson {
+struct AffectedDocumentJson {
     path: String,
     /// How the changes affect the document, such as by editing it or by editing a file that it governs.
     reason: &'static str,
@@ -20,8 +20,8 @@ struct DocumentJson {
     changes: Vec<String>,
 }
 
-pub fn report(report: &Report) -> AffectedJson {
-    let document = |document: &Affected| DocumentJson {
+pub fn report(report: &AffectedReport) -> AffectedJson {
+    let document = |document: &Affected| AffectedDocumentJson {
         path: document.path.to_string(),
         reason: document.impact.name(),
         changes: document.changes.clone(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::catalog::{self, ItemJson};
 use super::shared::origin;
 use crate::analysis::answer::Answer;
-use crate::model::{Catalog, Chain, Change, Effect, Entry, Evidence, Exclusion, LeftOut};
+use crate::model::{Catalog, Chain, Effect, EffectKind, Entry, Evidence, Exclusion, LeftOut};
 use crate::render::{personal, reasons};
 
 /// The chain of each tool for one path.
@@ -169,9 +169,9 @@ fn effect_json(effect: &Effect) -> EffectJson {
     EffectJson {
         path: effect.document.path.to_string(),
         change: match effect.change {
-            Change::Lost(_) => "lost",
-            Change::Gained => "gained",
-            Change::TruncatedDifferently => "cut",
+            EffectKind::Lost(_) => "lost",
+            EffectKind::Gained => "gained",
+            EffectKind::TruncatedDifferently => "cut",
         },
         detail: personal::detail(effect),
     }

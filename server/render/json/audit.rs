@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::answer::{self, ChainJson};
-use crate::analysis::report::audit::{Audit, Budget, Load};
+use crate::analysis::report::audit::{Audit, BudgetUse, ProjectLoad};
 use crate::render::reports::audit::{Concern, concerns};
 
 /// The output of `audit`.
@@ -75,7 +75,7 @@ pub fn report(audit: &Audit) -> AuditJson {
     }
 }
 
-fn load(load: &Load) -> LoadJson {
+fn load(load: &ProjectLoad) -> LoadJson {
     LoadJson {
         tool: load.tool.id,
         detected: load.is_active,
@@ -87,7 +87,7 @@ fn load(load: &Load) -> LoadJson {
     }
 }
 
-fn budget(budget: &Budget) -> BudgetJson {
+fn budget(budget: &BudgetUse) -> BudgetJson {
     BudgetJson {
         tool: budget.tool.id,
         key: budget.key,

@@ -14,16 +14,16 @@ struct Log {
     #[serde(rename = "$schema")]
     schema: &'static str,
     version: &'static str,
-    runs: Vec<Run>,
+    runs: Vec<SarifRun>,
 }
 
 /// A run of the checks, with its results.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run {
+struct SarifRun {
     tool: Analyzer,
     column_kind: &'static str,
-    results: Vec<Finding>,
+    results: Vec<SarifResult>,
 }
 
 /// The program that made a run, which SARIF calls a tool.
@@ -37,32 +37,32 @@ struct Analyzer {
 struct Driver {
     name: &'static str,
     version: &'static str,
-    rules: Vec<Rule>,
+    rules: Vec<SarifRule>,
 }
 
 /// The description of one diagnostic code.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Rule {
+struct SarifRule {
     id: &'static str,
-    short_description: Message,
-    full_description: Message,
-    help: Message,
+    short_description: SarifMessage,
+    full_description: SarifMessage,
+    help: SarifMessage,
 }
 
 /// A text that is escaped for SARIF.
 #[derive(Serialize)]
-struct Message {
+struct SarifMessage {
     text: String,
 }
 
 /// A diagnostic, which SARIF calls a result.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Finding {
+struct SarifResult {
     rule_id: &'static str,
     level: &'static str,
-    message: Message,
+    message: SarifMessage,
     locations: Vec<Location>,
 }
 
@@ -78,7 +78,7 @@ struct Location {
 #[serde(rename_all = "camelCase")]
 struct PhysicalLocation {
     artifact_location: ArtifactLocation,
-    region: Region,
+    region: SarifRegion,
 }
 
 /// The path of a file, as a relative URI.
@@ -90,7 +90,7 @@ struct ArtifactLocation {
 /// The lines and columns that a finding covers.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Region {
+struct SarifRegion {
     start_line: usize,
     start_column: usize,
     end_line: usize,
@@ -107,7 +107,7 @@ pub fn sarif(diagnostics: &[LocatedDiagnostic]) -> String {
     pretty(&Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
-        runs: vec![Run {
+        runs: vec![SarifRun {
             tool: Analyzer { driver },
             column_kind: "unicodeCodePoints",
             results: diagnostics.iter().map(finding).collect(),
@@ -115,7 +115,7 @@ pub fn sarif(diagnostics: &[LocatedDiagnostic]) -> String {
     })
 }
 
-fn message(text: &str) -> Message {
+fn message(text: &str) -> SarifMessage {
     // SARIF reads brackets as a link and braces as a placeholder.
     let text = escape(text)
         .replace('\\', "\\\\")
@@ -123,11 +123,11 @@ fn message(text: &str) -> Message {
         .replace(']', "\\]")
         .replace('{', "{{")
         .replace('}', "}}");
-    Message { text }
+    SarifMessage { text }
 }
 
-fn rule(code: &Code) -> Rule {
-    Rule {
+fn rule(code: &Code) -> SarifRule {
+    SarifRule {
         id: code.name(),
         short_description: message(code.meaning()),
         full_description: message(code.meaning()),
@@ -135,21 +135,21 @@ fn rule(code: &Code) -> Rule {
     }
 }
 
-fn finding(located: &LocatedDiagnostic) -> Finding {
+fn finding(located: &LocatedDiagnostic) -> SarifResult {
     const PERCENT_ENCODED_CHARACTERS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
     let diagnostic = &located.diagnostic;
     let physical_location = PhysicalLocation {
         artifact_location: ArtifactLocation {
             uri: utf8_percent_encode(&located.display_path, PERCENT_ENCODED_CHARACTERS).to_string(),
         },
-        region: Region {
+        region: SarifRegion {
             start_line: located.start.0,
             start_column: located.start.1,
             end_line: located.end.0,
             end_column: located.end.1,
         },
     };
-    Finding {
+    SarifResult {
         rule_id: diagnostic.code.name(),
         // Severities are ordered from the most severe, so this condition holds for errors and warnings.
         level: if diagnostic.severity <= Severity::Warning {

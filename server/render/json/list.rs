@@ -9,12 +9,12 @@ use crate::render::reasons;
 /// The output of `list`.
 #[derive(Serialize)]
 pub struct ListJson {
-    documents: Vec<DocumentJson>,
+    documents: Vec<ListedDocumentJson>,
 }
 
 /// A document with its scope and its state.
 #[derive(Serialize)]
-struct DocumentJson {
+struct ListedDocumentJson {
     path: String,
     tools: Vec<&'static str>,
     scope: String,
@@ -45,14 +45,14 @@ pub fn report(documents: &[Listed]) -> ListJson {
     }
 }
 
-fn document(listed: &Listed) -> DocumentJson {
+fn document(listed: &Listed) -> ListedDocumentJson {
     let document = &listed.document;
     let kind_and_metadata = document.kind.catalog_kind_name().zip(document.metadata.as_ref());
     let other_tools = listed.others.iter().map(|(tool, reason)| OtherToolJson {
         tool: tool.id,
         state: reason.name(),
     });
-    DocumentJson {
+    ListedDocumentJson {
         path: document.path.to_string(),
         tools: tool_ids(&listed.tools),
         scope: reasons::listed_scope(listed),

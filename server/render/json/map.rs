@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::analysis::report::map::{Load, MapFolder};
+use crate::analysis::report::map::{ChainSize, MapFolder};
 
 /// The output of `map`.
 #[derive(Serialize)]
@@ -16,12 +16,12 @@ struct FolderJson {
     path: String,
     /// The paths of the documents that start to apply at this folder.
     adds: Vec<String>,
-    tools: Vec<LoadJson>,
+    tools: Vec<ChainSizeJson>,
 }
 
 /// How much one tool loads for a path in a folder.
 #[derive(Serialize)]
-struct LoadJson {
+struct ChainSizeJson {
     tool: &'static str,
     /// The path in the folder for which the tool loads the most.
     path: String,
@@ -49,8 +49,8 @@ fn folder(map_folder: &MapFolder) -> FolderJson {
     }
 }
 
-fn load(load: &Load) -> LoadJson {
-    LoadJson {
+fn load(load: &ChainSize) -> ChainSizeJson {
+    ChainSizeJson {
         tool: load.tool.id,
         path: load.target.display_path().to_owned(),
         documents: load.documents,

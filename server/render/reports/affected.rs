@@ -1,7 +1,7 @@
 //! Renders the documents that a set of changed files affects, for a terminal or a pull request.
 
 use super::summary::invalid_notice;
-use crate::analysis::report::affected::{Affected, Impact, Report};
+use crate::analysis::report::affected::{Affected, AffectedReport, Impact};
 use crate::model::words::{code, series};
 use crate::render::page::{Block, Cell, Page};
 
@@ -11,7 +11,7 @@ pub const NO_DOCUMENTS_MESSAGE: &str = "This change touches no rule document.";
 const MAX_NAMED_FILES: usize = 3;
 
 /// Renders the affected documents, grouped by impact. The page is empty if there is nothing to report.
-pub fn page(report: &Report) -> Page {
+pub fn page(report: &AffectedReport) -> Page {
     let mut page: Page = report
         .invalid
         .iter()

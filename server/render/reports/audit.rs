@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::summary::{group_by_value, tool_ids};
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::compare::drift::{Drift, Gap};
-use crate::analysis::report::audit::{Audit, Budget, Load};
+use crate::analysis::report::audit::{Audit, BudgetUse, ProjectLoad};
 use crate::analysis::report::list::Listed;
 use crate::db::View;
 use crate::model::words::{code, count, series, shortened, size};
@@ -56,7 +56,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
     };
     // Tools share a row if they agree in all of these. `at_start` is the bytes loaded at startup, `at_most` the bytes
     // in the largest chain, and `heaviest` the file that has that chain.
-    let row_key = |load: &Load| {
+    let row_key = |load: &ProjectLoad| {
         (
             load.is_active,
             load.at_start,
@@ -85,7 +85,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
         .filter(|budget| budget.percent() < NEARLY_FULL_PERCENT);
     page.extend(budgets_with_room.map(|budget| Block::faint(format!("{}.", describe_usage(budget)))));
     let loads_with_catalog = audit.loads.iter().filter(|load| load.catalog.listed().next().is_some());
-    let catalog_summary = |load: &Load| {
+    let catalog_summary = |load: &ProjectLoad| {
         (
             format!(
                 "{} ({})",
@@ -183,7 +183,7 @@ fn shortened_path(file: &str) -> String {
     }
 }
 
-fn describe_usage(budget: &Budget) -> String {
+fn describe_usage(budget: &BudgetUse) -> String {
     let (tool, percent, bytes) = (budget.tool.name, budget.percent(), size(budget.bytes));
     match budget.key {
         Some(key) => format!("{tool} uses {percent}% of `{key}` ({bytes})"),
@@ -241,7 +241,7 @@ pub fn concerns(audit: &Audit) -> Vec<Concern> {
         ),
     ];
     // A budget without a key is the tool's own limit. If a tool truncates documents, the `cut` concern covers that.
-    let is_not_reported_as_cut = |budget: &&Budget| budget.key.is_some() || audit.cuts.is_empty();
+    let is_not_reported_as_cut = |budget: &&BudgetUse| budget.key.is_some() || audit.cuts.is_empty();
     concerns
         .into_iter()
         .flatten()
@@ -396,7 +396,7 @@ fn repeated_text_concern(drift: &Drift) -> Option<Concern> {
     ))
 }
 
-fn budget_concern(budget: &Budget) -> Concern {
+fn budget_concern(budget: &BudgetUse) -> Concern {
     Concern {
         kind: "budget",
         count: 1,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::Move;
-use crate::analysis::compare::diff::{Cause, Change, Diff, Kind};
+use crate::analysis::compare::diff::{Change, ChangeCause, ChangeKind, Diff};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::Evidence;
 use crate::model::words::{capitalized, code, count, series, shortened, size};
@@ -24,7 +24,7 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
     for same_kind in diff.by_cause.chunk_by(|a, b| a.kind == b.kind) {
         let max_rows = match (medium, same_kind[0].kind) {
             (Medium::Editor, _) => 200,
-            (_, Kind::Lost) => 40,
+            (_, ChangeKind::Lost) => 40,
             _ => 10,
         };
         let mut changes: Vec<&Change> = same_kind.iter().collect();
@@ -32,8 +32,8 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
         let have_same_cause = |a: &&Change, b: &&Change| {
             a.cause.is_some() && (&a.cause, &a.files, &a.tools) == (&b.cause, &b.files, &b.tools)
         };
-        if same_kind[0].kind == Kind::Edited {
-            page.push(Block::Heading(capitalized(Kind::Edited.name())));
+        if same_kind[0].kind == ChangeKind::Edited {
+            page.push(Block::Heading(capitalized(ChangeKind::Edited.name())));
             page.extend(
                 changes
                     .iter()
@@ -98,7 +98,7 @@ fn edit_blocks(diff: &Diff, change: &Change, medium: Medium) -> Page {
     cells.pop_if(|_| change.cause.is_none());
     // Only the new lines get a link, because the old version is not on disk.
     let files = [None, change.location.as_ref().map(|(file, _)| file.as_str())];
-    let sides = [0, 1].map(|side| hunks::Side {
+    let sides = [0, 1].map(|side| hunks::LabelledText {
         name: &diff.names[side],
         file: files[side],
     });
@@ -158,33 +158,33 @@ pub fn cause(change: &Change) -> Option<String> {
 }
 
 fn cause_without_suffix(change: &Change) -> Option<String> {
-    let is_lost = change.kind == Kind::Lost;
+    let is_lost = change.kind == ChangeKind::Lost;
     Some(match change.cause.as_ref()? {
-        Cause::Moved(moves) => {
+        ChangeCause::Moved(moves) => {
             let more = (moves.len() > 2).then(|| count(moves.len() - 2, "more move"));
             series(moves.iter().take(2).map(describe_move).chain(more), "and")
         }
-        Cause::OtherImport(file) => format!("it was in {}, which is imported at another place", code(file)),
-        Cause::Reordered => "the order of the sections changed".into(),
-        Cause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
-        Cause::Import(importer) => format!("{} now brings it in", code(importer)),
+        ChangeCause::OtherImport(file) => format!("it was in {}, which is imported at another place", code(file)),
+        ChangeCause::Reordered => "the order of the sections changed".into(),
+        ChangeCause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
+        ChangeCause::Import(importer) => format!("{} now brings it in", code(importer)),
         // The text does not load in one of the two snapshots. `holder` is the file that has the text in that snapshot,
         // if that is a different file.
-        Cause::Absent {
+        ChangeCause::Absent {
             holder: None,
             why: Absence::Unread,
         } if is_lost => "it is no longer read".into(),
-        Cause::Absent {
+        ChangeCause::Absent {
             holder: None,
             why: Absence::Unread,
         } => "it is now read".into(),
-        Cause::Absent { holder: None, why } if is_lost => format!("now {}", absence::clause(why)),
-        Cause::Absent { holder: None, why } => format!("until now: {}", absence::clause(why)),
-        Cause::Absent {
+        ChangeCause::Absent { holder: None, why } if is_lost => format!("now {}", absence::clause(why)),
+        ChangeCause::Absent { holder: None, why } => format!("until now: {}", absence::clause(why)),
+        ChangeCause::Absent {
             holder: Some(holder),
             why,
         } if is_lost => format!("now in {}, and {}", code(holder), absence::clause(why)),
-        Cause::Absent {
+        ChangeCause::Absent {
             holder: Some(holder), ..
         } => format!("it was only in {}", code(holder)),
     })

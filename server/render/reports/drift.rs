@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::summary::{group_by_value, tool_ids};
 use super::{diff, skill_gaps};
-use crate::analysis::compare::drift::{Cause, Drift, Gap};
+use crate::analysis::compare::drift::{Drift, Gap, GapCause};
 use crate::analysis::compare::duplicates::{Copies, Repeat};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, series, size};
@@ -124,7 +124,7 @@ fn drifted_copy_blocks(drift: &Drift, length: Length) -> Page {
                 remedy.unwrap_or_default()
             )),
         ]));
-        let sides = copies.documents.each_ref().map(|file| hunks::Side {
+        let sides = copies.documents.each_ref().map(|file| hunks::LabelledText {
             name: file,
             file: Some(file),
         });
@@ -156,9 +156,9 @@ fn repeated_text_blocks(drift: &Drift, length: Length) -> Page {
 }
 
 /// The text that one tool misses for one cause. A row covers one document, or possibly several on a short page.
-struct Row<'a> {
+struct GapRow<'a> {
     gaps: Vec<&'a Gap>,
-    cause: &'a Cause,
+    cause: &'a GapCause,
 }
 
 /// A key that groups gaps into rows. It is equal for documents that the same fix would help.
@@ -171,16 +171,16 @@ enum Remedy<'a> {
     /// The tool has its own copy of each document, but the copy's patterns do not match the files.
     CopyDoesNotMatch,
     /// A fix that helps only this document.
-    OneDocument(&'a NamedPath, &'a Cause),
+    OneDocument(&'a NamedPath, &'a GapCause),
 }
 
-fn remedy<'a>(gap: &'a Gap, cause: &'a Cause, length: Length) -> Remedy<'a> {
+fn remedy<'a>(gap: &'a Gap, cause: &'a GapCause, length: Length) -> Remedy<'a> {
     match cause {
         _ if length == Length::Whole => Remedy::OneDocument(&gap.document, cause),
-        Cause::Absent {
+        GapCause::Absent {
             why: Absence::Unread, ..
         } => Remedy::Unread(rule_folder_of(gap)),
-        Cause::Absent {
+        GapCause::Absent {
             copy,
             why: Absence::LeftOut(out),
         } => match (&out.reason, copy) {
@@ -205,18 +205,18 @@ fn rule_folder_of(Gap { document, kind, .. }: &Gap) -> &str {
 }
 
 /// Groups a tool's gaps into rows. Gaps caused by a drifted copy or by a limit of the tool are shown elsewhere.
-fn gap_rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
+fn gap_rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<GapRow<'a>> {
     /// How many of the latest rows to search for an equal remedy. Gaps are ordered by document, so a row for the same
     /// document is always among the latest.
     const MAX_SEARCHED_ROWS: usize = 64;
-    let mut rows: Vec<(Remedy, Row)> = Vec::new();
+    let mut rows: Vec<(Remedy, GapRow)> = Vec::new();
     for gap in &drift.gaps {
         let causes = gap
             .misses
             .iter()
             .filter(|miss| miss.tool == tool)
             .map(|miss| &miss.cause);
-        for cause in causes.filter(|cause| !matches!(cause, Cause::CannotScope(_) | Cause::CopyDiffers(_))) {
+        for cause in causes.filter(|cause| !matches!(cause, GapCause::CannotScope(_) | GapCause::CopyDiffers(_))) {
             let remedy = remedy(gap, cause, length);
             match rows
                 .iter_mut()
@@ -225,7 +225,7 @@ fn gap_rows<'a>(drift: &'a Drift, tool: &Tool, length: Length) -> Vec<Row<'a>> {
                 .find(|(row_remedy, _)| *row_remedy == remedy)
             {
                 Some((_, row)) => row.gaps.push(gap),
-                None => rows.push((remedy, Row { gaps: vec![gap], cause })),
+                None => rows.push((remedy, GapRow { gaps: vec![gap], cause })),
             }
         }
     }
@@ -240,7 +240,7 @@ fn gap_blocks(drift: &Drift, length: Length) -> Page {
         let rows_with_file_counts = gap_rows(drift, tool, length)
             .into_iter()
             .map(|row| (drift.files_of(&row.gaps).count, row));
-        let mut rows: Vec<(usize, Row)> = rows_with_file_counts.collect();
+        let mut rows: Vec<(usize, GapRow)> = rows_with_file_counts.collect();
         // List last the documents that the tool does not read at all, since other causes are more likely mistakes.
         rows.sort_by_key(|(file_count, row)| (is_unread(row.cause), Reverse(*file_count)));
         let max_rows = length.max_rows(5);
@@ -267,17 +267,17 @@ fn gap_blocks(drift: &Drift, length: Length) -> Page {
     page
 }
 
-fn is_unread(cause: &Cause) -> bool {
+fn is_unread(cause: &GapCause) -> bool {
     matches!(
         cause,
-        Cause::Absent {
+        GapCause::Absent {
             why: Absence::Unread,
             ..
         }
     )
 }
 
-fn gap_row_cells(Row { gaps, cause }: &Row, file_count: usize) -> Vec<Cell> {
+fn gap_row_cells(GapRow { gaps, cause }: &GapRow, file_count: usize) -> Vec<Cell> {
     let (first, document_count) = (gaps[0], gaps.chunk_by(|a, b| a.document == b.document).count());
     let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
     titles.dedup();
@@ -303,18 +303,18 @@ fn describe_scoping_limit(extent: Extent) -> &'static str {
 }
 
 /// Describes the cause of a gap in a clause.
-pub fn describe_cause(gap: &Gap, cause: &Cause) -> String {
+pub fn describe_cause(gap: &Gap, cause: &GapCause) -> String {
     match cause {
-        Cause::CannotScope(extent) => describe_scoping_limit(*extent).into(),
-        Cause::Absent {
+        GapCause::CannotScope(extent) => describe_scoping_limit(*extent).into(),
+        GapCause::Absent {
             why: Absence::Unread, ..
         } => match rule_folder_of(gap) {
             "" => "it reads no file of that name there".into(),
             folder => format!("it does not read {}", code(&path::show_folder(folder))),
         },
-        Cause::CopyDiffers(copy) => format!("the copy in {} differs", code(copy)),
-        Cause::Absent { copy: None, why } => absence::clause(why),
-        Cause::Absent { copy: Some(copy), why } => {
+        GapCause::CopyDiffers(copy) => format!("the copy in {} differs", code(copy)),
+        GapCause::Absent { copy: None, why } => absence::clause(why),
+        GapCause::Absent { copy: Some(copy), why } => {
             format!("there is a copy in {}, but {}", code(copy), absence::clause(why))
         }
     }
@@ -326,7 +326,7 @@ fn scoping_limit_blocks(drift: &Drift) -> Page {
     let mut by_tool = BTreeMap::<usize, (&Tool, BTreeMap<Extent, Vec<&NamedPath>>)>::new();
     for gap in &drift.gaps {
         for miss in &gap.misses {
-            if let Cause::CannotScope(extent) = miss.cause {
+            if let GapCause::CannotScope(extent) = miss.cause {
                 let (_, by_extent) = by_tool
                     .entry(tools::rank(miss.tool))
                     .or_insert((miss.tool, BTreeMap::new()));

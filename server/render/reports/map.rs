@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::summary::tool_ids;
-use crate::analysis::report::map::{Load, MapFolder};
+use crate::analysis::report::map::{ChainSize, MapFolder};
 use crate::model::RealPath;
 use crate::model::words::{count, size};
 use crate::render::page::{Block, Cell, Page};
@@ -18,7 +18,7 @@ const BAR_WIDTH: u64 = 20;
 
 /// Returns the size in bytes of the largest chain that any tool has in a folder.
 fn largest_load(map_folder: &MapFolder) -> u64 {
-    map_folder.loads.iter().map(Load::total).max().unwrap_or(0)
+    map_folder.loads.iter().map(ChainSize::total).max().unwrap_or(0)
 }
 
 /// The state of drawing the folder tree as table rows.

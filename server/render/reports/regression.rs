@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::diff;
-use crate::analysis::compare::diff::{Change, Kind};
+use crate::analysis::compare::diff::{Change, ChangeKind};
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::verify::{Regression, RegressionKind, Weight};
 use crate::model::words::{capitalized, code, count, series, shortened, size};
@@ -79,8 +79,8 @@ fn text_change_clause(change: &Change, document_name: &str) -> String {
     let has_new_lines = change.hunks.iter().any(|[_, new]| !new.is_empty());
     let excerpt = shortened(&change.excerpt, 60);
     match change.kind {
-        Kind::Lost => format!("{tools} would lose {document_name} for {files}"),
-        Kind::Gained => format!("{tools} would start to load {document_name} for {files}"),
+        ChangeKind::Lost => format!("{tools} would lose {document_name} for {files}"),
+        ChangeKind::Gained => format!("{tools} would start to load {document_name} for {files}"),
         _ if has_new_lines => format!("{tools} would newly be told \"{excerpt}\" by {document_name}"),
         _ => format!("{tools} would no longer be told \"{excerpt}\" by {document_name}"),
     }

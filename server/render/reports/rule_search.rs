@@ -1,14 +1,14 @@
 //! Renders the output of `explain --rule`: for each matching document, one line per tool.
 
 use super::summary::activation_label;
-use crate::analysis::resolve::rule_search::{Found, LoadOutcome};
+use crate::analysis::resolve::rule_search::{LoadOutcome, RuleMatch};
 use crate::model::words::{code, size};
 use crate::model::{LeftOut, Offer, StartFolder, Target, Tool};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::reasons;
 
 /// Renders the documents whose path or text contains `search_text`, with what each tool does with them for `target`.
-pub fn page(search_results: &[Found], target: &Target, search_text: &str) -> Page {
+pub fn page(search_results: &[RuleMatch], target: &Target, search_text: &str) -> Page {
     let mut page = vec![Block::Title(format!(
         "Rules with {} for {}",
         code(search_text),

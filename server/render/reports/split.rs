@@ -4,7 +4,7 @@
 use super::regression;
 use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::diff::StartupBytes;
-use crate::analysis::edit::split::{Refusal, Split};
+use crate::analysis::edit::split::{Split, SplitRefusal};
 use crate::analysis::edit::verify::Weight;
 use crate::model::Tool;
 use crate::model::words::{code, count, grouped};
@@ -53,35 +53,35 @@ pub fn result(split: &Split) -> Vec<String> {
 }
 
 /// Returns a clause that says why `document` cannot be split.
-pub fn refusal(refusal: &Refusal, document: &str) -> String {
+pub fn refusal(refusal: &SplitRefusal, document: &str) -> String {
     let document = code(document);
     match refusal {
-        Refusal::NoReader => {
+        SplitRefusal::NoReader => {
             format!("no agent loads {document}, so there is nothing to split: `whichrules list` says why")
         }
-        Refusal::NoFiles => format!(
+        SplitRefusal::NoFiles => format!(
             "the scope holds no file that gets {document}, so the section would be lost: give globs from the root, such as `src/**`"
         ),
-        Refusal::NoPlace => {
+        SplitRefusal::NoPlace => {
             format!(
                 "no tool that reads {document} can scope text to these files: give a whole folder, such as `src/**`"
             )
         }
-        Refusal::Private => {
+        SplitRefusal::Private => {
             format!("{document} is personal, or git ignores it, so its text is not moved into shared files")
         }
-        Refusal::ImportsPrivate(file) => format!(
+        SplitRefusal::ImportsPrivate(file) => format!(
             "the section imports {}, which is personal or ignored by git: move that line out of the section first",
             code(file)
         ),
-        Refusal::Generated => format!("{document} is generated: split its source, then run `whichrules sync`"),
-        Refusal::ByAnotherProgram => {
+        SplitRefusal::Generated => format!("{document} is generated: split its source, then run `whichrules sync`"),
+        SplitRefusal::ByAnotherProgram => {
             format!("another program generates {document}: edit that program's source instead")
         }
-        Refusal::InsidePair { lines: [first, last] } => format!(
+        SplitRefusal::InsidePair { lines: [first, last] } => format!(
             "lines {first} and {last} of {document} belong together, as HTML tags or marker comments, and the section does not hold both: move it by hand, or choose a section that does"
         ),
-        Refusal::HeldElsewhere => format!(
+        SplitRefusal::HeldElsewhere => format!(
             "the agents get this section from another document already, though not word for word: compare the two, then delete the section from {document}"
         ),
     }

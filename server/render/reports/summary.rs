@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::analysis::answer::{Answer, Row};
 use crate::model::words::{self, code, count, grouped, size};
-use crate::model::{Activation, Chain, Change, Entry, Exclusion, Tool};
+use crate::model::{Activation, Chain, EffectKind, Entry, Exclusion, Tool};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::{personal, reasons};
 use crate::tools::{self, Loader};
@@ -169,7 +169,7 @@ fn count_and_alerts(
     let lost_by_personal_files = answer
         .effects
         .iter()
-        .filter(|effect| matches!(effect.change, Change::Lost(_)));
+        .filter(|effect| matches!(effect.change, EffectKind::Lost(_)));
     let lost_by_personal_files = lost_by_personal_files
         .map(|effect| &effect.document.real)
         .collect::<BTreeSet<_>>()

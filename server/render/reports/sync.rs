@@ -3,7 +3,7 @@
 
 use super::regression::describe_skip_reason;
 use crate::analysis::edit::Unplaced;
-use crate::analysis::edit::sync::{Conflict, FutureFile, Gap, Obstacle, Report, SyncPlan};
+use crate::analysis::edit::sync::{Conflict, FutureFile, Obstacle, RemainingDifference, SyncPlan, TargetReport};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, grouped};
 use crate::model::{Evidence, Extent, NamedPath, RealPath, Tool};
@@ -86,7 +86,7 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
 }
 
 /// Returns one line that says whether a target tool loads the same rules as the source tool after the plan.
-pub fn verdict(report: &Report, source: &Tool) -> String {
+pub fn verdict(report: &TargetReport, source: &Tool) -> String {
     let (target_id, source_id, files) = (report.tool.id, source.id, count(report.files, "file"));
     match (
         report.differing_files,
@@ -105,9 +105,9 @@ pub fn verdict(report: &Report, source: &Tool) -> String {
 }
 
 /// Renders how one target tool differs from the source tool. A gap is text that only one of the two loads.
-fn target_blocks(report: &Report, source: &Tool) -> Page {
+fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
     let (tool, mut page) = (report.tool, vec![Block::Heading(verdict(report, source))]);
-    let row = |verb: &str, gap: &Gap, why: String| {
+    let row = |verb: &str, gap: &RemainingDifference, why: String| {
         let files = count(gap.files.count, "file");
         vec![
             Cell::Text(verb.into()),
@@ -116,7 +116,7 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
             Cell::Text(why),
         ]
     };
-    let missed_text_row = |gap: &Gap| {
+    let missed_text_row = |gap: &RemainingDifference| {
         // `unplaced` has the reason for each document that the plan could not copy to this tool.
         let why = match (report.unplaced.get(&gap.real), &gap.why) {
             (Some(why), _) => describe_skip_reason(why, tool),
@@ -126,7 +126,7 @@ fn target_blocks(report: &Report, source: &Tool) -> Page {
         };
         row("misses", gap, why)
     };
-    let extra_text_row = |gap: &Gap| {
+    let extra_text_row = |gap: &RemainingDifference| {
         let why = match gap.is_copy {
             true => format!("{} cannot scope it as narrowly", tool.name),
             _ if gap.why == Absence::Unread => format!("{} does not read it", source.name),

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use rustc_hash::FxHashMap;
 
-use super::{Effect, Glob, Patterns};
+use super::{Glob, PatternEffect, Patterns};
 use crate::syntax::path;
 
 /// A member that selects a file, and the pattern that matches the file.
@@ -57,7 +57,7 @@ impl PatternIndex {
         let mut keys_per_glob = Vec::new();
         for (member, (base, patterns)) in members.iter().enumerate() {
             for pattern in patterns.selecting() {
-                if pattern.effect == Effect::SelectsTheRest {
+                if pattern.effect == PatternEffect::SelectsTheRest {
                     index.unindexed.push(member);
                 } else {
                     keys_per_glob.extend(pattern.globs.iter().map(|glob| (member, possible_keys(base, glob))));

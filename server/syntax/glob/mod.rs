@@ -25,7 +25,7 @@ pub use tokens::{Dialect, Token};
 pub struct Pattern {
     pub text: String,
     pub span: Span,
-    pub effect: Effect,
+    pub effect: PatternEffect,
     /// The globs, one for each expansion of the braces. The list is empty if the pattern can never match.
     pub globs: Rc<[Glob]>,
     /// The pattern's leading literal folders, up to the segment with the first wildcard.
@@ -34,7 +34,7 @@ pub struct Pattern {
 
 /// What a pattern does to the paths that it matches.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Effect {
+pub enum PatternEffect {
     Selects,
     /// Removes paths that earlier patterns selected.
     Removes,
@@ -49,7 +49,7 @@ impl Pattern {
         Self {
             text: text.to_owned(),
             span,
-            effect: Effect::Selects,
+            effect: PatternEffect::Selects,
             globs: globs.into(),
             literal_folder: stem,
         }
@@ -64,7 +64,7 @@ impl Pattern {
             .globs
             .iter()
             .any(|glob| (is_folder || !glob.folders_only) && glob.matches(path));
-        is_match != (self.effect == Effect::SelectsTheRest)
+        is_match != (self.effect == PatternEffect::SelectsTheRest)
     }
 }
 
@@ -95,8 +95,8 @@ impl Patterns {
     /// Returns a set that holds only `pattern` and follows the same matching rules as this set. A negated pattern,
     /// which removes paths, becomes one that selects them.
     pub fn alone(&self, pattern: &Pattern) -> Self {
-        let effect = if pattern.effect == Effect::Removes {
-            Effect::Selects
+        let effect = if pattern.effect == PatternEffect::Removes {
+            PatternEffect::Selects
         } else {
             pattern.effect
         };
@@ -111,7 +111,9 @@ impl Patterns {
 
     /// Returns the patterns that select paths, skipping those that remove them.
     pub fn selecting(&self) -> impl Iterator<Item = &Pattern> {
-        self.items.iter().filter(|pattern| pattern.effect != Effect::Removes)
+        self.items
+            .iter()
+            .filter(|pattern| pattern.effect != PatternEffect::Removes)
     }
 
     /// Returns the index of the pattern that selects `file`.
@@ -146,6 +148,6 @@ impl Patterns {
             .items
             .iter()
             .rposition(|pattern| pattern.matches_file_or_folder(path, is_folder));
-        last_match.filter(|number| self.items[*number].effect != Effect::Removes)
+        last_match.filter(|number| self.items[*number].effect != PatternEffect::Removes)
     }
 }

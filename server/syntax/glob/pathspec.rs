@@ -1,6 +1,6 @@
 //! Parses git pathspecs as `git ls-files` does at the repository root.
 
-use super::{Dialect, Effect, Glob, Pattern};
+use super::{Dialect, Glob, Pattern, PatternEffect};
 use crate::syntax::{Span, path};
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '\\'];
@@ -46,7 +46,7 @@ impl Pattern {
         }
         pattern.globs = globs.into();
         if has_magic("exclude") {
-            pattern.effect = Effect::SelectsTheRest;
+            pattern.effect = PatternEffect::SelectsTheRest;
         } else if !ignore_case {
             pattern.literal_folder = first_wildcard
                 .map_or(&*normalized_path, |at| path::parent(&normalized_path[..at]))

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::tokens::{Token, tokenize};
-use super::{Dialect, Effect, Glob, Pattern, PatternIndex, Patterns};
+use super::{Dialect, Glob, Pattern, PatternEffect, PatternIndex, Patterns};
 use crate::syntax::path;
 
 const SLASH: Token = Token::Literal('/');
@@ -61,7 +61,7 @@ impl Shape {
     /// matches an existing folder.
     pub fn of(patterns: &Patterns, pattern: &Pattern, base: &str, is_folder: &dyn Fn(&Self) -> bool) -> Vec<Self> {
         match pattern.effect {
-            Effect::Selects | Effect::SelectsTheRest => {
+            PatternEffect::Selects | PatternEffect::SelectsTheRest => {
                 shapes_of_pattern(pattern, base, patterns.like_gitignore, is_folder)
             }
             _ => Vec::new(),
@@ -207,7 +207,7 @@ fn shapes_of_pattern(
     like_gitignore: bool,
     is_folder: &dyn Fn(&Shape) -> bool,
 ) -> Vec<Shape> {
-    if pattern.effect == Effect::SelectsTheRest {
+    if pattern.effect == PatternEffect::SelectsTheRest {
         return vec![Shape::below("")];
     }
     let mut shapes: Vec<Shape> = pattern

@@ -18,7 +18,7 @@ const COMMENT_END: &str = " -->";
 
 /// The text of one document inside a file.
 #[derive(Default)]
-pub struct Part {
+pub struct EmbeddedDocument {
     /// The path of the document that this part copies, if a boundary or the stamp names one.
     pub source: Option<String>,
     /// Runs of whole lines, in order.
@@ -79,8 +79,8 @@ pub fn renamed(text: &str, new_path: &dyn Fn(&str) -> String) -> String {
 }
 
 /// Divides `text[within]` into its documents. The stamp and the boundary lines belong to no document.
-pub fn parts(text: &str, within: Span) -> Vec<Part> {
-    let mut parts = vec![Part::default()];
+pub fn parts(text: &str, within: Span) -> Vec<EmbeddedDocument> {
+    let mut parts = vec![EmbeddedDocument::default()];
     if !text[within.clone()].contains(MARKER_PREFIX) {
         parts[0].ranges.push(within);
         return parts;
@@ -110,7 +110,7 @@ pub fn parts(text: &str, within: Span) -> Vec<Part> {
         if concatenated_path.is_some() || imported_path.is_some() {
             importer_parts.extend(imported_path.is_some().then_some(current_part));
             current_part = parts.len();
-            parts.push(Part {
+            parts.push(EmbeddedDocument {
                 source: concatenated_path.or(imported_path),
                 ranges: Vec::new(),
             });

@@ -36,7 +36,7 @@ const DOCUMENTS: &[(&str, &str)] = &[
 pub enum Action {
     Edit {
         document: Index,
-        edit: Edit,
+        edit: BlockEdit,
         /// Picks the block or item to edit, and its destination if it is moved or repeated.
         at: [Index; 2],
     },
@@ -58,7 +58,7 @@ pub enum Action {
 
 /// A change to the blocks of a document, or to its list items.
 #[derive(Clone, Debug)]
-pub enum Edit {
+pub enum BlockEdit {
     InsertBlock(String),
     RemoveBlock,
     MoveBlock,
@@ -114,12 +114,12 @@ pub fn sample(documents: &[(&str, String)]) -> Sample {
 
 pub fn any_actions() -> impl Strategy<Value = Vec<Action>> {
     let edit = prop_oneof![
-        any_block().prop_map(Edit::InsertBlock),
-        Just(Edit::RemoveBlock),
-        Just(Edit::MoveBlock),
-        Just(Edit::MoveItem),
-        Just(Edit::RepeatItem),
-        Just(Edit::NegateItem),
+        any_block().prop_map(BlockEdit::InsertBlock),
+        Just(BlockEdit::RemoveBlock),
+        Just(BlockEdit::MoveBlock),
+        Just(BlockEdit::MoveItem),
+        Just(BlockEdit::RepeatItem),
+        Just(BlockEdit::NegateItem),
     ];
     let scope = select(&["src/db", "src/**", "**/*.sql", "lib/**", "**/*.ts"][..]);
     let moves = select(
@@ -140,7 +140,7 @@ pub fn any_actions() -> impl Strategy<Value = Vec<Action>> {
     prop::collection::vec(action, 2..8)
 }
 
-impl Edit {
+impl BlockEdit {
     /// Applies the edit to `text`. `at` picks the block or item to edit, and the destination of a move or a repeat.
     pub fn apply(&self, text: &str, at: [Index; 2]) -> String {
         let text = text.replace("\r\n", "\n");

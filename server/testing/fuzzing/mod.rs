@@ -8,14 +8,14 @@ mod tests;
 
 use std::rc::Rc;
 
-use crate::db::memory::{Item, MemoryDisk};
+use crate::db::memory::{MemoryDisk, MemoryEntry};
 use crate::db::{ToolChoice, View};
 
 /// A fuzz target's name, and the function that tests one input.
-type Target = (&'static str, fn(&str));
+type FuzzTarget = (&'static str, fn(&str));
 
 /// The fuzz targets by name. `fuzz/run` reads the names from these lines.
-const TARGETS: &[Target] = &[
+const TARGETS: &[FuzzTarget] = &[
     ("front-matter", parsers::front_matter),
     ("yaml", parsers::yaml),
     ("forgiving-yaml", parsers::forgiving_yaml),
@@ -53,7 +53,7 @@ fn project(tools: &[&str], files: &[(&str, &str)]) -> Rc<View> {
     let disk = MemoryDisk::default();
     let sources = [("src/a.ts", "let a;\n"), ("src/é/b.md", "More text.\n")];
     for (file, text) in sources.iter().chain(files) {
-        let item = Item::File(text.as_bytes().to_vec());
+        let item = MemoryEntry::File(text.as_bytes().to_vec());
         disk.items.lock().unwrap().insert((*file).to_owned(), item);
     }
     let tools = tools.iter().map(|tool| (*tool).to_owned()).collect();

@@ -3,7 +3,9 @@
 
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
-use crate::syntax::glob::{Dialect, Effect, Pattern, Patterns, expand_braces, split_commas, trim_brace_alternatives};
+use crate::syntax::glob::{
+    Dialect, Pattern, PatternEffect, Patterns, expand_braces, split_commas, trim_brace_alternatives,
+};
 use crate::syntax::line_shapes::{line_shapes, unquoted};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, yaml};
@@ -260,9 +262,9 @@ fn compile(written: Vec<WrittenPattern>) -> Option<Patterns> {
             .flat_map(|line| DIALECT.globs(line, ""))
             .collect();
         let effect = if without_negation == text {
-            Effect::Selects
+            PatternEffect::Selects
         } else {
-            Effect::Removes
+            PatternEffect::Removes
         };
         items.push(Pattern {
             effect,

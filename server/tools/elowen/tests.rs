@@ -1,6 +1,6 @@
 //! Tests of which documents Elowen loads, and of the findings about them.
 
-use crate::db::memory::Item;
+use crate::db::memory::MemoryEntry;
 use crate::testing::{NONE, Sample, scoped};
 
 const M: &str = ".elowen/rules/m.md";
@@ -31,7 +31,7 @@ fn one_root_file_shadows_the_rest_even_when_it_is_refused() {
         .files("CLAUDE.MD CLAUDE.md")
         .file("AGENTS.md", "x".repeat(LIMIT));
     assert_eq!(sample.loads("a"), "AGENTS.md");
-    let sample = sample.with("AGENTS.md", Item::Huge(8 << 30));
+    let sample = sample.with("AGENTS.md", MemoryEntry::Huge(8 << 30));
     assert_eq!(
         sample.leaves_out("a"),
         ["AGENTS.md refused", "CLAUDE.md shadowed", "CLAUDE.MD shadowed"]
@@ -80,13 +80,13 @@ fn a_refused_module_governs_nothing_and_hides_no_other() {
 fn files_that_cannot_be_read_are_refused_by_cause() {
     let utf16: Vec<u8> = "Text".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (item, code) in [
-        (Item::File(vec![b'x'; LIMIT + 1]), "oversized"),
-        (Item::File(utf16), "unreadable"),
-        (Item::File(b"caf\xe9".into()), "unreadable"),
-        (Item::Fifo, "unreadable"),
-        (Item::Link("../../../out.md".into()), "refused-path"),
-        (Item::Link("gone.md".into()), "broken-symlink"),
-        (Item::Link("m.md".into()), "broken-symlink"),
+        (MemoryEntry::File(vec![b'x'; LIMIT + 1]), "oversized"),
+        (MemoryEntry::File(utf16), "unreadable"),
+        (MemoryEntry::File(b"caf\xe9".into()), "unreadable"),
+        (MemoryEntry::Fifo, "unreadable"),
+        (MemoryEntry::Link("../../../out.md".into()), "refused-path"),
+        (MemoryEntry::Link("gone.md".into()), "broken-symlink"),
+        (MemoryEntry::Link("m.md".into()), "broken-symlink"),
     ] {
         assert_eq!(elowen().with(M, item).problems(), [format!("error {code} {M}")]);
     }

@@ -116,7 +116,7 @@ fn tracks_itself(context: &Context) -> bool {
 }
 
 /// Returns a document that never loads, with findings that explain why `context` is not part of the tree.
-fn report_not_joined(view: &View, context: &Context, tree: &tree::Tree) -> Document {
+fn report_not_joined(view: &View, context: &Context, tree: &tree::ContextTree) -> Document {
     let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
     let mut document = READER.misplaced_file(view, &context.document.path, cause);
     document.schema = Some(&CONTEXT);

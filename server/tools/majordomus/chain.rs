@@ -9,8 +9,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::beside::{self, Beside};
-use super::context::{Context, Extent};
-use super::fields::Item;
+use super::context::{Context, ContextScope};
+use super::fields::Scalar;
 use super::tree::references::normalized;
 use super::tree::{self, tracks};
 use super::{TOOL, TOP, manifest};
@@ -29,7 +29,7 @@ struct Candidate<'a> {
     /// The first sort key within `.ai/`: the depth of the document's folder, or of the folder in `paths_item`.
     depth: usize,
     /// The item of the `paths` key that contains the target, if the document has `scope: explicit`.
-    paths_item: Option<&'a Item>,
+    paths_item: Option<&'a Scalar>,
 }
 
 impl<'a> Candidate<'a> {
@@ -108,14 +108,14 @@ pub fn resolve(view: &View, query: Query) -> Chain {
 fn candidate_by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
     let document_folder = context.folder();
     match context.extent {
-        Extent::Subtree if document_folder == TOP => Some(Candidate::new(context, LayerRoute::Top)),
-        Extent::Subtree if path::contains(document_folder, folder) => {
+        ContextScope::Subtree if document_folder == TOP => Some(Candidate::new(context, LayerRoute::Top)),
+        ContextScope::Subtree if path::contains(document_folder, folder) => {
             Some(Candidate::new(context, LayerRoute::Subtree(document_folder.into())))
         }
-        Extent::Directory if document_folder == folder => {
+        ContextScope::Directory if document_folder == folder => {
             Some(Candidate::new(context, LayerRoute::FolderAlone(document_folder.into())))
         }
-        Extent::Explicit => context.paths.iter().find_map(|item| {
+        ContextScope::Explicit => context.paths.iter().find_map(|item| {
             let listed_folder = normalized(item).filter(|listed_folder| path::contains(listed_folder, folder))?;
             Some(Candidate {
                 context,
@@ -133,7 +133,7 @@ pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: 
     if context.is_beside_code() || path::contains(TOP, folder) {
         return candidate_by_scope(context, folder).is_some();
     }
-    context.extent == Extent::Subtree && [TOP, &layer.repo].contains(&context.folder())
+    context.extent == ContextScope::Subtree && [TOP, &layer.repo].contains(&context.folder())
 }
 
 /// Returns the candidates for a target outside `.ai/`.
@@ -172,7 +172,7 @@ fn candidates_by_tracks<'a>(
     let layer = manifest::layer(view);
     let mut not_tracking = Vec::new();
     for context in contexts {
-        let is_subtree = context.extent == Extent::Subtree;
+        let is_subtree = context.extent == ContextScope::Subtree;
         if is_subtree && context.folder() == TOP {
             candidates.push(Candidate::new(context, LayerRoute::Top));
         } else if let Some(candidate) = candidate_if_tracking(context) {
@@ -190,7 +190,7 @@ fn candidates_by_tracks<'a>(
     }
     for context in not_tracking {
         let is_in_subtree = |other: &&Candidate| {
-            context.extent == Extent::Subtree && path::contains(context.folder(), other.context.folder())
+            context.extent == ContextScope::Subtree && path::contains(context.folder(), other.context.folder())
         };
         if context.document.is_refused_or_uncertain() {
             // The document could not be read properly, so what it tracks is unknown.

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::fields::{Fields, Item};
+use super::fields::{Fields, Scalar};
 use super::manifest::Layer;
 use super::schemas::{CONTEXT, CONTEXT_IDS, PROVIDERS};
 use super::{READER, RESOLVES_NOTHING, TOP};
@@ -23,33 +23,33 @@ const SCHEMA_VERSION: &str = "context/v1";
 pub struct Context {
     pub document: Rc<Document>,
     /// The value of `id`, if it is valid.
-    pub id: Option<Item>,
-    pub extent: Extent,
+    pub id: Option<Scalar>,
+    pub extent: ContextScope,
     /// How the document combines with the others in a chain: `extend`, `replace` or `final`.
     pub composition: String,
     /// The document's position among those at the same folder depth, lowest first.
     pub order: i64,
     /// The coding agents that receive the document. `*` stands for all of them.
-    pub providers: Vec<Item>,
+    pub providers: Vec<Scalar>,
     /// Who the document is for: `human`, `agent`, or both if the list is empty.
-    pub audience: Vec<Item>,
+    pub audience: Vec<Scalar>,
     /// The folders in `.ai/` that the document governs, if it has `scope: explicit`.
-    pub paths: Vec<Item>,
+    pub paths: Vec<Scalar>,
     /// The ids of the documents that this document removes from a chain.
-    pub supersedes: Vec<Item>,
+    pub supersedes: Vec<Scalar>,
     /// The git pathspecs of the source files that the document governs.
     pub tracks: Rc<Patterns>,
     /// The value of `children.require_contract`, which says whether each folder below needs a context document.
-    pub require_contract: Option<Item>,
+    pub require_contract: Option<Scalar>,
     /// The items of `children.exempt`: the folders below that need no context document.
-    pub exempt: Vec<Item>,
+    pub exempt: Vec<Scalar>,
     /// Whether the front matter parsed completely, under a supported schema.
     pub is_fully_parsed: bool,
 }
 
 /// The folders inside `.ai/` that a context document applies to, from its `scope` key.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
+pub enum ContextScope {
     /// The document's folder alone.
     Directory,
     /// The document's folder and all folders below it.
@@ -165,9 +165,9 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     let context = Context {
         id: fields.item("id").filter(|id| is_valid_id(&id.text)),
         extent: match fields.text("scope") {
-            Some("directory") => Extent::Directory,
-            Some("explicit") => Extent::Explicit,
-            _ => Extent::Subtree,
+            Some("directory") => ContextScope::Directory,
+            Some("explicit") => ContextScope::Explicit,
+            _ => ContextScope::Subtree,
         },
         composition: fields.text("composition").unwrap_or_default().to_owned(),
         order: order
@@ -215,7 +215,7 @@ fn into_document(fields: Fields, context: &Context) -> Document {
         document.leave_out(LeftOut::Deprecated);
     }
     // A symbol with an `about` declares a name, and a symbol without one refers to a name.
-    let symbol = |namespace: &'static str, item: &Item, about| Symbol {
+    let symbol = |namespace: &'static str, item: &Scalar, about| Symbol {
         namespace: namespace.into(),
         name: item.text.clone(),
         span: item.span.clone(),
@@ -240,10 +240,10 @@ fn into_document(fields: Fields, context: &Context) -> Document {
     });
     let area = match context.extent {
         _ if context.is_beside_code() => LayerArea::Nothing,
-        Extent::Subtree if context.folder() == TOP => LayerArea::Everywhere,
-        Extent::Subtree => LayerArea::Subtree(context.folder().to_owned()),
-        Extent::Directory => LayerArea::FolderAlone(context.folder().to_owned()),
-        Extent::Explicit => LayerArea::Listed(context.paths.iter().map(|item| item.text.clone()).collect()),
+        ContextScope::Subtree if context.folder() == TOP => LayerArea::Everywhere,
+        ContextScope::Subtree => LayerArea::Subtree(context.folder().to_owned()),
+        ContextScope::Directory => LayerArea::FolderAlone(context.folder().to_owned()),
+        ContextScope::Explicit => LayerArea::Listed(context.paths.iter().map(|item| item.text.clone()).collect()),
     };
     document.scope = Scope::Layer {
         area,

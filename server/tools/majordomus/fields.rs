@@ -1,7 +1,7 @@
 //! Reads Majordomus front matter or a YAML file, and checks it against its schema.
 
 use crate::model::words::{code, names};
-use crate::model::{Code, Diagnostic, Document, Key, Schema, Shape, Values};
+use crate::model::{Arity, Code, Diagnostic, Document, Key, Schema, Values};
 use crate::syntax::front_matter::{self, FrontMatter};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::yaml::line_based::{self, Misread};
@@ -11,7 +11,7 @@ use crate::tools::readers::{front_matter_mistakes, ids};
 
 /// A scalar value and its span.
 #[derive(Clone, Debug)]
-pub struct Item {
+pub struct Scalar {
     pub text: String,
     pub span: Span,
 }
@@ -149,15 +149,15 @@ impl Fields {
     }
 
     /// Returns the value of `key` with its span, if it is a non-empty scalar.
-    pub fn item(&self, key: &str) -> Option<Item> {
-        Some(Item {
+    pub fn item(&self, key: &str) -> Option<Scalar> {
+        Some(Scalar {
             text: self.text(key)?.to_owned(),
             span: self.span(key),
         })
     }
 
     /// Returns the non-empty items of the list at `key`. A scalar reads as an empty list.
-    pub fn list(&self, key: &str) -> Vec<Item> {
+    pub fn list(&self, key: &str) -> Vec<Scalar> {
         let items = self
             .root
             .get(key)
@@ -165,7 +165,7 @@ impl Fields {
             .flat_map(Node::texts)
             .filter(|(text, _)| !text.is_empty());
         items
-            .map(|(text, span)| Item {
+            .map(|(text, span)| Scalar {
                 text: text.to_owned(),
                 span,
             })
@@ -189,7 +189,7 @@ impl Fields {
         let is_known = |field: &&Field| {
             schema
                 .key(&field.key)
-                .is_some_and(|key| key.shape == Shape::List || field.node.items().is_empty())
+                .is_some_and(|key| key.shape == Arity::List || field.node.items().is_empty())
         };
         self.root
             .fields()
@@ -203,7 +203,7 @@ impl Fields {
     pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
         let is_attempt_at_key =
             |field: &Field| field.key == name || schema.intended_key(&field.key).is_some_and(|key| key.name == name);
-        let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.shape == Shape::List);
+        let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.shape == Arity::List);
         self.is_fully_parsed
             && is_empty
             && self.list(name).is_empty()
@@ -268,12 +268,12 @@ impl Fields {
 
     /// Reports each value of `key` that is not one of its allowed words, or not an integer where one is required.
     fn check_values(&mut self, key: &Key) {
-        let items = if key.shape == Shape::List {
+        let items = if key.shape == Arity::List {
             self.list(key.name)
         } else {
             self.item(key.name).into_iter().collect()
         };
-        for Item { text, span } in items {
+        for Scalar { text, span } in items {
             let allowed = match key.values {
                 Values::OneOf(allowed) => allowed,
                 Values::Boolean => &["true", "false"],

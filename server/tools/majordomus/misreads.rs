@@ -2,10 +2,10 @@
 //!
 //! For example, it reads `tracks: [src] # why` as an empty list.
 
-use super::fields::{Fields, Item};
+use super::fields::{Fields, Scalar};
 use super::tree::references::normalized;
 use crate::model::words::code;
-use crate::model::{Code, Fix, Schema, Shape};
+use crate::model::{Arity, Code, Fix, Schema};
 use crate::syntax::yaml::line_based::{Misread, MisreadKind};
 use crate::syntax::{Span, line_shapes, lines, trim};
 use crate::tools::readers::ids;
@@ -17,7 +17,7 @@ impl Fields {
         for Misread { key, span, kind } in &misreads {
             let Some(key) = schema
                 .key(key)
-                .filter(|key| *kind != MisreadKind::AfterList || key.shape == Shape::List)
+                .filter(|key| *kind != MisreadKind::AfterList || key.shape == Arity::List)
             else {
                 continue;
             };
@@ -51,11 +51,11 @@ impl Fields {
                 .help(help)
                 .fix(fix);
         }
-        for key in schema.keys.iter().filter(|key| key.shape == Shape::List) {
+        for key in schema.keys.iter().filter(|key| key.shape == Arity::List) {
             let is_already_reported = misreads
                 .iter()
                 .any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
-            if let Some(Item { span, .. }) = self.item(key.name).filter(|_| !is_already_reported) {
+            if let Some(Scalar { span, .. }) = self.item(key.name).filter(|_| !is_already_reported) {
                 let value_as_list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
                 let message = format!(
                     "Majordomus reads {} as an empty list: this is one value, not a list",
@@ -80,7 +80,7 @@ impl Fields {
     ///
     /// `tracks` holds the patterns of the source files that the document governs. `exempt` holds the items of
     /// `children.exempt`, which are the folders that need no context document.
-    pub fn check_path_items(&mut self, tracks: &[Item], exempt: &[Item]) {
+    pub fn check_path_items(&mut self, tracks: &[Scalar], exempt: &[Scalar]) {
         for item in tracks.iter().filter(|item| item.text.contains(' ')) {
             let message = "Majordomus itself cuts this item at each space, and fails if a piece matches no file";
             self.document

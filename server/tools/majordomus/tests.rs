@@ -3,7 +3,7 @@
 //! A context document is a Markdown file with `context/v1` front matter, which Majordomus calls the contract. Its
 //! `tracks` key lists the source files that it governs.
 
-use crate::db::memory::Item;
+use crate::db::memory::MemoryEntry;
 use crate::testing::{NONE, Sample};
 
 /// The folder in which the tests put most of their context documents.
@@ -77,7 +77,7 @@ fn project_with_areas() -> Sample {
         .with_area_document("alpha/deep/guide.md", "deep", "")
         .with_area_document("beta/guide.md", "beta", "")
         .with_area_document("beta/here.md", "here", "scope: directory")
-        .with(&format!("{AREAS_FOLDER}/beta/sub"), Item::Folder)
+        .with(&format!("{AREAS_FOLDER}/beta/sub"), MemoryEntry::Folder)
         .with_area_document(
             "gamma/only.md",
             "gamma",
@@ -202,7 +202,7 @@ fn tracks_are_git_pathspecs() {
 fn tracks_that_match_only_untracked_files_leave_the_tree_valid() {
     let sample = project_with_areas()
         .with_area_document("beta/guide.md", "beta", "tracks: [new]")
-        .with("new/a.rb", Item::Untracked(vec![]));
+        .with("new/a.rb", MemoryEntry::Untracked(vec![]));
     assert_eq!(
         (sample.chain_ids("new/a.rb"), sample.problems_in_areas()),
         (

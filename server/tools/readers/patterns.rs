@@ -5,7 +5,7 @@ use super::ids::inner_span;
 use crate::model::words::{code, grouped};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
 use crate::syntax::glob::{
-    Dialect, Effect, Glob, Pattern, Patterns, expand_braces, expand_choices, expand_flat, extglobs_as_braces,
+    Dialect, Glob, Pattern, PatternEffect, Patterns, expand_braces, expand_choices, expand_flat, extglobs_as_braces,
     split_commas,
 };
 use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
@@ -369,7 +369,7 @@ pub fn set_scope(document: &mut Document, written_patterns: Vec<WrittenPattern>,
         );
         items.push(if without_negation.is_some() {
             Pattern {
-                effect: Effect::SelectsTheRest,
+                effect: PatternEffect::SelectsTheRest,
                 literal_folder: String::new(),
                 ..compiled
             }

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Revisions;
-use super::revisions::Agent;
+use super::revisions::ComparedAgent;
 use crate::analysis::compare::partition::Group;
 use crate::analysis::compare::{Delivery, Difference, Move};
 use crate::analysis::resolve::absence::{Absence, chain_for};
@@ -19,7 +19,7 @@ use crate::syntax::{limits, path};
 
 /// The reason why a section is lost, gained or edited.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cause {
+pub enum ChangeCause {
     /// The files moved. The move with the most files comes first.
     Moved(Vec<Move>),
     /// The document at this path imports the text in only one snapshot, or is itself loaded in only one.
@@ -33,8 +33,8 @@ pub enum Cause {
     OtherImport(RealPath),
 }
 
-impl Cause {
-    /// Fills in the moves of a [`Cause::Moved`], once its groups of files are known.
+impl ChangeCause {
+    /// Fills in the moves of a [`ChangeCause::Moved`], once its groups of files are known.
     pub(super) fn with_moves_of<'a>(self, groups: impl Iterator<Item = &'a Group>) -> Self {
         let Self::Moved(_) = self else { return self };
         // For each move: the number of files, and the first group that moved in this way.
@@ -62,18 +62,18 @@ impl Cause {
 /// Finds the causes of one agent's losses and gains.
 pub struct Causes<'a> {
     revisions: &'a Revisions<'a>,
-    agent: &'a Agent,
+    agent: &'a ComparedAgent,
     /// The documents that the other snapshot would give a group's files had they not moved, by version and group.
     documents_if_unmoved: FxHashMap<(usize, usize), FxHashSet<RealPath>>,
     /// The causes found so far, by version, delivered document and the file that has the text in the other snapshot.
     /// The cause for the first group of files is reused for the rest.
-    cause_cache: FxHashMap<(usize, RealPath, RealPath), Cause>,
+    cause_cache: FxHashMap<(usize, RealPath, RealPath), ChangeCause>,
     /// Maps a renamed file's new path to its old one.
     old_paths: FxHashMap<&'a str, &'a str>,
 }
 
 impl<'a> Causes<'a> {
-    pub fn new(revisions: &'a Revisions, agent: &'a Agent) -> Self {
+    pub fn new(revisions: &'a Revisions, agent: &'a ComparedAgent) -> Self {
         let renames = revisions.changes.renames.iter();
         Self {
             revisions,
@@ -94,14 +94,15 @@ impl<'a> Causes<'a> {
         version: usize,
         file_with_text: &RealPath,
         groups: &[usize],
-    ) -> Vec<(Cause, Vec<usize>)> {
+    ) -> Vec<(ChangeCause, Vec<usize>)> {
         let is_in_same_file = *file_with_text == difference.delivery.text.file;
         let old_path = self.old_paths.get(file_with_text.as_str()).filter(|_| version == 1);
         let file_with_text = &old_path.map_or_else(|| file_with_text.clone(), |old| RealPath::resolved(old));
         let (moved_groups, other_groups): (Vec<usize>, Vec<usize>) = groups
             .iter()
             .partition(|group| self.is_due_to_move(version, **group, file_with_text));
-        let mut causes = Vec::from_iter((!moved_groups.is_empty()).then_some((Cause::Moved(Vec::new()), moved_groups)));
+        let mut causes =
+            Vec::from_iter((!moved_groups.is_empty()).then_some((ChangeCause::Moved(Vec::new()), moved_groups)));
         if let Some(&group) = other_groups.first() {
             let key = (
                 version,
@@ -150,14 +151,14 @@ impl<'a> Causes<'a> {
         group: usize,
         file_with_text: &RealPath,
         is_in_same_file: bool,
-    ) -> Cause {
+    ) -> ChangeCause {
         let (revisions, other_version) = (self.revisions, 1 - version);
         let Some(class) = revisions
             .comparison
             .partition
             .class(self.agent.sides[other_version], group)
         else {
-            return Cause::Absent {
+            return ChangeCause::Absent {
                 holder: None,
                 why: Absence::Unread,
             };
@@ -176,11 +177,11 @@ impl<'a> Causes<'a> {
             start_folder.unwrap_or(&class.from),
         );
         match (&delivery.entry.reason, why) {
-            (Reason::Import { importer, .. }, Absence::Unread) if is_in_same_file => Cause::Import(
+            (Reason::Import { importer, .. }, Absence::Unread) if is_in_same_file => ChangeCause::Import(
                 self.responsible_importer(&importer.real, version, group)
                     .unwrap_or(importer.path.clone()),
             ),
-            (_, why) => Cause::Absent {
+            (_, why) => ChangeCause::Absent {
                 holder: (!is_in_same_file).then(|| file_with_text.clone()),
                 why,
             },

@@ -10,20 +10,20 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::causes::{Cause, Causes};
-use super::revisions::Agent;
+use super::causes::{Causes, ChangeCause};
+use super::revisions::ComparedAgent;
 use super::versions::{SectionRef, Versions};
-use super::{Kind, Revisions};
-use crate::analysis::compare::{Attribution, Basis, Delivery, Difference, pairing};
+use super::{ChangeKind, Revisions};
+use crate::analysis::compare::{Attribution, ComparisonKind, Delivery, Difference, pairing};
 use crate::analysis::index::fingerprint::Excerpt;
 use crate::analysis::resolve::file_classes::Detection;
 use crate::model::{RealPath, Reason};
-use crate::syntax::markdown::sections::Role;
+use crate::syntax::markdown::sections::SectionRole;
 
 /// A change to one section, for one agent and some groups of files.
 #[derive(Clone)]
 pub struct SectionChange {
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// An index into the agents of the [`Revisions`].
     pub agent: usize,
     /// The document as the agent gets it, in the snapshot `version`.
@@ -36,7 +36,7 @@ pub struct SectionChange {
     pub(super) partner: Option<SectionRef>,
     /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
-    pub cause: Option<Cause>,
+    pub cause: Option<ChangeCause>,
 }
 
 impl SectionChange {
@@ -58,7 +58,8 @@ impl Revisions<'_> {
         let versions = [OnceCell::new(), OnceCell::new()];
         let mut changes = Vec::new();
         for (agent_index, agent) in self.agents.iter().enumerate() {
-            let keeps_comments = self.comparison.basis == Basis::SameTool && !agent.loader.tool().removes_comments;
+            let keeps_comments =
+                self.comparison.basis == ComparisonKind::SameTool && !agent.loader.tool().removes_comments;
             let mut classifier = Classifier {
                 revisions: self,
                 agent,
@@ -77,7 +78,7 @@ impl Revisions<'_> {
 /// Classifies the differences of one agent.
 struct Classifier<'a, 'v> {
     revisions: &'a Revisions<'a>,
-    agent: &'a Agent,
+    agent: &'a ComparedAgent,
     agent_index: usize,
     /// Whether HTML comments count as text for this agent.
     keeps_comments: bool,
@@ -140,7 +141,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                 .is_none_or(is_unread_copy)
                 .then(|| versions.find_identical_section(1 - version, &current, tool));
             let Some(partner) = identical_section.flatten().or(partner) else {
-                let kind = [Kind::Removed, Kind::Added][version];
+                let kind = [ChangeKind::Removed, ChangeKind::Added][version];
                 self.record_change(kind, delivery, section, version, None, difference.groups.clone());
                 continue;
             };
@@ -151,9 +152,16 @@ impl<'a, 'v> Classifier<'a, 'v> {
             };
             let (edited_groups, lost_or_gained_groups): (Vec<usize>, Vec<usize>) =
                 difference.groups.iter().copied().partition(is_edit);
-            self.record_change(Kind::Edited, delivery, section, version, Some(&partner), edited_groups);
+            self.record_change(
+                ChangeKind::Edited,
+                delivery,
+                section,
+                version,
+                Some(&partner),
+                edited_groups,
+            );
             for (cause, groups) in causes.of(difference, version, &partner.text.file, &lost_or_gained_groups) {
-                let kind = [Kind::Lost, Kind::Gained][version];
+                let kind = [ChangeKind::Lost, ChangeKind::Gained][version];
                 if let Some(change) = self.record_change(kind, delivery, section, version, Some(&partner), groups) {
                     change.cause = Some(cause);
                 }
@@ -212,7 +220,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
             self.add_moved_between_imports(deliveries[1], &groups);
             let order_sensitive_sections = |delivery: &Delivery| {
                 let sections = delivery.text.fingerprints().sections.iter().enumerate();
-                let imports = sections.filter(|(_, section)| section.role == Role::Import);
+                let imports = sections.filter(|(_, section)| section.role == SectionRole::Import);
                 let mut indexes = comparison.compared_sections(delivery);
                 indexes.extend(imports.map(|(index, _)| index));
                 indexes.sort_unstable();
@@ -233,7 +241,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                         .filter(|other| other.is_same_as(&current));
                     if seen_section_ids.insert(current.ids()[0])
                         && let Some(change) = self.record_change(
-                            Kind::Edited,
+                            ChangeKind::Edited,
                             deliveries[version],
                             section,
                             version,
@@ -241,7 +249,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                             groups.clone(),
                         )
                     {
-                        change.cause = Some(Cause::Reordered);
+                        change.cause = Some(ChangeCause::Reordered);
                     }
                 }
             }
@@ -271,9 +279,9 @@ impl<'a, 'v> Classifier<'a, 'v> {
             };
             if let Some(old) = self.versions().partner(1, &current).filter(is_from_other_import)
                 && let Some(change) =
-                    self.record_change(Kind::Edited, delivery, section, 1, Some(&old), groups.to_vec())
+                    self.record_change(ChangeKind::Edited, delivery, section, 1, Some(&old), groups.to_vec())
             {
-                change.cause = Some(Cause::OtherImport(old.text.file.clone()));
+                change.cause = Some(ChangeCause::OtherImport(old.text.file.clone()));
             }
         }
     }
@@ -294,7 +302,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
         let documents_of_surviving_files: FxHashSet<&RealPath> = documents_of_surviving_files
             .map(|delivery| &delivery.text.file)
             .collect();
-        let is_text_change = |change: &&SectionChange| !matches!(change.kind, Kind::Lost | Kind::Gained);
+        let is_text_change = |change: &&SectionChange| !matches!(change.kind, ChangeKind::Lost | ChangeKind::Gained);
         let reported_sections = self
             .changes
             .iter()
@@ -321,8 +329,8 @@ impl<'a, 'v> Classifier<'a, 'v> {
                             continue;
                         }
                         Some(partner) if partner.is_same_as(&current) || *version == 0 => continue,
-                        Some(_) => Kind::Edited,
-                        None => [Kind::Removed, Kind::Added][*version],
+                        Some(_) => ChangeKind::Edited,
+                        None => [ChangeKind::Removed, ChangeKind::Added][*version],
                     };
                     self.record_change(kind, delivery, section, *version, partner.as_ref(), groups.clone());
                 }
@@ -333,7 +341,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
     /// Records a change and returns it, unless `groups` is empty.
     fn record_change(
         &mut self,
-        kind: Kind,
+        kind: ChangeKind,
         delivery: &Delivery,
         section: usize,
         version: usize,

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Cause, Change, Kind, Revisions, SectionChange};
+use super::{Change, ChangeCause, ChangeKind, Revisions, SectionChange};
 use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::resolve::file_classes::Detection;
 use crate::tools;
@@ -40,7 +40,8 @@ pub fn gather(
             .or_default();
         // A tool that is compared both from the root and from a subfolder gets one change, with the cause found first.
         let has_same_cause = |same_cause: &&mut Vec<&SectionChange>| {
-            same_cause[0].cause == change.cause || same_cause[0].agent != change.agent && change.kind != Kind::Edited
+            same_cause[0].cause == change.cause
+                || same_cause[0].agent != change.agent && change.kind != ChangeKind::Edited
         };
         match by_cause.iter_mut().find(has_same_cause) {
             Some(same_cause) => same_cause.push(change),
@@ -58,7 +59,7 @@ pub fn gather(
 /// its new version.
 fn reported_section(change: &SectionChange) -> (usize, usize) {
     match &change.partner {
-        Some(new) if change.kind == Kind::Edited && change.version == 0 => (new.text.id, new.section),
+        Some(new) if change.kind == ChangeKind::Edited && change.version == 0 => (new.text.id, new.section),
         _ => (change.delivery.text.id, change.section),
     }
 }
@@ -66,8 +67,8 @@ fn reported_section(change: &SectionChange) -> (usize, usize) {
 /// Returns the path under which a change is reported.
 fn reported_path(change: &SectionChange) -> &str {
     match (change.kind, &change.partner) {
-        (Kind::Lost | Kind::Gained, _) => &change.delivery.document().path,
-        (Kind::Edited, Some(new)) if change.version == 0 => &new.text.file,
+        (ChangeKind::Lost | ChangeKind::Gained, _) => &change.delivery.document().path,
+        (ChangeKind::Edited, Some(new)) if change.version == 0 => &new.text.file,
         _ => &change.delivery.text.file,
     }
 }
@@ -92,7 +93,11 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
     let (agent, partition) = (&revisions.agents[first.agent], &revisions.comparison.partition);
     let title = |change: &&SectionChange| {
         let [old, new] = change.versions();
-        let section = if change.kind == Kind::Lost { old } else { new.or(old) }?;
+        let section = if change.kind == ChangeKind::Lost {
+            old
+        } else {
+            new.or(old)
+        }?;
         section.text.parsed().sections[section.section]
             .title()
             .map(String::from)
@@ -101,7 +106,7 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
         !delivery.text.fingerprints().sections[section].is_empty
     };
     // The change covers the whole document if the document has no more sections with text than were changed.
-    let is_whole = first.kind != Kind::Edited && {
+    let is_whole = first.kind != ChangeKind::Edited && {
         let changed_count = changes_with_hunks
             .iter()
             .filter(|change| has_text(&change.delivery, change.section))
@@ -137,10 +142,10 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
 fn hunks_of(change: &SectionChange) -> Vec<Hunk> {
     let versions = change.versions();
     match (&versions, change.kind) {
-        _ if matches!(change.cause, Some(Cause::Reordered | Cause::OtherImport(_))) => {
+        _ if matches!(change.cause, Some(ChangeCause::Reordered | ChangeCause::OtherImport(_))) => {
             vec![versions.map(|section| Vec::from_iter(section.map(|section| hunks::first_line(section.parsed()))))]
         }
-        ([Some(old), Some(new)], Kind::Edited) => hunks::between([old.parsed(), new.parsed()]),
+        ([Some(old), Some(new)], ChangeKind::Edited) => hunks::between([old.parsed(), new.parsed()]),
         _ => {
             let mut hunk = Hunk::default();
             hunk[change.version] = hunks::all_lines((change.delivery.text.parsed(), change.section));

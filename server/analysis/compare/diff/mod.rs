@@ -14,24 +14,24 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::hunks::Hunk;
-use super::{Basis, Files};
+use super::{ComparisonKind, FileSummary};
 use crate::analysis::index::privacy;
 use crate::analysis::resolve::file_classes;
 use crate::db::View;
-use crate::host::changes::{Changes, End, Start};
+use crate::host::changes::{Changes, NewState, OldState};
 use crate::host::git::revisions::RevisionError;
 use crate::model::{self, Target, Tool};
 use crate::syntax::markdown::stamp;
 use crate::tools::Loader;
 
-pub use causes::Cause;
+pub use causes::ChangeCause;
 pub use classify::SectionChange;
 pub use gather::{Grouping, gather};
-pub use revisions::{Agent, Revisions, Setup};
+pub use revisions::{ComparedAgent, Revisions, Setup};
 
 /// The kind of change to a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum ChangeKind {
     /// The text is still in the project, but stops applying to some files.
     Lost,
     /// The text was already in the project, and starts applying to some files.
@@ -44,7 +44,7 @@ pub enum Kind {
     Added,
 }
 
-impl Kind {
+impl ChangeKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Lost => "lost",
@@ -59,7 +59,7 @@ impl Kind {
 /// A change to the text that some tools receive for some files.
 #[derive(Clone, Debug)]
 pub struct Change {
-    pub kind: Kind,
+    pub kind: ChangeKind,
     pub tools: Vec<&'static Tool>,
     pub document: String,
     /// The heading of each section. Text above the first heading has none.
@@ -73,9 +73,9 @@ pub struct Change {
     /// The file and line at which the change shows in the new snapshot, if any.
     pub location: Option<(String, usize)>,
     /// The project files for which the tools' text changes.
-    pub files: Files,
+    pub files: FileSummary,
     /// The cause of a loss, a gain, or an edit that only moves sections.
-    pub cause: Option<Cause>,
+    pub cause: Option<ChangeCause>,
     /// Whether the project has a marker of at least one of `tools`.
     pub is_for_active_tool: bool,
 }
@@ -106,13 +106,18 @@ impl Diff {
     pub fn has_loss(&self) -> bool {
         self.by_cause
             .iter()
-            .any(|change| change.kind == Kind::Lost && change.is_for_active_tool)
+            .any(|change| change.kind == ChangeKind::Lost && change.is_for_active_tool)
     }
 }
 
 /// Compares two states of the git repository at `root`.
-pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &End) -> Result<Diff, RevisionError> {
-    let mut setup = Setup::new(Basis::SameTool);
+pub fn in_repository(
+    root: &Path,
+    working_tree: &Rc<View>,
+    start: &OldState,
+    end: &NewState,
+) -> Result<Diff, RevisionError> {
+    let mut setup = Setup::new(ComparisonKind::SameTool);
     let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
     let changes = Changes::for_everyone(root, working_tree, start, end, is_private, |before| {
         setup.classify_ahead(before)
@@ -128,7 +133,7 @@ pub fn in_repository(root: &Path, working_tree: &Rc<View>, start: &Start, end: &
 /// Compares the two snapshots of `changes`.
 #[cfg(any(test, fuzzing))]
 pub fn diff(changes: &Changes) -> Diff {
-    diff_with_setup(changes, Setup::new(Basis::SameTool))
+    diff_with_setup(changes, Setup::new(ComparisonKind::SameTool))
 }
 
 /// Compares the two snapshots of `changes`, with the options in `setup`.

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use crate::analysis::compare::{Basis, Comparison, PartitionBuilder, Side, Texts};
+use crate::analysis::compare::{Comparison, ComparisonKind, PartitionBuilder, Side, Texts};
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::analysis::resolve::absence::Readings;
 use crate::analysis::resolve::file_classes::{Detection, FileClasses};
@@ -15,7 +15,7 @@ use crate::tools::{self, Loader};
 /// The options for comparing two snapshots.
 pub struct Setup<'a> {
     /// Which text is compared. Comments and front matter are left out when the sides are different tools.
-    basis: Basis,
+    basis: ComparisonKind,
     /// An extra side to compare the others against. It becomes side 0 of the comparison.
     pub reference: Option<Side<'a>>,
     /// Patterns that the caller wants to tell files apart by. Each group of files in the comparison then records
@@ -26,7 +26,7 @@ pub struct Setup<'a> {
 }
 
 /// A tool that is compared in both snapshots, started either at the root or in the folder of the nearest documents.
-pub struct Agent {
+pub struct ComparedAgent {
     pub loader: &'static dyn Loader,
     pub starts_at_root: bool,
     /// The agent's sides in the comparison: before and after.
@@ -37,13 +37,13 @@ pub struct Agent {
 pub struct Revisions<'a> {
     pub changes: &'a Changes,
     pub comparison: Comparison,
-    pub agents: Vec<Agent>,
+    pub agents: Vec<ComparedAgent>,
     /// The cache of [`Self::readings`], for the old snapshot and the new one.
     readings: [OnceCell<Readings>; 2],
 }
 
 impl Setup<'_> {
-    pub fn new(basis: Basis) -> Self {
+    pub fn new(basis: ComparisonKind) -> Self {
         Self {
             basis,
             reference: None,
@@ -71,7 +71,7 @@ impl<'a> Revisions<'a> {
         for loader in tools(changes) {
             for starts_at_root in start_modes(loader) {
                 let classified_ahead = setup.classified_ahead.remove(&(loader.tool().id, starts_at_root));
-                agents.push(Agent {
+                agents.push(ComparedAgent {
                     loader,
                     starts_at_root,
                     sides: [sides.len(), sides.len() + 1],
@@ -112,7 +112,7 @@ impl<'a> Revisions<'a> {
 
     /// Returns how strongly the project indicates that an agent is used for a group of files, taking the stronger
     /// result of the two snapshots. `group` is an index into the groups of the comparison's partition.
-    pub fn detection(&self, agent: &Agent, group: usize) -> Detection {
+    pub fn detection(&self, agent: &ComparedAgent, group: usize) -> Detection {
         let classes = agent.sides.map(|side| self.comparison.partition.class(side, group));
         let detections = classes.into_iter().flatten().map(|class| class.detection);
         detections.max().unwrap_or(Detection::Absent)

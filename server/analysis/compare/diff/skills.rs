@@ -9,9 +9,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Cause, Change, Kind};
+use super::{Change, ChangeCause, ChangeKind};
 use crate::analysis::compare::hunks::{self, Hunk};
-use crate::analysis::compare::{Files, Move};
+use crate::analysis::compare::{FileSummary, Move};
 use crate::analysis::index::detect;
 use crate::analysis::index::fingerprint::ParsedText;
 use crate::analysis::resolve::absence::Absence;
@@ -101,7 +101,7 @@ struct CatalogComparer<'a> {
     files: OnceCell<Vec<String>>,
     /// For each pair of an old and a new offer: the files that only the old offer covers, and the files that only the
     /// new offer covers. This is cached because most skills have the same offer.
-    exclusive_files_cache: RefCell<FxHashMap<[OfferScope; 2], [Files; 2]>>,
+    exclusive_files_cache: RefCell<FxHashMap<[OfferScope; 2], [FileSummary; 2]>>,
 }
 
 impl CatalogComparer<'_> {
@@ -131,13 +131,13 @@ impl CatalogComparer<'_> {
             match new {
                 Some(new) => changes.extend(self.item_changes(loader, old, new)),
                 None if after.has(new_file) => {
-                    let cause = Cause::Absent {
+                    let cause = ChangeCause::Absent {
                         holder: (new_file != file).then(|| after.real_path_even_if_missing(new_file)),
                         why: Absence::Unread,
                     };
-                    changes.extend(self.build_change(loader, Kind::Lost, old, lost_files(), Some(cause)));
+                    changes.extend(self.build_change(loader, ChangeKind::Lost, old, lost_files(), Some(cause)));
                 }
-                None => changes.extend(self.build_change(loader, Kind::Removed, old, lost_files(), None)),
+                None => changes.extend(self.build_change(loader, ChangeKind::Removed, old, lost_files(), None)),
             }
         }
         for (file, new) in new_items
@@ -150,8 +150,8 @@ impl CatalogComparer<'_> {
                 .and_then(Item::exclusion)
                 .map_or(Absence::Unread, Absence::LeftOut);
             let (kind, cause) = match before.has(old_file) {
-                true => (Kind::Gained, Some(Cause::Absent { holder: None, why })),
-                false => (Kind::Added, None),
+                true => (ChangeKind::Gained, Some(ChangeCause::Absent { holder: None, why })),
+                false => (ChangeKind::Added, None),
             };
             changes.extend(self.build_change(
                 loader,
@@ -165,9 +165,9 @@ impl CatalogComparer<'_> {
     }
 
     /// Returns the files that the old offer (`version` 0) or the new one (1) covers, and the other does not.
-    fn files_only_in(&self, old: &SkillOffer, new: &SkillOffer, version: usize) -> Files {
+    fn files_only_in(&self, old: &SkillOffer, new: &SkillOffer, version: usize) -> FileSummary {
         let compute_exclusive_files = || {
-            let mut exclusive_files = [Files::default(), Files::default()];
+            let mut exclusive_files = [FileSummary::default(), FileSummary::default()];
             for file in self.files_in_both() {
                 let is_covered = [
                     old.covers(self.old_paths.get(file.as_str()).unwrap_or(&file.as_str())),
@@ -208,15 +208,15 @@ impl CatalogComparer<'_> {
         let is_same_offer = offers[0].offer_scope == offers[1].offer_scope;
         let is_unaffected_by_renames =
             self.changes.renames.is_empty() || offers[0].offer_scope == OfferScope::Folder(String::new());
-        for (version, kind, item_in_other_snapshot) in [(0, Kind::Lost, new), (1, Kind::Gained, old)] {
+        for (version, kind, item_in_other_snapshot) in [(0, ChangeKind::Lost, new), (1, ChangeKind::Gained, old)] {
             if is_same_offer && is_unaffected_by_renames {
                 break;
             }
             let files = self.files_only_in(&offers[0], &offers[1], version);
             let example = files.examples.first().filter(|_| is_same_offer);
             let cause = match example.and_then(|file| Some((self.old_paths.get(file.as_str())?, file))) {
-                Some((old_path, file)) => Cause::Moved(vec![Move::between(old_path, file, &self.changes.after)]),
-                None => Cause::Absent {
+                Some((old_path, file)) => ChangeCause::Moved(vec![Move::between(old_path, file, &self.changes.after)]),
+                None => ChangeCause::Absent {
                     holder: None,
                     why: Absence::LeftOut(Exclusion {
                         document: item_in_other_snapshot.document.clone(),
@@ -237,7 +237,7 @@ impl CatalogComparer<'_> {
         if !hunks.is_empty() {
             let edit = self.build_change(
                 loader,
-                Kind::Edited,
+                ChangeKind::Edited,
                 new,
                 self.files_only_in(&SkillOffer::NONE, &offers[1], /* version */ 1),
                 None,
@@ -251,10 +251,10 @@ impl CatalogComparer<'_> {
     fn build_change(
         &self,
         loader: &dyn Loader,
-        kind: Kind,
+        kind: ChangeKind,
         item: &Item,
-        files: Files,
-        cause: Option<Cause>,
+        files: FileSummary,
+        cause: Option<ChangeCause>,
     ) -> Option<Change> {
         let (document, tool) = (&item.document, loader.tool());
         let is_active_in = |view: &&Rc<View>| {
@@ -263,7 +263,7 @@ impl CatalogComparer<'_> {
         };
         let mut hunk = Hunk::default();
         // The item's lines are the old lines (0) of a loss or a removal, and otherwise the new lines (1).
-        hunk[usize::from(!matches!(kind, Kind::Lost | Kind::Removed))] = lines_of(item);
+        hunk[usize::from(!matches!(kind, ChangeKind::Lost | ChangeKind::Removed))] = lines_of(item);
         let kind_name = document.kind.catalog_kind_name().unwrap_or_default();
         (files.count > 0).then(|| Change {
             kind,

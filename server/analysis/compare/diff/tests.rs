@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 
-use super::{Diff, Kind, diff};
+use super::{ChangeKind, Diff, diff};
 use crate::render::page::Medium;
 use crate::render::{reports, terminal};
 use crate::testing::oracle::{self, any_rules, any_step};
@@ -195,7 +195,7 @@ fn a_loss_fails_the_check_only_if_the_tool_has_a_marker() {
     let with_padding = |bytes| Sample::default().file("AGENTS.md", format!("{}\n\nLast.\n", "x".repeat(bytes)));
     let (before, after) = (with_padding(10), with_padding(40_000));
     let without_marker = diff_of(&before, &after, &BTreeMap::new());
-    assert!(without_marker.by_cause[0].kind == Kind::Lost && !without_marker.has_loss());
+    assert!(without_marker.by_cause[0].kind == ChangeKind::Lost && !without_marker.has_loss());
     assert!(diff_of(&before, &after.files(".codex/x"), &BTreeMap::new()).has_loss());
 }
 
@@ -243,13 +243,13 @@ proptest! {
                 let old_rules = oracle::received(&old_view, tool, &old);
                 let new_rules = oracle::received(&new_view, tool, new);
                 let lost = old_rules.difference(&new_rules)
-                    .filter(|rule| oracle::holds(&after, rule)).map(|rule| (Kind::Lost, rule));
+                    .filter(|rule| oracle::holds(&after, rule)).map(|rule| (ChangeKind::Lost, rule));
                 let gained = new_rules.difference(&old_rules)
-                    .filter(|rule| oracle::holds(&before, rule)).map(|rule| (Kind::Gained, rule));
+                    .filter(|rule| oracle::holds(&before, rule)).map(|rule| (ChangeKind::Gained, rule));
                 let removed = old_rules.difference(&new_rules)
-                    .filter(|rule| !oracle::holds(&after, rule)).map(|rule| (Kind::Removed, rule));
+                    .filter(|rule| !oracle::holds(&after, rule)).map(|rule| (ChangeKind::Removed, rule));
                 let added = new_rules.difference(&old_rules)
-                    .filter(|rule| !oracle::holds(&before, rule)).map(|rule| (Kind::Added, rule));
+                    .filter(|rule| !oracle::holds(&before, rule)).map(|rule| (ChangeKind::Added, rule));
                 for (kind, rule) in lost.chain(gained).chain(removed).chain(added) {
                     expected.entry((kind, tool, rule.clone())).or_default().insert(new.clone());
                 }
@@ -266,14 +266,14 @@ proptest! {
             let reported = actual.remove(key).unwrap_or_default();
             let counts = || reported.iter().map(|files| files.count);
             prop_assert!(counts().sum::<usize>() >= files.len(), "{key:?}: {reported:?} for {files:?}");
-            if matches!(key.0, Kind::Lost | Kind::Gained) {
+            if matches!(key.0, ChangeKind::Lost | ChangeKind::Gained) {
                 prop_assert!(counts().all(|count| count <= files.len()), "{key:?}: {reported:?} for {files:?}");
                 prop_assert!(reported.iter().flat_map(|files| &files.examples).all(|file| files.contains(file)));
             }
         }
         // The remaining changes were not predicted by the oracle. Additions and removals are allowed, because they may
         // apply only to new or deleted files, which the oracle skips.
-        actual.retain(|(kind, ..), _| matches!(kind, Kind::Lost | Kind::Gained | Kind::Edited));
+        actual.retain(|(kind, ..), _| matches!(kind, ChangeKind::Lost | ChangeKind::Gained | ChangeKind::Edited));
         // `diff` also compares Codex as started in a subfolder, which the oracle does not.
         actual.retain(|(_, tool, _), _| !tools::by_id(tool).unwrap().needs_start_in_folder());
         // `diff` treats an import that is not followed as ordinary text, but the oracle tracks only the generated

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::compare::duplicates::co_loaded::{ToolSet, role};
 use crate::analysis::compare::duplicates::{BlockIndex, Duplicates, accepted_sections};
-use crate::analysis::compare::{Attribution, Comparison, Difference, Files};
+use crate::analysis::compare::{Attribution, Comparison, Difference, FileSummary};
 use crate::analysis::config;
 use crate::analysis::index::fingerprint::{self, Excerpt};
 use crate::analysis::resolve::absence::{Absence, Readings};
@@ -39,21 +39,21 @@ pub struct Gap {
     pub misses: Vec<Miss>,
     /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
-    pub files: Files,
+    pub files: FileSummary,
 }
 
 /// A tool that does not receive the text of a gap.
 #[derive(Debug)]
 pub struct Miss {
     pub tool: &'static Tool,
-    pub cause: Cause,
+    pub cause: GapCause,
     /// Whether the tool is active, and could be given the text by a change to its own files.
     pub is_closable: bool,
 }
 
 /// The reason why a tool does not get some text.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cause {
+pub enum GapCause {
     /// The tool cannot limit text to just these files. The value is the kind of scope that this would need.
     CannotScope(Extent),
     /// The tool loads the copy of the document at this path, and that copy lacks the text or words it differently.
@@ -73,11 +73,11 @@ impl Gap {
 impl Miss {
     /// Whether the gap could be closed, and is not just text that a drifted copy lacks.
     pub fn is_open(&self) -> bool {
-        self.is_closable && !matches!(self.cause, Cause::CopyDiffers(_))
+        self.is_closable && !matches!(self.cause, GapCause::CopyDiffers(_))
     }
 }
 
-impl Cause {
+impl GapCause {
     /// Whether a change to the tool's files could give it the text.
     fn can_be_closed(&self) -> bool {
         match self {
@@ -245,7 +245,7 @@ impl GapSearch<'_> {
         &self,
         key: GapKey,
         differences: GapDifferences,
-        cause_cache: &mut FxHashMap<(usize, *const Difference), Cause>,
+        cause_cache: &mut FxHashMap<(usize, *const Difference), GapCause>,
     ) -> Gap {
         let ((_, section, reaches, misses), delivery) = (key, &differences.difference.delivery);
         let miss = |(side, (loader, _)): (usize, &(&'static dyn Loader, bool))| {
@@ -279,7 +279,7 @@ impl GapSearch<'_> {
     }
 
     /// Explains why `side` does not get the text of `difference`.
-    fn cause(&self, side: usize, difference: &Difference) -> Cause {
+    fn cause(&self, side: usize, difference: &Difference) -> GapCause {
         let (loader, group) = (self.sides[side].0, difference.groups[0]);
         let document = difference.delivery.document();
         // Some tools load a folder file only when started in that folder, and their chains then report the file as
@@ -287,7 +287,7 @@ impl GapSearch<'_> {
         let folder_extent = (!document.scope.folder().is_empty()).then_some(Extent::Folders);
         let extent = difference.extent.max(folder_extent.unwrap_or(Extent::Everywhere));
         if extent > loader.narrowest_extent() {
-            return Cause::CannotScope(extent);
+            return GapCause::CannotScope(extent);
         }
         let file = &self.comparison.partition.groups[group].files.examples[0];
         let why_not_loaded = |document| self.readings.absence(self.view, loader, document, file);
@@ -299,13 +299,13 @@ impl GapSearch<'_> {
             copy,
             self.drifted_copy(side, group, &document.real),
         ) {
-            (why @ Absence::Cut(_), ..) => Cause::Absent { copy: None, why },
-            (_, Some((copy, why)), _) if why != Absence::Unread => Cause::Absent {
+            (why @ Absence::Cut(_), ..) => GapCause::Absent { copy: None, why },
+            (_, Some((copy, why)), _) if why != Absence::Unread => GapCause::Absent {
                 copy: Some(copy.clone()),
                 why,
             },
-            (_, _, Some(copy)) => Cause::CopyDiffers(copy.clone()),
-            (why, ..) => Cause::Absent { copy: None, why },
+            (_, _, Some(copy)) => GapCause::CopyDiffers(copy.clone()),
+            (why, ..) => GapCause::Absent { copy: None, why },
         }
     }
 

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::duplicates::{self, BlockIndex, Duplicates, ReportedCopies, co_loaded};
-use super::{Basis, Comparison, Files, Partition, Texts};
+use super::{Comparison, ComparisonKind, FileSummary, Partition, Texts};
 use crate::analysis::finding::Finding;
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::analysis::index::privacy;
@@ -20,7 +20,7 @@ use crate::db::View;
 use crate::model::{Private, Tool};
 use crate::tools::{self, Loader, Role};
 
-pub use gaps::{Cause, Gap};
+pub use gaps::{Gap, GapCause};
 
 /// The differences between a project's agents.
 pub struct Drift {
@@ -68,7 +68,11 @@ impl Drift {
         let documents_by_file = Readings::of(&inventory);
         let index = BlockIndex::of(&view, documents_by_file.files());
         let mut duplicates = duplicates::find_in_co_loaded(&view, &index, co_loaded::of(&view, &partition).iter());
-        let comparison = Comparison::new(partition, Texts::new(&view, &view, BTreeMap::new()), Basis::AcrossTools);
+        let comparison = Comparison::new(
+            partition,
+            Texts::new(&view, &view, BTreeMap::new()),
+            ComparisonKind::AcrossTools,
+        );
         let search = gaps::GapSearch {
             view: &view,
             comparison: &comparison,
@@ -111,7 +115,7 @@ impl Drift {
     }
 
     /// Returns each tool's class for each group of files, for an agent that starts at the root.
-    pub fn classes(&self) -> impl Iterator<Item = (&Class, &Files)> {
+    pub fn classes(&self) -> impl Iterator<Item = (&Class, &FileSummary)> {
         self.partition
             .groups
             .iter()
@@ -123,17 +127,17 @@ impl Drift {
     }
 
     /// Returns the files that any of these gaps affects.
-    pub fn files_of(&self, gaps: &[&Gap]) -> Files {
+    pub fn files_of(&self, gaps: &[&Gap]) -> FileSummary {
         self.partition
             .files_of(gaps.iter().flat_map(|gap| gap.groups.iter().copied()))
     }
 
     /// Returns all files in the folder `top_folder` and its subfolders.
-    pub fn files_below(&self, top_folder: &str) -> Files {
+    pub fn files_below(&self, top_folder: &str) -> FileSummary {
         if top_folder.is_empty() {
             return self.partition.files_of(0..self.partition.groups.len());
         }
-        let mut files = Files::default();
+        let mut files = FileSummary::default();
         for folder in self.view.tree().below(top_folder) {
             files.add(folder, &self.view.list(folder).files().collect::<Vec<_>>());
         }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::Drift;
 use crate::analysis::finding;
-use crate::db::memory::Item;
+use crate::db::memory::MemoryEntry;
 use crate::syntax::path;
 use crate::testing::oracle::{self, any_rules};
 use crate::testing::{MDC, NONE, RULE, Sample, seeded};
@@ -171,7 +171,7 @@ fn a_git_ignored_document_is_compared_unless_it_is_personal() {
         let sample = Sample::default()
             .files("AGENTS.md .codex/x .claude/x")
             .file(".gitignore", file);
-        sample.with(file, Item::Untracked(b"Mine.".to_vec()))
+        sample.with(file, MemoryEntry::Untracked(b"Mine.".to_vec()))
     };
     assert_eq!(gaps(&with_ignored_file("CLAUDE.local.md")), NONE);
     assert_eq!(

@@ -13,7 +13,7 @@ use crate::analysis::index::generated;
 use crate::db::View;
 use crate::model::{Item, RealPath, Tool};
 use crate::syntax::Span;
-use crate::syntax::markdown::sections::{Options, Role};
+use crate::syntax::markdown::sections::{Options, SectionRole};
 
 /// Two documents that resemble each other, but are not the same.
 #[derive(Debug)]
@@ -82,7 +82,7 @@ impl Copies {
             let front_matter = text
                 .sections
                 .iter()
-                .position(|section| section.role == Role::FrontMatter);
+                .position(|section| section.role == SectionRole::FrontMatter);
             front_matter.map_or_else(Vec::new, |section| hunks::all_lines((text, section)))
         });
         let [description_words, other_description_words] = skills.map(|skill| skill.description().split_whitespace());

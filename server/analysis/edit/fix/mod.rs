@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::preview;
 use super::text::edited;
-use super::verify::{self, Regression, Step};
+use super::verify::{self, PlannedChange, Regression};
 use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
@@ -34,15 +34,15 @@ pub struct Repairs {
 }
 
 /// A change to one file that has yet to be verified.
-struct Proposal {
-    step: Step,
+struct ProposedChange {
+    step: PlannedChange,
     /// The number of fixes in the step. It is 0 for fixes that keep undoing each other, which are verified but never
     /// applied.
     fixes: usize,
 }
 
 /// Returns the step that applies one diagnostic's fix.
-pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<Step> {
+pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<PlannedChange> {
     let (source, fix) = (view.text(&diagnostic.path)?, diagnostic.fix.as_ref()?);
     // A symbolic link is not moved, because its target is relative to the link's own location.
     if fix.moves_to.is_some() && !diagnostic.path.is_same_as(&source.real) {
@@ -54,7 +54,7 @@ pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<Step> {
         after: edited(&source.text, &fix.edits),
         removes: false,
     };
-    Some(Step {
+    Some(PlannedChange {
         change,
         moves_to: fix
             .moves_to
@@ -86,7 +86,7 @@ pub fn repair(view: &Rc<View>, extra_folders: &[&str], is_wanted: &dyn Fn(&Diagn
         if accepted.is_empty() {
             return repairs;
         }
-        for Proposal { step, fixes } in accepted {
+        for ProposedChange { step, fixes } in accepted {
             let (change, total_fixes) = repairs
                 .changes
                 .entry(step.change.file.clone())
@@ -134,7 +134,11 @@ impl Fixer<'_> {
     /// Returns proposals that cause no regression, and records the rejected ones in `withheld`.
     ///
     /// First tries all of each file's fixes together. If no file passes, tries one fix per file at a time.
-    fn find_safe_proposals(&self, view: &Rc<View>, withheld: &mut BTreeMap<RealPath, Regression>) -> Vec<Proposal> {
+    fn find_safe_proposals(
+        &self,
+        view: &Rc<View>,
+        withheld: &mut BTreeMap<RealPath, Regression>,
+    ) -> Vec<ProposedChange> {
         let mut fixable_diagnostics = self.fixable_diagnostics(view);
         // Hard links to one file share their content, so only the first of their paths is fixed.
         let mut seen_file_ids = BTreeSet::new();
@@ -160,7 +164,7 @@ impl Fixer<'_> {
                 .filter_map(|fixable_diagnostics| step_for(view, fixable_diagnostics.get(fix_index)?));
             let proposals = self.keep_proposals_that_progress(
                 view,
-                single_fix_steps.map(|step| Proposal { step, fixes: 1 }).collect(),
+                single_fix_steps.map(|step| ProposedChange { step, fixes: 1 }).collect(),
                 &fixable_diagnostics,
             );
             accepted = without_regressions(&view_before, proposals, withheld);
@@ -174,9 +178,9 @@ impl Fixer<'_> {
         &self,
         view: &Rc<View>,
         mut fixable_diagnostics: BTreeMap<RealPath, Vec<Diagnostic>>,
-    ) -> Vec<Proposal> {
+    ) -> Vec<ProposedChange> {
         let original_diagnostics = fixable_diagnostics.clone();
-        let mut proposals = BTreeMap::<RealPath, Proposal>::new();
+        let mut proposals = BTreeMap::<RealPath, ProposedChange>::new();
         let mut current_view = view.clone();
         for _ in 0..MAX_ROUNDS {
             for (file, fixable_diagnostics) in &fixable_diagnostics {
@@ -203,7 +207,7 @@ impl Fixer<'_> {
             .filter_map(|file| propose_one_round(view, original_diagnostics.get(file)?));
         let mut proposals: Vec<_> = proposals.into_values().collect();
         // Fixes in a cycle are never applied. They are proposed only so that any regression they cause is reported.
-        proposals.extend(cyclic_proposals.map(|proposal| Proposal { fixes: 0, ..proposal }));
+        proposals.extend(cyclic_proposals.map(|proposal| ProposedChange { fixes: 0, ..proposal }));
         proposals
     }
 
@@ -211,9 +215,9 @@ impl Fixer<'_> {
     fn keep_proposals_that_progress(
         &self,
         view: &Rc<View>,
-        mut proposals: Vec<Proposal>,
+        mut proposals: Vec<ProposedChange>,
         fixable_diagnostics: &BTreeMap<RealPath, Vec<Diagnostic>>,
-    ) -> Vec<Proposal> {
+    ) -> Vec<ProposedChange> {
         proposals.retain(|proposal| fixable_diagnostics[&proposal.step.change.file].len() > 1);
         if !proposals.is_empty() {
             let remaining = self.fixable_diagnostics(&preview::applied(
@@ -233,7 +237,7 @@ impl Fixer<'_> {
     }
 }
 
-impl Proposal {
+impl ProposedChange {
     /// Adds a later round of fixes on the same file.
     fn extend(&mut self, next: Self) {
         self.fixes += next.fixes;
@@ -244,8 +248,8 @@ impl Proposal {
 
 /// Proposes as many of one file's fixes as can be applied together, skipping those that overlap or touch an earlier
 /// one.
-fn propose_one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<Proposal> {
-    let mut proposal = Proposal {
+fn propose_one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<ProposedChange> {
+    let mut proposal = ProposedChange {
         step: step_for(view, fixable_diagnostics.first()?)?,
         fixes: 0,
     };
@@ -276,9 +280,9 @@ fn propose_one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<
 /// in other files, the proposals are halved repeatedly to find the cause.
 fn without_regressions(
     before: &Rc<View>,
-    mut proposals: Vec<Proposal>,
+    mut proposals: Vec<ProposedChange>,
     withheld: &mut BTreeMap<RealPath, Regression>,
-) -> Vec<Proposal> {
+) -> Vec<ProposedChange> {
     while !proposals.is_empty() {
         let may_walk = true;
         let regressions =

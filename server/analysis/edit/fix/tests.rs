@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use proptest::prelude::*;
 
 use super::Repairs;
-use crate::analysis::edit::verify::{self, Regression, Step, Weight};
+use crate::analysis::edit::verify::{self, PlannedChange, Regression, Weight};
 use crate::analysis::edit::{fix, preview};
 use crate::analysis::resolve::resolve;
 use crate::analysis::tests::any_project;
@@ -52,7 +52,7 @@ fn withheld_reasons(sample: &Sample) -> Vec<String> {
         .collect()
 }
 
-fn regressions(sample: &Sample, step: Step) -> Vec<Regression> {
+fn regressions(sample: &Sample, step: PlannedChange) -> Vec<Regression> {
     let may_walk = true;
     verify::verify_steps(&preview::for_every_tool(&sample.view()), [step], may_walk)
 }
@@ -245,7 +245,7 @@ fn losing_body_text_or_an_unedited_document_is_a_regression() {
         regression::clause(
             &regressions(
                 &sample,
-                Step {
+                PlannedChange {
                     moves_to: None,
                     change,
                     meant_for: Vec::new(),

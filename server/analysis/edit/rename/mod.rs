@@ -13,12 +13,12 @@ use std::rc::Rc;
 use super::preview;
 use super::text::with_edits;
 use super::verify::{self, Intent, Plan, Regression, RegressionKind, Weight};
-use crate::analysis::compare::diff::{Cause, Change};
+use crate::analysis::compare::diff::{Change, ChangeCause};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
 use crate::model::{Document, Edit, FileChange, Kind, RealPath, Scope};
 use crate::syntax::markdown::{boundaries, stamp};
-use patterns::Rule;
+use patterns::MovedRule;
 
 pub use moves::Moves;
 
@@ -90,11 +90,15 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
         // document stands in for the new one.
         let new_document =
             new_document.or(old_document.filter(|old_document| matches!(old_document.scope, Scope::Layer { .. })));
-        rules.extend(old_document.zip(new_document).map(|(old_document, new_document)| Rule {
-            old_document,
-            new_document,
-            file,
-        }));
+        rules.extend(
+            old_document
+                .zip(new_document)
+                .map(|(old_document, new_document)| MovedRule {
+                    old_document,
+                    new_document,
+                    file,
+                }),
+        );
     }
     for (file, pattern_edits) in patterns::edits(moves, &rules) {
         edits.entry(file).or_default().extend(pattern_edits);
@@ -124,7 +128,7 @@ fn drop_changes_that_lose_text(moves: &Moves, changes: &mut Vec<FileChange>) -> 
     {
         // The file whose edit caused a loss is the importer, if an import broke, and otherwise the lost document.
         let file_to_blame = |loss: &Change| match &loss.cause {
-            Some(Cause::Import(importer)) => moves.after.real_path_even_if_missing(moves.new_path(importer)),
+            Some(ChangeCause::Import(importer)) => moves.after.real_path_even_if_missing(moves.new_path(importer)),
             _ => moves.after.real_path_even_if_missing(moves.new_path(&loss.document)),
         };
         let blamed_files: BTreeSet<RealPath> = remaining_losses

@@ -19,7 +19,7 @@ use crate::syntax::glob::{PatternIndex, Shape, expand_braces};
 use crate::syntax::{limits, path};
 
 /// A document with patterns, before and after the moves.
-pub struct Rule<'a> {
+pub struct MovedRule<'a> {
     /// The document before the moves.
     pub old_document: &'a Rc<Document>,
     /// The document after the moves.
@@ -30,14 +30,14 @@ pub struct Rule<'a> {
 
 /// A rule whose patterns no longer match some of the files that moved.
 struct BrokenRule<'a> {
-    rule: &'a Rule<'a>,
+    rule: &'a MovedRule<'a>,
     rewriter: Rewriter<'a>,
     /// The files that the rule must govern, by their new paths.
     required_files: BTreeSet<String>,
 }
 
 /// Returns the pattern edits by file. A rule that needs none, or that no edit can fix, is left out.
-pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit>)> {
+pub fn edits<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<(RealPath, Vec<Edit>)> {
     // The old and new start of each moved path: a move from `a/x/f.ts` to `b/x/f.ts` gives `a` and `b`.
     let moved_prefixes: BTreeSet<_> = moves
         .files
@@ -101,7 +101,7 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<(RealPath, Vec<Edit
 }
 
 /// Finds the rules that matched a file at its old path and do not match it at its new path.
-fn broken_rules<'a>(moves: &'a Moves, rules: &'a [Rule]) -> Vec<BrokenRule<'a>> {
+fn broken_rules<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<BrokenRule<'a>> {
     let old_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.old_document)));
     let new_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.new_document)));
     // The keys are indexes into `rules`, as is the `member` of a match.

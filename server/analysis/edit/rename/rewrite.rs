@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Moves;
 use crate::model::{Document, Edit, Scope};
-use crate::syntax::glob::{Effect, Pattern};
+use crate::syntax::glob::{Pattern, PatternEffect};
 use crate::syntax::{Span, lines, path, yaml};
 use crate::tools;
 
@@ -77,7 +77,7 @@ impl Rewriter<'_> {
                     .iter()
                     .filter(|(old_prefix, _)| pattern.text.contains(*old_prefix));
                 let mut prefixes_to_replace = prefixes_in_pattern
-                    .filter(|(old_prefix, _)| is_gone(old_prefix) || pattern.effect == Effect::Removes);
+                    .filter(|(old_prefix, _)| is_gone(old_prefix) || pattern.effect == PatternEffect::Removes);
                 new_patterns.extend(prefixes_to_replace.find_map(|(old_prefix, new_prefix)| {
                     self.with_prefix_replaced(&pattern.text, old_prefix, new_prefix)
                 }));

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Refusal;
+use super::SplitRefusal;
 use super::outline::{self, Subtree};
 use crate::analysis::edit::copy::relative_path_from_document;
 use crate::analysis::edit::text::{edited, inserted, trimmed};
@@ -29,13 +29,13 @@ pub struct Extraction<'a> {
 impl<'a> Extraction<'a> {
     /// Cuts `source` around `subtree`. Fails if the cut would separate the two ends of an HTML element, or a pair of
     /// comments such as `<!-- BEGIN x -->` and `<!-- END x -->`.
-    pub fn of(source: &'a Source, subtree: &Subtree) -> Result<Self, Refusal> {
+    pub fn of(source: &'a Source, subtree: &Subtree) -> Result<Self, SplitRefusal> {
         let (text, span) = (&source.text, &subtree.span);
         let crosses_boundary = |pair: &Span| {
             pair.start < span.end && span.start < pair.end && (pair.start < span.start || span.end < pair.end)
         };
         if let Some(pair) = pairs::find(text).into_iter().find(crosses_boundary) {
-            return Err(Refusal::InsidePair {
+            return Err(SplitRefusal::InsidePair {
                 lines: [pair.start, pair.end - 1].map(|offset| lines::line_number(text, offset)),
             });
         }

@@ -14,10 +14,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::copy::DocumentCopy;
-use super::target::{self, Request, Target, Unplaced};
+use super::target::{self, LoadRequest, TargetTool, Unplaced};
 use super::verify::{self, Intent, Plan, Regression, Weight};
 use super::{preview, text};
-use crate::analysis::compare::Basis;
+use crate::analysis::compare::ComparisonKind;
 use crate::analysis::compare::diff::{self, Revisions, Setup, StartupBytes};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::{generated, privacy};
@@ -53,7 +53,7 @@ pub struct Split {
 
 /// The reason why a split cannot be planned at all.
 #[derive(Debug, PartialEq)]
-pub enum Refusal {
+pub enum SplitRefusal {
     /// No tool loads the document.
     NoReader,
     /// No file that gets the document today is in the scope.
@@ -118,18 +118,18 @@ struct Attempt<'a> {
 }
 
 /// Plans the move of `subtree` out of `source`, into documents that are scoped to `shapes`.
-pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Shape>) -> Result<Split, Refusal> {
+pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Shape>) -> Result<Split, SplitRefusal> {
     let (view, private_documents) = privacy::view_without_private(&preview::for_every_tool(view), |document, _| {
         stamp::find(document.text()).is_none()
     });
     if private_documents.iter().any(|document| document.real == source.real)
         || privacy::why_private_file(&view, &source.real).is_some()
     {
-        return Err(Refusal::Private);
+        return Err(SplitRefusal::Private);
     } else if stamp::find(&source.text).is_some() {
-        return Err(Refusal::Generated);
+        return Err(SplitRefusal::Generated);
     } else if generated::is_by_another_program(&source.text) {
-        return Err(Refusal::ByAnotherProgram);
+        return Err(SplitRefusal::ByAnotherProgram);
     }
     let imports = links::find(&source.text[subtree.span.clone()])
         .into_iter()
@@ -137,7 +137,7 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
     let mut imported =
         imports.filter_map(|link| path::resolve_lexically(path::parent(&source.real), &link.destination));
     if let Some(document) = imported.find_map(|file| private_documents.iter().find(|document| document.is_at(&file))) {
-        return Err(Refusal::ImportsPrivate(document.real.clone()));
+        return Err(SplitRefusal::ImportsPrivate(document.real.clone()));
     }
     let input = SplitInput {
         document_paths: preview::all_names(&view, &source.real),
@@ -222,7 +222,7 @@ impl<'a> Attempt<'a> {
 
     /// Compares the project before and after the changes planned so far, and passes the comparison to `inspect`.
     fn compare<T>(&self, inspect: impl FnOnce(&Revisions) -> T) -> T {
-        let mut setup = Setup::new(Basis::AcrossTools);
+        let mut setup = Setup::new(ComparisonKind::AcrossTools);
         setup.scope = Some(&self.input.scope);
         inspect(&Revisions::new(&self.snapshots(), setup))
     }
@@ -301,7 +301,11 @@ impl<'a> Attempt<'a> {
     }
 
     /// Plans a file for each tool in `readers` that would lose the section, and verifies the result.
-    fn finish(mut self, readers: &DocumentReaders, is_off_limits: &dyn Fn(&str) -> bool) -> Result<Split, Refusal> {
+    fn finish(
+        mut self,
+        readers: &DocumentReaders,
+        is_off_limits: &dyn Fn(&str) -> bool,
+    ) -> Result<Split, SplitRefusal> {
         let (mut unplaced, mut losing_tools) = (BTreeMap::new(), self.losing_tools());
         for loader in &readers.loaders {
             match losing_tools
@@ -318,9 +322,9 @@ impl<'a> Attempt<'a> {
         followers.sort_by_key(|tool| tools::rank(tool));
         unplaced.retain(|id, _| losing_tools.iter().any(|tool| tool.id == *id));
         if self.files_with_section.is_empty() && followers.is_empty() {
-            return Err(Refusal::NoPlace);
+            return Err(SplitRefusal::NoPlace);
         } else if self.files_with_section.is_empty() && !self.is_verbatim_in_other_document() {
-            return Err(Refusal::HeldElsewhere);
+            return Err(SplitRefusal::HeldElsewhere);
         }
         let (mut changes, snapshots) = (self.changes(), self.snapshots());
         changes.retain(|change| change.before.as_ref() != Some(&change.after));
@@ -362,15 +366,15 @@ impl<'a> Attempt<'a> {
     ) -> Result<(), Unplaced> {
         let planned_view = preview::applied(&self.input.view, &self.changes());
         let is_reserved = |file: &str| planned_view.has(file) || is_off_limits(file);
-        let target =
-            Target::new(&planned_view, loader, &is_reserved).filter(|_| loader.narrowest_extent() > Extent::Everywhere);
+        let target = TargetTool::new(&planned_view, loader, &is_reserved)
+            .filter(|_| loader.narrowest_extent() > Extent::Everywhere);
         let mut target = target.ok_or(Unplaced::CannotScope)?;
         let has_plain_path = self
             .copy
             .source_file
             .chars()
             .all(|c| c.is_alphanumeric() || "/._-".contains(c));
-        target.place(&Request {
+        target.place(&LoadRequest {
             copy: &self.copy,
             name: &target::slug(&self.input.subtree.title),
             shapes: &self.input.shapes,

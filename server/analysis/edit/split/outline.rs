@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::edit::text::is_ignore_comment;
 use crate::db::View;
-use crate::syntax::markdown::sections::{self, Options, Role};
+use crate::syntax::markdown::sections::{self, Options, SectionRole};
 use crate::syntax::markdown::{self, destinations};
 use crate::syntax::{Span, front_matter, lines, path};
 
@@ -50,7 +50,7 @@ pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
             .flat_map(|parent| sections::ancestry(&sections, parent));
         let ancestors = ancestors
             .map(|index| &sections[index])
-            .filter(|outer| outer.role != Role::FileName);
+            .filter(|outer| outer.role != SectionRole::FileName);
         let mut parents: Vec<_> = ancestors
             .flat_map(|outer| &outer.heading)
             .map(|outer_heading| (outer_heading.span.clone(), outer_heading.level))

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Refusal;
+use super::SplitRefusal;
 use crate::analysis::compare::Attribution;
-use crate::analysis::compare::diff::{Agent, Revisions};
+use crate::analysis::compare::diff::{ComparedAgent, Revisions};
 use crate::analysis::edit::target::whole_folders;
 use crate::analysis::index::generated;
 use crate::analysis::resolve::file_classes::Detection;
@@ -23,7 +23,7 @@ pub struct DocumentReaders {
 }
 
 /// Finds the tools that load a document before the split. `document_paths` are its path and those of its hard links.
-pub fn readers(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Result<DocumentReaders, Refusal> {
+pub fn readers(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Result<DocumentReaders, SplitRefusal> {
     let (comparison, mut loaders) = (&revisions.comparison, Vec::<&dyn Loader>::new());
     let (mut has_reader, mut groups_in_scope) = (false, BTreeSet::new());
     for agent in &revisions.agents {
@@ -50,8 +50,8 @@ pub fn readers(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Re
             .is_none_or(|sync_target| sync_target.folder_file.is_none())
     });
     match loaders.is_empty() {
-        true if has_reader => Err(Refusal::NoFiles),
-        true => Err(Refusal::NoReader),
+        true if has_reader => Err(SplitRefusal::NoFiles),
+        true => Err(SplitRefusal::NoReader),
         false => Ok(DocumentReaders {
             loaders,
             files: comparison.partition.files_of(groups_in_scope).count,
@@ -62,7 +62,7 @@ pub fn readers(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Re
 /// Returns the tools that lose some of the document's text for a file of the scope.
 pub fn tools_losing_text(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Vec<&'static Tool> {
     let comparison = &revisions.comparison;
-    let loses_text = |agent: &&Agent| {
+    let loses_text = |agent: &&ComparedAgent| {
         let is_in_scope = |group: &usize| {
             comparison.partition.groups[*group].is_in_scope && revisions.detection(agent, *group) != Detection::Absent
         };

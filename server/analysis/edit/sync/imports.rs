@@ -8,7 +8,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::db::{Overlay, View};
 use crate::model::{Kind, RealPath, Tool};
 use crate::syntax::markdown::imports;
-use crate::syntax::markdown::sections::Role;
+use crate::syntax::markdown::sections::SectionRole;
 use crate::syntax::{Span, lines, path};
 use crate::tools::Loader;
 
@@ -73,7 +73,7 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
     };
     let sections = copy::parse(&source.text, file).into_iter();
     let leading_import_starts: BTreeSet<usize> = sections
-        .filter(|section| section.role == Role::Import)
+        .filter(|section| section.role == SectionRole::Import)
         .map(|section| section.span.start)
         .collect();
     let dangling = |mention: imports::Mention| {

@@ -31,7 +31,7 @@ use placement::Placement;
 use sources::ToolInView;
 
 pub use conflicts::Conflict;
-pub use report::{FutureFile, Gap, Report};
+pub use report::{FutureFile, RemainingDifference, TargetReport};
 
 /// The plan of one `sync`.
 pub struct SyncPlan {
@@ -40,7 +40,7 @@ pub struct SyncPlan {
     pub conflicts: BTreeMap<RealPath, Conflict>,
     pub regressions: Vec<Regression>,
     /// For each target, how it still differs from the source tool after the changes.
-    pub reports: Vec<Report>,
+    pub reports: Vec<TargetReport>,
     /// Generated files that stay as they are, since a source of theirs has errors or is not checked out.
     pub kept: Vec<RealPath>,
     /// The source tool's private documents, which are not copied.

@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::near_copy::{NearCopy, near_copies};
 use super::skills;
-use super::sources::{Gaps, Source, ToolInView, sources};
+use super::sources::{Gaps, SourceDocument, ToolInView, sources};
 use crate::analysis::config;
 use crate::analysis::edit::copy::{DocumentCopy, context_of_import, imported_files};
-use crate::analysis::edit::target::{NewFile, PartKind, Request, Target, Unplaced};
+use crate::analysis::edit::target::{LoadRequest, NewFile, PartKind, TargetTool, Unplaced};
 use crate::analysis::index::{fingerprint, generated, privacy};
 use crate::analysis::resolve::absence::chain_for;
 use crate::model::{self, Document, Filters, LeftOut, Query, RealPath};
@@ -39,7 +39,7 @@ pub struct Placement {
     /// The sources that the target imports.
     pub imported: BTreeSet<RealPath>,
     /// The sources that were placed and whose scope comes from patterns.
-    pub scoped: Vec<Source>,
+    pub scoped: Vec<SourceDocument>,
 }
 
 /// The state that is needed while one target's sources are placed.
@@ -48,7 +48,7 @@ struct PlacementPlanner<'a> {
     to: ToolInView<'a>,
     /// The sources that are still to be placed. Placing a source also provides the documents that it imports, so its
     /// patterns are then removed from those documents' entries.
-    pending: FxHashMap<RealPath, Source>,
+    pending: FxHashMap<RealPath, SourceDocument>,
     /// The documents that the target's settings exclude, cached by the project file whose chain was resolved.
     excluded: FxHashMap<String, FxHashSet<RealPath>>,
 }
@@ -76,7 +76,7 @@ pub fn place(
         let real = to.view.real_path_even_if_missing(file);
         source_files.contains(file) || source_files.contains(real.as_str()) || reserved.contains(&real)
     };
-    let (mut placement, Some(mut target)) = (Placement::default(), Target::new(to.view, to.loader, &is_reserved))
+    let (mut placement, Some(mut target)) = (Placement::default(), TargetTool::new(to.view, to.loader, &is_reserved))
     else {
         return Placement::default();
     };
@@ -142,7 +142,7 @@ pub fn place(
 
 impl PlacementPlanner<'_> {
     /// Whether the project excludes a source, or the target's own settings do.
-    fn is_excluded(&mut self, source: &Source) -> bool {
+    fn is_excluded(&mut self, source: &SourceDocument) -> bool {
         let excluded = self.excluded.entry(source.example.clone()).or_insert_with(|| {
             let exclusions = chain_for(self.to.view, self.to.loader, &source.example)
                 .excluded
@@ -155,7 +155,7 @@ impl PlacementPlanner<'_> {
     }
 
     /// Returns the reason why a source must not be given to the target, if any.
-    fn obstacle(&self, source: &Source) -> Option<Unplaced> {
+    fn obstacle(&self, source: &SourceDocument) -> Option<Unplaced> {
         let (view, document) = (self.from.view, &source.document);
         if privacy::why_private(view, document).is_some() {
             Some(Unplaced::Private)
@@ -171,7 +171,7 @@ impl PlacementPlanner<'_> {
     }
 
     /// Whether a source is meant for the target. A layer's document may be limited to other providers or audiences.
-    fn is_for_target(&self, source: &Source) -> bool {
+    fn is_for_target(&self, source: &SourceDocument) -> bool {
         if self.from.loader.role() != Role::Layer {
             return true;
         }
@@ -187,11 +187,11 @@ impl PlacementPlanner<'_> {
     }
 
     /// Plans the import or copy of one source, and marks the documents that it imports as provided.
-    fn place_source(&mut self, source: &Source, target: &mut Target) -> Result<PartKind, Unplaced> {
+    fn place_source(&mut self, source: &SourceDocument, target: &mut TargetTool) -> Result<PartKind, Unplaced> {
         let import_format = target.sync_target.imports.as_ref();
         let mut included_files = vec![source.document.real.clone()];
         let copy = self.copy_of(&source.document, &source.shapes, import_format, &mut included_files);
-        let kind = target.place(&Request {
+        let kind = target.place(&LoadRequest {
             copy: &copy,
             name: &source.name(),
             shapes: &source.shapes,
@@ -212,7 +212,7 @@ impl PlacementPlanner<'_> {
     }
 
     /// Returns the pending source at `file`, if the target still lacks it for every pattern in `shapes`.
-    fn pending_for_all_shapes(&self, file: &RealPath, shapes: &[Shape]) -> Option<&Source> {
+    fn pending_for_all_shapes(&self, file: &RealPath, shapes: &[Shape]) -> Option<&SourceDocument> {
         let imported = self.pending.get(file)?;
         shapes
             .iter()
@@ -243,7 +243,7 @@ impl PlacementPlanner<'_> {
             let imported = self
                 .pending_for_all_shapes(&file, shapes)
                 .filter(|_| imported_by_source.contains(&file) && !included_files.contains(&file));
-            let can_be_included = |imported: &&Source| match import_format {
+            let can_be_included = |imported: &&SourceDocument| match import_format {
                 Some(import_format) => import_format.suffixes.iter().any(|suffix| file.ends_with(suffix)),
                 None => markdown::open_fence(imported.document.text()).is_none(),
             };
@@ -267,7 +267,7 @@ impl PlacementPlanner<'_> {
         let is_text_in_front_matter = |section: &fingerprint::Fingerprint| {
             section.span().start >= document.body_start
                 && section.span().start < body_start
-                && section.role != sections::Role::FrontMatter
+                && section.role != sections::SectionRole::FrontMatter
         };
         let all_imports_are_needed = || {
             imported_files(view, document).all(|(_, file)| {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::placement::Placement;
-use super::sources::Source;
+use super::sources::SourceDocument;
 use crate::analysis::compare::drift::skills;
-use crate::analysis::compare::{Attribution, Basis, Comparison, Difference, Files, Partition, Texts};
+use crate::analysis::compare::{Attribution, Comparison, ComparisonKind, Difference, FileSummary, Partition, Texts};
 use crate::analysis::config;
 use crate::analysis::edit::Unplaced;
 use crate::analysis::index::generated;
@@ -20,16 +20,16 @@ use crate::syntax::path;
 use crate::tools::Loader;
 
 /// The comparison of one target with the source tool.
-pub struct Report {
+pub struct TargetReport {
     pub tool: &'static Tool,
     /// The number of files that were compared.
     pub files: usize,
     /// The number of files for which the two tools receive different text.
     pub differing_files: usize,
     /// The text that only the source tool gets.
-    pub missed: Vec<Gap>,
+    pub missed: Vec<RemainingDifference>,
     /// The text that only the target gets.
-    pub extra: Vec<Gap>,
+    pub extra: Vec<RemainingDifference>,
     /// The source tool's documents that the target could not be given, each with the reason.
     pub unplaced: BTreeMap<RealPath, Unplaced>,
     /// The source tool's skills that the target lacks.
@@ -41,12 +41,12 @@ pub struct Report {
 }
 
 /// Text of one document that one of the two tools gets, and the other does not.
-pub struct Gap {
+pub struct RemainingDifference {
     pub document: NamedPath,
     /// The document's path with symbolic links followed.
     pub real: RealPath,
     /// The project files for which one tool lacks the text.
-    pub files: Files,
+    pub files: FileSummary,
     /// The reason why the other tool does not get the text.
     pub why: Absence,
     /// Whether `sync` generated the document from the source tool.
@@ -68,7 +68,7 @@ pub fn report(
     source_tool: &'static dyn Loader,
     target_tool: &'static dyn Loader,
     placement: Placement,
-) -> Report {
+) -> TargetReport {
     let target_classes = if source_tool.needs_start_in_folder() {
         FileClasses::with_best_start_folder(target_tool)
     } else {
@@ -82,7 +82,7 @@ pub fn report(
     let comparison = Comparison::new(
         partition,
         Texts::new(view_after, view_after, BTreeMap::new()),
-        Basis::AcrossTools,
+        ComparisonKind::AcrossTools,
     );
     let mut differences = comparison.differences(&[0, 1], Attribution::WidestDocument);
     differences.retain(|difference| !config::get(view_after).excludes(&difference.delivery.document().path));
@@ -101,7 +101,7 @@ pub fn report(
                     .iter()
                     .flat_map(|difference| difference.groups.iter().copied()),
             );
-            Gap {
+            RemainingDifference {
                 why: readings.absence(view_after, loader, &document.real, &files.examples[0]),
                 is_copy: generated::stamp_of(view_after, &document.real)
                     .is_some_and(|stamped| stamped.stamp.from == source_tool.tool().id),
@@ -120,7 +120,7 @@ pub fn report(
     let missed_skills = skill_gaps
         .into_iter()
         .filter(|gap| gap.misses.iter().any(|miss| miss.tool == target_tool.tool()));
-    Report {
+    TargetReport {
         tool: target_tool.tool(),
         files: partition.files_of(0..partition.groups.len()).count,
         differing_files: partition
@@ -146,7 +146,7 @@ fn future_files(view_after: &View, tools: [&'static dyn Loader; 2], placement: &
     let copies: BTreeMap<&RealPath, &String> = copies
         .flat_map(|(path, file)| file.sources().map(move |source| (source, path)))
         .collect();
-    let first_difference = |source: &Source| {
+    let first_difference = |source: &SourceDocument| {
         let file = &source.document.real;
         let documents = [
             file.clone(),
@@ -173,7 +173,7 @@ fn future_files(view_after: &View, tools: [&'static dyn Loader; 2], placement: &
 }
 
 /// Returns sample paths that a source's patterns match, paths that its `!` patterns match, and similar paths nearby.
-fn sample_paths(source: &Source) -> Vec<String> {
+fn sample_paths(source: &SourceDocument) -> Vec<String> {
     const MAX_SAMPLES: usize = 8;
     let matching_paths: Vec<String> = source
         .shapes

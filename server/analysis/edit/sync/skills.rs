@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::sources::ToolInView;
 use crate::analysis::compare::drift::skills::{Counterparts, is_offered, normalized_name};
 use crate::analysis::config;
-use crate::analysis::edit::target::{NewFile, Part, PartKind};
+use crate::analysis::edit::target::{Contribution, NewFile, PartKind};
 use crate::analysis::edit::{copy, text};
 use crate::analysis::index::{generated, privacy};
 use crate::analysis::resolve::catalog;
@@ -76,7 +76,7 @@ fn copy_of(view: &View, skill: &Item, file: &str) -> NewFile {
             yaml::quote(&normalized_name(&skill.name)),
             yaml::quote(skill.description()).replace("---", "-\\u002d-")
         ),
-        parts: vec![Part {
+        parts: vec![Contribution {
             sources: vec![source.clone()],
             text: note_on_other_files.unwrap_or_default() + &body,
             kind: PartKind::Copy,

@@ -7,7 +7,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::compare::{Attribution, Basis, Comparison, Delivery, Difference, PartitionBuilder, Side, Texts};
+use crate::analysis::compare::{
+    Attribution, Comparison, ComparisonKind, Delivery, Difference, PartitionBuilder, Side, Texts,
+};
 use crate::analysis::edit::target::slug;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::file_classes::FileClasses;
@@ -25,7 +27,7 @@ pub struct ToolInView<'a> {
 }
 
 /// A document of the source tool that the target lacks, wholly or in part.
-pub struct Source {
+pub struct SourceDocument {
     pub document: Rc<Document>,
     /// The patterns of the files for which the target lacks the document.
     pub shapes: Vec<Shape>,
@@ -91,7 +93,7 @@ impl Gaps {
         let mut builder = PartitionBuilder::new(sides.into(), None);
         add_files(&mut builder);
         let texts = Texts::new(from.view, to.view, BTreeMap::new());
-        let comparison = Comparison::new(builder.finish(), texts, Basis::AcrossTools);
+        let comparison = Comparison::new(builder.finish(), texts, ComparisonKind::AcrossTools);
         Self {
             differences: comparison.differences(&[0, 1], Attribution::WidestDocument),
             comparison,
@@ -100,7 +102,7 @@ impl Gaps {
 }
 
 /// Returns the sources that the target lacks, widest first, with each importer before what it imports.
-pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
+pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<SourceDocument> {
     let mut evidence = EvidenceByDocument::default();
     evidence.add(gaps, &|_| true);
     // A pattern that matches no file yet must be synced too, unless the tool misreads it. Such patterns are compared on
@@ -140,7 +142,7 @@ pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<Source> {
         }
     });
     evidence.add(&gaps_for_samples, &|origin| unmatched_origins.contains(origin));
-    let mut sources: Vec<Source> = evidence
+    let mut sources: Vec<SourceDocument> = evidence
         .documents
         .iter()
         .filter_map(|origins| source(from.view, origins))
@@ -246,9 +248,9 @@ fn scope_origin<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) 
         .unwrap_or(entry)
 }
 
-/// Combines the evidence for one document into a [`Source`]. Returns `None` if the target lacks the document for no
+/// Combines the evidence for one document into a [`SourceDocument`]. Returns `None` if the target lacks the document for no
 /// file.
-fn source(view: &View, origins: &BTreeMap<ScopeOrigin, OriginEvidence>) -> Option<Source> {
+fn source(view: &View, origins: &BTreeMap<ScopeOrigin, OriginEvidence>) -> Option<SourceDocument> {
     let lacking_origins: Vec<&OriginEvidence> = origins
         .values()
         .filter(|evidence| evidence.example_lacking_text.is_some())
@@ -263,7 +265,7 @@ fn source(view: &View, origins: &BTreeMap<ScopeOrigin, OriginEvidence>) -> Optio
     }
     let mut seen = FxHashSet::default();
     shapes.retain(|shape| seen.insert(shape.tokens().to_vec()));
-    (!shapes.is_empty()).then_some(Source {
+    (!shapes.is_empty()).then_some(SourceDocument {
         document: first.entries[0].document.clone(),
         shapes,
         is_scoped_by_folder: lacking_origins
@@ -317,7 +319,7 @@ fn shapes_of_pattern(view: &View, document: &Document, pattern: &Pattern) -> Vec
     })
 }
 
-impl Source {
+impl SourceDocument {
     /// Returns the name for the source's copy. A rule keeps its name, and any other document is named after its path.
     pub fn name(&self) -> String {
         let Document {

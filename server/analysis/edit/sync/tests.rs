@@ -422,13 +422,13 @@ fn a_copy_is_not_synced_back_to_the_tool_that_it_came_from() {
 
 #[test]
 fn private_text_is_never_copied() {
-    use crate::db::memory::Item;
-    let secret = || Item::Untracked(b"Secret.\n".to_vec());
+    use crate::db::memory::MemoryEntry;
+    let secret = || MemoryEntry::Untracked(b"Secret.\n".to_vec());
     let sample = Sample::default()
         .file("CLAUDE.md", "Rule1.\n\n@.git/config\n\n@notes.md\n")
         .file(".gitignore", "notes.md\n")
         .with(".git/config", secret())
-        .with("notes.md", Item::Untracked(b"Secret.\n\n@deeper.md\n".to_vec()))
+        .with("notes.md", MemoryEntry::Untracked(b"Secret.\n\n@deeper.md\n".to_vec()))
         .file("deeper.md", "Secret too.\n");
     let changes = plan(&sample, "claude", "codex,kiro").changes;
     assert!(

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::steps::Steps;
-use crate::analysis::compare::diff::{Kind, Revisions, SectionChange, Setup};
-use crate::analysis::compare::{Basis, Side};
+use crate::analysis::compare::diff::{ChangeKind, Revisions, SectionChange, Setup};
+use crate::analysis::compare::{ComparisonKind, Side};
 use crate::analysis::index::generated;
 use crate::analysis::resolve::file_classes::FileClasses;
 use crate::db::View;
@@ -44,7 +44,7 @@ pub enum Intent<'a> {
 impl<'a> Intent<'a> {
     /// Returns the settings for comparing the project before and after the plan.
     pub(super) fn setup(&self) -> Setup<'a> {
-        let mut setup = Setup::new(Basis::AcrossTools);
+        let mut setup = Setup::new(ComparisonKind::AcrossTools);
         match self {
             Self::Sync {
                 source, source_view, ..
@@ -113,7 +113,7 @@ impl<'a> Intent<'a> {
                     && !comparison.partition.groups[group].is_in_scope
                     && (is_in_moved_sections || is_imported && moves_with_section())
             }
-            Self::Rename => change.kind != Kind::Lost,
+            Self::Rename => change.kind != ChangeKind::Lost,
             Self::Fix(steps) => steps.allows(revisions, change, group),
         }
     }

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::preview;
-use crate::analysis::compare::diff::{self, Cause, Change, Grouping, Revisions, SectionChange};
+use crate::analysis::compare::diff::{self, Change, ChangeCause, Grouping, Revisions, SectionChange};
 use crate::analysis::compare::duplicates::{Duplicates, Repeat};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
@@ -23,7 +23,7 @@ use steps::Steps;
 
 pub use intent::Intent;
 pub use regression::{Regression, RegressionKind, Weight, worst};
-pub use steps::Step;
+pub use steps::PlannedChange;
 
 /// A set of file changes to verify, with their intended effect.
 pub struct Plan<'a> {
@@ -124,7 +124,8 @@ fn is_convention_only(tool: &Tool) -> bool {
 
 /// Whether the change loses text because a tool's size limit is exceeded.
 fn is_lost_to_size_limit(change: &Change) -> bool {
-    let Some(Cause::Absent { why, .. }) = change.cause.as_ref().filter(|_| change.kind == diff::Kind::Lost) else {
+    let Some(ChangeCause::Absent { why, .. }) = change.cause.as_ref().filter(|_| change.kind == diff::ChangeKind::Lost)
+    else {
         return false;
     };
     match why {
@@ -250,7 +251,7 @@ fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
         .map(|repeat| (&repeat.documents, &repeat.tools))
         .collect();
     let groups = 0..revisions.comparison.partition.groups.len();
-    let is_in_use = |agent: &&diff::Agent| {
+    let is_in_use = |agent: &&diff::ComparedAgent| {
         groups
             .clone()
             .any(|group| revisions.detection(agent, group) == Detection::Active)
@@ -302,7 +303,11 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
 ///
 /// `may_walk` allows listing all of the project's folders. If it is false, only the documents are compared, and not the
 /// files that they govern.
-pub fn verify_steps(before: &Rc<View>, steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Vec<Regression> {
+pub fn verify_steps(
+    before: &Rc<View>,
+    steps: impl IntoIterator<Item = PlannedChange>,
+    may_walk: bool,
+) -> Vec<Regression> {
     let steps = Steps::new(before, steps, may_walk);
     if !may_walk {
         return [steps.loading_regressions(), steps.new_findings()].concat();

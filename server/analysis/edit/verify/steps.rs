@@ -21,7 +21,7 @@ use crate::syntax::{front_matter, path};
 
 /// The change that a plan makes to one file.
 #[derive(Clone)]
-pub struct Step {
+pub struct PlannedChange {
     pub change: FileChange,
     /// The file's new path, if it moves. Only a code action in an editor moves a file.
     pub moves_to: Option<RealPath>,
@@ -32,7 +32,7 @@ pub struct Step {
 /// The steps of a plan, with the project before and after them.
 pub struct Steps {
     /// The steps by file. A hard link to a changed file has a step too.
-    pub(super) steps: BTreeMap<RealPath, Step>,
+    pub(super) steps: BTreeMap<RealPath, PlannedChange>,
     /// The project before and after the steps. A `version` in this file is an index into this pair.
     pub(super) views: [Rc<View>; 2],
     /// The inventory of each view, limited to the folders whose surveys hold a changed file.
@@ -46,8 +46,8 @@ pub struct Steps {
 }
 
 impl Steps {
-    pub fn new(before: &Rc<View>, planned_steps: impl IntoIterator<Item = Step>, may_walk: bool) -> Self {
-        let mut steps: BTreeMap<RealPath, Step> = planned_steps
+    pub fn new(before: &Rc<View>, planned_steps: impl IntoIterator<Item = PlannedChange>, may_walk: bool) -> Self {
+        let mut steps: BTreeMap<RealPath, PlannedChange> = planned_steps
             .into_iter()
             .map(|step| (step.change.file.clone(), step))
             .collect();
@@ -76,7 +76,7 @@ impl Steps {
                 || new_files.iter().any(|file| path::contains(&report.folder, file))
         });
         let mut overlay = Overlay::over(before);
-        for Step { change, moves_to, .. } in steps.values() {
+        for PlannedChange { change, moves_to, .. } in steps.values() {
             overlay.remove(&change.file);
             overlay.write(moves_to.as_ref().unwrap_or(&change.file), &change.after);
         }
@@ -123,7 +123,7 @@ impl Steps {
             (Some(step), _) if step.change.before.is_none() => {
                 document.kind != Kind::Rule || step.meant_for.contains(&tool)
             }
-            (Some(_), diff::Kind::Lost | diff::Kind::Gained) => true,
+            (Some(_), diff::ChangeKind::Lost | diff::ChangeKind::Gained) => true,
             (Some(_), _) => self.files_with_same_body().contains(&document.real),
         }
     }

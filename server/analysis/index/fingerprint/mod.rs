@@ -18,7 +18,7 @@ use crate::db::View;
 use crate::model::{Document, Entry, RealPath, Source};
 use crate::parallel;
 use crate::syntax::markdown::links;
-use crate::syntax::markdown::sections::{self, MarkerScope, Role, Section};
+use crate::syntax::markdown::sections::{self, MarkerScope, Section, SectionRole};
 use crate::syntax::{Span, front_matter, lines};
 
 pub use link_target::{link_target, usual_target};
@@ -33,7 +33,7 @@ pub struct Fingerprint {
     pub id_with_title: u64,
     span: Range<u32>,
     /// What the section is in its document, such as front matter, the title or ordinary text.
-    pub role: Role,
+    pub role: SectionRole,
     /// Whether the section is only a heading.
     pub is_empty: bool,
     /// What a `whichrules-ignore drift` comment exempts from `drift`: this section, or its whole document.
@@ -78,9 +78,9 @@ impl Fingerprint {
     /// the file. "Rule" here does not mean a document in a rule folder.
     pub fn is_rule(&self) -> bool {
         match self.role {
-            Role::Text | Role::Title => true,
-            Role::FileName => !self.is_empty,
-            Role::FrontMatter | Role::Import => false,
+            SectionRole::Text | SectionRole::Title => true,
+            SectionRole::FileName => !self.is_empty,
+            SectionRole::FrontMatter | SectionRole::Import => false,
         }
     }
 }
@@ -98,12 +98,12 @@ impl Fingerprints {
             };
             // A heading that only names the file, such as `# CLAUDE.md`, is left out of `id`. The hash 0 means no
             // heading.
-            let id_headings = if section.role == Role::FileName {
+            let id_headings = if section.role == SectionRole::FileName {
                 [0, with_own_heading[1]]
             } else {
                 with_own_heading
             };
-            let is_title = matches!(section.role, Role::Title | Role::FileName);
+            let is_title = matches!(section.role, SectionRole::Title | SectionRole::FileName);
             heading_hashes.push(if is_title {
                 [0, with_own_heading[1]]
             } else {
@@ -273,7 +273,7 @@ fn keyed_hash(value: impl Hash) -> u64 {
 
 /// Returns a block's hash and size. The hash ignores leading bullets and numbers.
 /// Returns `None` for a block without words, such as the separator under a table's header row.
-pub fn block_hash(block: &[sections::Line]) -> Option<(u64, u32)> {
+pub fn block_hash(block: &[sections::SectionLine]) -> Option<(u64, u32)> {
     let text = sections::unwrapped(block);
     let words = text.trim_start_matches(|character: char| !character.is_alphabetic());
     (!words.is_empty()).then(|| (FxBuildHasher.hash_one(words), text.len() as u32))

@@ -8,7 +8,7 @@ use crate::analysis::edit::preview;
 use crate::analysis::edit::rename::{self, Moves};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Project;
-use crate::host::changes::{self, Start};
+use crate::host::changes::{self, OldState};
 use crate::host::writer;
 use crate::model::words::{code, count};
 use crate::model::{Code, Diagnostic, FileChange, RealPath, Target};
@@ -41,7 +41,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
         (is_in_targets(&finding.path) || is_in_targets(&real_file)) && is_new && is_writable(real_file)
     };
     // First update the references to files that were renamed since this commit. The other fixes build on that.
-    let base_commit = base.map_or(Start::LastCommit, |(base, _)| Start::MergeBase(base.clone()));
+    let base_commit = base.map_or(OldState::LastCommit, |(base, _)| OldState::MergeBase(base.clone()));
     let renamed_files = match changes::renames(&project.root.path, &base_commit) {
         Err(cause) if base.is_some() => return Err(cause.into()),
         // Outside git, the other fixes still work.

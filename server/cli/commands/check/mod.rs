@@ -15,7 +15,7 @@ use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Project, Session, quoted_path};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::CONFIG_FILE;
-use crate::host::changes::{Changes, Start};
+use crate::host::changes::{Changes, OldState};
 use crate::model::words::{code, count};
 use crate::model::{Diagnostic, Severity, Target};
 use crate::render::page::Block;
@@ -24,13 +24,13 @@ use crate::syntax::path;
 use crate::tools;
 
 /// A project, and the files and folders in it that the user asked to check.
-struct Selection {
+struct CheckedPaths {
     project: Rc<Project>,
     targets: Vec<Target>,
 }
 
-/// The result of checking a `Selection`.
-struct Findings {
+/// The result of checking a `CheckedPaths`.
+struct CheckResult {
     diagnostics: Vec<Diagnostic>,
     /// The number of files that were checked.
     file_count: usize,
@@ -159,14 +159,14 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
 }
 
 /// Groups the paths on the command line by project. Without paths, selects the whole current project.
-fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Result<Vec<Selection>, String> {
+fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Result<Vec<CheckedPaths>, String> {
     if options.paths.is_empty() {
-        return Ok(vec![Selection {
+        return Ok(vec![CheckedPaths {
             project: session.current()?,
             targets: vec![Target::folder_at("")],
         }]);
     }
-    let mut selections: Vec<Selection> = Vec::new();
+    let mut selections: Vec<CheckedPaths> = Vec::new();
     for typed_path in &options.paths {
         let (project, target) = session.locate(typed_path)?;
         if !target.path.is_empty() && !project.view.has(&target.path) {
@@ -177,7 +177,7 @@ fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Resul
             .find(|selection| Rc::ptr_eq(&selection.project, &project))
         {
             Some(selection) => selection.targets.push(target),
-            None => selections.push(Selection {
+            None => selections.push(CheckedPaths {
                 project,
                 targets: vec![target],
             }),
@@ -186,9 +186,9 @@ fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Resul
     Ok(selections)
 }
 
-impl Selection {
+impl CheckedPaths {
     /// Checks the selected paths. If `base` names a revision, the findings that it has too are set apart.
-    fn check(&self, base: Option<&String>) -> Result<Findings, String> {
+    fn check(&self, base: Option<&String>) -> Result<CheckResult, String> {
         let Project { root, view } = &*self.project;
         let inventory = Inventory::take(view, self.targets.iter().map(Target::folder));
         let is_in_targets = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
@@ -238,11 +238,11 @@ impl Selection {
         let mut preexisting = Vec::new();
         if let Some(base) = base {
             let staged_only = false;
-            let changes = Changes::in_checkout(&root.path, view, &Start::MergeBase(base.clone()), staged_only)?;
+            let changes = Changes::in_checkout(&root.path, view, &OldState::MergeBase(base.clone()), staged_only)?;
             preexisting = baseline::take_old(&mut diagnostics, &changes);
             changes.check_complete()?;
         }
-        Ok(Findings {
+        Ok(CheckResult {
             diagnostics,
             file_count,
             unchecked,

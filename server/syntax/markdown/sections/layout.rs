@@ -3,29 +3,29 @@
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::{Heading, Line, LineRelation, Options};
+use super::{LineRelation, Options, SectionHeading, SectionLine};
 use crate::syntax::markdown::{imports, is_blank_but_for_comments, links};
 use crate::syntax::{Span, lines};
 
 /// A heading, a line or a special comment of a document.
-pub enum Item {
-    Heading(Heading),
-    Text(Line),
+pub enum LayoutItem {
+    Heading(SectionHeading),
+    Text(SectionLine),
     /// A line that holds only an import of a file that exists.
-    Import(Line),
+    Import(SectionLine),
     /// A line of a block-level HTML comment.
-    Comment(Line),
+    Comment(SectionLine),
     /// A `whichrules-ignore drift` comment, which says that tools are meant to get different text here.
     DriftMarker,
 }
 
 /// The positions of a document's blocks, bullets, links and imports.
-pub struct Layout<'a> {
+pub struct DocumentLayout<'a> {
     text: &'a str,
     /// Whether block-level HTML comments count as text.
     keeps_comments: bool,
     /// The blocks, in order. A line outside all of them is kept as it is.
-    blocks: Vec<(Span, Block)>,
+    blocks: Vec<(Span, BlockKind)>,
     /// The bullets and links, in order, each with the normalised text that replaces it.
     replacements: Vec<(Span, String)>,
     /// The offsets of the lines that hold only an import, in order.
@@ -34,7 +34,7 @@ pub struct Layout<'a> {
 
 /// A kind of Markdown block whose lines need special treatment.
 #[derive(Clone, Copy)]
-enum Block {
+enum BlockKind {
     Heading {
         level: usize,
     },
@@ -48,7 +48,7 @@ enum Block {
     Comment,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> DocumentLayout<'a> {
     /// Parses `text`. If `is_yaml`, the text is front matter and not Markdown, so nothing in it is normalised.
     pub fn of(text: &'a str, options: &Options, is_yaml: bool) -> Self {
         let mut layout = Self {
@@ -88,7 +88,7 @@ impl<'a> Layout<'a> {
                     _ if span.start < skipped_until => {}
                     Some((paragraph, _)) if is_in_paragraph => paragraph.end = paragraph.end.max(span.end),
                     _ => {
-                        let block = Block::Paragraph {
+                        let block = BlockKind::Paragraph {
                             follows_paragraph,
                             quote_depth,
                         };
@@ -100,24 +100,24 @@ impl<'a> Layout<'a> {
             }
             is_in_paragraph = false;
             let follows_dropped_comment =
-                !self.keeps_comments && matches!(self.blocks.last(), Some((_, Block::Comment)));
+                !self.keeps_comments && matches!(self.blocks.last(), Some((_, BlockKind::Comment)));
             match event {
                 Event::Start(Tag::Paragraph) | Event::End(TagEnd::Paragraph) | Event::Html(_) => continue,
                 Event::End(TagEnd::HtmlBlock) if follows_dropped_comment && span.start < skipped_until => continue,
                 Event::Start(Tag::HtmlBlock) if self.is_comment(&span) => {
                     skipped_until = span.end;
-                    self.blocks.push((span, Block::Comment));
+                    self.blocks.push((span, BlockKind::Comment));
                     continue;
                 }
                 Event::Start(Tag::Heading { level, .. }) => {
                     skipped_until = span.end;
                     let level = level as usize;
                     self.blocks
-                        .extend((container_depth == 0).then_some((span, Block::Heading { level })));
+                        .extend((container_depth == 0).then_some((span, BlockKind::Heading { level })));
                 }
                 Event::Start(Tag::CodeBlock(_)) => {
                     skipped_until = span.end;
-                    self.blocks.push((span, Block::Code));
+                    self.blocks.push((span, BlockKind::Code));
                 }
                 Event::Start(Tag::Table(_) | Tag::HtmlBlock) => skipped_until = span.end,
                 Event::Start(Tag::Item) => {
@@ -155,7 +155,7 @@ impl<'a> Layout<'a> {
 
     /// Returns the document's headings and lines in order. `to_file_span` maps a span of this text to a span of the
     /// file.
-    pub fn items(&self, to_file_span: impl Fn(Span) -> Span) -> Vec<Item> {
+    pub fn items(&self, to_file_span: impl Fn(Span) -> Span) -> Vec<LayoutItem> {
         let (mut items, mut blocks) = (Vec::new(), self.blocks.iter().peekable());
         for lines::Line { span, .. } in lines::lines(self.text, 0..self.text.len()) {
             if self.text[span.clone()].trim().is_empty() {
@@ -164,16 +164,16 @@ impl<'a> Layout<'a> {
             while blocks.next_if(|(block, _)| block.end <= span.start).is_some() {}
             let block = blocks.peek().filter(|(block, _)| block.start < span.end);
             let is_first_line = block.is_none_or(|(block, _)| block.start >= span.start);
-            let line = |joint, start: usize| Line {
+            let line = |joint, start: usize| SectionLine {
                 span: to_file_span(span.clone()),
                 text: self.normalised(start..span.end),
                 joint,
             };
             // `joint` says how the line relates to the previous line, and `start` is the offset of the text to keep.
             let (joint, start) = match block {
-                Some((block_span, Block::Heading { level })) => {
+                Some((block_span, BlockKind::Heading { level })) => {
                     if is_first_line {
-                        items.push(Item::Heading(self.heading(
+                        items.push(LayoutItem::Heading(self.heading(
                             span.start..block_span.end,
                             *level,
                             &to_file_span,
@@ -181,19 +181,20 @@ impl<'a> Layout<'a> {
                     }
                     continue;
                 }
-                Some((block_span, Block::Comment)) => {
+                Some((block_span, BlockKind::Comment)) => {
                     items.extend(
-                        (is_first_line && is_drift_marker(&self.text[block_span.clone()])).then_some(Item::DriftMarker),
+                        (is_first_line && is_drift_marker(&self.text[block_span.clone()]))
+                            .then_some(LayoutItem::DriftMarker),
                     );
                     items.extend(
                         self.keeps_comments
-                            .then(|| Item::Comment(line(LineRelation::Block, span.start))),
+                            .then(|| LayoutItem::Comment(line(LineRelation::Block, span.start))),
                     );
                     continue;
                 }
                 Some(&&(
                     _,
-                    Block::Paragraph {
+                    BlockKind::Paragraph {
                         follows_paragraph,
                         quote_depth,
                     },
@@ -205,20 +206,20 @@ impl<'a> Layout<'a> {
                     };
                     (joint, self.after_indentation(span.clone(), quote_depth))
                 }
-                Some((_, Block::Code)) if !is_first_line => (LineRelation::Code, span.start),
+                Some((_, BlockKind::Code)) if !is_first_line => (LineRelation::Code, span.start),
                 _ => (LineRelation::Block, span.start),
             };
             items.push(match self.import_lines.binary_search(&span.start) {
-                Ok(_) => Item::Import(line(joint, start)),
-                Err(_) => Item::Text(line(joint, start)),
+                Ok(_) => LayoutItem::Import(line(joint, start)),
+                Err(_) => LayoutItem::Text(line(joint, start)),
             });
         }
         items
     }
 
-    fn heading(&self, span: Span, level: usize, to_file_span: &impl Fn(Span) -> Span) -> Heading {
+    fn heading(&self, span: Span, level: usize, to_file_span: &impl Fn(Span) -> Span) -> SectionHeading {
         let span = span.start..span.start + self.text[span].trim_end().len();
-        Heading {
+        SectionHeading {
             title: without_heading_marks(&self.text[span.clone()]),
             text: without_heading_marks(&self.normalised(span.clone())),
             span: to_file_span(span),

@@ -13,18 +13,18 @@ use std::borrow::Cow;
 use super::boundaries;
 use super::links::Link;
 use crate::syntax::{Span, front_matter, lines, path};
-use layout::{Item, Layout};
+use layout::{DocumentLayout, LayoutItem};
 
 /// A heading and the text up to the next heading.
 pub struct Section {
     /// The section's heading, or `None` for text before the first heading.
-    pub heading: Option<Heading>,
+    pub heading: Option<SectionHeading>,
     /// The index of the enclosing section.
     pub parent: Option<usize>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<SectionLine>,
     /// The span from the start of the heading to the end of the last line.
     pub span: Span,
-    pub role: Role,
+    pub role: SectionRole,
     /// The scope of the `whichrules-ignore drift` comment that covers the section, if any. Such a comment says that
     /// tools are meant to get different text here.
     pub drift_marker: Option<MarkerScope>,
@@ -33,7 +33,7 @@ pub struct Section {
 }
 
 /// The heading of a section.
-pub struct Heading {
+pub struct SectionHeading {
     /// The heading's source text without its `#` signs, for people to read.
     pub title: String,
     /// The title with normalised links, for comparison.
@@ -43,7 +43,7 @@ pub struct Heading {
 }
 
 /// One source line that is not blank.
-pub struct Line {
+pub struct SectionLine {
     pub span: Span,
     /// The normalised text.
     pub text: String,
@@ -66,7 +66,7 @@ pub enum LineRelation {
 
 /// The role of a section in its document.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum SectionRole {
     /// An ordinary section.
     Text,
     /// The document's first heading, if it has level 1 and no other heading does.
@@ -113,7 +113,7 @@ pub fn parse(text: &str, start: usize, options: &Options) -> Vec<Section> {
                 marker: None,
                 has_text: false,
             };
-            let layout = Layout::of(&concatenated.text[rest.start..end], options, is_front_matter);
+            let layout = DocumentLayout::of(&concatenated.text[rest.start..end], options, is_front_matter);
             for item in layout.items(|span| concatenated.to_file_span(rest.start + span.start..rest.start + span.end)) {
                 builder.add(item, options.file);
             }
@@ -131,7 +131,7 @@ pub fn ancestry(sections: &[Section], index: usize) -> impl Iterator<Item = usiz
 
 impl Section {
     /// The lines, grouped into paragraphs, list items, table rows and code blocks.
-    pub fn blocks(&self) -> impl Iterator<Item = &[Line]> {
+    pub fn blocks(&self) -> impl Iterator<Item = &[SectionLine]> {
         self.lines
             .chunk_by(|_, next| matches!(next.joint, LineRelation::Wrapped | LineRelation::Code))
     }
@@ -142,7 +142,7 @@ impl Section {
 }
 
 /// The text of some lines, with paragraphs unwrapped.
-pub fn unwrapped(lines: &[Line]) -> String {
+pub fn unwrapped(lines: &[SectionLine]) -> String {
     let mut text = String::new();
     for line in lines {
         match line.joint {
@@ -225,17 +225,19 @@ struct SectionBuilder<'a> {
 }
 
 impl SectionBuilder<'_> {
-    fn add(&mut self, item: Item, file: &str) {
+    fn add(&mut self, item: LayoutItem, file: &str) {
         match item {
-            Item::DriftMarker if self.sections.len() == self.first_section => self.marker = Some(MarkerScope::Document),
-            Item::DriftMarker => self.marker = self.marker.or(Some(MarkerScope::Section)),
-            Item::Heading(heading) => self.add_heading(heading, file),
-            Item::Import(line) if !self.has_text => {
-                let index = self.push(None, None, line.span.clone(), Role::Import);
+            LayoutItem::DriftMarker if self.sections.len() == self.first_section => {
+                self.marker = Some(MarkerScope::Document)
+            }
+            LayoutItem::DriftMarker => self.marker = self.marker.or(Some(MarkerScope::Section)),
+            LayoutItem::Heading(heading) => self.add_heading(heading, file),
+            LayoutItem::Import(line) if !self.has_text => {
+                let index = self.push(None, None, line.span.clone(), SectionRole::Import);
                 self.sections[index].lines.push(line);
             }
-            Item::Comment(line) => self.add_line(line),
-            Item::Import(line) | Item::Text(line) => {
+            LayoutItem::Comment(line) => self.add_line(line),
+            LayoutItem::Import(line) | LayoutItem::Text(line) => {
                 self.has_text = true;
                 self.add_line(line);
                 self.marker.take_if(|scope| *scope == MarkerScope::Section);
@@ -243,7 +245,7 @@ impl SectionBuilder<'_> {
         }
     }
 
-    fn add_heading(&mut self, heading: Heading, file: &str) {
+    fn add_heading(&mut self, heading: SectionHeading, file: &str) {
         let level = |index: &usize| self.sections[*index].heading.as_ref().map(|other| other.level);
         let mut enclosing_sections = self
             .current
@@ -255,20 +257,20 @@ impl SectionBuilder<'_> {
         let is_first_heading = self.current.is_none_or(|index| level(&index).is_none());
         let name = path::name(self.source.as_deref().unwrap_or(file));
         let role = match is_first_heading {
-            true if heading.title.trim_matches('`').eq_ignore_ascii_case(name) => Role::FileName,
-            true if heading.level == 1 => Role::Title,
-            _ => Role::Text,
+            true if heading.title.trim_matches('`').eq_ignore_ascii_case(name) => SectionRole::FileName,
+            true if heading.level == 1 => SectionRole::Title,
+            _ => SectionRole::Text,
         };
-        self.has_text |= role != Role::FileName;
+        self.has_text |= role != SectionRole::FileName;
         let span = heading.span.clone();
         self.current = Some(self.push(Some(heading), parent, span, role));
         self.marker.take_if(|scope| *scope == MarkerScope::Section);
     }
 
-    fn add_line(&mut self, line: Line) {
+    fn add_line(&mut self, line: SectionLine) {
         let index = match self.current {
             Some(index) => index,
-            None => self.push(None, None, line.span.clone(), Role::Text),
+            None => self.push(None, None, line.span.clone(), SectionRole::Text),
         };
         self.current = Some(index);
         self.sections[index].span.end = line.span.end;
@@ -276,7 +278,7 @@ impl SectionBuilder<'_> {
     }
 
     /// Appends a section without lines, and returns its index.
-    fn push(&mut self, heading: Option<Heading>, parent: Option<usize>, span: Span, role: Role) -> usize {
+    fn push(&mut self, heading: Option<SectionHeading>, parent: Option<usize>, span: Span, role: SectionRole) -> usize {
         let inherited = parent.and_then(|parent| self.sections[parent].drift_marker);
         self.sections.push(Section {
             heading,
@@ -297,9 +299,9 @@ impl SectionBuilder<'_> {
         let has_title = headings.filter(|heading| heading.level == 1).count() == 1;
         for section in document_sections {
             if is_front_matter {
-                section.role = Role::FrontMatter;
-            } else if section.role == Role::Title && !has_title {
-                section.role = Role::Text;
+                section.role = SectionRole::FrontMatter;
+            } else if section.role == SectionRole::Title && !has_title {
+                section.role = SectionRole::Text;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Tests how Markdown is divided into sections and normalised.
 
-use super::{Options, Role, ancestry, parse, unwrapped};
+use super::{Options, SectionRole, ancestry, parse, unwrapped};
 use crate::syntax::markdown::boundaries;
 
 /// Parses `text`, and renders each section as `Role Outer heading > Heading: text`. The role `Text` is omitted.
@@ -17,7 +17,7 @@ fn render_sections(text: &str) -> Vec<String> {
             .collect();
         titles.reverse();
         let role = match sections[index].role {
-            Role::Text => String::new(),
+            SectionRole::Text => String::new(),
             role => format!("{role:?} "),
         };
         format!("{role}{}: {}", titles.join(" > "), unwrapped(&sections[index].lines))

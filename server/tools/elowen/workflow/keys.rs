@@ -3,7 +3,7 @@
 use super::refuse;
 use crate::model::Values::{Boolean, OwnIds, Text, Usually};
 use crate::model::words::{code, grouped};
-use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity, Shape};
+use crate::model::{Arity, Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::yaml::quote;
 
@@ -155,18 +155,18 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
         return report_ignored(document, schema, object, field);
     };
     let (invalid_values, expected_type): (Vec<&Node>, _) = match (key.shape, key.values, &field.node.value) {
-        (Shape::List, _, Value::List(items)) => (
+        (Arity::List, _, Value::List(items)) => (
             items.iter().filter(|item| item.as_text().is_none()).collect(),
             "a list of strings",
         ),
-        (Shape::List, ..) => (vec![&field.node], "a list of strings"),
+        (Arity::List, ..) => (vec![&field.node], "a list of strings"),
         (_, Boolean, Value::Boolean(_)) => return,
         (_, Boolean, _) => (vec![&field.node], "`true` or `false`"),
         (.., Value::Text(_)) => return,
         _ => (vec![&field.node], "a string"),
     };
     for node in invalid_values {
-        let single_string = node.as_text().filter(|_| key.shape == Shape::List);
+        let single_string = node.as_text().filter(|_| key.shape == Arity::List);
         let fix =
             single_string.map(|text| Fix::replace("Make it a list", node.span.clone(), format!("[{}]", quote(text))));
         refuse(

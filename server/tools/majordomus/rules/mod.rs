@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::fields::Item;
+use super::fields::Scalar;
 use super::schemas::RULE_IDS;
 use super::{TOOL, manifest, tree};
 use crate::db::{EntryKind, View};
@@ -217,7 +217,7 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
 }
 
 /// Creates an error at `item` in `rule` that makes the whole rule set invalid.
-fn problem(rule: &Rule, item: &Item, code: Code, cause: String, help: &str) -> Diagnostic {
+fn problem(rule: &Rule, item: &Scalar, code: Code, cause: String, help: &str) -> Diagnostic {
     let mut problem = rule
         .document
         .finding(Severity::Error, code, item.span.clone(), Message::new(VOID, cause));

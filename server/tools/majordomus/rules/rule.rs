@@ -6,7 +6,7 @@ use super::VOID;
 use crate::db::View;
 use crate::model::words::{code, names};
 use crate::model::{Code, Document, Kind, LeftOut, Symbol, SymbolDetails};
-use crate::tools::majordomus::fields::{Fields, Item, is_digits};
+use crate::tools::majordomus::fields::{Fields, Scalar, is_digits};
 use crate::tools::majordomus::manifest::open_named;
 use crate::tools::majordomus::schemas::{RULE, RULE_IDS};
 
@@ -27,7 +27,7 @@ pub struct Rule {
     pub is_deprecated: bool,
     pub mode: Mode,
     /// The rules that must come before this one, each as `id@version`.
-    pub depends_on: Vec<Item>,
+    pub depends_on: Vec<Scalar>,
 }
 
 /// How a rule is enforced.
@@ -106,7 +106,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
 
     let mut document = fields.document;
     // A symbol with an `about` declares a rule, and a symbol without one refers to a rule.
-    let symbol = |name: &str, item: &Item, about| Symbol {
+    let symbol = |name: &str, item: &Scalar, about| Symbol {
         namespace: RULE_IDS.into(),
         name: name.into(),
         span: item.span.clone(),
@@ -139,7 +139,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
 }
 
 /// Returns the rule's id if it is valid. Reports an id that is malformed or reserved for vendored rules.
-fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Item> {
+fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Scalar> {
     let id = fields.item("id")?;
     if !id
         .text

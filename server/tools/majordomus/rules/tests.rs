@@ -1,7 +1,7 @@
 //! Tests for resolving and validating the Majordomus rule set.
 
 use super::rule_set;
-use crate::db::memory::Item;
+use crate::db::memory::MemoryEntry;
 use crate::db::{ToolChoice, View};
 use crate::syntax::digest;
 use crate::testing::Sample;
@@ -272,7 +272,7 @@ fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
         (&*format!("{VENDOR_FOLDER}/manifest.yaml"), vendor.into()),
     ] {
         let sample = seed().file(file, text);
-        let sample = sample.with("private/project/a.md", Item::Untracked(rule("a", "").into()));
+        let sample = sample.with("private/project/a.md", MemoryEntry::Untracked(rule("a", "").into()));
         let is_read = |view: View| {
             sample.disk.calls.lock().unwrap().clear();
             rule_set(&view).unwrap();

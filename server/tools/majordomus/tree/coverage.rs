@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Tree;
+use super::ContextTree;
 use super::references::{normalized, problem};
 use crate::model::words::{code, count, series};
 use crate::model::{Code, Diagnostic, Document, Message, Severity};
@@ -18,7 +18,7 @@ use crate::tools::majordomus::manifest::Layer;
 
 /// Reports the `folders` that lack a context document, and documents that set `children.require_contract` to
 /// `false` below one that sets it to `true`.
-pub fn check(tree: &Tree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> {
+pub fn check(tree: &ContextTree, layer: &Layer, folders: &[String]) -> Vec<Diagnostic> {
     let mut by_folder = FxHashMap::<&str, Vec<&Context>>::default();
     for context in &tree.contexts {
         by_folder.entry(context.folder()).or_default().push(context);

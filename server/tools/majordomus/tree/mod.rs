@@ -24,7 +24,7 @@ use crate::tools::readers::ids;
 use lookup::Lookup;
 
 /// The context documents in `.ai/`, and the problems found among them.
-pub struct Tree {
+pub struct ContextTree {
     /// The context documents, sorted by path.
     pub contexts: Vec<Rc<Context>>,
     /// The context documents by id. If an id is declared twice, the first document is kept.
@@ -39,13 +39,13 @@ pub struct Tree {
     lookup: OnceCell<Lookup>,
 }
 
-impl Tree {
+impl ContextTree {
     pub fn lookup(&self) -> &Lookup {
         self.lookup.get_or_init(|| Lookup::new(&self.contexts))
     }
 }
 
-impl Parts for Tree {
+impl Parts for ContextTree {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let is_same = self.refused.is_empty() == earlier.refused.is_empty()
             && self.contexts.len() == earlier.contexts.len()
@@ -59,12 +59,12 @@ impl Parts for Tree {
 }
 
 /// Returns the tree, which is memoised.
-pub fn get(view: &View) -> Rc<Tree> {
+pub fn get(view: &View) -> Rc<ContextTree> {
     get_part(view, Part::WHOLE)
 }
 
 /// Returns the tree. The caller depends only on `part` of it.
-pub fn get_part(view: &View, part: Part) -> Rc<Tree> {
+pub fn get_part(view: &View, part: Part) -> Rc<ContextTree> {
     view.memo_part(part, (), "", build)
 }
 
@@ -161,7 +161,7 @@ fn read_if_context(view: &View, file: &str) -> Option<Rc<Context>> {
     (is_required_by_name || is_context).then(|| Rc::new(context::read(document, &layer)))
 }
 
-fn build(view: &View, (): (), _: &str) -> Tree {
+fn build(view: &View, (): (), _: &str) -> ContextTree {
     let (layer, scan) = (manifest::layer(view), view.memo("", scan));
     view.prefetch_files(scan.markdown.iter().map(String::as_str));
     let contexts: Vec<_> = scan
@@ -174,7 +174,7 @@ fn build(view: &View, (): (), _: &str) -> Tree {
     // The order is reversed so that the first document with an id overwrites the later ones in the map.
     let contexts_with_ids = contexts.iter().rev().filter(|context| context.id.is_some());
     let context_documents = contexts.iter().map(|context| &context.document);
-    let mut tree = Tree {
+    let mut tree = ContextTree {
         by_id: contexts_with_ids
             .map(|context| (context.name().to_owned(), context.clone()))
             .collect(),

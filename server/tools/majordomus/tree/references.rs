@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Tree;
-use super::tracks::{self, Found};
+use super::ContextTree;
+use super::tracks::{self, SearchResult};
 use crate::db::View;
 use crate::model::graph::Graph;
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Message, Severity};
 use crate::syntax::{Span, path};
 use crate::tools::majordomus::context::Context;
-use crate::tools::majordomus::fields::Item;
+use crate::tools::majordomus::fields::Scalar;
 use crate::tools::majordomus::{RESOLVES_NOTHING, TOP, manifest};
 use crate::tools::readers::ids;
 
@@ -29,7 +29,7 @@ pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: 
 }
 
 /// Normalizes a folder path from front matter. Returns `None` if it is empty, is absolute or contains `..`.
-pub fn normalized(item: &Item) -> Option<String> {
+pub fn normalized(item: &Scalar) -> Option<String> {
     let is_plain = !item.text.starts_with('/') && !item.text.split('/').any(|segment| segment == "..");
     path::resolve_lexically("", &item.text).filter(|folder| is_plain && !folder.is_empty())
 }
@@ -40,7 +40,7 @@ pub fn normalized(item: &Item) -> Option<String> {
 /// holds the context documents outside `.ai/` that are in the folders above `context`.
 pub fn check(
     view: &View,
-    tree: &Tree,
+    tree: &ContextTree,
     ancestors_outside_tree: &[Rc<Context>],
     context: &Rc<Context>,
 ) -> Vec<Diagnostic> {
@@ -59,9 +59,9 @@ pub fn check(
         .zip(tracks::search_results(view, context).iter())
     {
         let qualifier = match search_result {
-            Found::Something => continue,
-            Found::Nothing => "",
-            Found::NothingTracked => " that git tracks",
+            SearchResult::Something => continue,
+            SearchResult::Nothing => "",
+            SearchResult::NothingTracked => " that git tracks",
         };
         let cause = format!("{} matches no file{qualifier}", code(&pattern.text));
         let help = "correct the item: it is a git pathspec, written from the root, with no braces";
@@ -77,7 +77,7 @@ pub fn check(
 }
 
 /// Checks an item of `paths`, which must name an existing folder in `.ai/` for the document to govern.
-fn check_path(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
+fn check_path(view: &View, context: &Context, item: &Scalar) -> Option<Diagnostic> {
     let (complaint, help) = match normalized(item) {
         None => ("is not a plain path from the root", "write it like `.ai/repo/api`"),
         Some(folder) if !path::contains(TOP, &folder) => ("lies outside `.ai/`", "list source files in `tracks`"),
@@ -94,7 +94,7 @@ fn check_path(view: &View, context: &Context, item: &Item) -> Option<Diagnostic>
 }
 
 /// Checks an item of `children.exempt`, which excuses a folder below this document from having a context document.
-fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnostic> {
+fn check_exempt(view: &View, context: &Context, item: &Scalar) -> Option<Diagnostic> {
     let (error_code, complaint) = match normalized(item) {
         None => (Code::BrokenReference, "is not a plain path from the root"),
         Some(folder) if path::relative(context.folder(), &folder).is_none_or(str::is_empty) => {
@@ -118,10 +118,10 @@ fn check_exempt(view: &View, context: &Context, item: &Item) -> Option<Diagnosti
 /// That document must be in the same folder or one above it, and must not have `composition: final`.
 fn check_superseded(
     view: &View,
-    tree: &Tree,
+    tree: &ContextTree,
     ancestors_outside_tree: &[Rc<Context>],
     context: &Context,
-    item: &Item,
+    item: &Scalar,
 ) -> Option<Diagnostic> {
     let quoted_id = code(&item.text);
     let is_ancestor = |other: &Context| {

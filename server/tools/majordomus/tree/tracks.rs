@@ -15,7 +15,7 @@ use crate::tools::majordomus::{TOP, manifest, tree};
 
 /// The result of searching for a file that an item of `tracks` matches.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Found {
+pub enum SearchResult {
     /// A file matches, or may still match once git's index has been read.
     Something,
     /// No file matches.
@@ -25,39 +25,39 @@ pub enum Found {
 }
 
 /// Returns what each item of `tracks` matches in the whole project. Edits to other documents keep the result cached.
-pub fn search_results(view: &View, context: &Rc<Context>) -> Rc<Vec<Found>> {
+pub fn search_results(view: &View, context: &Rc<Context>) -> Rc<Vec<SearchResult>> {
     view.memo_derived(context, (), &context.document.path, search_for_each_item)
 }
 
-fn search_for_each_item(view: &View, (): (), context: &Rc<Context>) -> Vec<Found> {
+fn search_for_each_item(view: &View, (): (), context: &Rc<Context>) -> Vec<SearchResult> {
     context.tracks.items.iter().map(|item| search(view, item, "")).collect()
 }
 
 /// Looks for a file in or below `folder` that the item selects, on disk and in git's index.
-fn search(view: &View, item: &Pattern, folder: &str) -> Found {
+fn search(view: &View, item: &Pattern, folder: &str) -> SearchResult {
     /// The number of folders to search before asking git. Most items match near the top, which avoids starting git.
     const FOLDERS_BEFORE_GIT: usize = 4;
     /// The number of folders to search for an untracked file, after git's index has shown no match.
     const FOLDERS_FOR_UNTRACKED: usize = 32;
     // Start at the deeper of `folder` and the item's stem, which is its leading folders without wildcards.
     let search_root = match item.literal_folder.as_str() {
-        _ if item.globs.is_empty() => return Found::Nothing,
+        _ if item.globs.is_empty() => return SearchResult::Nothing,
         search_root if path::contains(folder, search_root) => search_root,
         search_root if path::contains(search_root, folder) => folder,
-        _ => return Found::Nothing,
+        _ => return SearchResult::Nothing,
     };
-    if search_disk(view, item, search_root, FOLDERS_BEFORE_GIT) == Found::Something
+    if search_disk(view, item, search_root, FOLDERS_BEFORE_GIT) == SearchResult::Something
         || matches_in_git_index(view, item, search_root) == Some(true)
     {
-        return Found::Something;
+        return SearchResult::Something;
     }
     match *view.git_index() {
         GitIndex::Files(_) => search_disk(view, item, search_root, FOLDERS_FOR_UNTRACKED),
         // An item is not reported as broken while git's answer could still change that.
-        GitIndex::Pending if search_disk(view, item, search_root, FOLDERS_FOR_UNTRACKED) == Found::Nothing => {
-            Found::Nothing
+        GitIndex::Pending if search_disk(view, item, search_root, FOLDERS_FOR_UNTRACKED) == SearchResult::Nothing => {
+            SearchResult::Nothing
         }
-        GitIndex::Pending => Found::Something,
+        GitIndex::Pending => SearchResult::Something,
         GitIndex::Absent | GitIndex::Failed(_) => search_disk(view, item, search_root, usize::MAX),
     }
 }
@@ -70,19 +70,19 @@ fn matches_in_git_index(view: &View, item: &Pattern, search_root: &str) -> Optio
 }
 
 /// Searches up to `max_folders` folders breadth first, skipping those below `search_root` that git ignores.
-fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usize) -> Found {
+fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usize) -> SearchResult {
     // Git does not track paths through a link.
     if view
         .locate(path::parent(search_root))
         .is_ok_and(|located| located.real.as_str() != path::parent(search_root))
     {
-        return Found::Nothing;
+        return SearchResult::Nothing;
     }
     if !search_root.is_empty() && view.kind(search_root) != Some(EntryKind::Folder) {
         return if view.has(search_root) && item.matches(search_root) {
-            Found::Something
+            SearchResult::Something
         } else {
-            Found::Nothing
+            SearchResult::Nothing
         };
     }
     let mut pending = VecDeque::from([search_root.to_owned()]);
@@ -92,12 +92,12 @@ fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usiz
             continue;
         }
         if folders_searched == max_folders {
-            return Found::NothingTracked;
+            return SearchResult::NothingTracked;
         }
         let listing = view.list(&folder);
         folders_searched += 1;
         if listing.files().any(|name| item.matches(&path::join(&folder, name))) {
-            return Found::Something;
+            return SearchResult::Something;
         }
         pending.extend(
             listing
@@ -106,14 +106,14 @@ fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usiz
                 .map(|name| path::join(&folder, name)),
         );
     }
-    Found::Nothing
+    SearchResult::Nothing
 }
 
 /// Returns the index of the first item of `tracks` that covers the target.
 pub fn first_item_covering(view: &View, context: &Context, target: &Target) -> Option<usize> {
     let path_to_match = target.path_to_match();
     let covers_target = |item: &Pattern| {
-        item.matches(&path_to_match) || target.is_folder && search(view, item, &target.path) == Found::Something
+        item.matches(&path_to_match) || target.is_folder && search(view, item, &target.path) == SearchResult::Something
     };
     context
         .tracks
@@ -153,7 +153,9 @@ pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
     let document = &context.document;
     let mut advice = Vec::new();
     for (item, search_result) in context.tracks.items.iter().zip(search_results(view, context).iter()) {
-        if *search_result == Found::Something && matches_in_git_index(view, item, &item.literal_folder) == Some(false) {
+        if *search_result == SearchResult::Something
+            && matches_in_git_index(view, item, &item.literal_folder) == Some(false)
+        {
             let message = format!(
                 "Majordomus itself resolves nothing yet: {} matches only untracked files",
                 code(&item.text)
