@@ -1,15 +1,27 @@
 //! Tests that concern several tools, and the helpers that the tools' own tests share.
 
 #[cfg(test)]
+mod budget;
+#[cfg(test)]
 mod catalog;
+#[cfg(test)]
+mod encoding;
+#[cfg(test)]
+mod front_matter;
 #[cfg(test)]
 mod imports;
 #[cfg(test)]
 mod more_tools;
 #[cfg(test)]
+mod near_misses;
+#[cfg(test)]
+mod never_loaded;
+#[cfg(test)]
 mod personal;
 #[cfg(test)]
-mod silent_loss;
+mod references;
+#[cfg(test)]
+mod settings;
 
 use crate::testing::Sample;
 

@@ -1,0 +1,68 @@
+//! Tests of documents that a tool skips without telling its user, and of the findings about them.
+
+use crate::testing::{NONE, Sample};
+
+#[test]
+fn a_file_that_hides_many_gets_one_finding() {
+    let sample = Sample::default().files("a/AGENTS.md b/AGENTS.md c/AGENTS.md AGENTS.md");
+    let sample = sample.file("CLAUDE.md", "@AGENTS.md").file("c/CLAUDE.md", "@AGENTS.md");
+    assert_eq!(sample.hints(), ["info never-loaded CLAUDE.md [claude]"]);
+    assert!(sample.messages()[0].contains("2 files named `AGENTS.md`"));
+    assert_eq!(
+        sample.without("b/AGENTS.md").hints(),
+        ["hint never-loaded a/AGENTS.md [claude]"]
+    );
+}
+
+#[test]
+fn cursor_takes_the_ending_in_any_case_at_the_root_alone() {
+    const ALWAYS: &str = "---\nalwaysApply: true\n---\nText.";
+    let sample = Sample::of("cursor")
+        .file(".cursor/rules/a.MDC", ALWAYS)
+        .file("b/.cursor/rules/b.MDC", ALWAYS);
+    assert_eq!(sample.loads("b/x"), ".cursor/rules/a.MDC");
+}
+
+#[test]
+fn a_document_that_no_one_is_given_is_more_than_a_hint() {
+    let found = |sample: Sample| [sample.problems(), sample.hints()].concat();
+    let instructions = |text| Sample::of("copilot").file(".github/instructions/a.instructions.md", text);
+    assert_eq!(
+        found(instructions("Text.")),
+        ["info never-loaded .github/instructions/a.instructions.md"]
+    );
+    assert_eq!(found(instructions("---\ndescription: On tests\n---\nText.")), NONE);
+    let plain = || Sample::of("cursor").files(".cursor/rules/a.md");
+    assert_eq!(found(plain()), ["warning never-loaded .cursor/rules/a.md"]);
+    assert_eq!(plain().file("AGENTS.md", "Read .cursor/rules/a.md").problems(), NONE);
+    assert_eq!(
+        found(Sample::of("gemini").files("AGENTS.md")),
+        ["info never-loaded AGENTS.md"]
+    );
+    assert_eq!(found(Sample::of("gemini").files("AGENTS.md GEMINI.md")), NONE);
+    let importing = |text| Sample::of("codex").files("STYLE.md").file("AGENTS.md", text);
+    assert_eq!(
+        found(importing("Hello.\n@STYLE.md\n")),
+        ["info broken-import AGENTS.md:2 @STYLE.md"]
+    );
+    assert_eq!(found(importing("Read @STYLE.md first.")), NONE);
+    let long_pointer = format!("Read `AGENTS.md` first.\n{}", "More. ".repeat(200));
+    assert_eq!(
+        found(Sample::of("claude").files("AGENTS.md").file("CLAUDE.md", long_pointer)),
+        ["warning never-loaded CLAUDE.md:1 AGENTS.md"]
+    );
+}
+
+#[test]
+fn cursor_does_not_search_ignored_folders() {
+    let sample = Sample::of("cursor")
+        .file(".gitignore", "gen/\nsrc/AGENTS.md\n.cursor\n")
+        .files(".git/HEAD gen/AGENTS.md Build/AGENTS.md src/AGENTS.md")
+        .file(".cursor/rules/r.mdc", "---\nalwaysApply: true\n---\nText.")
+        .file("gen/.cursor/rules/g.mdc", "---\nalwaysApply: true\n---\nText.");
+    assert_eq!(
+        [sample.loads("gen/a"), sample.loads("Build/a")],
+        [".cursor/rules/r.mdc"; 2]
+    );
+    assert_eq!(sample.loads("src/a"), ".cursor/rules/r.mdc src/AGENTS.md");
+}
