@@ -1,5 +1,5 @@
-//! The open `AGENTS.md` convention: each folder from the root down gives its `AGENTS.override.md`, or else its
-//! `AGENTS.md`.
+//! The tool spec for the open `AGENTS.md` convention, under which an agent loads one file from each folder from the
+//! root down: `AGENTS.override.md`, or else `AGENTS.md`.
 
 use super::readers::files::{Reader, SizeRule};
 use super::spec::{AcceptedEntries, Files, Level, NameSelection, Role, Source, ToolSpec};

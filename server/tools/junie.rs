@@ -1,4 +1,8 @@
-//! The tool spec for JetBrains Junie, which reads the first of three sets of files that exists at the root.
+//! The tool spec for JetBrains Junie, which reads only the first of these sets of files that exists at the root:
+//!
+//! 1. `.junie/AGENTS.md`.
+//! 2. `AGENTS.md`, `.junie/playbook.md` and the rules in `.junie/rules`.
+//! 3. The legacy files: `.junie/guidelines.md` and the rules in `.junie/guidelines`.
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_mistakes::IGNORED_FRONT_MATTER;
@@ -20,12 +24,13 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const RULES: RuleFolder = RuleFolder {
+    // Subfolders are not searched. "no" is how messages word that depth.
     max_depth: Some((0, "no")),
     ..RuleFolder::new(".junie/rules", ".md", &IGNORED_FRONT_MATTER)
 };
 const LEGACY_RULE_FOLDER: &str = ".junie/guidelines";
 
-const fn at_root(names: &'static [&'static str]) -> Source {
+const fn root_files(names: &'static [&'static str]) -> Source {
     Source::Files(Files {
         level: Level::Root,
         ..Files::named(names)
@@ -35,10 +40,10 @@ const fn at_root(names: &'static [&'static str]) -> Source {
 pub static SPEC: ToolSpec = ToolSpec {
     root_markers: &[".junie/"],
     sources: &[
-        at_root(&[".junie/AGENTS.md"]),
-        at_root(&["AGENTS.md", ".junie/playbook.md"]),
+        root_files(&[".junie/AGENTS.md"]),
+        root_files(&["AGENTS.md", ".junie/playbook.md"]),
         Source::Rules(Level::Root, &[RULES]),
-        at_root(&[".junie/guidelines.md"]),
+        root_files(&[".junie/guidelines.md"]),
         Source::Rules(
             Level::Root,
             &[RuleFolder::new(LEGACY_RULE_FOLDER, ".md", &IGNORED_FRONT_MATTER)],
@@ -54,7 +59,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleForm {
-            legacy_folder: older_folder,
+            legacy_folder: legacy_folder_in_use,
             ..RuleForm::plain(&RULES)
         }),
         imports: None,
@@ -62,28 +67,28 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
-/// Leaves out the project's documents that are not in the first set that has any.
+/// Finds the first of the three sets that has a document, and leaves out the documents of the later sets.
 fn keep_first_set(steps: &mut [Step]) {
-    /// The number of the set to which each of `SPEC.sources` belongs.
+    /// The zero-based index of the set to which each of `SPEC.sources` belongs.
     const SET_OF_SOURCE: [usize; 5] = [0, 1, 1, 2, 2];
     let set_of = |step: &Step| {
         let source_index = step.source_index.filter(|_| step.document.kind != Kind::Misplaced)?;
         Some(SET_OF_SOURCE[source_index])
     };
-    let Some((first_set, winner)) = steps
+    let Some((first_set, first_loaded_path)) = steps
         .iter()
         .find_map(|step| Some((set_of(step)?, step.document.path.clone())))
     else {
         return;
     };
     for step in steps.iter_mut().filter(|step| set_of(step) > Some(first_set)) {
-        step.load_state = Err(LeftOut::Shadowed(Shadow::ComesFirst(winner.clone())));
+        step.load_state = Err(LeftOut::Shadowed(Shadow::ComesFirst(first_loaded_path.clone())));
     }
 }
 
 /// Returns the legacy rule folder if the project has only legacy files. `sync` then writes there, because a rule in
 /// `.junie/rules` would stop Junie from reading those files.
-fn older_folder(view: &View) -> Option<&'static str> {
+fn legacy_folder_in_use(view: &View) -> Option<&'static str> {
     let has_current_files = view.has("AGENTS.md") || view.has(".junie/playbook.md") || view.has(RULES.path);
     let has_legacy_files = view.has(".junie/guidelines.md") || view.has(LEGACY_RULE_FOLDER);
     (has_legacy_files && !has_current_files).then_some(LEGACY_RULE_FOLDER)

@@ -1,5 +1,5 @@
-//! The tool spec for pi, which reads one file from each folder down to the start folder, and that folder's system
-//! prompt.
+//! The tool spec for pi, which reads one file from each folder down to the start folder, and the system prompt
+//! files in the start folder's `.pi/`.
 
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::Repeats;
@@ -36,10 +36,11 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
     ],
     start: Start::Only,
-    order: Order::By(|at| {
+    // The system prompt files come first, and then the folder files from the top down.
+    order: Order::By(|position| {
         (
-            isize::from(!at.document.path.ends_with("SYSTEM.md")),
-            at.depth,
+            isize::from(!position.document.path.ends_with("SYSTEM.md")),
+            position.depth,
             String::new(),
         )
     }),
@@ -48,6 +49,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         moved_by: Some(Variable::NamesFolder("PI_CODING_AGENT_DIR")),
         first: &[UserSource::Files(Base::ToolFolder, FOLDER_FILE)],
         above: Above::All,
+        // A git worktree that is inside its main checkout loads no folder file from that checkout.
         shared_with_worktrees: Some(&[]),
         ..UserFiles::in_folder(".pi/agent")
     }),

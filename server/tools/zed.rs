@@ -28,7 +28,7 @@ const NAMES_BY_PRIORITY: &[&str] = &[
 ];
 
 pub static SPEC: ToolSpec = ToolSpec {
-    // Only a file `.rules` shows that Zed is in use, because other programs have folders named `.rules`.
+    // `.rules` shows that Zed is in use only if it is a file, because other programs have folders with that name.
     content_marker: Some((
         |view, folder| folder.is_empty() && view.has(".rules") && !view.is_folder(".rules"),
         "a file `.rules` at the root",
@@ -36,8 +36,9 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[Source::Files(Files {
         level: Level::Root,
         selection: NameSelection::First,
-        // Any file but Zed's own `.rules` may be left over from another tool.
-        is_hidden_by_mistake: |hidden, winner| hidden == "AGENTS.md" && winner != ".rules",
+        // A hidden `AGENTS.md` gets a warning unless Zed's own `.rules` hides it. Any other file that hides it may be
+        // left over from another tool.
+        is_hidden_by_mistake: |hidden_name, loaded_name| hidden_name == "AGENTS.md" && loaded_name != ".rules",
         accepted_entries: AcceptedEntries::RegularFile,
         ..Files::named(NAMES_BY_PRIORITY)
     })],

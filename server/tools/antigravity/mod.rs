@@ -1,5 +1,5 @@
-//! The tool spec for Google Antigravity, which reads each folder's `AGENTS.md` and `GEMINI.md`, and rules that have a
-//! `trigger`.
+//! The tool spec for Google Antigravity, which reads each folder's `AGENTS.md` and `GEMINI.md`, and its rules. A rule's
+//! `trigger` key says when it loads.
 
 #[cfg(test)]
 mod tests;
@@ -31,6 +31,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
+/// The size limit of a document, in bytes. A longer document is cut at the end of a line.
 const SIZE_RULE: SizeRule = SizeRule::CutsAtLine(24_000);
 static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &trigger::SCHEMA,
@@ -48,7 +49,7 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
         severity: Severity::Warning,
     },
     read: |view, rule, format| {
-        read_front_matter(rule, format).unwrap_or_else(|flaw| flaw.refuse(rule));
+        read_front_matter(rule, format).unwrap_or_else(|error| error.refuse(rule));
         if rule.loads() {
             apply_size_rule(rule, SIZE_RULE);
             read_imports(view, rule);
@@ -56,11 +57,13 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     },
 };
 const RULES: RuleFolder = RuleFolder {
+    // Subfolders are not searched. "no" is how messages word that depth.
     max_depth: Some((0, "no")),
     ..RuleFolder::new(".agents/rules", ".md", &FRONT_MATTER)
 };
 
-const fn named(names: &'static [&'static str]) -> Files {
+/// Describes folder files that have one of `names` and may import other files.
+const fn files_with_imports(names: &'static [&'static str]) -> Files {
     Files {
         read: Some(read_imports),
         ..Files::named(names)
@@ -71,7 +74,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     markers: &[".agent/rules/", "_agents/rules/", "_agent/rules/"],
     content_marker: Some((has_rule_with_trigger, "a rule with a `trigger` in `.agents/rules/`")),
     sources: &[
-        Source::Files(named(&[
+        Source::Files(files_with_imports(&[
             "AGENTS.md",
             "GEMINI.md",
             ".agents/AGENTS.md",
@@ -96,17 +99,28 @@ pub static SPEC: ToolSpec = ToolSpec {
             ],
         ),
     ],
-    order: Order::By(|at| (isize::from(at.document.kind == Kind::Rule), at.depth, String::new())),
+    // Folder files come before rules, and each group is ordered from the root down.
+    order: Order::By(|position| {
+        (
+            isize::from(position.document.kind == Kind::Rule),
+            position.depth,
+            String::new(),
+        )
+    }),
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(1),
+        // An imported file cannot import other files.
         read: |_, _| {},
         needs_approval_outside_start: false,
     }),
     personal: Some(&UserFiles {
         first: &[
-            UserSource::Files(Base::Home, named(&[".gemini/AGENTS.md", ".gemini/GEMINI.md"])),
-            UserSource::Files(Base::ToolFolder, named(&["AGENTS.md", "GEMINI.md"])),
+            UserSource::Files(
+                Base::Home,
+                files_with_imports(&[".gemini/AGENTS.md", ".gemini/GEMINI.md"]),
+            ),
+            UserSource::Files(Base::ToolFolder, files_with_imports(&["AGENTS.md", "GEMINI.md"])),
             UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
         ],
         ..UserFiles::in_folder(".gemini/config")
@@ -124,16 +138,17 @@ pub static SPEC: ToolSpec = ToolSpec {
 fn has_rule_with_trigger(view: &View, folder: &str) -> bool {
     let has_trigger = |text: &str| {
         find_front_matter(text)
-            .is_some_and(|found| front_matter_mistakes::top_keys(text, found.inner).any(|(key, _)| key == "trigger"))
+            .is_some_and(|block| front_matter_mistakes::top_keys(text, block.inner).any(|(key, _)| key == "trigger"))
     };
-    let rules = path::join(folder, RULES.path);
+    let rule_folder = path::join(folder, RULES.path);
     view.kind_in(folder, ".agents").is_some()
         && view
-            .list(&rules)
+            .list(&rule_folder)
             .files()
-            .any(|name| view.looks_like(&path::join(&rules, name), has_trigger))
+            .any(|name| view.looks_like(&path::join(&rule_folder, name), has_trigger))
 }
 
+/// Records the document's imports, which are written as `@[label](path)`.
 fn read_imports(view: &View, document: &mut Document) {
     let (mentions, folder) = (
         enclosed(document.text(), "@[", "](", ")"),
@@ -144,44 +159,47 @@ fn read_imports(view: &View, document: &mut Document) {
 
 /// Finds the front matter, which may follow blank lines.
 fn find_front_matter(text: &str) -> Option<front_matter::FrontMatter> {
-    let is_after_blank = |found: &front_matter::FrontMatter| text[..found.opening.start].trim().is_empty();
-    front_matter::find(text).or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(is_after_blank))
+    let follows_only_blank_lines = |block: &front_matter::FrontMatter| text[..block.opening.start].trim().is_empty();
+    front_matter::find(text)
+        .or_else(|| front_matter::find_misplaced(text, &["trigger"]).filter(follows_only_blank_lines))
 }
 
+/// Sets when the rule loads from its `trigger` and `globs`, or returns the reason why Antigravity refuses the rule.
 fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<(), FrontMatterError> {
     const HELP: &str = "write `trigger: always_on`, or `trigger: glob` with `globs`";
     let Some(source) = rule.source.clone() else {
         return Ok(());
     };
     let text = &source.text;
+    // A rule named `AGENTS.md` always loads, and needs no front matter.
     if path::name(&rule.path) == "AGENTS.md" {
         rule.scope.set_unscoped(Unscoped::EveryFile);
         return Ok(());
     }
     if text.starts_with(lines::BOM) {
-        let flaw = FrontMatterError::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
+        let error = FrontMatterError::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
         let fix = Fix::replace("Remove the byte-order mark", 0..lines::after_bom(text), "");
-        return Err(flaw.with_fix(fix));
+        return Err(error.with_fix(fix));
     }
-    let found = find_front_matter(text)
-        .filter(|found| found.closing.is_some())
+    let block = find_front_matter(text)
+        .filter(|block| block.closing.is_some())
         .ok_or_else(|| FrontMatterError::new(0..0, "it has no header with a `trigger`", HELP))?;
-    rule.body_start = found.body;
-    let root = trigger::parse(text, found.inner)?;
+    rule.body_start = block.body;
+    let root = trigger::parse(text, block.inner)?;
     let globs = root.get("globs").or(root.get("glob"));
     if let Some(list) = globs.filter(|node| !node.items().is_empty()) {
-        let flaw = FrontMatterError::new(
+        let error = FrontMatterError::new(
             list.span.clone(),
             "`globs` is a list",
             "write one string, with commas between the patterns",
         );
         let joined = list.texts().map(|(item, _)| item).collect::<Vec<_>>().join(",");
         let fix = Fix::replace("Make it one string", list.span.clone(), yaml::quote(&joined));
-        return Err(flaw.with_fix(fix));
+        return Err(error.with_fix(fix));
     }
     let trigger_node = root
         .get("trigger")
-        .ok_or_else(|| FrontMatterError::new(found.opening, "it has no `trigger`", HELP))?;
+        .ok_or_else(|| FrontMatterError::new(block.opening, "it has no `trigger`", HELP))?;
     match (
         trigger_node.as_text().unwrap_or_default(),
         globs.and_then(|node| Some((node, node.as_text()?))),
@@ -194,31 +212,34 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
                 "add them, or write `trigger: always_on`",
             ));
         }
+        // `apply` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
         (other, _) if trigger::apply(rule, other) => {}
         (other, _) => {
-            let flaw = FrontMatterError::new(trigger_node.span.clone(), "this is no trigger that it knows", HELP);
+            let error = FrontMatterError::new(trigger_node.span.clone(), "this is no trigger that it knows", HELP);
             let fix = trigger::intended_trigger(other)
-                .map(|meant| Fix::replace(format!("Write `{meant}`"), trigger_node.span.clone(), meant));
-            return Err(flaw.with_fix(fix));
+                .map(|intended| Fix::replace(format!("Write `{intended}`"), trigger_node.span.clone(), intended));
+            return Err(error.with_fix(fix));
         }
     }
     Ok(())
 }
 
+/// Sets the rule's patterns from `globs`, the comma-separated text of `node`.
 fn read_globs(rule: &mut Document, node: &Node, globs: &str, format: &FrontMatterFormat) {
-    let mut end = 0;
-    let parts = globs.split(',').map(|part| {
-        let start = end;
-        end = start + part.len() + 1;
+    let mut next_start = 0;
+    let part_spans = globs.split(',').map(|part| {
+        let start = next_start;
+        next_start = start + part.len() + 1;
         start..start + part.len()
     });
-    let written = WrittenPattern::parts(rule.text(), node.span.clone(), globs, parts.collect());
+    let written_patterns = WrittenPattern::parts(rule.text(), node.span.clone(), globs, part_spans.collect());
     let mut dialect = GlobDialect { ..format.dialect };
     if globs.contains('{') {
+        // Splitting inside braces leaves broken pieces, so only the braces are reported, and no other mistake.
         dialect.mistakes = &[];
         let message = "Antigravity matches nothing by these braces: it splits at every comma".to_owned();
         rule.warn(Code::UnsupportedGlob, node.span.clone(), message)
             .help("write each pattern out");
     }
-    patterns::set_scope(rule, written, &dialect);
+    patterns::set_scope(rule, written_patterns, &dialect);
 }

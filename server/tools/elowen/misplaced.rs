@@ -14,11 +14,11 @@ pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     if view.kind_in(folder, ".elowen").is_none() {
         return Vec::new();
     }
-    let root = words::code(&path::show_folder(SPEC.root_for(view, folder)));
-    let cause = format!("Elowen's root is taken to be {root}, and only its own `.elowen/` counts");
+    let root_label = words::code(&path::show_folder(SPEC.root_for(view, folder)));
+    let cause = format!("Elowen's root is taken to be {root_label}, and only its own `.elowen/` counts");
     let help = "move it there, unless this folder is registered as a project of its own";
-    let listed = rule_folder::list(view, READER, &path::join(folder, ".elowen/rules"));
-    let misplaced_files = listed.files.iter().filter(|file| file.ends_with(".md"));
+    let rule_listing = rule_folder::list(view, READER, &path::join(folder, ".elowen/rules"));
+    let misplaced_files = rule_listing.files.iter().filter(|file| file.ends_with(".md"));
     misplaced_files
         .map(|file| Rc::new(READER.near_miss(view, file, Severity::Hint, &cause, help)))
         .collect()

@@ -1,5 +1,5 @@
-//! The tool spec for Elowen, which reads one root file, the rules in `.elowen/rules` (which it calls modules), and
-//! each folder's `AGENTS.md`.
+//! The tool spec for Elowen, which reads one file at the root, the `AGENTS.md` of each folder below it, and the
+//! rules in `.elowen/rules`. Elowen calls these rules modules.
 
 mod misplaced;
 #[cfg(test)]
@@ -38,7 +38,7 @@ const READER: Reader = Reader {
     ..Reader::new(&TOOL, SizeRule::RefusesAbove(256 * 1024))
 };
 
-static MODULE: FrontMatterFormat = FrontMatterFormat {
+static MODULE_FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &Schema {
         title: "Elowen module",
         format: Format::FrontMatter,
@@ -62,12 +62,12 @@ static MODULE: FrontMatterFormat = FrontMatterFormat {
 };
 
 /// Returns a source for the first of `names` that exists. Elowen reads no front matter in such a file.
-const fn plain_text(level: Level, names: &'static [&'static str]) -> Source {
+const fn folder_file_source(level: Level, names: &'static [&'static str]) -> Source {
     Source::Files(Files {
         level,
         selection: NameSelection::First,
         accepted_entries: AcceptedEntries::AnyEntry,
-        read: Some(check_plain_text),
+        read: Some(warn_about_ignored_patterns),
         ..Files::named(names)
     })
 }
@@ -76,11 +76,11 @@ pub static SPEC: ToolSpec = ToolSpec {
     markers: &[".elowen/"],
     root_markers: &["AGENTS.MD", "CLAUDE.MD"],
     sources: &[
-        plain_text(
+        folder_file_source(
             Level::Root,
             &["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"],
         ),
-        plain_text(Level::BelowRoot, &["AGENTS.md"]),
+        folder_file_source(Level::BelowRoot, &["AGENTS.md"]),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
         Source::NearMisses(Level::Root, "CLAUDE.md"),
         Source::Misplaced(Misplaced {
@@ -91,7 +91,10 @@ pub static SPEC: ToolSpec = ToolSpec {
             cause: "below the root it reads only `AGENTS.md`",
             help: "put what Elowen needs in `AGENTS.md`",
         }),
-        Source::Rules(Level::Root, &[RuleFolder::new(".elowen/rules", ".md", &MODULE)]),
+        Source::Rules(
+            Level::Root,
+            &[RuleFolder::new(".elowen/rules", ".md", &MODULE_FRONT_MATTER)],
+        ),
         Source::CustomSource(CustomSource {
             level: Level::Root,
             names: &[".elowen"],
@@ -111,7 +114,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     // An Elowen project is any folder that its user registered, so the root has to be inferred.
     root: ToolRoot::OutermostWith(".elowen/"),
     start: Start::Ignored,
-    order: Order::Project(put_scoped_last),
+    order: Order::Project(put_rules_with_patterns_last),
     extra_schema: Some(ExtraSchema {
         schema: &workflow::SCHEMA,
         is_begun: workflow::is_begun,
@@ -126,7 +129,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             folder: ".elowen/rules",
             legacy_folder: |_| None,
             suffix: ".md",
-            dialect: &MODULE.dialect,
+            dialect: &MODULE_FRONT_MATTER.dialect,
             write_front_matter: paths_front_matter,
         }),
         imports: None,
@@ -134,11 +137,12 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(READER)
 };
 
-fn check_plain_text(_: &View, document: &mut Document) {
+/// Warns about `paths` or `globs` in a folder file, where Elowen ignores them.
+fn warn_about_ignored_patterns(_: &View, document: &mut Document) {
     front_matter_mistakes::check_scope_in_folder_file(document, ".elowen/rules/");
 }
 
-/// Puts the rules with patterns after every folder's files, and within each group those of the root first.
-fn put_scoped_last(steps: &mut Vec<Step>, root: &str) {
+/// Moves the rules that have patterns after all other documents. In both groups, the root's documents come first.
+fn put_rules_with_patterns_last(steps: &mut Vec<Step>, root: &str) {
     steps.sort_by_key(|step| (step.document.scope.patterns().is_some(), step.folder != root));
 }

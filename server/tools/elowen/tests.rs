@@ -1,18 +1,18 @@
-//! Tests of which documents Elowen loads, and of the findings about them.
+//! Tests of which documents Elowen loads, and of the findings about them. Elowen calls its rules modules.
 
 use crate::db::memory::Item;
 use crate::testing::{NONE, Sample, scoped};
 
-const M: &str = ".elowen/rules/m.md";
-const LIMIT: usize = 256 * 1024;
+const MODULE_PATH: &str = ".elowen/rules/m.md";
+const MAX_FILE_BYTES: usize = 256 * 1024;
 
-fn elowen() -> Sample {
+fn elowen_project() -> Sample {
     Sample::of("elowen").files("src/a.ts")
 }
 
 #[test]
-fn order_is_root_unconditional_folders_patterns() {
-    let sample = elowen()
+fn order_is_root_file_then_unscoped_modules_then_folder_files_then_scoped_modules() {
+    let sample = elowen_project()
         .files("AGENTS.md src/AGENTS.md src/api/AGENTS.md web/AGENTS.md .elowen/rules/z.md")
         .file(".elowen/rules/a/api.md", scoped(&["src/api/**"]))
         .file(".elowen/rules/empty.md", "---\n# nothing\n---\nText.")
@@ -27,9 +27,9 @@ fn order_is_root_unconditional_folders_patterns() {
 
 #[test]
 fn one_root_file_shadows_the_rest_even_when_it_is_refused() {
-    let sample = elowen()
+    let sample = elowen_project()
         .files("CLAUDE.MD CLAUDE.md")
-        .file("AGENTS.md", "x".repeat(LIMIT));
+        .file("AGENTS.md", "x".repeat(MAX_FILE_BYTES));
     assert_eq!(sample.loads("a"), "AGENTS.md");
     let sample = sample.with("AGENTS.md", Item::Huge(8 << 30));
     assert_eq!(
@@ -41,7 +41,7 @@ fn one_root_file_shadows_the_rest_even_when_it_is_refused() {
 
 #[test]
 fn the_outermost_elowen_folder_is_the_root() {
-    let sample = elowen()
+    let sample = elowen_project()
         .files("AGENTS.md app/AGENTS.md app/src/.elowen/rules/n.md")
         .file("app/.elowen/rules/m.md", scoped(&["src/**"]));
     assert_eq!(sample.loads("app/src/a.ts"), "app/AGENTS.md app/.elowen/rules/m.md");
@@ -51,7 +51,8 @@ fn the_outermost_elowen_folder_is_the_root() {
 
 #[test]
 fn a_refused_module_governs_nothing_and_hides_no_other() {
-    for (header, problem) in [
+    // `M` in an expected problem stands for the module's path.
+    for (front_matter, problem) in [
         ("globs: [src/**]\n---", "unknown-key M:2 globs"),
         ("paths: [src/**]\ndescription: x\n---", "unknown-key M:3 description"),
         ("paths: [src/**]", "invalid-front-matter M:1 ---"),
@@ -64,23 +65,23 @@ fn a_refused_module_governs_nothing_and_hides_no_other() {
         ("paths: [src/**]\npaths: [b]\n---", "invalid-front-matter M:3 paths"),
         ("- src/**\n---", "invalid-front-matter M:2 - src/**"),
     ] {
-        let sample = elowen()
+        let sample = elowen_project()
             .files(".elowen/rules/ok.md")
-            .file(M, format!("---\n{header}\nText.\n"));
+            .file(MODULE_PATH, format!("---\n{front_matter}\nText.\n"));
         assert_eq!(
             sample.problems(),
-            [format!("error {}", problem.replace('M', M))],
-            "{header}"
+            [format!("error {}", problem.replace('M', MODULE_PATH))],
+            "{front_matter}"
         );
         assert_eq!(sample.loads("src/a.ts"), ".elowen/rules/ok.md");
     }
 }
 
 #[test]
-fn files_that_cannot_be_read_are_refused_by_cause() {
+fn an_unreadable_file_is_refused_with_a_code_for_its_cause() {
     let utf16: Vec<u8> = "Text".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (item, code) in [
-        (Item::File(vec![b'x'; LIMIT + 1]), "oversized"),
+        (Item::File(vec![b'x'; MAX_FILE_BYTES + 1]), "oversized"),
         (Item::File(utf16), "unreadable"),
         (Item::File(b"caf\xe9".into()), "unreadable"),
         (Item::Fifo, "unreadable"),
@@ -88,29 +89,38 @@ fn files_that_cannot_be_read_are_refused_by_cause() {
         (Item::Link("gone.md".into()), "broken-symlink"),
         (Item::Link("m.md".into()), "broken-symlink"),
     ] {
-        assert_eq!(elowen().with(M, item).problems(), [format!("error {code} {M}")]);
+        assert_eq!(
+            elowen_project().with(MODULE_PATH, item).problems(),
+            [format!("error {code} {MODULE_PATH}")]
+        );
     }
 }
 
 #[test]
 fn links_to_folders_are_followed_inside_the_project_only() {
     assert_eq!(
-        elowen().files("docs/a.md").link(".elowen/rules", "../docs").loads("x"),
+        elowen_project()
+            .files("docs/a.md")
+            .link(".elowen/rules", "../docs")
+            .loads("x"),
         ".elowen/rules/a.md"
     );
     assert_eq!(
-        elowen().link(".elowen/rules", "/etc").problems(),
+        elowen_project().link(".elowen/rules", "/etc").problems(),
         ["error refused-path .elowen/rules"]
     );
     assert_eq!(
-        elowen().files(M).link(".elowen/rules/again", ".").problems(),
+        elowen_project()
+            .files(MODULE_PATH)
+            .link(".elowen/rules/again", ".")
+            .problems(),
         ["error broken-symlink .elowen/rules/again"]
     );
 }
 
 #[test]
-fn patterns_know_only_stars_and_question_marks() {
-    for (pattern, yes, no) in [
+fn patterns_support_only_stars_and_question_marks() {
+    for (pattern, matching_paths, other_paths) in [
         ("*.ts", "a.ts .b.ts", "src/a.ts a.TS"),
         ("src/**/*.ts", "src/a.ts src/b/c.ts", "x/src/a.ts src2/a.ts"),
         (
@@ -123,10 +133,12 @@ fn patterns_know_only_stars_and_question_marks() {
         ("é?*é", "ééé éaé", "éé"),
         ("app/[id]/(a)/*/*", "app/[id]/(a)/b/c", "app/i/(a)/b/c"),
     ] {
-        let sample = elowen().file(M, scoped(&[pattern]));
-        yes.split(' ')
-            .for_each(|path| assert_eq!(sample.loads(path), M, "{pattern} on {path}"));
-        no.split(' ')
+        let sample = elowen_project().file(MODULE_PATH, scoped(&[pattern]));
+        matching_paths
+            .split(' ')
+            .for_each(|path| assert_eq!(sample.loads(path), MODULE_PATH, "{pattern} on {path}"));
+        other_paths
+            .split(' ')
             .for_each(|path| assert_eq!(sample.loads(path), "", "{pattern} on {path}"));
     }
 }
@@ -145,48 +157,48 @@ fn syntax_from_other_tools_is_a_warning() {
         "a/**, b/**",
     ] {
         assert_eq!(
-            elowen().file(M, scoped(&[pattern])).problems(),
-            [format!("warning unsupported-glob {M}:3 '{pattern}'")]
+            elowen_project().file(MODULE_PATH, scoped(&[pattern])).problems(),
+            [format!("warning unsupported-glob {MODULE_PATH}:3 '{pattern}'")]
         );
     }
 }
 
 #[test]
 fn a_module_reads_the_same_however_it_was_saved() {
-    let clean = scoped(&["src/**"]);
+    let original_text = scoped(&["src/**"]);
     for text in [
-        format!("\u{feff}{}", clean.replace('\n', "\r\n")),
-        clean.replace("---", "--- "),
-        clean.replace('\n', "\r"),
-        clean.replace("\nA rule.\n", ""),
+        format!("\u{feff}{}", original_text.replace('\n', "\r\n")),
+        original_text.replace("---", "--- "),
+        original_text.replace('\n', "\r"),
+        original_text.replace("\nA rule.\n", ""),
     ] {
-        let sample = elowen().file(M, &text);
+        let sample = elowen_project().file(MODULE_PATH, &text);
         assert_eq!(
             (sample.loads("src/a.ts"), sample.loads("b.ts"), sample.problems()),
-            (M.into(), String::new(), vec![]),
+            (MODULE_PATH.into(), String::new(), vec![]),
             "{text:?}"
         );
     }
 }
 
 #[test]
-fn a_header_that_scopes_nothing_is_a_warning() {
-    let sample = elowen()
-        .file(M, format!("<!-- ours -->\n{}", scoped(&["src/**"])))
+fn front_matter_whose_patterns_have_no_effect_is_a_warning() {
+    let sample = elowen_project()
+        .file(MODULE_PATH, format!("<!-- ours -->\n{}", scoped(&["src/**"])))
         .file("src/AGENTS.md", scoped(&["x"]));
     assert_eq!(
         sample.problems(),
         [
-            format!("warning misplaced-front-matter {M}:2 ---"),
+            format!("warning misplaced-front-matter {MODULE_PATH}:2 ---"),
             "warning unknown-key src/AGENTS.md:2 paths".into()
         ]
     );
-    assert_eq!(sample.loads("b.ts"), M);
+    assert_eq!(sample.loads("b.ts"), MODULE_PATH);
 }
 
 #[test]
-fn near_misses_are_named() {
-    let sample = elowen()
+fn files_with_a_slightly_wrong_name_or_location_are_reported() {
+    let sample = elowen_project()
         .files("agents.md .elowen/rules/a.mdc .elowen/rule/b.md .elowen/rules/.gitkeep docs/agents.md docs/setup.md");
     let expected =
         [".elowen/rule/b.md", ".elowen/rules/a.mdc", "agents.md"].map(|path| format!("warning never-loaded {path}"));

@@ -32,6 +32,7 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
+/// The default name of the folder file.
 const NAME: &str = "GEMINI.md";
 
 pub static SPEC: ToolSpec = ToolSpec {
@@ -67,7 +68,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(5),
-        read,
+        read: read_imports,
         needs_approval_outside_start: false,
     }),
     settings: Some(SettingsFiles {
@@ -105,14 +106,15 @@ pub static SPEC: ToolSpec = ToolSpec {
     })
 };
 
+/// Reads the settings for skills, for the names of folder files, and for the format of imports.
 fn read_settings(root: &Node, settings: &mut Settings) {
     skills::read_settings(root, settings);
-    let context = |key| root.get("context")?.get(key);
-    if let Some(node) = context("fileName") {
-        let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
+    let context_setting = |key| root.get("context")?.get(key);
+    if let Some(node) = context_setting("fileName") {
+        let configured_names = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
         let names = settings.names.insert(Vec::new());
         // The setting adds names, and never replaces `GEMINI.md`.
-        for name in configured
+        for name in configured_names
             .take(limits::CONFIGURED_NAMES)
             .chain([NAME])
             .filter_map(|name| path::resolve_lexically("", name.trim()))
@@ -122,7 +124,8 @@ fn read_settings(root: &Node, settings: &mut Settings) {
             }
         }
     }
-    if context("importFormat").and_then(Node::as_text) == Some("flat") {
+    if context_setting("importFormat").and_then(Node::as_text) == Some("flat") {
+        // The flat format follows imports to any depth, and visits each document's imports in reverse order.
         settings.import_walk = Some(ImportWalk {
             hops: None,
             last_first: true,
@@ -130,21 +133,23 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     }
 }
 
-/// Reads a folder file, and reports one that only mentions another document instead of importing it.
+/// Reads a folder file, and reports one that only mentions `AGENTS.md` instead of importing it.
 fn read_folder_file(view: &View, document: &mut Document) {
-    read(view, document);
-    let is_configured = |mentioned_file: &str| {
+    read_imports(view, document);
+    let has_configured_name = |mentioned_file: &str| {
         let names = SPEC.settings_at_root(view).names.clone().unwrap_or_default();
         names.iter().any(|name| name == path::name(mentioned_file))
     };
-    pointer::check(view, document, is_configured);
+    pointer::check(view, document, has_configured_name);
 }
 
-fn read(view: &View, document: &mut Document) {
+/// Leaves out a blank document, records the document's imports, and reports the imports that fail.
+fn read_imports(view: &View, document: &mut Document) {
     if document.source.is_some() && document.body_text().trim().is_empty() {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
     let folder = path::parent(&document.path).to_owned();
+    // A mention is an `@path` in the text. The search starts at offset 0, so it includes any front matter.
     let mentions = unseen::find_and_report_missed(view, document, &folder, |text| outside_backticks(text, 0));
     for mention in imports::within_limit(document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
@@ -152,6 +157,7 @@ fn read(view: &View, document: &mut Document) {
                 imports::record(view, document, mention, file);
                 continue;
             }
+            // The file exists in git, but a sparse checkout leaves it out.
             Destination::Unfetched(file) => {
                 imports::record_unfetched(document, mention, &file);
                 continue;
@@ -182,8 +188,9 @@ fn read(view: &View, document: &mut Document) {
 /// the first that was found is kept.
 fn sort_start_steps_by_path(steps: &mut Vec<Step>, _root: &str) {
     let loads_at_start = |step: &Step| step.load_state == Ok(Activation::Always);
-    let mut seen = FxHashSet::default();
-    steps.retain(|step| !loads_at_start(step) || seen.insert(step.document.real.clone()));
+    let mut seen_real_paths = FxHashSet::default();
+    steps.retain(|step| !loads_at_start(step) || seen_real_paths.insert(step.document.real.clone()));
+    // `Ok` sorts before `Err`, and the sort is stable, so the other documents keep their order at the end.
     steps.sort_by_cached_key(|step| {
         if loads_at_start(step) {
             Ok(step.document.path.clone())

@@ -24,18 +24,18 @@ const BUILT_IN_TOOL_NAMES: &str = "\
 
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Start, ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Start, ".gemini/skills", &SKILL).mistaken_for(&[".gemini/skill"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Start, ".gemini/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Start, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Start, ".gemini/skills", &SKILL_FORMAT).mistaken_for(&[".gemini/skill"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Start, ".gemini/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| usize::MAX,
     budget: None,
     switch: Some(SKILLS_ENABLED_KEY),
-    apply_user_state: Some(check_acceptance),
+    apply_user_state: Some(leave_out_unaccepted_agent),
     built_in_agents: &[
         ("generalist", AgentGets::All),
         ("codebase_investigator", AgentGets::All),
@@ -44,7 +44,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     sync_dir: ".agents/skills",
 };
 
-static SKILL: MetadataFormat = MetadataFormat {
+static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
@@ -54,21 +54,21 @@ static SKILL: MetadataFormat = MetadataFormat {
     },
     equal_names: EqualNames::FirstWins,
     needs_trust: true,
-    read: |_, document| read_skill(document).unwrap_or_else(|flaw| flaw.refuse(document)),
+    read: |_, document| read_skill(document).unwrap_or_else(|error| error.refuse(document)),
 };
-static AGENT: MetadataFormat = MetadataFormat {
+static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
-    schema: Some(&AGENT_KEYS),
+    schema: Some(&AGENT_SCHEMA),
     layout: Layout {
         takes_linked_files: false,
         skips: &["_"],
         ..Layout::files(&[".md"], 0)
     },
-    read: |view, document| read_agent(view, document).unwrap_or_else(|flaw| flaw.refuse(document)),
-    ..SKILL
+    read: |view, document| read_agent(view, document).unwrap_or_else(|error| error.refuse(document)),
+    ..SKILL_FORMAT
 };
 
-static AGENT_KEYS: Schema = Schema {
+static AGENT_SCHEMA: Schema = Schema {
     title: "Gemini CLI sub-agent",
     format: Format::FrontMatter,
     keys: &[
@@ -91,48 +91,56 @@ static AGENT_KEYS: Schema = Schema {
 
 /// Reads `skills.enabled` and `skills.disabled` from a settings file.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
-    const KEY: &str = "skills.disabled";
+    const DISABLED_SKILLS_KEY: &str = "skills.disabled";
     let is_enabled = boolean_at(root, SKILLS_ENABLED_KEY);
     settings
         .switches
         .extend(is_enabled.map(|is_on| (SKILLS_ENABLED_KEY.into(), is_on)));
-    let disabled = root.at(KEY).into_iter().flat_map(Node::texts);
+    let disabled_names = root.at(DISABLED_SKILLS_KEY).into_iter().flat_map(Node::texts);
     let to_override = |(name, _): (&str, Span)| SkillOverride {
         skill: name.into(),
         any_case: true,
-        key: KEY,
+        key: DISABLED_SKILLS_KEY,
         visibility: SkillVisibility::Hidden,
     };
-    settings.skill_overrides.extend(disabled.map(to_override));
+    settings.skill_overrides.extend(disabled_names.map(to_override));
 }
 
+/// Reads a skill's name and description. If parsing the front matter as YAML does not give both, they are read line by
+/// line.
 fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
-    let header = skill_metadata::require_front_matter(document)?;
+    let front_matter_span = skill_metadata::require_front_matter(document)?;
     let text = document.text();
-    let parsed = skill_metadata::parse_strictly(text, header.clone());
-    let as_yaml = |root: &Node| {
+    let parsed = skill_metadata::parse_strictly(text, front_matter_span.clone());
+    let name_and_description = |root: &Node| {
         Some([
             root.get("name")?.as_text()?.to_owned(),
             root.get("description")?.as_text()?.to_owned(),
         ])
     };
-    let [name, description] = match parsed.as_ref().ok().and_then(|root| Some((root, as_yaml(root)?))) {
+    let [name, description] = match parsed
+        .as_ref()
+        .ok()
+        .and_then(|root| Some((root, name_and_description(root)?)))
+    {
         Some((root, values)) => {
             skill_metadata::check_comment(document, root);
             values
         }
         None => {
-            let [name, description] = ["name", "description"].map(|key| read_value_by_lines(text, header.clone(), key));
-            let lacking = |key| FrontMatterError::missing_key(text, &Node::text(0..0, ""), key);
+            let [name, description] =
+                ["name", "description"].map(|key| read_value_by_lines(text, front_matter_span.clone(), key));
+            let missing_key_error = |key| FrontMatterError::missing_key(text, &Node::text(0..0, ""), key);
             [
-                name.ok_or_else(|| lacking("name"))?,
-                description.ok_or_else(|| lacking("description"))?,
+                name.ok_or_else(|| missing_key_error("name"))?,
+                description.ok_or_else(|| missing_key_error("description"))?,
             ]
         }
     };
+    // Gemini CLI ignores `disable-model-invocation`, with which other tools hide a skill from the model.
     skill_metadata::check_ignored_hiding(
         document,
-        header,
+        front_matter_span,
         "list its name under `skills.disabled` in `.gemini/settings.json`",
     );
     let metadata = skill_metadata::metadata_mut(document);
@@ -145,49 +153,53 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
 
 /// Reads a key's value like Gemini CLI's fallback parser, which takes the last line with that key, in any letter case
 /// and at any depth.
-fn read_value_by_lines(text: &str, header: Span, key: &str) -> Option<String> {
-    let header_lines: Vec<&str> = lines::lines(text, header).map(|line| &text[line.span]).collect();
+fn read_value_by_lines(text: &str, front_matter_span: Span, key: &str) -> Option<String> {
+    let front_matter_lines: Vec<&str> = lines::lines(text, front_matter_span)
+        .map(|line| &text[line.span])
+        .collect();
     let value_in = |line: &'_ str| {
         line.split_once(':')
             .filter(|(name, _)| name.trim().eq_ignore_ascii_case(key))
             .map(|(_, value)| value.trim().to_owned())
     };
-    let (index, first) = header_lines
+    let (key_line_index, text_after_key) = front_matter_lines
         .iter()
         .enumerate()
         .rev()
-        .find_map(|(index, line)| Some((index, value_in(line)?)))?;
+        .find_map(|(key_line_index, line)| Some((key_line_index, value_in(line)?)))?;
     let continues_value =
         |line: &&&str| key == "description" && line.starts_with([' ', '\t']) && !line.trim().is_empty();
-    let first =
-        Some(first.as_str()).filter(|first| key == "name" || ![">", "|"].contains(&first.trim_end_matches(['-', '+'])));
-    let whole = first
+    // A `>` or `|` that opens a YAML block is not part of a description.
+    let text_after_key = Some(text_after_key.as_str())
+        .filter(|text_after_key| key == "name" || ![">", "|"].contains(&text_after_key.trim_end_matches(['-', '+'])));
+    let joined_value = text_after_key
         .into_iter()
         .chain(
-            header_lines[index + 1..]
+            front_matter_lines[key_line_index + 1..]
                 .iter()
                 .take_while(continues_value)
                 .map(|line| line.trim()),
         )
         .collect::<Vec<_>>()
         .join(" ");
-    Some(unquoted(&whole).unwrap_or(&whole).to_owned())
+    Some(unquoted(&joined_value).unwrap_or(&joined_value).to_owned())
 }
 
+/// Reads a sub-agent's front matter, or returns the reason why Gemini CLI refuses the file.
 fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError> {
-    let Some(header) = skill_metadata::find_front_matter(document)? else {
+    let Some(front_matter_span) = skill_metadata::find_front_matter(document)? else {
         skill_metadata::leave_out_agent_without_front_matter(document);
         return Ok(());
     };
     let text = document.text();
-    let root = skill_metadata::parse_strictly(text, header)?;
-    let required = |key| {
+    let root = skill_metadata::parse_strictly(text, front_matter_span)?;
+    let required_text = |key| {
         root.get(key)
             .and_then(Node::as_text)
             .filter(|value| !value.is_empty())
             .ok_or_else(|| FrontMatterError::missing_key(text, &root, key))
     };
-    let name = required("name")?;
+    let name = required_text("name")?;
     if !name
         .chars()
         .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_".contains(c))
@@ -201,19 +213,19 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
     }
     // A remote sub-agent has different keys, and its description comes from its server.
     let is_remote = root.get("kind").and_then(Node::as_text) == Some("remote") || root.get("agent_card_url").is_some();
-    let description = if is_remote { "" } else { required("description")? };
+    let description = if is_remote { "" } else { required_text("description")? };
     if let Some(field) = root
         .fields()
         .iter()
-        .find(|field| !is_remote && AGENT_KEYS.key(&field.key).is_none())
+        .find(|field| !is_remote && AGENT_SCHEMA.key(&field.key).is_none())
     {
-        let mut flaw = FrontMatterError::new(
+        let mut error = FrontMatterError::new(
             field.key_span.clone(),
             format!("{} is not a key it knows", code(&field.key)),
             "remove it",
         );
-        flaw.code = Code::UnknownKey;
-        return Err(flaw);
+        error.code = Code::UnknownKey;
+        return Err(error);
     }
     let tools = root.field("tools");
     if let Some(field) = tools.filter(|field| !matches!(field.node.value, Value::List(_))) {
@@ -223,21 +235,21 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
             "write it as `[read_file, glob]`",
         ));
     }
-    let mut names = tools.into_iter().flat_map(|field| field.node.texts());
-    let is_known = |name: &str| {
+    let mut tool_names = tools.into_iter().flat_map(|field| field.node.texts());
+    let is_known_tool = |name: &str| {
         BUILT_IN_TOOL_NAMES.split_whitespace().any(|known| known == name)
             || ["mcp_", "discovered_tool_", "tracker_"]
                 .iter()
-                .any(|start| name.starts_with(start))
+                .any(|prefix| name.starts_with(prefix))
     };
-    if let Some((name, span)) = names.find(|(name, _)| !is_known(name)) {
+    if let Some((name, span)) = tool_names.find(|(name, _)| !is_known_tool(name)) {
         return Err(FrontMatterError::new(
             span,
             format!("it has no tool {}", code(name)),
             "use its own names, such as `read_file`",
         ));
     }
-    let has_skills = tools.is_some_and(|field| {
+    let can_use_skills = tools.is_some_and(|field| {
         field
             .node
             .texts()
@@ -245,12 +257,13 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
     });
     skill_metadata::check_comment(document, &root);
     let metadata = skill_metadata::metadata_mut(document);
-    (metadata.name, metadata.description, metadata.omits_skills) = (name.into(), description.into(), !has_skills);
+    (metadata.name, metadata.description, metadata.omits_skills) = (name.into(), description.into(), !can_use_skills);
     Ok(())
 }
 
-/// Leaves out a project's sub-agent unless the user has accepted its exact text.
-fn check_acceptance(user_dirs: &UserDirs, _: &Settings, item: &mut Item) {
+/// Leaves out a project's sub-agent unless the user has accepted its exact text. Gemini CLI records a hash of each
+/// accepted text, by start folder and sub-agent name.
+fn leave_out_unaccepted_agent(user_dirs: &UserDirs, _: &Settings, item: &mut Item) {
     if !item.is_agent() || item.document.path.is_personal() {
         return;
     }
@@ -258,8 +271,10 @@ fn check_acceptance(user_dirs: &UserDirs, _: &Settings, item: &mut Item) {
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect();
-    let accepted = user_dirs.json(Base::ToolFolder, "acknowledgments/agents.json");
-    if accepted.is_none_or(|accepted| accepted[Personal::absolute(&user_dirs.start)][&item.name] != *hash) {
+    let accepted_hashes = user_dirs.json(Base::ToolFolder, "acknowledgments/agents.json");
+    if accepted_hashes
+        .is_none_or(|accepted_hashes| accepted_hashes[Personal::absolute(&user_dirs.start)][&item.name] != *hash)
+    {
         item.leave_out(LeftOut::NeverLoaded(Unread::Unaccepted));
     }
 }

@@ -3,7 +3,7 @@
 use crate::testing::Sample;
 
 #[test]
-fn gemini_adds_configured_names_and_sorts_its_launch_files_by_path() {
+fn gemini_adds_configured_names_and_sorts_the_files_loaded_at_the_start_by_path() {
     let mut sample = Sample::of("gemini")
         .files("GEMINI.md AGENTS.md Api/GEMINI.md Api/AGENTS.md")
         .file(".gemini/settings.json", r#"{"context": {"fileName": "AGENTS.md"}}"#);
@@ -13,7 +13,7 @@ fn gemini_adds_configured_names_and_sorts_its_launch_files_by_path() {
 }
 
 #[test]
-fn gemini_appends_flat_imports_last_first() {
+fn gemini_loads_imports_in_reverse_order_in_the_flat_format() {
     let sample = Sample::of("gemini").files("a.md b.md").file("GEMINI.md", "@a.md @b.md");
     assert_eq!(sample.loads("x"), "GEMINI.md a.md b.md");
     assert_eq!(
@@ -25,13 +25,13 @@ fn gemini_appends_flat_imports_last_first() {
 }
 
 #[test]
-fn gemini_imports_a_file_that_a_stray_link_leads_to() {
+fn gemini_imports_a_file_that_is_also_the_target_of_a_misplaced_link() {
     let sample = Sample::of("gemini").files("a.md").link(".gemini/GEMINI.md", "../a.md");
     assert_eq!(sample.file("b/GEMINI.md", "@../a.md").loads("b/x"), "b/GEMINI.md a.md");
 }
 
 #[test]
-fn gemini_damages_every_import_that_fails() {
+fn every_failed_gemini_import_outside_backticks_is_reported() {
     let sample = Sample::of("gemini")
         .files("a.txt b.md")
         .file("GEMINI.md", "<!-- @a.txt --> `@c` ``x ` @c`` @types/node @b.md.");

@@ -1,6 +1,6 @@
 //! The files that Gemini CLI reads outside the project.
 
-use super::{NAME, SPEC, read};
+use super::{NAME, SPEC, read_imports};
 use crate::db::Personal;
 use crate::model::{Document, Kind, Origin};
 use crate::syntax::node::Node;
@@ -9,7 +9,7 @@ use crate::tools::readers::settings::{Settings, Trust, boolean_at};
 use crate::tools::spec::Files;
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
-/// The settings of Gemini CLI that only its own code reads.
+/// The settings that are specific to Gemini CLI, and so have no field in the shared `Settings`.
 #[derive(Clone, Default, PartialEq)]
 struct GeminiSettings {
     /// Whether the user has turned folder trust off, so that every folder is trusted.
@@ -18,6 +18,7 @@ struct GeminiSettings {
 
 pub static FILES: UserFiles = UserFiles {
     moved_by: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
+    // The folder of the files that an administrator installs, on Linux, macOS and Windows.
     managed: Some([
         "/etc/gemini-cli",
         "/Library/Application Support/GeminiCli",
@@ -28,12 +29,12 @@ pub static FILES: UserFiles = UserFiles {
             Base::ToolFolder,
             Files {
                 is_configurable: true,
-                read: Some(read),
+                read: Some(read_imports),
                 ..Files::named(&[NAME])
             },
         ),
-        UserSource::CustomSource(notes),
-        UserSource::CustomSource(extensions),
+        UserSource::CustomSource(memory_file),
+        UserSource::CustomSource(extension_documents),
     ],
     above: Above::ToMarker,
     confines_imports: true,
@@ -47,6 +48,8 @@ pub static FILES: UserFiles = UserFiles {
     ..UserFiles::in_folder(".gemini")
 };
 
+/// Reads the settings that a project cannot set: folder trust, and the markers at which the search of parent folders
+/// stops.
 fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
     if let Some(is_enabled) = boolean_at(root, "security.folderTrust.enabled") {
         settings.update(|gemini: &mut GeminiSettings| gemini.trusts_every_folder = !is_enabled);
@@ -60,23 +63,24 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
     }
 }
 
-/// Reads whether the start folder is trusted. The longest matching entry wins. If none matches, Gemini CLI asks the
-/// user, who is assumed to say yes.
+/// Reads from `trustedFolders.json` whether the start folder is trusted. Of the entries that cover the start folder,
+/// the one with the longest path wins. If there is none, Gemini CLI asks the user, who is assumed to say yes.
 fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
-    const FILE: &str = "trustedFolders.json";
+    const TRUST_FILE: &str = "trustedFolders.json";
     let trusts_every_folder = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
         || settings.of_tool::<GeminiSettings>().trusts_every_folder;
     settings.is_trust_stated = trusts_every_folder;
-    let Some(serde_json::Value::Object(entries)) =
-        user_dirs.json(Base::ToolFolder, FILE).filter(|_| !trusts_every_folder)
+    let Some(serde_json::Value::Object(entries)) = user_dirs
+        .json(Base::ToolFolder, TRUST_FILE)
+        .filter(|_| !trusts_every_folder)
     else {
         return;
     };
-    let covers_start = |(folder, level): &(&String, &serde_json::Value)| {
+    let covers_start = |(folder, trust_level): &(&String, &serde_json::Value)| {
         let folder = user_dirs.personal.disk_path_from_setting(folder);
         folder.is_some_and(|folder| {
             path::contains(
-                if *level == "TRUST_PARENT" {
+                if *trust_level == "TRUST_PARENT" {
                     path::parent(&folder)
                 } else {
                     &folder
@@ -85,43 +89,44 @@ fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
             )
         })
     };
-    let nearest = entries
+    let nearest_entry = entries
         .iter()
         .filter(covers_start)
         .max_by_key(|(folder, _)| folder.len());
-    settings.is_trust_stated = nearest.is_some();
-    if nearest.is_some_and(|(_, level)| level == "DO_NOT_TRUST") {
+    settings.is_trust_stated = nearest_entry.is_some();
+    if nearest_entry.is_some_and(|(_, trust_level)| trust_level == "DO_NOT_TRUST") {
         settings.trust = Trust::Untrusted(user_dirs.display_path(
-            &user_dirs.resolve(Base::ToolFolder, FILE).unwrap_or_default(),
+            &user_dirs.resolve(Base::ToolFolder, TRUST_FILE).unwrap_or_default(),
             Origin::User,
         ));
     }
 }
 
+/// Opens a file outside the project and reads its imports. Returns `None` if the file does not exist.
 fn open_if_present(user_dirs: &UserDirs, kind: Kind, file: &str) -> Option<Document> {
     let mut document = user_dirs
         .disk()
         .has(file)
         .then(|| SPEC.reader.open(user_dirs.disk(), kind, file))?;
-    read(user_dirs.disk(), &mut document);
+    read_imports(user_dirs.disk(), &mut document);
     Some(document)
 }
 
-/// Returns Gemini CLI's private memory file for the start folder.
-fn notes(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
-    let find = || {
+/// Returns Gemini CLI's memory file for the start folder: notes that it keeps outside the project.
+fn memory_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
+    let find_memory_file = || {
         let projects = user_dirs.json(Base::ToolFolder, "projects.json")?;
-        let id = projects["projects"][Personal::absolute(&user_dirs.start)].as_str()?;
-        let folder = user_dirs.resolve(Base::ToolFolder, &format!("tmp/{id}/memory"))?;
+        let project_id = projects["projects"][Personal::absolute(&user_dirs.start)].as_str()?;
+        let folder = user_dirs.resolve(Base::ToolFolder, &format!("tmp/{project_id}/memory"))?;
         ["MEMORY.md", NAME]
             .into_iter()
             .find_map(|name| open_if_present(user_dirs, Kind::Notes, &path::join(&folder, name)))
     };
-    find().into_iter().collect()
+    find_memory_file().into_iter().collect()
 }
 
 /// Returns the document that each installed Gemini CLI extension adds.
-fn extensions(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
+fn extension_documents(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
     let extensions_folder = user_dirs.resolve(Base::ToolFolder, "extensions").unwrap_or_default();
     let context_file_of = |name: &str| {
         let manifest = user_dirs.json(Base::ToolFolder, &format!("extensions/{name}/gemini-extension.json"))?;

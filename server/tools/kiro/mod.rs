@@ -56,10 +56,10 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
         ],
     },
     dialect: GlobDialect::UNKNOWN,
-    read,
+    read: read_steering_file,
 };
-const STEERING: RuleFolder = RuleFolder::new(".kiro/steering", ".md", &FRONT_MATTER);
-/// The outcome that a finding states when Kiro reads no `inclusion` from a file.
+const STEERING_FOLDER: RuleFolder = RuleFolder::new(".kiro/steering", ".md", &FRONT_MATTER);
+/// The words that follow "Kiro" in a finding about a file in which Kiro finds no `inclusion`.
 const LOADS_ALWAYS: &str = "loads this file always";
 
 pub static SPEC: ToolSpec = ToolSpec {
@@ -69,12 +69,13 @@ pub static SPEC: ToolSpec = ToolSpec {
             level: Level::Root,
             ..Files::named(&["AGENTS.md"])
         }),
-        Source::Rules(Level::Root, &[STEERING]),
+        Source::Rules(Level::Root, &[STEERING_FOLDER]),
     ],
     start: Start::Ignored,
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(1),
+        // An imported file cannot import other files.
         read: |_, _| {},
         needs_approval_outside_start: false,
     }),
@@ -83,19 +84,20 @@ pub static SPEC: ToolSpec = ToolSpec {
             Base::ToolFolder,
             RuleFolder {
                 path: "steering",
-                ..STEERING
+                ..STEERING_FOLDER
             },
         )],
         ..UserFiles::in_folder(".kiro")
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&STEERING, write_front_matter)),
+        rules: Some(RuleForm::new(&STEERING_FOLDER, write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
+/// Renders the front matter of a rule with these patterns. A rule with no patterns always loads.
 fn write_front_matter(patterns: &[String]) -> String {
     let quoted: Vec<String> = patterns.iter().map(|pattern| yaml::quote(pattern)).collect();
     match patterns {
@@ -107,16 +109,19 @@ fn write_front_matter(patterns: &[String]) -> String {
     }
 }
 
-fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
+/// Reads a steering file's front matter and its imports, which are written as `#[[file:path]]`.
+fn read_steering_file(view: &View, file: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = file.source.clone() else { return };
+    // Only the view of the user's own files, outside the project, has a home folder.
     let is_user_file = view.home().is_some();
-    match front_matter::find(&source.text).filter(|found| found.closing.is_some()) {
+    match front_matter::find(&source.text).filter(|block| block.closing.is_some()) {
         None => front_matter_mistakes::check_misplaced(file, &["inclusion"], LOADS_ALWAYS),
-        Some(found) => {
-            file.body_start = found.body;
+        Some(block) => {
+            file.body_start = block.body;
+            // If the YAML is invalid, it is parsed again with the values that lack needed quotes taken as text.
             let needs_quotes = |value: &str| value.starts_with('*') || value.contains(": ");
-            let parsed = yaml::parse(&source.text, found.inner.clone())
-                .or_else(|_| skill_metadata::parse_with_plain_values(&source.text, found.inner.clone(), needs_quotes));
+            let parsed = yaml::parse(&source.text, block.inner.clone())
+                .or_else(|_| skill_metadata::parse_with_plain_values(&source.text, block.inner.clone(), needs_quotes));
             match parsed {
                 Ok(root) => read_inclusion(file, &root, format),
                 Err(error) => {
@@ -132,6 +137,7 @@ fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
             }
         }
     }
+    // These limits are known only from users' reports, so `doubt` adds a hint and keeps the file in the chain.
     if file.is_link() {
         file.doubt(Code::NeverLoaded, 0..0, "does not load a steering file that is a link")
             .help("put a copy in its place");
@@ -152,6 +158,7 @@ fn read(view: &View, file: &mut Document, format: &FrontMatterFormat) {
     }
 }
 
+/// Sets when the file loads from its `inclusion` and `fileMatchPattern`, and reports mistakes in them.
 fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) {
     let inclusion = root.get("inclusion");
     let warn = |file: &mut Document, span, outcome: &str, cause: &str, help: &str| {
@@ -164,7 +171,11 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
         root.field(PATTERN_KEY).filter(lenient_front_matter::holds_patterns),
     ) {
         (Some("fileMatch"), Some(field)) => {
-            if field.node.as_text().is_some_and(|all| split_commas(all).len() > 1) {
+            if field
+                .node
+                .as_text()
+                .is_some_and(|value_text| split_commas(value_text).len() > 1)
+            {
                 file.doubt(
                     Code::UnsupportedGlob,
                     field.node.span.clone(),
@@ -172,8 +183,8 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
                 )
                 .help("write a list");
             }
-            let written = lenient_front_matter::written_patterns(file, field);
-            patterns::set_scope(file, written, &format.dialect);
+            let written_patterns = lenient_front_matter::written_patterns(file, field);
+            patterns::set_scope(file, written_patterns, &format.dialect);
         }
         (Some("fileMatch"), None) => {
             warn(
@@ -213,6 +224,7 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
             "it has no `inclusion`",
             "add `inclusion: fileMatch`",
         ),
+        // The file always loads, so any other key that tries to limit it to some files is reported.
         (None, None) => front_matter_mistakes::check_unscopable(file, Severity::Warning),
     }
 }

@@ -55,8 +55,8 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
     ],
     start: Start::BelowByPrefix,
-    filter: Some(hide_later_names),
-    order: Order::By(nearest_first),
+    filter: Some(keep_most_preferred_name),
+    order: Order::By(sort_key),
     repeats: Repeats::OncePerName,
     settings: Some(SettingsFiles {
         paths: &[
@@ -90,57 +90,66 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(READER)
 };
 
-fn nearest_first(at: &Position) -> (isize, isize, String) {
-    let group = if at.document.path.is_personal() {
+/// Returns the key that orders a chain: the user's own files, then the project's folder files, then the files that the
+/// settings list. In each group, the deepest folder comes first.
+fn sort_key(position: &Position) -> (isize, isize, String) {
+    let group = if position.document.path.is_personal() {
         0
     } else {
-        1 + isize::from(at.document.kind == Kind::Rule)
+        1 + isize::from(position.document.kind == Kind::Rule)
     };
-    (group, -at.depth, String::new())
+    (group, -position.depth, String::new())
 }
 
+/// Records the paths and patterns under `instructions`, as many as fit the limit on the number of patterns.
 fn read_settings(root: &Node, settings: &mut Settings) {
-    let entries = listed_files::within_limit(root, INSTRUCTIONS_KEY).0.into_iter();
-    settings.listed.extend(entries.map(|(entry, _)| entry.to_owned()));
+    let (entries, _first_span_over_limit) = listed_files::within_limit(root, INSTRUCTIONS_KEY);
+    settings
+        .listed
+        .extend(entries.into_iter().map(|(entry, _)| entry.to_owned()));
 }
 
+/// Returns the user's own `AGENTS.md` from OpenCode's folder, or else `~/.claude/CLAUDE.md`.
 fn user_folder_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
     let reads_claude_md = user_dirs
         .personal
         .variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
         .is_none();
-    let paths = [
+    let candidates = [
         user_dirs.resolve(Base::ToolFolder, "AGENTS.md"),
         user_dirs
             .resolve(Base::Home, ".claude/CLAUDE.md")
             .filter(|_| reads_claude_md),
     ];
-    let first = paths.into_iter().flatten().find(|file| user_dirs.disk().has(file));
-    first
+    let first_existing = candidates.into_iter().flatten().find(|file| user_dirs.disk().has(file));
+    first_existing
         .map(|file| READER.open(user_dirs.disk(), Kind::FolderFile, &file))
         .into_iter()
         .collect()
 }
 
-/// Leaves out the project's folder files that load at the start, except those with the most preferred name among them. So an
-/// `AGENTS.md` in one of these folders hides a `CLAUDE.md` in any other.
-fn hide_later_names(steps: &mut [Step]) {
-    let is_at_start = |step: &Step| {
+/// Of the project's folder files that load at the start, keeps only the files with the most preferred name. For
+/// example, an `AGENTS.md` in the start folder hides a `CLAUDE.md` at the root.
+fn keep_most_preferred_name(steps: &mut [Step]) {
+    let is_folder_file_at_start = |step: &Step| {
+        // Only a document in a folder of the project has a source index.
         step.source_index.is_some()
             && step.load_state == Ok(Activation::Always)
             && step.document.kind == Kind::FolderFile
     };
-    let best = steps
+    let most_preferred_step = steps
         .iter()
-        .filter(|step| is_at_start(step))
+        .filter(|step| is_folder_file_at_start(step))
         .min_by_key(|step| step.name_rank);
-    let Some((rank, winner)) = best.map(|step| (step.name_rank, step.document.path.clone())) else {
+    let Some((best_name_rank, preferred_path)) =
+        most_preferred_step.map(|step| (step.name_rank, step.document.path.clone()))
+    else {
         return;
     };
     for step in steps
         .iter_mut()
-        .filter(|step| is_at_start(step) && step.name_rank > rank && step.document.loads())
+        .filter(|step| is_folder_file_at_start(step) && step.name_rank > best_name_rank && step.document.loads())
     {
-        step.load_state = Err(LeftOut::Shadowed(Shadow::TurnsOffName(winner.clone())));
+        step.load_state = Err(LeftOut::Shadowed(Shadow::TurnsOffName(preferred_path.clone())));
     }
 }

@@ -4,7 +4,7 @@ use crate::testing::{NONE, Sample};
 use crate::tools::tests::starting;
 
 #[test]
-fn opencode_takes_one_name_at_its_start_and_what_its_settings_list() {
+fn opencode_loads_one_file_name_at_the_start_and_the_files_that_its_settings_list() {
     let sample = Sample::of("opencode")
         .files("CLAUDE.md a/AGENTS.md a/b/CONTEXT.md docs/x.md")
         .file(
@@ -29,7 +29,7 @@ fn a_broken_link_hides_nothing_from_opencode() {
 }
 
 #[test]
-fn opencode_loads_what_is_listed_though_it_would_not_by_itself() {
+fn opencode_loads_a_listed_file_that_it_would_otherwise_skip() {
     let sample = Sample::of("opencode").files("AGENTS.md CLAUDE.md AGENT.md");
     let sample = sample.file("opencode.json", r#"{"instructions": ["CLAUDE.md", "AGENT.md"]}"#);
     assert_eq!(sample.loads("a.ts"), "AGENTS.md CLAUDE.md AGENT.md");
@@ -37,7 +37,7 @@ fn opencode_loads_what_is_listed_though_it_would_not_by_itself() {
 }
 
 #[test]
-fn the_entries_of_opencode_share_one_limit() {
+fn opencode_instructions_entries_share_one_limit_on_brace_expansion() {
     let entry = format!("\"**/{}*.md\"", "{0,1,2,3,4,5,6,7,8,9}".repeat(3));
     let settings = format!("{{\"instructions\": [\n{entry},\n{entry}]}}");
     let sample = Sample::of("opencode").files("123.md").file("opencode.json", settings);

@@ -58,11 +58,12 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
 const RULES: RuleFolder = RuleFolder::new(".qwen/rules", ".md", &FRONT_MATTER);
 const FOLDER_FILES: Files = Files {
     is_configurable: true,
-    read: Some(read),
+    read: Some(read_imports),
     ..Files::named(&["QWEN.md", "AGENTS.md"])
 };
 const LOCAL_FILE: &str = ".qwen/QWEN.local.md";
 
+/// Returns a source that warns about a file at `path`, where Qwen Code never reads it.
 const fn misplaced_file(level: Level, path: &'static str, cause: &'static str, help: &'static str) -> Source {
     Source::Misplaced(Misplaced {
         level,
@@ -80,7 +81,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Files(FOLDER_FILES),
         Source::Files(Files {
             level: Level::Root,
-            read: Some(read),
+            read: Some(read_imports),
             ..Files::named(&[LOCAL_FILE])
         }),
         Source::Rules(Level::Root, &[RULES]),
@@ -103,7 +104,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(5),
-        read,
+        read: read_imports,
         needs_approval_outside_start: false,
     }),
     settings: Some(SettingsFiles {
@@ -142,19 +143,22 @@ pub static SPEC: ToolSpec = ToolSpec {
     })
 };
 
-fn by_name_then_folder(at: &Position) -> (isize, isize, String) {
-    let group = match at.document.kind {
+/// Returns the key that orders a chain: folder files in the order of their names, then `QWEN.local.md`, then rules. In
+/// each group, the top folder comes first.
+fn by_name_then_folder(position: &Position) -> (isize, isize, String) {
+    let group = match position.document.kind {
         Kind::Rule => isize::MAX,
-        _ if at.document.path.as_str() == LOCAL_FILE => isize::MAX - 1,
-        _ => at.name_rank,
+        _ if position.document.path.as_str() == LOCAL_FILE => isize::MAX - 1,
+        _ => position.name_rank,
     };
-    (group, at.depth, String::new())
+    (group, position.depth, String::new())
 }
 
+/// Reads `context.fileName`, which replaces the default names of folder files.
 fn read_settings(root: &Node, settings: &mut Settings) {
     if let Some(node) = root.at("context.fileName") {
-        let configured = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
-        let names: Vec<String> = configured
+        let configured_names = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
+        let names: Vec<String> = configured_names
             .take(limits::CONFIGURED_NAMES)
             .filter_map(|name| path::resolve_lexically("", name.trim()))
             .collect();
@@ -163,15 +167,17 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 }
 
 /// Leaves out a blank folder file or imported file, and records the file's imports.
-fn read(view: &View, document: &mut Document) {
+fn read_imports(view: &View, document: &mut Document) {
     leave_out_if_blank(view, document);
     let folder = path::parent(&document.path).to_owned();
+    // Finds each `@path` that follows white space, and whose path starts with an ASCII letter, `.` or `/`.
     let find_mentions = |text: &str| {
-        let mut mentions = outside_code(text, &[], false);
+        let in_indented_code = false;
+        let mut mentions = outside_code(text, &[], in_indented_code);
         mentions.retain(|mention| {
             mention
                 .path
-                .starts_with(|first: char| first.is_ascii_alphabetic() || "./".contains(first))
+                .starts_with(|first_char: char| first_char.is_ascii_alphabetic() || "./".contains(first_char))
         });
         mentions
     };
@@ -179,6 +185,7 @@ fn read(view: &View, document: &mut Document) {
     imports::record_all(view, document, &folder, mentions);
 }
 
+/// Reads a rule's `paths`, and leaves out a rule that is blank or is reached through a link.
 fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     // Qwen Code follows a link that is the rule folder itself, but no link inside that folder.
     let is_behind_link = path::folders_from_root(&rule.path)
@@ -198,19 +205,25 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         return;
     }
     rule.scope.set_unscoped(Unscoped::Lacks("paths"));
-    let field = lenient_front_matter::patterns_field(rule, format.schema, parse);
+    let paths_field = lenient_front_matter::patterns_field(rule, format.schema, parse_front_matter);
     if rule.source.is_some() && markdown::is_blank_but_for_comments(rule.body_text()) {
         return rule.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
-    let Some((Field { node, .. }, _)) = field else { return };
-    let items = std::iter::once(&node)
+    let Some((Field { node, .. }, _)) = paths_field else {
+        return;
+    };
+    // `paths` may be one string or a list of strings.
+    let pattern_texts = std::iter::once(&node)
         .chain(node.items())
         .filter_map(|item| Some((item.as_text().filter(|text| !text.is_empty())?, item.span.clone())));
-    let written: Vec<WrittenPattern> = items
+    let written_patterns: Vec<WrittenPattern> = pattern_texts
         .map(|(pattern, span)| WrittenPattern::value(rule.text(), pattern, span))
         .collect();
-    for pattern in written.iter().filter(|pattern| split_commas(&pattern.text).len() > 1) {
-        let list = split_commas(&pattern.text)
+    for pattern in written_patterns
+        .iter()
+        .filter(|pattern| split_commas(&pattern.text).len() > 1)
+    {
+        let quoted_items = split_commas(&pattern.text)
             .into_iter()
             .map(|part| yaml::quote(pattern.text[part].trim()))
             .collect::<Vec<_>>()
@@ -218,43 +231,45 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         let fix = node
             .as_text()
             .filter(|value| !value.contains(['[', '"']))
-            .map(|_| Fix::replace("Make it a list", node.span.clone(), format!("[{list}]")));
+            .map(|_| Fix::replace("Make it a list", node.span.clone(), format!("[{quoted_items}]")));
         let message = "Qwen Code reads this as one pattern: it does not split at commas".to_owned();
         rule.warn(Code::UnsupportedGlob, pattern.span.clone(), message)
             .help("write a list of quoted patterns")
             .fix(fix);
     }
-    if !written.is_empty() {
-        patterns::set_scope(rule, written, &format.dialect);
+    if !written_patterns.is_empty() {
+        patterns::set_scope(rule, written_patterns, &format.dialect);
     }
 }
 
-fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
-    match yaml::parse_ignoring_tags(text, header.clone()) {
+/// Parses front matter as YAML. If it is invalid or repeats a key, parses it line by line, as Qwen Code does.
+fn parse_front_matter(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
+    match yaml::parse_ignoring_tags(text, front_matter_span.clone()) {
         Err(error) if error.over_limit => Err(error),
         parsed => Ok(parsed
             .ok()
             .and_then(|root| skill_metadata::reject_duplicate_keys(root).ok())
-            .unwrap_or_else(|| parse_by_lines(text, header))),
+            .unwrap_or_else(|| parse_by_lines(text, front_matter_span))),
     }
 }
 
 /// Parses front matter like Qwen Code's fallback parser, which supports `key: value`, list items indented by two
 /// spaces, and double quotes.
-fn parse_by_lines(text: &str, header: Span) -> Node {
-    let value = |span: Span| {
-        let written = &text[span.clone()];
+fn parse_by_lines(text: &str, front_matter_span: Span) -> Node {
+    let unquoted_node = |span: Span| {
+        let raw_text = &text[span.clone()];
         Node::text(
             span,
-            written
+            raw_text
                 .strip_prefix('"')
                 .and_then(|rest| rest.strip_suffix('"'))
-                .unwrap_or(written),
+                .unwrap_or(raw_text),
         )
     };
     let mut fields: Vec<Field> = Vec::new();
-    for line in line_shapes(text, header.clone()) {
-        match (text[line.span.clone()].starts_with("  - "), line.key, fields.last_mut()) {
+    for line in line_shapes(text, front_matter_span.clone()) {
+        let is_indented_item = text[line.span.clone()].starts_with("  - ");
+        match (is_indented_item, line.key, fields.last_mut()) {
             (
                 true,
                 _,
@@ -266,7 +281,9 @@ fn parse_by_lines(text: &str, header: Span) -> Node {
                         },
                     ..
                 }),
-            ) => items.push(value(line.span.start + 4..line.value.end.max(line.span.start + 4))),
+            ) => items.push(unquoted_node(
+                line.span.start + 4..line.value.end.max(line.span.start + 4),
+            )),
             (false, Some(key), _) if line.indent == 0 && !line.is_item => fields.push(Field {
                 key: text[key.clone()].into(),
                 key_span: key,
@@ -276,12 +293,13 @@ fn parse_by_lines(text: &str, header: Span) -> Node {
                         value: Value::List(Vec::new()),
                     }
                 } else {
-                    value(line.value)
+                    unquoted_node(line.value)
                 },
             }),
             _ => {}
         }
     }
+    // Drops the fields whose value is an empty list or a number.
     fields.retain(|field| {
         field
             .node
@@ -289,7 +307,7 @@ fn parse_by_lines(text: &str, header: Span) -> Node {
             .map_or(!field.node.items().is_empty(), |text| text.parse::<f64>().is_err())
     });
     Node {
-        span: header,
+        span: front_matter_span,
         value: Value::Map(fields),
     }
 }

@@ -3,12 +3,12 @@
 use crate::testing::Sample;
 
 #[test]
-fn qwen_takes_braces_without_a_comma_as_they_are() {
+fn qwen_matches_braces_without_a_comma_literally() {
     let rule = crate::testing::scoped(&["{{name}}/{a,{b}}/*"]);
     let sample = Sample::of("qwen").file(".qwen/rules/r.md", rule);
-    let loads =
+    let is_rule_loaded =
         ["{{name}}/a/x", "{{name}}/{b}/x", "name/a/x", "{{name}}/b/x"].map(|file| !sample.loads(file).is_empty());
-    assert_eq!(loads, [true, true, false, false]);
+    assert_eq!(is_rule_loaded, [true, true, false, false]);
 }
 
 #[test]
@@ -18,7 +18,10 @@ fn qwen_follows_a_link_to_its_rule_folder_and_none_inside_it() {
         sample.clone().link(".qwen/rules", "../common").loads("a.ts"),
         ".qwen/rules/r.md"
     );
-    let inside = sample.link(".qwen/rules/team", "../../common");
-    assert_eq!(inside.loads("a.ts"), "");
-    assert_eq!(inside.problems(), ["warning never-loaded .qwen/rules/team/r.md"]);
+    let with_inner_link = sample.link(".qwen/rules/team", "../../common");
+    assert_eq!(with_inner_link.loads("a.ts"), "");
+    assert_eq!(
+        with_inner_link.problems(),
+        ["warning never-loaded .qwen/rules/team/r.md"]
+    );
 }

@@ -1,15 +1,21 @@
+//! Tests of the skills, commands and sub-agents that each tool lists for its model.
+//!
+//! `Sample::catalog` shows a listed entry as `name`, and an entry that is left out as `-name reason`.
+
 use crate::testing::{NONE, Sample};
 
-const SKILL: &str = ".claude/skills/s/SKILL.md";
-const SHARED: &str = ".agents/skills/s/SKILL.md";
+const CLAUDE_SKILL: &str = ".claude/skills/s/SKILL.md";
+/// The path of a skill in the folder that Codex, Gemini CLI, Copilot and Cursor all read.
+const SHARED_SKILL: &str = ".agents/skills/s/SKILL.md";
 
-fn metadata(name: &str, more: &str) -> String {
-    format!("---\nname: {name}\ndescription: Does a thing.\n{more}---\nSteps.\n")
+/// Returns the text of a valid skill or sub-agent, with the lines of `extra_keys` added to its front matter.
+fn skill_text(name: &str, extra_keys: &str) -> String {
+    format!("---\nname: {name}\ndescription: Does a thing.\n{extra_keys}---\nSteps.\n")
 }
 
 #[test]
-fn each_tool_makes_its_own_of_an_odd_header() {
-    for (text, kept_by) in [
+fn tools_differ_in_which_unusual_front_matter_they_accept() {
+    for (text, expected_tools) in [
         (
             "---\nname: s\ndescription: Use when: x\n---\n",
             "claude codex gemini copilot",
@@ -30,53 +36,53 @@ fn each_tool_makes_its_own_of_an_odd_header() {
             "codex gemini",
         ),
     ] {
-        let keeps = |tool: &&'static str| {
-            let file = if *tool == "claude" { SKILL } else { SHARED };
+        let lists_skill = |tool: &&'static str| {
+            let file = if *tool == "claude" { CLAUDE_SKILL } else { SHARED_SKILL };
             Sample::of(tool).file(file, text).catalog("a.ts") == ["s"]
         };
         let tools: Vec<_> = ["claude", "codex", "gemini", "copilot", "cursor"]
             .into_iter()
-            .filter(keeps)
+            .filter(lists_skill)
             .collect();
-        assert_eq!(tools.join(" "), kept_by, "{text}");
+        assert_eq!(tools.join(" "), expected_tools, "{text}");
     }
 }
 
 #[test]
-fn what_fails_silently_is_reported() {
+fn mistakes_that_a_tool_does_not_mention_are_reported() {
     for (file, text, problem) in [
         (
-            SKILL,
+            CLAUDE_SKILL,
             "---\ndescription: \"a\" or b\ndisable-model-invocation: true\n---\n".into(),
             "warning invalid-front-matter",
         ),
         (
-            SKILL,
+            CLAUDE_SKILL,
             "---\ndescription: Fix issue #12\n---\n".into(),
             "warning misread-value",
         ),
         (
-            SKILL,
-            metadata("s", "disable_model_invocation: true\n"),
+            CLAUDE_SKILL,
+            skill_text("s", "disable_model_invocation: true\n"),
             "warning unknown-key",
         ),
-        (SKILL, metadata("s", "paths: gone/**\n"), "warning dead-glob"),
+        (CLAUDE_SKILL, skill_text("s", "paths: gone/**\n"), "warning dead-glob"),
         (
-            SKILL,
-            metadata("s", "") + "[More](references/more.md)\n",
+            CLAUDE_SKILL,
+            skill_text("s", "") + "[More](references/more.md)\n",
             "warning broken-link",
         ),
-        (".claude/skills/s.md", metadata("s", ""), "warning never-loaded"),
-        (".claude/skills/s/skill.md", metadata("s", ""), "warning never-loaded"),
+        (".claude/skills/s.md", skill_text("s", ""), "warning never-loaded"),
+        (".claude/skills/s/skill.md", skill_text("s", ""), "warning never-loaded"),
         (
             ".claude/skills/group/s/SKILL.md",
-            metadata("s", ""),
+            skill_text("s", ""),
             "warning never-loaded",
         ),
-        (".claude/skill/s/SKILL.md", metadata("s", ""), "warning never-loaded"),
+        (".claude/skill/s/SKILL.md", skill_text("s", ""), "warning never-loaded"),
         (
             ".claude/agents/a.md",
-            metadata("a", "allowed-tools: Read\n"),
+            skill_text("a", "allowed-tools: Read\n"),
             "warning unknown-key",
         ),
         (
@@ -86,7 +92,7 @@ fn what_fails_silently_is_reported() {
         ),
         (
             ".gemini/agents/a.md",
-            metadata("a", "color: red\n"),
+            skill_text("a", "color: red\n"),
             "error unknown-key",
         ),
         (
@@ -105,7 +111,7 @@ fn what_fails_silently_is_reported() {
 }
 
 #[test]
-fn a_stored_collection_and_a_declared_role_get_silence() {
+fn skills_stored_elsewhere_and_an_agent_declared_in_codex_settings_have_no_findings() {
     let sample = Sample::default()
         .files("CLAUDE.md skills/s/SKILL.md plugins/p/agents/a.md .claude/agents/README.md .claude/commands/go.md")
         .file(
@@ -117,15 +123,15 @@ fn a_stored_collection_and_a_declared_role_get_silence() {
 }
 
 #[test]
-fn a_fix_brings_back_a_void_header_and_a_cut_description() {
+fn a_fix_quotes_a_description_that_breaks_the_yaml_or_is_cut_by_a_comment() {
     for (before, after) in [
         ("\"a\" or b", "\"\\\"a\\\" or b\""),
         ("Fix issue #12", "\"Fix issue #12\""),
     ] {
         let text = |description| format!("---\ndescription: {description}\n---\nSteps.\n");
-        let found = Sample::default().file(SKILL, text(before)).diagnostics();
+        let findings = Sample::default().file(CLAUDE_SKILL, text(before)).diagnostics();
         assert_eq!(
-            crate::analysis::edit::text::edited(&text(before), &found[0].fix.as_ref().unwrap().edits),
+            crate::analysis::edit::text::edited(&text(before), &findings[0].fix.as_ref().unwrap().edits),
             text(after)
         );
     }
@@ -134,12 +140,12 @@ fn a_fix_brings_back_a_void_header_and_a_cut_description() {
 #[test]
 fn claude_lists_a_skill_by_its_patterns_its_folder_and_its_name() {
     let sample = Sample::of("claude")
-        .file(SKILL, metadata("other", ""))
-        .file(".claude/skills/sql/SKILL.md", metadata("sql", "paths: '*.sql'\n"))
+        .file(CLAUDE_SKILL, skill_text("other", ""))
+        .file(".claude/skills/sql/SKILL.md", skill_text("sql", "paths: '*.sql'\n"))
         .file(".claude/commands/s.md", "Go.\n")
         .file(".claude/commands/db/reset.md", "Go.\n")
-        .file("db/.claude/skills/s/SKILL.md", metadata("s", ""))
-        .file(".agents/skills/x/SKILL.md", metadata("x", ""));
+        .file("db/.claude/skills/s/SKILL.md", skill_text("s", ""))
+        .file(".agents/skills/x/SKILL.md", skill_text("x", ""));
     assert_eq!(
         sample.catalog("a.ts"),
         ["s", "db:reset", "-s shadowed", "-sql no-match", "-x never-loaded"]
@@ -151,7 +157,7 @@ fn claude_lists_a_skill_by_its_patterns_its_folder_and_its_name() {
 }
 
 #[test]
-fn a_full_listing_keeps_names_and_is_one_finding() {
+fn a_catalog_over_its_size_budget_keeps_every_name_and_has_one_finding() {
     let text = format!("---\ndescription: {}\n---\n", "word ".repeat(300));
     let sample = (0..20).fold(Sample::of("claude"), |sample, n| {
         sample.file(&format!(".claude/skills/s{n:02}/SKILL.md"), &text)
@@ -167,11 +173,11 @@ fn a_full_listing_keeps_names_and_is_one_finding() {
 }
 
 #[test]
-fn explore_gets_documents_only_by_touch() {
+fn the_explore_sub_agent_gets_documents_only_on_touch() {
     let mut sample = Sample::of("claude")
         .files("CLAUDE.md src/CLAUDE.md")
-        .file(SKILL, metadata("s", ""))
-        .file(".claude/agents/a.md", metadata("narrow", "tools: Read\n"));
+        .file(CLAUDE_SKILL, skill_text("s", ""))
+        .file(".claude/agents/a.md", skill_text("narrow", "tools: Read\n"));
     sample.filters.agent = Some("Explore".into());
     assert_eq!(
         (sample.loads("src/a.ts"), sample.catalog("a.ts")),
@@ -183,11 +189,11 @@ fn explore_gets_documents_only_by_touch() {
 }
 
 #[test]
-fn a_chain_reads_no_skill() {
+fn resolving_a_chain_reads_no_skill_file() {
     let sample = Sample::default()
         .files("CLAUDE.md AGENTS.md")
-        .file(SKILL, metadata("s", ""))
-        .file(SHARED, metadata("s", ""));
+        .file(CLAUDE_SKILL, skill_text("s", ""))
+        .file(SHARED_SKILL, skill_text("s", ""));
     sample.loads("a.ts");
     assert!(
         sample
@@ -201,10 +207,10 @@ fn a_chain_reads_no_skill() {
 }
 
 #[test]
-fn a_short_pattern_scopes_a_skill() {
+fn a_bare_folder_name_in_paths_scopes_a_skill() {
     let sample = Sample::of("claude")
         .files("ui/a.ts")
-        .file(SKILL, metadata("s", "paths: ui\n"));
+        .file(CLAUDE_SKILL, skill_text("s", "paths: ui\n"));
     assert_eq!(
         [sample.catalog("ui/a.ts"), sample.catalog("a.ts")],
         [["s"], ["-s no-match"]]
@@ -212,16 +218,16 @@ fn a_short_pattern_scopes_a_skill() {
 }
 
 #[test]
-fn a_star_inside_the_name_of_a_tool_gives_no_skills() {
+fn a_star_inside_a_sub_agents_tools_entry_does_not_grant_skills() {
     for (tools, has_skills) in [
         ("Read, mcp__github__*", false),
         ("Bash(git *)", false),
         ("Bash(ls), Skill", true),
         ("'*'", true),
     ] {
-        let agent = metadata("a", &format!("tools: {tools}\n"));
+        let agent = skill_text("a", &format!("tools: {tools}\n"));
         let mut sample = Sample::of("claude")
-            .file(SKILL, metadata("s", ""))
+            .file(CLAUDE_SKILL, skill_text("s", ""))
             .file(".claude/agents/a.md", agent);
         sample.filters.agent = Some("a".into());
         assert_eq!(sample.catalog("a.ts").contains(&"s".to_owned()), has_skills, "{tools}");
@@ -230,16 +236,19 @@ fn a_star_inside_the_name_of_a_tool_gives_no_skills() {
 
 #[test]
 fn gemini_keeps_a_description_that_ends_in_a_bracket() {
-    let sample = Sample::of("gemini").file(SHARED, "---\nname: s\ndescription: Use when: editing a <div>\n---\n");
+    let sample = Sample::of("gemini").file(
+        SHARED_SKILL,
+        "---\nname: s\ndescription: Use when: editing a <div>\n---\n",
+    );
     let catalog = crate::analysis::resolve::catalog::at_root(&sample.view(), crate::tools::by_id("gemini").unwrap());
     assert_eq!(catalog.items[0].description(), "Use when: editing a <div>");
 }
 
 #[test]
-fn a_link_to_a_file_that_is_named_like_an_address_is_checked() {
-    let sample = Sample::of("claude").file(SKILL, metadata("s", "") + "[c](http-client.md)\n");
+fn a_link_to_a_file_whose_name_starts_with_http_is_checked() {
+    let sample = Sample::of("claude").file(CLAUDE_SKILL, skill_text("s", "") + "[c](http-client.md)\n");
     assert_eq!(
         sample.problems(),
-        [format!("warning broken-link {SKILL}:6 http-client.md")]
+        [format!("warning broken-link {CLAUDE_SKILL}:6 http-client.md")]
     );
 }

@@ -9,15 +9,22 @@ fn a_file_in_another_encoding_loads_garbled() {
         ("gemini", "GEMINI.md"),
         ("codex", "AGENTS.override.md"),
     ] {
-        let with = |text: &[u8]| Sample::of(tool).files("AGENTS.md a.md").file(file, text);
-        let imported = if tool == "codex" { "" } else { " a.md" };
-        assert_eq!(with(b"caf\xe9 @a.md").loads("a"), format!("{file}{imported}"));
-        assert_eq!(with(b"caf\xe9").problems(), [format!("warning encoding {file}")]);
-        assert_eq!(with(b"\xff\xfe@\0a\0.\0m\0d\0").loads("a"), file);
-        assert_eq!(with(b"\xff\xfea\0").problems(), [format!("error unreadable {file}")]);
+        let with_bytes = |text: &[u8]| Sample::of(tool).files("AGENTS.md a.md").file(file, text);
+        let expected_import = if tool == "codex" { "" } else { " a.md" };
+        // `\xe9` is Latin-1, and `\xff\xfe` is the byte-order mark of UTF-16.
+        assert_eq!(
+            with_bytes(b"caf\xe9 @a.md").loads("a"),
+            format!("{file}{expected_import}")
+        );
+        assert_eq!(with_bytes(b"caf\xe9").problems(), [format!("warning encoding {file}")]);
+        assert_eq!(with_bytes(b"\xff\xfe@\0a\0.\0m\0d\0").loads("a"), file);
+        assert_eq!(
+            with_bytes(b"\xff\xfea\0").problems(),
+            [format!("error unreadable {file}")]
+        );
     }
     let rule = Sample::of("claude")
         .files("src/a")
         .file(RULE, b"---\npaths: ./src/**\n---\ncaf\xe9");
-    assert!(rule.diagnostics().iter().all(|found| found.fix.is_none()));
+    assert!(rule.diagnostics().iter().all(|finding| finding.fix.is_none()));
 }

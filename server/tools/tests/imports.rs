@@ -1,20 +1,22 @@
-//! Imports that go wrong by how they are written, by how a file is saved or named, or by the way to it.
+//! Tests of imports that go wrong because of their syntax, a file's encoding or name, or the imports that lead to them.
 
 use crate::testing::{NONE, RULE, Sample, scoped};
 
-const IMPORTERS: [(&str, &str); 4] = [
+/// The tools that follow `@path` imports, each with the name of its folder file.
+const TOOLS_WITH_IMPORTS: [(&str, &str); 4] = [
     ("claude", "CLAUDE.md"),
     ("gemini", "GEMINI.md"),
     ("qwen", "QWEN.md"),
     ("copilot-cli", "AGENTS.md"),
 ];
 
-/// For each of [`IMPORTERS`], what it imports and the codes of its warnings.
-fn outcomes(text: &str) -> [String; 4] {
-    IMPORTERS.map(|(tool, file)| {
+/// Writes `text` to the folder file of each of [`TOOLS_WITH_IMPORTS`]. Returns, for each tool, the imported files and
+/// then the codes of the findings, separated by spaces.
+fn imports_and_codes(text: &str) -> [String; 4] {
+    TOOLS_WITH_IMPORTS.map(|(tool, file)| {
         let sample = Sample::of(tool).files("a.md b.md 1.md équipe.md");
         let sample = sample.file("my notes.md", "Notes.").file(file, text);
-        let codes = sample.diagnostics().into_iter().map(|found| found.code.name());
+        let codes = sample.diagnostics().into_iter().map(|finding| finding.code.name());
         let loaded = sample.loads("x.ts");
         let words: Vec<&str> = loaded.split(' ').skip(1).chain(codes.collect::<Vec<_>>()).collect();
         words.join(" ")
@@ -23,13 +25,16 @@ fn outcomes(text: &str) -> [String; 4] {
 
 #[test]
 fn a_byte_order_mark_that_changes_the_imports_is_reported() {
-    assert_eq!(outcomes("\u{feff}@a.md\n"), ["a.md", "encoding", "encoding", "a.md"]);
     assert_eq!(
-        outcomes("\u{feff}```\n@a.md\n```\n\n@b.md\n"),
+        imports_and_codes("\u{feff}@a.md\n"),
+        ["a.md", "encoding", "encoding", "a.md"]
+    );
+    assert_eq!(
+        imports_and_codes("\u{feff}```\n@a.md\n```\n\n@b.md\n"),
         ["a.md encoding", "b.md", "a.md encoding", "a.md encoding"]
     );
-    assert_eq!(outcomes("\u{feff}# Title\r\n\r\n@a.md\r\n"), ["a.md"; 4]);
-    assert_eq!(outcomes("\u{feff}```\n@Override\n```\n"), [""; 4]);
+    assert_eq!(imports_and_codes("\u{feff}# Title\r\n\r\n@a.md\r\n"), ["a.md"; 4]);
+    assert_eq!(imports_and_codes("\u{feff}```\n@Override\n```\n"), [""; 4]);
     let codex = Sample::of("codex").files("a.md").file("AGENTS.md", "\u{feff}@a.md\n");
     assert_eq!(codex.hints(), ["info broken-import AGENTS.md:1 @a.md"]);
 }
@@ -37,16 +42,17 @@ fn a_byte_order_mark_that_changes_the_imports_is_reported() {
 #[test]
 fn an_accent_or_a_space_that_hides_an_import_is_reported() {
     assert_eq!(
-        outcomes("@équipe.md\n"),
+        imports_and_codes("@équipe.md\n"),
         ["broken-import", "broken-import", "broken-import", "équipe.md"]
     );
-    assert_eq!(outcomes("@./équipe.md, or ask @Émile\n")[0], "équipe.md");
-    assert_eq!(outcomes("@1.md\n"), ["1.md", "", "", "1.md"]);
-    assert_eq!(outcomes("@./my notes.md\n"), ["broken-import"; 4]);
+    assert_eq!(imports_and_codes("@./équipe.md, or ask @Émile\n")[0], "équipe.md");
+    assert_eq!(imports_and_codes("@1.md\n"), ["1.md", "", "", "1.md"]);
+    assert_eq!(imports_and_codes("@./my notes.md\n"), ["broken-import"; 4]);
 }
 
 #[test]
-fn claude_goes_into_a_file_by_the_first_way_alone() {
+fn claude_follows_a_files_imports_only_where_it_first_reaches_the_file() {
+    // `x.md` is first reached through `a.md`, `b.md` and `c.md`, where the depth limit stops its import of `y.md`.
     let sample = [("a", "b"), ("b", "c"), ("c", "x"), ("x", "y")].iter().fold(
         Sample::of("claude").files("y.md").file("CLAUDE.md", "@a.md\n\n@x.md\n"),
         |sample, (file, next)| sample.file(&format!("{file}.md"), format!("@{next}.md\n")),
@@ -56,7 +62,7 @@ fn claude_goes_into_a_file_by_the_first_way_alone() {
 }
 
 #[test]
-fn a_rule_for_every_file_stays_one_when_a_scoped_rule_imports_it() {
+fn an_unscoped_rule_still_loads_at_the_start_when_a_scoped_rule_imports_it() {
     let scoped = "---\ninclusion: fileMatch\nfileMatchPattern: 'src/**'\n---\n#[[file:.kiro/steering/b.md]]\n";
     let sample = Sample::of("kiro").files("src/a.ts .kiro/steering/b.md");
     let sample = sample.file(".kiro/steering/a.md", scoped);
@@ -68,7 +74,7 @@ fn a_rule_for_every_file_stays_one_when_a_scoped_rule_imports_it() {
 }
 
 #[test]
-fn a_pointer_is_reported_whatever_else_is_found() {
+fn a_mention_of_agents_md_is_reported_despite_an_unrelated_at_sign() {
     let sample = Sample::of("claude").files("AGENTS.md");
     let sample = sample.file("CLAUDE.md", "Read AGENTS.md first. We use @next.js\n");
     assert_eq!(sample.problems(), ["warning never-loaded CLAUDE.md:1 AGENTS.md"]);
@@ -94,24 +100,24 @@ fn an_import_with_a_star_or_a_space_is_reported() {
 }
 
 #[test]
-fn an_import_that_defeats_a_scope_is_reported() {
+fn an_import_that_bypasses_a_rules_patterns_is_reported() {
     let sample = || {
         Sample::of("claude")
             .files("src/a.ts notes.md")
             .file("scoped.md", scoped(&["src/**"]))
     };
-    let importing = |file: &str| sample().file(RULE, scoped(&["src/**"]) + "@../../" + file);
+    let with_rule_importing = |file: &str| sample().file(RULE, scoped(&["src/**"]) + "@../../" + file);
     assert_eq!(
-        importing("notes.md").problems(),
+        with_rule_importing("notes.md").problems(),
         [format!("warning misread-value {RULE}:6 @../../notes.md")]
     );
-    assert_eq!(importing("notes.md").loads("b.py"), "notes.md");
-    assert_eq!(importing("scoped.md").problems(), NONE);
-    let imported = sample()
+    assert_eq!(with_rule_importing("notes.md").loads("b.py"), "notes.md");
+    assert_eq!(with_rule_importing("scoped.md").problems(), NONE);
+    let with_imported_rule = sample()
         .file(RULE, scoped(&["src/**"]))
         .file("CLAUDE.md", format!("@{RULE}"));
     assert_eq!(
-        imported.problems(),
+        with_imported_rule.problems(),
         [format!("warning misread-value CLAUDE.md:1 @{RULE}")]
     );
 }

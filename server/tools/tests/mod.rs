@@ -25,30 +25,35 @@ mod settings;
 
 use crate::testing::Sample;
 
-/// Checks rows of: a header, the paths that it governs, those that it does not, and its one warning's code.
+/// Checks how `tool` reads the rule `file` with each row's front matter.
+///
+/// A row holds the front matter, the paths for which the rule loads, the paths for which it does not, and the code of
+/// its only error or warning. Paths are separated by spaces, and the code is empty if no problem is expected.
 pub fn check_front_matter(tool: &'static str, file: &str, rows: &[(&str, &str, &str, &str)]) {
-    for (header, yes, no, code) in rows {
+    for (front_matter_text, matching_paths, other_paths, expected_code) in rows {
         let sample = Sample::of(tool)
             .files("src/a.ts")
-            .file(file, format!("---\n{header}\n---\nA rule.\n"));
-        yes.split_whitespace()
-            .for_each(|path| assert_eq!(sample.loads(path), file, "{header} on {path}"));
-        no.split_whitespace()
-            .for_each(|path| assert_eq!(sample.loads(path), "", "{header} on {path}"));
+            .file(file, format!("---\n{front_matter_text}\n---\nA rule.\n"));
+        matching_paths
+            .split_whitespace()
+            .for_each(|path| assert_eq!(sample.loads(path), file, "{front_matter_text} on {path}"));
+        other_paths
+            .split_whitespace()
+            .for_each(|path| assert_eq!(sample.loads(path), "", "{front_matter_text} on {path}"));
         assert_eq!(
             sample
                 .problems()
                 .iter()
                 .map(|problem| problem.split(' ').nth(1).unwrap())
                 .collect::<String>(),
-            *code,
-            "{header}"
+            *expected_code,
+            "{front_matter_text}"
         );
     }
 }
 
 #[test]
-fn rules_in_the_wrong_place_are_named() {
+fn rules_in_the_wrong_folder_are_reported() {
     let sample = Sample::default().files(".github/copilot-instructions.md .github/a.instructions.md p/.github/instructions/a.instructions.md .cursor/a.mdc");
     assert_eq!(
         sample.problems(),
@@ -62,16 +67,17 @@ fn rules_in_the_wrong_place_are_named() {
         ["hint never-loaded p/.github/instructions/a.instructions.md [copilot]"]
     );
     let locations = r#"{"chat.instructionsFilesLocations": {"docs": true, ".claude/rules": false}}"#;
-    let moved = Sample::of("copilot")
+    let with_custom_location = Sample::of("copilot")
         .files(".claude/rules/a.md")
         .file("docs/a.instructions.md", "---\napplyTo: '**'\n---\n");
     assert_eq!(
-        moved.file(".vscode/settings.json", locations).loads("x"),
+        with_custom_location.file(".vscode/settings.json", locations).loads("x"),
         "docs/a.instructions.md"
     );
 }
 
-pub fn starting(mut sample: Sample, from: &str) -> Sample {
-    sample.filters.start_folder = from.into();
+/// Returns the sample with `folder` as the agent's start folder.
+pub fn starting(mut sample: Sample, folder: &str) -> Sample {
+    sample.filters.start_folder = folder.into();
     sample
 }

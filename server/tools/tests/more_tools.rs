@@ -1,8 +1,10 @@
+//! Tests that span the tools with small specs, such as Qwen Code, Kiro, Zed and Junie.
+
 use super::starting;
 use crate::testing::{NONE, Sample};
 
 #[test]
-fn qwen_and_pi_read_nothing_below_their_start() {
+fn qwen_and_pi_read_nothing_below_the_start_folder() {
     let files = "AGENTS.md CLAUDE.md QWEN.md a/QWEN.md a/CLAUDE.md a/b/QWEN.md a/b/AGENTS.md";
     assert_eq!(
         starting(Sample::of("qwen").files(files), "a").loads("a/b/x"),
@@ -32,8 +34,8 @@ fn a_leftover_file_hides_the_rest_from_zed_and_junie() {
 }
 
 #[test]
-fn each_tools_traps_are_reported() {
-    for (file, header, problem) in [
+fn each_tools_common_front_matter_mistakes_are_reported() {
+    for (file, front_matter, problem) in [
         (".agent/rules/r.md", "alwaysApply: true", "error invalid-front-matter"),
         (
             ".agent/rules/r.md",
@@ -57,17 +59,17 @@ fn each_tools_traps_are_reported() {
     ] {
         let problems = Sample::default()
             .files("a.ts src/b.ts")
-            .file(file, format!("---\n{header}\n---\nText.\n"))
+            .file(file, format!("---\n{front_matter}\n---\nText.\n"))
             .problems();
         assert!(
             matches!(&problems[..], [only] if only.starts_with(problem)),
-            "{header}: {problems:?}"
+            "{front_matter}: {problems:?}"
         );
     }
 }
 
 #[test]
-fn what_rests_on_reports_stays_in_the_chain_and_an_import_comes_with_its_rule() {
+fn a_rule_that_only_users_report_as_broken_still_loads_with_its_import() {
     let sample = Sample::of("kiro").files("docs/api.md src/a.ts").file(
         ".kiro/steering/r.md",
         "---\ninclusion: fileMatch\nfileMatchPattern: 'src/**, *.py'\n---\n#[[file:docs/api.md]]\n",
@@ -81,7 +83,7 @@ fn what_rests_on_reports_stays_in_the_chain_and_an_import_comes_with_its_rule() 
 }
 
 #[test]
-fn only_a_file_of_its_own_marks_a_tool() {
+fn a_tool_is_detected_only_by_a_file_that_is_specific_to_it() {
     let sample = Sample::default().files("AGENTS.md .zed/settings.json .agents/rules/a.md .rules/a.md CONTEXT.md");
     let tools: Vec<_> = crate::analysis::index::detect::active(&sample.view(), "")
         .iter()
@@ -109,16 +111,20 @@ fn an_unknown_tool_in_the_settings_gets_the_list_of_tools() {
 }
 
 #[test]
-fn a_header_with_one_plain_meaning_has_a_fix() {
-    for (file, written, meant) in [
+fn invalid_front_matter_with_an_obvious_meaning_has_a_fix() {
+    for (file, opening_lines, replacement) in [
         (".clinerules/r.md", "---\npaths: *.ts", "\"*.ts\""),
         (".agent/rules/r.md", "\u{feff}---\ntrigger: always_on", ""),
         (".agent/rules/r.md", "---\ntrigger: Always-On", "always_on"),
     ] {
-        let found = Sample::default()
-            .file(file, format!("{written}\n---\nText.\n"))
+        let findings = Sample::default()
+            .file(file, format!("{opening_lines}\n---\nText.\n"))
             .diagnostics();
-        assert_eq!(found[0].fix.as_ref().unwrap().edits[0].text, meant, "{written}");
+        assert_eq!(
+            findings[0].fix.as_ref().unwrap().edits[0].text,
+            replacement,
+            "{opening_lines}"
+        );
     }
 }
 
@@ -134,9 +140,12 @@ fn only_a_file_that_is_hidden_by_mistake_gets_a_warning() {
 }
 
 #[test]
-fn a_pattern_of_wildcards_for_one_depth_is_not_for_every_file() {
-    for (patterns, is_for_all) in [("**", true), ("**/*", true), ("*", false)] {
-        let sample = Sample::of("qwen").file(".qwen/rules/r.md", crate::testing::scoped(&[patterns]));
-        assert_eq!(sample.chain("a.ts").documents[0].matches_everything(), is_for_all);
+fn a_single_star_does_not_match_every_file() {
+    for (pattern, matches_every_file) in [("**", true), ("**/*", true), ("*", false)] {
+        let sample = Sample::of("qwen").file(".qwen/rules/r.md", crate::testing::scoped(&[pattern]));
+        assert_eq!(
+            sample.chain("a.ts").documents[0].matches_everything(),
+            matches_every_file
+        );
     }
 }

@@ -3,7 +3,7 @@
 use crate::testing::{NONE, Sample};
 
 #[test]
-fn a_near_miss_is_a_sign_of_its_tool() {
+fn a_near_miss_is_reported_without_any_other_marker_of_its_tool() {
     for (file, tool) in [
         ("Claude.md", "claude"),
         ("gemini.md", "gemini"),
@@ -16,15 +16,16 @@ fn a_near_miss_is_a_sign_of_its_tool() {
             [format!("warning never-loaded {file} [{tool}]")]
         );
     }
-    let shared = Sample::default().files(".github/copilot-instructions/a.instructions.md");
-    let shared = shared.link(
+    // A file in the wrong location is fine if a link in the right location points to it.
+    let with_linked_rule = Sample::default().files(".github/copilot-instructions/a.instructions.md");
+    let with_linked_rule = with_linked_rule.link(
         ".github/instructions/a.instructions.md",
         "../copilot-instructions/a.instructions.md",
     );
-    assert_eq!(shared.problems(), NONE);
-    let linked = Sample::default().files("copilot-instructions.md docs/claude.md");
+    assert_eq!(with_linked_rule.problems(), NONE);
+    let with_link_target = Sample::default().files("copilot-instructions.md docs/claude.md");
     assert_eq!(
-        linked
+        with_link_target
             .link(".github/copilot-instructions.md", "../copilot-instructions.md")
             .problems(),
         NONE
@@ -32,9 +33,9 @@ fn a_near_miss_is_a_sign_of_its_tool() {
 }
 
 #[test]
-fn a_near_miss_has_its_move_as_a_fix() {
+fn the_fix_for_a_near_miss_moves_it_to_the_right_path() {
     const FRONT_MATTER: &str = "---\ndescription: D\n---\nText.";
-    for (file, place) in [
+    for (file, correct_path) in [
         ("Claude.md", "CLAUDE.md"),
         ("copilot-instructions.md", ".github/copilot-instructions.md"),
         (
@@ -61,23 +62,23 @@ fn a_near_miss_has_its_move_as_a_fix() {
         (".agent/AGENTS.md", "AGENTS.md"),
     ] {
         let sample = Sample::default().file(file, FRONT_MATTER);
-        let moves = |sample: &Sample| -> Vec<_> {
+        let move_targets = |sample: &Sample| -> Vec<_> {
             sample
                 .diagnostics()
                 .into_iter()
-                .filter_map(|found| found.fix?.moves_to)
+                .filter_map(|finding| finding.fix?.moves_to)
                 .collect()
         };
-        assert_eq!(moves(&sample), [place]);
+        assert_eq!(move_targets(&sample), [correct_path]);
         assert_eq!(
-            moves(&sample.clone().file(place, FRONT_MATTER)),
+            move_targets(&sample.clone().file(correct_path, FRONT_MATTER)),
             NONE,
-            "{place} is taken"
+            "{correct_path} is taken"
         );
-        assert_eq!(sample.moved(file, place).messages(), NONE);
+        assert_eq!(sample.moved(file, correct_path).messages(), NONE);
     }
-    let imported = Sample::default()
+    let with_import = Sample::default()
         .files(".agents/AGENTS.md")
         .file("CLAUDE.md", "@.agents/AGENTS.md");
-    assert_eq!(imported.problems(), NONE);
+    assert_eq!(with_import.problems(), NONE);
 }

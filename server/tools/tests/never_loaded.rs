@@ -15,40 +15,55 @@ fn a_file_that_hides_many_gets_one_finding() {
 }
 
 #[test]
-fn cursor_takes_the_ending_in_any_case_at_the_root_alone() {
-    const ALWAYS: &str = "---\nalwaysApply: true\n---\nText.";
+fn cursor_accepts_the_suffix_in_any_letter_case_only_at_the_root() {
+    const ALWAYS_APPLIED_RULE: &str = "---\nalwaysApply: true\n---\nText.";
     let sample = Sample::of("cursor")
-        .file(".cursor/rules/a.MDC", ALWAYS)
-        .file("b/.cursor/rules/b.MDC", ALWAYS);
+        .file(".cursor/rules/a.MDC", ALWAYS_APPLIED_RULE)
+        .file("b/.cursor/rules/b.MDC", ALWAYS_APPLIED_RULE);
     assert_eq!(sample.loads("b/x"), ".cursor/rules/a.MDC");
 }
 
 #[test]
-fn a_document_that_no_one_is_given_is_more_than_a_hint() {
-    let found = |sample: Sample| [sample.problems(), sample.hints()].concat();
-    let instructions = |text| Sample::of("copilot").file(".github/instructions/a.instructions.md", text);
+fn a_document_that_no_tool_loads_gets_an_info_or_a_warning() {
+    let findings = |sample: Sample| [sample.problems(), sample.hints()].concat();
+    let with_copilot_rule = |text| Sample::of("copilot").file(".github/instructions/a.instructions.md", text);
     assert_eq!(
-        found(instructions("Text.")),
+        findings(with_copilot_rule("Text.")),
         ["info never-loaded .github/instructions/a.instructions.md"]
     );
-    assert_eq!(found(instructions("---\ndescription: On tests\n---\nText.")), NONE);
-    let plain = || Sample::of("cursor").files(".cursor/rules/a.md");
-    assert_eq!(found(plain()), ["warning never-loaded .cursor/rules/a.md"]);
-    assert_eq!(plain().file("AGENTS.md", "Read .cursor/rules/a.md").problems(), NONE);
     assert_eq!(
-        found(Sample::of("gemini").files("AGENTS.md")),
+        findings(with_copilot_rule("---\ndescription: On tests\n---\nText.")),
+        NONE
+    );
+    let with_md_cursor_rule = || Sample::of("cursor").files(".cursor/rules/a.md");
+    assert_eq!(
+        findings(with_md_cursor_rule()),
+        ["warning never-loaded .cursor/rules/a.md"]
+    );
+    assert_eq!(
+        with_md_cursor_rule()
+            .file("AGENTS.md", "Read .cursor/rules/a.md")
+            .problems(),
+        NONE
+    );
+    assert_eq!(
+        findings(Sample::of("gemini").files("AGENTS.md")),
         ["info never-loaded AGENTS.md"]
     );
-    assert_eq!(found(Sample::of("gemini").files("AGENTS.md GEMINI.md")), NONE);
-    let importing = |text| Sample::of("codex").files("STYLE.md").file("AGENTS.md", text);
+    assert_eq!(findings(Sample::of("gemini").files("AGENTS.md GEMINI.md")), NONE);
+    let with_codex_document = |text| Sample::of("codex").files("STYLE.md").file("AGENTS.md", text);
     assert_eq!(
-        found(importing("Hello.\n@STYLE.md\n")),
+        findings(with_codex_document("Hello.\n@STYLE.md\n")),
         ["info broken-import AGENTS.md:2 @STYLE.md"]
     );
-    assert_eq!(found(importing("Read @STYLE.md first.")), NONE);
-    let long_pointer = format!("Read `AGENTS.md` first.\n{}", "More. ".repeat(200));
+    assert_eq!(findings(with_codex_document("Read @STYLE.md first.")), NONE);
+    let long_text_with_mention = format!("Read `AGENTS.md` first.\n{}", "More. ".repeat(200));
     assert_eq!(
-        found(Sample::of("claude").files("AGENTS.md").file("CLAUDE.md", long_pointer)),
+        findings(
+            Sample::of("claude")
+                .files("AGENTS.md")
+                .file("CLAUDE.md", long_text_with_mention)
+        ),
         ["warning never-loaded CLAUDE.md:1 AGENTS.md"]
     );
 }

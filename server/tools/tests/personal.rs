@@ -1,9 +1,12 @@
+//! Tests of how the user's own files, outside the project, affect what loads.
+
 use crate::testing::Sample;
 
+/// The text of a `.claude.json` that lets the project import files from outside itself.
 const APPROVAL: &str = r#"{"projects": {"/project": {"hasClaudeMdExternalIncludesApproved": true}}}"#;
 
 #[test]
-fn claude_reads_managed_files_first_and_its_notes_last() {
+fn claude_reads_the_administrators_files_first_and_its_memory_file_last() {
     let sample = Sample::of("claude")
         .files("CLAUDE.md")
         .personal_file("~/.claude/CLAUDE.md", "@~/a.md\n@~/b.md\n")
@@ -12,12 +15,13 @@ fn claude_reads_managed_files_first_and_its_notes_last() {
         .personal_file("~/.claude/rules/ts.md", "---\npaths: '*.ts'\n---\nText.\n")
         .personal_file("/.claude/rules/above.md", "---\npaths: project/*.ts\n---\nText.\n")
         .personal_file("~/.claude/projects/-project/memory/MEMORY.md", &"Note.\n".repeat(201));
-    let launch = "~/.claude/CLAUDE.md ~/a.md ~/b.md CLAUDE.md ~/.claude/projects/-project/memory/MEMORY.md";
-    assert_eq!(sample.loads("a.rs"), launch);
+    let loaded_at_start = "~/.claude/CLAUDE.md ~/a.md ~/b.md CLAUDE.md ~/.claude/projects/-project/memory/MEMORY.md";
+    assert_eq!(sample.loads("a.rs"), loaded_at_start);
     assert_eq!(
         sample.loads("a.ts"),
-        format!("{launch} ~/.claude/rules/ts.md ../.claude/rules/above.md")
+        format!("{loaded_at_start} ~/.claude/rules/ts.md ../.claude/rules/above.md")
     );
+    // Claude Code reads only the first 200 lines of `MEMORY.md`, and each line here has 6 bytes.
     assert_eq!(sample.chain("a.rs").documents[4].loaded_bytes, Some(1200));
     if cfg!(target_os = "linux") {
         assert!(
@@ -30,7 +34,7 @@ fn claude_reads_managed_files_first_and_its_notes_last() {
 }
 
 #[test]
-fn a_stray_file_above_switches_off_the_projects_and_that_is_said() {
+fn a_claude_md_above_the_project_hides_its_agents_md_and_the_answer_says_so() {
     let sample = Sample::of("claude")
         .files("AGENTS.md")
         .personal_file("/CLAUDE.md", "Stray.\n");
@@ -44,7 +48,7 @@ fn a_stray_file_above_switches_off_the_projects_and_that_is_said() {
 }
 
 #[test]
-fn a_project_leads_outside_only_with_the_users_approval() {
+fn a_project_loads_outside_files_only_with_the_users_approval() {
     let sample = Sample::of("claude")
         .file("CLAUDE.md", "@~/a.md\n")
         .file("src/CLAUDE.md", "@~/b.md\n")
@@ -59,7 +63,7 @@ fn a_project_leads_outside_only_with_the_users_approval() {
             .chain("src/a.ts")
             .excluded
             .iter()
-            .all(|out| out.document.source.is_none())
+            .all(|excluded_entry| excluded_entry.document.source.is_none())
     );
     assert_eq!(
         sample.personal_file("~/.claude.json", APPROVAL).loads("src/a.ts"),
@@ -68,8 +72,8 @@ fn a_project_leads_outside_only_with_the_users_approval() {
 }
 
 #[test]
-fn codex_reads_a_projects_settings_and_documents_as_far_as_it_is_trusted() {
-    let with_trust = |level: &str| {
+fn codex_trust_level_decides_whether_project_settings_and_documents_are_read() {
+    let loaded_with = |trust_toml: &str| {
         Sample::of("codex")
             .files("TEAM.md CLAUDE.md")
             .file(".codex/config.toml", "project_doc_fallback_filenames = [\"TEAM.md\"]\n")
@@ -77,29 +81,30 @@ fn codex_reads_a_projects_settings_and_documents_as_far_as_it_is_trusted() {
             .personal_file("~/.codex/AGENTS.md", "Mine.\n")
             .personal_file(
                 "~/.codex/config.toml",
-                &format!("project_doc_fallback_filenames = [\"CLAUDE.md\"]\n{level}"),
+                &format!("project_doc_fallback_filenames = [\"CLAUDE.md\"]\n{trust_toml}"),
             )
             .loads("a.ts")
     };
-    let stated = |level| {
+    let trust_setting = |level| {
         format!(
             "[projects.\"{}\"]\ntrust_level = \"{level}\"\n",
             crate::db::Personal::absolute("project")
         )
     };
-    assert_eq!(with_trust(&stated("trusted")), "~/.codex/AGENTS.md TEAM.md");
-    assert_eq!(with_trust(""), "~/.codex/AGENTS.md CLAUDE.md");
-    assert_eq!(with_trust(&stated("untrusted")), "~/.codex/AGENTS.md");
+    assert_eq!(loaded_with(&trust_setting("trusted")), "~/.codex/AGENTS.md TEAM.md");
+    assert_eq!(loaded_with(""), "~/.codex/AGENTS.md CLAUDE.md");
+    assert_eq!(loaded_with(&trust_setting("untrusted")), "~/.codex/AGENTS.md");
 }
 
 #[test]
-fn a_users_skill_beats_the_projects_and_a_projects_agent_beats_the_users() {
+fn the_user_wins_a_skill_name_clash_and_the_project_wins_an_agent_name_clash() {
     let text = "---\nname: x\ndescription: d\n---\n";
     let sample = Sample::of("claude")
         .file(".claude/skills/x/SKILL.md", text)
         .file(".claude/agents/x.md", text)
         .personal_file("~/.claude/skills/x/SKILL.md", text)
         .personal_file("~/.claude/agents/x.md", text);
+    // The two skills come before the two sub-agents. A leading `-` marks an entry that is left out.
     assert_eq!(sample.catalog("a.ts"), ["x", "-x shadowed", "x", "-x shadowed"]);
     let answer = crate::testing::answer_json(&sample.view(), "a.ts", &sample.filters);
     let origins: Vec<_> = answer["chains"][0]["catalog"]

@@ -3,26 +3,37 @@
 use crate::testing::Sample;
 
 #[test]
-fn broken_settings_and_near_misses_of_our_keys_are_reported() {
-    const GEMINI: &str = ".gemini/settings.json";
-    for (tool, file, text, code) in [
-        ("gemini", GEMINI, r#"{"contextFileName": "A.md"}"#, "unknown-key"),
-        ("gemini", GEMINI, r#"{"context": {"fileNames": "A.md"}}"#, "unknown-key"),
+fn invalid_settings_and_misspelled_keys_are_reported() {
+    const GEMINI_SETTINGS: &str = ".gemini/settings.json";
+    // An empty code means that no finding is expected.
+    for (tool, file, text, expected_code) in [
         (
             "gemini",
-            GEMINI,
+            GEMINI_SETTINGS,
+            r#"{"contextFileName": "A.md"}"#,
+            "unknown-key",
+        ),
+        (
+            "gemini",
+            GEMINI_SETTINGS,
+            r#"{"context": {"fileNames": "A.md"}}"#,
+            "unknown-key",
+        ),
+        (
+            "gemini",
+            GEMINI_SETTINGS,
             r#"{"contextFileName": "A.md", "context": {"fileName": "A.md"}}"#,
             "",
         ),
         (
             "gemini",
-            GEMINI,
+            GEMINI_SETTINGS,
             r#"{"context": {"fileName": "A.md"}"#,
             "invalid-config",
         ),
-        ("gemini", GEMINI, "{\"theme\": 1 // why\r\n}", ""),
-        ("gemini", GEMINI, "{\"theme\": 1,}", "invalid-config"),
-        ("gemini", GEMINI, "\u{feff}{}", "invalid-config"),
+        ("gemini", GEMINI_SETTINGS, "{\"theme\": 1 // why\r\n}", ""),
+        ("gemini", GEMINI_SETTINGS, "{\"theme\": 1,}", "invalid-config"),
+        ("gemini", GEMINI_SETTINGS, "\u{feff}{}", "invalid-config"),
         ("claude", ".claude/settings.json", "\u{feff}{}", ""),
         ("claude", ".claude/settings.json", "// why\n{}", "invalid-config"),
         (
@@ -37,7 +48,7 @@ fn broken_settings_and_near_misses_of_our_keys_are_reported() {
             "project_doc_max_bytes = '9'",
             "invalid-config",
         ),
-        ("gemini", GEMINI, "", ""),
+        ("gemini", GEMINI_SETTINGS, "", ""),
         (
             "claude",
             ".claude/settings.json",
@@ -66,10 +77,10 @@ fn broken_settings_and_near_misses_of_our_keys_are_reported() {
         ("copilot", ".vscode/settings.json", "// Nothing yet.", ""),
         ("copilot", "web/.vscode/settings.json", "{", ""),
     ] {
-        let found = Sample::of(tool).file(file, text).diagnostics();
+        let findings = Sample::of(tool).file(file, text).diagnostics();
         assert_eq!(
-            found.iter().map(|found| found.code.name()).collect::<String>(),
-            code,
+            findings.iter().map(|finding| finding.code.name()).collect::<String>(),
+            expected_code,
             "{text}"
         );
     }
@@ -77,7 +88,7 @@ fn broken_settings_and_near_misses_of_our_keys_are_reported() {
 
 #[test]
 fn copilots_locations_may_be_files_or_patterns() {
-    let with = |location: &str| {
+    let with_location = |location: &str| {
         let files = [
             "top.instructions.md",
             "docs/a.instructions.md",
@@ -98,29 +109,35 @@ fn copilots_locations_may_be_files_or_patterns() {
         (".", "top.instructions.md"),
     ] {
         assert_eq!(
-            (with(location).loads("a"), with(location).messages()),
+            (with_location(location).loads("a"), with_location(location).messages()),
             (loaded.into(), vec![]),
             "{location}"
         );
     }
-    assert_eq!(with("docs/plain.md").problems(), ["warning never-loaded docs/plain.md"]);
+    assert_eq!(
+        with_location("docs/plain.md").problems(),
+        ["warning never-loaded docs/plain.md"]
+    );
 }
 
 #[test]
-fn the_roots_local_settings_count_from_a_subfolder() {
-    let loads = |settings: &str| {
+fn claudes_local_settings_at_the_root_apply_when_it_starts_in_a_subfolder() {
+    let loaded_with_settings_at = |settings_path: &str| {
         let mut sample = Sample::of("claude").files("CLAUDE.md web/CLAUDE.md");
         sample.filters.start_folder = "web".into();
         sample
-            .file(settings, r#"{"claudeMdExcludes": ["**/web/CLAUDE.md"]}"#)
+            .file(settings_path, r#"{"claudeMdExcludes": ["**/web/CLAUDE.md"]}"#)
             .loads("web/a")
     };
-    assert_eq!(loads(".claude/settings.local.json"), "CLAUDE.md");
-    assert_eq!(loads(".claude/settings.json"), "CLAUDE.md web/CLAUDE.md");
+    assert_eq!(loaded_with_settings_at(".claude/settings.local.json"), "CLAUDE.md");
+    assert_eq!(
+        loaded_with_settings_at(".claude/settings.json"),
+        "CLAUDE.md web/CLAUDE.md"
+    );
 }
 
 #[test]
-fn a_codex_setting_below_a_table_is_reported() {
+fn a_top_level_codex_setting_inside_a_toml_table_is_reported() {
     let settings = "[features]\nproject_doc_max_bytes = 9\n";
     assert_eq!(
         Sample::of("codex").file(".codex/config.toml", settings).problems(),

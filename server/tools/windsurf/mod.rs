@@ -30,7 +30,7 @@ static TOOL: Tool = Tool {
 static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &trigger::SCHEMA,
     dialect: GlobDialect::UNKNOWN,
-    read,
+    read: read_rule,
 };
 const RULES: RuleFolder = RuleFolder::new(".windsurf/rules", ".md", &FRONT_MATTER);
 
@@ -70,36 +70,39 @@ pub static SPEC: ToolSpec = ToolSpec {
         rules: Some(RuleForm::new(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
-    // Windsurf truncates only rules, and `cut_after` handles those.
+    // Windsurf's own limits apply only to rules, and `cut_after` applies them. This limit is that of whichrules.
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::CutsAt(limits::DOCUMENT_BYTES)))
 };
 
-fn cut_after(document: &mut Document, characters: usize) {
-    if let Some((end, _)) = document.text().char_indices().nth(characters) {
-        let limit = format!("it reads {} characters of a file", grouped(characters as u64));
-        cut::record(document, end as u64, &limit);
+/// Records that Windsurf reads only the first `max_characters` of the document, if the document is longer.
+fn cut_after(document: &mut Document, max_characters: usize) {
+    if let Some((end, _)) = document.text().char_indices().nth(max_characters) {
+        let limit_description = format!("it reads {} characters of a file", grouped(max_characters as u64));
+        cut::record(document, end as u64, &limit_description);
     }
 }
 
 /// Reads a rule's `trigger`, the front matter key that says when the rule loads, and its `globs`.
-fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
+fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
-    let found = front_matter::find(&source.text).filter(|found| found.closing.is_some());
-    rule.body_start = found.as_ref().map_or(rule.body_start, |found| found.body);
-    let root = match found.map(|found| trigger::parse(&source.text, found.inner)) {
+    let block = front_matter::find(&source.text).filter(|block| block.closing.is_some());
+    rule.body_start = block.as_ref().map_or(rule.body_start, |block| block.body);
+    let root = match block.map(|block| trigger::parse(&source.text, block.inner)) {
         Some(Ok(root)) => root,
-        other => {
-            match other.and_then(Result::err) {
-                Some(flaw) => {
+        missing_or_invalid => {
+            match missing_or_invalid.and_then(Result::err) {
+                // This is known only from users' reports, so `doubt` adds a hint and keeps the rule in the chain.
+                Some(error) => {
                     rule.doubt(
                         Code::InvalidFrontMatter,
-                        flaw.span,
-                        &format!("may not read this header: {}", flaw.cause),
+                        error.span,
+                        &format!("may not read this header: {}", error.cause),
                     )
-                    .help(flaw.help);
+                    .help(error.help);
                 }
                 None => front_matter_mistakes::check_misplaced(rule, &["trigger"], "finds no trigger here"),
             }
+            // The rule is then read as if its front matter had no keys.
             Node {
                 span: 0..0,
                 value: Value::Null,
@@ -111,10 +114,11 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         root.field("globs").filter(lenient_front_matter::holds_patterns),
     );
     match (trigger_value, globs) {
+        // `apply` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
         (Some(trigger_value), _) if trigger::apply(rule, trigger_value) => {}
         (Some("glob") | None, Some(field)) => {
-            let written = lenient_front_matter::written_patterns(rule, field);
-            patterns::set_scope(rule, written, &format.dialect);
+            let written_patterns = lenient_front_matter::written_patterns(rule, field);
+            patterns::set_scope(rule, written_patterns, &format.dialect);
         }
         (Some(trigger_value), _) => {
             let cause = if trigger_value == "glob" {
@@ -132,9 +136,10 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         (None, None) => {}
     }
     if trigger_value.is_none() {
-        let report =
+        let reported_behaviour =
             "loads a rule without `trigger` by its `globs`, else by its `description`, else only when it is mentioned";
-        rule.doubt(Code::MisreadValue, 0..0, report).help("add a `trigger`");
+        rule.doubt(Code::MisreadValue, 0..0, reported_behaviour)
+            .help("add a `trigger`");
     }
     if rule.loads() {
         cut_after(rule, 12_000);

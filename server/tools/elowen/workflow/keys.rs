@@ -1,4 +1,6 @@
-//! The keys of an Elowen workflow and of its nodes, and checks of their values.
+//! The keys of an Elowen workflow and of its nodes, which are its tasks, and checks of their values.
+//!
+//! A parsed JSON value of any kind has the type `Node`. A workflow's node is one such value, an object.
 
 use super::refuse;
 use crate::model::Values::{Boolean, OwnIds, Text, Usually};
@@ -89,8 +91,8 @@ pub fn check_node(document: &mut Document, node: &Node) {
     for field in node.fields() {
         check_field(document, &SCHEMA, node, field);
     }
-    check_text(document, node, "id", 64);
-    check_text(document, node, "task", 16_000);
+    check_required_text(document, node, "id", 64);
+    check_required_text(document, node, "task", 16_000);
     if let Some(tools) = node.get("tools").filter(|tools| tools.value == Value::List(Vec::new())) {
         refuse(document, tools.span.clone(), "`tools` is empty".into()).help("name a tool, or remove the key");
     }
@@ -101,6 +103,7 @@ pub fn check_node(document: &mut Document, node: &Node) {
         refuse(document, cwd.span.clone(), "`cwd` is not an absolute path".into())
             .help("write it from the top of the file system");
     }
+    // A fork is a sub-agent that inherits the conversation. It cannot be given less access than its parent.
     let restricts_access = |field: &&Field| match &*field.key {
         "tools" => !field.node.items().is_empty(),
         "read_only" | "readOnly" => field.node.value == Value::Boolean(true),
@@ -121,7 +124,8 @@ fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/', ..] | [b'\\', b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
 }
 
-fn check_text(document: &mut Document, node: &Node, key: &str, max_characters: usize) {
+/// Refuses the workflow if the node lacks `key`, or if its text is blank or longer than `max_characters`.
+fn check_required_text(document: &mut Document, node: &Node, key: &str, max_characters: usize) {
     let Some(value) = node.get(key) else {
         refuse(
             document,
@@ -135,6 +139,7 @@ fn check_text(document: &mut Document, node: &Node, key: &str, max_characters: u
         .as_text()
         .map(|text| (text.trim().is_empty(), text.chars().count()))
     {
+        // The text is blank.
         Some((true, _)) => {
             refuse(document, value.span.clone(), format!("`{key}` is blank")).help("fill it in");
         }
@@ -150,9 +155,10 @@ fn check_text(document: &mut Document, node: &Node, key: &str, max_characters: u
     }
 }
 
+/// Checks that a field of `object` has a key from `schema`, and a value of the right type.
 fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &Field) {
     let Some(key) = schema.key(&field.key) else {
-        return report_ignored(document, schema, object, field);
+        return report_unknown_key(document, schema, object, field);
     };
     let (invalid_values, expected_type): (Vec<&Node>, _) = match (key.shape, key.values, &field.node.value) {
         (Shape::List, _, Value::List(items)) => (
@@ -179,19 +185,20 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
     }
 }
 
-fn report_ignored(document: &mut Document, schema: &Schema, object: &Node, field: &Field) {
+/// Reports a key that Elowen ignores: as a warning if a known key was probably intended, and otherwise as a hint.
+fn report_unknown_key(document: &mut Document, schema: &Schema, object: &Node, field: &Field) {
     let message = format!("Elowen ignores this: {} is not a key it knows", code(&field.key));
     match schema.intended_key(&field.key) {
-        Some(meant) => {
+        Some(intended) => {
             let fix = Fix::replace(
-                format!("Rename to {}", code(meant.name)),
+                format!("Rename to {}", code(intended.name)),
                 field.key_span.clone(),
-                quote(meant.name),
+                quote(intended.name),
             );
-            let fix = Some(fix).filter(|_| object.get(meant.name).is_none());
+            let fix = Some(fix).filter(|_| object.get(intended.name).is_none());
             document
                 .warn(Code::UnknownKey, field.key_span.clone(), message)
-                .help(format!("use {}", code(meant.name)))
+                .help(format!("use {}", code(intended.name)))
                 .fix(fix);
         }
         // By convention, keys with these prefixes are comments, or are meant for other programs.

@@ -21,8 +21,11 @@ use crate::tools::readers::ids;
 
 pub use keys::SCHEMA;
 
+/// The name of a workflow file. The name may also have a prefix, as in `ship.workflow.json`.
 pub const NAME: &str = "workflow.json";
+/// The opening words of each error that makes a workflow invalid.
 const REFUSAL_OUTCOME: &str = "Elowen refuses this workflow";
+/// The most nodes, which are tasks, that Elowen accepts in one workflow.
 const MAX_NODES: usize = 128;
 
 /// A parsed Elowen workflow file.
@@ -49,7 +52,7 @@ pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
     let workflow_names = listing.files().filter(|name| {
         name.strip_suffix(NAME)
-            .is_some_and(|start| start.is_empty() || start.ends_with('.'))
+            .is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
     });
     workflow_names
         .filter_map(|name| {
@@ -62,13 +65,14 @@ pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
         .collect()
 }
 
-/// Whether the file is a nearly empty workflow. A file with no `task` could belong to any tool, so it is assumed to be
-/// Elowen's only while it is so short that its author must have just started it.
+/// Whether the file looks like a workflow that its author has just started to write. A file with no `task` key could
+/// belong to any tool, so it is assumed to be Elowen's only while it is nearly empty.
 pub fn is_begun(view: &View, file: &str) -> bool {
     file.ends_with(NAME) && view.text(file).is_some_and(|source| source.text.trim().len() < 64)
 }
 
-/// Parses and checks a workflow file. Returns `None` if the file is not Elowen's, since many tools use this name.
+/// Parses and checks a workflow file. Returns `None` if the file is not Elowen's: other programs also
+/// name their files `workflow.json`.
 pub fn read(view: &View, file: &str) -> Option<Workflow> {
     let mut document = Document {
         schema: Some(&SCHEMA),
@@ -98,6 +102,7 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
         }
         Ok(root) => {
             let nodes = root.get("nodes").unwrap_or(&root).items();
+            // If no node has a `task`, the file belongs to another program.
             nodes.iter().find(|node| node.get("task").is_some())?;
             keys::check_top(&mut document, &root);
             title = root.get("title").and_then(Node::as_text).map(str::to_owned);
@@ -110,11 +115,12 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
                 )
                 .help("split it into several workflows");
             }
+            // Nodes past the limit are checked too, but only so many that a huge file stays cheap.
             tasks.extend(
                 nodes
                     .iter()
                     .take(MAX_NODES * 8)
-                    .filter_map(|node| task(&mut document, node)),
+                    .filter_map(|node| read_task(&mut document, node)),
             );
         }
     }
@@ -132,18 +138,20 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
     })
 }
 
+/// Records an error that makes Elowen refuse the whole workflow.
 fn refuse(document: &mut Document, span: Span, cause: String) -> &mut Diagnostic {
     document.refuse_saying(REFUSAL_OUTCOME, Code::InvalidWorkflow, span, cause)
 }
 
-fn task(document: &mut Document, node: &Node) -> Option<Task> {
+/// Checks one node and converts it to a task. Returns `None` if the node is not a JSON object.
+fn read_task(document: &mut Document, node: &Node) -> Option<Task> {
     if !matches!(node.value, Value::Map(_)) {
         refuse(document, node.span.clone(), format!("a node is {}", node.kind()))
             .help("write an object with `id` and `task`");
         return None;
     }
     keys::check_node(document, node);
-    let text = |key| node.get(key).and_then(Node::as_text).unwrap_or_default().to_owned();
+    let text_of = |key| node.get(key).and_then(Node::as_text).unwrap_or_default().to_owned();
     let deps = node
         .get("deps")
         .into_iter()
@@ -151,9 +159,9 @@ fn task(document: &mut Document, node: &Node) -> Option<Task> {
         .map(|(id, span)| (id.to_owned(), span))
         .collect();
     Some(Task {
-        id: text("id"),
+        id: text_of("id"),
         id_span: node.get("id").unwrap_or(node).span.clone(),
-        text: text("task"),
+        text: text_of("task"),
         deps,
     })
 }
@@ -161,6 +169,7 @@ fn task(document: &mut Document, node: &Node) -> Option<Task> {
 /// Builds the dependency graph, checks it for duplicate ids, unknown ids and cycles, and records the ids as symbols.
 fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
     let tasks_with_id = || tasks.iter().enumerate().filter(|(_, task)| !task.id.trim().is_empty());
+    // The order is reversed so that, of several tasks with the same id, the first one stays in the map.
     let index_by_id: FxHashMap<&str, usize> = tasks_with_id().rev().map(|(index, task)| (&*task.id, index)).collect();
     let dependency_indices = |task: &Task| {
         task.deps
@@ -173,7 +182,7 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
         graph,
         names: tasks.iter().map(|task| task.id.clone()).collect(),
     });
-    let about = |node| {
+    let details_of = |node| {
         Some(SymbolDetails::Task {
             workflow: workflow.clone(),
             node,
@@ -188,7 +197,8 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
     };
     document
         .symbols
-        .extend(tasks_with_id().map(|(index, task)| symbol(&task.id, &task.id_span, about(index))));
+        .extend(tasks_with_id().map(|(index, task)| symbol(&task.id, &task.id_span, details_of(index))));
+    // An id in `deps` is only a reference to a task, so its symbol has no details.
     document.symbols.extend(
         tasks
             .iter()
@@ -207,18 +217,25 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
     };
     for task in tasks {
         for (id, span) in task.deps.iter().filter(|(id, _)| !index_by_id.contains_key(&**id)) {
-            let missing = problems.push_mut(problem(
+            let unknown_id_error = problems.push_mut(problem(
                 Code::BrokenReference,
                 span,
                 format!("no node has the id {}", code(id)),
             ));
-            let others = tasks_with_id()
+            let other_ids = tasks_with_id()
                 .map(|(_, other)| &*other.id)
                 .filter(|other| *other != task.id);
-            ids::suggest(missing, document.text(), id, others, "correct the id, or remove it");
+            ids::suggest(
+                unknown_id_error,
+                document.text(),
+                id,
+                other_ids,
+                "correct the id, or remove it",
+            );
         }
     }
     for cycle in workflow.graph.cycles() {
+        // The error is placed on the `deps` entry by which the cycle's first task depends on its second.
         let cause = format!("`deps` leads in a circle, {}", cycle.show(|node| &tasks[node].id));
         if let Some((_, span)) = tasks[cycle.node()]
             .deps

@@ -2,12 +2,13 @@
 
 use crate::testing::{NONE, Sample};
 
+/// Returns a project with one workflow file. Single quotes in `text` become double quotes.
 fn workflow(text: &str) -> Sample {
     Sample::of("elowen").file("ci/ship.workflow.json", text.replace('\'', "\""))
 }
 
 #[test]
-fn each_fault_is_marked_at_its_own_span() {
+fn each_mistake_is_reported_at_its_own_span() {
     for (node, problem) in [
         ("{'task':'t'}", "error invalid-workflow {"),
         ("{'id':' ','task':'t'}", "error invalid-workflow ' '"),
@@ -35,7 +36,7 @@ fn each_fault_is_marked_at_its_own_span() {
         assert_eq!(
             problems
                 .iter()
-                .map(|found| found.replace(" ci/ship.workflow.json:1", ""))
+                .map(|finding| finding.replace(" ci/ship.workflow.json:1", ""))
                 .collect::<Vec<_>>(),
             [problem.replace('\'', "\"")]
         );
@@ -51,29 +52,31 @@ fn each_fault_is_marked_at_its_own_span() {
 
 #[test]
 fn limits_count_characters_and_nodes() {
-    let problems = |nodes: usize, id: usize, task: usize| {
-        let rest: String = (1..nodes).map(|n| format!(",{{'id':'n{n}','task':'t'}}")).collect();
+    let problem_count = |node_count: usize, id_length: usize, task_length: usize| {
+        let other_nodes: String = (1..node_count)
+            .map(|n| format!(",{{'id':'n{n}','task':'t'}}"))
+            .collect();
         workflow(&format!(
-            "{{'title':'T','nodes':[{{'id':'{}','task':'{}'}}{rest}]}}",
-            "č".repeat(id),
-            "č".repeat(task)
+            "{{'title':'T','nodes':[{{'id':'{}','task':'{}'}}{other_nodes}]}}",
+            "č".repeat(id_length),
+            "č".repeat(task_length)
         ))
         .problems()
         .len()
     };
     assert_eq!(
         [
-            problems(128, 64, 16_000),
-            problems(129, 1, 1),
-            problems(1, 65, 1),
-            problems(1, 1, 16_001)
+            problem_count(128, 64, 16_000),
+            problem_count(129, 1, 1),
+            problem_count(1, 65, 1),
+            problem_count(1, 1, 16_001)
         ],
         [0, 1, 1, 1]
     );
 }
 
 #[test]
-fn another_tools_workflow_gets_silence() {
+fn another_programs_workflow_has_no_findings() {
     for text in ["{'nodes':[{'id':1,'type':'webhook'}]}", "{'jobs': [", "[]"] {
         assert_eq!(workflow(text).problems(), NONE);
     }
