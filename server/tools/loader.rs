@@ -23,7 +23,7 @@ pub trait Identify: Sync {
 
 /// How to tell that a tool is in use.
 pub trait Detect: Identify {
-    /// Whether this folder shows that the tool is in use, there and below.
+    /// Whether this folder has a marker, which shows that the tool is in use in the folder and below it.
     fn is_marked(&'static self, view: &View, folder: &str) -> bool;
 
     /// Describes the tool's markers for the user.
@@ -34,7 +34,8 @@ pub trait Detect: Identify {
         false
     }
 
-    /// Whether the user has a folder for the tool, and so uses it even in projects without its markers.
+    /// Whether the tool's own folder, such as `~/.claude`, exists. If so, the user is assumed to run the tool even in
+    /// projects without its markers.
     fn is_installed(&'static self, _view: &View) -> bool {
         false
     }
@@ -50,8 +51,8 @@ pub trait Discover: Identify {
     /// It also finds near misses: files that were meant to load, but have the wrong name or location.
     fn survey(&'static self, view: &View, folder: &str) -> Survey;
 
-    /// Finds problems that one folder's survey cannot see: between unrelated folders, or against git's index.
-    /// These checks are kept out of surveys, because the editor's code lenses wait for the surveys to finish.
+    /// Finds problems that one folder's survey cannot see, because they involve unrelated folders or git's index. These
+    /// checks are kept out of surveys, because the editor's code lenses wait for the surveys to finish.
     fn cross_check(&'static self, _view: &View, _documents: &[&Document]) -> Vec<Diagnostic> {
         Vec::new()
     }
@@ -64,7 +65,8 @@ pub trait Discover: Identify {
         false
     }
 
-    /// Whether the file, should it exist, can change the tool's chains without being a document.
+    /// Whether a file at this path would configure the tool, as a settings file or an ignore file does. Such a file can
+    /// change the tool's chains, although it is in none of them.
     fn is_configured_by(&self, _file: &str) -> bool {
         false
     }
@@ -88,7 +90,7 @@ pub trait Discover: Identify {
             .collect()
     }
 
-    /// Whether the tool generated this text for one agent, from documents that other agents receive directly.
+    /// Whether the tool generated this text, as a copy for one agent of documents that other agents receive directly.
     fn has_generated(&self, _text: &str) -> bool {
         false
     }
@@ -99,19 +101,21 @@ pub trait Resolve: Identify {
     /// Resolves what the tool loads for a path, looking only at the path's ancestors and at rule folders.
     fn chain(&'static self, view: &View, query: Query) -> Chain;
 
-    /// The patterns in this folder's documents that can affect the chain of a file at or below it.
-    /// Two files have the same chain if they are below the same documents and match the same patterns.
+    /// Returns the patterns in this folder's documents that can affect the chain of a file at or below the folder. Two
+    /// files have the same chain if they are below the same documents and match the same patterns.
     fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>>;
 
-    /// Whether chains in this folder can differ from those of the nearest folder above that holds documents.
+    /// Whether files in this folder can have different chains from files in its ancestors, even if the folder has no
+    /// documents of its own.
     fn varies_by_folder(&self, _folder: &str) -> bool {
         false
     }
 
-    /// The narrowest scope that the tool's own files can have when the agent starts at the root.
+    /// The most precise way in which the tool can limit a document to some files, when the agent starts at the root: by
+    /// patterns, by folder, or not at all.
     fn narrowest_extent(&self) -> Extent;
 
-    /// Whether text can be limited to some files, even if only through the choice of start folder.
+    /// Whether the tool can limit a document to some files, even if only by starting the agent in a subfolder.
     fn can_scope(&self) -> bool {
         true
     }
@@ -122,7 +126,7 @@ pub trait Resolve: Identify {
     }
 
     /// The total number of bytes that the tool reads when it starts in the given folder, if it has such a limit.
-    fn budget(&'static self, _view: &View, _from: &str) -> Option<u64> {
+    fn budget(&'static self, _view: &View, _start_folder: &str) -> Option<u64> {
         None
     }
 
@@ -136,15 +140,16 @@ pub trait Resolve: Identify {
         false
     }
 
-    /// Combines the rules that govern every file but are in no chain into one document for an agent.
+    /// Returns one document that combines the tool's rule set: the rules that govern every file, but that the tool
+    /// lists in no chain. Only Majordomus has a rule set.
     fn rule_set_document(&self, _view: &View) -> Option<Rc<Document>> {
         None
     }
 
-    /// The notes that an explanation shows in addition to the chain.
+    /// Returns sentences to show the user beside the chain, such as which folder the tool treats as its root.
     fn notes(&'static self, view: &View, query: Query, chain: &Chain) -> Vec<String>;
 
-    /// Explains why the user's filters make no sense in this project, or returns `None` if they do.
+    /// Returns an error message if the user's filters, such as a provider name, are invalid for this project.
     fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
         None
     }
@@ -170,8 +175,8 @@ pub trait ListSkills: Identify {
 
 /// How to find a tool's documents outside the project.
 pub trait ReadUserFiles: Identify {
-    /// The tool's documents in the user's directories and the managed ones, whether or not they load.
-    /// Those inside the view's root have project paths.
+    /// Returns the tool's documents that the user or an administrator keeps outside projects, whether or not they load.
+    /// A document that is inside the view's root gets a path relative to that root.
     fn personal_documents(&'static self, _view: &View) -> Vec<Rc<Document>> {
         Vec::new()
     }
@@ -194,10 +199,12 @@ pub trait Author: Identify {
         None
     }
 
-    /// The smallest valid set-up, as pairs of path and contents. Empty if the tool needs only one Markdown file.
+    /// The files that `whichrules init` creates for the tool, as pairs of path and contents. Empty if the tool needs
+    /// only a plain Markdown file.
     fn starter(&self) -> Vec<(&'static str, String)>;
 
-    /// The schema for a file that is not a document yet, but would become one with the schema's keys.
+    /// Returns the schema for completion in a file that the tool does not treat as a document yet, but would once the
+    /// file has the schema's keys.
     fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema>;
 
     /// The schema of each kind of file that the tool reads.
@@ -209,16 +216,17 @@ pub trait Author: Identify {
 #[derive(Default)]
 pub struct Survey {
     pub documents: Vec<Rc<Document>>,
-    /// The findings that no single document carries.
+    /// The diagnostics that are not stored in any of `documents`.
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// The part of a value that stands for its documents' structure, which decides which chains contain them.
+/// The [`Part`] that stands for the structure of documents: what decides which chains contain them, such as their
+/// patterns and imports. A query that depends only on this part is not recomputed when only the wording changes.
 pub fn structure_part() -> Part {
     Part::named("outline")
 }
 
-/// The part of a loader's documents that a chain of this detail depends on.
+/// The [`Part`] of the documents that a chain depends on: all of it for a full chain, and otherwise only the structure.
 pub fn part_for(detail: Detail) -> Part {
     if detail == Detail::Full {
         Part::WHOLE
@@ -229,10 +237,13 @@ pub fn part_for(detail: Detail) -> Part {
 
 /// Returns the [`structure_part`] if the two lists of documents differ in structure, and no part otherwise.
 pub fn structure_differences<'a>(
-    now: impl ExactSizeIterator<Item = &'a Rc<Document>>,
+    current: impl ExactSizeIterator<Item = &'a Rc<Document>>,
     earlier: impl ExactSizeIterator<Item = &'a Rc<Document>>,
 ) -> Vec<Part> {
-    let is_same = now.len() == earlier.len() && now.zip(earlier).all(|(now, earlier)| now.has_same_structure(earlier));
+    let is_same = current.len() == earlier.len()
+        && current
+            .zip(earlier)
+            .all(|(current, earlier)| current.has_same_structure(earlier));
     if is_same { Vec::new() } else { vec![structure_part()] }
 }
 

@@ -23,22 +23,26 @@ impl Allowance {
     }
 
     /// Charges a document to the budget, and returns how many of its bytes are read, or why none are.
-    fn take(&mut self, document: &Document) -> Result<u64, LeftOut> {
-        let kept = document.bytes.min(self.0);
-        let is_blank = document.source.is_some() && document.text().as_bytes()[..kept as usize].trim_ascii().is_empty();
-        if kept < document.bytes && (kept == 0 || is_blank) {
+    fn charge(&mut self, document: &Document) -> Result<u64, LeftOut> {
+        let loaded_bytes = document.bytes.min(self.0);
+        let is_blank = document.source.is_some()
+            && document.text().as_bytes()[..loaded_bytes as usize]
+                .trim_ascii()
+                .is_empty();
+        if loaded_bytes < document.bytes && (loaded_bytes == 0 || is_blank) {
             return Err(LeftOut::OverBudget);
         }
         if is_blank {
             return Err(LeftOut::NeverLoaded(Unread::Blank));
         }
-        self.0 -= kept;
-        Ok(kept)
+        self.0 -= loaded_bytes;
+        Ok(loaded_bytes)
     }
 
     /// Truncates or excludes the chain's documents that do not fit the budget.
     pub fn cut(mut self, view: &View, chain: &mut Chain) {
-        // Even a `Detail::Structure` chain depends on sizes here, and on exact sizes when it is close to the budget.
+        // The calling query may depend only on the documents' structure, but their sizes matter here. `rough_size`
+        // rounds up, so the query needs to depend on the exact texts only if the rounded sizes exceed the budget.
         if chain
             .documents
             .iter()
@@ -52,15 +56,15 @@ impl Allowance {
         }
         let already_excluded = std::mem::take(&mut chain.excluded);
         for mut entry in std::mem::take(&mut chain.documents) {
-            // The user's own file is outside the budget.
+            // A file in the user's own directories does not count against the budget.
             let is_outside_budget = entry.document.path.origin == Origin::User;
             match if is_outside_budget {
-                Self(u64::MAX).take(&entry.document)
+                Self(u64::MAX).charge(&entry.document)
             } else {
-                self.take(&entry.document)
+                self.charge(&entry.document)
             } {
-                Ok(kept) => {
-                    entry.loaded_bytes = (kept < entry.document.bytes).then_some(kept);
+                Ok(loaded_bytes) => {
+                    entry.loaded_bytes = (loaded_bytes < entry.document.bytes).then_some(loaded_bytes);
                     chain.documents.push(entry);
                 }
                 Err(reason) => chain.exclude(&entry.document, reason),
@@ -75,11 +79,13 @@ impl Allowance {
 struct RemainingBudget {
     before: Allowance,
     after: Allowance,
-    /// The largest document down to this folder, with its rough size. Only `exact_remaining` sets it.
+    /// The rounded-up size and the path of the largest document from the root down to this folder. Only
+    /// `exact_remaining` sets this field.
     largest: Option<(u64, NamedPath)>,
 }
 
-/// Reports where the tool cuts this folder's file when the agent starts in this folder.
+/// Returns a diagnostic at the point where the budget truncates a file of `folder`, for an agent that starts in
+/// `folder`.
 pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
     let help = spec.budget.as_ref()?.help;
     let Allowance(budget) = Allowance::at_start(spec, &settings::for_start(view, spec, folder))?;
@@ -92,12 +98,12 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
         .all()
         .filter(|document| document.loads())
     {
-        let loaded = match allowance.take(document) {
-            Ok(kept) if kept < document.bytes => kept,
+        let loaded_bytes = match allowance.charge(document) {
+            Ok(bytes) if bytes < document.bytes => bytes,
             Err(LeftOut::OverBudget) => 0,
             _ => continue,
         };
-        let why = match budget - loaded {
+        let why = match budget - loaded_bytes {
             0 => format!("it reads {} bytes in all", grouped(budget)),
             bytes_above => format!(
                 "started in {}, it reads {} bytes in all, and the files above take {}",
@@ -106,7 +112,7 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
                 grouped(bytes_above)
             ),
         };
-        let mut diagnostic = cut::diagnostic(document, loaded, &why)?;
+        let mut diagnostic = cut::diagnostic(document, loaded_bytes, &why)?;
         let cause = match &remaining.largest {
             Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
             _ => Cause::Named(spec.tool().id),
@@ -117,32 +123,40 @@ pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diag
     None
 }
 
-/// Computes a lower bound on the remaining budget.
-/// While the bound is positive, a keystroke in a file above seldom causes this folder to be checked again.
+/// Computes a lower bound on the remaining budget, from file sizes that are rounded up. Rounded sizes seldom change, so
+/// while the bound is positive, typing in an ancestor's file seldom causes this folder to be checked again.
 fn rough_remaining(
     view: &View,
     spec: &'static ToolSpec,
     folder: &str,
-    above: Option<&RemainingBudget>,
+    parent_result: Option<&RemainingBudget>,
 ) -> RemainingBudget {
-    compute_remaining(view, spec, folder, above, structure_part(), |allowance, document| {
-        allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
-    })
+    compute_remaining(
+        view,
+        spec,
+        folder,
+        parent_result,
+        structure_part(),
+        |allowance, document| {
+            allowance.0 = allowance.0.saturating_sub(view.rough_size(&document.path));
+        },
+    )
 }
 
+/// Computes the remaining budget from the exact file sizes, and finds the largest document that uses the budget.
 fn exact_remaining(
     view: &View,
     spec: &'static ToolSpec,
     folder: &str,
-    above: Option<&RemainingBudget>,
+    parent_result: Option<&RemainingBudget>,
 ) -> RemainingBudget {
-    let mut remaining = compute_remaining(view, spec, folder, above, Part::WHOLE, |allowance, document| {
-        // A document that is left out takes nothing.
-        let _ = allowance.take(document);
+    let mut remaining = compute_remaining(view, spec, folder, parent_result, Part::WHOLE, |allowance, document| {
+        // An error means that the document is left out, and so uses none of the budget.
+        let _ = allowance.charge(document);
     });
-    remaining.largest = above.and_then(|above| above.largest.clone());
+    remaining.largest = parent_result.and_then(|parent| parent.largest.clone());
     let in_this_folder = files::in_folder(view, spec, folder, structure_part());
-    // A document that comes after the budget is spent takes none of it.
+    // If the budget ran out above this folder, its documents use none of it, and so cannot be blamed as the largest.
     for document in in_this_folder
         .all()
         .filter(|document| document.loads() && remaining.before.0 > 0)
@@ -155,17 +169,18 @@ fn exact_remaining(
     remaining
 }
 
-/// Computes the budget before and after the folder's files. `charge` subtracts one document from it.
+/// Computes the budget before and after the folder's files. `charge` subtracts one document from the budget, and may
+/// use only `part` of that document. `parent_result` is the result for the parent folder, or `None` at the root.
 fn compute_remaining(
     view: &View,
     spec: &'static ToolSpec,
     folder: &str,
-    above: Option<&RemainingBudget>,
+    parent_result: Option<&RemainingBudget>,
     part: Part,
     charge: impl Fn(&mut Allowance, &Document),
 ) -> RemainingBudget {
     let settings = settings::for_start(view, spec, folder);
-    let after = |mut allowance: Allowance, folder: &str| {
+    let charge_folder = |mut allowance: Allowance, folder: &str| {
         for document in files::in_folder_with_settings(view, spec, folder, &settings, part)
             .all()
             .filter(|document| document.loads())
@@ -174,19 +189,19 @@ fn compute_remaining(
         }
         allowance
     };
-    let before = match above {
-        Some(above) if settings == settings::for_start(view, spec, path::parent(folder)) => above.after,
+    let before = match parent_result {
+        Some(parent_result) if settings == settings::for_start(view, spec, path::parent(folder)) => parent_result.after,
         // This folder has its own settings, so the folders above must be counted again under them.
         _ => {
             let full_budget = Allowance::at_start(spec, &settings).unwrap_or(Allowance(0));
             path::folders_from_root(folder)
-                .filter(|outer| outer.len() < folder.len())
-                .fold(full_budget, &after)
+                .filter(|ancestor| ancestor.len() < folder.len())
+                .fold(full_budget, &charge_folder)
         }
     };
     RemainingBudget {
         before,
-        after: after(before, folder),
+        after: charge_folder(before, folder),
         largest: None,
     }
 }

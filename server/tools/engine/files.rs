@@ -1,5 +1,8 @@
 //! Finds a tool's documents in one folder, apart from its rule folders.
 //! Rules are computed separately, so that editing a rule recomputes nothing here.
+//!
+//! A source is an entry of `ToolSpec::sources`. A near miss is a file that was meant to load, but has the wrong name or
+//! location.
 
 use std::rc::Rc;
 
@@ -19,10 +22,10 @@ pub struct FolderFiles(Vec<(usize, Rc<Document>)>);
 
 impl FolderFiles {
     /// The documents that came from the source with this index.
-    pub fn found_by_source(&self, source: usize) -> impl Iterator<Item = &Rc<Document>> {
+    pub fn found_by_source(&self, wanted_index: usize) -> impl Iterator<Item = &Rc<Document>> {
         self.0
             .iter()
-            .filter(move |(source_index, _)| *source_index == source)
+            .filter(move |(source_index, _)| *source_index == wanted_index)
             .map(|(_, document)| document)
     }
 
@@ -36,7 +39,7 @@ impl FolderFiles {
 impl Parts for FolderFiles {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let mut parts = structure_differences(self.all(), earlier.all());
-        let is_same = |(now, earlier): (&Rc<Document>, &Rc<Document>)| now.text() == earlier.text();
+        let is_same = |(current, earlier): (&Rc<Document>, &Rc<Document>)| current.text() == earlier.text();
         if !parts.is_empty() || !self.all().zip(earlier.all()).all(is_same) {
             parts.extend(self.all().chain(earlier.all()).map(|document| text_part(document)));
         }
@@ -44,16 +47,19 @@ impl Parts for FolderFiles {
     }
 }
 
+/// The [`Part`] that stands for this document's text. It changes when a file in the folder gains or loses that text.
 fn text_part(document: &Document) -> Part {
     Part::named(document.body_text().trim())
 }
 
-/// Returns a folder's documents under `settings::for_survey`. The caller depends only on `part` of the result.
+/// Returns a folder's documents, under the settings that the folder inherits or else those of the root. The calling
+/// query depends only on `part` of the result.
 pub fn in_folder(view: &View, spec: &'static ToolSpec, folder: &str, part: Part) -> Rc<FolderFiles> {
     view.memo_part(part, spec, folder, folder_files)
 }
 
-/// Returns a folder's documents for an agent whose start folder gives it these settings.
+/// Like [`in_folder`], but under the given settings, which may name other files. The memoised result is reused if the
+/// names are the same.
 pub fn in_folder_with_settings(
     view: &View,
     spec: &'static ToolSpec,
@@ -76,8 +82,8 @@ pub fn in_folder_with_settings(
     }
 }
 
-/// Returns the files in `folder` and above it that have the same text as `file`.
-/// A keystroke seldom changes this list, so it seldom causes a chain to be recomputed.
+/// Returns the files in `folder` and its ancestors that have the same text as `file`. The result is memoised on its own
+/// and seldom changes, so typing in one of the files seldom causes a chain to be recomputed.
 pub fn same_text_above(view: &View, spec: &'static ToolSpec, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
     view.memo_steady_in_folder(spec, PathInFolder { folder, path: file }, with_same_text)
 }
@@ -99,7 +105,7 @@ fn with_same_text(view: &View, spec: &'static ToolSpec, key: PathInFolder) -> Ve
     duplicates
 }
 
-/// The index of a document's name among the names of its source.
+/// Returns the index of the document's file name in the list of names that its source looks for.
 pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> usize {
     let Some(files) = source.files() else { return 0 };
     let has_name = |name: &str| path::ends_with_any_case(&document.path, name);
@@ -122,13 +128,15 @@ pub fn outside_project(
         names: settings.names_outside.clone(),
         ..settings.clone()
     };
+    // These files come from no entry of `ToolSpec::sources`.
+    let no_source_index = usize::MAX;
     FileFinder {
         view: disk,
         spec,
         folder,
         settings,
     }
-    .read_all(usize::MAX, files)
+    .read_all(no_source_index, files)
 }
 
 fn folder_files(view: &View, spec: &'static ToolSpec, folder: &str) -> FolderFiles {
@@ -141,6 +149,7 @@ fn folder_files(view: &View, spec: &'static ToolSpec, folder: &str) -> FolderFil
     .find()
 }
 
+/// The context for finding one tool's documents in one folder.
 struct FileFinder<'a> {
     view: &'a View,
     spec: &'static ToolSpec,
@@ -176,7 +185,7 @@ impl FileFinder<'_> {
                             misplaced_file.help,
                         )
                     });
-                    // A file misplaced in the tool's own folder belongs beside that folder.
+                    // If the file is misplaced in a subfolder, such as the tool's own folder, offer to move it up.
                     let document = document.map(|document| match misplaced_file.path.split_once('/') {
                         Some((_, name)) => offer_move(view, document, path::join(folder, name)),
                         None => document,
@@ -185,8 +194,10 @@ impl FileFinder<'_> {
                 }
                 Source::BesideRules(_, rules) => {
                     let mut misplaced_files = rule_folder::misplaced(view, reader, folder, rules);
-                    let added = self.settings.rule_folders.iter().filter(|(_, is_on)| *is_on);
-                    for is_in_added_folder in added.map(|(location, _)| rule_folder::location_matcher(location)) {
+                    let added_rule_folders = self.settings.rule_folders.iter().filter(|(_, is_on)| *is_on);
+                    for is_in_added_folder in
+                        added_rule_folders.map(|(location, _)| rule_folder::location_matcher(location))
+                    {
                         misplaced_files.retain(|misplaced_file| !is_in_added_folder(&misplaced_file.path));
                     }
                     misplaced_files
@@ -201,11 +212,13 @@ impl FileFinder<'_> {
         FolderFiles(found)
     }
 
+    /// Returns the sources that apply in this folder, each with its index in the tool spec.
     fn sources(&self) -> impl Iterator<Item = (usize, &'static Source)> {
         let numbered = self.spec.sources.iter().enumerate();
         numbered.filter(|(_, source)| self.spec.counts_in(self.view, source.level(), self.folder))
     }
 
+    /// Returns the file names that the source looks for, which the settings may have replaced.
     fn names(&self, files: &Files) -> Vec<&str> {
         match self.settings.names.as_ref().filter(|_| files.is_configurable) {
             Some(configured) => configured.iter().map(String::as_str).collect(),
@@ -213,33 +226,35 @@ impl FileFinder<'_> {
         }
     }
 
+    /// Whether any source looks for a file with this name in this folder.
     fn reads_name(&self, name: &str) -> bool {
         self.sources()
             .filter_map(|(_, source)| source.files())
             .any(|files| self.names(files).contains(&name))
     }
 
-    fn near_misses(&self, intended: &str) -> Vec<Rc<Document>> {
+    /// Returns the files in the folder whose names are almost `intended_name`.
+    fn near_misses(&self, intended_name: &str) -> Vec<Rc<Document>> {
         let mut file_sources = self.sources().filter_map(|(_, source)| source.files());
         // If the tool reads only the first of several names, a file with any of them makes a near miss less severe.
         let first_only_source =
-            file_sources.find(|files| files.selection != NameSelection::All && files.names.contains(&intended));
-        let alternatives = first_only_source.map_or(vec![intended], |files| self.names(files));
-        let mut found = names::near_misses(self.view, self.spec.reader, self.folder, intended, &alternatives);
+            file_sources.find(|files| files.selection != NameSelection::All && files.names.contains(&intended_name));
+        let alternatives = first_only_source.map_or(vec![intended_name], |files| self.names(files));
+        let mut found = names::near_misses(self.view, self.spec.reader, self.folder, intended_name, &alternatives);
         found.retain(|document| !self.reads_name(path::name(&document.path)));
         found
     }
 
     /// Returns the paths in the folder that have one of the source's names, and are a kind of entry that it accepts.
-    fn present(&self, files: &Files) -> Vec<String> {
-        let mut present = Vec::new();
+    fn existing_paths(&self, files: &Files) -> Vec<String> {
+        let mut paths = Vec::new();
         for file in self.names(files).into_iter().map(|name| path::join(self.folder, name)) {
             if files.letter_case != LetterCase::Exact {
                 let (folder, listing) = (path::parent(&file), self.view.list(path::parent(&file)));
                 let in_any_case = listing
                     .iter()
                     .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)));
-                present.extend(
+                paths.extend(
                     in_any_case
                         .take(if files.letter_case == LetterCase::FirstOfAny {
                             1
@@ -249,41 +264,49 @@ impl FileFinder<'_> {
                         .map(|(name, _)| path::join(folder, name)),
                 );
             } else if self.view.has(&file) {
-                present.push(file);
+                paths.push(file);
             }
         }
-        present.retain(|file| match files.accepted_entries {
+        paths.retain(|file| match files.accepted_entries {
             AcceptedEntries::AnyEntry => true,
             AcceptedEntries::NotFolder => !self.view.is_folder(file),
             AcceptedEntries::RegularFile => match self.view.locate(file) {
-                Ok(end) => end.kind == EntryKind::File,
-                Err(fault) => matches!(fault, ReadError::LinkOutside { .. }),
+                Ok(target) => target.kind == EntryKind::File,
+                Err(read_error) => matches!(read_error, ReadError::LinkOutside { .. }),
             },
         });
-        present
+        paths
     }
 
-    fn read_all(&self, source: usize, files: &Files) -> Vec<Rc<Document>> {
+    /// Reads the source's files in this folder, including those that the tool leaves out.
+    fn read_all(&self, source_index: usize, files: &Files) -> Vec<Rc<Document>> {
         let reader = Reader {
             size: files.size.unwrap_or(self.spec.reader.size),
             ..self.spec.reader
         };
         let mut documents: Vec<Rc<Document>> = Vec::new();
-        for file in self.present(files) {
-            let is_winner = |earlier: &&Rc<Document>| match files.selection {
+        for file in self.existing_paths(files) {
+            let hides_later_files = |earlier: &&Rc<Document>| match files.selection {
                 NameSelection::All => false,
                 NameSelection::First => true,
                 NameSelection::FirstNotBlank => !earlier.is_blank(),
             };
-            if let Some(winner) = documents.iter().find(is_winner) {
-                let is_mistake = (files.is_hidden_by_mistake)(path::name(&file), path::name(&winner.path));
-                documents.push(Rc::new(names::shadowed(self.view, reader, &file, winner, is_mistake)));
+            if let Some(hiding_document) = documents.iter().find(hides_later_files) {
+                let is_mistake = (files.is_hidden_by_mistake)(path::name(&file), path::name(&hiding_document.path));
+                documents.push(Rc::new(names::shadowed(
+                    self.view,
+                    reader,
+                    &file,
+                    hiding_document,
+                    is_mistake,
+                )));
                 continue;
             }
-            let is_configured =
+            let is_named_by_setting =
                 files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
+            // A guarded view, whose output may be shared, must not read a private file that a setting names.
             if self.view.is_guarded()
-                && is_configured
+                && is_named_by_setting
                 && let Some(placeholder) =
                     settings::withheld(self.view, self.spec, self.folder, Kind::FolderFile, &file)
             {
@@ -291,10 +314,11 @@ impl FileFinder<'_> {
                 continue;
             }
             let mut document = reader.open_for(self.view, Kind::FolderFile, &file, self.folder);
-            document.is_named_by_setting = is_configured;
+            document.is_named_by_setting = is_named_by_setting;
+            // Texts are compared only in a project. The view of the user's whole disk is the one with a home folder.
             let duplicate = || {
                 (files.drops_same_text && self.view.home().is_none())
-                    .then(|| self.duplicate(source, &document, &documents))
+                    .then(|| self.duplicate_reason(source_index, &document, &documents))
                     .flatten()
             };
             if let Some(reason) = self.reason_never_read(files, &file).or_else(duplicate) {
@@ -328,7 +352,7 @@ impl FileFinder<'_> {
         let ignored = || {
             files
                 .ignore_file
-                .filter(|list| self.view.is_listed_in(list, file))
+                .filter(|ignore_file| self.view.is_listed_in(ignore_file, file))
                 .map(LeftOut::Listed)
         };
         let at_root = (files.level == Level::NotRootOrStart && self.folder.is_empty())
@@ -336,22 +360,28 @@ impl FileFinder<'_> {
         unsearched.or(at_root).or_else(switched_off).or_else(ignored)
     }
 
-    /// Returns a reason to drop `document` if a file above it or in `beside` loads with the same text.
-    fn duplicate(&self, source: usize, document: &Document, beside: &[Rc<Document>]) -> Option<LeftOut> {
+    /// Returns a reason to leave out `document` if a file with the same text loads from the same source, either in an
+    /// ancestor folder or in `earlier_in_folder`.
+    fn duplicate_reason(
+        &self,
+        source_index: usize,
+        document: &Document,
+        earlier_in_folder: &[Rc<Document>],
+    ) -> Option<LeftOut> {
         document.source.as_ref()?;
         let (text, part) = (document.body_text().trim(), text_part(document));
         let is_duplicate =
             |other: &&Rc<Document>| other.loads() && other.source.is_some() && other.body_text().trim() == text;
-        let shadow = |duplicate: &Rc<Document>| LeftOut::Shadowed(Shadow::SameText(duplicate.path.clone()));
-        for outer in path::folders_from_root(self.folder).filter(|outer| outer.len() < self.folder.len()) {
-            if let Some(duplicate) = in_folder(self.view, self.spec, outer, part)
-                .found_by_source(source)
+        let same_text_reason = |duplicate: &Rc<Document>| LeftOut::Shadowed(Shadow::SameText(duplicate.path.clone()));
+        for ancestor in path::folders_from_root(self.folder).filter(|ancestor| ancestor.len() < self.folder.len()) {
+            if let Some(duplicate) = in_folder(self.view, self.spec, ancestor, part)
+                .found_by_source(source_index)
                 .find(is_duplicate)
             {
-                return Some(shadow(duplicate));
+                return Some(same_text_reason(duplicate));
             }
         }
-        beside.iter().find(is_duplicate).map(shadow)
+        earlier_in_folder.iter().find(is_duplicate).map(same_text_reason)
     }
 }
 

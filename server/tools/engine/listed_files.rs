@@ -16,7 +16,7 @@ use crate::tools::readers::{rule_folder, settings_file};
 use crate::tools::spec::{Source, ToolSpec};
 
 /// Returns the name of the setting that lists documents, if the tool has one.
-fn key(spec: &ToolSpec) -> Option<&'static str> {
+fn setting_key(spec: &ToolSpec) -> Option<&'static str> {
     spec.sources.iter().find_map(|source| {
         if let Source::Listed(key) = source {
             Some(*key)
@@ -26,13 +26,13 @@ fn key(spec: &ToolSpec) -> Option<&'static str> {
     })
 }
 
-/// Returns the entries under `key` whose brace expansions fit the total pattern limit, and the span of the first entry
-/// that exceeds it.
+/// Returns the entries of the setting `key`, up to whichrules's limit on the total number of patterns after brace
+/// expansion. The second value is the span of the first entry that exceeds the limit, if any does.
 pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Option<Span>) {
     let (mut entries, mut patterns_left) = (Vec::new(), limits::PATTERNS);
     for (entry, span) in root.get(key).into_iter().flat_map(Node::texts) {
-        let searched = if is_in_project(entry) { entry } else { "" };
-        match expand_braces(&extglobs_as_braces(searched), patterns_left) {
+        let pattern = if is_in_project(entry) { entry } else { "" };
+        match expand_braces(&extglobs_as_braces(pattern), patterns_left) {
             Some(patterns) => patterns_left -= patterns.len(),
             None => return (entries, Some(span)),
         }
@@ -42,10 +42,10 @@ pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Opt
 }
 
 /// Reads the listed files, resolving each entry against the start folder and every folder above it.
-pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, from: &str) -> Vec<Rc<Document>> {
+pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, start_folder: &str) -> Vec<Rc<Document>> {
     let patterns = settings.listed.iter().filter(|entry| is_in_project(entry));
     let patterns = patterns.flat_map(|entry| {
-        path::folders_from_root(from)
+        path::folders_from_root(start_folder)
             .rev()
             .filter_map(|folder| pattern_in_folder(folder, entry))
     });
@@ -54,9 +54,14 @@ pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, from
         .flat_map(|pattern| view.memo_steady(&pattern, matching_files).to_vec())
         .filter(|file| seen.insert(file.clone()))
         .collect();
-    files.iter().map(|file| view.memo_for(spec, file, read)).collect()
+    files
+        .iter()
+        .map(|file| view.memo_for(spec, file, read_listed_file))
+        .collect()
 }
 
+/// Whether an entry is a relative path or pattern that can be searched for in the project. This rules out absolute and
+/// home paths, negations, URLs and overlong entries.
 fn is_in_project(entry: &str) -> bool {
     !entry.starts_with(['~', '!'])
         && !path::is_absolute(entry)
@@ -69,38 +74,42 @@ fn pattern_in_folder(folder: &str, entry: &str) -> Option<String> {
     path::resolve_lexically(&folder.replace('[', "[[]"), entry)
 }
 
-/// Finds the files that match a pattern. Past its first wildcard, it sees only what the directory walk finds.
+/// Finds the files that match a pattern. A pattern with a wildcard for folders does not search ignored folders or
+/// nested projects.
 fn matching_files(view: &View, pattern: &str) -> Vec<String> {
     let mut found = Vec::new();
     for pattern in expand_braces(&extglobs_as_braces(pattern), limits::PATTERNS).unwrap_or_default() {
-        let (start, glob) = (
+        let (literal_prefix, glob) = (
             rule_folder::literal_start(&pattern),
             Glob::new(&pattern, Dialect::SHELL),
         );
-        let in_folder = |folder: &str| {
+        let paths_in_folder = |folder: &str| {
             view.list(folder)
                 .iter()
                 .map(|(name, _)| path::join(folder, name))
                 .collect::<Vec<_>>()
         };
-        match path::relative(start, &pattern).unwrap_or_default() {
+        match path::relative(literal_prefix, &pattern).unwrap_or_default() {
             "" => found.push(pattern.clone()),
-            rest if !rest.contains('/') && rest != "**" => {
-                found.extend(in_folder(start).into_iter().filter(|file| glob.matches(file)))
-            }
+            rest if !rest.contains('/') && rest != "**" => found.extend(
+                paths_in_folder(literal_prefix)
+                    .into_iter()
+                    .filter(|file| glob.matches(file)),
+            ),
             _ => found.extend(
                 view.tree()
-                    .below(start)
-                    .flat_map(in_folder)
+                    .below(literal_prefix)
+                    .flat_map(paths_in_folder)
                     .filter(|file| glob.matches(file)),
             ),
         }
     }
-    found.retain(|file| view.locate(file).is_ok_and(|end| end.kind == EntryKind::File));
+    found.retain(|file| view.locate(file).is_ok_and(|target| target.kind == EntryKind::File));
     found
 }
 
-fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
+fn read_listed_file(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
+    // A guarded view, whose output may be shared, must not read a private file that a setting names.
     if let Some(placeholder) = view
         .is_guarded()
         .then(|| settings::withheld(view, spec, "", Kind::Rule, file))
@@ -111,7 +120,8 @@ fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
     let mut document = spec.reader.open(view, Kind::Rule, file);
     document
         .scope
-        .set_unscoped(Unscoped::AlwaysByKey(key(spec).unwrap_or_default()));
+        .set_unscoped(Unscoped::AlwaysByKey(setting_key(spec).unwrap_or_default()));
+    // The file was not written in this tool's format.
     document.is_borrowed = true;
     document.is_named_by_setting = true;
     if document.is_blank() {
@@ -122,10 +132,10 @@ fn read(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
 
 /// Reports problems with the listed entries in this folder's settings files.
 pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagnostic> {
-    let (Some(key), Some(settings_files)) = (key(spec), &spec.settings) else {
+    let (Some(key), Some(settings_files)) = (setting_key(spec), &spec.settings) else {
         return Vec::new();
     };
-    let (tool, mut found) = (spec.reader.tool, Vec::new());
+    let (tool, mut diagnostics) = (spec.reader.tool, Vec::new());
     for file in settings_files
         .paths
         .iter()
@@ -145,7 +155,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
                 grouped(limits::PATTERNS as u64)
             );
             let error = Diagnostic::new(NamedPath::new(&file), span, Severity::Error, Code::OverLimit, message);
-            found
+            diagnostics
                 .push_mut(error)
                 .help("list fewer, with wildcards")
                 .tools
@@ -153,46 +163,46 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
         }
         for (entry, span) in entries.into_iter().filter(|(entry, _)| is_in_project(entry)) {
             let patterns: Vec<String> = path::folders_from_root(folder)
-                .filter_map(|outer| pattern_in_folder(outer, entry))
+                .filter_map(|ancestor| pattern_in_folder(ancestor, entry))
                 .collect();
             let files: Vec<String> = patterns
                 .iter()
                 .flat_map(|pattern| view.memo_steady(pattern, matching_files).to_vec())
                 .collect();
-            let (severity, kind, message, help) = match files.iter().find(|file| rule_folder::has_patterns(view, file))
-            {
-                Some(scoped) => (
-                    Severity::Info,
-                    Code::MisreadValue,
-                    format!("loads {} for every file: it reads no header", code(scoped)),
-                    "list only the rules that are for all files",
-                ),
-                None if files.is_empty() && !patterns.is_empty() => {
-                    let is_surely_missing =
-                        !entry.contains(['*', '?', '[', '{']) && !patterns.iter().any(|file| view.is_ignored(file));
-                    let severity = if is_surely_missing {
-                        Severity::Warning
-                    } else {
-                        Severity::Hint
-                    };
-                    (
-                        severity,
-                        Code::DeadGlob,
-                        format!("loads nothing for {}: no file has that path", code(entry)),
-                        "correct it; for a folder, add `/*.md`",
-                    )
-                }
-                None => continue,
-            };
-            let finding = found.push_mut(Diagnostic::new(
+            let (severity, diagnostic_code, message, help) =
+                match files.iter().find(|file| rule_folder::has_patterns(view, file)) {
+                    Some(file_with_patterns) => (
+                        Severity::Info,
+                        Code::MisreadValue,
+                        format!("loads {} for every file: it reads no header", code(file_with_patterns)),
+                        "list only the rules that are for all files",
+                    ),
+                    None if files.is_empty() && !patterns.is_empty() => {
+                        let is_surely_missing =
+                            !entry.contains(['*', '?', '[', '{']) && !patterns.iter().any(|file| view.is_ignored(file));
+                        let severity = if is_surely_missing {
+                            Severity::Warning
+                        } else {
+                            Severity::Hint
+                        };
+                        (
+                            severity,
+                            Code::DeadGlob,
+                            format!("loads nothing for {}: no file has that path", code(entry)),
+                            "correct it; for a folder, add `/*.md`",
+                        )
+                    }
+                    None => continue,
+                };
+            let finding = diagnostics.push_mut(Diagnostic::new(
                 NamedPath::new(&file),
                 span,
                 severity,
-                kind,
+                diagnostic_code,
                 format!("{} {message}", tool.name),
             ));
             finding.help(help).tools.push(tool);
         }
     }
-    found
+    diagnostics
 }

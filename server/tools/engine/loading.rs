@@ -19,19 +19,22 @@ use crate::tools::spec::ToolSpec;
 use crate::tools::spec::step::Step;
 use crate::tools::spec::user_files::UserDirs;
 
-/// A chain that is being built, one step at a time.
+/// A chain that is being built from [`Step`]s: the documents that a tool has found, in order.
 pub struct ChainBuilder<'a> {
     view: &'a View,
     spec: &'static ToolSpec,
     query: Query<'a>,
     settings: &'a Settings,
+    /// The folder that the tool treats as its root.
     root: &'a str,
+    /// The user's directories outside the project, if the query includes the user's own files.
     user_dirs: Option<&'a UserDirs<'a>>,
     chain: Chain,
-    /// The smallest import depth at which each file was reached, if the tool drops repeats.
-    depths: FxHashMap<RealPath, usize>,
+    /// The files that have loaded, each with the smallest number of imports through which it was reached. This is
+    /// filled only for a tool that does not load the same file twice.
+    loaded_depths: FxHashMap<RealPath, usize>,
     /// The folder files that loaded at the start, if the tool compares their texts.
-    at_start: Vec<Rc<Document>>,
+    folder_files_at_start: Vec<Rc<Document>>,
     /// Links to, and copies of, documents that have loaded under another name.
     duplicates_left_out: Vec<Exclusion>,
 }
@@ -45,7 +48,7 @@ impl<'a> ChainBuilder<'a> {
         root: &'a str,
         user_dirs: Option<&'a UserDirs<'a>>,
     ) -> Self {
-        let (chain, depths) = (Chain::new(spec.tool()), FxHashMap::default());
+        let (chain, loaded_depths) = (Chain::new(spec.tool()), FxHashMap::default());
         Self {
             view,
             spec,
@@ -54,8 +57,8 @@ impl<'a> ChainBuilder<'a> {
             root,
             user_dirs,
             chain,
-            depths,
-            at_start: Vec::new(),
+            loaded_depths,
+            folder_files_at_start: Vec::new(),
             duplicates_left_out: Vec::new(),
         }
     }
@@ -75,9 +78,9 @@ impl<'a> ChainBuilder<'a> {
         {
             return self.add_step(&Step::new(target, step.folder, step.load_state.clone()));
         }
-        let is_compared = self.spec.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
-        if is_compared && step.load_state == Ok(Activation::Always) && step.document.loads() {
-            self.at_start.push(step.document.clone());
+        let is_text_compared = self.spec.drops_same_text_at_start && step.document.kind == Kind::FolderFile;
+        if is_text_compared && step.load_state == Ok(Activation::Always) && step.document.loads() {
+            self.folder_files_at_start.push(step.document.clone());
         }
         match (&step.load_state, self.spec.repeats) {
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
@@ -87,21 +90,24 @@ impl<'a> ChainBuilder<'a> {
                     reason: LeftOut::Shadowed(Shadow::SameText(duplicate)),
                 });
             }
-            (Ok(activation), Repeats::Inlined) => self.inline(step, *activation),
-            (Ok(activation), _) => self.load(step, *activation),
+            (Ok(activation), Repeats::Inlined) => self.load_with_inlined_imports(step, *activation),
+            (Ok(activation), _) => self.load_with_imports(step, *activation),
         }
     }
 
+    /// Returns an earlier folder file that loaded at the start with the same text as the step's document, if the tool
+    /// compares texts.
     fn duplicate_at_start(&self, step: &Step) -> Option<NamedPath> {
-        let (last, earlier) = self
-            .at_start
+        let (current, earlier) = self
+            .folder_files_at_start
             .split_last()
-            .filter(|(last, _)| Rc::ptr_eq(last, &step.document))?;
-        let duplicates =
-            (!last.path.is_personal()).then(|| files::same_text_above(self.view, self.spec, step.folder, &last.path));
+            .filter(|(current, _)| Rc::ptr_eq(current, &step.document))?;
+        // Project files are compared through a memoised query, so that the chain does not depend on their texts.
+        let duplicates = (!current.path.is_personal())
+            .then(|| files::same_text_above(self.view, self.spec, step.folder, &current.path));
         let is_duplicate = |other: &&Rc<Document>| match duplicates.as_ref().filter(|_| !other.path.is_personal()) {
             Some(duplicates) => duplicates.contains(&other.path),
-            None => other.source.is_some() && other.text() == last.text(),
+            None => other.source.is_some() && other.text() == current.text(),
         };
         Some(earlier.iter().find(is_duplicate)?.path.clone())
     }
@@ -111,26 +117,25 @@ impl<'a> ChainBuilder<'a> {
         if let Some(allowance) = Allowance::at_start(self.spec, self.settings) {
             allowance.cut(self.view, &mut self.chain);
         }
-        // A document that is reached twice, and is left out only once, counts as loaded.
-        let (depths, mut listed) = (&self.depths, FxHashSet::default());
+        // If a document was reached twice and loaded one of those times, it is not also listed as left out.
+        let (loaded_depths, mut seen_paths) = (&self.loaded_depths, FxHashSet::default());
         match self.spec.repeats {
             Repeats::Kept | Repeats::LinksDropped => {}
             Repeats::OncePerName => {
                 self.chain
                     .documents
-                    .retain(|entry| listed.insert(entry.document.path.clone()));
+                    .retain(|entry| seen_paths.insert(entry.document.path.clone()));
                 self.chain
                     .excluded
-                    .retain(|out| listed.insert(out.document.path.clone()));
+                    .retain(|exclusion| seen_paths.insert(exclusion.document.path.clone()));
             }
-            Repeats::Once => self
-                .chain
-                .excluded
-                .retain(|out| !depths.contains_key(&out.document.real) && listed.insert(out.document.path.clone())),
-            Repeats::Inlined => self
-                .chain
-                .excluded
-                .retain(|out| !out.document.loads() || !depths.contains_key(&out.document.real)),
+            Repeats::Once => self.chain.excluded.retain(|exclusion| {
+                !loaded_depths.contains_key(&exclusion.document.real)
+                    && seen_paths.insert(exclusion.document.path.clone())
+            }),
+            Repeats::Inlined => self.chain.excluded.retain(|exclusion| {
+                !exclusion.document.loads() || !loaded_depths.contains_key(&exclusion.document.real)
+            }),
         }
         self.chain.excluded.append(&mut self.duplicates_left_out);
         if self.spec.imports.is_none() && self.query.detail == Detail::Full {
@@ -139,56 +144,66 @@ impl<'a> ChainBuilder<'a> {
         self.chain
     }
 
-    fn load(&mut self, step: &Step, activation: Activation) {
+    /// Adds the step's document and the files that it imports, for a tool that does not inline imports.
+    fn load_with_imports(&mut self, step: &Step, activation: Activation) {
         let document = &step.document;
         let is_rule = document.kind == Kind::Rule;
         // A rule that is a link may need approval if its target is outside the start folder. A folder file never does.
-        if self.may_load(
-            document,
-            is_rule && document.is_link() && !self.settings.approves_imports,
-        ) {
-            self.add(document, step, activation, None);
-        } else if !step.is_fallback || !self.depths.contains_key(&document.real) {
+        let may_need_approval = is_rule && document.is_link() && !self.settings.approves_imports;
+        if self.may_load(document, may_need_approval) {
+            self.add_document(document, step, activation, None);
+        } else if !step.is_fallback || !self.loaded_depths.contains_key(&document.real) {
             return self.record_duplicate_link(document);
         }
         if document.imports.is_empty() {
             return;
         }
         let mut seen = FxHashSet::from_iter([document.real.clone()]);
-        self.follow_imports(document, activation, |loading, reached| {
+        self.follow_imports(document, activation, |builder, reached| {
             let imported = reached.document;
             if !seen.insert(imported.real.clone()) {
                 return false;
             }
             let is_approved = document.path.origin == Origin::User
-                || loading.settings.approves_imports && activation == Activation::Always;
-            if !loading.may_load(imported, !is_approved) {
-                return step.is_fallback && loading.depths.contains_key(&imported.real);
+                || builder.settings.approves_imports && activation == Activation::Always;
+            if !builder.may_load(imported, !is_approved) {
+                // The tool follows the imports of a fallback, such as `AGENTS.md` in place of `CLAUDE.md`, even through
+                // files that have already loaded.
+                return step.is_fallback && builder.loaded_depths.contains_key(&imported.real);
             }
-            // An import does not inherit a rule's scope, but keeps its own.
-            let is_scoped = is_rule && imported.scope.patterns().is_some();
-            loading.add(imported, step, activation, (!is_scoped).then(|| reached.reason()));
+            // A file that a rule imports does not inherit the rule's patterns. If it has patterns of its own, they
+            // decide whether it loads.
+            let has_own_patterns = is_rule && imported.scope.patterns().is_some();
+            builder.add_document(
+                imported,
+                step,
+                activation,
+                (!has_own_patterns).then(|| reached.reason()),
+            );
             true
         });
     }
 
-    fn inline(&mut self, step: &Step, mut activation: Activation) {
+    /// Adds the step's document and the files that it imports, for a tool that replaces each import with the imported
+    /// text. The chain lists each file once, however often it is inlined.
+    fn load_with_inlined_imports(&mut self, step: &Step, mut activation: Activation) {
         if self.chain.exclude_if_never_loaded(&step.document) {
             return;
         }
-        match self.depths.insert(step.document.real.clone(), 0) {
+        match self.loaded_depths.insert(step.document.real.clone(), 0) {
             None => {
-                let before = self.loaded();
-                self.add(&step.document, step, activation, None);
+                let entry_index = self.loaded();
+                self.add_document(&step.document, step, activation, None);
                 // A rule's imports load with the rule, or not at all.
-                match self.chain.documents.get(before) {
+                match self.chain.documents.get(entry_index) {
                     Some(entry) => activation = entry.activation,
                     None => {
-                        self.depths.remove(&step.document.real);
+                        self.loaded_depths.remove(&step.document.real);
                         return;
                     }
                 }
             }
+            // The same file has already loaded directly, rather than through an import.
             Some(0) => return self.record_duplicate_link(&step.document),
             // A document that another rule imported on touch may load at the start in its own right.
             Some(_) if activation == Activation::Always && step.document.scope.patterns().is_none() => {
@@ -196,27 +211,30 @@ impl<'a> ChainBuilder<'a> {
                     |entry: &Entry| entry.document.real == step.document.real && entry.activation != activation;
                 if let Some(index) = self.chain.documents.iter().position(is_loaded_on_touch) {
                     self.chain.documents.remove(index);
-                    self.add(&step.document, step, activation, None);
+                    self.add_document(&step.document, step, activation, None);
                 }
             }
             Some(_) => {}
         }
-        let has_limit = self
+        let has_depth_limit = self
             .spec
             .import_walk(self.settings)
             .is_some_and(|walk| walk.hops.is_some());
-        self.follow_imports(&step.document, activation, |loading, reached| {
-            match loading.depths.get(&reached.document.real) {
-                None => loading.add(reached.document, step, activation, Some(reached.reason())),
+        self.follow_imports(&step.document, activation, |builder, reached| {
+            match builder.loaded_depths.get(&reached.document.real) {
+                None => builder.add_document(reached.document, step, activation, Some(reached.reason())),
                 // A file reached through fewer imports has more of the depth limit left, so follow its imports again.
-                Some(known_depth) if has_limit && reached.depth < *known_depth => {}
+                Some(known_depth) if has_depth_limit && reached.depth < *known_depth => {}
                 Some(_) => return false,
             }
-            loading.depths.insert(reached.document.real.clone(), reached.depth);
+            builder
+                .loaded_depths
+                .insert(reached.document.real.clone(), reached.depth);
             true
         });
     }
 
+    /// Lists `document` as left out if it is a link to a file that has already loaded under another path.
     fn record_duplicate_link(&mut self, document: &Rc<Document>) {
         if document.is_link() && document.loads() && self.query.detail == Detail::Full {
             let mut loaded = self.chain.documents.iter().map(|entry| &entry.document);
@@ -229,7 +247,7 @@ impl<'a> ChainBuilder<'a> {
         }
     }
 
-    /// Lists as left out the files that the chain's documents seem to import, for a tool that has no imports.
+    /// For a tool that has no imports, lists as left out each file that a loaded folder file names with `@path`.
     fn note_unfollowed_imports(&mut self) {
         let folder_files = self
             .chain
@@ -240,8 +258,9 @@ impl<'a> ChainBuilder<'a> {
         for importer in importers {
             for file in self.view.memo(&importer, imports::mentioned_files).iter() {
                 let loaded = self.chain.documents.iter().map(|entry| &entry.document);
-                let mut listed = loaded.chain(self.chain.excluded.iter().map(|out| &out.document));
-                if !listed.any(|document| document.is_at(file)) {
+                let mut loaded_or_left_out =
+                    loaded.chain(self.chain.excluded.iter().map(|exclusion| &exclusion.document));
+                if !loaded_or_left_out.any(|document| document.is_at(file)) {
                     let placeholder = Document::new(self.chain.tool, Kind::Imported, NamedPath::new(file));
                     let reason = LeftOut::NeverLoaded(Unread::NoImports(importer.clone()));
                     self.chain.exclude(&Rc::new(placeholder), reason);
@@ -250,6 +269,8 @@ impl<'a> ChainBuilder<'a> {
         }
     }
 
+    /// Calls `visit` for each file that `document` imports, directly or indirectly. `visit` returns whether to follow
+    /// that file's own imports. Files beyond the tool's depth limit are listed as left out.
     fn follow_imports(
         &mut self,
         document: &Rc<Document>,
@@ -267,9 +288,10 @@ impl<'a> ChainBuilder<'a> {
             self.settings.approves_imports && activation == Activation::Always,
         );
         let open = |importer: &Document, import: &Import| {
-            let outside = user_dirs
+            let outside_document = user_dirs
                 .and_then(|user_dirs| user_documents::imported(view, user_dirs, spec, is_approved, importer, import));
-            outside.unwrap_or_else(|| imports::imported_document(import, |file| spec.imported(view, file, part)))
+            outside_document
+                .unwrap_or_else(|| imports::imported_document(import, |file| spec.imported(view, file, part)))
         };
         for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
             self.chain
@@ -277,8 +299,9 @@ impl<'a> ChainBuilder<'a> {
         }
     }
 
-    /// Adds the document to the chain for the given reason, or else according to its own scope.
-    fn add(&mut self, document: &Rc<Document>, step: &Step, activation: Activation, reason: Option<Reason>) {
+    /// Adds the document to the chain with the given `reason` for loading. Without a reason, a document with patterns
+    /// is added only if they match the queried path, and any other document gets a reason from its location.
+    fn add_document(&mut self, document: &Rc<Document>, step: &Step, activation: Activation, reason: Option<Reason>) {
         let folder = step.folder;
         let reason = reason.or_else(|| match document.scope {
             _ if document.scope.patterns().is_some() => None,
@@ -300,22 +323,25 @@ impl<'a> ChainBuilder<'a> {
             None if self.spec.patterns_are_root_relative => self.chain.add_if_matching(document, "", target),
             None if step.path_to_root.is_empty() => self.chain.add_if_matching(document, folder, target),
             None => {
-                let from_above = Target {
+                // The rule is in a folder above the root, and its patterns are relative to that folder.
+                let target_from_above_root = Target {
                     path: path::join(&step.path_to_root, &target.path),
                     ..*target
                 };
-                self.chain.add_if_matching(document, "", &from_above)
+                self.chain.add_if_matching(document, "", &target_from_above_root)
             }
         };
         if is_added && self.spec.repeats == Repeats::Once {
-            self.depths.insert(document.real.clone(), 0);
+            self.loaded_depths.insert(document.real.clone(), 0);
         }
     }
 
     /// Whether the document may load. If it may not, and has not loaded already, it is listed as left out.
+    ///
+    /// `may_need_approval` is whether the document needs the user's approval if it is outside the start folder.
     fn may_load(&mut self, document: &Rc<Document>, may_need_approval: bool) -> bool {
-        let from = &self.query.filters.start_folder;
-        if self.chain.exclude_if_never_loaded(document) || self.depths.contains_key(&document.real) {
+        let start_folder = &self.query.filters.start_folder;
+        if self.chain.exclude_if_never_loaded(document) || self.loaded_depths.contains_key(&document.real) {
             return false;
         }
         let asks_for_approval = self
@@ -323,17 +349,17 @@ impl<'a> ChainBuilder<'a> {
             .imports
             .as_ref()
             .is_some_and(|imports| imports.needs_approval_outside_start);
-        let excluding = match self.user_dirs.filter(|_| document.path.is_personal()) {
+        let excluding_setting = match self.user_dirs.filter(|_| document.path.is_personal()) {
             _ if document.kind == Kind::Notes || document.path.origin == Origin::Managed => None,
             Some(user_dirs) => self
                 .settings
                 .excluding_any(&[Personal::absolute(&user_dirs.on_disk(&document.path))]),
             None => self.settings.excluding(self.view, document),
         };
-        let reason = match excluding {
+        let reason = match excluding_setting {
             Some(setting) => LeftOut::Listed(setting),
-            None if asks_for_approval && may_need_approval && !path::contains(from, &document.real) => {
-                LeftOut::StartFolder(StartFolder::NeedsApproval(from.clone()))
+            None if asks_for_approval && may_need_approval && !path::contains(start_folder, &document.real) => {
+                LeftOut::StartFolder(StartFolder::NeedsApproval(start_folder.clone()))
             }
             None => return true,
         };

@@ -11,7 +11,11 @@ use crate::tools::spec::{Level, Source, ToolRoot, ToolSpec};
 /// Whether `folder` shows that the tool is in use.
 pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
     let has_any = |markers: &[&str]| markers.iter().any(|marker| has_marker(view, folder, marker));
-    let is_misnamed_marker = |source: &Source| matches!(source, Source::NearMisses(_, name) if spec.markers.contains(name) && names::is_misnamed_at_root(view, name));
+    // A file at the root whose name is almost a marker's, such as `claude.md`, also shows that the tool is in use.
+    let is_misnamed_marker = |source: &Source| {
+        matches!(source, Source::NearMisses(_, name)
+            if spec.markers.contains(name) && names::is_misnamed_at_root(view, name))
+    };
     has_any(spec.markers)
         || spec
             .content_marker
@@ -27,7 +31,7 @@ pub fn describe(spec: &ToolSpec) -> String {
     let anywhere = (!spec.markers.is_empty()).then(|| words::names(spec.markers, "or"));
     let at_root =
         (!spec.root_markers.is_empty()).then(|| format!("{} at the root", words::names(spec.root_markers, "or")));
-    let by_contents = spec.content_marker.map(|(_, what)| what.to_owned());
+    let by_contents = spec.content_marker.map(|(_, description)| description.to_owned());
     anywhere
         .into_iter()
         .chain(at_root)
@@ -36,14 +40,15 @@ pub fn describe(spec: &ToolSpec) -> String {
         .join(", or ")
 }
 
-/// The name suffixes that can matter to the tool in a folder below the root.
+/// Returns the name suffixes that can matter to the tool in a folder below the root. A folder has no documents for the
+/// tool unless the name of one of its entries ends with such a suffix.
 pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
-    let configured = settings::for_start(view, spec, "").names.clone().unwrap_or_default();
+    let configured_names = settings::for_start(view, spec, "").names.clone().unwrap_or_default();
     let mut paths: Vec<&str> = spec
         .markers
         .iter()
         .copied()
-        .chain(configured.iter().map(String::as_str))
+        .chain(configured_names.iter().map(String::as_str))
         .collect();
     paths.extend(spec.settings.iter().flat_map(|settings| settings.paths));
     if let ToolRoot::OutermostWith(marker) = spec.root {
@@ -53,25 +58,25 @@ pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
         .skill_dirs()
         .filter(|skill_dir| !matches!(skill_dir.place, SkillDirPlace::Root | SkillDirPlace::Personal(_)));
     paths.extend(nested_skill_dirs.map(|skill_dir| skill_dir.path));
-    let mut endings = Vec::new();
+    let mut suffixes = Vec::new();
     for source in spec.sources.iter().filter(|source| source.level() != Level::Root) {
         match source {
             Source::Files(files) => paths.extend(files.names),
             Source::Rules(_, folders) => paths.extend(folders.iter().map(|folder| folder.path)),
-            Source::NearMisses(_, name) => endings.extend(names::near_miss_suffixes(name)),
+            Source::NearMisses(_, name) => suffixes.extend(names::near_miss_suffixes(name)),
             Source::Misplaced(misplaced_file) => paths.push(misplaced_file.path),
             Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
             Source::CustomSource(custom) => paths.extend(custom.names),
             Source::Listed(_) => {}
         }
     }
-    endings.extend(
+    suffixes.extend(
         paths
             .into_iter()
             .filter_map(|path| path.split('/').next())
             .map(String::from),
     );
-    endings
+    suffixes
 }
 
 /// Whether `folder` contains the marker. A marker that ends with `/` must be a folder or a link.
@@ -85,8 +90,19 @@ pub fn has_marker(view: &View, folder: &str, marker: &str) -> bool {
     }
 }
 
-/// Returns the path length of the outermost folder, down to `folder`, that has the tool's root marker.
-pub fn marked_root(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Option<usize>>) -> Option<usize> {
+/// Finds the outermost ancestor of `folder`, or `folder` itself, that has the tool's root marker. Returns the length of
+/// that folder's path, which is a prefix of `folder`.
+///
+/// `parent_result` is this function's result for the parent folder, or `None` at the project root.
+pub fn marked_root(
+    view: &View,
+    spec: &'static ToolSpec,
+    folder: &str,
+    parent_result: Option<&Option<usize>>,
+) -> Option<usize> {
     let is_marked = || matches!(spec.root, ToolRoot::OutermostWith(marker) if has_marker(view, folder, marker));
-    above.copied().flatten().or_else(|| is_marked().then_some(folder.len()))
+    parent_result
+        .copied()
+        .flatten()
+        .or_else(|| is_marked().then_some(folder.len()))
 }

@@ -21,7 +21,7 @@ pub fn check(view: &View, document: &mut Document) {
     }
     if document.loads()
         && !names::is_mentioned_by_root_document(view, &document.path)
-        && !is_read_at_root(view, document)
+        && !is_project_wide_for_another_tool(view, document)
     {
         let message = format!(
             "Agents get this file only for work inside {}, and the root has no {}",
@@ -35,8 +35,8 @@ pub fn check(view: &View, document: &mut Document) {
     }
 }
 
-/// Whether another tool that is in use loads this same path as its root file.
-fn is_read_at_root(view: &View, document: &Document) -> bool {
+/// Whether another tool that is in use loads this same file for the whole project, despite its location.
+fn is_project_wide_for_another_tool(view: &View, document: &Document) -> bool {
     let others = tools::ALL.iter().filter(|loader| loader.tool() != document.tool);
     others
         .filter(|loader| loader.is_marked(view, ""))

@@ -50,7 +50,7 @@ impl Detect for ToolSpec {
     fn is_implied(&self, view: &View, folder: &str) -> bool {
         self.implied_by
             .iter()
-            .any(|mark| markers::has_marker(view, folder, mark))
+            .any(|name| markers::has_marker(view, folder, name))
     }
 
     fn is_installed(&'static self, view: &View) -> bool {
@@ -101,33 +101,35 @@ impl Resolve for ToolSpec {
     }
 
     fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+        // Use the settings of an agent that starts at the root, whose path is empty.
         let settings = settings::for_start(view, self, "");
         let groups = self
             .sources
             .iter()
             .flat_map(|source| rules::groups(view, self, source, folder, &settings, structure_part()));
-        let mut conditions = Vec::new();
+        let mut pattern_indexes = Vec::new();
         for group in groups {
             let lookup = group.lookup(self.pattern_base(folder));
-            conditions.push(lookup.index.clone());
-            let Some(walk) = self.import_walk(&settings) else {
+            pattern_indexes.push(lookup.index.clone());
+            let Some(import_walk) = self.import_walk(&settings) else {
                 continue;
             };
+            // An imported file may have patterns of its own. `constant` includes every rule that has imports.
             let importers: Vec<_> = lookup
                 .constant
                 .iter()
-                .map(|number| group.documents[*number].clone())
+                .map(|rule_index| group.documents[*rule_index].clone())
                 .collect();
             let open = |file: &str| self.imported(view, file, structure_part());
-            let imported = imports::closure(&importers, walk, self.repeats, open);
-            let scoped = imported
+            let imported = imports::closure(&importers, import_walk, self.repeats, open);
+            let imported_patterns = imported
                 .documents
                 .iter()
                 .filter_map(|document| Some((folder.to_owned(), document.scope.patterns()?.clone())));
-            conditions.push(Rc::new(PatternIndex::new(scoped.collect())));
+            pattern_indexes.push(Rc::new(PatternIndex::new(imported_patterns.collect())));
         }
-        conditions.retain(|index| !index.is_empty());
-        conditions
+        pattern_indexes.retain(|index| !index.is_empty());
+        pattern_indexes
     }
 
     fn narrowest_extent(&self) -> Extent {
@@ -156,15 +158,19 @@ impl Resolve for ToolSpec {
                 .any(|files| files.level == Level::Anywhere)
     }
 
-    fn budget(&'static self, view: &View, from: &str) -> Option<u64> {
+    fn budget(&'static self, view: &View, start_folder: &str) -> Option<u64> {
         let default_bytes = self.budget.as_ref()?.bytes;
-        Some(settings::for_start(view, self, from).budget.unwrap_or(default_bytes))
+        Some(
+            settings::for_start(view, self, start_folder)
+                .budget
+                .unwrap_or(default_bytes),
+        )
     }
 
     fn may_cut(&self) -> bool {
-        let sizes = self.sources.iter().filter_map(|source| source.files()?.size);
+        let size_rules = self.sources.iter().filter_map(|source| source.files()?.size);
         self.budget.is_some()
-            || sizes
+            || size_rules
                 .chain([self.reader.size])
                 .any(|rule| matches!(rule, SizeRule::CutsAt(_) | SizeRule::CutsAtLine(_)))
     }
@@ -176,11 +182,11 @@ impl Resolve for ToolSpec {
 
     fn notes(&'static self, view: &View, query: Query, _: &Chain) -> Vec<String> {
         let (tool, mut notes) = (self.tool().name, user_documents::notes(view, self, query.filters));
-        if let (ToolRoot::OutermostWith(mark), root) = (self.root, self.root_for(view, query.target.folder()))
+        if let (ToolRoot::OutermostWith(marker), root) = (self.root, self.root_for(view, query.target.folder()))
             && !root.is_empty()
         {
             notes.push(format!(
-                "{tool}'s root is taken to be {}, the outermost folder that holds `{mark}`.",
+                "{tool}'s root is taken to be {}, the outermost folder that holds `{marker}`.",
                 words::code(root)
             ));
         }
@@ -203,13 +209,17 @@ impl ListSkills for ToolSpec {
     }
 
     fn skill_folders(&self) -> Vec<&'static str> {
-        let for_skills = |skill_dir: &&SkillDir| {
+        let is_project_dir_of_skills = |skill_dir: &&SkillDir| {
             skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirPlace::Personal(_))
         };
         let sync_dir = self.skill_config.map(|skill_config| skill_config.sync_dir);
         sync_dir
             .into_iter()
-            .chain(self.skill_dirs().filter(for_skills).map(|skill_dir| skill_dir.path))
+            .chain(
+                self.skill_dirs()
+                    .filter(is_project_dir_of_skills)
+                    .map(|skill_dir| skill_dir.path),
+            )
             .collect()
     }
 
@@ -295,24 +305,26 @@ impl ToolSpec {
             ToolRoot::Project => "",
             ToolRoot::OutermostWith(_) => view
                 .memo_inherited(self, folder, markers::marked_root)
-                .map_or("", |length| &folder[..length]),
+                .map_or("", |root_length| &folder[..root_length]),
         }
     }
 
-    /// Whether a source of this level applies in `folder`, leaving aside where the agent starts.
+    /// Whether a source with this [`Level`] applies in `folder`. Conditions on the start folder are not checked here.
     fn counts_in(&'static self, view: &View, level: Level, folder: &str) -> bool {
         !matches!(level, Level::Root | Level::BelowRoot)
             || (self.root_for(view, folder) == folder) == (level == Level::Root)
     }
 
-    /// Why the search for nested documents does not reach this folder, if it does not.
+    /// Returns why the tool's search for nested documents does not reach this folder, or `None` if it does.
     fn unsearched(&self, view: &View, folder: &str) -> Option<Unsearched> {
+        // Only the view of the user's whole disk has a home folder, and the search's limits apply only in a project.
         if view.home().is_some() {
             return None;
         }
         (self.why_not_searched)(view, folder)
     }
 
+    /// Reads `file` as an imported document. The calling query depends only on `part` of the result.
     fn imported(&'static self, view: &View, file: &str, part: Part) -> Rc<Document> {
         view.memo_part(part, self, file, imported_document)
     }

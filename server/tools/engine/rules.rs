@@ -1,4 +1,7 @@
 //! Reads a tool's rule folders, and indexes their rules by pattern.
+//!
+//! A rule's owner is the folder that it belongs to: `app` for `app/.cursor/rules/a.mdc`. A location is the path of a
+//! rule folder. A location that comes from a setting may also be a file or a pattern.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -18,7 +21,7 @@ type SpecAndRuleFolder = (&'static ToolSpec, &'static RuleFolder);
 /// The rules of one rule folder and its near misses (files that were meant as rules but do not load), in path order.
 pub struct RuleGroup {
     pub documents: Vec<Rc<Document>>,
-    /// The setting that turns these rules off.
+    /// The key of the boolean setting that turns these rules off when it is false.
     pub switch: Option<&'static str>,
     lookup: OnceCell<RuleLookup>,
 }
@@ -27,9 +30,10 @@ pub struct RuleGroup {
 pub struct RuleLookup {
     /// The indices of the rules that can affect every file, because they have no patterns or have imports.
     pub constant: Vec<usize>,
+    /// The patterns of the rules that have any.
     pub index: Rc<PatternIndex>,
-    /// For each member of `index`, the position of its rule in the group.
-    scoped: Vec<usize>,
+    /// For each member of `index`, which is one rule's patterns, the position of that rule in `RuleGroup::documents`.
+    rule_index_by_member: Vec<usize>,
 }
 
 impl Parts for RuleGroup {
@@ -42,19 +46,19 @@ impl RuleGroup {
     /// Returns the group's lookup, building it on first use. Patterns are relative to the folder `owner`.
     pub fn lookup(&self, owner: &str) -> &RuleLookup {
         self.lookup.get_or_init(|| {
-            let (mut constant, mut scoped, mut members) = (Vec::new(), Vec::new(), Vec::new());
-            for (number, rule) in self.documents.iter().enumerate().filter(|(_, rule)| rule.loads()) {
+            let (mut constant, mut rule_index_by_member, mut members) = (Vec::new(), Vec::new(), Vec::new());
+            for (rule_index, rule) in self.documents.iter().enumerate().filter(|(_, rule)| rule.loads()) {
                 if let Some(patterns) = rule.scope.patterns() {
-                    scoped.push(number);
+                    rule_index_by_member.push(rule_index);
                     members.push((owner.to_owned(), patterns.clone()));
                 }
                 if rule.scope.patterns().is_none() || !rule.imports.is_empty() {
-                    constant.push(number);
+                    constant.push(rule_index);
                 }
             }
             RuleLookup {
                 constant,
-                scoped,
+                rule_index_by_member,
                 index: Rc::new(PatternIndex::new(members)),
             }
         })
@@ -67,18 +71,18 @@ impl RuleGroup {
             .index
             .matches(file)
             .into_iter()
-            .map(|found| lookup.scoped[found.member]);
-        let mut numbers: Vec<usize> = matching.chain(lookup.constant.iter().copied()).collect();
-        numbers.sort_unstable();
-        numbers.dedup();
-        numbers
+            .map(|found| lookup.rule_index_by_member[found.member]);
+        let mut rule_indices: Vec<usize> = matching.chain(lookup.constant.iter().copied()).collect();
+        rule_indices.sort_unstable();
+        rule_indices.dedup();
+        rule_indices
             .into_iter()
-            .map(|number| self.documents[number].clone())
+            .map(|rule_index| self.documents[rule_index].clone())
             .collect()
     }
 }
 
-/// Reads the rule folders that `source` defines for `folder`.
+/// Reads the rule folders that `source` defines for `folder`. The calling query depends only on `part` of each group.
 pub fn groups(
     view: &View,
     spec: &'static ToolSpec,
@@ -94,44 +98,59 @@ pub fn groups(
         return Vec::new();
     }
     let may_exist = |location: &str| {
-        let first = rule_folder::literal_start(location)
+        let first_segment = rule_folder::literal_start(location)
             .split('/')
             .next()
             .unwrap_or_default();
-        first.is_empty() || view.kind_in(folder, first).is_some()
+        first_segment.is_empty() || view.kind_in(folder, first_segment).is_some()
     };
-    let present = configured(default_folders, settings)
+    let possible_locations = configured_rule_folders(default_folders, settings)
         .into_iter()
         .filter(|(location, _)| may_exist(location));
-    present
-        .map(|(location, rules)| view.memo_part(part, (spec, rules), &path::join(folder, location), rule_group))
+    possible_locations
+        .map(|(location, folder_spec)| {
+            view.memo_part(part, (spec, folder_spec), &path::join(folder, location), rule_group)
+        })
         .collect()
 }
 
 /// Reads a rule folder outside the project, through the view of the whole disk.
-pub fn outside(disk: &View, spec: &'static ToolSpec, rules: &'static RuleFolder, location: &str) -> Vec<Rc<Document>> {
+pub fn outside(
+    disk: &View,
+    spec: &'static ToolSpec,
+    folder_spec: &'static RuleFolder,
+    location: &str,
+) -> Vec<Rc<Document>> {
     match disk.has(location) {
         true => disk
-            .memo_part(Part::WHOLE, (spec, rules), location, rule_group)
+            .memo_part(Part::WHOLE, (spec, folder_spec), location, rule_group)
             .documents
             .clone(),
         false => Vec::new(),
     }
 }
 
-/// Returns the default rule folders with the settings' additions and removals, each with how it is read.
-fn configured<'a>(
+/// Returns the default rule folders with the settings' additions and removals. Each location comes with the
+/// [`RuleFolder`] that describes its format. An added location has the format of the first default folder.
+fn configured_rule_folders<'a>(
     default_folders: &'static [RuleFolder],
     settings: &'a Settings,
 ) -> Vec<(&'a str, &'static RuleFolder)> {
-    let mut folders: Vec<(&str, &RuleFolder)> = default_folders.iter().map(|rules| (rules.path, rules)).collect();
+    let mut folders: Vec<(&str, &RuleFolder)> = default_folders
+        .iter()
+        .map(|folder_spec| (folder_spec.path, folder_spec))
+        .collect();
     for (location, is_on) in &settings.rule_folders {
         folders.retain(|(known, _)| known != location);
-        let rules = default_folders
+        let folder_spec = default_folders
             .iter()
-            .find(|rules| rules.path == location)
+            .find(|folder_spec| folder_spec.path == location)
             .or(default_folders.first());
-        folders.extend(rules.filter(|_| *is_on).map(|rules| (location.as_str(), rules)));
+        folders.extend(
+            folder_spec
+                .filter(|_| *is_on)
+                .map(|folder_spec| (location.as_str(), folder_spec)),
+        );
     }
     folders
 }
@@ -140,49 +159,54 @@ fn rule_files(view: &View, spec: &'static ToolSpec, location: &str) -> RuleFiles
     rule_folder::list_location(view, spec.reader, location)
 }
 
-fn rule_group(view: &View, (spec, rules): SpecAndRuleFolder, location: &str) -> RuleGroup {
+fn rule_group(view: &View, (spec, folder_spec): SpecAndRuleFolder, location: &str) -> RuleGroup {
     let reader = spec.reader;
-    let listed = view.memo_for(spec, location, rule_files);
-    let unsearched = spec.unsearched(view, owner(view, (spec, rules), &path::join(location, "any")));
-    let has_rules = listed.files.iter().any(|file| file.ends_with(rules.suffix));
+    let listing = view.memo_for(spec, location, rule_files);
+    // `owner_of` takes the path of a file, so give it a made-up file in this location.
+    let why_not_searched = spec.unsearched(view, owner_of(view, (spec, folder_spec), &path::join(location, "any")));
+    let has_rules = listing.files.iter().any(|file| file.ends_with(folder_spec.suffix));
     let is_folder = !location.is_empty() && view.is_folder(location);
-    let named_like_rules = listed.files.iter().filter(|file| file.ends_with(rules.suffix));
+    let named_like_rules = listing.files.iter().filter(|file| file.ends_with(folder_spec.suffix));
     view.prefetch_files(named_like_rules.map(String::as_str));
     let mut documents = Vec::new();
-    for file in listed.files.iter().filter(|file| {
-        let first = path::relative(location, file).and_then(|inner| inner.split('/').next());
-        !rules.skips.contains(&path::name(file)) && !first.is_some_and(|first| rules.skips.contains(&first))
+    for file in listing.files.iter().filter(|file| {
+        let first_segment = path::relative(location, file).and_then(|relative_path| relative_path.split('/').next());
+        !folder_spec.skips.contains(&path::name(file))
+            && !first_segment.is_some_and(|first_segment| folder_spec.skips.contains(&first_segment))
     }) {
-        let too_deep = rules
+        let exceeded_depth_limit = folder_spec
             .max_depth
-            .filter(|(deepest, _)| is_folder && path::depth(path::parent(file)) - path::depth(location) > *deepest);
-        let has_ending = file.ends_with(rules.suffix)
-            || rules
+            .filter(|(max_depth, _)| is_folder && path::depth(path::parent(file)) - path::depth(location) > *max_depth);
+        let has_rule_suffix = file.ends_with(folder_spec.suffix)
+            || folder_spec
                 .other_suffixes
                 .iter()
-                .any(|ending| path::ends_with_any_case(file, ending))
-            || rules.any_case_at_root && location == rules.path && path::ends_with_any_case(file, rules.suffix);
-        if !has_ending && !rules.also_named.contains(&path::name(file)) {
-            if !rules.is_borrowed && (is_folder || file == location) {
+                .any(|suffix| path::ends_with_any_case(file, suffix))
+            || folder_spec.any_case_at_root
+                && location == folder_spec.path
+                && path::ends_with_any_case(file, folder_spec.suffix);
+        if !has_rule_suffix && !folder_spec.also_named.contains(&path::name(file)) {
+            if !folder_spec.is_borrowed && (is_folder || file == location) {
                 documents.extend(rule_folder::wrong_suffix_near_miss(
                     view,
                     reader,
                     file,
-                    rules.suffix,
+                    folder_spec.suffix,
                     has_rules,
                 ));
             }
-        } else if let Some(why) = &unsearched {
+        } else if let Some(why) = &why_not_searched {
             let cause = why.to_string();
-            let help = format!("move it to the root's `{}`", rules.path);
+            let help = format!("move it to the root's `{}`", folder_spec.path);
             documents.push(Rc::new(reader.near_miss(view, file, Severity::Hint, &cause, &help)));
-        } else if let Some((max_depth, max_depth_in_words)) = too_deep {
+        } else if let Some((max_depth, max_depth_in_words)) = exceeded_depth_limit {
             let cause = if max_depth == 0 {
                 "it does not look in subfolders here".into()
             } else {
                 format!("it searches {max_depth_in_words} folders deep")
             };
-            // A file without scoping front matter in a subfolder may be reference material that the rules link to.
+            // A file in a subfolder whose front matter does not say when it applies may be reference material that the
+            // rules link to, rather than a misplaced rule.
             let is_rule = max_depth > 0 || rule_folder::has_scoping_front_matter(view, file);
             documents.push(Rc::new(reader.near_miss(
                 view,
@@ -192,22 +216,23 @@ fn rule_group(view: &View, (spec, rules): SpecAndRuleFolder, location: &str) -> 
                 "move it up",
             )));
         } else {
-            documents.push(view.memo_for((spec, rules), file, rule));
+            documents.push(view.memo_for((spec, folder_spec), file, read_rule));
         }
     }
-    documents.extend_from_slice(&listed.obstacles);
+    documents.extend_from_slice(&listing.obstacles);
     RuleGroup {
         documents,
-        switch: rules.switch,
+        switch: folder_spec.switch,
         lookup: OnceCell::new(),
     }
 }
 
-fn rule(view: &View, (spec, rules): SpecAndRuleFolder, file: &str) -> Document {
-    let folder = owner(view, (spec, rules), file);
-    let is_configured = !path::contains(&path::join(folder, rules.path), file);
+fn read_rule(view: &View, (spec, folder_spec): SpecAndRuleFolder, file: &str) -> Document {
+    let folder = owner_of(view, (spec, folder_spec), file);
+    let is_named_by_setting = !path::contains(&path::join(folder, folder_spec.path), file);
+    // A guarded view, whose output may be shared, must not read a private file that a setting names.
     if view.is_guarded()
-        && is_configured
+        && is_named_by_setting
         && let Some(placeholder) = settings::withheld(view, spec, folder, Kind::Rule, file)
     {
         return placeholder;
@@ -215,21 +240,24 @@ fn rule(view: &View, (spec, rules): SpecAndRuleFolder, file: &str) -> Document {
     let mut document = spec.reader.open_for(view, Kind::Rule, file, folder);
     document.scope.set_unscoped(Unscoped::NoFrontMatter);
     document.scope.set_folder(spec.pattern_base(folder));
-    document.is_borrowed = rules.is_borrowed;
-    document.is_named_by_setting = is_configured;
-    document.schema =
-        Some(rules.front_matter_format.schema).filter(|schema| !rules.is_borrowed && !schema.keys.is_empty());
-    (rules.front_matter_format.read)(view, &mut document, rules.front_matter_format);
+    document.is_borrowed = folder_spec.is_borrowed;
+    document.is_named_by_setting = is_named_by_setting;
+    document.schema = Some(folder_spec.front_matter_format.schema)
+        .filter(|schema| !folder_spec.is_borrowed && !schema.keys.is_empty());
+    (folder_spec.front_matter_format.read)(view, &mut document, folder_spec.front_matter_format);
     document
 }
 
 /// Returns the folder that a rule file belongs to.
-fn owner<'a>(view: &View, (spec, rules): SpecAndRuleFolder, file: &'a str) -> &'a str {
-    let is_at_root = |source: &Source| matches!(source, Source::Rules(Level::Root, all) if all.iter().any(|other| std::ptr::eq(other, rules)));
+fn owner_of<'a>(view: &View, (spec, folder_spec): SpecAndRuleFolder, file: &'a str) -> &'a str {
+    let is_at_root = |source: &Source| {
+        matches!(source, Source::Rules(Level::Root, rule_folders)
+            if rule_folders.iter().any(|other| std::ptr::eq(other, folder_spec)))
+    };
     if spec.sources.iter().any(is_at_root) {
         return spec.root_for(view, path::parent(file));
     }
     format!("{file}/")
-        .rfind(&format!("{}/", rules.path))
-        .map_or("", |at| file[..at].trim_end_matches('/'))
+        .rfind(&format!("{}/", folder_spec.path))
+        .map_or("", |offset| file[..offset].trim_end_matches('/'))
 }

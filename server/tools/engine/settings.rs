@@ -11,17 +11,18 @@ use crate::tools::readers::settings::Settings;
 use crate::tools::readers::settings_file::{self, SettingsFiles, SettingsFolders};
 use crate::tools::spec::ToolSpec;
 
-/// The settings of an agent that starts in `from`.
-pub fn for_start(view: &View, spec: &'static ToolSpec, from: &str) -> Rc<Settings> {
+/// The settings of an agent that starts in `start_folder`.
+pub fn for_start(view: &View, spec: &'static ToolSpec, start_folder: &str) -> Rc<Settings> {
     let folder = match spec.settings.as_ref().map(|files| files.folders) {
         None => return Rc::default(),
         Some(SettingsFolders::Root) => "",
-        Some(SettingsFolders::Start | SettingsFolders::DownToStart) => from,
+        Some(SettingsFolders::Start | SettingsFolders::DownToStart) => start_folder,
     };
     Rc::clone(&view.memo_inherited(spec, folder, settings_in))
 }
 
-/// The settings used to check a folder's documents: those that it inherits, or else the root's.
+/// The settings used to check a folder's documents. If the tool inherits settings from folder to folder, these are the
+/// settings of an agent that starts in `folder`. Otherwise they are the root's settings.
 pub fn for_survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Rc<Settings> {
     let is_inherited = spec
         .settings
@@ -30,50 +31,57 @@ pub fn for_survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Rc<Sett
     for_start(view, spec, if is_inherited { folder } else { "" })
 }
 
-fn settings_in(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&Rc<Settings>>) -> Rc<Settings> {
+/// Computes the settings of an agent that starts in `folder`. `parent_settings` is `None` at the root.
+fn settings_in(
+    view: &View,
+    spec: &'static ToolSpec,
+    folder: &str,
+    parent_settings: Option<&Rc<Settings>>,
+) -> Rc<Settings> {
     let Some(files) = &spec.settings else {
         return Rc::default();
     };
-    let mut settings = above
+    let mut settings = parent_settings
         .filter(|_| files.folders == SettingsFolders::DownToStart)
         .cloned()
         .unwrap_or_default();
-    for root in parsed_in(view, files, folder) {
-        (files.read)(&root, Rc::make_mut(&mut settings));
+    for parsed_file in parse_settings_files(view, files, folder) {
+        (files.read)(&parsed_file, Rc::make_mut(&mut settings));
     }
     settings
 }
 
-fn parsed_in(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
+/// Parses the settings files in `folder`, after those at the root that apply everywhere. Invalid files are skipped.
+fn parse_settings_files(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
     let from_root = files
         .root_paths
         .iter()
         .filter(|_| !folder.is_empty())
         .map(|file| (*file).to_owned());
     let in_folder = files.paths.iter().map(|name| path::join(folder, name));
-    let present = from_root.chain(in_folder).filter(|file| view.has(file));
-    present
+    let existing_files = from_root.chain(in_folder).filter(|file| view.has(file));
+    existing_files
         .filter_map(|file| settings_file::parse(&view.text(&file)?.text, files).ok())
         .collect()
 }
 
-/// Applies the project's settings on top of the user's.
-pub fn add_projects(view: &View, spec: &ToolSpec, from: &str, settings: &mut Settings) {
+/// Applies the project's settings files to `settings`, which already holds the user's own settings.
+pub fn add_projects(view: &View, spec: &ToolSpec, start_folder: &str, settings: &mut Settings) {
     let Some(files) = &spec.settings else { return };
     let is_searched = |folder: &&str| match files.folders {
         SettingsFolders::Root => folder.is_empty(),
-        SettingsFolders::Start => *folder == from,
+        SettingsFolders::Start => *folder == start_folder,
         SettingsFolders::DownToStart => true,
     };
-    for root in path::folders_from_root(from)
+    for parsed_file in path::folders_from_root(start_folder)
         .filter(is_searched)
-        .flat_map(|folder| parsed_in(view, files, folder))
+        .flat_map(|folder| parse_settings_files(view, files, folder))
     {
-        (files.read)(&root, settings);
+        (files.read)(&parsed_file, settings);
     }
 }
 
-/// Returns the settings files in a folder that have findings, or that the tool's check asks to list.
+/// Returns the settings files in a folder that have findings, or for which `SettingsFiles::check` returns true.
 pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>> {
     let files = spec.settings.as_ref();
     let Some(files) = files.filter(|files| folder.is_empty() || files.folders != SettingsFolders::Root) else {
@@ -84,32 +92,36 @@ pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>
     for file in paths.filter(|file| view.text(file).is_some()) {
         let mut document = spec.reader.open_unlimited(view, Kind::Settings, &file);
         let root = settings_file::check(&mut document, files);
-        let is_listed = files
+        let is_always_included = files
             .check
             .zip(root)
             .is_some_and(|(check, root)| check(&root, &mut document));
-        if is_listed || !document.diagnostics.is_empty() {
+        if is_always_included || !document.diagnostics.is_empty() {
             documents.push(Rc::new(document));
         }
     }
     documents
 }
 
-/// Returns a placeholder for a private file that a setting for `folder` names, or `None` if the file may be read.
-/// A setting in a cloned repository can name any file, so it needs the same check as a link.
+/// Returns a placeholder without text if `file`, which a setting for `folder` names, is private because it is not in
+/// git. Returns `None` if the file may be read.
+///
+/// A setting in a cloned repository can name any of the user's files, just as a symbolic link can point at any.
 pub fn withheld(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &str) -> Option<Document> {
-    let named = NamedPath::new(file);
-    let why = view.why_not_in_git(&view.real_path(&named))?;
+    let named_path = NamedPath::new(file);
+    let why_private = view.why_not_in_git(&view.real_path(&named_path))?;
     let paths = spec.settings.iter().flat_map(|settings| settings.paths);
-    let settings = paths
+    let settings_paths = paths
         .flat_map(|relative_path| path::folders_from_root(folder).map(|ancestor| path::join(ancestor, relative_path)));
-    let mut present = settings.filter(|file| view.has(file)).peekable();
-    // If there is no settings file here or above, the setting comes from a deeper start folder.
-    let is_users_own = present.peek().is_some() && present.all(|file| !view.may_be_cloned(&file));
-    if is_users_own && why == Private::Untracked {
+    let mut existing_settings_files = settings_paths.filter(|file| view.has(file)).peekable();
+    // The user wrote the setting if none of the settings files came with a clone. If no settings file is in `folder` or
+    // above, the setting comes from a deeper start folder, and is not assumed to be the user's.
+    let is_setting_users_own =
+        existing_settings_files.peek().is_some() && existing_settings_files.all(|file| !view.may_be_cloned(&file));
+    if is_setting_users_own && why_private == Private::Untracked {
         return None;
     }
-    Some(Document::withheld(spec.reader.tool, kind, named, why))
+    Some(Document::withheld(spec.reader.tool, kind, named_path, why_private))
 }
 
 impl ToolSpec {
@@ -117,6 +129,7 @@ impl ToolSpec {
         for_start(view, self, "")
     }
 
+    /// Returns how the tool follows imports under these settings, or `None` if it has no imports.
     pub(super) fn import_walk(&self, settings: &Settings) -> Option<ImportWalk> {
         self.imports
             .as_ref()
@@ -125,26 +138,27 @@ impl ToolSpec {
 }
 
 impl Settings {
-    /// The setting that keeps this document from loading, if one does.
+    /// Returns the key of the setting that keeps this document from loading, if any does.
     pub(super) fn excluding(&self, view: &View, document: &Document) -> Option<&'static str> {
         if self.excludes.is_empty() {
             return None;
         }
-        let location = view.location();
-        // Only a linked rule is excluded by its target's path too.
+        let absolute_root = view.location();
+        // A rule that is a link is also excluded if its target's path matches. Other documents match only by their own
+        // path.
         let second_path = if document.kind == Kind::Rule {
             document.real.as_str()
         } else {
             document.path.as_str()
         };
-        self.excluding_any(&[document.path.as_str(), second_path].map(|file| path::join(&location, file)))
+        self.excluding_any(&[document.path.as_str(), second_path].map(|file| path::join(&absolute_root, file)))
     }
 
-    /// The setting that excludes any of these absolute paths, if one does.
-    pub(super) fn excluding_any(&self, absolute: &[String]) -> Option<&'static str> {
+    /// Returns the key of the setting that excludes any of these paths, if any does.
+    pub(super) fn excluding_any(&self, absolute_paths: &[String]) -> Option<&'static str> {
         self.excludes
             .iter()
-            .find(|(_, glob)| absolute.iter().any(|file| glob.matches(file)))
+            .find(|(_, glob)| absolute_paths.iter().any(|file| glob.matches(file)))
             .map(|(setting, _)| *setting)
     }
 }

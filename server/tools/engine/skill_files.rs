@@ -17,48 +17,64 @@ const EXTRA_SEARCH_DEPTH: usize = 2;
 
 type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
 
-/// Returns the documents in all of `folder`'s skill directories, for an agent that starts there.
+/// Returns the documents in all the skill directories of `folder`, as found by an agent that starts in that folder.
 pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
     let applies_to_folder = |skill_dir: &&SkillDir| match skill_dir.place {
         SkillDirPlace::Personal(_) => false,
         SkillDirPlace::Root => folder.is_empty(),
         _ => true,
     };
-    let all = spec
+    let skill_dirs = spec
         .skill_config
         .iter()
         .flat_map(|skill_config| skill_config.directories);
-    all.filter(applies_to_folder)
+    skill_dirs
+        .filter(applies_to_folder)
         .flat_map(|skill_dir| documents(view, spec, skill_dir, folder))
         .collect()
 }
 
-/// Returns the documents in one skill directory, whose path is relative to the folder `owner`.
-pub fn documents(view: &View, spec: &'static ToolSpec, skill_dir: &'static SkillDir, owner: &str) -> Vec<Rc<Document>> {
-    let first = skill_dir.path.split('/').next().unwrap_or_default();
-    match view.kind_in(owner, first) {
-        Some(_) => view.memo_for((spec, skill_dir), owner, read_skill_dir).to_vec(),
+/// Returns the documents in one skill directory, whose path is relative to `owner_folder`.
+pub fn documents(
+    view: &View,
+    spec: &'static ToolSpec,
+    skill_dir: &'static SkillDir,
+    owner_folder: &str,
+) -> Vec<Rc<Document>> {
+    let first_segment = skill_dir.path.split('/').next().unwrap_or_default();
+    match view.kind_in(owner_folder, first_segment) {
+        Some(_) => view.memo_for((spec, skill_dir), owner_folder, read_skill_dir).to_vec(),
         None => Vec::new(),
     }
 }
 
-fn read_skill_dir(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir, owner: &str) -> Vec<Rc<Document>> {
+fn read_skill_dir(
+    view: &View,
+    spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
+    owner_folder: &str,
+) -> Vec<Rc<Document>> {
     let mut search = SkillSearch {
         view,
         spec_and_dir,
-        owner,
+        owner_folder,
         found: Vec::new(),
         folders_visited: 0,
     };
-    search.enter("", false);
+    let is_in_skill = false;
+    search.search_folder("", is_in_skill);
     let mut documents = search.found;
     for wrong_folder in skill_dir
         .mistaken_for
         .iter()
-        .map(|wrong_folder| path::join(owner, wrong_folder))
+        .map(|wrong_folder| path::join(owner_folder, wrong_folder))
     {
         if view.kind(&wrong_folder) == Some(EntryKind::Folder) {
-            documents.extend(misplaced(view, (spec, skill_dir), owner, &wrong_folder));
+            documents.extend(near_misses_in_wrong_folder(
+                view,
+                (spec, skill_dir),
+                owner_folder,
+                &wrong_folder,
+            ));
         }
     }
     // A misplaced file is not a near miss if a link in the right place loads it.
@@ -76,18 +92,19 @@ fn is_near_miss(document: &Document) -> bool {
     matches!(document.left_out(), Some(crate::model::LeftOut::NeverLoaded(_)))
 }
 
-fn misplaced(
+/// Returns a near miss for each file in `wrong_folder` that would load if it were in the skill directory.
+fn near_misses_in_wrong_folder(
     view: &View,
     spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
-    owner: &str,
+    owner_folder: &str,
     wrong_folder: &str,
 ) -> Vec<Rc<Document>> {
     let (listing, layout) = (view.list(wrong_folder), skill_dir.format.layout);
     let entry_file = |(name, _): (&str, EntryKind)| match layout.suffixes {
         [] => Some(path::join(name, SKILL_FILE)),
-        endings => endings
+        suffixes => suffixes
             .iter()
-            .any(|ending| name.ends_with(ending))
+            .any(|suffix| name.ends_with(suffix))
             .then(|| name.to_owned()),
     };
     let cause = format!("it looks only in `{}/`", skill_dir.path);
@@ -99,7 +116,7 @@ fn misplaced(
             &cause,
             "move it there",
         );
-        Rc::new(as_skill(document, spec_and_dir, owner, &relative_path))
+        Rc::new(as_skill(document, spec_and_dir, owner_folder, &relative_path))
     };
     listing
         .iter()
@@ -109,37 +126,40 @@ fn misplaced(
         .collect()
 }
 
+/// The state of a recursive search through one skill directory.
 struct SkillSearch<'a> {
     view: &'a View,
+    /// The tool's spec (`.0`) and the skill directory that is searched (`.1`).
     spec_and_dir: SpecAndSkillDir,
     /// The folder to which the skill directory's path is relative.
-    owner: &'a str,
+    owner_folder: &'a str,
     found: Vec<Rc<Document>>,
     folders_visited: usize,
 }
 
 impl SkillSearch<'_> {
     /// Converts a path inside the skill directory to a path in the view.
-    fn file(&self, relative_path: &str) -> String {
-        path::join(&path::join(self.owner, self.spec_and_dir.1.path), relative_path)
+    fn path_in_view(&self, relative_path: &str) -> String {
+        path::join(&path::join(self.owner_folder, self.spec_and_dir.1.path), relative_path)
     }
 
-    /// Searches `folder` recursively, down to the layout's depth, plus `EXTRA_SEARCH_DEPTH` for near misses.
-    fn enter(&mut self, folder: &str, is_in_skill: bool) {
+    /// Searches `folder`, a path inside the skill directory, recursively. The search goes down to the layout's depth,
+    /// plus `EXTRA_SEARCH_DEPTH` for near misses. `is_in_skill` is whether a folder above `folder` is a skill.
+    fn search_folder(&mut self, folder: &str, is_in_skill: bool) {
         let (layout, depth) = (self.spec_and_dir.1.format.layout, path::depth(folder));
-        let is_for_skills = layout.suffixes.is_empty();
+        let expects_skill_folders = layout.suffixes.is_empty();
         self.folders_visited += 1;
-        match self.view.locate(&self.file(folder)) {
+        match self.view.locate(&self.path_in_view(folder)) {
             Ok(_) if self.folders_visited <= limits::SKILL_DIR_FOLDERS => {}
-            Err(fault @ (ReadError::LinkOutside { .. } | ReadError::BrokenLink { .. })) => {
-                return self.add_obstacle(folder, &fault);
+            Err(read_error @ (ReadError::LinkOutside { .. } | ReadError::BrokenLink { .. })) => {
+                return self.add_unreadable_folder(folder, &read_error);
             }
             _ => return,
         }
-        let listing = self.view.list(&self.file(folder));
-        let is_skill = is_for_skills && depth > 0 && listing.has(SKILL_FILE);
-        let deepest = layout.depth
-            + if is_for_skills && !is_skill && !is_in_skill {
+        let listing = self.view.list(&self.path_in_view(folder));
+        let is_skill = expects_skill_folders && depth > 0 && listing.has(SKILL_FILE);
+        let max_depth = layout.depth
+            + if expects_skill_folders && !is_skill && !is_in_skill {
                 EXTRA_SEARCH_DEPTH
             } else {
                 0
@@ -151,33 +171,38 @@ impl SkillSearch<'_> {
                     .iter()
                     .any(|prefix| name.starts_with(prefix) || prefix.strip_suffix('/') == Some(name))
         };
-        if is_for_skills && depth == 0 {
+        if expects_skill_folders && depth == 0 {
             self.prefetch_skills(listing.folders().filter(|name| !is_skipped(name)));
         }
         for (name, kind) in listing.iter().filter(|(name, _)| !is_skipped(name)) {
             let relative_path = path::join(folder, name);
             let may_be_folder = || {
-                let target = self.view.locate(&self.file(&relative_path));
+                let target = self.view.locate(&self.path_in_view(&relative_path));
                 target.map_or(path::extension(name).is_none(), |target| {
                     target.kind == EntryKind::Folder
                 })
             };
             if kind == EntryKind::Folder || kind == EntryKind::Link && may_be_folder() {
-                // A link to a folder above would only repeat it.
+                // Following a link to an ancestor folder would search the same files again.
                 let links_to_ancestor = || {
-                    self.view.locate(&self.file(&relative_path)).is_ok_and(|target| {
-                        path::contains(&target.real, &self.view.real_path_even_if_missing(&self.file(folder)))
-                    })
+                    self.view
+                        .locate(&self.path_in_view(&relative_path))
+                        .is_ok_and(|target| {
+                            path::contains(
+                                &target.real,
+                                &self.view.real_path_even_if_missing(&self.path_in_view(folder)),
+                            )
+                        })
                 };
-                if depth < deepest
+                if depth < max_depth
                     && !(layout.stops_at_skill && listing.has(SKILL_FILE))
                     && (kind == EntryKind::Folder || !links_to_ancestor())
                 {
-                    self.enter(&relative_path, is_in_skill || is_skill);
+                    self.search_folder(&relative_path, is_in_skill || is_skill);
                 }
-            } else if is_for_skills {
+            } else if expects_skill_folders {
                 self.add_skill_or_near_miss(&relative_path, kind, is_in_skill || is_skill);
-            } else if layout.suffixes.iter().any(|ending| name.ends_with(ending)) {
+            } else if layout.suffixes.iter().any(|suffix| name.ends_with(suffix)) {
                 self.add_file(&relative_path, kind);
             } else if self.has_skill_front_matter(&relative_path) && !name.contains(".md.") {
                 let cause = format!("the name must end in `{}` here", layout.suffixes[0]);
@@ -192,10 +217,11 @@ impl SkillSearch<'_> {
         }
     }
 
+    /// Asks the view to read the `SKILL.md` of each of these folders in one batch, ahead of their use.
     fn prefetch_skills<'a>(&self, folders: impl Iterator<Item = &'a str>) {
         let files = folders
             .take(limits::SKILL_DIR_FOLDERS)
-            .map(|name| self.file(&path::join(name, SKILL_FILE)));
+            .map(|name| self.path_in_view(&path::join(name, SKILL_FILE)));
         let files: Vec<String> = files.collect();
         self.view.prefetch_folders(files.iter().map(|file| path::parent(file)));
         self.view.prefetch_files(files.iter().map(String::as_str));
@@ -251,9 +277,9 @@ impl SkillSearch<'_> {
 
     /// Records a skill that is nested too deeply. At most one per top-level folder is a warning; the rest are hints.
     fn add_too_deep(&mut self, relative_path: &str) {
-        let top_folder = self.file(relative_path.split('/').next().unwrap_or_default());
+        let top_folder = self.path_in_view(relative_path.split('/').next().unwrap_or_default());
         let is_first = !self.found.iter().any(|other| path::contains(&top_folder, &other.path));
-        // A whole repository or plug-in there may be meant to be installed in another way.
+        // If the top-level folder is a whole repository or plug-in, it may be meant to be installed in another way.
         let is_package = [".git", ".claude-plugin"]
             .iter()
             .any(|name| self.view.kind_in(&top_folder, name).is_some());
@@ -283,13 +309,14 @@ impl SkillSearch<'_> {
             );
         }
         let key = PathInFolder {
-            folder: self.owner,
+            folder: self.owner_folder,
             path: relative_path,
         };
         self.found
             .push(self.view.memo_in_folder(self.spec_and_dir, key, read_metadata));
     }
 
+    /// Whether the file is Markdown with `name` and `description` in its front matter, and is not a README.
     fn has_skill_front_matter(&self, relative_path: &str) -> bool {
         let has_keys = |text: &str| {
             let has_key = |key| {
@@ -303,9 +330,11 @@ impl SkillSearch<'_> {
             .is_some_and(|extension| ["md", "mdc", "markdown"].contains(&&*extension.to_lowercase()));
         is_markdown
             && !path::name(relative_path).to_lowercase().starts_with("readme")
-            && self.view.looks_like(&self.file(relative_path), has_keys)
+            && self.view.looks_like(&self.path_in_view(relative_path), has_keys)
     }
 
+    /// Records a near miss. If `correct_path`, a path in the skill directory, is given, the diagnostic offers to move
+    /// the file there.
     fn add_near_miss(
         &mut self,
         relative_path: &str,
@@ -314,7 +343,7 @@ impl SkillSearch<'_> {
         help: &str,
         correct_path: Option<String>,
     ) {
-        let (reader, file) = (self.spec_and_dir.0.reader, self.file(relative_path));
+        let (reader, file) = (self.spec_and_dir.0.reader, self.path_in_view(relative_path));
         let mut document = match correct_path
             .as_ref()
             .is_some_and(|correct_path| correct_path.eq_ignore_ascii_case(relative_path))
@@ -323,40 +352,51 @@ impl SkillSearch<'_> {
             false => reader.near_miss(self.view, &file, severity, cause, help),
         };
         if let Some(correct_path) = correct_path {
-            document = offer_move(self.view, document, self.file(&correct_path));
+            document = offer_move(self.view, document, self.path_in_view(&correct_path));
         }
         self.found.push(Rc::new(as_skill(
             document,
             self.spec_and_dir,
-            self.owner,
+            self.owner_folder,
             relative_path,
         )));
     }
 
-    fn add_obstacle(&mut self, folder: &str, fault: &ReadError) {
-        let document = self.spec_and_dir.0.reader.obstacle(&self.file(folder), fault);
-        self.found
-            .push(Rc::new(as_skill(document, self.spec_and_dir, self.owner, folder)));
+    /// Records a placeholder document for a link to a folder that cannot be followed.
+    fn add_unreadable_folder(&mut self, folder: &str, read_error: &ReadError) {
+        let document = self
+            .spec_and_dir
+            .0
+            .reader
+            .obstacle(&self.path_in_view(folder), read_error);
+        self.found.push(Rc::new(as_skill(
+            document,
+            self.spec_and_dir,
+            self.owner_folder,
+            folder,
+        )));
     }
 }
 
-/// Reads one file's skill metadata. `key` has the folder that owns the skill directory, and the file's path in that directory.
+/// Reads one file's skill metadata. `key` has the folder to which the skill directory's path is relative, and the
+/// file's path inside the skill directory.
 fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir, key: PathInFolder) -> Document {
     let PathInFolder {
-        folder: owner,
+        folder: owner_folder,
         path: relative_path,
     } = key;
     let reader = Reader {
         size: SizeRule::Unlimited,
         ..spec.reader
     };
-    let file = path::join(&path::join(owner, skill_dir.path), relative_path);
+    let file = path::join(&path::join(owner_folder, skill_dir.path), relative_path);
     let mut document = as_skill(
         reader.open(view, skill_dir.format.kind, &file),
         spec_and_dir,
-        owner,
+        owner_folder,
         relative_path,
     );
+    // A borrowed directory belongs to another tool, so its files get no schema and no diagnostics from this tool.
     document.schema = skill_dir.format.schema.filter(|_| !skill_dir.is_borrowed);
     if document.source.is_some() {
         (skill_dir.format.read)(view, &mut document);
@@ -366,7 +406,12 @@ fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
 }
 
 /// Gives the document the skill directory's kind and scope, and a name derived from its path.
-fn as_skill(mut document: Document, (_, skill_dir): SpecAndSkillDir, owner: &str, relative_path: &str) -> Document {
+fn as_skill(
+    mut document: Document,
+    (_, skill_dir): SpecAndSkillDir,
+    owner_folder: &str,
+    relative_path: &str,
+) -> Document {
     let file = document.path.clone();
     let (folder, name) = (path::parent(&file), path::name(&file));
     let is_skill_file = name.eq_ignore_ascii_case(SKILL_FILE);
@@ -388,7 +433,7 @@ fn as_skill(mut document: Document, (_, skill_dir): SpecAndSkillDir, owner: &str
     };
     (document.kind, document.scope, document.is_borrowed) = (
         skill_dir.format.kind,
-        Scope::Folder(owner.to_owned()),
+        Scope::Folder(owner_folder.to_owned()),
         skill_dir.is_borrowed,
     );
     document.diagnostics.retain(|_| !skill_dir.is_borrowed);

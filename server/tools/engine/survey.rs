@@ -40,14 +40,14 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     let mut diagnostics: Vec<_> = budget::cut_in(view, spec, folder).into_iter().collect();
     diagnostics.extend(listed_files::findings(view, spec, folder));
     if folder.is_empty() {
-        let mut listed = listed_files::documents(view, spec, &settings, "");
-        drop_superseded(&mut documents, &listed);
-        listed.retain(|listed| documents.iter().all(|found| found.path != listed.path));
-        documents.extend(listed);
+        let mut listed_in_settings = listed_files::documents(view, spec, &settings, "");
+        drop_superseded(&mut documents, &listed_in_settings);
+        listed_in_settings.retain(|listed| documents.iter().all(|found| found.path != listed.path));
+        documents.extend(listed_in_settings);
     }
-    if let Some(walk) = spec.import_walk(&settings) {
+    if let Some(import_walk) = spec.import_walk(&settings) {
         let open = |file: &str| spec.imported(view, file, Part::WHOLE);
-        let closure = imports::closure(&documents, walk, spec.repeats, open);
+        let closure = imports::closure(&documents, import_walk, spec.repeats, open);
         let imported = closure.documents;
         diagnostics.extend(closure.diagnostics);
         drop_superseded(&mut documents, &imported);
@@ -58,15 +58,16 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     cap_severity_by_evidence(spec, Survey { documents, diagnostics })
 }
 
-/// Drops each document that does not load by itself if a setting or an import brings in the same file.
+/// Removes each document that does not load by itself, if the same file loads through a setting or an import.
 fn drop_superseded(documents: &mut Vec<Rc<Document>>, listed_or_imported: &[Rc<Document>]) {
     let paths: FxHashSet<_> = listed_or_imported.iter().map(|document| &document.path).collect();
-    documents.retain(|own| own.loads() || !paths.contains(&own.path));
+    documents.retain(|document| document.loads() || !paths.contains(&document.path));
 }
 
-/// Returns the findings that need the whole skill listing or a whole chain.
+/// Returns the findings that can be computed only from a whole catalog or a whole chain, such as name clashes.
 pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
+    // Only skills, commands and sub-agents have metadata.
     if documents.iter().any(|document| document.metadata.is_some()) {
         diagnostics.extend_from_slice(&view.memo_for(spec, "", listing::findings));
     }
@@ -90,10 +91,10 @@ fn cap_severity_by_evidence(spec: &ToolSpec, mut survey: Survey) -> Survey {
             .documents
             .iter_mut()
             .filter(|document| !document.diagnostics.is_empty());
-        let in_documents = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
-        in_documents
+        let document_diagnostics = documents.flat_map(|document| &mut Rc::make_mut(document).diagnostics);
+        document_diagnostics
             .chain(&mut survey.diagnostics)
-            .for_each(|found| found.severity = Severity::Hint);
+            .for_each(|diagnostic| diagnostic.severity = Severity::Hint);
     }
     survey
 }

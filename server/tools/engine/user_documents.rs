@@ -1,4 +1,7 @@
 //! Finds the documents and settings that a tool reads outside the project.
+//!
+//! These files are read through a view of the user's whole disk, and are then given the paths that output shows, such
+//! as `~/.claude/CLAUDE.md`.
 
 use std::rc::Rc;
 
@@ -17,7 +20,9 @@ use crate::tools::spec::user_files::{Above, Base, UserDirs, UserSource};
 use crate::tools::spec::{Level, Source, ToolSpec};
 
 /// Returns the user's directories and the settings for a query.
-/// Only a personal query gets the directories, and its settings are then the user's with the project's on top.
+///
+/// If the query includes the user's own files, the settings are the user's with the project's applied on top. Otherwise
+/// there are no directories, and the settings are only the project's.
 pub fn user_dirs_and_settings<'a>(
     view: &'a View,
     spec: &'static ToolSpec,
@@ -28,20 +33,21 @@ pub fn user_dirs_and_settings<'a>(
         return (None, settings::for_start(view, spec, &filters.start_folder));
     };
     let mut settings = Settings::default();
-    let read = |paths: &[(Base, &str)], settings: &mut Settings| {
+    let read_settings_files = |paths: &[(Base, &str)], settings: &mut Settings| {
         let files = paths.iter().filter_map(|(base, file)| user_dirs.resolve(*base, file));
         for (file, settings_files) in files.filter_map(|file| Some((file, spec.settings.as_ref()?))) {
             user_dirs.read_settings(&file, settings_files, settings);
         }
     };
-    read(user_dirs.files.settings, &mut settings);
+    read_settings_files(user_dirs.files.settings, &mut settings);
     (user_dirs.files.read_state)(&user_dirs, &mut settings);
-    let users_names = settings.names.clone();
+    let names_in_user_settings = settings.names.clone();
     if settings.trust == Trust::Trusted {
         settings::add_projects(view, spec, &filters.start_folder, &mut settings);
     }
-    read(user_dirs.files.overriding_settings, &mut settings);
-    // A cloned repository's settings could name any file of the user's, so restrict the names used outside the project.
+    read_settings_files(user_dirs.files.overriding_settings, &mut settings);
+    // A cloned repository's settings could name any of the user's files. So outside the project, a configured name is
+    // used only if it is a default, is in the user's own settings, or is Markdown and the user has stated their trust.
     let default_names = spec
         .sources
         .iter()
@@ -49,7 +55,10 @@ pub fn user_dirs_and_settings<'a>(
         .flat_map(|files| files.names);
     let is_allowed = |name: &String| {
         settings.is_trust_stated && name.ends_with(".md")
-            || users_names.iter().flatten().any(|users_name| users_name == name)
+            || names_in_user_settings
+                .iter()
+                .flatten()
+                .any(|name_from_user| name_from_user == name)
             || default_names.clone().any(|default_name| default_name == name)
     };
     let names_outside = settings
@@ -67,14 +76,16 @@ pub fn user_dirs_and_settings<'a>(
 
 /// Copies a document from the view of the whole disk, giving it the paths that output shows.
 /// Its imports are left for [`imported`] to resolve.
-pub fn with_display_paths(user_dirs: &UserDirs, found: &Document, origin: Origin) -> Rc<Document> {
-    let mut document = found.clone();
-    let shown = |file: &NamedPath| user_dirs.display_path(file, origin);
-    document.path = shown(&found.path);
-    let inside = path::relative(&user_dirs.root, &found.real);
-    document.real = RealPath::resolved(&inside.map_or_else(|| Personal::absolute(&found.real), String::from));
+pub fn with_display_paths(user_dirs: &UserDirs, original: &Document, origin: Origin) -> Rc<Document> {
+    let mut document = original.clone();
+    let display_path = |file: &NamedPath| user_dirs.display_path(file, origin);
+    document.path = display_path(&original.path);
+    let path_in_project = path::relative(&user_dirs.root, &original.real);
+    document.real =
+        RealPath::resolved(&path_in_project.map_or_else(|| Personal::absolute(&original.real), String::from));
     document.scope.set_folder("");
-    if inside.is_none() && document.kind != Kind::Agent && may_hold_secrets(&found.real) {
+    // Drop the text of a file that may hold secrets, and everything that was derived from the text.
+    if path_in_project.is_none() && document.kind != Kind::Agent && may_hold_secrets(&original.real) {
         (
             document.source,
             document.body_start,
@@ -85,17 +96,17 @@ pub fn with_display_paths(user_dirs: &UserDirs, found: &Document, origin: Origin
     if let Status::LeftOut(LeftOut::Shadowed(Shadow::ComesFirst(other) | Shadow::SameText(other))) =
         &mut document.status
     {
-        *other = shown(other);
+        *other = display_path(other);
     }
     for diagnostic in &mut document.diagnostics {
-        diagnostic.path = shown(&diagnostic.path);
+        diagnostic.path = display_path(&diagnostic.path);
         // Drop a fix that moves the file, because its destination is relative to the root of the disk.
         diagnostic.fix.take_if(|fix| fix.moves_to.is_some());
     }
     for import in &mut document.imports {
         if let Ok(file) = &import.target {
             let placeholder = Document::new(
-                found.tool,
+                original.tool,
                 Kind::Imported,
                 NamedPath::outside(&Personal::absolute(file)),
             );
@@ -118,13 +129,13 @@ pub fn from_sources(
     sources: &'static [UserSource],
 ) -> Vec<Rc<Document>> {
     let disk = user_dirs.disk();
-    let found = |source: &'static UserSource| match source {
-        UserSource::Files(base, names) => Some(files::outside_project(
+    let read_source = |source: &'static UserSource| match source {
+        UserSource::Files(base, file_source) => Some(files::outside_project(
             disk,
             spec,
             &user_dirs.resolve(*base, "")?,
             settings,
-            names,
+            file_source,
         )),
         UserSource::Rules(base, folder) => Some(rules::outside(
             disk,
@@ -134,44 +145,52 @@ pub fn from_sources(
         )),
         UserSource::CustomSource(find) => Some(find(user_dirs, settings).into_iter().map(Rc::new).collect()),
     };
-    let all = sources.iter().filter_map(found).flatten();
-    all.map(|document| with_display_paths(user_dirs, &document, Origin::User))
+    let documents = sources.iter().filter_map(read_source).flatten();
+    documents
+        .map(|document| with_display_paths(user_dirs, &document, Origin::User))
         .collect()
 }
 
-/// Returns the steps for the folders above the root, outermost first.
+/// Returns a [`Step`] for each document that the tool finds in the folders above the project's root, outermost first.
 pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: &Settings) -> Vec<Step<'a>> {
     let disk = user_dirs.disk();
     let markers = settings.root_markers.clone().unwrap_or_else(|| vec![".git".into()]);
-    let is_top = |folder: &&str| markers.iter().any(|marker| disk.has(&path::join(folder, marker)));
-    let top = match user_dirs.files.above {
+    let has_root_marker = |folder: &&str| markers.iter().any(|marker| disk.has(&path::join(folder, marker)));
+    let outermost_folder = match user_dirs.files.above {
         Above::Never => None,
         Above::All => Some(""),
         Above::Parent => Some(path::parent(&user_dirs.root)),
-        Above::ToMarker => path::folders_from_root(&user_dirs.start).rfind(is_top),
+        Above::ToMarker => path::folders_from_root(&user_dirs.start).rfind(has_root_marker),
     };
-    let users_folder = path::join(&user_dirs.personal.home, user_dirs.files.folder);
-    let is_above = |folder: &&str| *folder != user_dirs.root && top.is_some_and(|top| path::contains(top, folder));
+    let tool_folder = path::join(&user_dirs.personal.home, user_dirs.files.folder);
+    let is_searched = |folder: &&str| {
+        *folder != user_dirs.root && outermost_folder.is_some_and(|outermost| path::contains(outermost, folder))
+    };
     let mut steps = Vec::new();
-    for folder in path::folders_from_root(&user_dirs.root).filter(is_above) {
+    for folder in path::folders_from_root(&user_dirs.root).filter(is_searched) {
+        // This is true if the project is a git worktree, and `folder` is in the main checkout that contains the
+        // worktree.
         let is_main_checkout = user_dirs.git_root.as_ref().is_some_and(|git_root_folder| {
             *git_root_folder != user_dirs.checkout && !path::contains(git_root_folder, folder)
         }) && path::contains(&user_dirs.checkout, folder);
         let shared_names = user_dirs.files.shared_with_worktrees.filter(|_| is_main_checkout);
         for source in spec.sources.iter().filter(|source| source.level() == Level::Anywhere) {
             let (documents, is_fallback) = match source {
-                Source::Files(names) => (
-                    files::outside_project(disk, spec, folder, settings, names),
-                    names.are_fallbacks,
+                Source::Files(file_source) => (
+                    files::outside_project(disk, spec, folder, settings, file_source),
+                    file_source.are_fallbacks,
                 ),
-                Source::Rules(_, all) => {
-                    let in_folder = |each: &'static _| rules::outside(disk, spec, each, &path::join(folder, each.path));
-                    (all.iter().flat_map(in_folder).collect(), false)
+                Source::Rules(_, rule_folders) => {
+                    let read_rules = |rule_folder: &'static _| {
+                        rules::outside(disk, spec, rule_folder, &path::join(folder, rule_folder.path))
+                    };
+                    (rule_folders.iter().flat_map(read_rules).collect(), false)
                 }
                 _ => continue,
             };
+            // The tool's own folder is read separately, as the user's files, so only fallbacks are taken from it here.
             let is_included = |document: &&Rc<Document>| {
-                (is_fallback || !path::contains(&users_folder, &document.path))
+                (is_fallback || !path::contains(&tool_folder, &document.path))
                     && shared_names.is_none_or(|names| names.contains(&path::name(&document.path)))
             };
             steps.extend(documents.iter().filter(is_included).map(|document| Step {
@@ -189,8 +208,10 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
     steps
 }
 
-/// Resolves an import that leaves the project's view.
-/// An import in a project file is followed only with the user's approval.
+/// Resolves an import whose target is outside the importing document's view. Returns `None` for any other import, or if
+/// the target does not exist.
+///
+/// `is_approved` is whether the user has allowed the project's files to import from outside the project.
 pub fn imported(
     view: &View,
     user_dirs: &UserDirs,
@@ -214,22 +235,22 @@ pub fn imported(
         .personal
         .disk_path_from_setting(&placeholder.path)
         .or_else(relative_to_importer)?;
-    if let Some(inside) = path::relative(&user_dirs.root, &file)
+    if let Some(path_in_project) = path::relative(&user_dirs.root, &file)
         .filter(|_| importer.path.is_personal() && !user_dirs.files.confines_imports)
     {
-        return Some(spec.imported(view, inside, Part::WHOLE));
+        return Some(spec.imported(view, path_in_project, Part::WHOLE));
     }
-    let is_users = matches!(importer.path.origin, Origin::User | Origin::Managed);
+    let is_importer_user_or_managed = matches!(importer.path.origin, Origin::User | Origin::Managed);
     let is_from_home = importer.text()[import.span.clone()].starts_with("@~/");
-    let origin = if is_users || is_from_home {
+    let origin = if is_importer_user_or_managed || is_from_home {
         Origin::User
     } else {
         Origin::Above
     };
     let left_out = |why: fn(NamedPath) -> Outside| {
-        let mut unread = Document::new(importer.tool, Kind::Imported, user_dirs.display_path(&file, origin));
-        unread.leave_out(LeftOut::OutsideRoot(why(importer.path.clone())));
-        Some(Rc::new(unread))
+        let mut unread_document = Document::new(importer.tool, Kind::Imported, user_dirs.display_path(&file, origin));
+        unread_document.leave_out(LeftOut::OutsideRoot(why(importer.path.clone())));
+        Some(Rc::new(unread_document))
     };
     if user_dirs.files.confines_imports {
         let importer_on_disk = user_dirs.on_disk(&importer.path);
@@ -238,7 +259,7 @@ pub fn imported(
             .rfind(has_git)
             .map(String::from);
         let allowed_folder = repository_root.or_else(|| {
-            if is_users {
+            if is_importer_user_or_managed {
                 user_dirs.resolve(Base::ToolFolder, "")
             } else {
                 Some(path::parent(&importer_on_disk).to_owned())
@@ -249,7 +270,7 @@ pub fn imported(
         {
             return left_out(Outside::ImportedBy);
         }
-    } else if !is_users && !is_approved {
+    } else if !is_importer_user_or_managed && !is_approved {
         return left_out(Outside::Unapproved);
     }
     user_dirs
@@ -316,7 +337,7 @@ pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
             && user_dirs
                 .git_root
                 .as_ref()
-                .is_none_or(|git| path::contains(git, &folder))
+                .is_none_or(|git_root| path::contains(git_root, &folder))
     })
 }
 
@@ -325,25 +346,25 @@ pub fn notes(view: &View, spec: &'static ToolSpec, filters: &Filters) -> Vec<Str
     let (_, settings) = user_dirs_and_settings(view, spec, filters);
     let tool = spec.tool().name;
     let when_broken = spec.settings.as_ref().map_or("", |files| files.when_broken);
-    let broken = settings.broken_files.iter().map(|(file, line)| {
+    let broken_file_notes = settings.broken_files.iter().map(|(file, line)| {
         format!(
             "Your {} has a mistake on line {line}: {tool} {when_broken}.",
             code(file)
         )
     });
-    let has_settings = spec
+    let has_project_settings = spec
         .settings
         .iter()
         .flat_map(|files| files.paths)
         .any(|file| view.has(file));
-    let unlisted = match &settings.trust {
-        Trust::Unlisted(file) if has_settings => Some(format!(
+    let trust_note = match &settings.trust {
+        Trust::Unlisted(file) if has_project_settings => Some(format!(
             "Your {} does not list this project as trusted, so {tool} ignores the project's settings.",
             code(file)
         )),
         _ => None,
     };
-    broken.chain(unlisted).collect()
+    broken_file_notes.chain(trust_note).collect()
 }
 
 /// Returns the documents in one of the user's skill directories.

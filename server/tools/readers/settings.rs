@@ -8,22 +8,24 @@ use crate::model::NamedPath;
 use crate::syntax::glob::Glob;
 use crate::syntax::node::{Node, Value};
 
-/// The overrides that a tool's own settings apply to its tool spec.
+/// The values from a tool's settings files. They override the defaults in the tool's `ToolSpec`.
 #[derive(Clone, Default, PartialEq)]
 pub struct Settings {
     /// The names of folder files, in place of the default names.
     pub names: Option<Vec<String>>,
+    /// The limit on the total bytes of documents that the tool reads when it starts.
     pub budget: Option<u64>,
+    /// How deeply, and in which order, the tool follows imports.
     pub import_walk: Option<ImportWalk>,
-    /// The boolean settings that turn a source or the skills off, each with its key and value.
+    /// The boolean settings that can turn off a kind of document or the skills, as pairs of key and value.
     pub switches: Vec<(String, bool)>,
     /// Rule folders that are added (`true`) or turned off (`false`).
     pub rule_folders: Vec<(String, bool)>,
-    /// Patterns for absolute paths that must not load, each with the setting that lists it.
+    /// Patterns for absolute paths that must not load, each with the key of the setting that lists it.
     pub excludes: Vec<(&'static str, Rc<Glob>)>,
-    /// The entries for `Source::Listed`.
+    /// The paths and patterns of extra documents to load, for a tool that has a `Source::Listed`.
     pub listed: Vec<String>,
-    /// Overrides of how individual skills are listed. A later one wins.
+    /// Overrides of how individual skills are listed. A later override wins over an earlier one.
     pub skill_overrides: Vec<SkillOverride>,
     /// The values that only the tool's own code reads. See [`Self::of_tool`].
     pub tool_specific: ToolSpecific,
@@ -31,21 +33,22 @@ pub struct Settings {
     pub trust: Trust,
     /// Whether the user's files state the project's trust, as opposed to `trust` having its default.
     pub is_trust_stated: bool,
-    /// The names that are looked for outside the project.
+    /// The subset of `names` that is safe to look for in folders outside the project.
     pub names_outside: Option<Vec<String>>,
     /// Whether the project may import files from outside the start folder.
     pub approves_imports: bool,
     pub fallbacks: Fallbacks,
-    /// The setting or variable that keeps documents from loading, and whether it does so only at the start.
+    /// The name of the setting or environment variable that keeps documents from loading. The flag is true if it
+    /// affects only the documents that load at the start.
     pub documents_off: Option<(&'static str, bool)>,
-    /// The names that mark the top of a project, in place of `.git`.
+    /// The names of the files or folders that mark a project's root, in place of `.git`.
     pub root_markers: Option<Vec<String>>,
     /// The user's settings files that do not parse, each with the line of the error.
     pub broken_files: Vec<(NamedPath, usize)>,
 }
 
 impl Settings {
-    /// Returns the tool's own settings, whose type the tool defines.
+    /// Returns the tool-specific settings, whose type `T` the tool defines, or their default if none are stored.
     pub fn of_tool<T: ToolSettings + Clone + Default>(&self) -> T {
         let stored = self
             .tool_specific
@@ -55,13 +58,14 @@ impl Settings {
         stored.cloned().unwrap_or_default()
     }
 
-    /// Changes the tool's own settings.
+    /// Changes the tool-specific settings.
     pub fn update<T: ToolSettings + Clone + Default>(&mut self, change: impl FnOnce(&mut T)) {
         let mut settings = self.of_tool();
         change(&mut settings);
         self.tool_specific = ToolSpecific(Some(Rc::new(settings)));
     }
 
+    /// Returns the last value that was set for the boolean setting `key`.
     pub fn switch(&self, key: &str) -> Option<bool> {
         self.switches
             .iter()
@@ -94,7 +98,7 @@ impl<T: PartialEq + Any> ToolSettings for T {
     }
 }
 
-/// Returns the number at a dotted key of a settings file.
+/// Returns the number at a dotted key, such as `outer.inner`, of a settings file.
 pub fn number_at(root: &Node, key: &str) -> Option<f64> {
     match &root.at(key)?.value {
         Value::Number(number) => number.parse().ok(),
@@ -125,7 +129,9 @@ pub struct SkillOverride {
 /// How much of a skill is listed to the model.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SkillVisibility {
+    /// The skill's name and description are listed.
     Whole,
+    /// Only the skill's name is listed.
     ByName,
     Hidden,
 }
@@ -135,15 +141,17 @@ pub enum SkillVisibility {
 pub enum Trust {
     #[default]
     Trusted,
-    /// The project's documents load, and its settings and sub-agents do not.
+    /// The user has not said whether they trust the project. Its documents load, but its settings and sub-agents do
+    /// not.
     Unlisted(NamedPath),
+    /// The user has marked the project as untrusted, so its documents, settings and sub-agents do not load.
     Untrusted(NamedPath),
 }
 
 /// When a tool loads its fallbacks: the files that it reads in place of its own missing folder files.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Fallbacks {
-    /// Fallback files load only if no preferred file shadows them.
+    /// Fallback files load only if the tool finds none of its own folder files.
     #[default]
     WhenAlone,
     Always,

@@ -13,11 +13,12 @@ pub enum SettingsSyntax {
     Json,
     /// JSON with comments, but without trailing commas or a byte-order mark.
     JsonWithComments,
+    /// JSON with comments and trailing commas.
     Jsonc,
     Toml,
 }
 
-/// A setting that whichrules reads. A nested setting has a dotted name.
+/// A setting that whichrules reads. A nested setting has a dotted name, such as `context.fileName`.
 pub struct SettingKey {
     pub name: &'static str,
     /// The setting's names in earlier versions of the tool.
@@ -44,8 +45,8 @@ impl SettingKey {
 }
 
 /// Parses a settings file, and checks the types that its keys require.
-pub fn parse(text: &str, files: &SettingsFiles) -> Result<Node, SyntaxError> {
-    let root = match files.syntax {
+pub fn parse(text: &str, settings_files: &SettingsFiles) -> Result<Node, SyntaxError> {
+    let root = match settings_files.syntax {
         SettingsSyntax::Json => json::parse(text, Comments::Refused),
         SettingsSyntax::JsonWithComments if text.starts_with(lines::BOM) => {
             let error = SyntaxError::new(lines::line_at(text, 0), "the file starts with a byte-order mark");
@@ -55,11 +56,11 @@ pub fn parse(text: &str, files: &SettingsFiles) -> Result<Node, SyntaxError> {
         SettingsSyntax::Jsonc => json::parse(text, Comments::Allowed),
         SettingsSyntax::Toml => toml::parse(text),
     }?;
-    for key in files.keys {
+    for key in settings_files.keys {
         let Some((node, required)) = root.get(key.name).zip(key.required_type) else {
             continue;
         };
-        let wanted = match (required, &node.value) {
+        let expected_type = match (required, &node.value) {
             (SettingType::Count, Value::Number(number)) if number.parse::<u64>().is_ok() => continue,
             (SettingType::Texts, Value::List(items)) if node.texts().count() == items.len() => continue,
             (SettingType::Count, _) => "a whole number",
@@ -67,7 +68,7 @@ pub fn parse(text: &str, files: &SettingsFiles) -> Result<Node, SyntaxError> {
         };
         return Err(SyntaxError::new(
             node.span.clone(),
-            format!("{} must be {wanted}", code(key.name)),
+            format!("{} must be {expected_type}", code(key.name)),
         ));
     }
     Ok(root)
@@ -76,19 +77,23 @@ pub fn parse(text: &str, files: &SettingsFiles) -> Result<Node, SyntaxError> {
 /// Reports an invalid settings file and misspellings of the known keys, and returns the file's contents if it parses.
 ///
 /// Other keys are not checked.
-pub fn check(document: &mut Document, files: &SettingsFiles) -> Option<Node> {
+pub fn check(document: &mut Document, settings_files: &SettingsFiles) -> Option<Node> {
     if document.body_text().trim().is_empty() {
         return None;
     }
-    match parse(document.text(), files) {
+    match parse(document.text(), settings_files) {
         Ok(root) => {
-            check_keys(document, &root, files);
+            check_keys(document, &root, settings_files);
             return Some(root);
         }
-        // A file with only comments has no location to report, and no setting to lose.
+        // A file that exceeds whichrules's own limits is not known to be invalid. An empty span means that the file has
+        // only comments, so no setting is lost.
         Err(error) if error.over_limit || error.span == (0..0) => {}
         Err(error) => {
-            let message = Message::new(format!("{} {}", document.tool.name, files.when_broken), error.message);
+            let message = Message::new(
+                format!("{} {}", document.tool.name, settings_files.when_broken),
+                error.message,
+            );
             document
                 .warn(Code::InvalidConfig, error.span, message)
                 .help(error.help.unwrap_or("correct the marked place"));
@@ -97,21 +102,23 @@ pub fn check(document: &mut Document, files: &SettingsFiles) -> Option<Node> {
     None
 }
 
-fn check_keys(document: &mut Document, root: &Node, files: &SettingsFiles) {
-    let (tool, keys, written) = (document.tool.name, files.keys, dotted_keys(root));
-    for (name, span) in &written {
-        let is_missing = |key: &&SettingKey| written.iter().all(|(other, _)| other != key.name);
-        let is_meant = |key: &&SettingKey| key.former.contains(&name.as_str()) || closest(name, [key.name]).is_some();
-        if let Some(meant) = keys.iter().filter(is_meant).find(is_missing) {
+/// Warns about each key that is a misspelling or a former name of a known key, or that is in the wrong TOML table.
+fn check_keys(document: &mut Document, root: &Node, settings_files: &SettingsFiles) {
+    let (tool, known_keys, keys_in_file) = (document.tool.name, settings_files.keys, dotted_keys(root));
+    for (name, span) in &keys_in_file {
+        let is_missing = |key: &&SettingKey| keys_in_file.iter().all(|(other, _)| other != key.name);
+        let could_be_intended =
+            |key: &&SettingKey| key.former.contains(&name.as_str()) || closest(name, [key.name]).is_some();
+        if let Some(intended_key) = known_keys.iter().filter(could_be_intended).find(is_missing) {
             let message = format!("{tool} ignores this setting: {} is not a key it knows", code(name));
-            let help = match meant.name.split_once('.') {
+            let help = match intended_key.name.split_once('.') {
                 Some((outer, inner)) => format!("write {} inside {}", code(inner), code(outer)),
-                None => format!("rename it to {}", code(meant.name)),
+                None => format!("rename it to {}", code(intended_key.name)),
             };
             document.warn(Code::UnknownKey, span.clone(), message).help(help);
         } else if let Some((table, inner)) = name.split_once('.')
-            && keys.iter().filter(is_missing).any(|key| key.name == inner)
-            && matches!(files.syntax, SettingsSyntax::Toml)
+            && known_keys.iter().filter(is_missing).any(|key| key.name == inner)
+            && matches!(settings_files.syntax, SettingsSyntax::Toml)
         {
             let message = format!(
                 "{tool} ignores this setting: here it belongs to the table {}",
@@ -144,13 +151,15 @@ pub struct SettingsFiles {
     /// Additional files at the project root, which apply whatever the start folder is.
     pub root_paths: &'static [&'static str],
     pub syntax: SettingsSyntax,
-    /// What the tool does about a file that it cannot read. Chains are then resolved without that file.
+    /// What the tool does about a file that it cannot parse, as a phrase that follows the tool's name in a message,
+    /// such as "ignores this whole file". Whatever the phrase says, chains are resolved as if the file did not exist.
     pub when_broken: &'static str,
     /// Applies one valid file to the settings.
     pub read: fn(&Node, &mut Settings),
     /// The keys whose types are checked and whose misspellings are reported.
     pub keys: &'static [SettingKey],
-    /// Reports any other problems in a file, and returns whether the file is worth listing even if it has none.
+    /// Reports tool-specific problems in a file. Returns whether the file belongs in the survey even if it has no
+    /// problems.
     pub check: Option<fn(&Node, &mut Document) -> bool>,
 }
 
@@ -159,6 +168,6 @@ pub struct SettingsFiles {
 pub enum SettingsFolders {
     Root,
     Start,
-    /// Every folder down to the start folder. A deeper one wins.
+    /// Every folder from the root down to the start folder. Settings in a deeper folder win.
     DownToStart,
 }

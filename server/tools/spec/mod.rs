@@ -29,22 +29,26 @@ pub struct ToolSpec {
     pub markers: &'static [&'static str],
     /// Markers that count only at the project root.
     pub root_markers: &'static [&'static str],
-    /// Paths at the root where people put the tool's documents by mistake. They show that it is meant to be in use.
+    /// Paths at the root where people put the tool's documents by mistake. A file at such a path also counts as a
+    /// marker.
     pub misplaced_markers: &'static [&'static str],
-    /// A test of whether a location that several tools use has files for this tool, with a description for the user.
+    /// A test for a marker that a name alone cannot identify, because several tools use the same location. The string
+    /// describes the marker to the user.
     pub content_marker: Option<(ContentTest, &'static str)>,
-    /// Names that the tool reads without any set-up.
-    /// Where one exists, the chain is shown even without a marker, and the tool's findings have info severity.
+    /// The names of files and folders that the tool reads without any set-up, such as `AGENTS.md` for Codex. If one of
+    /// them exists but no marker does, the tool's chain is still shown, and its findings have info severity.
     pub implied_by: &'static [&'static str],
-    /// Where one folder keeps documents, in the order in which they load. Folders load from the top down.
+    /// The locations in a folder where the tool finds documents, in load order. Folders load from the top down.
     pub sources: &'static [Source],
     pub root: ToolRoot,
     pub start: Start,
-    /// Leaves out some documents because of others. It gets them in the order found, with the user's own.
+    /// A function that marks documents as left out because of other documents, such as two rules with the same name. It
+    /// receives all the documents, including the user's own, in the order in which they were found.
     pub filter: Option<fn(&mut [Step])>,
     /// Whether a document that `filter` leaves out of the root's chain gets a warning.
     pub reports_filtered: bool,
     pub order: Order,
+    /// What the tool does with a file that it reaches twice, through links or imports.
     pub repeats: Repeats,
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
@@ -53,17 +57,20 @@ pub struct ToolSpec {
     pub imports: Option<Imports>,
     /// Returns why the tool's search for nested documents does not reach a folder, or `None` if it does.
     pub why_not_searched: fn(&View, &str) -> Option<Unsearched>,
+    /// The tool's own settings files in the project.
     pub settings: Option<SettingsFiles>,
     pub budget: Option<Budget>,
+    /// How the tool finds and lists skills, commands and sub-agents.
     pub skill_config: Option<&'static SkillConfig>,
     /// What the tool reads outside the project.
     pub personal: Option<&'static UserFiles>,
     pub hook: Option<Hook>,
     /// Where `sync` and `split` may write text for the tool.
     pub sync_target: Option<SyncTarget>,
-    /// The schema of an additional kind of file.
+    /// The schema of a kind of file that is neither a rule nor a skill, such as a workflow.
     pub extra_schema: Option<ExtraSchema>,
-    /// The smallest valid set-up for `init`, as pairs of path and contents. Empty if one Markdown file is enough.
+    /// The files that `whichrules init` creates for the tool, as pairs of path and contents. Empty if the tool needs
+    /// only a plain Markdown file.
     pub starter: &'static [(&'static str, &'static str)],
 }
 
@@ -107,18 +114,23 @@ type ContentTest = fn(&View, &str) -> bool;
 #[derive(Clone, Copy, PartialEq)]
 pub enum ToolRoot {
     Project,
-    /// The outermost folder on the way to the path that contains this marker, or else the project root.
+    /// The outermost ancestor of the queried path that contains this marker, or else the project root.
     OutermostWith(&'static str),
 }
 
-/// How the start folder affects what loads. Except with `Ignored`, the folders down to it load at the start.
+/// How the start folder affects what loads.
+///
+/// Except with `Ignored`, the documents of every folder from the root down to the start folder load when the agent
+/// starts. The variants differ in what happens to the other folders.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
-    /// Any other folder loads on touch, even a sibling. This also suits a tool that has only root files.
+    /// Any other folder loads on touch, even a sibling of the start folder.
+    /// This is also the variant for a tool that reads only files at the root.
     Anywhere,
     /// Folders below the start folder load on touch and others never do, as in Claude Code.
     Below,
-    /// A folder loads on touch if its path has the start folder's path as a string prefix, as in OpenCode.
+    /// A folder loads on touch if its path has the start folder's path as a string prefix, as in OpenCode. For example,
+    /// an agent that starts in `app` also loads `app-old`.
     BelowByPrefix,
     /// No other folder loads, as in Codex.
     Only,
@@ -133,9 +145,11 @@ pub enum Order {
     AsFound,
     /// The tool's function sorts the project's documents. It is also given the tool's root.
     Project(fn(&mut Vec<Step>, &str)),
-    /// What loads at the start comes first, and both groups are sorted by this key. Equal keys keep the order found.
+    /// The documents that load at the start come before those that load on touch. Each group is sorted by the key that
+    /// this function returns, whose fields mean what the tool chooses. The sort is stable.
     By(fn(&Position) -> (isize, isize, String)),
-    /// What loads at the start comes first, as found. What loads on touch follows, sorted by this key, each with its imports.
+    /// The documents that load at the start come first, in the order in which they were found. Those that load on touch
+    /// follow, sorted by the key that this function returns. An imported document gets the key of its importer.
     OnTouchBy(fn(&Step) -> (usize, bool)),
 }
 
@@ -144,13 +158,14 @@ pub struct Position<'a> {
     pub document: &'a Document,
     /// The depth of the document's folder, which is negative outside the project.
     pub depth: isize,
+    /// Whether the document loads when the agent starts, rather than on touch.
     pub is_at_start: bool,
     pub is_in_start_folder: bool,
     /// The index of the document's name among those that the tool looks for.
     pub name_rank: isize,
 }
 
-/// The folders in which a source applies.
+/// The folders in which a tool looks for the documents of a [`Source`].
 #[derive(Clone, Copy, PartialEq)]
 pub enum Level {
     /// The tool's root.
@@ -165,15 +180,18 @@ pub enum Level {
     NotRootOrStart,
 }
 
-/// A place in a folder where a tool finds documents, or where people put them by mistake.
+/// A location in a folder where a tool finds documents, or where people put them by mistake.
 pub enum Source {
     Files(Files),
-    /// Rule folders. A setting may add more, which are read like the first.
+    /// The rules in these rule folders. The tool's settings may add more folders, which are read in the same format as
+    /// the first folder in this list.
     Rules(Level, &'static [RuleFolder]),
-    /// Reports files whose names are almost this name, which must be in the `names` of a `Files` source.
+    /// Files whose names are almost this name, such as `agents.md` for `AGENTS.md`. They are reported as mistakes. The
+    /// name must be in the `names` of a `Files` source.
     NearMisses(Level, &'static str),
     Misplaced(Misplaced),
-    /// Reports rules that are one folder above this rule folder, or in one of its `mistaken_for` folders.
+    /// Rules that are in the parent of this rule folder, or in one of its `mistaken_for` folders. They are reported as
+    /// misplaced.
     BesideRules(Level, &'static RuleFolder),
     CustomSource(CustomSource),
     /// The files that the setting of this name lists, by path or by pattern. They always load.
@@ -189,21 +207,25 @@ pub struct Files {
     /// Which kinds of directory entry count as the file.
     pub accepted_entries: AcceptedEntries,
     pub letter_case: LetterCase,
-    /// Whether `Settings::names` replaces `names`.
+    /// Whether the tool's settings can replace `names`, through `Settings::names`.
     pub is_configurable: bool,
-    /// Whether these files load only if no other folder file does, at the start or in their own folder.
+    /// Whether these files are fallbacks, which the tool reads only in place of its own missing folder files. A
+    /// fallback does not load if such a file is in the fallback's folder, in the start folder or above the start
+    /// folder.
     pub are_fallbacks: bool,
-    /// Whether a hidden file gets a warning, given its name and the name of the file that hides it.
+    /// Decides whether to warn about a file that `selection` leaves out. The arguments are the name of that file and
+    /// the name of the file that loads in its place.
     pub is_hidden_by_mistake: fn(&str, &str) -> bool,
     /// Whether a file is dropped if another in the same folder or above has the same text.
     pub drops_same_text: bool,
-    /// The setting that turns these files off.
+    /// The key of the boolean setting that turns these files off when it is false.
     pub switch: Option<&'static str>,
-    /// A file at the root, in gitignore syntax, that can hide these files.
+    /// The name of a file at the root, in gitignore syntax, whose patterns keep these files from loading.
     pub ignore_file: Option<&'static str>,
-    /// A size rule that overrides the reader's.
+    /// How the tool treats a large file of this source, if that differs from `ToolSpec::reader`.
     pub size: Option<SizeRule>,
-    /// What the tool does with the text, beyond passing it on whole.
+    /// A function that processes a document after it is opened, for example to record its imports. `None` means that
+    /// the tool passes the text to the model unchanged.
     pub read: Option<fn(&View, &mut Document)>,
 }
 
@@ -231,9 +253,9 @@ impl Files {
 #[derive(Clone, Copy, PartialEq)]
 pub enum NameSelection {
     All,
-    /// The file with the first name hides the rest.
+    /// Only the file whose name is earliest in `Files::names` loads.
     First,
-    /// The first file that is not blank hides the rest.
+    /// Like `First`, but blank files are passed over.
     FirstNotBlank,
 }
 
@@ -247,7 +269,8 @@ pub enum LetterCase {
     FirstOfAny,
 }
 
-/// The directory entries that a tool treats as its file. It skips the rest, and fails on one that it cannot read.
+/// The kinds of directory entry that a tool tries to read when the name matches. The tool skips other kinds, and fails
+/// on an accepted entry that it cannot read, such as a folder.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AcceptedEntries {
     AnyEntry,
@@ -263,15 +286,18 @@ pub struct Misplaced {
     /// Names of files that the tool does load. If the folder has one of them, the misplaced file is not reported.
     pub unless: &'static [&'static str],
     pub severity: Severity,
+    /// Why the tool does not load the file, as a clause for the diagnostic's message.
     pub cause: &'static str,
     pub help: &'static str,
 }
 
-/// Documents that only the tool's own code can find.
+/// A source whose documents are found by a function in the tool's module, because no other [`Source`] can describe
+/// them.
 pub struct CustomSource {
     pub level: Level,
-    /// Name suffixes, one of which a folder must contain for `find` to find anything in it.
+    /// Name suffixes. `find` can find documents only in a folder that has an entry whose name ends with one of them.
     pub names: &'static [&'static str],
+    /// Returns the documents of the given folder.
     pub find: fn(&View, &str) -> Vec<Rc<Document>>,
 }
 
@@ -279,22 +305,24 @@ pub struct CustomSource {
 pub struct Imports {
     pub walk: ImportWalk,
     /// Reads an imported file, and records its own imports, as `prose_imports::read` does.
-    /// `Files::read` and `FrontMatterFormat::read` do the same for the files that import it.
+    /// The imports of folder files and rules are recorded by `Files::read` and `FrontMatterFormat::read` instead.
     pub read: fn(&View, &mut Document),
     /// Whether a linked rule or an import from outside the start folder needs the user's approval.
     pub needs_approval_outside_start: bool,
 }
 
-/// A limit on the total bytes that the tool reads at its start. The deepest file is cut first.
+/// A limit on the total bytes that the tool reads when it starts. The file in the deepest folder is truncated first.
 pub struct Budget {
     pub bytes: u64,
+    /// The help text of the diagnostic for a truncated file.
     pub help: &'static str,
 }
 
 /// The schema of a kind of file that is neither in a rule folder nor in a skill directory.
 pub struct ExtraSchema {
     pub schema: &'static Schema,
-    /// Whether a file that is not a document yet looks like the beginning of one.
+    /// Whether the file at the given path looks like an unfinished file of this kind, so that completion should offer
+    /// the schema's keys.
     pub is_begun: fn(&View, &str) -> bool,
 }
 

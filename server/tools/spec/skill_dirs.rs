@@ -1,4 +1,6 @@
 //! Where a tool keeps skills, commands and sub-agents, and how it lists them for its model.
+//!
+//! The listing is the text that the model receives. It has an entry, with a name and a description, for each of them.
 
 use super::user_files::{Base, UserDirs};
 use crate::db::View;
@@ -14,13 +16,13 @@ pub struct SkillConfig {
     /// How many characters of a skill's description the model gets.
     pub longest_description: fn(&Settings) -> usize,
     pub budget: Option<ListingBudget>,
-    /// The setting that turns the tool's skills off.
+    /// The key of the boolean setting that turns the tool's skills off when it is false.
     pub switch: Option<&'static str>,
-    /// Updates an entry according to the user's own files.
+    /// Updates a listing entry from state that the tool keeps outside the project.
     pub apply_user_state: Option<fn(&UserDirs, &Settings, &mut Item)>,
-    /// The name of each built-in sub-agent, with the documents that it gets.
+    /// The name of each built-in sub-agent, and which of its parent's documents it receives.
     pub built_in_agents: &'static [(&'static str, AgentGets)],
-    /// The documents that a custom sub-agent gets.
+    /// Which of its parent's documents a sub-agent receives if a file defines that sub-agent.
     pub custom_agents: AgentGets,
     /// The directory to which `sync` writes a skill for the tool.
     pub sync_dir: &'static str,
@@ -29,6 +31,7 @@ pub struct SkillConfig {
 /// A directory in which a tool looks for skills, commands or sub-agents.
 pub struct SkillDir {
     pub place: SkillDirPlace,
+    /// The directory's path, such as `.claude/skills`, relative to each folder that `place` selects.
     pub path: &'static str,
     pub format: &'static MetadataFormat,
     /// Whether the directory belongs to another tool, in which case problems in its files are not reported.
@@ -48,6 +51,7 @@ impl SkillDir {
         }
     }
 
+    /// Marks the directory as belonging to another tool.
     pub const fn borrowed(self) -> Self {
         Self {
             is_borrowed: true,
@@ -79,6 +83,7 @@ pub enum SkillDirPlace {
 /// How the files in a skill directory are laid out and read.
 pub struct MetadataFormat {
     pub kind: Kind,
+    /// The front matter keys that these files may have.
     pub schema: Option<&'static Schema>,
     pub layout: Layout,
     pub equal_names: EqualNames,
@@ -88,23 +93,25 @@ pub struct MetadataFormat {
     pub read: fn(&View, &mut Document),
 }
 
-/// The arrangement of files in a skill directory. Start from `..Layout::SKILLS` or `..Layout::files(ENDINGS, DEPTH)`.
+/// The arrangement of files in a skill directory. Start from `..Layout::SKILLS` or `..Layout::files(SUFFIXES, DEPTH)`.
 #[derive(Clone, Copy)]
 pub struct Layout {
     /// The accepted file name suffixes. Empty if each entry is a `SKILL.md` in a folder of its own.
     pub suffixes: &'static [&'static str],
     /// The maximum number of folders between the skill directory and a file.
     pub depth: usize,
-    /// Whether a `SKILL.md` directly in the skill directory counts.
+    /// Whether the tool loads a `SKILL.md` that is directly in the skill directory.
     pub takes_top_file: bool,
     /// Whether the search stops at a folder that has a `SKILL.md`, even at the skill directory itself.
     pub stops_at_skill: bool,
+    /// Whether the tool loads a file that is a symbolic link.
     pub takes_linked_files: bool,
-    /// Name prefixes of the files and folders to skip. One that ends with `/` matches a whole name.
+    /// Name prefixes of the files and folders to skip. A value that ends with `/` must match the whole name instead.
     pub skips: &'static [&'static str],
 }
 
 impl Layout {
+    /// The usual layout for skills, in which each skill is at `NAME/SKILL.md`.
     pub const SKILLS: Self = Self {
         suffixes: &[],
         depth: 1,
@@ -114,9 +121,10 @@ impl Layout {
         skips: &[],
     };
 
-    pub const fn files(endings: &'static [&'static str], depth: usize) -> Self {
+    /// Creates a layout in which each file with one of the suffixes is an entry.
+    pub const fn files(suffixes: &'static [&'static str], depth: usize) -> Self {
         Self {
-            suffixes: endings,
+            suffixes,
             depth,
             ..Self::SKILLS
         }
@@ -127,8 +135,10 @@ impl Layout {
 #[derive(Clone, Copy, PartialEq)]
 pub enum EqualNames {
     FirstWins,
+    /// Every entry is listed.
     AllStay,
-    /// Entries collide only if they have the same relative path in the skill directories of one folder.
+    /// Names are not compared. An entry hides a later entry only if both have the same relative path inside their skill
+    /// directories, and those directories belong to the same folder.
     ByPlace,
 }
 
@@ -137,7 +147,7 @@ pub struct ListingBudget {
     /// Computes the bytes available for the project's and the user's entries.
     pub listing_budget: fn(&Settings) -> usize,
     pub overflow: Overflow,
-    /// The conditions under which this budget holds, as a phrase for messages.
+    /// The conditions under which this budget holds, as a phrase for messages, such as "on its default model".
     pub assumes: &'static str,
 }
 
@@ -148,11 +158,12 @@ pub enum Overflow {
     SkipsDescriptions,
     /// Descriptions are cut evenly, and then the last entries are dropped.
     CutsEvenly,
-    /// Entries from the first that does not fit are listed by name only, within this many extra bytes.
+    /// The first entry that does not fit, and all later entries, are listed by name only. The value is the number of
+    /// bytes that those names may take beyond the budget.
     NamesOnly(usize),
 }
 
-/// Which of its parent's documents a sub-agent gets.
+/// Which of its parent agent's documents a sub-agent receives.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AgentGets {
     All,

@@ -4,18 +4,21 @@ use std::rc::Rc;
 
 use crate::model::{Activation, Document, LeftOut};
 
-/// A document that a tool finds on the way to a path, before it is loaded or left out.
+/// A document that a tool finds while it resolves the chain for a path, before the document is loaded or left out.
 pub struct Step<'a> {
     pub document: Rc<Document>,
+    /// The project folder that the document belongs to.
     pub folder: &'a str,
     /// When the document would load, or why its location keeps it from loading.
     pub load_state: Result<Activation, LeftOut>,
-    /// Whether the tool reads the document only in place of its own missing folder file (see `Files::are_fallbacks`).
-    /// Such fallbacks are read in a separate pass, which also follows the imports of documents that have loaded.
+    /// Whether the tool reads the document only in place of its own missing folder file, as Claude Code reads
+    /// `AGENTS.md` in place of `CLAUDE.md`. The tool follows a fallback's imports even if the fallback has already
+    /// loaded.
     pub is_fallback: bool,
-    /// The index in `ToolSpec::sources` of the source that found the document, if it is in a folder of the project.
+    /// The index in `ToolSpec::sources` of the source that found the document. `None` for a document that is outside
+    /// the project or that a setting lists.
     pub source_index: Option<usize>,
-    /// The index of the document's name among the names of its source.
+    /// The index of the document's file name in the list of names that its source looks for.
     pub name_rank: usize,
     /// The path from the document's folder down to the root. Empty unless that folder is above the root.
     pub path_to_root: String,

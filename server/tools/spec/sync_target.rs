@@ -1,4 +1,4 @@
-//! Where a tool can be given text, and in which form.
+//! Where `sync` and `split` can write instructions for a tool, and in which format.
 
 use crate::db::View;
 use crate::syntax::glob::Shape;
@@ -10,15 +10,19 @@ use crate::tools::readers::rule_folder::RuleFolder;
 pub struct SyncTarget {
     /// The name of the tool's folder file, if whichrules may write one.
     pub folder_file: Option<&'static str>,
+    /// How to write a rule, or `None` if whichrules writes no rules for the tool.
     pub rules: Option<RuleForm>,
+    /// How to import a file, or `None` if whichrules writes no imports for the tool.
     pub imports: Option<ImportForm>,
 }
 
 /// Where and how to write a rule for a tool.
 pub struct RuleForm {
     pub folder: &'static str,
-    /// Returns the legacy rule folder to use if a new rule in `folder` would hide the project's existing rules.
+    /// Returns the tool's older rule folder if the project keeps its rules there. New rules then go there too, because
+    /// a rule in `folder` would keep the tool from loading the existing rules.
     pub legacy_folder: fn(&View) -> Option<&'static str>,
+    /// The suffix of a rule's file name, such as `.md`.
     pub suffix: &'static str,
     pub dialect: &'static GlobDialect,
     /// Renders the front matter for the given patterns. No patterns means a rule that always loads.
@@ -29,27 +33,29 @@ pub struct RuleForm {
 pub struct ImportForm {
     /// The name suffixes that an imported file may have.
     pub suffixes: &'static [&'static str],
-    /// The folder for copies that the tool imports, if it has no rules.
+    /// For a tool that has no rule folder, the folder in which to write copies of rules for the tool to import.
     pub copies_folder: Option<&'static str>,
 }
 
 impl RuleForm {
-    /// Creates the form for rules in `folder`, whose front matter `header` renders.
-    pub const fn new(folder: &'static RuleFolder, header: fn(&[String]) -> String) -> Self {
+    /// Creates the format for rules in `folder`.
+    pub const fn new(folder: &'static RuleFolder, write_front_matter: fn(&[String]) -> String) -> Self {
         Self {
             folder: folder.path,
             legacy_folder: |_| None,
             suffix: folder.suffix,
             dialect: &folder.front_matter_format.dialect,
-            write_front_matter: header,
+            write_front_matter,
         }
     }
 
-    /// Creates the form for rules that have no front matter and always load.
+    /// Creates the format for rules that have no front matter and always load.
     pub const fn plain(folder: &'static RuleFolder) -> Self {
         Self::new(folder, |_| String::new())
     }
 
+    /// Renders the front matter of a rule that applies to the files that `shapes` describe. A [`Shape`] is a pattern
+    /// that is independent of any tool's glob syntax.
     pub fn front_matter_for(&self, shapes: &[Shape]) -> String {
         let patterns = if shapes.iter().any(Shape::is_everything) {
             Vec::new()

@@ -1,4 +1,4 @@
-//! What a tool reads outside the project, and where that is for this user.
+//! The files that a tool reads outside the project, and how to locate them on the user's disk.
 
 use std::path::Path;
 
@@ -17,14 +17,15 @@ pub struct UserFiles {
     pub folder: &'static str,
     /// The environment variable that overrides the location of `folder`.
     pub moved_by: Option<Variable>,
-    /// The folder of managed files, which an administrator installs, on Linux, macOS and Windows.
+    /// The folder of managed files, which an administrator installs. The paths are for Linux, macOS and Windows.
     pub managed: Option<[&'static str; 3]>,
-    /// The sources that load, in this order, before the folders above the root and the project.
+    /// The sources that load first, in this order, before any document from the project or from the folders above it.
     pub first: &'static [UserSource],
     /// The sources that come after everything else that loads at the start.
     pub last: &'static [UserSource],
     pub above: Above,
-    /// The only file names that a worktree inside its main checkout loads from that checkout. `None` allows all.
+    /// The file names that the tool loads from a repository's main checkout, when the project is a git worktree nested
+    /// inside that checkout. `None` allows all names.
     pub shared_with_worktrees: Option<&'static [&'static str]>,
     /// Whether the user's files can import only from the tool's folder, or the repository that contains it.
     pub confines_imports: bool,
@@ -34,7 +35,8 @@ pub struct UserFiles {
     pub overriding_settings: &'static [(Base, &'static str)],
     /// Reads, from each of the user's settings files, the values that a project cannot set.
     pub read_settings: fn(&Node, &UserDirs, &mut Settings),
-    /// Reads state that is kept elsewhere, such as trust and approvals, before the project's settings are read.
+    /// Reads state that is not in a settings file, such as trust and approvals. It runs before the project's settings
+    /// are read.
     pub read_state: fn(&UserDirs, &mut Settings),
 }
 
@@ -60,22 +62,25 @@ impl UserFiles {
 /// An environment variable that holds the path of the tool's folder, or of its parent.
 #[derive(Clone, Copy)]
 pub enum Variable {
+    /// The variable with this name holds the path of the tool's folder.
     NamesFolder(&'static str),
+    /// The variable with this name holds the path of the folder that contains the tool's folder.
     NamesParent(&'static str),
 }
 
 /// The folder to which a path outside the project is relative.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Base {
-    /// The tool's own folder.
+    /// The tool's own folder, such as `~/.claude`.
     ToolFolder,
     Home,
-    /// Where the system's desktop programs keep their settings.
+    /// The folder in which desktop programs keep their settings, such as `~/.config` on Linux.
     Programs,
+    /// The folder in which an administrator installs files for the tool.
     Managed,
 }
 
-/// A place outside the project where a tool finds documents.
+/// A location outside the project where a tool finds documents.
 pub enum UserSource {
     Files(Base, Files),
     Rules(Base, RuleFolder),
@@ -88,7 +93,7 @@ pub enum UserSource {
 pub enum Above {
     Never,
     All,
-    /// The folders up to the nearest that has a `.git`, or a marker from the user's settings.
+    /// The folders up to the nearest ancestor that contains `.git`. The user's settings may name other markers instead.
     ToMarker,
     /// The root's parent only.
     Parent,
@@ -96,39 +101,46 @@ pub enum Above {
 
 /// The directories on the user's disk that matter to one tool in one project. All paths are in `personal.disk`.
 pub struct UserDirs<'a> {
+    /// The view of the user's whole disk, with their home folder and environment variables.
     pub personal: &'a Personal,
     pub files: &'static UserFiles,
+    /// The project's root.
     pub root: String,
+    /// The folder in which the agent starts.
     pub start: String,
     pub git_root: Option<String>,
-    /// The main checkout of a worktree. Otherwise this is the git root, or failing that the start folder.
+    /// The repository's main checkout if the project is a git worktree. Otherwise this is the git root, or the start
+    /// folder if there is no repository.
     pub checkout: String,
 }
 
 impl<'a> UserDirs<'a> {
-    pub fn new(view: &'a View, files: &'static UserFiles, from: &str) -> Option<Self> {
+    /// Locates the directories for an agent that starts in `start_folder`, a path in the project. Returns `None` if the
+    /// view has no access to the user's files.
+    pub fn new(view: &'a View, files: &'static UserFiles, start_folder: &str) -> Option<Self> {
         let personal = view.personal()?;
         let root = Personal::disk_path(Path::new(&view.location()));
         let has_git = |folder: &&str| personal.disk.kind_in(folder, ".git").is_some();
         let git_root = path::folders_from_root(&root).rfind(has_git).map(String::from);
-        let start = path::join(&root, from);
-        let main_checkout = |folder: &String| {
-            let pointer = personal.disk.text(&path::join(folder, ".git"))?;
-            let written = pointer.text.strip_prefix("gitdir:")?.trim();
+        let start = path::join(&root, start_folder);
+        let main_checkout_of = |folder: &String| {
+            let git_file = personal.disk.text(&path::join(folder, ".git"))?;
+            let git_dir_text = git_file.text.strip_prefix("gitdir:")?.trim();
             let worktree_git_dir = personal
-                .disk_path_from_setting(written)
-                .or_else(|| path::resolve_lexically(folder, written))?;
+                .disk_path_from_setting(git_dir_text)
+                .or_else(|| path::resolve_lexically(folder, git_dir_text))?;
             // A repository could forge its `.git` file, but not the `gitdir` file that points back to it.
             let back_pointer = personal.disk.text(&path::join(&worktree_git_dir, "gitdir"))?;
             let back_pointer = personal
                 .disk_path_from_setting(back_pointer.text.trim())
                 .or_else(|| path::resolve_lexically(&worktree_git_dir, back_pointer.text.trim()))?;
-            let main = path::parent(&worktree_git_dir).strip_suffix("/.git/worktrees")?;
-            (path::parent(&back_pointer) == folder && !path::contains(folder, main)).then(|| main.to_owned())
+            let main_checkout_path = path::parent(&worktree_git_dir).strip_suffix("/.git/worktrees")?;
+            (path::parent(&back_pointer) == folder && !path::contains(folder, main_checkout_path))
+                .then(|| main_checkout_path.to_owned())
         };
         let checkout = git_root
             .as_ref()
-            .and_then(main_checkout)
+            .and_then(main_checkout_of)
             .or(git_root.clone())
             .unwrap_or(start.clone());
         Some(Self {
@@ -145,29 +157,31 @@ impl<'a> UserDirs<'a> {
         &self.personal.disk
     }
 
-    /// Resolves `inside` against `base`, or returns `None` if the tool has no such base.
-    pub fn resolve(&self, base: Base, inside: &str) -> Option<String> {
+    /// Resolves `relative_path` against `base`, or returns `None` if the tool has no such base.
+    pub fn resolve(&self, base: Base, relative_path: &str) -> Option<String> {
         let Personal { home, .. } = self.personal;
-        let variable = |name| self.personal.disk_path_from_setting(self.personal.variable(name)?);
+        let path_from_variable = |name| self.personal.disk_path_from_setting(self.personal.variable(name)?);
         let folder = match base {
             Base::Home => home.clone(),
             Base::ToolFolder => {
-                let moved = self.files.moved_by.and_then(|by| match by {
-                    Variable::NamesFolder(name) => variable(name),
-                    Variable::NamesParent(name) => Some(path::join(&variable(name)?, path::name(self.files.folder))),
+                let overridden_folder = self.files.moved_by.and_then(|folder_variable| match folder_variable {
+                    Variable::NamesFolder(name) => path_from_variable(name),
+                    Variable::NamesParent(name) => {
+                        Some(path::join(&path_from_variable(name)?, path::name(self.files.folder)))
+                    }
                 });
-                moved.unwrap_or_else(|| path::join(home, self.files.folder))
+                overridden_folder.unwrap_or_else(|| path::join(home, self.files.folder))
             }
-            Base::Programs if cfg!(windows) => variable("APPDATA")?,
+            Base::Programs if cfg!(windows) => path_from_variable("APPDATA")?,
             Base::Programs if cfg!(target_os = "macos") => path::join(home, "Library/Application Support"),
-            Base::Programs => variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::join(home, ".config")),
+            Base::Programs => path_from_variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::join(home, ".config")),
             Base::Managed => {
                 let [linux, macos, windows] = self.files.managed?;
                 let unix = if cfg!(target_os = "macos") { macos } else { linux };
                 Personal::disk_path(Path::new(if cfg!(windows) { windows } else { unix }))
             }
         };
-        Some(path::join(&folder, inside))
+        Some(path::join(&folder, relative_path))
     }
 
     /// Parses one of the user's state files as plain JSON.
@@ -175,16 +189,18 @@ impl<'a> UserDirs<'a> {
         serde_json::from_str(&self.disk().text(&self.resolve(base, file)?)?.text).ok()
     }
 
-    /// Applies one settings file. For a broken file only the path and line are recorded, since settings hold secrets.
-    pub fn read_settings(&self, file: &str, form: &SettingsFiles, settings: &mut Settings) {
+    /// Applies one settings file to `settings`. If the file does not parse, only its path and the line of the error are
+    /// recorded, because the error's message could quote a secret.
+    pub fn read_settings(&self, file: &str, settings_files: &SettingsFiles, settings: &mut Settings) {
         let Some(source) = self.disk().text(file).filter(|source| !source.text.trim().is_empty()) else {
             return;
         };
-        match settings_file::parse(&source.text, form) {
+        match settings_file::parse(&source.text, settings_files) {
             Ok(root) => {
-                (form.read)(&root, settings);
+                (settings_files.read)(&root, settings);
                 (self.files.read_settings)(&root, self, settings);
             }
+            // A file that exceeds whichrules's own limits, or that has only comments, is not the user's mistake.
             Err(error) if error.over_limit || error.span == (0..0) => {}
             Err(error) => {
                 let line = crate::syntax::lines::line_number(&source.text, error.span.start);
@@ -197,8 +213,8 @@ impl<'a> UserDirs<'a> {
 
     /// Returns the path that output shows for a file. A file in the project gets a project path, whatever `origin` is.
     pub fn display_path(&self, file: &str, origin: Origin) -> NamedPath {
-        if let Some(inside) = path::relative(&self.root, file) {
-            return NamedPath::new(inside);
+        if let Some(relative_path) = path::relative(&self.root, file) {
+            return NamedPath::new(relative_path);
         }
         let is_managed = self
             .resolve(Base::Managed, "")
@@ -206,18 +222,18 @@ impl<'a> UserDirs<'a> {
         match path::relative(&self.personal.home, file) {
             _ if is_managed => NamedPath::of(Origin::Managed, &Personal::absolute(file)),
             _ if origin == Origin::Above => NamedPath::of(origin, &path::relative_path(&self.root, file)),
-            Some(inside) => NamedPath::of(Origin::User, &format!("~/{inside}")),
+            Some(relative_path) => NamedPath::of(Origin::User, &format!("~/{relative_path}")),
             None => NamedPath::of(Origin::User, &Personal::absolute(file)),
         }
     }
 
     /// Converts a path from [`Self::display_path`] back to a path on the disk.
-    pub fn on_disk(&self, shown: &NamedPath) -> String {
-        let written = (shown.origin != Origin::Project)
-            .then(|| self.personal.disk_path_from_setting(shown))
+    pub fn on_disk(&self, display_path: &NamedPath) -> String {
+        let from_absolute_or_home_path = (display_path.origin != Origin::Project)
+            .then(|| self.personal.disk_path_from_setting(display_path))
             .flatten();
-        written
-            .or_else(|| path::resolve_lexically(&self.root, shown))
+        from_absolute_or_home_path
+            .or_else(|| path::resolve_lexically(&self.root, display_path))
             .unwrap_or_default()
     }
 }

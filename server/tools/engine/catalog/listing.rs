@@ -1,4 +1,5 @@
-//! Computes the size of each catalog entry, and applies the listing's budget.
+//! Computes the size of each catalog entry, and applies the size limit of the listing. The listing is the text, made of
+//! names and descriptions, that tells the model which skills, commands and sub-agents exist.
 
 use crate::db::View;
 use crate::model::words::{code, count};
@@ -11,17 +12,24 @@ use crate::tools::spec::skill_dirs::{Overflow, SkillConfig};
 /// Sets each item's size in bytes, then shortens or leaves out items until the listing fits its budget.
 pub fn apply_sizes_and_budget(catalog: &mut Catalog, skill_config: &SkillConfig, settings: &Settings) {
     let description_limit = (skill_config.longest_description)(settings);
-    let bytes_with = |item: &Item, characters: usize| {
+    let entry_bytes = |item: &Item, max_description_chars: usize| {
         let description = item.description();
         let end = description
             .char_indices()
-            .nth(characters)
-            .map_or(description.len(), |(at, _)| at);
+            .nth(max_description_chars)
+            .map_or(description.len(), |(offset, _)| offset);
         (skill_config.entry_bytes)(item, &description[..end]) as u64
     };
     for item in &mut catalog.items {
-        let skill_characters = if item.is_shortened { 0 } else { description_limit };
-        item.bytes = bytes_with(item, if item.is_agent() { usize::MAX } else { skill_characters });
+        let skill_description_chars = if item.is_shortened { 0 } else { description_limit };
+        item.bytes = entry_bytes(
+            item,
+            if item.is_agent() {
+                usize::MAX
+            } else {
+                skill_description_chars
+            },
+        );
     }
     let Some(budget) = &skill_config.budget else { return };
     let is_budgeted =
@@ -30,7 +38,7 @@ pub fn apply_sizes_and_budget(catalog: &mut Catalog, skill_config: &SkillConfig,
         .items
         .iter_mut()
         .filter(is_budgeted)
-        .map(|item| (bytes_with(item, 0), item))
+        .map(|item| (entry_bytes(item, 0), item))
         .collect();
     let listing_budget = (budget.listing_budget)(settings) as u64;
     if items.iter().map(|(_, item)| item.bytes).sum::<u64>() <= listing_budget {
@@ -43,10 +51,11 @@ pub fn apply_sizes_and_budget(catalog: &mut Catalog, skill_config: &SkillConfig,
             .map(|(bytes_without_description, _)| bytes_without_description)
             .sum(),
     );
-    let (equal_share, mut used) = (spare_bytes / items.len() as u64, 0);
+    let (equal_share, mut used_bytes) = (spare_bytes / items.len() as u64, 0);
     for (bytes_without_description, item) in &mut items {
         let (full_bytes, description_bytes) = (item.bytes, item.bytes - *bytes_without_description);
-        let (kept, limit) = match budget.overflow {
+        // `kept_bytes` is this item's new size. The item is left out if it takes the listing past `total_limit`.
+        let (kept_bytes, total_limit) = match budget.overflow {
             Overflow::SkipsDescriptions if description_bytes <= spare_bytes => {
                 spare_bytes -= description_bytes;
                 (full_bytes, u64::MAX)
@@ -56,32 +65,33 @@ pub fn apply_sizes_and_budget(catalog: &mut Catalog, skill_config: &SkillConfig,
                 *bytes_without_description + description_bytes.min(equal_share),
                 listing_budget,
             ),
-            Overflow::NamesOnly(_) if used + full_bytes <= listing_budget => (full_bytes, listing_budget),
+            Overflow::NamesOnly(_) if used_bytes + full_bytes <= listing_budget => (full_bytes, listing_budget),
             Overflow::NamesOnly(bytes_for_names) => {
-                used = used.max(listing_budget);
+                used_bytes = used_bytes.max(listing_budget);
+                // Each name is followed by a two-byte separator.
                 (item.name.len() as u64 + 2, listing_budget + bytes_for_names as u64)
             }
         };
-        used += kept;
-        (item.bytes, item.is_shortened) = (kept, item.is_shortened || kept < full_bytes);
-        if used > limit {
+        used_bytes += kept_bytes;
+        (item.bytes, item.is_shortened) = (kept_bytes, item.is_shortened || kept_bytes < full_bytes);
+        if used_bytes > total_limit {
             item.leave_out(LeftOut::OverBudget);
         }
     }
 }
 
 /// Reports name clashes and budget overflow in the listing of an agent that starts at the root.
-pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic> {
+pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Diagnostic> {
     let (target, filters) = (Target::folder_at(""), Filters::default());
     let catalog = catalog::resolve(view, spec, Query::full(&target, &filters));
-    let (tool, mut found) = (catalog.tool.name, Vec::new());
+    let (tool, mut diagnostics) = (catalog.tool.name, Vec::new());
     for item in catalog.items.iter().filter(|item| !item.document.is_borrowed) {
         let Some(LeftOut::Shadowed(Shadow::SameName(first))) = &item.left_out else {
             continue;
         };
         // A clash between two tools' folders is only a hint: teams keep a copy for each tool on purpose.
-        let skill_dir = |file: &str| file.splitn(3, '/').take(2).map(String::from).collect::<Vec<_>>();
-        let severity = if skill_dir(first) == skill_dir(&item.document.path) {
+        let skill_dir_of = |file: &str| file.splitn(3, '/').take(2).map(String::from).collect::<Vec<_>>();
+        let severity = if skill_dir_of(first) == skill_dir_of(&item.document.path) {
             Severity::Warning
         } else {
             Severity::Hint
@@ -91,21 +101,21 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
             code(first),
             code(&item.name)
         );
-        found
+        diagnostics
             .push_mut(item.document.finding(severity, Code::NeverLoaded, 0..0, message))
             .help("rename one, or delete it");
     }
-    let is_cut =
+    let is_shortened_or_dropped =
         |item: &&Item| item.is_shortened && item.left_out.is_none() || item.left_out == Some(LeftOut::OverBudget);
-    let cut: Vec<&Item> = catalog.items.iter().filter(is_cut).collect();
-    if let Some((first, budget_conditions)) = cut.first().zip(catalog.exceeded_budget_conditions) {
+    let affected_items: Vec<&Item> = catalog.items.iter().filter(is_shortened_or_dropped).collect();
+    if let Some((first, budget_conditions)) = affected_items.first().zip(catalog.exceeded_budget_conditions) {
         let message = format!(
             "{tool}'s listing has no room for all of {}, from this one on ({budget_conditions})",
-            count(cut.len(), "skill")
+            count(affected_items.len(), "skill")
         );
-        found
+        diagnostics
             .push_mut(first.document.finding(Severity::Info, Code::OverBudget, 0..0, message))
             .help("shorten the descriptions, or hide the skills that the model need not know");
     }
-    found
+    diagnostics
 }

@@ -31,23 +31,23 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
         user_dirs: user_dirs.as_ref(),
         settings: &settings,
     };
-    let mut found: Vec<(&SkillDir, Item)> = Vec::new();
+    let mut items: Vec<(&SkillDir, Item)> = Vec::new();
     for skill_dir in skill_config.directories {
-        found.extend(finder.items(skill_dir).into_iter().map(|item| (skill_dir, item)));
+        items.extend(finder.items(skill_dir).into_iter().map(|item| (skill_dir, item)));
     }
-    for (_, item) in &mut found {
+    for (_, item) in &mut items {
         finder.apply_patterns(item);
-        if let Some((user_dirs, apply_user_files)) = user_dirs.as_ref().zip(skill_config.apply_user_state) {
-            apply_user_files(user_dirs, &settings, item);
+        if let Some((user_dirs, apply_user_state)) = user_dirs.as_ref().zip(skill_config.apply_user_state) {
+            apply_user_state(user_dirs, &settings, item);
         }
     }
     // Items that load at the start claim their names before those that load on touch.
-    found.sort_by_key(|(_, item)| item.activation);
-    resolve_name_clashes(&mut found, &query.filters.start_folder);
-    for (_, item) in &mut found {
+    items.sort_by_key(|(_, item)| item.activation);
+    resolve_name_clashes(&mut items, &query.filters.start_folder);
+    for (_, item) in &mut items {
         finder.apply_settings(item);
     }
-    catalog.items = found.into_iter().map(|(_, item)| item).collect();
+    catalog.items = items.into_iter().map(|(_, item)| item).collect();
     if let Some(name) = &query.filters.agent {
         narrow_for_agent(&mut catalog, name);
     }
@@ -55,6 +55,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     catalog
 }
 
+/// The context for finding the skills, commands and sub-agents of one tool for one query.
 struct SkillFinder<'a> {
     view: &'a View,
     spec: &'static ToolSpec,
@@ -64,8 +65,10 @@ struct SkillFinder<'a> {
 }
 
 impl SkillFinder<'_> {
+    /// Returns the items of this skill directory in every relevant folder: the start folder and its ancestors, nearest
+    /// first, and then the other ancestors of the queried path.
     fn items(&self, skill_dir: &'static SkillDir) -> Vec<Item> {
-        let from = self.query.filters.start_folder.as_str();
+        let start_folder = self.query.filters.start_folder.as_str();
         if let SkillDirPlace::Personal(base) = skill_dir.place {
             let documents = self
                 .user_dirs
@@ -76,9 +79,10 @@ impl SkillFinder<'_> {
                 .map(|document| Item::new(document, Activation::Always))
                 .collect();
         }
-        let below = path::folders_from_root(self.query.folder()).filter(|folder| !path::contains(folder, from));
+        let other_folders =
+            path::folders_from_root(self.query.folder()).filter(|folder| !path::contains(folder, start_folder));
         let mut items = Vec::new();
-        for folder in path::folders_from_root(from).rev().chain(below) {
+        for folder in path::folders_from_root(start_folder).rev().chain(other_folders) {
             let load_state = self.load_state(skill_dir, folder);
             for document in skill_files::documents(self.view, self.spec, skill_dir, folder) {
                 let item = items.push_mut(Item::new(document, load_state.clone().unwrap_or(Activation::Always)));
@@ -92,28 +96,29 @@ impl SkillFinder<'_> {
 
     /// Returns when the items in this skill directory of `folder` are listed, or why they are not.
     fn load_state(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
-        let from = self.query.filters.start_folder.as_str();
+        let start_folder = self.query.filters.start_folder.as_str();
         let needs_other_start = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
         match (skill_dir.place, &self.settings.trust) {
             (_, Trust::Untrusted(file) | Trust::Unlisted(file)) if skill_dir.format.needs_trust => {
                 Err(LeftOut::Untrusted(file.clone()))
             }
             (SkillDirPlace::Root, _) if folder.is_empty() => Ok(Activation::Always),
-            (SkillDirPlace::Start, _) if folder == from => Ok(Activation::Always),
+            (SkillDirPlace::Start, _) if folder == start_folder => Ok(Activation::Always),
             (SkillDirPlace::Root | SkillDirPlace::Start, _) => needs_other_start(StartFolder::OnlyIn),
             (SkillDirPlace::OnTheWay, _) => match self.spec.unsearched(self.view, folder) {
                 Some(why) => Err(LeftOut::NeverLoaded(Unread::Unsearched(why))),
                 None => Ok(Activation::Always),
             },
-            _ if path::contains(folder, from) => Ok(Activation::Always),
+            _ if path::contains(folder, start_folder) => Ok(Activation::Always),
             (SkillDirPlace::UpwardsAndOnTouch, _) if self.view.is_in_git() && self.view.is_ignored(folder) => Err(
                 LeftOut::NeverLoaded(Unread::Unsearched(crate::model::Unsearched::Ignored)),
             ),
-            (SkillDirPlace::UpwardsAndOnTouch, _) if path::contains(from, folder) => Ok(Activation::OnTouch),
+            (SkillDirPlace::UpwardsAndOnTouch, _) if path::contains(start_folder, folder) => Ok(Activation::OnTouch),
             _ => needs_other_start(StartFolder::OnlyInOrBelow),
         }
     }
 
+    /// Hides the item, or reduces it to its name, if a setting says so.
     fn apply_settings(&self, item: &mut Item) {
         let skill_config = self.spec.skill_config;
         if let Some(key) = skill_config
@@ -123,16 +128,16 @@ impl SkillFinder<'_> {
             item.leave_out(LeftOut::SwitchedOff(key));
         }
         let mut overrides = self.settings.skill_overrides.iter().rev().filter(|_| !item.is_agent());
-        let absolute = || {
+        let absolute_path = || {
             self.user_dirs
                 .map(|user_dirs| Personal::absolute(&user_dirs.on_disk(&item.document.path)))
         };
-        let found = overrides.find(|each| {
-            each.skill == item.name
-                || each.any_case && each.skill.eq_ignore_ascii_case(&item.name)
-                || absolute().is_some_and(|file| file == each.skill)
+        let skill_override = overrides.find(|candidate| {
+            candidate.skill == item.name
+                || candidate.any_case && candidate.skill.eq_ignore_ascii_case(&item.name)
+                || absolute_path().is_some_and(|file| file == candidate.skill)
         });
-        match found.map(|found| (found.visibility, found.key)) {
+        match skill_override.map(|found| (found.visibility, found.key)) {
             Some((SkillVisibility::Hidden, key)) => item.leave_out(LeftOut::Listed(key)),
             Some((SkillVisibility::ByName, _)) => item.is_shortened = true,
             _ => {}
@@ -149,9 +154,9 @@ impl SkillFinder<'_> {
         else {
             return;
         };
-        let (target, probe) = (self.query.target, self.query.target.path_to_match());
-        let is_match =
-            path::relative(&self.query.filters.start_folder, &probe).is_some_and(|file| patterns.find(file).is_some());
+        let (target, path_to_match) = (self.query.target, self.query.target.path_to_match());
+        let is_match = path::relative(&self.query.filters.start_folder, &path_to_match)
+            .is_some_and(|file| patterns.find(file).is_some());
         item.activation = Activation::OnTouch;
         if !is_match {
             item.leave_out(LeftOut::NoMatch(if target.is_folder {
@@ -163,19 +168,20 @@ impl SkillFinder<'_> {
     }
 }
 
-/// Leaves out or renames each item that has the same file or name as an earlier one. `from` is the start folder.
-fn resolve_name_clashes(found: &mut [(&SkillDir, Item)], from: &str) {
-    let (mut by_file, mut by_name) = (
+/// Leaves out or renames each item that has the same file or name as an earlier one.
+fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
+    let (mut first_path_by_file, mut first_path_by_identity) = (
         FxHashMap::<_, NamedPath>::default(),
         FxHashMap::<_, NamedPath>::default(),
     );
-    let manual_names = found
+    // Items that only a person can invoke are not listed, but their names are still taken.
+    let manual_names = items
         .iter()
         .filter(|(_, item)| item.left_out == Some(LeftOut::Manual) && item.activation == Activation::Always);
     let manual_names: FxHashSet<String> = manual_names.map(|(_, item)| item.name.clone()).collect();
-    for (skill_dir, item) in found.iter_mut().filter(|(_, item)| item.left_out.is_none()) {
+    for (skill_dir, item) in items.iter_mut().filter(|(_, item)| item.left_out.is_none()) {
         let (document, is_agent) = (item.document.clone(), item.is_agent());
-        let first = by_file
+        let first = first_path_by_file
             .entry((is_agent, document.real.clone()))
             .or_insert_with(|| document.path.clone());
         if *first != document.path {
@@ -186,6 +192,8 @@ fn resolve_name_clashes(found: &mut [(&SkillDir, Item)], from: &str) {
             .metadata
             .as_ref()
             .map_or("", |metadata| &metadata.relative_path);
+        // Two items clash if they have the same identity: whether the item is a sub-agent, whether it is the user's own
+        // (compared only for `ByPlace`), and its name or path.
         let identity = match skill_dir.format.equal_names {
             EqualNames::AllStay => continue,
             EqualNames::FirstWins => (is_agent, false, item.name.clone()),
@@ -195,22 +203,23 @@ fn resolve_name_clashes(found: &mut [(&SkillDir, Item)], from: &str) {
                 path::join(document.scope.folder(), path_in_skill_dir),
             ),
         };
-        // An item from below the start folder survives a name clash, with its folder as a prefix.
-        let folder_below_start = path::relative(from, document.scope.folder())
+        // If an item from below the start folder has a name clash, it is renamed to `FOLDER:NAME` and stays listed.
+        let folder_below_start = path::relative(start_folder, document.scope.folder())
             .filter(|subfolder| !subfolder.is_empty() && item.activation == Activation::OnTouch);
-        match (by_name.get(&identity), folder_below_start) {
+        match (first_path_by_identity.get(&identity), folder_below_start) {
             (first, Some(folder)) if first.is_some() || manual_names.contains(&item.name) => {
                 item.name = format!("{folder}:{}", item.name)
             }
             (Some(first), _) => item.leave_out(LeftOut::Shadowed(Shadow::SameName(first.clone()))),
             (None, _) => {
-                by_name.insert(identity, document.path.clone());
+                first_path_by_identity.insert(identity, document.path.clone());
             }
         }
     }
 }
 
-/// Narrows the catalog to what the named sub-agent gets. No tool is known to let a sub-agent start another.
+/// Narrows the catalog to what the named sub-agent receives. All sub-agents are removed from the catalog, because no
+/// tool is known to let a sub-agent start another.
 fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
     let sub_agent = catalog.listed().find(|item| item.is_agent() && item.name == name);
     let omits_skills = sub_agent
@@ -222,8 +231,8 @@ fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
     }
 }
 
-/// Lists the sub-agents that the tool can start, with the documents that each gets.
-/// Custom ones come first, so they override built-in ones of the same name.
+/// Lists the names of the sub-agents that the tool can start, and which documents each receives. Sub-agents that files
+/// define come first, so they override built-in sub-agents of the same name.
 pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String, AgentGets)> {
     let Some(skill_config) = spec.skill_config else {
         return Vec::new();
@@ -240,11 +249,11 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
             ..query
         },
     );
-    let custom = catalog
+    let custom_agents = catalog
         .items
         .iter()
         .filter(|item| item.is_agent() && matches!(item.left_out, None | Some(LeftOut::Manual)));
-    let gets = |item: &Item| match item
+    let documents_received = |item: &Item| match item
         .document
         .metadata
         .as_ref()
@@ -253,28 +262,30 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
         true => AgentGets::OnTouchOnly,
         false => skill_config.custom_agents,
     };
-    let built_in = skill_config
+    let built_in_agents = skill_config
         .built_in_agents
         .iter()
-        .map(|(name, gets)| ((*name).to_owned(), *gets));
-    custom
-        .map(|item| (item.name.clone(), gets(item)))
-        .chain(built_in)
+        .map(|(name, documents_received)| ((*name).to_owned(), *documents_received));
+    custom_agents
+        .map(|item| (item.name.clone(), documents_received(item)))
+        .chain(built_in_agents)
         .collect()
 }
 
 /// Excludes from the chain the documents that the query's sub-agent does not get.
 pub fn narrow_chain(view: &View, spec: &'static ToolSpec, query: Query, chain: &mut Chain) {
     let Some(name) = &query.filters.agent else { return };
-    let gets = agents(view, spec, query).into_iter().find(|(known, _)| known == name);
-    let withheld = match gets.map(|(_, gets)| gets) {
+    let sub_agent = agents(view, spec, query)
+        .into_iter()
+        .find(|(agent_name, _)| agent_name == name);
+    let excluded_activation = match sub_agent.map(|(_, documents_received)| documents_received) {
         Some(AgentGets::OnTouchOnly) => Activation::Always,
         Some(AgentGets::AtStartOnly) => Activation::OnTouch,
         _ => return,
     };
     for entry in chain
         .documents
-        .extract_if(.., |entry| entry.activation == withheld)
+        .extract_if(.., |entry| entry.activation == excluded_activation)
         .collect::<Vec<_>>()
     {
         chain.exclude(&entry.document, LeftOut::SubAgent(name.clone()));

@@ -15,13 +15,16 @@ use crate::tools::loader::structure_part;
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
 
-/// Returns the reason, if any, that the fallbacks of `folder` are hidden from an agent that starts in `from`.
+/// Returns why the fallbacks of `folder` do not load for an agent that starts in `start_folder`, or `None` if they
+/// load. They are hidden by any of the tool's own folder files in `folder`, or from the root down to the start folder.
+///
+/// The calling query depends only on `part` of the documents that are read.
 pub fn shadow(
     view: &View,
     spec: &'static ToolSpec,
     settings: &Settings,
     folder: &str,
-    from: &str,
+    start_folder: &str,
     part: Part,
 ) -> Option<LeftOut> {
     let may_load = |document: &&Rc<Document>| {
@@ -30,15 +33,19 @@ pub fn shadow(
             Status::Loads | Status::Uncertain(_) | Status::LeftOut(LeftOut::OutsideRoot(_))
         ) && settings.excluding(view, document).is_none()
     };
-    let own_file_in = |folder| {
+    let preferred_file_in = |folder| {
         let found = files::in_folder_with_settings(view, spec, folder, settings, part);
-        let numbered = spec.sources.iter().enumerate();
-        let own = numbered.filter(|(_, source)| source.files().is_some_and(|files| !files.are_fallbacks));
-        own.flat_map(|(number, _)| found.found_by_source(number))
+        let indexed_sources = spec.sources.iter().enumerate();
+        let preferred_sources =
+            indexed_sources.filter(|(_, source)| source.files().is_some_and(|files| !files.are_fallbacks));
+        preferred_sources
+            .flat_map(|(source_index, _)| found.found_by_source(source_index))
             .find(may_load)
             .map(|document| document.path.clone())
     };
-    let hiding_file = path::folders_from_root(from).chain([folder]).find_map(own_file_in)?;
+    let hiding_file = path::folders_from_root(start_folder)
+        .chain([folder])
+        .find_map(preferred_file_in)?;
     Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)))
 }
 
@@ -55,26 +62,28 @@ fn with_status_from_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Doc
     let mut document = spec
         .reader
         .open_left_out(view, Kind::FolderFile, &fallback.path, reason);
-    // If the hiding file is a copy of the fallback, the suggested import would only load the same text twice.
-    let is_beside = path::parent(&hiding_file) == path::parent(&fallback.path);
+    // The hint below suggests importing the fallback. That is useless if the hiding file is a copy of the fallback,
+    // because the same text would load twice.
+    let is_in_same_folder = path::parent(&hiding_file) == path::parent(&fallback.path);
     let is_copy = || {
         view.text(&hiding_file)
             .is_some_and(|other| other.text.trim() == document.text().trim())
     };
-    // If a file in the same folder mentions the fallback without importing it, that file already has a warning.
+    // If a file in the same folder mentions the fallback without importing it, that file already has a warning at the
+    // mention, so the hint is not needed.
     let is_reported = || {
-        let beside = files::in_folder(view, spec, fallback.scope.folder(), Part::WHOLE);
-        let mut findings = beside
+        let files_in_folder = files::in_folder(view, spec, fallback.scope.folder(), Part::WHOLE);
+        let mut findings = files_in_folder
             .all()
             .filter(|other| other.path != fallback.path)
             .flat_map(|other| &other.diagnostics);
-        findings.any(|found| found.code == Code::NeverLoaded && found.span != (0..0))
+        findings.any(|diagnostic| diagnostic.code == Code::NeverLoaded && diagnostic.span != (0..0))
     };
-    if is_beside && is_copy() || is_reported() {
+    if is_in_same_folder && is_copy() || is_reported() {
         return Rc::new(document);
     }
     let (tool, name) = (document.tool.name, path::name(&fallback.path));
-    let own_name = spec
+    let preferred_name = spec
         .sources
         .iter()
         .find_map(|source| source.files()?.names.first())
@@ -87,7 +96,7 @@ fn with_status_from_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Doc
             format!("{tool} never sees this file: {hiding_file} turns off its reading of {name}"),
         )
         .caused_by(Cause::TurnedOffBy(hiding_file))
-        .help(format!("write `@{name}` in a {} beside it", code(own_name)));
+        .help(format!("write `@{name}` in a {} beside it", code(preferred_name)));
     Rc::new(document)
 }
 
@@ -107,17 +116,19 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
         filters: &filters,
         detail: Detail::Structure { anchor: folder },
     };
-    let route = ChainResolver::new(view, spec, query);
+    let resolver = ChainResolver::new(view, spec, query);
     let hiding_file_in = |folders: Vec<&str>| {
-        let chain = route.through(folders.into_iter(), false);
-        chain.excluded.into_iter().find_map(|out| match out.reason {
-            LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)) if out.document.path == fallback.path => {
+        let with_rules = false;
+        let chain = resolver.through(folders.into_iter(), with_rules);
+        chain.excluded.into_iter().find_map(|exclusion| match exclusion.reason {
+            LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)) if exclusion.document.path == fallback.path => {
                 Some(hiding_file)
             }
             _ => None,
         })
     };
-    // The folders between the root and the fallback matter only if they have links or imports, so skip them at first.
+    // First resolve a chain through only the root and the fallback's folder. The folders between them can load the
+    // fallback only through a link or an import, so they are visited only if they have one.
     let hiding_file = hiding_file_in(["", folder].into_iter().skip(usize::from(folder.is_empty())).collect())?;
     if *view.memo_inherited(spec, path::parent(folder), has_link_or_import) {
         return hiding_file_in(path::folders_from_root(folder).collect());
@@ -125,10 +136,13 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     Some(hiding_file)
 }
 
-/// Whether any folder file below the root, down to `folder`, is a link or has imports.
-fn has_link_or_import(view: &View, spec: &'static ToolSpec, folder: &str, above: Option<&bool>) -> bool {
-    let Some(above) = above else { return false };
-    *above
+/// Whether any folder file below the root, down to `folder`, is a link or has imports. `parent_result` is this
+/// function's result for the parent folder, or `None` at the root.
+fn has_link_or_import(view: &View, spec: &'static ToolSpec, folder: &str, parent_result: Option<&bool>) -> bool {
+    let Some(parent_result) = parent_result else {
+        return false;
+    };
+    *parent_result
         || files::in_folder(view, spec, folder, structure_part())
             .all()
             .any(|file| file.is_link() || !file.imports.is_empty())

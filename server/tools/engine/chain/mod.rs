@@ -1,4 +1,7 @@
-//! Resolves which documents a tool finds on the way to a path, and in which order.
+//! Resolves which documents a tool finds in the folders from the root down to a path, and in which order.
+//!
+//! Each document that is found becomes a [`Step`], which [`ChainBuilder`] then loads or leaves out. A fallback is a
+//! file that a tool reads only in place of its own missing folder file, as Claude Code reads `AGENTS.md`.
 
 pub mod fallbacks;
 
@@ -21,13 +24,14 @@ use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
 
 /// Builds the tool's chain for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
-    let from = query.filters.start_folder.as_str();
+    let start_folder = query.filters.start_folder.as_str();
     let visits_start_first = matches!(spec.start, Start::Below | Start::BelowByPrefix | Start::Only)
         || matches!(spec.order, Order::By(_)) && spec.start == Start::Anywhere;
-    let down_to_start = path::folders_from_root(from).filter(|_| visits_start_first);
-    let rest =
-        path::folders_from_root(query.folder()).filter(|folder| !visits_start_first || !path::contains(folder, from));
-    let mut chain = ChainResolver::new(view, spec, query).through(down_to_start.chain(rest), true);
+    let down_to_start = path::folders_from_root(start_folder).filter(|_| visits_start_first);
+    let remaining_folders = path::folders_from_root(query.folder())
+        .filter(|folder| !visits_start_first || !path::contains(folder, start_folder));
+    let with_rules = true;
+    let mut chain = ChainResolver::new(view, spec, query).through(down_to_start.chain(remaining_folders), with_rules);
     catalog::narrow_chain(view, spec, query, &mut chain);
     chain
 }
@@ -38,7 +42,9 @@ pub struct ChainResolver<'a> {
     spec: &'static ToolSpec,
     query: Query<'a>,
     settings: Rc<Settings>,
+    /// The folder that the tool treats as its root, which may be below the project's root.
     root: &'a str,
+    /// The user's directories outside the project, if the query includes the user's own files.
     user_dirs: Option<UserDirs<'a>>,
 }
 
@@ -76,7 +82,7 @@ impl<'a> ChainResolver<'a> {
         for folder in folders {
             self.add_steps(&mut steps, folder, with_rules, hiding_file.as_ref());
         }
-        steps.extend(self.listed_steps());
+        steps.extend(self.steps_listed_in_settings());
         if let Order::Project(sort) = self.spec.order {
             sort(&mut steps, self.root);
         }
@@ -93,7 +99,7 @@ impl<'a> ChainResolver<'a> {
                 (!position.is_at_start, key(&position))
             });
         }
-        let mut loading = ChainBuilder::new(
+        let mut builder = ChainBuilder::new(
             self.view,
             self.spec,
             self.query,
@@ -102,16 +108,17 @@ impl<'a> ChainResolver<'a> {
             self.user_dirs.as_ref(),
         );
         let Order::OnTouchBy(key) = self.spec.order else {
-            steps.iter().for_each(|step| loading.add_step(step));
-            return loading.finish();
+            steps.iter().for_each(|step| builder.add_step(step));
+            return builder.finish();
         };
-        let mut keys = Vec::new();
+        let mut key_by_entry = Vec::new();
         for step in &steps {
-            loading.add_step(step);
-            keys.resize(loading.loaded(), key(step));
+            builder.add_step(step);
+            // The entries that this step added, which are its document and its imports, all get the step's sort key.
+            key_by_entry.resize(builder.loaded(), key(step));
         }
-        let mut chain = loading.finish();
-        let mut entries: Vec<_> = chain.documents.into_iter().zip(keys).collect();
+        let mut chain = builder.finish();
+        let mut entries: Vec<_> = chain.documents.into_iter().zip(key_by_entry).collect();
         entries.sort_by_key(|(entry, key)| (entry.activation != Activation::Always).then_some(*key));
         chain.documents = entries.into_iter().map(|(entry, _)| entry).collect();
         chain
@@ -124,6 +131,7 @@ impl<'a> ChainResolver<'a> {
             depth: match document.path.origin {
                 Origin::Project | Origin::Outside => path::depth(step.folder) as isize,
                 Origin::Above => -(path::depth(&step.path_to_root) as isize),
+                // These files sort before every folder. Halving leaves room for a tool's key to negate the depth.
                 Origin::User | Origin::Managed => isize::MIN / 2,
             },
             is_at_start: step.load_state == Ok(Activation::Always) && document.scope.patterns().is_none(),
@@ -147,10 +155,10 @@ impl<'a> ChainResolver<'a> {
             .collect()
     }
 
-    /// The file above the root that turns the fallbacks off, if one does.
-    fn file_hiding_fallbacks(&self, above: &[Step]) -> Option<NamedPath> {
+    /// Returns the first of the tool's own folder files above the root, if any loads. Such a file hides all fallbacks.
+    fn file_hiding_fallbacks(&self, steps_above_root: &[Step]) -> Option<NamedPath> {
         let user_dirs = self.user_dirs.as_ref()?;
-        let hides = |step: &&Step| {
+        let hides_fallbacks = |step: &&Step| {
             let document = &step.document;
             !step.is_fallback
                 && document.kind == Kind::FolderFile
@@ -160,21 +168,22 @@ impl<'a> ChainResolver<'a> {
                     .excluding_any(&[crate::db::Personal::absolute(&user_dirs.on_disk(&document.path))])
                     .is_none()
         };
-        Some(above.iter().find(hides)?.document.path.clone())
+        Some(steps_above_root.iter().find(hides_fallbacks)?.document.path.clone())
     }
 
-    /// Why the fallbacks of `folder` do not load, if they do not. `hiding_file` is from `file_hiding_fallbacks`.
+    /// Returns why the fallbacks of `folder` do not load, or `None` if they do. `hiding_file` is the result of
+    /// [`Self::file_hiding_fallbacks`].
     fn fallback_exclusion(&self, folder: &str, hiding_file: Option<&NamedPath>) -> Option<LeftOut> {
-        let (from, part) = (&self.query.filters.start_folder, part_for(self.query.detail));
+        let (start_folder, part) = (&self.query.filters.start_folder, part_for(self.query.detail));
         match self.settings.fallbacks {
             Fallbacks::Always => None,
             Fallbacks::Never(key) => Some(LeftOut::Listed(key)),
-            Fallbacks::WhenAlone => fallbacks::shadow(self.view, self.spec, &self.settings, folder, from, part)
+            Fallbacks::WhenAlone => fallbacks::shadow(self.view, self.spec, &self.settings, folder, start_folder, part)
                 .or_else(|| Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file?.clone())))),
         }
     }
 
-    fn listed_steps(&self) -> Vec<Step<'a>> {
+    fn steps_listed_in_settings(&self) -> Vec<Step<'a>> {
         let documents = listed_files::documents(self.view, self.spec, &self.settings, &self.query.filters.start_folder);
         let load_state = self.load_state(self.root);
         documents
@@ -183,6 +192,8 @@ impl<'a> ChainResolver<'a> {
             .collect()
     }
 
+    /// Appends a step for each document that the tool's sources find in `folder`. `hiding_file` is the result of
+    /// [`Self::file_hiding_fallbacks`].
     fn add_steps(&self, steps: &mut Vec<Step<'a>>, folder: &'a str, with_rules: bool, hiding_file: Option<&NamedPath>) {
         let Self { view, spec, .. } = *self;
         let (folder_load_state, part) = (self.load_state(folder), part_for(self.query.detail));
@@ -194,9 +205,11 @@ impl<'a> ChainResolver<'a> {
             let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
             let mut add = |document: &Rc<Document>, exclusion: Option<LeftOut>| {
                 let load_state = match (&load_state, exclusion) {
-                    // A misplaced file has the same problem wherever the agent starts.
+                    // A misplaced file has the same problem wherever the agent starts. `Ok` lets the builder report
+                    // that problem, rather than the start folder, as the reason why the file is left out.
                     _ if document.kind == Kind::Misplaced => Ok(Activation::OnTouch),
                     (Ok(_), Some(reason)) => Err(reason),
+                    // Likewise, report a document's own problem if starting in its folder would not load it either.
                     (Err(_), _) if spec.start == Start::Only && !document.loads() => Ok(Activation::OnTouch),
                     _ => load_state.clone(),
                 };
@@ -224,9 +237,10 @@ impl<'a> ChainResolver<'a> {
             }
             for group in rules::groups(view, spec, source, folder, &self.settings, part) {
                 let disabling_setting = group.switch.filter(|key| self.settings.switch(key) == Some(false));
-                // The tool's filter needs all the rules, because one that does not load may still hide another.
-                let is_narrowed = self.query.detail != Detail::Full && spec.filter.is_none();
-                let relevant_rules = is_narrowed
+                // A full chain lists the rules that do not match. The tool's filter needs them too, because a rule that
+                // does not load may still hide another rule.
+                let can_skip_unmatched_rules = self.query.detail != Detail::Full && spec.filter.is_none();
+                let relevant_rules = can_skip_unmatched_rules
                     .then(|| group.candidates_for(spec.pattern_base(folder), &self.query.target.path_to_match()));
                 for rule in relevant_rules.as_ref().unwrap_or(&group.documents) {
                     add(
@@ -240,14 +254,15 @@ impl<'a> ChainResolver<'a> {
         }
     }
 
-    /// Why a source does not count in this folder, given where the agent starts.
+    /// Returns why a source with this [`Level`] does not apply in `folder`, given the start folder, or `None` if it
+    /// does.
     fn level_exclusion(&self, level: Level, folder: &str) -> Option<LeftOut> {
-        let from = self.query.filters.start_folder.as_str();
-        let is_root_or_start = folder.is_empty() || folder == from;
+        let start_folder = self.query.filters.start_folder.as_str();
+        let is_root_or_start = folder.is_empty() || folder == start_folder;
         let needs_start_here = || Some(LeftOut::StartFolder(StartFolder::OnlyIn(folder.into())));
         match level {
-            Level::Start if folder != from => needs_start_here(),
-            Level::NotBetween if !is_root_or_start && path::contains(folder, from) => needs_start_here(),
+            Level::Start if folder != start_folder => needs_start_here(),
+            Level::NotBetween if !is_root_or_start && path::contains(folder, start_folder) => needs_start_here(),
             Level::NotRootOrStart if is_root_or_start => Some(LeftOut::NeverLoaded(Unread::InRootOrStart)),
             _ => None,
         }
@@ -255,16 +270,16 @@ impl<'a> ChainResolver<'a> {
 
     /// When a folder's documents load, or why they do not.
     fn load_state(&self, folder: &str) -> Result<Activation, LeftOut> {
-        let from = &self.query.filters.start_folder;
+        let start_folder = &self.query.filters.start_folder;
         match self.spec.start {
             _ if let Trust::Untrusted(file) = &self.settings.trust => Err(LeftOut::Untrusted(file.clone())),
             _ if folder.len() < self.root.len() => Err(LeftOut::NeverLoaded(Unread::AboveRoot(self.root.into()))),
             Start::Ignored if folder == self.root => Ok(Activation::Always),
             Start::Ignored => Ok(Activation::OnTouch),
-            _ if path::contains(folder, from) => Ok(Activation::Always),
-            Start::BelowByPrefix if folder.starts_with(from.as_str()) => Ok(Activation::OnTouch),
-            Start::Below | Start::BelowByPrefix if !path::contains(from, folder) => {
-                Err(LeftOut::StartFolder(StartFolder::Elsewhere(from.clone())))
+            _ if path::contains(folder, start_folder) => Ok(Activation::Always),
+            Start::BelowByPrefix if folder.starts_with(start_folder.as_str()) => Ok(Activation::OnTouch),
+            Start::Below | Start::BelowByPrefix if !path::contains(start_folder, folder) => {
+                Err(LeftOut::StartFolder(StartFolder::Elsewhere(start_folder.clone())))
             }
             Start::Anywhere | Start::Below | Start::BelowByPrefix => Ok(Activation::OnTouch),
             Start::Only => Err(LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder.into()))),
@@ -272,13 +287,13 @@ impl<'a> ChainResolver<'a> {
     }
 }
 
-/// Reports the documents that others displace in the chain of an agent that starts at the root.
-pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic> {
+/// Reports the documents that are left out in favor of another document, when the agent starts at the root.
+pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Diagnostic> {
     let chain = resolve(view, spec, Query::full(&Target::folder_at(""), &Filters::default()));
-    let finding = |out: &Exclusion| {
-        let (other, why, help) = match &out.reason {
+    let finding = |exclusion: &Exclusion| {
+        let (other, why, help) = match &exclusion.reason {
             LeftOut::Shadowed(Shadow::SameName(other)) => (other, "has the same name", "rename one of them"),
-            LeftOut::Shadowed(Shadow::ComesFirst(other)) if out.document.loads() => {
+            LeftOut::Shadowed(Shadow::ComesFirst(other)) if exclusion.document.loads() => {
                 (other, "comes first", "move its text there")
             }
             _ => return None,
@@ -287,11 +302,11 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _: &str) -> Vec<Diagnostic
             format!("{} does not load this file", chain.tool.name),
             format!("{} {why}", code(other)),
         );
-        let mut found = out
+        let mut diagnostic = exclusion
             .document
             .finding(Severity::Warning, Code::NeverLoaded, 0..0, message);
-        found.caused_by(Cause::Displaced(other.clone())).help(help);
-        Some(found)
+        diagnostic.caused_by(Cause::Displaced(other.clone())).help(help);
+        Some(diagnostic)
     };
     chain.excluded.iter().filter_map(finding).collect()
 }
