@@ -12,19 +12,23 @@ use crate::tools::readers::settings::Settings;
 pub const KEY: &str = "claudeMdExcludes";
 
 /// Returns the exclusion patterns with their spans, or `None` if the settings file lacks the key.
-fn patterns(root: &Node) -> Option<Vec<(String, Span)>> {
-    let within_limit = root
+fn exclusion_patterns(root: &Node) -> Option<Vec<(String, Span)>> {
+    let patterns_within_size_limit = root
         .get(KEY)?
         .texts()
         .filter(|(pattern, _)| pattern.len() <= limits::PATTERN_BYTES);
-    Some(within_limit.map(|(pattern, span)| (pattern.to_owned(), span)).collect())
+    Some(
+        patterns_within_size_limit
+            .map(|(pattern, span)| (pattern.to_owned(), span))
+            .collect(),
+    )
 }
 
 /// Adds a settings file's exclusion patterns to `settings`, with their braces expanded.
 pub fn read(root: &Node, settings: &mut Settings) {
-    for (pattern, _) in patterns(root).unwrap_or_default() {
-        let remaining_patterns = limits::PATTERNS.saturating_sub(settings.excludes.len());
-        let expanded = expand_braces(&pattern, remaining_patterns).unwrap_or_default();
+    for (pattern, _) in exclusion_patterns(root).unwrap_or_default() {
+        let remaining_pattern_allowance = limits::PATTERNS.saturating_sub(settings.excludes.len());
+        let expanded = expand_braces(&pattern, remaining_pattern_allowance).unwrap_or_default();
         settings.excludes.extend(
             expanded
                 .iter()
@@ -35,10 +39,11 @@ pub fn read(root: &Node, settings: &mut Settings) {
 
 /// Reports patterns that cannot match an absolute path, and returns whether the settings file has the key.
 pub fn check(root: &Node, document: &mut Document) -> bool {
-    let Some(patterns) = patterns(root) else {
+    let Some(patterns) = exclusion_patterns(root) else {
         return false;
     };
     for (pattern, span) in patterns {
+        // A pattern with a `:` may start with a Windows drive letter.
         if !pattern.starts_with(['/', '*', '{']) && !pattern.contains(':') {
             let message = format!(
                 "Claude Code excludes nothing by {}: it tests absolute paths",

@@ -7,17 +7,18 @@ use crate::syntax::markdown::imports;
 use crate::syntax::{front_matter, path};
 use crate::tools::readers::{front_matter_mistakes, pointer};
 
-/// Reports a scoped rule's imports that load for every file, because an import does not inherit the rule's scope.
+/// Checks a rule that has `paths`. Reports its imports that load for every file, because an import does not inherit the
+/// rule's `paths`.
 pub fn check_scoped_rule(view: &View, rule: &mut Document) {
     let message =
         |file| format!("Claude Code loads {file} for every file: an import does not inherit this rule's `paths`");
     let help = "move its text into this rule, or give it `paths` of its own";
-    report_imports(rule, |file| !has_paths(view, file), message, help);
+    report_imports(rule, |file| !has_paths_key(view, file), message, help);
 }
 
-/// Reports a folder file's imports of scoped rules, because such an import ignores the rule's scope.
+/// Reports a folder file's imports of rules that have `paths`, because such an import ignores the rule's `paths`.
 pub fn check_folder_file(view: &View, document: &mut Document) {
-    let is_scoped_rule = |file: &str| format!("/{file}").contains("/.claude/rules/") && has_paths(view, file);
+    let is_scoped_rule = |file: &str| format!("/{file}").contains("/.claude/rules/") && has_paths_key(view, file);
     let message = |file| format!("Claude Code loads {file} whenever it loads this file: an import overrides `paths`");
     report_imports(
         document,
@@ -27,29 +28,34 @@ pub fn check_folder_file(view: &View, document: &mut Document) {
     );
 }
 
+/// Warns about each import whose target's path satisfies `should_report`. `message_for_path` is given that path,
+/// formatted as code.
 fn report_imports(
     document: &mut Document,
-    is_faulty: impl Fn(&str) -> bool,
-    message: fn(String) -> String,
+    should_report: impl Fn(&str) -> bool,
+    message_for_path: fn(String) -> String,
     help: &str,
 ) {
     let imports = document
         .imports
         .iter()
         .filter_map(|import| Some((import.span.clone(), import.target.as_ref().ok()?)));
-    let faulty: Vec<_> = imports
-        .filter(|(_, file)| is_faulty(file))
+    let imports_to_report: Vec<_> = imports
+        .filter(|(_, file)| should_report(file))
         .map(|(span, file)| (span, code(file)))
         .collect();
-    for (span, file) in faulty {
-        document.warn(Code::MisreadValue, span, message(file)).help(help);
+    for (span, file) in imports_to_report {
+        document
+            .warn(Code::MisreadValue, span, message_for_path(file))
+            .help(help);
     }
 }
 
-fn has_paths(view: &View, file: &str) -> bool {
+/// Whether the file's front matter has a `paths` key.
+fn has_paths_key(view: &View, file: &str) -> bool {
     let Some(source) = view.text(file) else { return false };
-    let header = front_matter::find(&source.text).filter(|found| found.closing.is_some());
-    header
+    let closed_front_matter = front_matter::find(&source.text).filter(|found| found.closing.is_some());
+    closed_front_matter
         .is_some_and(|found| front_matter_mistakes::top_keys(&source.text, found.inner).any(|(key, _)| key == "paths"))
 }
 
@@ -57,13 +63,16 @@ fn has_paths(view: &View, file: &str) -> bool {
 /// stops Claude Code from loading that `AGENTS.md`.
 pub fn check_pointer(view: &View, document: &mut Document) {
     if path::name(&document.path) == "CLAUDE.md" {
-        pointer::check(view, document, |agents_md| is_imported_nearby(view, agents_md));
+        pointer::check(view, document, |agents_md| {
+            is_imported_from_its_folder_or_root(view, agents_md)
+        });
     }
 }
 
-/// Whether one of Claude Code's folder files imports `file`, from the same folder or from the root.
-fn is_imported_nearby(view: &View, file: &str) -> bool {
+/// Whether a folder file of Claude Code, in the folder of `file` or at the project root, imports `file`.
+fn is_imported_from_its_folder_or_root(view: &View, file: &str) -> bool {
     let imports_file = |importer: String| {
+        // A mention is an `@path` in the text. The search starts at offset 0.
         let mentions = view.text(&importer).map(|source| imports::in_prose(&source.text, 0));
         let mut targets = mentions
             .into_iter()

@@ -1,5 +1,5 @@
-//! The tool spec for Claude Code, which reads four kinds of file in each folder, their imports, and `AGENTS.md` where
-//! there is no `CLAUDE.md`.
+//! The tool spec for Claude Code. In each folder, it reads `CLAUDE.md`, `.claude/CLAUDE.md`, the rules in
+//! `.claude/rules` and `CLAUDE.local.md`, with their imports. Where there is no `CLAUDE.md`, it reads `AGENTS.md`.
 
 mod excludes;
 mod imports;
@@ -36,7 +36,7 @@ const READER: Reader = Reader {
     has_imports: true,
     ..Reader::new(&TOOL, SizeRule::RefusesAbove(4 * 1024 * 1024))
 };
-const SETTINGS: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
+const SETTINGS_PATHS: &[&str] = &[".claude/settings.json", ".claude/settings.local.json"];
 static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &paths::SCHEMA,
     dialect: paths::DIALECT,
@@ -65,6 +65,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             are_fallbacks: true,
             ..memory(&["AGENTS.md", ".claude/AGENTS.md"])
         }),
+        // The remaining sources load nothing. They report files that have a slightly wrong name or location.
         Source::NearMisses(Level::Anywhere, "CLAUDE.md"),
         Source::BesideRules(Level::Anywhere, &RULES),
         Source::Misplaced(Misplaced {
@@ -79,19 +80,23 @@ pub static SPEC: ToolSpec = ToolSpec {
     skill_config: Some(&skills::SKILLS),
     personal: Some(&user_files::FILES),
     hook: Some(Hook {
-        settings: SETTINGS,
+        settings: SETTINGS_PATHS,
+        // The name of this tool in Majordomus's configuration.
         providers: &["claude-code"],
     }),
+    // Folders below the start folder load on touch. Folders beside it never load.
     start: Start::Below,
     order: Order::OnTouchBy(order_on_touch),
+    // A file that is reached twice, through links or imports, loads only the first time.
     repeats: Repeats::Once,
     imports: Some(Imports {
+        // Claude Code follows at most four imports in a row.
         walk: ImportWalk::hops(4),
         read: text::read_imported,
         needs_approval_outside_start: true,
     }),
     settings: Some(SettingsFiles {
-        paths: SETTINGS,
+        paths: SETTINGS_PATHS,
         folders: SettingsFolders::Start,
         root_paths: &[".claude/settings.local.json"],
         syntax: SettingsSyntax::Json,
@@ -111,6 +116,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(READER)
 };
 
+/// Applies one parsed settings file on top of the earlier ones.
 fn read_settings(root: &Node, settings: &mut Settings) {
     excludes::read(root, settings);
     skills::read_settings(root, settings);
@@ -119,12 +125,15 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 
 /// Returns the sort key of a document that Claude Code loads on touch.
 ///
-/// The user's rules come first. Then come the folders below the start folder, each with its files before its rules, then
-/// the rules of the start folder and above, and last the `AGENTS.md` files that stand in for a missing `CLAUDE.md`.
+/// The user's rules come first. Then come the folders below the start folder, each with its files before its rules,
+/// then the rules of the start folder and above, and last the `AGENTS.md` files that stand in for a missing
+/// `CLAUDE.md`. The key is the rank of the document's folder, and whether the document goes last among those of that
+/// rank.
 fn order_on_touch(step: &Step) -> (usize, bool) {
     match step.load_state {
         _ if step.document.path.origin == Origin::User => (0, false),
         _ if step.is_fallback => (usize::MAX, true),
+        // The document's folder loads at the start, so it is the start folder or one above it.
         Ok(Activation::Always) => (usize::MAX, false),
         _ => (step.folder.len(), step.document.kind == Kind::Rule),
     }

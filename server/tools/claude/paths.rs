@@ -24,6 +24,7 @@ pub static SCHEMA: Schema = Schema {
     .aliases(front_matter_mistakes::SCOPING_KEYS)],
 };
 
+/// How Claude Code matches patterns, and the kinds of unsupported pattern syntax that are reported.
 pub const DIALECT: GlobDialect = GlobDialect {
     syntax: Dialect {
         negated_classes: false,
@@ -35,125 +36,139 @@ pub const DIALECT: GlobDialect = GlobDialect {
     severity: Severity::Warning,
     mistakes: &[
         Mistake::CurlyQuotes,
+        // A quote or comment that the front matter parser leaves in the pattern.
         Mistake::Leftovers,
         Mistake::LeadingDot,
+        // A leading `../`.
         Mistake::Climbing,
         Mistake::WindowsPath,
         Mistake::Extglob,
+        // A folder name such as `[id]`, which is read as a character class.
         Mistake::RouteFolder,
         Mistake::NegatedClass,
+        // Spaces, line breaks or semicolons between patterns, in place of commas.
         Mistake::Separators,
     ],
 };
 /// The most patterns that brace expansion may produce. Past this limit, a pattern's braces are literal characters.
 const MAX_EXPANSIONS: usize = 1000;
 
-/// Sets the document's scope from its front matter, if it has any.
+/// Sets the document's scope, the files to which it applies, from the `paths` in its front matter.
 pub fn read(document: &mut Document) {
-    let earlier_findings = document.diagnostics.len();
+    let earlier_diagnostic_count = document.diagnostics.len();
     match lenient_front_matter::patterns_field(document, &SCHEMA, parse_up_to_dashes) {
-        Some((field, header)) => {
-            report_cut_patterns(document, &field, header.clone());
-            read_field(document, &field, header);
+        Some((field, front_matter_span)) => {
+            report_patterns_lost_to_dashes(document, &field, front_matter_span.clone());
+            read_field(document, &field, front_matter_span);
         }
-        None => report_paths_lost_to_dashes(document, earlier_findings),
+        None => report_paths_lost_to_dashes(document, earlier_diagnostic_count),
     }
 }
 
-/// Returns the offset of a `---` inside the front matter, where Claude Code ends it before the closing line.
-pub fn early_end(text: &str, header: Span) -> Option<usize> {
-    text[header.clone()].find("---").map(|at| header.start + at)
+/// Returns the offset of the first `---` inside the front matter. Claude Code ends the front matter there, even in the
+/// middle of a line.
+pub fn early_end(text: &str, front_matter_span: Span) -> Option<usize> {
+    text[front_matter_span.clone()]
+        .find("---")
+        .map(|at| front_matter_span.start + at)
 }
 
-fn parse_up_to_dashes(text: &str, header: Span) -> Result<Node, SyntaxError> {
+/// Parses the front matter as far as Claude Code reads it, which is up to the first `---`.
+fn parse_up_to_dashes(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
     parse(
         text,
-        header.start..early_end(text, header.clone()).unwrap_or(header.end),
+        front_matter_span.start..early_end(text, front_matter_span.clone()).unwrap_or(front_matter_span.end),
     )
 }
 
-/// Reports patterns that are lost to a `---` among them, as in a comment that divides a list.
-fn report_cut_patterns(rule: &mut Document, parsed_field: &Field, header: Span) {
-    let Some(at) = early_end(rule.text(), header.clone()) else {
+/// Reports a `---` in the middle of the patterns, as in the comment `# --- tests`, which hides the later ones.
+///
+/// `parsed_field` is the `paths` field as Claude Code reads it, up to that `---`.
+fn report_patterns_lost_to_dashes(rule: &mut Document, parsed_field: &Field, front_matter_span: Span) {
+    let Some(dashes_offset) = early_end(rule.text(), front_matter_span.clone()) else {
         return;
     };
-    let values = |node: &Node| -> Vec<String> {
-        let all = std::iter::once(node).chain(node.items());
-        all.filter_map(Node::as_text).map(String::from).collect()
+    let pattern_texts = |node: &Node| -> Vec<String> {
+        let node_and_items = std::iter::once(node).chain(node.items());
+        node_and_items.filter_map(Node::as_text).map(String::from).collect()
     };
-    let uncut_root = parse(rule.text(), header).ok();
-    let written = uncut_root.as_ref().and_then(|root| root.get("paths"));
-    if written.is_some_and(|written| values(written) != values(&parsed_field.node)) {
-        report_dashes(rule, at, "reads no pattern after this");
+    let whole_front_matter = parse(rule.text(), front_matter_span).ok();
+    let whole_paths = whole_front_matter.as_ref().and_then(|root| root.get("paths"));
+    if whole_paths.is_some_and(|whole_paths| pattern_texts(whole_paths) != pattern_texts(&parsed_field.node)) {
+        report_dashes(rule, dashes_offset, "reads no pattern after this");
     }
 }
 
-fn report_dashes(rule: &mut Document, at: usize, outcome: &str) {
+/// Warns about the `---` at `dashes_offset`. `outcome` completes the sentence "Claude Code ...".
+fn report_dashes(rule: &mut Document, dashes_offset: usize, outcome: &str) {
     let message = Message::new(
         format!("Claude Code {outcome}"),
         "`---` closes the header even in the middle of a line",
     );
-    rule.warn(Code::InvalidFrontMatter, at..at + 3, message)
+    rule.warn(Code::InvalidFrontMatter, dashes_offset..dashes_offset + 3, message)
         .help("write another mark in its place");
 }
 
-/// Reports a `---` that kept a rule's `paths` from being read. Keeps only the first `earlier_findings` findings,
-/// because that `---` also caused the later ones.
-fn report_paths_lost_to_dashes(rule: &mut Document, earlier_findings: usize) {
+/// Reports a `---` that kept a rule's `paths` from being read. Keeps only the first `earlier_diagnostic_count`
+/// diagnostics, because the later ones are side effects of that `---`.
+fn report_paths_lost_to_dashes(rule: &mut Document, earlier_diagnostic_count: usize) {
     let text = rule.text();
-    let found = front_matter::find(text).filter(|found| {
+    let front_matter_with_paths = front_matter::find(text).filter(|found| {
         found.closing.is_some()
             && front_matter_mistakes::top_keys(text, found.inner.clone()).any(|(key, _)| key == "paths")
     });
-    if let Some(at) = found
+    if let Some(dashes_offset) = front_matter_with_paths
         .and_then(|found| early_end(text, found.inner))
         .filter(|_| rule.loads())
     {
-        rule.diagnostics.truncate(earlier_findings);
+        rule.diagnostics.truncate(earlier_diagnostic_count);
         if rule.kind == Kind::Rule {
             rule.scope.set_unscoped(Unscoped::Unparsed);
         }
-        report_dashes(rule, at, "loads this rule for every file");
+        report_dashes(rule, dashes_offset, "loads this rule for every file");
     }
 }
 
 /// Checks the patterns of a `paths` field, and sets the document's scope from them.
-pub fn read_field(document: &mut Document, field: &Field, header: Span) {
+pub fn read_field(document: &mut Document, field: &Field, front_matter_span: Span) {
     let Some(source) = document.source.clone() else { return };
     let text = &source.text;
-    report_tags(document, text, header);
-    let written = lenient_front_matter::written_patterns(document, field);
-    if !written.is_empty() && patterns::within_limits(document, &written) {
-        check(document, text, &field.node, &written);
-        document.scope.set_patterns(compile(written));
+    report_tags(document, text, front_matter_span);
+    let written_patterns = lenient_front_matter::written_patterns(document, field);
+    if !written_patterns.is_empty() && patterns::within_limits(document, &written_patterns) {
+        check_patterns(document, text, &field.node, &written_patterns);
+        document.scope.set_patterns(compile_patterns(written_patterns));
     }
 }
 
-/// Parses front matter as it is written. Claude Code ignores YAML tags, but rejects one that starts with `!*`.
-fn parse_without_repair(text: &str, header: Span) -> Result<Node, SyntaxError> {
+/// Parses front matter as strict YAML. Claude Code ignores YAML tags such as `!name`, but rejects a tag that starts
+/// with `!*`, as an unquoted `!*.js` does.
+fn parse_without_repair(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
     let has_star_tag = |value: &str| {
         value.starts_with("!*") || value.starts_with('[') && (value.starts_with("[!*") || value.contains(", !*"))
     };
-    match line_shapes(text, header.clone()).find(|line| has_star_tag(&text[line.value.clone()])) {
+    match line_shapes(text, front_matter_span.clone()).find(|line| has_star_tag(&text[line.value.clone()])) {
         Some(line) => Err(SyntaxError::new(line.value, "an unquoted `!` starts a tag")),
-        None => yaml::parse_ignoring_tags(text, header),
+        None => yaml::parse_ignoring_tags(text, front_matter_span),
     }
 }
 
 /// Parses front matter as Claude Code does. If strict YAML fails, it retries with tab indentation as spaces, and with
 /// one-line values that contain YAML syntax as plain text.
-pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
-    let first_attempt = parse_without_repair(text, header.clone());
+pub fn parse(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
+    let first_attempt = parse_without_repair(text, front_matter_span.clone());
+    // Retry only after a syntax error, and not if the text exceeds one of whichrules's own limits.
     if !first_attempt.as_ref().is_err_and(|error| !error.over_limit) {
         return first_attempt;
     }
-    // Each replacement is as long as the text it replaces, so spans stay valid.
-    let mut repaired = text[..header.end].to_owned();
+    // A value that needs quotes is replaced with `x`s for the retry, and restored afterwards. Each replacement is as
+    // long as the text it replaces, so spans stay valid.
+    let mut repaired = text[..front_matter_span.end].to_owned();
     let mut plain_text_spans = Vec::new();
-    for line in line_shapes(text, header.clone()) {
+    for line in line_shapes(text, front_matter_span.clone()) {
         let value = &text[line.value.clone()];
         let needs_quotes = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        // With CRLF line endings, these values still fail to parse.
+        // Claude Code does not repair these values if the line ends with CRLF.
         let fails_with_crlf =
             value.starts_with("!*") || value.starts_with('[') && (!value.ends_with(']') || value.contains("] ["));
         let needs_quotes = needs_quotes && !(fails_with_crlf && text[line.span.end..].starts_with('\r'));
@@ -171,7 +186,7 @@ pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
         }
         repaired.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
     }
-    let mut root = parse_without_repair(&repaired, header)?;
+    let mut root = parse_without_repair(&repaired, front_matter_span)?;
     if let Value::Map(fields) = &mut root.value {
         for field in fields.iter_mut().filter(|field| {
             plain_text_spans
@@ -184,8 +199,9 @@ pub fn parse(text: &str, header: Span) -> Result<Node, SyntaxError> {
     Ok(root)
 }
 
-fn report_tags(document: &mut Document, text: &str, header: Span) {
-    let items = front_matter_mistakes::unquoted_patterns(text, header)
+/// Reports list items that start with an unquoted `!`, which YAML reads as a tag and not as a negated pattern.
+fn report_tags(document: &mut Document, text: &str, front_matter_span: Span) {
+    let items = front_matter_mistakes::unquoted_patterns(text, front_matter_span)
         .into_iter()
         .filter(|(line, _)| line.is_item);
     for (_, value) in items.filter(|(_, value)| text[value.clone()].starts_with('!')) {
@@ -197,13 +213,15 @@ fn report_tags(document: &mut Document, text: &str, header: Span) {
     }
 }
 
-fn check(document: &mut Document, text: &str, node: &Node, written: &[WrittenPattern]) {
-    let raw = &text[node.span.clone()];
-    if node.as_text().is_some() && raw.starts_with('[') && raw.ends_with(']') {
-        let items = split_commas(&raw[1..raw.len() - 1])
+/// Reports a bracketed list that was read as one string, patterns that are all negated, or else each pattern's own
+/// mistakes. `paths_value` is the value of the `paths` field.
+fn check_patterns(document: &mut Document, text: &str, paths_value: &Node, written_patterns: &[WrittenPattern]) {
+    let source_text = &text[paths_value.span.clone()];
+    if paths_value.as_text().is_some() && source_text.starts_with('[') && source_text.ends_with(']') {
+        let items = split_commas(&source_text[1..source_text.len() - 1])
             .into_iter()
-            .map(|part| raw[1..][part].trim());
-        let list = format!(
+            .map(|part| source_text[1..][part].trim());
+        let quoted_list = format!(
             "[{}]",
             items
                 .map(|item| yaml::quote(unquoted(item).unwrap_or(item)))
@@ -212,51 +230,54 @@ fn check(document: &mut Document, text: &str, node: &Node, written: &[WrittenPat
         );
         let message =
             "Claude Code takes the brackets as part of the patterns: with unquoted stars this is no list".to_owned();
-        let fix = Fix::replace("Put each pattern in quotes", node.span.clone(), &list);
+        let fix = Fix::replace("Put each pattern in quotes", paths_value.span.clone(), &quoted_list);
         document
-            .warn(Code::MisreadValue, node.span.clone(), message)
-            .help(format!("write {}", code(&list)))
+            .warn(Code::MisreadValue, paths_value.span.clone(), message)
+            .help(format!("write {}", code(&quoted_list)))
             .fix(fix);
-    } else if written.iter().all(|pattern| pattern.text.starts_with('!')) {
+    } else if written_patterns.iter().all(|pattern| pattern.text.starts_with('!')) {
         patterns::report_unsupported(
             document,
-            &written[0],
+            &written_patterns[0],
             Severity::Warning,
             "negations alone match nothing",
         )
         .help("put `**/*.*` before them");
     } else {
-        for pattern in written {
+        for pattern in written_patterns {
             patterns::check_mistakes(document, pattern, &DIALECT);
         }
     }
 }
 
-/// Compiles the patterns, or returns `None` if they amount to always loading the rule.
-fn compile(written: Vec<WrittenPattern>) -> Option<Patterns> {
+/// Compiles the patterns. Returns `None` if they are all `**`, which means that the rule always loads.
+fn compile_patterns(written_patterns: Vec<WrittenPattern>) -> Option<Patterns> {
     let mut remaining_expansions = MAX_EXPANSIONS;
     let mut matches_every_file = true;
-    let mut items = Vec::new();
-    for WrittenPattern { text, span, .. } in written {
+    let mut compiled_patterns = Vec::new();
+    for WrittenPattern { text, span, .. } in written_patterns {
         let without_negation = text.strip_prefix('!').unwrap_or(&text);
         let expanded = expand_braces(&trim_brace_alternatives(without_negation), remaining_expansions)
             .unwrap_or_else(|| vec![without_negation.to_owned()]);
         remaining_expansions = remaining_expansions.saturating_sub(expanded.len());
-        let lines: Vec<_> = expanded
+        // Claude Code drops a trailing `/**`, and treats each expanded pattern as a line of a `.gitignore` file.
+        let gitignore_lines: Vec<_> = expanded
             .iter()
             .map(|line| line.strip_suffix("/**").unwrap_or(line))
             .filter(|line| !line.is_empty())
             .collect();
-        matches_every_file &= without_negation == text && lines.iter().all(|line| *line == "**");
+        matches_every_file &= without_negation == text && gitignore_lines.iter().all(|line| *line == "**");
+        // A line matches nothing if it is a comment, or has a `[` that is neither closed nor escaped.
         let is_usable = |line: &&str| {
             !line.starts_with('#')
-                && line
-                    .rfind('[')
-                    .is_none_or(|at| line[at..].contains(']') || line[..at].ends_with('\\'))
+                && line.rfind('[').is_none_or(|bracket_offset| {
+                    line[bracket_offset..].contains(']') || line[..bracket_offset].ends_with('\\')
+                })
         };
-        let globs = lines
+        let globs = gitignore_lines
             .into_iter()
             .filter(is_usable)
+            // The empty string is the rule's folder, which gitignore matching does not use.
             .flat_map(|line| DIALECT.globs(line, ""))
             .collect();
         let effect = if without_negation == text {
@@ -264,13 +285,13 @@ fn compile(written: Vec<WrittenPattern>) -> Option<Patterns> {
         } else {
             Effect::Removes
         };
-        items.push(Pattern {
+        compiled_patterns.push(Pattern {
             effect,
             ..Pattern::new(&text, span, globs)
         });
     }
     (!matches_every_file).then_some(Patterns {
-        items,
+        items: compiled_patterns,
         like_gitignore: true,
     })
 }

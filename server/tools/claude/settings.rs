@@ -1,9 +1,11 @@
-//! The settings of Claude Code that only its own code reads.
+//! The Claude Code settings that only this tool's modules use, and that the shared `Settings` has no field for.
 
 use crate::syntax::node::Node;
 use crate::tools::readers::settings::{Settings, boolean_at, number_at};
 
+/// The setting that turns auto memory, the notes that Claude Code writes for itself, on or off.
 pub const NOTES_ENABLED_KEY: &str = "autoMemoryEnabled";
+/// The setting that names the folder of those notes.
 pub const NOTES_FOLDER_KEY: &str = "autoMemoryDirectory";
 
 /// The settings of the skill listing and of auto memory. `None` means that no file sets the value.
@@ -13,7 +15,7 @@ pub struct ClaudeSettings {
     pub listing_characters: Option<f64>,
     /// The share of the context window that the skill listing may fill.
     pub listing_fraction: Option<f64>,
-    /// How many characters of a skill's description are listed.
+    /// The most characters of a skill's description that the model is shown.
     pub longest_description: Option<f64>,
     pub disables_bundled_skills: Option<bool>,
     pub are_notes_enabled: Option<bool>,
@@ -30,14 +32,18 @@ pub struct NotesFolder {
 
 /// Applies one settings file on top of the earlier ones.
 pub fn read(root: &Node, settings: &mut Settings) {
-    settings.update(|claude: &mut ClaudeSettings| {
-        claude.listing_fraction = number_at(root, "skillListingBudgetFraction").or(claude.listing_fraction);
-        claude.longest_description = number_at(root, "skillListingMaxDescChars").or(claude.longest_description);
-        claude.disables_bundled_skills = boolean_at(root, "disableBundledSkills").or(claude.disables_bundled_skills);
-        claude.are_notes_enabled = boolean_at(root, NOTES_ENABLED_KEY).or(claude.are_notes_enabled);
+    settings.update(|claude_settings: &mut ClaudeSettings| {
+        claude_settings.listing_fraction =
+            number_at(root, "skillListingBudgetFraction").or(claude_settings.listing_fraction);
+        claude_settings.longest_description =
+            number_at(root, "skillListingMaxDescChars").or(claude_settings.longest_description);
+        claude_settings.disables_bundled_skills =
+            boolean_at(root, "disableBundledSkills").or(claude_settings.disables_bundled_skills);
+        claude_settings.are_notes_enabled = boolean_at(root, NOTES_ENABLED_KEY).or(claude_settings.are_notes_enabled);
         if let Some(path) = root.get(NOTES_FOLDER_KEY).and_then(Node::as_text) {
-            claude.notes_folder = Some(NotesFolder {
+            claude_settings.notes_folder = Some(NotesFolder {
                 path: path.into(),
+                // If this file is one of the user's, the reader of the user's settings resets the flag.
                 is_set_by_project: true,
             });
         }

@@ -15,19 +15,29 @@ use crate::tools::spec::user_files::Base;
 
 const MAX_SKILL_BYTES: u64 = 1_000_000;
 
+/// Where Claude Code looks for skills, commands and sub-agents, and how it lists them for its model.
+///
+/// `Base::Managed` is the folder of files that an administrator installs, and `Base::ToolFolder` is `~/.claude`.
+/// `mistaken_for` lists the folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
-        SkillDir::new(SkillDirPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL).mistaken_for(&[".claude/skill"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/commands", &COMMAND),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "commands", &COMMAND),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND).mistaken_for(&[".claude/command"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT)
+        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL_FORMAT)
+            .mistaken_for(&[".claude/skill"]),
+        SkillDir::new(
+            SkillDirPlace::Personal(Base::Managed),
+            ".claude/commands",
+            &COMMAND_FORMAT,
+        ),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "commands", &COMMAND_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND_FORMAT).mistaken_for(&[".claude/command"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT_FORMAT)
             .mistaken_for(&[".claude/agent", ".claude/subagents"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
+    // An entry is the line `- name: description`, or `- name` if there is no description.
     entry_bytes: |item, description| {
         "- \n".len() + item.name.len() + description.len() + if description.is_empty() { 0 } else { 2 }
     },
@@ -44,6 +54,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     }),
     switch: None,
     apply_user_state: None,
+    // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[
         ("general-purpose", AgentGets::All),
         ("Explore", AgentGets::OnTouchOnly),
@@ -53,7 +64,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     sync_dir: ".claude/skills",
 };
 
-static SKILL: MetadataFormat = MetadataFormat {
+static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&SKILL_KEYS),
     layout: Layout::SKILLS,
@@ -61,16 +72,17 @@ static SKILL: MetadataFormat = MetadataFormat {
     needs_trust: false,
     read: read_skill,
 };
-static COMMAND: MetadataFormat = MetadataFormat {
+static COMMAND_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Command,
+    // A command is any `.md` file, up to 16 folders deep.
     layout: Layout::files(&[".md"], 16),
-    ..SKILL
+    ..SKILL_FORMAT
 };
-static AGENT: MetadataFormat = MetadataFormat {
+static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     read: read_agent,
-    ..COMMAND
+    ..COMMAND_FORMAT
 };
 
 static SKILL_KEYS: Schema = Schema {
@@ -120,25 +132,27 @@ static AGENT_KEYS: Schema = Schema {
     ],
 };
 
+/// Returns how many characters of the catalog are left for the project's and the user's entries. By default, the
+/// catalog may fill 1% of the context window, and the built-in skills take their share first.
 fn listing_budget(settings: &Settings) -> usize {
     /// The default model's context window in characters, at three characters per token.
-    const WINDOW: f64 = 3_000_000.0;
+    const CONTEXT_WINDOW_CHARACTERS: f64 = 3_000_000.0;
     const BUILT_IN_SKILL_CHARACTERS: f64 = 6500.0;
-    let claude: ClaudeSettings = settings.of_tool();
-    let total_budget = claude
+    let claude_settings: ClaudeSettings = settings.of_tool();
+    let total_budget = claude_settings
         .listing_characters
-        .unwrap_or(WINDOW * claude.listing_fraction.unwrap_or(0.01));
-    match claude.disables_bundled_skills {
+        .unwrap_or(CONTEXT_WINDOW_CHARACTERS * claude_settings.listing_fraction.unwrap_or(0.01));
+    match claude_settings.disables_bundled_skills {
         Some(true) => total_budget as usize,
         _ => (total_budget - BUILT_IN_SKILL_CHARACTERS) as usize,
     }
 }
 
-/// Reads the setting that hides single skills, or lists them by name only.
+/// Reads the `skillOverrides` setting, which hides individual skills from the model, or lists them by name only.
 pub fn read_settings(root: &Node, settings: &mut Settings) {
     const KEY: &str = "skillOverrides";
     for field in root.get(KEY).into_iter().flat_map(Node::fields) {
-        let shown = match field.node.as_text() {
+        let visibility = match field.node.as_text() {
             Some("off" | "user-invocable-only") => SkillVisibility::Hidden,
             Some("name-only") => SkillVisibility::ByName,
             _ => SkillVisibility::Whole,
@@ -147,31 +161,34 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
             skill: field.key.clone(),
             any_case: false,
             key: KEY,
-            visibility: shown,
+            visibility,
         });
     }
 }
 
 /// Returns the parsed front matter and its span, or `Ok(None)` if the document has none.
 fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, FrontMatterError> {
-    let Some(mut inner) = skill_metadata::find_front_matter(document)? else {
+    let Some(mut front_matter_span) = skill_metadata::find_front_matter(document)? else {
         return Ok(None);
     };
-    if let Some(at) = paths::early_end(document.text(), inner.clone()) {
+    // Claude Code ends the front matter at the first `---`, even one in the middle of a line.
+    if let Some(dashes_offset) = paths::early_end(document.text(), front_matter_span.clone()) {
         let message = "Claude Code ends the header here: `---` closes it even in the middle of a line".to_owned();
         document
-            .warn(Code::InvalidFrontMatter, at..at + 3, message)
+            .warn(Code::InvalidFrontMatter, dashes_offset..dashes_offset + 3, message)
             .help("write another mark in its place");
-        (inner.end, document.body_start) = (at, at + 3);
+        (front_matter_span.end, document.body_start) = (dashes_offset, dashes_offset + 3);
     }
     let text = document.text();
-    let root =
-        paths::parse(text, inner.clone()).map_err(|error| FrontMatterError::of_yaml(text, inner.clone(), error))?;
+    let root = paths::parse(text, front_matter_span.clone())
+        .map_err(|error| FrontMatterError::of_yaml(text, front_matter_span.clone(), error))?;
     skill_metadata::check_comment(document, &root);
-    Ok(Some((root, inner)))
+    Ok(Some((root, front_matter_span)))
 }
 
 /// Reads a skill or command. Claude Code ignores invalid front matter, and never drops a skill because of it.
+///
+/// `HIDING_KEY` is `disable-model-invocation`, which hides the skill from the model.
 fn read_skill(_: &View, document: &mut Document) {
     if document.bytes > MAX_SKILL_BYTES {
         document
@@ -179,30 +196,38 @@ fn read_skill(_: &View, document: &mut Document) {
             .help("move the detail to files beside it");
         return;
     }
-    let header = read_front_matter(document).unwrap_or_else(|flaw| {
-        let is_meant_hidden = document.text().contains(&format!("\n{HIDING_KEY}: true"));
-        let outcome = match is_meant_hidden {
+    let front_matter = read_front_matter(document).unwrap_or_else(|error| {
+        let author_wants_it_hidden = document.text().contains(&format!("\n{HIDING_KEY}: true"));
+        let outcome = match author_wants_it_hidden {
             true => "ignores this whole header, and lets the model invoke it",
             false => "ignores this whole header, description included",
         };
-        flaw.warn(document, outcome);
+        error.warn(document, outcome);
         None
     });
-    let value = |key| header.as_ref().and_then(|(root, _)| skill_metadata::scalar(root, key));
-    let parts = [
-        value("description").or_else(|| Some(skill_metadata::first_line(document))),
-        value("when_to_use"),
+    let scalar_value = |key| {
+        front_matter
+            .as_ref()
+            .and_then(|(root, _)| skill_metadata::scalar(root, key))
+    };
+    let description_parts = [
+        scalar_value("description").or_else(|| Some(skill_metadata::first_line(document))),
+        scalar_value("when_to_use"),
     ];
-    skill_metadata::metadata_mut(document).description = parts.into_iter().flatten().collect::<Vec<_>>().join(" - ");
-    let Some((root, inner)) = &header else { return };
-    let outcome = |key: &str| match key {
+    skill_metadata::metadata_mut(document).description =
+        description_parts.into_iter().flatten().collect::<Vec<_>>().join(" - ");
+    let Some((root, front_matter_span)) = &front_matter else {
+        return;
+    };
+    // What Claude Code does if the key is misspelled, or `None` if that is not worth a warning.
+    let outcome_if_misspelled = |key: &str| match key {
         HIDING_KEY => Some("tells the model of it all the same"),
         "description" => Some("takes the first line for its description"),
         "paths" => Some("lists it for every file"),
         "allowed-tools" | "user-invocable" | "when_to_use" => Some("ignores this line"),
         _ => None,
     };
-    skill_metadata::check_spelling(document, root, &SKILL_KEYS, outcome);
+    skill_metadata::check_spelling(document, root, &SKILL_KEYS, outcome_if_misspelled);
     let is_blank = |field: &Field| ["", "~", "[]", "''", "\"\""].contains(&&document.text()[field.node.span.clone()]);
     match root.field("paths").filter(|field| !is_blank(field)) {
         Some(field) if document.kind == Kind::Command => {
@@ -211,44 +236,51 @@ fn read_skill(_: &View, document: &mut Document) {
                 .warn(Code::UnknownKey, field.key_span.clone(), message)
                 .help("make it a skill");
         }
-        Some(field) => paths::read_field(document, field, inner.clone()),
+        Some(field) => paths::read_field(document, field, front_matter_span.clone()),
         None => {}
     }
-    if value(HIDING_KEY).is_some_and(|value| ["true", "yes", "on", "1"].contains(&&*value.to_lowercase())) {
+    if scalar_value(HIDING_KEY).is_some_and(|value| ["true", "yes", "on", "1"].contains(&&*value.to_lowercase())) {
         skill_metadata::hide(document);
     }
 }
 
+/// Reads a sub-agent, which Claude Code refuses unless its front matter has a name and a description.
 fn read_agent(_: &View, document: &mut Document) {
     let root = match read_front_matter(document) {
         Ok(Some((root, _))) => root,
         Ok(None) => return skill_metadata::leave_out_agent_without_front_matter(document),
-        Err(flaw) => return flaw.refuse(document),
+        Err(error) => return error.refuse(document),
     };
-    let text = |key| {
+    let non_blank_text = |key| {
         root.get(key)
             .and_then(Node::as_text)
             .map(str::trim)
             .filter(|text| !text.is_empty())
     };
-    let (Some(name), Some(description)) = (text("name"), text("description")) else {
-        let key = if text("name").is_none() { "name" } else { "description" };
+    let (Some(name), Some(description)) = (non_blank_text("name"), non_blank_text("description")) else {
+        let key = if non_blank_text("name").is_none() {
+            "name"
+        } else {
+            "description"
+        };
         return FrontMatterError::missing_key(document.text(), &root, key).refuse(document);
     };
     if let Some(node) = root.get("name").filter(|_| name.contains(':')) {
         return FrontMatterError::new(node.span.clone(), "its name holds a `:`", "write a hyphen in its place")
             .refuse(document);
     }
-    let outcome = |key: &str| match key {
+    let outcome_if_misspelled = |key: &str| match key {
         "tools" => Some("gives this sub-agent every tool"),
         "disallowedTools" | "omitClaudeMd" => Some("ignores this line"),
         _ => None,
     };
-    skill_metadata::check_spelling(document, &root, &AGENT_KEYS, outcome);
-    let lists_any_tool = |key, wanted: &[&str]| {
-        let written = root.get(key).map(|node| &document.text()[node.span.clone()]);
-        written.map(|tools| tool_names(tools).any(|tool| wanted.contains(&tool)))
+    skill_metadata::check_spelling(document, &root, &AGENT_KEYS, outcome_if_misspelled);
+    // Whether the tool list under `key` has one of `wanted_tools`, or `None` if the key is absent.
+    let lists_any_tool = |key, wanted_tools: &[&str]| {
+        let list_text = root.get(key).map(|node| &document.text()[node.span.clone()]);
+        list_text.map(|tools| tool_names(tools).any(|tool| wanted_tools.contains(&tool)))
     };
+    // A sub-agent that may not use the `Skill` tool is given no skills.
     let omits_skills = lists_any_tool("tools", &["Skill", "*"]) == Some(false)
         || lists_any_tool("disallowedTools", &["Skill"]) == Some(true);
     let metadata = skill_metadata::metadata_mut(document);
@@ -256,8 +288,8 @@ fn read_agent(_: &View, document: &mut Document) {
     (metadata.omits_documents, metadata.omits_skills) = (skill_metadata::is_true(&root, "omitClaudeMd"), omits_skills);
 }
 
-/// Splits a tool list into names. `mcp__github__*` is one name, and `Bash(git *)` yields only `Bash`.
-fn tool_names(written: &str) -> impl Iterator<Item = &str> {
-    let outside_brackets = written.split(')').filter_map(|part| part.split('(').next());
-    outside_brackets.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && !"*_".contains(c)))
+/// Splits a list of the model's tools into names. `mcp__github__*` is one name, and `Bash(git *)` yields only `Bash`.
+fn tool_names(list_text: &str) -> impl Iterator<Item = &str> {
+    let outside_parentheses = list_text.split(')').filter_map(|part| part.split('(').next());
+    outside_parentheses.flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && !"*_".contains(c)))
 }

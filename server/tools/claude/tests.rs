@@ -2,23 +2,24 @@
 
 use crate::testing::{NONE, Sample, scoped};
 
-const R: &str = ".claude/rules/r.md";
+const RULE_PATH: &str = ".claude/rules/r.md";
 
-fn claude() -> Sample {
+fn claude_project() -> Sample {
     Sample::of("claude").files("src/a.ts")
 }
 
-fn rule(header: &str) -> Sample {
-    claude().file(R, format!("---\n{header}\n---\nA rule.\n"))
+/// Returns a project with one rule, at `RULE_PATH`, that has this front matter.
+fn project_with_rule(front_matter: &str) -> Sample {
+    claude_project().file(RULE_PATH, format!("---\n{front_matter}\n---\nA rule.\n"))
 }
 
 #[test]
-fn launch_files_come_first_and_imports_follow_their_importer() {
-    let sample = claude()
+fn files_loaded_at_the_start_come_first_and_imports_follow_their_importer() {
+    let sample = claude_project()
         .files("CLAUDE.local.md .claude/CLAUDE.md .claude/rules/a.md src/CLAUDE.md docs/b.md")
         .file("CLAUDE.md", "See @docs/a.md, then.")
         .file("docs/a.md", "@b.md#top @../CLAUDE.md")
-        .file(R, scoped(&["*.ts"]));
+        .file(RULE_PATH, scoped(&["*.ts"]));
     assert_eq!(
         sample.loads("src/a.ts"),
         "CLAUDE.md docs/a.md docs/b.md .claude/CLAUDE.md .claude/rules/a.md CLAUDE.local.md src/CLAUDE.md .claude/rules/r.md"
@@ -27,7 +28,7 @@ fn launch_files_come_first_and_imports_follow_their_importer() {
 
 #[test]
 fn patterns_match_as_in_a_gitignore_file() {
-    for (header, yes, no) in [
+    for (front_matter, matched_paths, unmatched_paths) in [
         ("paths: *.ts", "a.ts d/A.TS", "a.js"),
         ("paths: src/**", "src/a x/src/a", "srcs/a"),
         ("paths: [/src/**, 'lib/*']", "src/a lib/d/a", "x/src/a x/lib/a"),
@@ -42,46 +43,60 @@ fn patterns_match_as_in_a_gitignore_file() {
         ("paths: x\npaths: '[!b].c'", "b.c", "a.c x"),
         ("paths: 'app/\\[id\\]/**'", "app/[id]/a", "app/i/a"),
     ] {
-        yes.split(' ')
-            .for_each(|path| assert_eq!(rule(header).loads(path), R, "{header} on {path}"));
-        no.split(' ')
-            .for_each(|path| assert_eq!(rule(header).loads(path), "", "{header} on {path}"));
+        matched_paths.split(' ').for_each(|path| {
+            assert_eq!(
+                project_with_rule(front_matter).loads(path),
+                RULE_PATH,
+                "{front_matter} on {path}"
+            )
+        });
+        unmatched_paths.split(' ').for_each(|path| {
+            assert_eq!(
+                project_with_rule(front_matter).loads(path),
+                "",
+                "{front_matter} on {path}"
+            )
+        });
     }
 }
 
 #[test]
-fn a_scope_that_is_not_read_leaves_the_rule_always_on() {
-    for (header, problem) in [
+fn a_rule_whose_patterns_are_not_read_always_loads() {
+    for (front_matter, expected_code) in [
         ("globs: src/**", "unknown-key"),
         ("paths:\n  - **/*.ts", "misread-value"),
         ("paths: \"a\", \"b\"", "misread-value"),
         ("paths: []", "misread-value"),
     ] {
-        assert_eq!(rule(header).loads("b.py"), R);
+        assert_eq!(project_with_rule(front_matter).loads("b.py"), RULE_PATH);
+        let problems = project_with_rule(front_matter).problems();
         assert!(
-            matches!(&rule(header).problems()[..], [only] if only.starts_with(&format!("warning {problem}"))),
-            "{header}"
+            matches!(&problems[..], [problem] if problem.starts_with(&format!("warning {expected_code}"))),
+            "{front_matter}"
         );
     }
-    for header in ["paths: '**'", "globs: '**/*'", "globs: src/**\nalwaysApply: true"] {
+    for front_matter in ["paths: '**'", "globs: '**/*'", "globs: src/**\nalwaysApply: true"] {
         assert_eq!(
-            (rule(header).loads("b.py"), rule(header).problems()),
-            (R.into(), vec![])
+            (
+                project_with_rule(front_matter).loads("b.py"),
+                project_with_rule(front_matter).problems()
+            ),
+            (RULE_PATH.into(), vec![])
         );
     }
     assert_eq!(
         (
-            rule("paths: [*.ts, *.js]").loads("a.ts"),
-            rule("paths: [*.ts, *.js]").problems().len()
+            project_with_rule("paths: [*.ts, *.js]").loads("a.ts"),
+            project_with_rule("paths: [*.ts, *.js]").problems().len()
         ),
         (String::new(), 1)
     );
 }
 
 #[test]
-fn imports_are_prose_only_and_stop_after_four_hops() {
+fn imports_count_only_in_prose_and_at_most_four_in_a_row() {
     let sample = (1..6)
-        .fold(claude(), |sample, n| {
+        .fold(claude_project(), |sample, n| {
             sample.file(&format!("{n}.md"), format!("@{}.md", n + 1))
         })
         .files("6.md x.md");
@@ -94,7 +109,7 @@ fn imports_are_prose_only_and_stop_after_four_hops() {
             .loads("a"),
         "CLAUDE.md 1.md 2.md 3.md 4.md"
     );
-    let sample = claude().file("CLAUDE.md", "@scope/pkg @pytest.mark.slow @gone.md @~/mine.md");
+    let sample = claude_project().file("CLAUDE.md", "@scope/pkg @pytest.mark.slow @gone.md @~/mine.md");
     assert_eq!(
         (sample.problems(), sample.leaves_out("a")),
         (
@@ -105,33 +120,43 @@ fn imports_are_prose_only_and_stop_after_four_hops() {
 }
 
 #[test]
-fn what_is_dropped_is_said_once() {
-    let linked = claude()
+fn a_lost_import_or_pattern_is_reported_only_once() {
+    let linked_project = claude_project()
         .file("AGENTS.md", "@gone.md @mock.patch")
         .link("CLAUDE.md", "AGENTS.md");
-    assert_eq!(linked.problems(), ["warning broken-import AGENTS.md:1 @gone.md"]);
-    let deep = (1..5).fold(claude(), |sample, n| {
+    assert_eq!(
+        linked_project.problems(),
+        ["warning broken-import AGENTS.md:1 @gone.md"]
+    );
+    let project_with_long_import_chain = (1..5).fold(claude_project(), |sample, n| {
         sample.file(&format!("{n}.md"), format!("@{}.md", n + 1))
     });
     assert_eq!(
-        deep.files("5.md").file("CLAUDE.md", "@1.md").leaves_out("a"),
+        project_with_long_import_chain
+            .files("5.md")
+            .file("CLAUDE.md", "@1.md")
+            .leaves_out("a"),
         ["5.md never-loaded"]
     );
     assert_eq!(
-        rule("paths: *.ts # ours").problems(),
-        [format!("warning unsupported-glob {R}:2 *.ts # ours")]
+        project_with_rule("paths: *.ts # ours").problems(),
+        [format!("warning unsupported-glob {RULE_PATH}:2 *.ts # ours")]
     );
-    assert_eq!(rule("patterns: [factory]").problems(), NONE);
+    assert_eq!(project_with_rule("patterns: [factory]").problems(), NONE);
 }
 
 #[test]
-fn oddities_of_the_real_program() {
-    assert_eq!(rule("paths: [!*.js]").loads("x"), "");
+fn parsing_quirks_of_claude_code_are_reproduced() {
+    // Invalid YAML on the key's own line is retried as plain text, unless the line ends with CRLF. If the front
+    // matter still does not parse, the rule loads for every file.
+    assert_eq!(project_with_rule("paths: [!*.js]").loads("x"), "");
     assert_eq!(
-        ["paths: !*.js", "paths: !*.js\r", "paths:\n  - a\n  - !*.js"].map(|header| rule(header).loads("x")),
-        ["", R, R]
+        ["paths: !*.js", "paths: !*.js\r", "paths:\n  - a\n  - !*.js"]
+            .map(|front_matter| project_with_rule(front_matter).loads("x")),
+        ["", RULE_PATH, RULE_PATH]
     );
-    let sample = claude()
+    // Punctuation after an import is dropped only if it follows `.md`.
+    let sample = claude_project()
         .files("a.MD b.txt")
         .file("CLAUDE.md", "See @a.MD, then @b.txt.");
     assert_eq!(
@@ -141,20 +166,24 @@ fn oddities_of_the_real_program() {
             vec!["warning broken-import CLAUDE.md:1 @b.txt.".into()]
         )
     );
-    assert_eq!(claude().file("CLAUDE.md", "\u{feff}<!-- c -->").loads("x"), "CLAUDE.md");
+    // A comment directly after a byte-order mark is kept, so this file is not blank.
+    assert_eq!(
+        claude_project().file("CLAUDE.md", "\u{feff}<!-- c -->").loads("x"),
+        "CLAUDE.md"
+    );
     assert_eq!(
         [
-            rule("paths: [ab].ts").loads("x"),
-            rule("paths: [ab].ts\r").loads("x"),
-            rule("paths: !a").loads("x")
+            project_with_rule("paths: [ab].ts").loads("x"),
+            project_with_rule("paths: [ab].ts\r").loads("x"),
+            project_with_rule("paths: !a").loads("x")
         ],
-        ["", R, R]
+        ["", RULE_PATH, RULE_PATH]
     );
 }
 
 #[test]
 fn agents_md_is_read_only_where_there_is_no_claude_md() {
-    let sample = claude()
+    let sample = claude_project()
         .files("AGENTS.md a/AGENTS.md a/CLAUDE.md a/b/AGENTS.md")
         .file("CLAUDE.md", "<!-- nothing -->");
     assert_eq!(sample.loads("a/b/x"), "AGENTS.md a/CLAUDE.md a/b/AGENTS.md");
@@ -167,8 +196,8 @@ fn agents_md_is_read_only_where_there_is_no_claude_md() {
 }
 
 #[test]
-fn exclusions_and_the_start_folder() {
-    let mut sample = claude()
+fn exclusions_apply_only_from_the_settings_of_the_start_folder() {
+    let mut sample = claude_project()
         .files("AGENTS.md a/CLAUDE.md")
         .file("CLAUDE.md", "@AGENTS.md")
         .file(

@@ -21,9 +21,11 @@ pub fn read_memory(view: &View, document: &mut Document) {
     front_matter_mistakes::check_scope_in_folder_file(document, ".claude/rules/");
     read_body(view, document);
     imports::check_folder_file(view, document);
+    // Report a `CLAUDE.md` that mentions `AGENTS.md` without importing it.
     imports::check_pointer(view, document);
 }
 
+/// Reads a file in `.claude/rules`. The rule applies to every file unless its front matter has `paths`.
 pub fn read_rule(view: &View, document: &mut Document, _: &FrontMatterFormat) {
     document.scope.set_unscoped(Unscoped::Lacks("paths"));
     paths::read(document);
@@ -33,15 +35,18 @@ pub fn read_rule(view: &View, document: &mut Document, _: &FrontMatterFormat) {
     }
 }
 
+/// Reads a file that another document imports with `@path`.
 pub fn read_imported(view: &View, document: &mut Document) {
     paths::read(document);
-    // Drop the findings about the front matter, which was probably written for another tool.
+    // Drop the findings about the front matter, which was probably written for another tool. The span `0..0` marks a
+    // finding about the whole file.
     if !document.is_refused_or_uncertain() {
         document.diagnostics.retain(|diagnostic| diagnostic.span == (0..0));
     }
     read_body(view, document);
 }
 
+/// Leaves the document out if the text after its front matter is blank, and otherwise records its imports.
 fn read_body(view: &View, document: &mut Document) {
     if !document.loads() || document.source.is_none() {
         return;

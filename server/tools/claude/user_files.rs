@@ -11,33 +11,41 @@ use crate::tools::readers::rule_folder::RuleFolder;
 use crate::tools::readers::settings::{Fallbacks, Settings};
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 
-const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+/// The environment variable that names a folder to use in place of `~/.claude`.
+const CONFIG_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 /// The option that chooses which of `CLAUDE.md`, `AGENTS.md` and the administrator's files Claude Code reads.
-const MODE_KEY: &str = "instructionFiles";
+const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
 
+/// Where Claude Code finds documents and settings outside the project. `memory` describes folder files by name.
 pub static FILES: UserFiles = UserFiles {
-    moved_by: Some(Variable::NamesFolder(FOLDER_VARIABLE)),
+    moved_by: Some(Variable::NamesFolder(CONFIG_FOLDER_VARIABLE)),
+    // The folder of files that an administrator installs, on Linux, macOS and Windows.
     managed: Some([
         "/etc/claude-code",
         "/Library/Application Support/ClaudeCode",
         "C:/Program Files/ClaudeCode",
     ]),
+    // `first` loads before the project's documents, and `last` after those that load at the start.
     first: &[
         UserSource::Files(Base::Managed, memory(&["CLAUDE.md"])),
         UserSource::Files(Base::ToolFolder, memory(&["CLAUDE.md"])),
         UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
     ],
-    last: &[UserSource::CustomSource(notes)],
+    last: &[UserSource::CustomSource(find_notes)],
+    // Claude Code also reads every folder above the project's root.
     above: Above::All,
+    // A git worktree inside its main checkout loads only this file from that checkout.
     shared_with_worktrees: Some(&["CLAUDE.local.md"]),
     settings: &[(Base::ToolFolder, "settings.json")],
     overriding_settings: &[(Base::Managed, "managed-settings.json")],
-    read_settings: read_users_settings,
+    read_settings: read_user_only_settings,
     read_state,
     ..UserFiles::in_folder(".claude")
 };
 
-fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
+/// Reads the values that a project cannot set from one of the user's or the administrator's settings files.
+fn read_user_only_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
+    // The reader that all settings files share has recorded this folder as set by the project, so correct that.
     if root.get(NOTES_FOLDER_KEY).and_then(Node::as_text).is_some() {
         settings.update(|claude: &mut ClaudeSettings| {
             claude
@@ -46,18 +54,23 @@ fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
                 .for_each(|folder| folder.is_set_by_project = false);
         });
     }
-    let mode = |id| {
+    let instruction_files_option = |plugin_id| {
         root.get("pluginConfigs")?
-            .get(id)?
+            .get(plugin_id)?
             .get("options")?
-            .get(MODE_KEY)?
+            .get(INSTRUCTION_FILES_KEY)?
             .as_text()
     };
-    match mode("cc-plugin-agents-md@builtin").or_else(|| mode("agents-md@builtin")) {
+    // The fallbacks are the `AGENTS.md` files, which by default load only where there is no `CLAUDE.md`.
+    match instruction_files_option("cc-plugin-agents-md@builtin")
+        .or_else(|| instruction_files_option("agents-md@builtin"))
+    {
         Some("claude-md-and-agents-md") => settings.fallbacks = Fallbacks::Always,
-        Some("claude-md") => settings.fallbacks = Fallbacks::Never(MODE_KEY),
+        Some("claude-md") => settings.fallbacks = Fallbacks::Never(INSTRUCTION_FILES_KEY),
         Some("managed-only") => {
-            (settings.fallbacks, settings.documents_off) = (Fallbacks::Never(MODE_KEY), Some((MODE_KEY, true)))
+            let only_at_start = true;
+            settings.fallbacks = Fallbacks::Never(INSTRUCTION_FILES_KEY);
+            settings.documents_off = Some((INSTRUCTION_FILES_KEY, only_at_start));
         }
         _ => {}
     }
@@ -66,27 +79,31 @@ fn read_users_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
 /// Reads the settings that come from `.claude.json`, from environment variables, and from a worktree's main checkout.
 fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     const DISABLE_DOCUMENTS_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
-    let base = if user_dirs.personal.variable(FOLDER_VARIABLE).is_some() {
+    let state_file_base = if user_dirs.personal.variable(CONFIG_FOLDER_VARIABLE).is_some() {
         Base::ToolFolder
     } else {
         Base::Home
     };
+    // Whether the user has allowed this project to import files from outside the start folder.
     let has_approved_imports = |state: serde_json::Value| {
         let checkout = Personal::absolute(&user_dirs.checkout);
         // On Windows, the project's key may be written with either path separator.
-        let spellings = [checkout.replace('/', std::path::MAIN_SEPARATOR_STR), checkout];
+        let project_keys = [checkout.replace('/', std::path::MAIN_SEPARATOR_STR), checkout];
         let is_approved = |key: &String| state["projects"][key]["hasClaudeMdExternalIncludesApproved"] == true;
-        spellings.iter().any(is_approved)
+        project_keys.iter().any(is_approved)
     };
-    settings.approves_imports = user_dirs.json(base, ".claude.json").is_some_and(has_approved_imports);
-    if is_set(user_dirs, DISABLE_DOCUMENTS_VARIABLE) {
-        settings.documents_off = Some((DISABLE_DOCUMENTS_VARIABLE, false));
+    settings.approves_imports = user_dirs
+        .json(state_file_base, ".claude.json")
+        .is_some_and(has_approved_imports);
+    if is_variable_true(user_dirs, DISABLE_DOCUMENTS_VARIABLE) {
+        let only_at_start = false;
+        settings.documents_off = Some((DISABLE_DOCUMENTS_VARIABLE, only_at_start));
     }
-    let budget = user_dirs
+    let listing_characters = user_dirs
         .personal
         .variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")
-        .and_then(|budget| budget.parse().ok());
-    settings.update(|claude: &mut ClaudeSettings| claude.listing_characters = budget);
+        .and_then(|value| value.parse().ok());
+    settings.update(|claude: &mut ClaudeSettings| claude.listing_characters = listing_characters);
     // A worktree shares the local settings of its main checkout.
     if let Some(settings_files) = crate::tools::claude::SPEC.settings.as_ref().filter(|_| {
         user_dirs
@@ -104,45 +121,50 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     }
 }
 
-fn is_set(user_dirs: &UserDirs, variable: &str) -> bool {
+fn is_variable_true(user_dirs: &UserDirs, variable: &str) -> bool {
     user_dirs
         .personal
         .variable(variable)
         .is_some_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
 }
 
-/// Returns Claude Code's auto memory file, `MEMORY.md`.
-fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
+/// Returns Claude Code's auto memory file, `MEMORY.md`, or nothing if there is none.
+fn find_notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     const DISABLE_NOTES_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
-    let claude: ClaudeSettings = settings.of_tool();
-    let configured_folder = claude.notes_folder.and_then(|folder| {
+    let claude_settings: ClaudeSettings = settings.of_tool();
+    let configured_folder = claude_settings.notes_folder.and_then(|folder| {
         Some((
             user_dirs.personal.disk_path_from_setting(&folder.path)?,
             folder.is_set_by_project,
         ))
     });
-    let file = |folder: &str| path::join(folder, "MEMORY.md");
+    let notes_file_in = |folder: &str| path::join(folder, "MEMORY.md");
+    // A folder that the project's settings name is not read until the user approves files outside the project.
     if let Some((folder, _)) = configured_folder
         .as_ref()
         .filter(|(_, is_set_by_project)| *is_set_by_project && !settings.approves_imports)
     {
-        let mut unread = Document::new(&crate::tools::claude::TOOL, Kind::Notes, NamedPath::new(&file(folder)));
-        unread.leave_out(LeftOut::OutsideRoot(Outside::NamedBySetting(NOTES_FOLDER_KEY)));
-        return vec![unread];
+        let mut unread_notes = Document::new(
+            &crate::tools::claude::TOOL,
+            Kind::Notes,
+            NamedPath::new(&notes_file_in(folder)),
+        );
+        unread_notes.leave_out(LeftOut::OutsideRoot(Outside::NamedBySetting(NOTES_FOLDER_KEY)));
+        return vec![unread_notes];
     }
-    let found = configured_folder
+    let notes_path = configured_folder
         .map(|(folder, _)| folder)
         .or_else(|| default_notes_folder(user_dirs))
-        .map(|folder| file(&folder));
-    let Some(file) = found.filter(|file| user_dirs.disk().has(file)) else {
+        .map(|folder| notes_file_in(&folder));
+    let Some(file) = notes_path.filter(|file| user_dirs.disk().has(file)) else {
         return Vec::new();
     };
     let mut notes = crate::tools::claude::READER.open(user_dirs.disk(), Kind::Notes, &file);
     notes.body_start = front_matter::body_start(notes.text());
-    notes.cut_at = end_of_what_is_read(notes.text(), notes.body_start).map(|end| end as u64);
-    if is_set(user_dirs, DISABLE_NOTES_VARIABLE) {
+    notes.cut_at = notes_cutoff_offset(notes.text(), notes.body_start).map(|end| end as u64);
+    if is_variable_true(user_dirs, DISABLE_NOTES_VARIABLE) {
         notes.leave_out(LeftOut::Listed(DISABLE_NOTES_VARIABLE));
-    } else if claude.are_notes_enabled == Some(false) {
+    } else if claude_settings.are_notes_enabled == Some(false) {
         notes.leave_out(LeftOut::SwitchedOff(NOTES_ENABLED_KEY));
     } else if notes.source.is_some() && markdown::is_blank_but_for_comments(notes.body_text()) {
         notes.leave_out(LeftOut::NeverLoaded(Unread::Blank));
@@ -150,9 +172,11 @@ fn notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     vec![notes]
 }
 
+/// Returns `~/.claude/projects/NAME/memory`. `NAME` is the absolute path of the checkout, with a `-` in place of each
+/// UTF-16 unit that is not an ASCII letter or digit.
 fn default_notes_folder(user_dirs: &UserDirs) -> Option<String> {
-    const LONGEST_NAME: usize = 200;
-    let units = Personal::absolute(&user_dirs.checkout)
+    const MAX_NAME_LENGTH: usize = 200;
+    let utf16_units = Personal::absolute(&user_dirs.checkout)
         .encode_utf16()
         .collect::<Vec<_>>();
     let alphanumeric_or_dash = |unit: &u16| {
@@ -160,43 +184,43 @@ fn default_notes_folder(user_dirs: &UserDirs) -> Option<String> {
             .filter(char::is_ascii_alphanumeric)
             .unwrap_or('-')
     };
-    let (name, projects): (String, _) = (
-        units.iter().map(alphanumeric_or_dash).collect(),
+    let (name, projects_folder): (String, _) = (
+        utf16_units.iter().map(alphanumeric_or_dash).collect(),
         user_dirs.resolve(Base::ToolFolder, "projects")?,
     );
-    let name = match name.get(..LONGEST_NAME).filter(|_| name.len() > LONGEST_NAME) {
+    let name = match name.get(..MAX_NAME_LENGTH).filter(|_| name.len() > MAX_NAME_LENGTH) {
         // Claude Code truncates a long name and appends a hash, so find the folder by its prefix.
-        Some(start) => user_dirs
+        Some(name_prefix) => user_dirs
             .disk()
-            .list(&projects)
+            .list(&projects_folder)
             .folders()
-            .find(|known| known.starts_with(start))?
+            .find(|folder_name| folder_name.starts_with(name_prefix))?
             .to_owned(),
         None => name,
     };
-    Some(format!("{projects}/{name}/memory"))
+    Some(format!("{projects_folder}/{name}/memory"))
 }
 
 /// Returns the offset at which Claude Code stops reading its notes, or `None` if it reads them in full. Comments do not
 /// count towards the limits.
-fn end_of_what_is_read(text: &str, body: usize) -> Option<usize> {
-    const LINES: usize = 200;
-    const CHARACTERS: usize = 25_000;
-    let comments = markdown::block_comments(text, body..text.len());
-    let start = text.len() - text[body..].trim_start().len();
-    let (mut at, mut lines, mut characters) = (start, 0, 0);
-    for line in text[start..].trim_end().split_inclusive('\n') {
-        if !comments.iter().any(|comment| comment.contains(&at)) {
-            (lines, characters) = (lines + 1, characters + line.encode_utf16().count());
-            if lines > LINES || characters > CHARACTERS {
-                return Some(if at == start {
-                    text.floor_char_boundary(start + CHARACTERS)
+fn notes_cutoff_offset(text: &str, body_start: usize) -> Option<usize> {
+    const MAX_LINES: usize = 200;
+    const MAX_CHARACTERS: usize = 25_000;
+    let comments = markdown::block_comments(text, body_start..text.len());
+    let content_start = text.len() - text[body_start..].trim_start().len();
+    let (mut line_start, mut line_count, mut character_count) = (content_start, 0, 0);
+    for line in text[content_start..].trim_end().split_inclusive('\n') {
+        if !comments.iter().any(|comment| comment.contains(&line_start)) {
+            (line_count, character_count) = (line_count + 1, character_count + line.encode_utf16().count());
+            if line_count > MAX_LINES || character_count > MAX_CHARACTERS {
+                return Some(if line_start == content_start {
+                    text.floor_char_boundary(content_start + MAX_CHARACTERS)
                 } else {
-                    at
+                    line_start
                 });
             }
         }
-        at += line.len();
+        line_start += line.len();
     }
     None
 }

@@ -47,23 +47,26 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
         ],
     },
     dialect: GlobDialect::UNKNOWN,
-    read: |view, rule, _| read(view, rule),
+    read: |view, rule, _| read_document(view, rule),
 };
+/// The `.clinerules` folder, which may also be a single rule file of that name.
 const RULES: RuleFolder = RuleFolder {
     other_suffixes: &[".md", ".markdown", ".txt"],
+    // Subfolders are not searched. "no" is the word for the number 0 in messages.
     max_depth: Some((0, "no")),
     also_named: &[".clinerules"],
     skips: &["workflows", "hooks", "skills"],
     ..RuleFolder::new(".clinerules", ".md", &FRONT_MATTER)
 };
-const NEWER_RULES: RuleFolder = RuleFolder {
+/// The newer location of the rule folder. Cline reads both locations.
+const DOT_CLINE_RULES: RuleFolder = RuleFolder {
     path: ".cline/rules",
     ..RULES
 };
 const AGENTS_MD: Files = Files {
     level: Level::Start,
     accepted_entries: AcceptedEntries::RegularFile,
-    read: Some(read),
+    read: Some(read_document),
     ..Files::named(&["AGENTS.md"])
 };
 
@@ -71,11 +74,14 @@ pub static SPEC: ToolSpec = ToolSpec {
     markers: &[".clinerules", ".cline/"],
     sources: &[
         Source::Files(AGENTS_MD),
-        Source::Rules(Level::Start, &[RULES, NEWER_RULES]),
+        Source::Rules(Level::Start, &[RULES, DOT_CLINE_RULES]),
     ],
+    // Nothing loads on touch.
     start: Start::Only,
-    order: Order::By(|at| (0, 0, path::without_accents(&name(at.document)))),
+    // The two numbers of the sort key are constant, so only the name decides the order.
+    order: Order::By(|position| (0, 0, path::without_accents(&sort_name(position.document)))),
     filter: Some(keep_last_of_each_name),
+    // A document that `filter` leaves out gets a warning.
     reports_filtered: true,
     personal: Some(&UserFiles {
         last: &[
@@ -107,51 +113,58 @@ pub static SPEC: ToolSpec = ToolSpec {
     // `sync` writes to `.cline/rules`, because `.clinerules` may be a file.
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::plain(&NEWER_RULES)),
+        rules: Some(RuleForm::plain(&DOT_CLINE_RULES)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))
 };
 
 /// Returns the lower-case name by which Cline sorts and deduplicates documents.
-fn name(document: &Document) -> String {
+fn sort_name(document: &Document) -> String {
     let declared_name = document.name.as_deref();
-    let file = path::name(&document.path);
+    let file_name = path::name(&document.path);
     let default_name = match document.kind {
         Kind::FolderFile if document.path.is_personal() => "Global AGENTS.md",
         Kind::FolderFile => "Workspace AGENTS.md",
-        _ => path::extension(file).map_or(file, |extension| &file[..file.len() - extension.len() - 1]),
+        _ => path::extension(file_name).map_or(file_name, |extension| {
+            &file_name[..file_name.len() - extension.len() - 1]
+        }),
     };
     declared_name.unwrap_or(default_name).to_lowercase()
 }
 
-/// Of the documents that have the same name, leaves out all but the last. A disabled rule takes its name too.
+/// Of the documents that have the same name, leaves out all but the last. A disabled rule also hides the earlier
+/// documents that have its name.
 fn keep_last_of_each_name(steps: &mut [Step]) {
     let mut last_by_name = FxHashMap::<String, NamedPath>::default();
-    let takes_name = |step: &&mut Step| {
+    // `LeftOut::Listed` means here that the rule's `disabled` or `enabled` key turns it off.
+    let competes_for_name = |step: &&mut Step| {
         step.load_state == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
     };
-    for step in steps.iter_mut().rev().filter(takes_name) {
-        let winner = last_by_name
-            .entry(name(&step.document))
+    for step in steps.iter_mut().rev().filter(competes_for_name) {
+        let last_path = last_by_name
+            .entry(sort_name(&step.document))
             .or_insert_with(|| step.document.path.clone());
-        if *winner != step.document.path {
-            step.load_state = Err(LeftOut::Shadowed(Shadow::SameName(winner.clone())));
+        if *last_path != step.document.path {
+            step.load_state = Err(LeftOut::Shadowed(Shadow::SameName(last_path.clone())));
         }
     }
 }
 
-fn read(view: &View, document: &mut Document) {
-    if let Err(flaw) = read_front_matter(document) {
-        flaw.refuse(document);
+/// Reads a rule or an `AGENTS.md`, and leaves it out if it is invalid, disabled or blank.
+fn read_document(view: &View, document: &mut Document) {
+    if let Err(error) = read_front_matter(document) {
+        error.refuse(document);
     }
     leave_out_if_blank(view, document);
-    // A scoping key is reported only as information, because Cline's VS Code extension documents `paths`.
+    // The Cline CLI ignores keys such as `paths` that limit a rule to certain files. Such a key is reported only as
+    // information, because Cline's VS Code extension documents `paths`.
     if document.loads() && document.kind == Kind::Rule {
         front_matter_mistakes::check_unscopable(document, Severity::Info);
     }
 }
 
+/// Applies the keys `name`, `disabled` and `enabled`. An error means that Cline refuses the document.
 fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
     let Some(found) = front_matter::find(document.text()).filter(|found| found.closing.is_some()) else {
         return Ok(());

@@ -4,16 +4,17 @@ use crate::testing::Sample;
 use crate::tools::tests::starting;
 
 #[test]
-fn cline_sorts_by_name_and_keeps_the_later_of_two() {
+fn cline_sorts_by_name_and_keeps_the_last_rule_of_each_name() {
     let sample =
         Sample::of("cline").files("AGENTS.md .clinerules/z.md .clinerules/a.txt .cline/rules/A.md src/.clinerules");
     assert_eq!(sample.loads("src/a.ts"), ".cline/rules/A.md AGENTS.md .clinerules/z.md");
     assert_eq!(sample.problems(), ["warning never-loaded .clinerules/a.txt"]);
+    // `starting` makes `src` the start folder.
     assert_eq!(starting(sample, "src").loads("src/a.ts"), "src/.clinerules");
 }
 
 #[test]
-fn a_disabled_rule_outside_clines_start_folder_takes_no_name() {
+fn a_disabled_rule_outside_the_start_folder_does_not_hide_a_rule_of_the_same_name() {
     let sample = Sample::of("cline")
         .files(".clinerules/r.md")
         .file("a/.clinerules/r.md", "---\ndisabled: true\n---\nText.\n");
@@ -21,7 +22,7 @@ fn a_disabled_rule_outside_clines_start_folder_takes_no_name() {
 }
 
 #[test]
-fn cline_sorts_an_accented_letter_with_its_plain_one() {
+fn cline_ignores_accents_when_it_sorts() {
     let rules = ".clinerules/ea.md .clinerules/écrire.md .clinerules/ez.md";
     assert_eq!(Sample::of("cline").files(rules).loads("a.ts"), rules);
 }

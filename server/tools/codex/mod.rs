@@ -31,22 +31,27 @@ static TOOL: Tool = Tool {
 };
 /// The names of the folder file. In each folder, Codex reads the first that exists.
 const NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
+/// The name of Codex's settings file.
 const CONFIG: &str = "config.toml";
+/// The setting that limits the total size of the folder files that Codex loads.
 const BUDGET_KEY: &str = "project_doc_max_bytes";
 /// The setting that lists more names to try in a folder that has none of `NAMES`.
 const FALLBACK_NAMES_KEY: &str = "project_doc_fallback_filenames";
 
 pub static SPEC: ToolSpec = ToolSpec {
     markers: &[".codex/"],
+    // Codex reads these without any set-up, so where one exists its chain is shown even without a marker.
     implied_by: &["AGENTS.override.md", "AGENTS.md", ".agents/skills/"],
     sources: &[
         Source::Files(Files {
             selection: NameSelection::First,
             accepted_entries: AcceptedEntries::RegularFile,
+            // `FALLBACK_NAMES_KEY` can add to the names.
             is_configurable: true,
             read: Some(check_imports),
             ..Files::named(NAMES)
         }),
+        // The remaining sources load nothing. They report files that have a slightly wrong name or location.
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
@@ -67,6 +72,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::Root,
             path: "CLAUDE.md",
+            // `CLAUDE.md` is not reported if the folder also has a file that Codex reads.
             unless: NAMES,
             severity: Severity::Info,
             cause: "it reads only `AGENTS.md` by default, and there is none",
@@ -77,8 +83,10 @@ pub static SPEC: ToolSpec = ToolSpec {
     personal: Some(&user_files::FILES),
     hook: Some(Hook {
         settings: &[".codex/hooks.json"],
+        // The names of this tool in Majordomus's configuration.
         providers: &["codex", "agents"],
     }),
+    // Only the folders from the root down to the start folder load. Nothing loads on touch.
     start: Start::Only,
     budget: Some(Budget {
         bytes: 32 * 1024,
@@ -113,30 +121,35 @@ fn check_imports(view: &View, document: &mut Document) {
     }
     let is_meant_as_import = |mention: &&Mention| {
         own_line(text, &mention.span).is_some()
+            // Skip an import that is followed by a generated copy of the imported text.
             && !boundaries::is_expanded(text, mention.span.start)
             && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
     };
-    if let Some(first) = in_prose(text, 0).iter().find(is_meant_as_import) {
-        let message = format!("Codex gets only the name {}: it has no imports", code(&first.path));
+    if let Some(first_import) = in_prose(text, 0).iter().find(is_meant_as_import) {
+        let message = format!(
+            "Codex gets only the name {}: it has no imports",
+            code(&first_import.path)
+        );
         document
-            .report(Severity::Info, Code::BrokenImport, first.span.clone(), message)
+            .report(Severity::Info, Code::BrokenImport, first_import.span.clone(), message)
             .help("put the text in this file, or ask the model in words to read that one");
     }
 }
 
+/// Applies one parsed `config.toml` on top of the earlier ones.
 fn read_settings(config: &Node, settings: &mut Settings) {
     skills::read_settings(config, settings);
     if let Some(Value::Number(bytes)) = config.get(BUDGET_KEY).map(|node| &node.value) {
         settings.budget = bytes.parse().ok().or(settings.budget);
     }
-    if let Some(fallbacks) = config.get(FALLBACK_NAMES_KEY) {
-        let configured = fallbacks
+    if let Some(fallback_names) = config.get(FALLBACK_NAMES_KEY) {
+        let configured_names = fallback_names
             .texts()
             .take(limits::CONFIGURED_NAMES)
             .map(|(name, _)| name.trim());
         let names = settings.names.insert(Vec::new());
-        for name in NAMES.iter().copied().chain(configured) {
-            if !name.is_empty() && !name.contains('/') && !names.iter().any(|known| known == name) {
+        for name in NAMES.iter().copied().chain(configured_names) {
+            if !name.is_empty() && !name.contains('/') && !names.iter().any(|earlier_name| earlier_name == name) {
                 names.push(name.to_owned());
             }
         }

@@ -16,15 +16,19 @@ use crate::tools::spec::user_files::Base;
 /// The file, relative to a skill's folder, that says whether the model may invoke the skill by itself.
 const POLICY_FILE: &str = "agents/openai.yaml";
 
+/// Where Codex looks for skills and sub-agents, and how it lists them for its model.
+///
+/// `Base::Managed` is the folder of files that an administrator installs, and `Base::ToolFolder` is `~/.codex`.
+/// `mistaken_for` lists the folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL).mistaken_for(&[".agents/skill"]),
-        SkillDir::new(SkillDirPlace::Upwards, ".codex/skills", &SKILL).mistaken_for(&[".codex/skill"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::Managed), "skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Upwards, ".codex/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL_FORMAT).mistaken_for(&[".agents/skill"]),
+        SkillDir::new(SkillDirPlace::Upwards, ".codex/skills", &SKILL_FORMAT).mistaken_for(&[".codex/skill"]),
+        SkillDir::new(SkillDirPlace::Personal(Base::Managed), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".codex/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes,
     longest_description: |settings| {
@@ -41,6 +45,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     }),
     switch: None,
     apply_user_state: None,
+    // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[
         ("default", AgentGets::All),
         ("explorer", AgentGets::All),
@@ -50,13 +55,15 @@ pub static SKILLS: SkillConfig = SkillConfig {
     sync_dir: ".agents/skills",
 };
 
-static SKILL: MetadataFormat = MetadataFormat {
+static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
         depth: 6,
+        // A `SKILL.md` directly in the skill directory counts too.
         takes_top_file: true,
         takes_linked_files: false,
+        // Names that start with a dot are skipped.
         skips: &["."],
         ..Layout::SKILLS
     },
@@ -64,28 +71,33 @@ static SKILL: MetadataFormat = MetadataFormat {
     needs_trust: false,
     read: read_skill,
 };
-static AGENT: MetadataFormat = MetadataFormat {
+static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: None,
+    // A sub-agent is any `.toml` file, up to 16 folders deep.
     layout: Layout::files(&[".toml"], 16),
     equal_names: EqualNames::FirstWins,
+    // A project's sub-agents count only if the user trusts the project.
     needs_trust: true,
     read: read_agent,
 };
 
+/// Returns the size of the item's line in the catalog: `- name: description (file: path)`. A sub-agent's line has no
+/// path.
 fn entry_bytes(item: &Item, description: &str) -> usize {
-    let file = if item.is_agent() {
+    let file_note_bytes = if item.is_agent() {
         0
     } else {
         "(file: )".len() + item.document.path.len()
     };
-    "- : \n".len() + item.name.len() + description.len() + usize::from(!description.is_empty()) + file
+    "- : \n".len() + item.name.len() + description.len() + usize::from(!description.is_empty()) + file_note_bytes
 }
 
 /// The settings of Codex's skill listing. `None` means that no file sets the value.
 #[derive(Clone, Default, PartialEq)]
 struct CodexSettings {
     omits_descriptions: Option<bool>,
+    /// The most tokens that the skill listing may take.
     listing_tokens: Option<f64>,
 }
 
@@ -107,15 +119,16 @@ fn listing_budget(settings: &Settings) -> usize {
         * BYTES_PER_TOKEN) as usize
 }
 
+/// Reads a skill's front matter, and hides the skill from the model if its `POLICY_FILE` says so.
 fn read_skill(view: &View, document: &mut Document) {
-    let header = match read_front_matter(document) {
-        Ok(header) => header,
-        Err(flaw) => return flaw.refuse(document),
+    let front_matter_span = match read_front_matter(document) {
+        Ok(front_matter_span) => front_matter_span,
+        Err(error) => return error.refuse(document),
     };
     let policy = view.text(&path::join(path::parent(&document.path), POLICY_FILE));
-    let parsed = policy
+    let parsed_policy = policy
         .map(|policy| yaml::parse(&policy.text, lines::after_bom(&policy.text)..policy.text.len()).map_err(|_| policy));
-    match parsed {
+    match parsed_policy {
         Some(Ok(root))
             if root
                 .at("policy.allow_implicit_invocation")
@@ -129,23 +142,27 @@ fn read_skill(view: &View, document: &mut Document) {
                 .warn(Code::InvalidConfig, 0..0, message)
                 .help("correct that file");
         }
+        // Codex ignores `disable-model-invocation`, with which other tools hide a skill.
         _ => skill_metadata::check_ignored_hiding(
             document,
-            header,
+            front_matter_span,
             "write `policy: {allow_implicit_invocation: false}` in an `agents/openai.yaml` beside it",
         ),
     }
 }
 
+/// Records a skill's name and description, and returns the span of its front matter. An error means that Codex refuses
+/// the skill.
 fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> {
-    const LONGEST_NAME: usize = 64;
+    const MAX_NAME_CHARACTERS: usize = 64;
     if document.text().starts_with(lines::BOM) {
-        let mut flaw = FrontMatterError::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
-        flaw.code = Code::Encoding;
+        let mut error = FrontMatterError::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
+        error.code = Code::Encoding;
         let fix = Fix::replace("Remove the mark", 0..lines::after_bom(document.text()), "");
-        return Err(flaw.with_fix(fix.certain_if(false)));
+        // The fix is marked as not certain, so it is never applied without asking.
+        return Err(error.with_fix(fix.certain_if(false)));
     }
-    let header = skill_metadata::require_front_matter(document)?;
+    let front_matter_span = skill_metadata::require_front_matter(document)?;
     let text = document.text();
     let needs_quotes = |value: &str| {
         let starts_with_yaml_syntax =
@@ -154,15 +171,16 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
             && unquoted(value).is_none()
             && (value.contains(": ") || starts_with_yaml_syntax)
     };
-    let root = skill_metadata::parse_strictly(text, header.clone()).or_else(|flaw| {
-        skill_metadata::parse_with_plain_values(text, header.clone(), needs_quotes)
-            .map_err(|_| flaw)
+    // After a YAML error, Codex tries again with the values that need quotes read as plain text.
+    let root = skill_metadata::parse_strictly(text, front_matter_span.clone()).or_else(|error| {
+        skill_metadata::parse_with_plain_values(text, front_matter_span.clone(), needs_quotes)
+            .map_err(|_| error)
             .and_then(skill_metadata::reject_duplicate_keys)
     })?;
     let description = skill_metadata::scalar(&root, "description")
         .ok_or_else(|| FrontMatterError::missing_key(text, &root, "description"))?;
-    let is_nested = |node: &&Node| matches!(node.value, Value::List(_) | Value::Map(_));
-    if root.get("name").filter(is_nested).is_some() {
+    let is_list_or_map = |node: &&Node| matches!(node.value, Value::List(_) | Value::Map(_));
+    if root.get("name").filter(is_list_or_map).is_some() {
         return Err(FrontMatterError::missing_key(text, &root, "name"));
     }
     if let Some(field) = root
@@ -175,12 +193,12 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
             "write keys below it, or remove it",
         ));
     }
-    let on_one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let collapse_whitespace = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let name = skill_metadata::scalar(&root, "name").map_or_else(
         || skill_metadata::metadata_mut(document).name.clone(),
-        |name| on_one_line(&name),
+        |name| collapse_whitespace(&name),
     );
-    if name.chars().count() > LONGEST_NAME {
+    if name.chars().count() > MAX_NAME_CHARACTERS {
         let span = root.get("name").map_or(0..0, |node| node.span.clone());
         return Err(FrontMatterError::new(
             span,
@@ -190,30 +208,31 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
     }
     skill_metadata::check_comment(document, &root);
     let metadata = skill_metadata::metadata_mut(document);
-    (metadata.name, metadata.description) = (name, on_one_line(&description));
-    Ok(header)
+    (metadata.name, metadata.description) = (name, collapse_whitespace(&description));
+    Ok(front_matter_span)
 }
 
 /// Returns the name and description under which a sub-agent is declared in the `config.toml` beside its folder.
-fn declaration(view: &View, document: &Document) -> Option<(String, String)> {
+fn declared_name_and_description(view: &View, document: &Document) -> Option<(String, String)> {
     let path_in_agents_folder = &document.metadata.as_ref()?.relative_path;
-    let folder = document
+    let config_folder = document
         .path
         .strip_suffix(path_in_agents_folder.as_str())?
         .strip_suffix("/agents/")
         .unwrap_or_default();
-    let config = toml::parse(&view.text(&path::join(folder, crate::tools::codex::CONFIG))?.text).ok()?;
-    let names_this_file = |role: &&Field| {
-        let written = role.node.get("config_file").and_then(Node::as_text);
-        written.is_some_and(|file| file.ends_with(&format!("agents/{path_in_agents_folder}")))
+    let config = toml::parse(&view.text(&path::join(config_folder, crate::tools::codex::CONFIG))?.text).ok()?;
+    let names_this_file = |agent_entry: &&Field| {
+        let config_file = agent_entry.node.get("config_file").and_then(Node::as_text);
+        config_file.is_some_and(|file| file.ends_with(&format!("agents/{path_in_agents_folder}")))
     };
-    let role = config.get("agents")?.fields().iter().find(names_this_file)?;
+    let agent_entry = config.get("agents")?.fields().iter().find(names_this_file)?;
     Some((
-        role.key.clone(),
-        skill_metadata::scalar(&role.node, "description").unwrap_or_default(),
+        agent_entry.key.clone(),
+        skill_metadata::scalar(&agent_entry.node, "description").unwrap_or_default(),
     ))
 }
 
+/// Reads a sub-agent's TOML file. Codex refuses the file if it lacks a required key or has an unknown one.
 fn read_agent(view: &View, document: &mut Document) {
     /// Keys that belong to other tools. Codex's own keys are those of its settings, which are too many to list.
     const FOREIGN_KEYS: &[&str] = &[
@@ -227,16 +246,16 @@ fn read_agent(view: &View, document: &mut Document) {
         "temperature",
     ];
     let refuse = |document: &mut Document, span, cause: String, help: String| {
-        let mut flaw = FrontMatterError::new(span, cause, help);
-        flaw.code = Code::InvalidConfig;
-        flaw.refuse(document);
+        let mut error = FrontMatterError::new(span, cause, help);
+        error.code = Code::InvalidConfig;
+        error.refuse(document);
     };
     let root = match toml::parse(document.text()) {
         Ok(root) => root,
         Err(error) => return refuse(document, error.span, error.message, "correct the marked place".into()),
     };
-    let declared = declaration(view, document);
-    let text = |key| {
+    let declaration_in_config = declared_name_and_description(view, document);
+    let non_blank_text = |key| {
         root.get(key)
             .and_then(Node::as_text)
             .map(str::trim)
@@ -244,7 +263,7 @@ fn read_agent(view: &View, document: &mut Document) {
     };
     if let Some(key) = ["name", "description", "developer_instructions"]
         .into_iter()
-        .find(|key| text(key).is_none() && declared.is_none())
+        .find(|key| non_blank_text(key).is_none() && declaration_in_config.is_none())
     {
         return refuse(
             document,
@@ -265,7 +284,7 @@ fn read_agent(view: &View, document: &mut Document) {
         );
     }
     let metadata = skill_metadata::metadata_mut(document);
-    let (name, description) = declared.unwrap_or_default();
-    metadata.name = text("name").map_or(name, String::from);
-    metadata.description = text("description").map_or(description, String::from);
+    let (name, description) = declaration_in_config.unwrap_or_default();
+    metadata.name = non_blank_text("name").map_or(name, String::from);
+    metadata.description = non_blank_text("description").map_or(description, String::from);
 }

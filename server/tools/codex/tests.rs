@@ -3,7 +3,8 @@
 use crate::testing::{NONE, Sample};
 
 #[test]
-fn codex_shares_one_budget_and_marks_the_line_that_it_cuts() {
+fn all_files_share_one_byte_budget_and_the_first_truncated_line_is_reported() {
+    // The budget is 32,768 bytes, so the root's file leaves room for 8 more.
     let mut sample = Sample::of("codex")
         .file("AGENTS.md", "x".repeat(32_760))
         .file("a/AGENTS.md", "one\ntwo\nthree é\n")
@@ -38,7 +39,7 @@ fn codex_takes_the_first_regular_file_even_if_it_is_blank() {
 }
 
 #[test]
-fn a_cut_is_info_where_codex_is_not_detected() {
+fn truncation_has_info_severity_in_a_project_without_a_codex_marker() {
     let sample = Sample::default().file("AGENTS.md", "x".repeat(32_769));
     assert_eq!(
         (sample.problems(), sample.hints()),

@@ -9,9 +9,13 @@ use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility, 
 use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
 use crate::tools::spec::{AcceptedEntries, Files, NameSelection};
 
+/// Where Codex finds documents and settings outside the project.
 pub static FILES: UserFiles = UserFiles {
+    // This environment variable names a folder to use in place of `~/.codex`.
     moved_by: Some(Variable::NamesFolder("CODEX_HOME")),
+    // The folder of files that an administrator installs, on Linux, macOS and Windows.
     managed: Some(["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"]),
+    // The user's `AGENTS.override.md` or `AGENTS.md` loads before the project's documents.
     first: &[UserSource::Files(
         Base::ToolFolder,
         Files {
@@ -21,11 +25,13 @@ pub static FILES: UserFiles = UserFiles {
             ..Files::named(NAMES)
         },
     )],
+    // Codex reads the folders above the project's root, up to the nearest that has a root marker such as `.git`.
     above: Above::ToMarker,
     settings: &[(Base::Managed, CONFIG), (Base::ToolFolder, CONFIG)],
     overriding_settings: &[(Base::Managed, "managed_config.toml")],
     read_settings,
     read_state: |user_dirs, settings| {
+        // If the user's settings do not list the project, its documents load, but not its settings or sub-agents.
         if !settings.is_trust_stated {
             settings.trust = Trust::Unlisted(user_config_path(user_dirs));
         }
@@ -33,6 +39,7 @@ pub static FILES: UserFiles = UserFiles {
     ..UserFiles::in_folder(".codex")
 };
 
+/// Returns the path of the user's `config.toml`, as it is shown in output.
 fn user_config_path(user_dirs: &UserDirs) -> crate::model::NamedPath {
     user_dirs.display_path(
         &user_dirs.resolve(Base::ToolFolder, CONFIG).unwrap_or_default(),
@@ -40,6 +47,8 @@ fn user_config_path(user_dirs: &UserDirs) -> crate::model::NamedPath {
     )
 }
 
+/// Reads the values that a project cannot set: the root markers, whether the user trusts the project, and which skills
+/// are disabled.
 fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
     const SKILLS_KEY: &str = "skills.config";
     if let Some(markers) = config.get("project_root_markers") {
@@ -56,20 +65,20 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             .get("trust_level")?
             .as_text()
     };
-    if let Some(level) = [&user_dirs.root, &user_dirs.checkout]
+    if let Some(trust_level) = [&user_dirs.root, &user_dirs.checkout]
         .into_iter()
         .chain(&user_dirs.git_root)
         .find_map(trust_level_of)
     {
         settings.is_trust_stated = true;
-        settings.trust = if level == "trusted" {
+        settings.trust = if trust_level == "trusted" {
             Trust::Trusted
         } else {
             Trust::Untrusted(user_config_path(user_dirs))
         };
     }
     for entry in config.at(SKILLS_KEY).into_iter().flat_map(Node::items) {
-        let is_off = entry
+        let is_disabled = entry
             .get("enabled")
             .is_some_and(|node| node.value == Value::Boolean(false));
         let skill = entry.get("name").or(entry.get("path")).and_then(Node::as_text);
@@ -77,7 +86,7 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             skill: skill.into(),
             any_case: false,
             key: SKILLS_KEY,
-            visibility: if is_off {
+            visibility: if is_disabled {
                 SkillVisibility::Hidden
             } else {
                 SkillVisibility::Whole

@@ -22,8 +22,9 @@ pub const MISPLACED_PATHS: &[&str] = &[
     ".github/instruction/",
 ];
 
-/// Returns misplaced main instruction files as near misses, unless `.github/copilot-instructions.md` exists.
-pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
+/// Returns misplaced main instruction files as near misses, unless `.github/copilot-instructions.md` exists. Each has a
+/// fix that moves it there.
+pub fn find(view: &View, _folder: &str) -> Vec<Rc<Document>> {
     let is_misplaced = |file: &&&str| {
         !file.ends_with('/') && view.has(file) && !view.has(MAIN_INSTRUCTIONS) && !is_configured(view, file)
     };
@@ -43,9 +44,9 @@ pub fn find(view: &View, _: &str) -> Vec<Rc<Document>> {
 /// Whether `chat.instructionsFilesLocations` enables a location that contains the file.
 pub fn is_configured(view: &View, file: &str) -> bool {
     let settings = SPEC.settings_at_root(view);
-    let last_match = settings
+    let last_matching_location = settings
         .rule_folders
         .iter()
         .rfind(|(location, _)| rule_folder::location_matcher(location)(file));
-    last_match.is_some_and(|(_, is_on)| *is_on)
+    last_matching_location.is_some_and(|(_, is_enabled)| *is_enabled)
 }

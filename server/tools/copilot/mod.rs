@@ -1,4 +1,5 @@
-//! The tool spec for GitHub Copilot in VS Code, whose built-in Local loader looks only at the workspace root.
+//! The tool spec for GitHub Copilot in VS Code. It models VS Code's built-in instruction loader, named Local, which
+//! looks only at the workspace root.
 
 mod misplaced;
 pub mod scoped;
@@ -35,13 +36,18 @@ const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 const USE_CLAUDE_MD_KEY: &str = "chat.useClaudeMdFile";
 const USE_NESTED_AGENTS_MD_KEY: &str = "chat.useNestedAgentsMdFiles";
 
+/// Copilot's own rule folder. Copilot calls its rules instructions.
 const INSTRUCTIONS: RuleFolder = RuleFolder {
     mistaken_for: &[".github/copilot-instructions", ".github/instruction"],
+    // How many levels of subfolders are searched, as a number and as the word for messages.
     max_depth: Some((5, "five")),
     also_named: &["copilot-instructions.md"],
+    // If this setting is off, the rules are offered and not loaded.
     switch: Some("chat.includeApplyingInstructions"),
     ..RuleFolder::new(".github/instructions", ".instructions.md", &scoped::INSTRUCTIONS)
 };
+/// Claude Code's rule folder, which Copilot reads too. It is "borrowed": it belongs to another tool, so its files are
+/// not reported as mistakes.
 const CLAUDE_RULES: RuleFolder = RuleFolder {
     path: ".claude/rules",
     suffix: ".md",
@@ -61,6 +67,8 @@ const fn root_files(names: &'static [&'static str], switch: &'static str) -> Sou
     })
 }
 
+/// The files that Copilot reads outside the project. `Base::Programs` is the folder in which desktop programs keep
+/// their settings, such as `~/.config`.
 static PERSONAL: UserFiles = UserFiles {
     first: &[
         UserSource::Rules(
@@ -120,12 +128,14 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::CustomSource(CustomSource {
             level: Level::BelowRoot,
             names: &["AGENTS.md", ".github"],
-            find: files_below_root,
+            find: unloaded_files_below_root,
         }),
     ],
     skill_config: Some(&skills::SKILLS),
     personal: Some(&PERSONAL),
+    // An editor has no start folder: the root's documents always load first.
     start: Start::Ignored,
+    // A link is dropped if its target loads from the same folder.
     repeats: Repeats::LinksDropped,
     settings: Some(SettingsFiles {
         paths: &[".vscode/settings.json"],
@@ -145,6 +155,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     ..ToolSpec::new(READER)
 };
 
+/// Reads VS Code's boolean chat settings, and the rule folders that its settings turn on or off.
 fn read_settings(root: &Node, settings: &mut Settings) {
     for field in root.fields().iter().filter(|field| field.key.contains("chat.")) {
         if let Value::Boolean(is_on) = field.node.value {
@@ -160,24 +171,24 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         .filter(|field| !field.key.starts_with('~') && !path::is_absolute(&field.key))
     {
         if let Some(folder) = path::resolve_lexically("", &field.key) {
-            settings
-                .rule_folders
-                .push((folder, field.node.value == Value::Boolean(true)));
+            let is_enabled = field.node.value == Value::Boolean(true);
+            settings.rule_folders.push((folder, is_enabled));
         }
     }
 }
 
-/// Returns the files in a folder below the root that look as if Copilot should load them.
-fn files_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
+/// Returns the files in a folder below the root that look as if Copilot should load them, each with the reason why it
+/// does not.
+fn unloaded_files_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let settings = SPEC.settings_at_root(view);
     let mut files = Vec::new();
-    let agents = path::join(folder, "AGENTS.md");
-    if view.has(&agents) {
+    let agents_md = path::join(folder, "AGENTS.md");
+    if view.has(&agents_md) {
         let reason = match settings.switch(USE_NESTED_AGENTS_MD_KEY) {
             Some(true) => LeftOut::Offered(Offer::ByName),
             _ => LeftOut::NeverLoaded(Unread::NeedsSetting(USE_NESTED_AGENTS_MD_KEY)),
         };
-        files.push(READER.open_left_out(view, Kind::FolderFile, &agents, reason));
+        files.push(READER.open_left_out(view, Kind::FolderFile, &agents_md, reason));
     }
     if view.kind_in(folder, ".github").is_some() {
         let mut misplaced_files = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;

@@ -12,35 +12,42 @@ use crate::tools::spec::skill_dirs::{
 };
 use crate::tools::spec::user_files::Base;
 
+/// Where Copilot looks for skills and custom agents, and how it lists them for its model.
+///
+/// A `borrowed` directory belongs to another tool, so problems in its files are not reported. `mistaken_for` lists the
+/// folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Root, ".github/skills", &SKILL)
+        SkillDir::new(SkillDirPlace::Root, ".github/skills", &SKILL_FORMAT)
             .mistaken_for(&[".github/skill", ".github/copilot/skills"]),
-        SkillDir::new(SkillDirPlace::Root, ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Root, ".claude/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::Root, ".github/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/agents", &AGENT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Root, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Root, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Root, ".github/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1024,
     budget: Some(ListingBudget {
         listing_budget: |_| 15_000,
+        // Entries that do not fit are listed by name only, within 5,000 more bytes.
         overflow: Overflow::NamesOnly(5000),
         assumes: "with its skill tool on",
     }),
+    // The setting that turns skills off.
     switch: Some("chat.useAgentSkills"),
     apply_user_state: None,
     built_in_agents: &[],
+    // A custom agent receives only the documents that load at the start.
     custom_agents: AgentGets::AtStartOnly,
     sync_dir: ".github/skills",
 };
 
-static SKILL: MetadataFormat = MetadataFormat {
+static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout::SKILLS,
@@ -48,11 +55,12 @@ static SKILL: MetadataFormat = MetadataFormat {
     needs_trust: false,
     read: read_skill,
 };
-static AGENT: MetadataFormat = MetadataFormat {
+static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout {
         skips: &["README."],
+        // An agent is any `.md` file directly in the directory, at depth 0.
         ..Layout::files(&[".md"], 0)
     },
     equal_names: EqualNames::AllStay,
@@ -77,10 +85,11 @@ pub static AGENT_KEYS: Schema = Schema {
     ],
 };
 
-/// Parses the front matter, and applies the keys that skills and agents share: the description and `HIDING_KEY`.
-fn read_common_keys(document: &mut Document, header: Span) -> Option<Node> {
-    let reading = forgiving::parse(document.text(), header);
-    let root = reading
+/// Parses the front matter, and applies the keys that skills and agents share: `description`, and `HIDING_KEY`
+/// (`disable-model-invocation`). Returns `None` if the front matter exceeds one of whichrules's own limits.
+fn read_common_keys(document: &mut Document, front_matter_span: Span) -> Option<Node> {
+    let parse_result = forgiving::parse(document.text(), front_matter_span);
+    let root = parse_result
         .map_err(|error| over_limit(document, error.span, &error.message))
         .ok()?
         .root;
@@ -92,31 +101,34 @@ fn read_common_keys(document: &mut Document, header: Span) -> Option<Node> {
     Some(root)
 }
 
+/// Reads a skill, which Copilot refuses unless its front matter has a description.
 fn read_skill(_: &View, document: &mut Document) {
-    let header = match skill_metadata::require_front_matter(document) {
-        Ok(header) => header,
-        Err(flaw) => return flaw.refuse(document),
+    let front_matter_span = match skill_metadata::require_front_matter(document) {
+        Ok(front_matter_span) => front_matter_span,
+        Err(error) => return error.refuse(document),
     };
-    let Some(root) = read_common_keys(document, header) else {
+    let Some(root) = read_common_keys(document, front_matter_span) else {
         return;
     };
     if document.loads() && skill_metadata::metadata_mut(document).description.is_empty() {
         FrontMatterError::missing_key(document.text(), &root, "description").refuse(document);
     }
+    // Only a misspelled `HIDING_KEY` is worth a warning. The text says what Copilot then does.
     skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
         (key == HIDING_KEY).then_some("tells the model of it all the same")
     });
 }
 
+/// Reads a custom agent, whose front matter is optional.
 fn read_agent(_: &View, document: &mut Document) {
     match skill_metadata::find_front_matter(document) {
-        Ok(header) => {
-            if let Some(name) =
-                header.and_then(|header| skill_metadata::scalar(&read_common_keys(document, header)?, "name"))
-            {
+        Ok(front_matter_span) => {
+            if let Some(name) = front_matter_span.and_then(|front_matter_span| {
+                skill_metadata::scalar(&read_common_keys(document, front_matter_span)?, "name")
+            }) {
                 skill_metadata::metadata_mut(document).name = name;
             }
         }
-        Err(flaw) => flaw.warn(document, "ignores this header"),
+        Err(error) => error.warn(document, "ignores this header"),
     }
 }

@@ -4,7 +4,9 @@ use crate::testing::Sample;
 use crate::tools::tests::check_front_matter;
 
 #[test]
-fn copilot_stops_at_text_after_a_closing_quote() {
+fn copilot_stops_parsing_front_matter_at_text_after_a_closing_quote() {
+    // Each row has the front matter, the paths for which the rule loads, the paths for which it does not, and the code
+    // of the expected warning, if any.
     check_front_matter(
         "copilot",
         ".github/instructions/copilot-instructions.md",
@@ -34,7 +36,9 @@ fn copilot_stops_at_text_after_a_closing_quote() {
 }
 
 #[test]
-fn copilot_matches_at_any_depth_and_only_from_a_string() {
+fn apply_to_matches_at_any_depth_and_must_be_a_string() {
+    // Each row has the front matter, the paths for which the rule loads, the paths for which it does not, and the code
+    // of the expected warning, if any.
     check_front_matter(
         "copilot",
         ".github/instructions/r.instructions.md",

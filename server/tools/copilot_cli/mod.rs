@@ -26,17 +26,23 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
+/// Copilot's own rule folder. Copilot calls its rules instructions.
 const INSTRUCTIONS: RuleFolder = RuleFolder {
+    // Repeating the suffix here makes it match in any letter case.
     other_suffixes: &[".instructions.md"],
     ..RuleFolder::new(".github/instructions", ".instructions.md", &rules::INSTRUCTIONS)
 };
+/// Claude Code's rule folder, which Copilot CLI reads too. It is "borrowed": it belongs to another tool, so its files
+/// are not reported as mistakes.
 const CLAUDE_RULES: RuleFolder = RuleFolder {
     other_suffixes: &[".md"],
     is_borrowed: true,
     ..RuleFolder::new(".claude/rules", ".md", &rules::CLAUDE_RULE)
 };
 
-const fn files(level: Level, names: &'static [&'static str], read: fn(&View, &mut Document)) -> Source {
+/// Returns a source for folder files with these names, in the folders that `level` selects. Names match in any letter
+/// case, and the first match in the folder's listing wins.
+const fn folder_files(level: Level, names: &'static [&'static str], read: fn(&View, &mut Document)) -> Source {
     Source::Files(Files {
         level,
         letter_case: LetterCase::FirstOfAny,
@@ -47,6 +53,7 @@ const fn files(level: Level, names: &'static [&'static str], read: fn(&View, &mu
 
 pub static SPEC: ToolSpec = ToolSpec {
     root_markers: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+    // Copilot CLI reads these without any set-up, so where one exists its chain is shown even without a marker.
     implied_by: &[
         MAIN_INSTRUCTIONS,
         ".github/instructions/",
@@ -54,22 +61,30 @@ pub static SPEC: ToolSpec = ToolSpec {
         ".github/agents/",
     ],
     sources: &[
-        files(Level::Anywhere, &[MAIN_INSTRUCTIONS, "AGENTS.md", "CLAUDE.md"], read),
-        files(Level::NotRootOrStart, &[".claude/CLAUDE.md"], read),
-        files(Level::Anywhere, &["GEMINI.md"], leave_out_if_blank),
+        folder_files(
+            Level::Anywhere,
+            &[MAIN_INSTRUCTIONS, "AGENTS.md", "CLAUDE.md"],
+            read_with_imports,
+        ),
+        folder_files(Level::NotRootOrStart, &[".claude/CLAUDE.md"], read_with_imports),
+        folder_files(Level::Anywhere, &["GEMINI.md"], leave_out_if_blank),
+        // Rule folders count everywhere except in the folders between the root and the start folder.
         Source::Rules(Level::NotBetween, &[INSTRUCTIONS, CLAUDE_RULES]),
     ],
-    order: Order::By(order),
+    order: Order::By(sort_key),
+    // A file's text is inlined wherever it is imported, and the chain lists the file once.
     repeats: Repeats::Inlined,
     drops_same_text_at_start: true,
     patterns_are_root_relative: true,
     imports: Some(Imports {
+        // Copilot CLI follows at most eight imports in a row.
         walk: ImportWalk::hops(8),
         read: read_imported,
         needs_approval_outside_start: false,
     }),
     skill_config: Some(&skills::SKILLS),
     personal: Some(&UserFiles {
+        // This environment variable names a folder to use in place of `~/.copilot`.
         moved_by: Some(Variable::NamesFolder("COPILOT_HOME")),
         first: &[
             UserSource::Files(
@@ -87,6 +102,7 @@ pub static SPEC: ToolSpec = ToolSpec {
                 },
             ),
         ],
+        // The user's files can import only from the tool's folder, or from the repository that contains it.
         confines_imports: true,
         read_state: skills::read_disabled,
         ..UserFiles::in_folder(".copilot")
@@ -102,22 +118,33 @@ pub static SPEC: ToolSpec = ToolSpec {
     })
 };
 
-/// Returns a document's sort key: its group, and then its folder's depth. Folders above the root count as the root.
-fn order(at: &Position) -> (isize, isize, String) {
-    let is_in_root_or_start_folder = at.depth <= 0 || at.is_in_start_folder;
-    let (group, depth) = match at.document.kind {
-        Kind::Rule if is_in_root_or_start_folder => (3, at.depth),
+/// Returns a document's sort key: its group, its folder's depth, and an unused name. Folders above the root count as
+/// the root. The groups are:
+///
+/// - 0: `copilot-instructions.md` in the root or the start folder
+/// - 1: the other folder files there
+/// - 2: the files of the folders between the root and the start folder
+/// - 3: the rules of the root and the start folder
+/// - 4: the other documents, which load on touch
+fn sort_key(position: &Position) -> (isize, isize, String) {
+    let is_in_root_or_start_folder = position.depth <= 0 || position.is_in_start_folder;
+    let (group, depth) = match position.document.kind {
+        Kind::Rule if is_in_root_or_start_folder => (3, position.depth),
         // Documents that load on touch are ordered from the touched file upwards.
-        _ if !at.is_at_start => (4, -at.depth),
-        _ if !is_in_root_or_start_folder => (2, at.depth),
+        _ if !position.is_at_start => (4, -position.depth),
+        _ if !is_in_root_or_start_folder => (2, position.depth),
         _ => (
-            isize::from(!path::ends_with_any_case(&at.document.path, "copilot-instructions.md")),
-            at.depth,
+            isize::from(!path::ends_with_any_case(
+                &position.document.path,
+                "copilot-instructions.md",
+            )),
+            position.depth,
         ),
     };
     (group, depth, String::new())
 }
 
+/// Reads a file that another document imports. Copilot CLI refuses the file unless it is UTF-8.
 fn read_imported(view: &View, document: &mut Document) {
     if matches!(
         view.read(&document.path, limits::DOCUMENT_BYTES),
@@ -128,22 +155,27 @@ fn read_imported(view: &View, document: &mut Document) {
             .refuse(Code::Unreadable, 0..0, "it imports only UTF-8")
             .help("save it as UTF-8");
     } else {
-        read(view, document);
+        read_with_imports(view, document);
     }
 }
 
 /// Records a document's imports, and reports an import of the `AGENTS.md` beside it, which Copilot CLI already loads.
-fn read(view: &View, document: &mut Document) {
+fn read_with_imports(view: &View, document: &mut Document) {
     leave_out_if_blank(view, document);
+    // A mention is an `@path` in the text. It is an import only if the path is relative and has a `.` or a `/`.
     let without_end_punctuation = |Mention { path, span }| {
-        let bare = path.trim_end_matches(['.', ',', ')', '"']);
-        (bare.contains(['.', '/']) && !path::is_absolute(bare)).then(|| Mention {
-            span: span.start..span.start + 1 + bare.len(),
-            path: bare.into(),
+        let trimmed_path = path.trim_end_matches(['.', ',', ')', '"']);
+        (trimmed_path.contains(['.', '/']) && !path::is_absolute(trimmed_path)).then(|| Mention {
+            // The extra byte is the `@`.
+            span: span.start..span.start + 1 + trimmed_path.len(),
+            path: trimmed_path.into(),
         })
     };
     let find_mentions = |text: &str| {
-        let mentions = outside_code(text, &['(', '"', crate::syntax::lines::BOM], true);
+        // An `@` counts after white space or one of these characters.
+        let openers = ['(', '"', crate::syntax::lines::BOM];
+        let search_indented_code = true;
+        let mentions = outside_code(text, &openers, search_indented_code);
         mentions.into_iter().filter_map(without_end_punctuation).collect()
     };
     let folder = path::parent(&document.path).to_owned();

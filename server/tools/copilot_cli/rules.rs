@@ -1,5 +1,5 @@
-//! Reads a rule's front matter as Copilot CLI does: as YAML, or failing that, from a single line. A rule without a
-//! pattern always loads.
+//! Reads a rule's front matter as Copilot CLI does. If the front matter is not valid YAML, the patterns are taken from
+//! the line of their key. A rule without a pattern always loads.
 
 use crate::db::View;
 use crate::model::{Code, Document, LeftOut, Severity, Unscoped};
@@ -18,27 +18,34 @@ const PATTERN_KEYS: [&str; 2] = ["applyTo", "paths"];
 /// The outcome that a finding states when Copilot CLI reads no pattern from a rule.
 const LOADS_FOR_EVERY_FILE: &str = "loads this rule for every file";
 
+/// The front matter format of `*.instructions.md` files. They have the same keys as in VS Code (`scoped::SCHEMA`).
 pub static INSTRUCTIONS: FrontMatterFormat = FrontMatterFormat {
     schema: &scoped::SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::SHELL,
+        // A pattern with a `/` is relative to the project root. Any other pattern matches the file name alone.
         anchoring: Anchoring::RootOrName,
         braces: Braces::Nested,
         mistakes: &[
             Mistake::CurlyQuotes,
+            // A quote or comment that the front matter parser leaves in the pattern.
             Mistake::Leftovers,
             Mistake::LeadingSlash,
+            // A leading `../`.
             Mistake::Climbing,
             Mistake::TrailingSlash,
             Mistake::WindowsPath,
             Mistake::Extglob,
+            // A folder name such as `[id]`, which is read as a character class.
             Mistake::RouteFolder,
+            // Spaces, line breaks or semicolons between patterns, in place of commas.
             Mistake::Separators,
         ],
         severity: Severity::Warning,
     },
-    read,
+    read: read_rule,
 };
+/// The format of Claude Code's rules as Copilot CLI reads them.
 pub static CLAUDE_RULE: FrontMatterFormat = FrontMatterFormat {
     schema: &scoped::SCHEMA,
     dialect: GlobDialect {
@@ -46,13 +53,16 @@ pub static CLAUDE_RULE: FrontMatterFormat = FrontMatterFormat {
         ..INSTRUCTIONS.dialect
     },
     read: |view, rule, format| {
-        read(view, rule, format);
-        // The rule was written for Claude Code, so keep only findings about the whole file, unless parsing failed.
+        read_rule(view, rule, format);
+        // The rule was written for Claude Code, so keep only findings about the whole file, whose span is `0..0`. If
+        // the front matter did not parse, keep all findings.
         let is_unparsed = rule.scope.is_unparsed();
-        rule.diagnostics.retain(|found| is_unparsed || found.span == (0..0));
+        rule.diagnostics
+            .retain(|diagnostic| is_unparsed || diagnostic.span == (0..0));
     },
 };
 
+/// Renders the front matter of a new rule. With no patterns, the rule applies to every file.
 pub fn write_front_matter(patterns: &[String]) -> String {
     let value = if patterns.is_empty() {
         "**".into()
@@ -62,15 +72,18 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     format!("---\napplyTo: {}\n---\n\n", yaml::quote(&value))
 }
 
-fn read(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
+/// Limits the rule to the files that its `applyTo` or `paths` matches, and reports patterns that are not read.
+fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     leave_out_if_blank(view, rule);
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
-    let Some(found) = front_matter::find(text).filter(|found| found.closing.is_some()) else {
+    let Some(found_front_matter) =
+        front_matter::find(text).filter(|found_front_matter| found_front_matter.closing.is_some())
+    else {
         return front_matter_mistakes::check_misplaced(rule, &PATTERN_KEYS, LOADS_FOR_EVERY_FILE);
     };
     rule.scope.set_unscoped(Unscoped::Lacks("applyTo"));
-    let value = match yaml::parse(text, found.inner.clone()) {
+    let patterns_value = match yaml::parse(text, found_front_matter.inner.clone()) {
         Err(error) if error.over_limit => return over_limit(rule, error.span, &error.message),
         parsed => match parsed
             .ok()
@@ -80,33 +93,39 @@ fn read(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
                 apply_exclude_agent(rule, &root);
                 PATTERN_KEYS.iter().find_map(|key| root.get(key)).cloned()
             }
-            None => recover_patterns(rule, text, found.inner.clone()),
+            None => recover_patterns(rule, text, found_front_matter.inner.clone()),
         },
     };
-    let Some(value) = value else {
+    let Some(patterns_value) = patterns_value else {
         return front_matter_mistakes::check_ignored_scope(
             rule,
-            found.inner,
+            found_front_matter.inner,
             format.schema,
             "applyTo",
             LOADS_FOR_EVERY_FILE,
         );
     };
-    let written: Vec<WrittenPattern> = match value.as_text() {
-        Some(all) => WrittenPattern::parts(text, value.span.clone(), all, split_outside_brackets(all)),
-        None => value
+    let written_patterns: Vec<WrittenPattern> = match patterns_value.as_text() {
+        Some(comma_separated) => WrittenPattern::parts(
+            text,
+            patterns_value.span.clone(),
+            comma_separated,
+            split_outside_brackets(comma_separated),
+        ),
+        None => patterns_value
             .texts()
             .filter(|(item, _)| !item.trim().is_empty())
             .map(|(item, span)| WrittenPattern::value(text, item.trim(), span))
             .collect(),
     };
-    if matches!(&written[..], [only] if ["*", "**", "**/*"].contains(&&*only.text)) {
+    if matches!(&written_patterns[..], [only_pattern] if ["*", "**", "**/*"].contains(&&*only_pattern.text)) {
         rule.scope.set_unscoped(Unscoped::EveryFile);
-    } else if !written.is_empty() {
-        patterns::set_scope(rule, written, &format.dialect);
+    } else if !written_patterns.is_empty() {
+        patterns::set_scope(rule, written_patterns, &format.dialect);
     }
 }
 
+/// Splits a list of patterns at its commas, except at those inside `{}` or `[]`.
 fn split_outside_brackets(patterns: &str) -> Vec<Span> {
     let mut parts: Vec<Span> = Vec::new();
     let mut is_in_brackets = false;
@@ -122,19 +141,25 @@ fn split_outside_brackets(patterns: &str) -> Vec<Span> {
 }
 
 /// Recovers the patterns from front matter that is not valid YAML. Only a value on the key's own line is read.
-fn recover_patterns(rule: &mut Document, text: &str, header: Span) -> Option<Node> {
-    let (_, line) = front_matter_mistakes::top_keys(text, header).find(|(key, _)| PATTERN_KEYS.contains(key))?;
-    let written = &text[line.value.clone()];
-    if written.is_empty() {
+fn recover_patterns(rule: &mut Document, text: &str, front_matter_span: Span) -> Option<Node> {
+    let (_, line) =
+        front_matter_mistakes::top_keys(text, front_matter_span).find(|(key, _)| PATTERN_KEYS.contains(key))?;
+    let value_text = &text[line.value.clone()];
+    if value_text.is_empty() {
         rule.scope.set_unscoped(Unscoped::Unparsed);
         let message =
             format!("Copilot CLI {LOADS_FOR_EVERY_FILE}: from a header that is not valid YAML, it takes no list");
         rule.warn(Code::MisreadValue, line.span, message)
             .help("put each pattern, and any text with `: ` in it, in quotes, and indent without tabs");
     }
-    Some(Node::text(line.value.clone(), unquoted(written).unwrap_or(written)))
+    Some(Node::text(
+        line.value.clone(),
+        unquoted(value_text).unwrap_or(value_text),
+    ))
 }
 
+/// Leaves the rule out if its `excludeAgent` names `coding-agent` or `cloud-agent`, which Copilot CLI takes to mean
+/// itself.
 fn apply_exclude_agent(rule: &mut Document, root: &Node) {
     const KEY: &str = "excludeAgent";
     let Some(node) = root.get(KEY) else { return };

@@ -11,66 +11,76 @@ use crate::tools::spec::skill_dirs::{
 };
 use crate::tools::spec::user_files::{Base, UserDirs};
 
+/// Where Copilot CLI looks for skills, commands and custom agents, and how it lists them for its model.
+///
+/// A `borrowed` directory belongs to another tool, so problems in its files are not reported.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Upwards, ".github/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Upwards, ".github/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT).borrowed(),
+        SkillDir::new(SkillDirPlace::Upwards, ".github/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".github/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT_FORMAT).borrowed(),
     ],
     entry_bytes: |item, description| {
         const MARKUP: &str =
             "<skill>\n  <name></name>\n  <description></description>\n  <location>project</location>\n</skill>\n";
         MARKUP.len() + item.name.len() + description.len()
     },
-    longest_description: |_| LONGEST_DESCRIPTION,
+    longest_description: |_| MAX_DESCRIPTION_LENGTH,
     budget: Some(ListingBudget {
         listing_budget: |_| 15_000,
+        // Entries that do not fit are listed by name only, with no practical limit on their size.
         overflow: Overflow::NamesOnly(usize::MAX / 2),
         assumes: "by default",
     }),
     switch: None,
     apply_user_state: None,
+    // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[("general-purpose", AgentGets::All), ("explore", AgentGets::OnTouchOnly)],
     custom_agents: AgentGets::All,
     sync_dir: ".github/skills",
 };
-const LONGEST_DESCRIPTION: usize = 1024;
+const MAX_DESCRIPTION_LENGTH: usize = 1024;
 
-static SKILL: MetadataFormat = MetadataFormat {
+static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
         depth: 7,
+        // A `SKILL.md` directly in the skill directory counts too.
         takes_top_file: true,
+        // The subfolders of a folder that has a `SKILL.md` are not searched.
         stops_at_skill: true,
+        // Names that start with a dot are skipped.
         skips: &["."],
         ..Layout::SKILLS
     },
     equal_names: EqualNames::FirstWins,
     needs_trust: false,
-    read: |_, document| read_skill(document).unwrap_or_else(|flaw| flaw.refuse(document)),
+    read: |_, document| read_skill(document).unwrap_or_else(|error| error.refuse(document)),
 };
-static COMMAND: MetadataFormat = MetadataFormat {
+static COMMAND_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Command,
+    // A command is any `.md` file directly in the directory, at depth 0.
     layout: Layout::files(&[".md"], 0),
-    read: |_, document| read_command(document).unwrap_or_else(|flaw| flaw.refuse(document)),
-    ..SKILL
+    read: |_, document| read_command(document).unwrap_or_else(|error| error.refuse(document)),
+    ..SKILL_FORMAT
 };
-static AGENT: MetadataFormat = MetadataFormat {
+static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout {
         skips: &["README."],
+        // An agent is any `.md` file, up to 16 folders deep.
         ..Layout::files(&[".md"], 16)
     },
-    read: |_, document| read_agent(document).unwrap_or_else(|flaw| flaw.refuse(document)),
-    ..SKILL
+    read: |_, document| read_agent(document).unwrap_or_else(|error| error.refuse(document)),
+    ..SKILL_FORMAT
 };
 
 /// Hides the skills that the user's `settings.json` lists under `disabledSkills`.
@@ -91,7 +101,7 @@ pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
 }
 
 /// Returns the key's text value, if it has one. A value of any other type is an error that drops the file.
-fn text<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a str>, FrontMatterError> {
+fn text_value<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a str>, FrontMatterError> {
     root.get(key)
         .map(|node| {
             node.as_text()
@@ -100,7 +110,8 @@ fn text<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Option<&'a
         .transpose()
 }
 
-/// Hides the document from the model if `HIDING_KEY` is `true`. A value that is not a boolean is an error.
+/// Hides the document from the model if `HIDING_KEY` (`disable-model-invocation`) is `true`. A value that is not a
+/// boolean is an error.
 fn read_hiding_key(document: &mut Document, root: &Node) -> Result<(), FrontMatterError> {
     match root.get(HIDING_KEY) {
         Some(Node {
@@ -125,33 +136,34 @@ fn read_hiding_key(document: &mut Document, root: &Node) -> Result<(), FrontMatt
 
 fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
     if document.bytes > 1 << 20 {
-        let mut flaw = FrontMatterError::new(0..0, "it has more than 1 MiB", "move the detail to files beside it");
-        flaw.code = Code::Oversized;
-        return Err(flaw);
+        let mut error = FrontMatterError::new(0..0, "it has more than 1 MiB", "move the detail to files beside it");
+        error.code = Code::Oversized;
+        return Err(error);
     }
-    let header = skill_metadata::require_front_matter(document)?;
-    read_front_matter(document, header)
+    let front_matter_span = skill_metadata::require_front_matter(document)?;
+    read_front_matter(document, front_matter_span)
 }
 
-fn read_front_matter(document: &mut Document, header: Span) -> Result<(), FrontMatterError> {
-    const LONGEST_NAME: usize = 64;
-    let root = skill_metadata::parse_strictly(document.text(), header)?;
-    let span = |key| root.get(key).map_or(0..0, |node| node.span.clone());
-    let name = text(document, &root, "name")?.map(|name| name.replace(' ', "-"));
+/// Records the name and description of a skill or command. An error means that Copilot CLI refuses the file.
+fn read_front_matter(document: &mut Document, front_matter_span: Span) -> Result<(), FrontMatterError> {
+    const MAX_NAME_LENGTH: usize = 64;
+    let root = skill_metadata::parse_strictly(document.text(), front_matter_span)?;
+    let value_span = |key| root.get(key).map_or(0..0, |node| node.span.clone());
+    let name = text_value(document, &root, "name")?.map(|name| name.replace(' ', "-"));
     if name
         .as_ref()
-        .is_some_and(|name| name.chars().count() > LONGEST_NAME || name.contains('/'))
+        .is_some_and(|name| name.chars().count() > MAX_NAME_LENGTH || name.contains('/'))
     {
         return Err(FrontMatterError::new(
-            span("name"),
+            value_span("name"),
             "its name has a `/`, or more than 64 characters",
             "use a short name without one",
         ));
     }
-    let description = text(document, &root, "description")?;
-    if description.is_some_and(|text| text.encode_utf16().count() > LONGEST_DESCRIPTION) {
+    let description = text_value(document, &root, "description")?;
+    if description.is_some_and(|text| text.encode_utf16().count() > MAX_DESCRIPTION_LENGTH) {
         return Err(FrontMatterError::new(
-            span("description"),
+            value_span("description"),
             "its description has more than 1,024 characters",
             "shorten it",
         ));
@@ -167,10 +179,11 @@ fn read_front_matter(document: &mut Document, header: Span) -> Result<(), FrontM
     Ok(())
 }
 
+/// Reads a command. Without front matter, its first line is its description.
 fn read_command(document: &mut Document) -> Result<(), FrontMatterError> {
     match skill_metadata::find_front_matter(document) {
-        Ok(Some(header)) => read_front_matter(document, header),
-        Err(flaw) if document.text().trim_start().starts_with("---") => Err(flaw),
+        Ok(Some(front_matter_span)) => read_front_matter(document, front_matter_span),
+        Err(error) if document.text().trim_start().starts_with("---") => Err(error),
         _ => {
             skill_metadata::metadata_mut(document).description = skill_metadata::first_line(document);
             Ok(())
@@ -178,12 +191,14 @@ fn read_command(document: &mut Document) -> Result<(), FrontMatterError> {
     }
 }
 
+/// Reads a custom agent, which needs a description. It gets no rule documents unless `include-custom-instructions` is
+/// `true`.
 fn read_agent(document: &mut Document) -> Result<(), FrontMatterError> {
-    let header = skill_metadata::require_front_matter(document)?;
-    let root = skill_metadata::parse_strictly(document.text(), header)?;
-    let description = text(document, &root, "description")?
+    let front_matter_span = skill_metadata::require_front_matter(document)?;
+    let root = skill_metadata::parse_strictly(document.text(), front_matter_span)?;
+    let description = text_value(document, &root, "description")?
         .ok_or_else(|| FrontMatterError::missing_key(document.text(), &root, "description"))?;
-    let name = text(document, &root, "name")?;
+    let name = text_value(document, &root, "name")?;
     read_hiding_key(document, &root)?;
     let metadata = skill_metadata::metadata_mut(document);
     (metadata.description, metadata.omits_documents) = (

@@ -4,17 +4,18 @@ use crate::testing::Sample;
 use crate::tools::tests::starting;
 
 #[test]
-fn copilot_cli_reads_rule_folders_only_at_the_ends_and_counts_patterns_from_the_root() {
-    let rule = |pattern: &str| format!("---\napplyTo: {pattern}\n---\nText.\n");
+fn rule_folders_between_root_and_start_folder_are_skipped_and_patterns_are_root_relative() {
+    let rule_text = |pattern: &str| format!("---\napplyTo: {pattern}\n---\nText.\n");
     let sample = Sample::of("copilot-cli")
         .files("AGENTS.md .claude/CLAUDE.md a/.claude/CLAUDE.md a/b/GEMINI.md .github/instructions/all.instructions.md")
-        .file("a/.github/instructions/n.instructions.md", rule("a/b/*.ts"));
-    let start = "AGENTS.md .github/instructions/all.instructions.md";
+        .file("a/.github/instructions/n.instructions.md", rule_text("a/b/*.ts"));
+    let loaded_at_start = "AGENTS.md .github/instructions/all.instructions.md";
     assert_eq!(
         sample.loads("a/b/x.ts"),
-        format!("{start} a/b/GEMINI.md a/.claude/CLAUDE.md a/.github/instructions/n.instructions.md")
+        format!("{loaded_at_start} a/b/GEMINI.md a/.claude/CLAUDE.md a/.github/instructions/n.instructions.md")
     );
     assert_eq!(
+        // `starting` makes `a/b` the start folder.
         starting(sample, "a/b").loads("a/b/x.ts"),
         "AGENTS.md a/b/GEMINI.md a/.claude/CLAUDE.md .github/instructions/all.instructions.md"
     );
@@ -23,16 +24,16 @@ fn copilot_cli_reads_rule_folders_only_at_the_ends_and_counts_patterns_from_the_
 #[test]
 fn copilot_cli_splits_no_pattern_at_a_comma_between_brackets() {
     const RULE: &str = ".github/instructions/r.instructions.md";
-    let loads = |value: &str| {
-        let text = format!("---\napplyTo: \"{value}\"\n---\nText.\n");
+    let loaded_for_b_js = |apply_to: &str| {
+        let text = format!("---\napplyTo: \"{apply_to}\"\n---\nText.\n");
         Sample::of("copilot-cli").file(RULE, text).loads("b.js")
     };
-    assert_eq!(loads("[x, *.js, y]"), "");
-    assert_eq!(loads("[[x].ts, *.js"), RULE);
+    assert_eq!(loaded_for_b_js("[x, *.js, y]"), "");
+    assert_eq!(loaded_for_b_js("[[x].ts, *.js"), RULE);
 }
 
 #[test]
-fn a_leading_dot_does_not_keep_a_name_at_the_root_for_copilot_cli() {
+fn a_file_name_pattern_matches_at_any_depth_even_after_a_leading_dot_slash() {
     const RULE: &str = ".github/instructions/r.instructions.md";
     let sample = Sample::of("copilot-cli").file(RULE, "---\napplyTo: ./*.ts\n---\nText.\n");
     assert_eq!(sample.loads("src/a.ts"), RULE);

@@ -30,19 +30,21 @@ pub static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::PLAIN,
+        // A pattern may be relative to the rule's folder or to the root, since it is not known which Cursor uses.
         anchoring: Anchoring::FolderOrRoot,
         braces: Braces::Nested,
         mistakes: Mistake::IN_PLAIN_GLOBS,
         // Pattern mistakes are only hints, because Cursor's matcher is not public.
         severity: Severity::Hint,
     },
-    read,
+    read: read_rule,
 };
+/// The text that opens and closes front matter.
 const FENCE: &str = "---";
 
 /// What Cursor reads from a rule's front matter, and what it overlooks there.
 #[derive(Default)]
-struct Keys {
+struct ParsedFrontMatter {
     /// The value of `alwaysApply`.
     always_apply: Option<Span>,
     has_description: bool,
@@ -55,6 +57,7 @@ struct Keys {
     nested_key: Option<Span>,
 }
 
+/// Renders the front matter of a new rule. With no patterns, the rule always loads.
 pub fn write_front_matter(patterns: &[String]) -> String {
     match patterns {
         [] => "---\nalwaysApply: true\n---\n\n".into(),
@@ -62,42 +65,51 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     }
 }
 
-fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
+/// Decides when the rule loads: always, for the files that match `globs`, when the model asks for it, or only when the
+/// user mentions it.
+fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.source.clone() else { return };
     let text = &source.text;
-    let Some(inner) = find_front_matter(rule, text) else {
+    let Some(front_matter_span) = find_front_matter(rule, text) else {
         return;
     };
-    let keys = parse(text, inner.clone());
-    let is_always = keys.always_apply.clone().is_some_and(|value| &text[value] == "true");
-    check(rule, text, &keys, is_always);
-    if is_always {
+    let parsed = parse_front_matter(text, front_matter_span.clone());
+    let always_applies = parsed.always_apply.clone().is_some_and(|value| &text[value] == "true");
+    report_misread_values(rule, text, &parsed, always_applies);
+    if always_applies {
         return rule.scope.set_unscoped(Unscoped::AlwaysByKey("alwaysApply"));
     }
     front_matter_mistakes::check_ignored_scope(
         rule,
-        inner.clone(),
+        front_matter_span.clone(),
         &SCHEMA,
         "alwaysApply",
         "does not load this rule always",
     );
-    if keys.globs.is_empty() {
-        front_matter_mistakes::check_ignored_scope(rule, inner, &SCHEMA, "globs", "never attaches this rule by itself");
-        return rule.leave_out(if keys.has_description {
+    if parsed.globs.is_empty() {
+        front_matter_mistakes::check_ignored_scope(
+            rule,
+            front_matter_span,
+            &SCHEMA,
+            "globs",
+            "never attaches this rule by itself",
+        );
+        return rule.leave_out(if parsed.has_description {
             LeftOut::Offered(Offer::ByDescription)
         } else {
             LeftOut::Manual
         });
     }
-    // The list syntax causes every mistake in such patterns, and `check` has already reported it.
-    let mistakes = if keys.inline_list.is_some() {
+    // If `globs` is written as a list, the list syntax causes every mistake in its patterns. That syntax has already
+    // been reported, so the patterns are not checked.
+    let mistakes = if parsed.inline_list.is_some() {
         &[]
     } else {
         format.dialect.mistakes
     };
     patterns::set_scope(
         rule,
-        keys.globs,
+        parsed.globs,
         &GlobDialect {
             mistakes,
             ..format.dialect
@@ -107,11 +119,11 @@ fn read(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
 
 /// Returns the span of the front matter. Refuses the rule unless it has front matter and something after it.
 fn find_front_matter(rule: &mut Document, text: &str) -> Option<Span> {
-    let opening = trim(text, lines::after_bom(text)..text.len()).start;
-    let start = opening + FENCE.len();
-    let (span, cause, help) = match text[opening..]
+    let opening_fence_start = trim(text, lines::after_bom(text)..text.len()).start;
+    let content_start = opening_fence_start + FENCE.len();
+    let (span, cause, help) = match text[opening_fence_start..]
         .strip_prefix(FENCE)
-        .map(|rest| rest.find(FENCE).map(|length| start + length))
+        .map(|rest| rest.find(FENCE).map(|length| content_start + length))
     {
         None => (
             0..0,
@@ -119,89 +131,96 @@ fn find_front_matter(rule: &mut Document, text: &str) -> Option<Span> {
             "begin with `---`, then `description`, `globs` and `alwaysApply`, then `---`",
         ),
         Some(None) => (
-            opening..start,
+            opening_fence_start..content_start,
             "its header is never closed",
             "end the header with a line `---`",
         ),
-        Some(Some(end)) if end + FENCE.len() == text.len() => (
-            end..text.len(),
+        Some(Some(content_end)) if content_end + FENCE.len() == text.len() => (
+            content_end..text.len(),
             "it ends with its header",
             "write the rule below the header",
         ),
-        Some(Some(end)) => {
-            let line = lines::line_at(text, end);
-            rule.body_start = end + FENCE.len();
-            if !text[line.start.max(start)..end].trim().is_empty() && text[line.end..].contains("\n---") {
+        Some(Some(content_end)) => {
+            let line = lines::line_at(text, content_end);
+            rule.body_start = content_end + FENCE.len();
+            if !text[line.start.max(content_start)..content_end].trim().is_empty() && text[line.end..].contains("\n---")
+            {
                 let message = "Cursor ends the header here: `---` closes it even in the middle of a line".to_owned();
-                rule.warn(Code::MisreadValue, end..rule.body_start, message)
+                rule.warn(Code::MisreadValue, content_end..rule.body_start, message)
                     .help("use other punctuation");
             }
-            return Some(start..end);
+            return Some(content_start..content_end);
         }
     };
     rule.refuse(Code::InvalidFrontMatter, span, cause).help(help);
     None
 }
 
-fn parse(text: &str, inner: Span) -> Keys {
-    let mut keys = Keys::default();
-    let mut is_in_list = false;
+/// Reads the front matter one `key: value` line or list item at a time, as Cursor does.
+fn parse_front_matter(text: &str, front_matter_span: Span) -> ParsedFrontMatter {
+    let mut parsed = ParsedFrontMatter::default();
+    let mut is_in_globs_list = false;
     let without_quotes = |span: &Span| unquoted(&text[span.clone()]).unwrap_or(&text[span.clone()]);
-    let (mut is_past_blank, mut is_in_metadata, mut previous_end) = (false, false, inner.start);
-    for line in line_shapes(text, inner) {
-        let gap = std::mem::replace(&mut previous_end, line.span.end)..line.span.start;
-        is_past_blank |= is_in_list
-            && lines::lines(text, gap)
+    let (mut list_ended_at_blank_line, mut is_in_metadata, mut previous_line_end) =
+        (false, false, front_matter_span.start);
+    // `line_shapes` skips blank lines, so they are looked for in the text between two lines that it yields.
+    for line in line_shapes(text, front_matter_span) {
+        let skipped_text = std::mem::replace(&mut previous_line_end, line.span.end)..line.span.start;
+        list_ended_at_blank_line |= is_in_globs_list
+            && lines::lines(text, skipped_text)
                 .skip(1)
-                .any(|blank| text[blank.span].trim().is_empty());
-        if line.is_item && is_in_list {
+                .any(|skipped_line| text[skipped_line.span].trim().is_empty());
+        if line.is_item && is_in_globs_list {
             let item = without_comment(text, trim(text, line.span.start + line.indent + 1..line.span.end));
-            if is_past_blank {
-                keys.lost_item.get_or_insert((item, "a blank line ends the list"));
+            if list_ended_at_blank_line {
+                parsed.lost_item.get_or_insert((item, "a blank line ends the list"));
             } else if line.indent > 0 {
-                keys.globs.extend(WrittenPattern::parts(
+                parsed.globs.extend(WrittenPattern::parts(
                     text,
                     item.clone(),
                     without_quotes(&item),
                     std::iter::once(0..without_quotes(&item).len()).collect(),
                 ));
             } else {
-                keys.lost_item
+                parsed
+                    .lost_item
                     .get_or_insert((item, "it reads only list items that are indented"));
             }
             continue;
         }
-        let Some(colon) = text[line.span.clone()].find(':').map(|at| line.span.start + at) else {
+        let Some(colon) = text[line.span.clone()].find(':').map(|offset| line.span.start + offset) else {
             continue;
         };
         let (key, after_colon) = (text[line.span.start..colon].trim(), colon + 1..line.span.end);
         let value = trim(text, without_comment(text, after_colon.clone()));
         if is_in_metadata && line.indent > 0 {
             if matches!(key, "globs" | "alwaysApply") {
-                keys.nested_key.get_or_insert(trim(text, line.span.start..colon));
+                parsed.nested_key.get_or_insert(trim(text, line.span.start..colon));
             }
             continue;
         }
-        (is_in_list, is_past_blank) = (key == "globs" && value.is_empty(), false);
+        (is_in_globs_list, list_ended_at_blank_line) = (key == "globs" && value.is_empty(), false);
         is_in_metadata = key == "metadata" && value.is_empty();
         match key {
-            "alwaysApply" => keys.always_apply = Some(value),
-            "description" => keys.has_description = !without_quotes(&trim(text, after_colon)).trim().is_empty(),
-            "globs" if matches!(&text[value.clone()], "true" | "false") => keys.globs.clear(),
+            "alwaysApply" => parsed.always_apply = Some(value),
+            "description" => parsed.has_description = !without_quotes(&trim(text, after_colon)).trim().is_empty(),
+            // Cursor reads these two words as booleans, which give no patterns.
+            "globs" if matches!(&text[value.clone()], "true" | "false") => parsed.globs.clear(),
             "globs" => {
-                keys.globs = WrittenPattern::parts(
+                parsed.globs = WrittenPattern::parts(
                     text,
                     value.clone(),
                     without_quotes(&value),
                     split_commas(without_quotes(&value)),
                 );
-                keys.inline_list = (is_bracketed_list(&text[value.clone()]) || is_list_of_quoted(&text[value.clone()]))
-                    .then_some(value);
+                parsed.inline_list = (is_bracketed_list(&text[value.clone()])
+                    || is_list_of_quoted(&text[value.clone()]))
+                .then_some(value);
             }
             _ => {}
         }
     }
-    keys
+    parsed
 }
 
 /// Whether the value is a list in brackets. `[ab]*.[ch]` is not, because its first bracket closes before the end.
@@ -210,25 +229,28 @@ fn is_bracketed_list(value: &str) -> bool {
     inner.is_some_and(|inner| inner.find(']').is_none_or(|closing| inner[..closing].contains('[')))
 }
 
+/// Whether the value is several quoted items with commas between them, such as `"*.ts", "*.js"`.
 fn is_list_of_quoted(value: &str) -> bool {
     let items = split_commas(value);
     items.len() > 1 && items.into_iter().all(|item| unquoted(value[item].trim()).is_some())
 }
 
-fn check(rule: &mut Document, text: &str, keys: &Keys, is_always: bool) {
-    if is_always {
-        if let Some(first) = keys
+/// Reports the values that Cursor ignores, or reads differently from how their author meant them.
+fn report_misread_values(rule: &mut Document, text: &str, parsed: &ParsedFrontMatter, always_applies: bool) {
+    if always_applies {
+        // Globs such as `**/*` agree with `alwaysApply: true`, so only narrower ones are reported.
+        if let Some(first_glob) = parsed
             .globs
             .first()
-            .filter(|_| keys.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
+            .filter(|_| parsed.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
         {
             let message =
                 "Cursor loads this rule for every file: `alwaysApply: true` makes `globs` irrelevant".to_owned();
-            rule.report(Severity::Hint, Code::MisreadValue, first.span.clone(), message);
+            rule.report(Severity::Hint, Code::MisreadValue, first_glob.span.clone(), message);
         }
         return;
     }
-    if let Some(value) = keys.always_apply.clone().filter(|value| {
+    if let Some(value) = parsed.always_apply.clone().filter(|value| {
         text[value.clone()]
             .trim_matches(['"', '\''])
             .eq_ignore_ascii_case("true")
@@ -238,41 +260,44 @@ fn check(rule: &mut Document, text: &str, keys: &Keys, is_always: bool) {
             .help("write `true`")
             .fix(Fix::replace("Write `true`", value, "true"));
     }
-    if let Some(key) = keys.nested_key.clone().filter(|_| keys.globs.is_empty()) {
+    if let Some(key) = parsed.nested_key.clone().filter(|_| parsed.globs.is_empty()) {
         let message = "Cursor ignores this key: it is inside `metadata`".to_owned();
         rule.warn(Code::MisreadValue, key, message)
             .help("move it to the top level");
     }
-    if let Some((item, why)) = keys.lost_item.clone() {
-        let message = format!("Cursor loses this pattern: {why}");
+    if let Some((item, reason)) = parsed.lost_item.clone() {
+        let message = format!("Cursor loses this pattern: {reason}");
         rule.warn(Code::MisreadValue, item, message)
             .help("write the patterns after `globs:`, unquoted and separated by commas");
     }
-    if let Some(list) = keys.inline_list.clone() {
-        let written = &text[list.clone()];
-        let inner = if is_bracketed_list(written) {
-            &written[1..written.len() - 1]
+    if let Some(list) = parsed.inline_list.clone() {
+        let list_text = &text[list.clone()];
+        let without_brackets = if is_bracketed_list(list_text) {
+            &list_text[1..list_text.len() - 1]
         } else {
-            written
+            list_text
         };
-        let items = split_commas(inner)
+        let items = split_commas(without_brackets)
             .into_iter()
-            .map(|part| inner[part].trim())
+            .map(|part| without_brackets[part].trim())
             .map(|item| unquoted(item).unwrap_or(item));
         let fix = Fix::replace(
             "Write the patterns bare",
             list.clone(),
             items.collect::<Vec<_>>().join(","),
         )
-        .certain_if(!inner.trim().is_empty());
-        // An empty list matches nothing, as its author meant, so it gets only a hint.
+        .certain_if(!without_brackets.trim().is_empty());
+        // The fix is certain unless the list is empty. An empty list matches nothing, as its author meant, so it gets
+        // only a hint.
         let severity = if fix.certain { Severity::Warning } else { Severity::Hint };
-        let kept = if inner == written {
+        let kept_punctuation = if without_brackets == list_text {
             "inner quotes"
         } else {
             "brackets and quotes"
         };
-        let message = format!("Cursor never attaches this rule by itself: it keeps the {kept} as part of the patterns");
+        let message = format!(
+            "Cursor never attaches this rule by itself: it keeps the {kept_punctuation} as part of the patterns"
+        );
         rule.report(severity, Code::MisreadValue, list, message)
             .help("write the patterns unquoted, separated by commas")
             .fix(fix);

@@ -24,7 +24,9 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 const RULES: RuleFolder = RuleFolder {
+    // In the root's rule folder, the suffix `.mdc` may have any letter case.
     any_case_at_root: true,
+    // Paths at which people put rules by mistake.
     mistaken_for: &[".cursor/rule", ".cursor/rules.md", ".cursorrules", ".cursorrules.md"],
     ..RuleFolder::new(".cursor/rules", ".mdc", &mdc::FRONT_MATTER)
 };
@@ -36,6 +38,7 @@ static PERSONAL: UserFiles = UserFiles {
         Base::ToolFolder,
         RuleFolder { path: "rules", ..RULES },
     )],
+    // Cursor also reads every folder above the project's root.
     above: Above::All,
     ..UserFiles::in_folder(".cursor")
 };
@@ -45,7 +48,9 @@ pub static SPEC: ToolSpec = ToolSpec {
     misplaced_markers: &[".cursorrules.md"],
     sources: &[
         Source::Files(Files {
+            // Cursor tries to read anything that has one of these names, even a folder.
             accepted_entries: AcceptedEntries::AnyEntry,
+            // A file is dropped if another in the same folder or above has the same text.
             drops_same_text: true,
             ignore_file: Some(".cursorignore"),
             size: Some(SizeRule::CutsAt(102_400)),
@@ -64,6 +69,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             help: "move its text to an `AGENTS.md` here",
         }),
         Source::Rules(Level::Anywhere, &[RULES]),
+        // Reports rules that are directly in `.cursor`, or at one of the `mistaken_for` paths.
         Source::BesideRules(Level::Anywhere, &RULES),
     ],
     why_not_searched,
@@ -99,13 +105,15 @@ const SKIPPED_FOLDERS: &[&str] = &[
     "temp",
 ];
 
-/// Cursor searches for nested documents only in a git repository, and skips ignored folders and `SKIPPED_FOLDERS`.
+/// Returns why Cursor does not search `folder` for documents, or `None` if it does.
+///
+/// Cursor searches below the root only in a git repository, and skips ignored folders and `SKIPPED_FOLDERS`.
 fn why_not_searched(view: &View, folder: &str) -> Option<Unsearched> {
-    let lower_case = folder.to_ascii_lowercase();
-    let skipped = |name| SKIPPED_FOLDERS.iter().copied().find(|skipped| *skipped == name);
+    let lower_case_path = folder.to_ascii_lowercase();
+    let find_skipped_name = |name| SKIPPED_FOLDERS.iter().copied().find(|skipped| *skipped == name);
     // The substring test comes first because it is cheaper than comparing each segment of a deep path.
-    if SKIPPED_FOLDERS.iter().any(|name| lower_case.contains(name))
-        && let Some(name) = lower_case.split('/').find_map(skipped)
+    if SKIPPED_FOLDERS.iter().any(|name| lower_case_path.contains(name))
+        && let Some(name) = lower_case_path.split('/').find_map(find_skipped_name)
     {
         return Some(Unsearched::SkippedName(name));
     }

@@ -9,21 +9,26 @@ use crate::tools::spec::skill_dirs::{
 };
 use crate::tools::spec::user_files::Base;
 
+/// Where Cursor looks for skills and sub-agents, and how it lists them for its model.
+///
+/// `OnTheWay` means any folder from the root down to the queried path. A `borrowed` directory belongs to another tool,
+/// so problems in its files are not reported. `mistaken_for` lists the folders in which people put such files by
+/// mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".codex/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".cursor/skills", &SKILL).mistaken_for(&[".cursor/skill"]),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".claude/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".codex/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".grok/skills", &SKILL).borrowed(),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".agents/skills", &SKILL),
-        SkillDir::new(SkillDirPlace::Root, ".cursor/agents", &AGENT),
-        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT).borrowed(),
-        SkillDir::new(SkillDirPlace::Root, ".grok/agents", &AGENT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".codex/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".cursor/skills", &SKILL_FORMAT).mistaken_for(&[".cursor/skill"]),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".codex/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".grok/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::OnTheWay, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirPlace::Root, ".cursor/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Root, ".grok/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1536,
@@ -31,26 +36,30 @@ pub static SKILLS: SkillConfig = SkillConfig {
     switch: None,
     apply_user_state: None,
     built_in_agents: &[],
+    // It is not known which of its parent's documents a sub-agent receives.
     custom_agents: AgentGets::Unknown,
     sync_dir: ".cursor/skills",
 };
 
-static SKILL: MetadataFormat = MetadataFormat {
+static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&skill_metadata::SKILL),
     layout: Layout {
         depth: 10,
+        // A `SKILL.md` directly in the skill directory counts too.
         takes_top_file: true,
         skips: &[".", "node_modules/", "dist/", "build/"],
         ..Layout::SKILLS
     },
+    // Two skills collide only if they have the same relative path in the skill directories of one folder.
     equal_names: EqualNames::ByPlace,
     needs_trust: false,
-    read: |_, document| read_skill(document).unwrap_or_else(|flaw| flaw.refuse(document)),
+    read: |_, document| read_skill(document).unwrap_or_else(|error| error.refuse(document)),
 };
-static AGENT: MetadataFormat = MetadataFormat {
+static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
+    // A sub-agent is any file with one of these suffixes, up to 10 folders deep.
     layout: Layout::files(&[".md", ".mdc", ".markdown"], 10),
     equal_names: EqualNames::FirstWins,
     needs_trust: false,
@@ -68,9 +77,11 @@ static AGENT_KEYS: Schema = Schema {
     ],
 };
 
+/// Reads a skill, which needs a description unless `HIDING_KEY` (`disable-model-invocation`) hides it from the model.
+/// An error means that Cursor refuses the skill.
 fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
-    let header = skill_metadata::require_front_matter(document)?;
-    let root = skill_metadata::parse_strictly(document.text(), header)?;
+    let front_matter_span = skill_metadata::require_front_matter(document)?;
+    let root = skill_metadata::parse_strictly(document.text(), front_matter_span)?;
     if skill_metadata::is_true(&root, HIDING_KEY) {
         skill_metadata::hide(document);
         return Ok(());
@@ -79,6 +90,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
         .ok_or_else(|| FrontMatterError::missing_key(document.text(), &root, "description"))?;
     skill_metadata::metadata_mut(document).description = description;
     skill_metadata::check_comment(document, &root);
+    // Only a misspelled `HIDING_KEY` is worth a warning. The text says what Cursor then does.
     skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
         (key == HIDING_KEY).then_some("tells the model of it all the same")
     });
@@ -97,35 +109,37 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
 
 /// Reads a sub-agent's front matter line by line, as Cursor does, so quotes stay part of the values.
 fn read_agent(_: &View, document: &mut Document) {
-    let inner = match skill_metadata::find_front_matter(document) {
-        Ok(Some(inner)) => inner,
+    let front_matter_span = match skill_metadata::find_front_matter(document) {
+        Ok(Some(front_matter_span)) => front_matter_span,
         Ok(None) => return skill_metadata::leave_out_agent_without_front_matter(document),
-        Err(flaw) => return flaw.refuse(document),
+        Err(error) => return error.refuse(document),
     };
     if document.body_text().trim().is_empty() {
         return FrontMatterError::new(0..0, "it has no text below its header", "write its instructions there")
             .refuse(document);
     }
     let text = document.text();
-    let value = |wanted| {
-        front_matter_mistakes::top_keys(text, inner.clone())
-            .filter(|(key, _)| *key == wanted)
+    let last_value_span = |wanted_key| {
+        front_matter_mistakes::top_keys(text, front_matter_span.clone())
+            .filter(|(key, _)| *key == wanted_key)
             .last()
             .map(|(_, line)| line.value)
     };
-    let (name, description) = (
-        value("name").map(|span| text[span].to_owned()),
-        value("description").unwrap_or_default(),
+    let (name, description_span) = (
+        last_value_span("name").map(|span| text[span].to_owned()),
+        last_value_span("description").unwrap_or_default(),
     );
-    let written = text[description.clone()].to_owned();
-    if written.starts_with(['>', '|']) && written.len() <= 2 {
-        let message = format!("Cursor takes `{written}` for the whole description: it reads the header line by line");
+    let description_text = text[description_span.clone()].to_owned();
+    // In YAML, a `>` or `|` alone would start a value that continues on the next lines.
+    if description_text.starts_with(['>', '|']) && description_text.len() <= 2 {
+        let message =
+            format!("Cursor takes `{description_text}` for the whole description: it reads the header line by line");
         document
-            .warn(Code::MisreadValue, description, message)
+            .warn(Code::MisreadValue, description_span, message)
             .help("write the description on this line");
     }
     let metadata = skill_metadata::metadata_mut(document);
-    metadata.description = written;
+    metadata.description = description_text;
     if let Some(name) = name.filter(|name| !name.is_empty()) {
         metadata.name = name;
     }

@@ -4,7 +4,9 @@ use crate::testing::Sample;
 use crate::tools::tests::check_front_matter;
 
 #[test]
-fn cursor_reads_its_header_line_by_line() {
+fn cursor_reads_front_matter_line_by_line() {
+    // Each row has the front matter, the paths for which the rule loads, the paths for which it does not, and the code
+    // of the expected warning, if any.
     check_front_matter(
         "cursor",
         ".cursor/rules/r.mdc",
@@ -51,7 +53,7 @@ fn cursor_reads_its_header_line_by_line() {
 }
 
 #[test]
-fn cursor_drops_twins_and_skipped_folders_and_cuts_long_files() {
+fn cursor_drops_duplicates_and_skipped_folders_and_truncates_long_files() {
     let sample = Sample::of("cursor")
         .files(".cursorrules build/AGENTS.md a/CLAUDE.md")
         .file("AGENTS.md", "Same.")
@@ -68,6 +70,7 @@ fn cursor_drops_twins_and_skipped_folders_and_cuts_long_files() {
         .file(".cursorignore", "CLAUDE.md")
         .file("a/AGENTS.md", format!("x{}", "é".repeat(51_200)));
     assert_eq!(
+        // The limit of 102,400 bytes falls inside a two-byte `é`, so one byte fewer loads.
         (sample.chain("a/x").documents[2].loaded_bytes, sample.problems()),
         (Some(102_399), vec!["warning over-budget a/AGENTS.md:1 é".into()])
     );

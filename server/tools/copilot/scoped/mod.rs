@@ -1,4 +1,5 @@
-//! Reads a Copilot rule's front matter as VS Code does: leniently, and keeping the first of two equal keys.
+//! Reads which files a Copilot rule applies to. The front matter is parsed as VS Code parses it: leniently, and keeping
+//! the first of two equal keys.
 
 mod misread;
 
@@ -16,6 +17,7 @@ use crate::tools::readers::front_matter_mistakes;
 use crate::tools::readers::pattern_mistakes::Mistake;
 use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 
+/// The front matter format of Copilot's own rules, the `*.instructions.md` files.
 pub static INSTRUCTIONS: FrontMatterFormat = FrontMatterFormat {
     schema: &SCHEMA,
     dialect: DIALECT,
@@ -58,6 +60,7 @@ pub static SCHEMA: Schema = Schema {
     ],
 };
 
+/// How VS Code matches patterns, and the kinds of unsupported pattern syntax that are reported.
 const DIALECT: GlobDialect = GlobDialect {
     syntax: Dialect {
         escapes: false,
@@ -65,25 +68,32 @@ const DIALECT: GlobDialect = GlobDialect {
         ..Dialect::SHELL
     },
     anchoring: Anchoring::AnyDepth,
+    // Braces do not nest: a group ends at the first `}`.
     braces: Braces::Flat,
     severity: Severity::Warning,
     mistakes: &[
         Mistake::CurlyQuotes,
+        // A quote or comment that the front matter parser leaves in the pattern.
         Mistake::Leftovers,
         Mistake::Negation,
         Mistake::LeadingSlash,
         Mistake::LeadingDot,
+        // A leading `../`.
         Mistake::Climbing,
         Mistake::Backslash,
         Mistake::TrailingSlash,
         Mistake::Extglob,
+        // A folder name such as `[id]`, which is read as a character class.
         Mistake::RouteFolder,
         Mistake::SpaceInBraces,
+        // Nested or unbalanced braces.
         Mistake::OddBraces,
+        // Spaces, line breaks or semicolons between patterns, in place of commas.
         Mistake::Separators,
     ],
 };
 
+/// Renders the front matter of a new rule. With no patterns, the rule applies to every file.
 pub fn write_front_matter(patterns: &[String]) -> String {
     let value = if patterns.is_empty() {
         "**".into()
@@ -93,78 +103,88 @@ pub fn write_front_matter(patterns: &[String]) -> String {
     format!("---\napplyTo: \"{value}\"\n---\n\n")
 }
 
-fn read_instructions(view: &View, document: &mut Document, header_format: &FrontMatterFormat) {
-    let Some(found) = front_matter::find(document.text()) else {
+/// Reads and checks the `applyTo` patterns of an `*.instructions.md` file.
+fn read_instructions(view: &View, document: &mut Document, format: &FrontMatterFormat) {
+    let Some(found_front_matter) = front_matter::find(document.text()) else {
         front_matter_mistakes::check_misplaced(document, &["applyTo"], misread::NEVER_ATTACHES);
         misread::check_no_pattern_or_description(document);
-        return apply_patterns(document, Vec::new(), header_format);
+        return apply_patterns(document, Vec::new(), format);
     };
-    if found.closing.is_none() {
+    if found_front_matter.closing.is_none() {
         let message = "Copilot gets no text from this file: its header is never closed, so all of it is header";
         document
-            .warn(Code::InvalidFrontMatter, found.opening.clone(), message.to_owned())
+            .warn(
+                Code::InvalidFrontMatter,
+                found_front_matter.opening.clone(),
+                message.to_owned(),
+            )
             .help("end the header with a line `---`");
     }
-    let Some(reading) = read_front_matter(document, &found) else {
+    let Some(parsed) = read_front_matter(document, &found_front_matter) else {
         return;
     };
-    let value = first_value(&reading, "applyTo");
-    match value {
-        Some(value) => misread::check_value(document, &reading, value, found.inner.end),
-        None if misread::check_unread_key(document, &reading, found.inner.clone()) => {}
+    let apply_to = first_value(&parsed, "applyTo");
+    match apply_to {
+        Some(apply_to) => misread::check_value(document, &parsed, apply_to, found_front_matter.inner.end),
+        // The guard has reported an `applyTo` that is in the text but that the parser missed.
+        None if misread::check_unread_key(document, &parsed, found_front_matter.inner.clone()) => {}
         None => front_matter_mistakes::check_ignored_scope(
             document,
-            found.inner,
+            found_front_matter.inner,
             &SCHEMA,
             "applyTo",
             misread::NEVER_ATTACHES,
         ),
     }
-    let written = value.map_or(Vec::new(), |value| parts(document, value));
-    if written.is_empty() && first_value(&reading, "description").is_none() {
+    let written_patterns = apply_to.map_or(Vec::new(), |apply_to| parts(document, apply_to));
+    if written_patterns.is_empty() && first_value(&parsed, "description").is_none() {
         misread::check_no_pattern_or_description(document);
     }
-    for folder in written
-        .iter()
-        .filter(|part| !part.text.ends_with('/') && !part.text.starts_with(['.', '/']) && view.is_folder(&part.text))
-    {
-        let help = format!("write {}", code(&format!("{}/**", folder.text)));
+    for folder_pattern in written_patterns.iter().filter(|pattern| {
+        !pattern.text.ends_with('/') && !pattern.text.starts_with(['.', '/']) && view.is_folder(&pattern.text)
+    }) {
+        let help = format!("write {}", code(&format!("{}/**", folder_pattern.text)));
         patterns::report_unsupported(
             document,
-            folder,
+            folder_pattern,
             Severity::Warning,
             "a folder's name does not match what is in it",
         )
         .help(help)
-        .fix(folder.replace(&format!("{}/**", folder.text)));
+        .fix(folder_pattern.replace(&format!("{}/**", folder_pattern.text)));
     }
-    apply_patterns(document, written, header_format);
+    apply_patterns(document, written_patterns, format);
 }
 
-fn read_claude_rule(_: &View, document: &mut Document, header_format: &FrontMatterFormat) {
-    let reading = front_matter::find(document.text()).and_then(|found| read_front_matter(document, &found));
-    match reading.as_ref().and_then(|reading| first_value(reading, "paths")) {
+/// Reads the `paths` of a rule in `.claude/rules`. Without `paths`, the rule applies to every file.
+fn read_claude_rule(_: &View, document: &mut Document, format: &FrontMatterFormat) {
+    let parsed = front_matter::find(document.text()).and_then(|found| read_front_matter(document, &found));
+    match parsed.as_ref().and_then(|parsed| first_value(parsed, "paths")) {
         Some(value) if !matches!(value.value, Value::Map(_)) => {
             // VS Code joins a list before splitting it, so an unclosed brace merges the later items into one pattern.
             let texts = std::iter::once(value).chain(value.items()).filter_map(Node::as_text);
             let joined = texts.collect::<Vec<_>>().join(", ");
-            let written = WrittenPattern::parts(document.text(), value.span.clone(), &joined, split_flat(&joined));
-            apply_patterns(document, written, header_format);
+            let written_patterns =
+                WrittenPattern::parts(document.text(), value.span.clone(), &joined, split_flat(&joined));
+            apply_patterns(document, written_patterns, format);
         }
         _ => document.scope.set_unscoped(Unscoped::EveryFile),
     }
 }
 
+/// Parses the front matter, and records where the body starts. Returns `None` if the front matter exceeds one of
+/// whichrules's own limits.
 fn read_front_matter(document: &mut Document, found: &front_matter::FrontMatter) -> Option<ForgivingParse> {
     document.body_start = found.body;
-    let reading = forgiving::parse(document.text(), found.inner.clone());
-    reading
+    let parsed = forgiving::parse(document.text(), found.inner.clone());
+    parsed
         .map_err(|error| over_limit(document, error.span, &error.message))
         .ok()
 }
 
-fn first_value<'a>(reading: &'a ForgivingParse, key: &str) -> Option<&'a Node> {
-    let field = reading.root.fields().iter().find(|field| field.key == key);
+/// Returns the value of the first top-level field with this key. VS Code ignores any later ones.
+fn first_value<'a>(parsed: &'a ForgivingParse, key: &str) -> Option<&'a Node> {
+    let field = parsed.root.fields().iter().find(|field| field.key == key);
     field.map(|field| &field.node)
 }
 
@@ -174,12 +194,17 @@ pub fn parts(document: &Document, value: &Node) -> Vec<WrittenPattern> {
     WrittenPattern::parts(document.text(), value.span.clone(), text, split_flat(text))
 }
 
-fn apply_patterns(document: &mut Document, written: Vec<WrittenPattern>, header_format: &FrontMatterFormat) {
-    if written.iter().any(|part| ["*", "**", "**/*"].contains(&&*part.text)) {
+/// Limits the rule to the files that the patterns match. A rule with no patterns is only offered.
+fn apply_patterns(document: &mut Document, written_patterns: Vec<WrittenPattern>, format: &FrontMatterFormat) {
+    if written_patterns
+        .iter()
+        .any(|pattern| ["*", "**", "**/*"].contains(&&*pattern.text))
+    {
         document.scope.set_unscoped(Unscoped::EveryFile);
-    } else if !written.is_empty() {
-        patterns::set_scope(document, written, &header_format.dialect);
+    } else if !written_patterns.is_empty() {
+        patterns::set_scope(document, written_patterns, &format.dialect);
     } else if document.loads() {
+        // A borrowed document is another tool's, which here means a Claude Code rule.
         let key = if document.is_borrowed { "paths" } else { "applyTo" };
         document.leave_out(LeftOut::Offered(Offer::NoPattern(key)));
     }
