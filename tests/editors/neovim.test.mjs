@@ -1,13 +1,18 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { createProject, repository } from "../project.mjs";
 
-const script = path.join(import.meta.dirname, "neovim.lua");
+const folder = path.join(import.meta.dirname, "neovim");
+const scenarios = readdirSync(folder).flatMap((name) => {
+  const script = path.join(folder, name);
+  const declarations = readFileSync(script, "utf8").matchAll(/^function scenarios\.(\w+)/gm);
+  return [...declarations].map(([, scenario]) => ({ script, scenario }));
+});
 
-for (const [, scenario] of readFileSync(script, "utf8").matchAll(/^function scenarios\.(\w+)/gm)) {
+for (const { script, scenario } of scenarios) {
   test(scenario.replaceAll("_", " "), () => {
     const { root, home } = createProject();
     // Installed as the manual says: a link in the built-in package folder.
@@ -19,6 +24,7 @@ for (const [, scenario] of readFileSync(script, "utf8").matchAll(/^function scen
       LANG: "C.UTF-8",
       PATH: `${path.dirname(process.env.WHICHRULES)}:/usr/bin:/bin`,
       SCENARIO: scenario,
+      SUPPORT: path.join(folder, "support.lua"),
       FIXTURES: path.join(repository, "fixtures"),
     };
     const run = spawnSync(process.env.NEOVIM, ["--headless", "-n", "-S", script], {
