@@ -189,7 +189,7 @@ impl Session {
         }
         let filter_error = detect::active(&project.view, "")
             .iter()
-            .find_map(|loader| loader.objection(&project.view, &filters));
+            .find_map(|loader| loader.filter_error(&project.view, &filters));
         filter_error.map_or(Ok(filters), Err)
     }
 

@@ -8,7 +8,7 @@ use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_mistakes::IGNORED_FRONT_MATTER;
 use super::readers::rule_folder::RuleFolder;
 use super::spec::step::Step;
-use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Level, Source, Start, ToolSpec};
 use crate::db::View;
@@ -58,9 +58,9 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm {
+        rules: Some(RuleFormat {
             legacy_folder: legacy_folder_in_use,
-            ..RuleForm::plain(&RULES)
+            ..RuleFormat::plain(&RULES)
         }),
         imports: None,
     }),

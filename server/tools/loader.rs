@@ -103,7 +103,7 @@ pub trait Resolve: Identify {
 
     /// Returns the patterns in this folder's documents that can affect the chain of a file at or below the folder. Two
     /// files have the same chain if they are below the same documents and match the same patterns.
-    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>>;
+    fn pattern_indexes(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>>;
 
     /// Whether files in this folder can have different chains from files in its ancestors, even if the folder has no
     /// documents of its own.
@@ -150,7 +150,7 @@ pub trait Resolve: Identify {
     fn notes(&'static self, view: &View, query: Query, chain: &Chain) -> Vec<String>;
 
     /// Returns an error message if the user's filters, such as a provider name, are invalid for this project.
-    fn objection(&self, _view: &View, _filters: &Filters) -> Option<String> {
+    fn filter_error(&self, _view: &View, _filters: &Filters) -> Option<String> {
         None
     }
 }

@@ -4,7 +4,7 @@
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::Repeats;
 use super::spec::sync_target::SyncTarget;
-use super::spec::user_files::{Above, Base, UserFiles, UserSource, Variable};
+use super::spec::user_files::{Base, FoldersAboveRoot, UserFiles, UserSource, Variable};
 use super::spec::{AcceptedEntries, Files, Level, NameSelection, Order, Source, Start, ToolSpec};
 use crate::model::{Evidence, Tool};
 
@@ -46,9 +46,9 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     repeats: Repeats::Once,
     personal: Some(&UserFiles {
-        moved_by: Some(Variable::NamesFolder("PI_CODING_AGENT_DIR")),
+        folder_variable: Some(Variable::NamesFolder("PI_CODING_AGENT_DIR")),
         first: &[UserSource::Files(Base::ToolFolder, FOLDER_FILE)],
-        above: Above::All,
+        above: FoldersAboveRoot::All,
         // A git worktree that is inside its main checkout loads no folder file from that checkout.
         shared_with_worktrees: Some(&[]),
         ..UserFiles::in_folder(".pi/agent")

@@ -17,7 +17,7 @@ export type OutlineDocument = { path: string, uri: string | null, line: number, 
 /**
  * Whether the agent truncates the document.
  */
-isCut: boolean, headings: Array<Heading>, };
+isCut: boolean, headings: Array<OutlineHeading>, };
 
 /**
  * A document that fails to reach an agent, with the reason.
@@ -40,7 +40,7 @@ tools: string, };
 /**
  * A heading in a loaded document.
  */
-export type Heading = { text: string, level: number, line: number, 
+export type OutlineHeading = { text: string, level: number, line: number, 
 /**
  * Whether the heading is in the truncated part, which the agent does not read.
  */

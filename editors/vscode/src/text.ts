@@ -151,7 +151,9 @@ function linesOf({ path: file, agent, size, parts }: AgentText): Line[] {
   ];
   parts.forEach((part, number) => {
     const at = (offset: number) =>
-      part.uri === null ? undefined : new vscode.Location(vscode.Uri.parse(part.uri), new vscode.Position(part.line - 1 + offset, 0));
+      part.uri === null
+        ? undefined
+        : new vscode.Location(vscode.Uri.parse(part.uri), new vscode.Position(part.line - 1 + offset, 0));
     lines.push({ text: "", isOurs: false });
     if (parts[number - 1]?.path !== part.path) {
       lines.push({ ...ours(`${LABEL}${part.path} · ${part.detail}`), source: at(0), pathLength: part.path.length });

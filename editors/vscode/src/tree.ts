@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { isSame, jump } from "./files";
 import type { Focus } from "./focus";
 import type { Place } from "./protocol";
-import type { CatalogItem, Heading, LeftOutDocument, Outline, OutlineAgent, OutlineDocument } from "./results";
+import type { CatalogItem, OutlineHeading, LeftOutDocument, Outline, OutlineAgent, OutlineDocument } from "./results";
 import type { Server } from "./server";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -176,7 +176,7 @@ function placeRow(place: Place): Row {
   return { label, command: visit(place.uri, place.line) };
 }
 
-function headingRows(uri: string | null, headings: Heading[]): Row[] {
+function headingRows(uri: string | null, headings: OutlineHeading[]): Row[] {
   const top: Row[] = [];
   const open: { level: number; row: Row }[] = [];
   for (const { text, level, line, isCut } of headings) {

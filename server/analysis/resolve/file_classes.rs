@@ -285,7 +285,7 @@ impl FileClasses {
             if inventory::is_populated(populated, folder) {
                 // The hook delivers other tools' rules, so their patterns matter too.
                 let loaders = if self.includes_hook { tools::ALL } else { &[self.loader] };
-                pattern_indexes.extend(loaders.iter().flat_map(|loader| loader.conditions(view, folder)));
+                pattern_indexes.extend(loaders.iter().flat_map(|loader| loader.pattern_indexes(view, folder)));
             }
         }
         Region {

@@ -12,7 +12,7 @@ use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPatt
 use super::readers::rule_folder::RuleFolder;
 use super::readers::skill_metadata::FrontMatterError;
 use super::readers::{front_matter_mistakes, trigger};
-use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Imports, Level, Order, Source, ToolSpec};
 use crate::db::View;
@@ -127,7 +127,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&RULES, trigger::write_front_matter)),
+        rules: Some(RuleFormat::new(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SIZE_RULE))

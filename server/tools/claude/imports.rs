@@ -61,7 +61,7 @@ fn has_paths_key(view: &View, file: &str) -> bool {
 
 /// Reports a `CLAUDE.md` that only mentions the `AGENTS.md` beside it, instead of importing it. Such a `CLAUDE.md`
 /// stops Claude Code from loading that `AGENTS.md`.
-pub fn check_pointer(view: &View, document: &mut Document) {
+pub fn check_unimported_agents_md(view: &View, document: &mut Document) {
     if path::name(&document.path) == "CLAUDE.md" {
         pointer::check(view, document, |agents_md| {
             is_imported_from_its_folder_or_root(view, agents_md)

@@ -18,7 +18,7 @@ use super::readers::rule_folder::RuleFolder;
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
 use super::spec::step::Step;
-use super::spec::sync_target::{ImportForm, RuleForm, SyncTarget, paths_front_matter};
+use super::spec::sync_target::{ImportForm, RuleFormat, SyncTarget, paths_front_matter};
 use super::spec::{Files, Hook, Imports, Level, Misplaced, Order, Source, Start, ToolSpec};
 use crate::model::{Activation, Evidence, Kind, Origin, Severity, Tool};
 use crate::syntax::node::Node;
@@ -48,9 +48,9 @@ const RULES: RuleFolder = RuleFolder {
 };
 
 /// Describes folder files with these names. Claude Code calls them memory files.
-const fn memory(names: &'static [&'static str]) -> Files {
+const fn memory_files(names: &'static [&'static str]) -> Files {
     Files {
-        read: Some(text::read_memory),
+        read: Some(text::read_folder_file),
         ..Files::named(names)
     }
 }
@@ -58,12 +58,12 @@ const fn memory(names: &'static [&'static str]) -> Files {
 pub static SPEC: ToolSpec = ToolSpec {
     markers: &["CLAUDE.md", "CLAUDE.local.md", ".claude/"],
     sources: &[
-        Source::Files(memory(&["CLAUDE.md", ".claude/CLAUDE.md"])),
+        Source::Files(memory_files(&["CLAUDE.md", ".claude/CLAUDE.md"])),
         Source::Rules(Level::Anywhere, &[RULES]),
-        Source::Files(memory(&["CLAUDE.local.md"])),
+        Source::Files(memory_files(&["CLAUDE.local.md"])),
         Source::Files(Files {
             are_fallbacks: true,
-            ..memory(&["AGENTS.md", ".claude/AGENTS.md"])
+            ..memory_files(&["AGENTS.md", ".claude/AGENTS.md"])
         }),
         // The remaining sources load nothing. They report files that have a slightly wrong name or location.
         Source::NearMisses(Level::Anywhere, "CLAUDE.md"),
@@ -107,7 +107,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: Some("CLAUDE.md"),
-        rules: Some(RuleForm::new(&RULES, paths_front_matter)),
+        rules: Some(RuleFormat::new(&RULES, paths_front_matter)),
         imports: Some(ImportForm {
             suffixes: &[".md", ".txt"],
             copies_folder: None,

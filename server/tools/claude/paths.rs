@@ -69,7 +69,7 @@ pub fn read(document: &mut Document) {
 
 /// Returns the offset of the first `---` inside the front matter. Claude Code ends the front matter there, even in the
 /// middle of a line.
-pub fn early_end(text: &str, front_matter_span: Span) -> Option<usize> {
+pub fn find_dashes_in_front_matter(text: &str, front_matter_span: Span) -> Option<usize> {
     text[front_matter_span.clone()]
         .find("---")
         .map(|at| front_matter_span.start + at)
@@ -79,7 +79,8 @@ pub fn early_end(text: &str, front_matter_span: Span) -> Option<usize> {
 fn parse_up_to_dashes(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
     parse(
         text,
-        front_matter_span.start..early_end(text, front_matter_span.clone()).unwrap_or(front_matter_span.end),
+        front_matter_span.start
+            ..find_dashes_in_front_matter(text, front_matter_span.clone()).unwrap_or(front_matter_span.end),
     )
 }
 
@@ -87,7 +88,7 @@ fn parse_up_to_dashes(text: &str, front_matter_span: Span) -> Result<Node, Synta
 ///
 /// `parsed_field` is the `paths` field as Claude Code reads it, up to that `---`.
 fn report_patterns_lost_to_dashes(rule: &mut Document, parsed_field: &Field, front_matter_span: Span) {
-    let Some(dashes_offset) = early_end(rule.text(), front_matter_span.clone()) else {
+    let Some(dashes_offset) = find_dashes_in_front_matter(rule.text(), front_matter_span.clone()) else {
         return;
     };
     let pattern_texts = |node: &Node| -> Vec<String> {
@@ -120,7 +121,7 @@ fn report_paths_lost_to_dashes(rule: &mut Document, earlier_diagnostic_count: us
             && front_matter_mistakes::top_keys(text, found.inner.clone()).any(|(key, _)| key == "paths")
     });
     if let Some(dashes_offset) = front_matter_with_paths
-        .and_then(|found| early_end(text, found.inner))
+        .and_then(|found| find_dashes_in_front_matter(text, found.inner))
         .filter(|_| rule.loads())
     {
         rule.diagnostics.truncate(earlier_diagnostic_count);

@@ -16,7 +16,7 @@ pub struct ClaudeSettings {
     /// The share of the context window that the skill listing may fill.
     pub listing_fraction: Option<f64>,
     /// The most characters of a skill's description that the model is shown.
-    pub longest_description: Option<f64>,
+    pub max_description_characters: Option<f64>,
     pub disables_bundled_skills: Option<bool>,
     pub are_notes_enabled: Option<bool>,
     pub notes_folder: Option<NotesFolder>,
@@ -35,8 +35,8 @@ pub fn read(root: &Node, settings: &mut Settings) {
     settings.update(|claude_settings: &mut ClaudeSettings| {
         claude_settings.listing_fraction =
             number_at(root, "skillListingBudgetFraction").or(claude_settings.listing_fraction);
-        claude_settings.longest_description =
-            number_at(root, "skillListingMaxDescChars").or(claude_settings.longest_description);
+        claude_settings.max_description_characters =
+            number_at(root, "skillListingMaxDescChars").or(claude_settings.max_description_characters);
         claude_settings.disables_bundled_skills =
             boolean_at(root, "disableBundledSkills").or(claude_settings.disables_bundled_skills);
         claude_settings.are_notes_enabled = boolean_at(root, NOTES_ENABLED_KEY).or(claude_settings.are_notes_enabled);

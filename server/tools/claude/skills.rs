@@ -9,7 +9,8 @@ use crate::syntax::node::{Field, Node};
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
+    EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
+    SubAgentDocuments,
 };
 use crate::tools::spec::user_files::Base;
 
@@ -21,21 +22,34 @@ const MAX_SKILL_BYTES: u64 = 1_000_000;
 /// `mistaken_for` lists the folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::UpwardsAndOnTouch, ".claude/skills", &SKILL_FORMAT)
+        SkillDir::new(
+            SkillDirLocation::Personal(Base::Managed),
+            ".claude/skills",
+            &SKILL_FORMAT,
+        ),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::UpwardsAndOnTouch, ".claude/skills", &SKILL_FORMAT)
             .mistaken_for(&[".claude/skill"]),
         SkillDir::new(
-            SkillDirPlace::Personal(Base::Managed),
+            SkillDirLocation::Personal(Base::Managed),
             ".claude/commands",
             &COMMAND_FORMAT,
         ),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "commands", &COMMAND_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND_FORMAT).mistaken_for(&[".claude/command"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::Managed), ".claude/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT_FORMAT)
+        SkillDir::new(
+            SkillDirLocation::Personal(Base::ToolFolder),
+            "commands",
+            &COMMAND_FORMAT,
+        ),
+        SkillDir::new(SkillDirLocation::Upwards, ".claude/commands", &COMMAND_FORMAT)
+            .mistaken_for(&[".claude/command"]),
+        SkillDir::new(
+            SkillDirLocation::Personal(Base::Managed),
+            ".claude/agents",
+            &AGENT_FORMAT,
+        ),
+        SkillDir::new(SkillDirLocation::Upwards, ".claude/agents", &AGENT_FORMAT)
             .mistaken_for(&[".claude/agent", ".claude/subagents"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     // An entry is the line `- name: description`, or `- name` if there is no description.
     entry_bytes: |item, description| {
@@ -44,7 +58,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     longest_description: |settings| {
         settings
             .of_tool::<ClaudeSettings>()
-            .longest_description
+            .max_description_characters
             .map_or(1536, |longest| longest as usize)
     },
     budget: Some(ListingBudget {
@@ -56,11 +70,11 @@ pub static SKILLS: SkillConfig = SkillConfig {
     apply_user_state: None,
     // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[
-        ("general-purpose", AgentGets::All),
-        ("Explore", AgentGets::OnTouchOnly),
-        ("Plan", AgentGets::OnTouchOnly),
+        ("general-purpose", SubAgentDocuments::All),
+        ("Explore", SubAgentDocuments::OnTouchOnly),
+        ("Plan", SubAgentDocuments::OnTouchOnly),
     ],
-    custom_agents: AgentGets::All,
+    custom_agents: SubAgentDocuments::All,
     sync_dir: ".claude/skills",
 };
 
@@ -172,7 +186,7 @@ fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, Fr
         return Ok(None);
     };
     // Claude Code ends the front matter at the first `---`, even one in the middle of a line.
-    if let Some(dashes_offset) = paths::early_end(document.text(), front_matter_span.clone()) {
+    if let Some(dashes_offset) = paths::find_dashes_in_front_matter(document.text(), front_matter_span.clone()) {
         let message = "Claude Code ends the header here: `---` closes it even in the middle of a line".to_owned();
         document
             .warn(Code::InvalidFrontMatter, dashes_offset..dashes_offset + 3, message)

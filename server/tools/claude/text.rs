@@ -16,13 +16,13 @@ const TEXT_EXTENSIONS: &str = "\
     for cmake make makefile gradle sbt";
 
 /// Reads a folder file such as `CLAUDE.md`, which Claude Code calls a memory file.
-pub fn read_memory(view: &View, document: &mut Document) {
+pub fn read_folder_file(view: &View, document: &mut Document) {
     document.body_start = front_matter::body_start(document.text());
     front_matter_mistakes::check_scope_in_folder_file(document, ".claude/rules/");
     read_body(view, document);
     imports::check_folder_file(view, document);
     // Report a `CLAUDE.md` that mentions `AGENTS.md` without importing it.
-    imports::check_pointer(view, document);
+    imports::check_unimported_agents_md(view, document);
 }
 
 /// Reads a file in `.claude/rules`. The rule applies to every file unless its front matter has `paths`.

@@ -2,23 +2,23 @@
 //! auto memory.
 
 use super::settings::{ClaudeSettings, NOTES_ENABLED_KEY, NOTES_FOLDER_KEY};
-use super::{RULES, memory};
+use super::{RULES, memory_files};
 use crate::db::Personal;
 use crate::model::{Document, Kind, LeftOut, NamedPath, Outside, Unread};
 use crate::syntax::node::Node;
 use crate::syntax::{front_matter, markdown, path};
 use crate::tools::readers::rule_folder::RuleFolder;
 use crate::tools::readers::settings::{Fallbacks, Settings};
-use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
+use crate::tools::spec::user_files::{Base, FoldersAboveRoot, UserDirs, UserFiles, UserSource, Variable};
 
 /// The environment variable that names a folder to use in place of `~/.claude`.
 const CONFIG_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 /// The option that chooses which of `CLAUDE.md`, `AGENTS.md` and the administrator's files Claude Code reads.
 const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
 
-/// Where Claude Code finds documents and settings outside the project. `memory` describes folder files by name.
+/// Where Claude Code finds documents and settings outside the project. `memory_files` describes folder files by name.
 pub static FILES: UserFiles = UserFiles {
-    moved_by: Some(Variable::NamesFolder(CONFIG_FOLDER_VARIABLE)),
+    folder_variable: Some(Variable::NamesFolder(CONFIG_FOLDER_VARIABLE)),
     // The folder of files that an administrator installs, on Linux, macOS and Windows.
     managed: Some([
         "/etc/claude-code",
@@ -27,13 +27,13 @@ pub static FILES: UserFiles = UserFiles {
     ]),
     // `first` loads before the project's documents, and `last` after those that load at the start.
     first: &[
-        UserSource::Files(Base::Managed, memory(&["CLAUDE.md"])),
-        UserSource::Files(Base::ToolFolder, memory(&["CLAUDE.md"])),
+        UserSource::Files(Base::Managed, memory_files(&["CLAUDE.md"])),
+        UserSource::Files(Base::ToolFolder, memory_files(&["CLAUDE.md"])),
         UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
     ],
     last: &[UserSource::CustomSource(find_notes)],
     // Claude Code also reads every folder above the project's root.
-    above: Above::All,
+    above: FoldersAboveRoot::All,
     // A git worktree inside its main checkout loads only this file from that checkout.
     shared_with_worktrees: Some(&["CLAUDE.local.md"]),
     settings: &[(Base::ToolFolder, "settings.json")],

@@ -12,7 +12,7 @@ use super::readers::patterns::GlobDialect;
 use super::readers::rule_folder::RuleFolder;
 use super::readers::skill_metadata::{self, FrontMatterError};
 use super::spec::step::Step;
-use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{AcceptedEntries, Files, Level, Order, Source, Start, ToolSpec};
 use crate::db::View;
@@ -113,7 +113,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     // `sync` writes to `.cline/rules`, because `.clinerules` may be a file.
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::plain(&DOT_CLINE_RULES)),
+        rules: Some(RuleFormat::plain(&DOT_CLINE_RULES)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))

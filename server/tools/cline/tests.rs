@@ -1,7 +1,7 @@
 //! Tests of what Cline loads.
 
 use crate::testing::Sample;
-use crate::tools::tests::starting;
+use crate::tools::tests::with_start_folder;
 
 #[test]
 fn cline_sorts_by_name_and_keeps_the_last_rule_of_each_name() {
@@ -10,7 +10,7 @@ fn cline_sorts_by_name_and_keeps_the_last_rule_of_each_name() {
     assert_eq!(sample.loads("src/a.ts"), ".cline/rules/A.md AGENTS.md .clinerules/z.md");
     assert_eq!(sample.problems(), ["warning never-loaded .clinerules/a.txt"]);
     // `starting` makes `src` the start folder.
-    assert_eq!(starting(sample, "src").loads("src/a.ts"), "src/.clinerules");
+    assert_eq!(with_start_folder(sample, "src").loads("src/a.ts"), "src/.clinerules");
 }
 
 #[test]

@@ -30,12 +30,12 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 /// The names of the folder file. In each folder, Codex reads the first that exists.
-const NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
+const FOLDER_FILE_NAMES: &[&str] = &["AGENTS.override.md", "AGENTS.md"];
 /// The name of Codex's settings file.
-const CONFIG: &str = "config.toml";
+const CONFIG_FILE_NAME: &str = "config.toml";
 /// The setting that limits the total size of the folder files that Codex loads.
 const BUDGET_KEY: &str = "project_doc_max_bytes";
-/// The setting that lists more names to try in a folder that has none of `NAMES`.
+/// The setting that lists more names to try in a folder that has none of `FOLDER_FILE_NAMES`.
 const FALLBACK_NAMES_KEY: &str = "project_doc_fallback_filenames";
 
 pub static SPEC: ToolSpec = ToolSpec {
@@ -49,7 +49,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             // `FALLBACK_NAMES_KEY` can add to the names.
             is_configurable: true,
             read: Some(check_imports),
-            ..Files::named(NAMES)
+            ..Files::named(FOLDER_FILE_NAMES)
         }),
         // The remaining sources load nothing. They report files that have a slightly wrong name or location.
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
@@ -73,7 +73,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             level: Level::Root,
             path: "CLAUDE.md",
             // `CLAUDE.md` is not reported if the folder also has a file that Codex reads.
-            unless: NAMES,
+            unless: FOLDER_FILE_NAMES,
             severity: Severity::Info,
             cause: "it reads only `AGENTS.md` by default, and there is none",
             help: "add the name to `project_doc_fallback_filenames` in `.codex/config.toml`",
@@ -148,7 +148,7 @@ fn read_settings(config: &Node, settings: &mut Settings) {
             .take(limits::CONFIGURED_NAMES)
             .map(|(name, _)| name.trim());
         let names = settings.names.insert(Vec::new());
-        for name in NAMES.iter().copied().chain(configured_names) {
+        for name in FOLDER_FILE_NAMES.iter().copied().chain(configured_names) {
             if !name.is_empty() && !name.contains('/') && !names.iter().any(|earlier_name| earlier_name == name) {
                 names.push(name.to_owned());
             }

@@ -9,7 +9,8 @@ use crate::syntax::{Span, lines, path, toml, yaml};
 use crate::tools::readers::settings::{Settings, boolean_at, number_at};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
+    EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
+    SubAgentDocuments,
 };
 use crate::tools::spec::user_files::Base;
 
@@ -22,13 +23,13 @@ const POLICY_FILE: &str = "agents/openai.yaml";
 /// `mistaken_for` lists the folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL_FORMAT).mistaken_for(&[".agents/skill"]),
-        SkillDir::new(SkillDirPlace::Upwards, ".codex/skills", &SKILL_FORMAT).mistaken_for(&[".codex/skill"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::Managed), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".codex/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Upwards, ".agents/skills", &SKILL_FORMAT).mistaken_for(&[".agents/skill"]),
+        SkillDir::new(SkillDirLocation::Upwards, ".codex/skills", &SKILL_FORMAT).mistaken_for(&[".codex/skill"]),
+        SkillDir::new(SkillDirLocation::Personal(Base::Managed), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Upwards, ".codex/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes,
     longest_description: |settings| {
@@ -47,11 +48,11 @@ pub static SKILLS: SkillConfig = SkillConfig {
     apply_user_state: None,
     // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[
-        ("default", AgentGets::All),
-        ("explorer", AgentGets::All),
-        ("worker", AgentGets::All),
+        ("default", SubAgentDocuments::All),
+        ("explorer", SubAgentDocuments::All),
+        ("worker", SubAgentDocuments::All),
     ],
-    custom_agents: AgentGets::All,
+    custom_agents: SubAgentDocuments::All,
     sync_dir: ".agents/skills",
 };
 
@@ -220,7 +221,12 @@ fn declared_name_and_description(view: &View, document: &Document) -> Option<(St
         .strip_suffix(path_in_agents_folder.as_str())?
         .strip_suffix("/agents/")
         .unwrap_or_default();
-    let config = toml::parse(&view.text(&path::join(config_folder, crate::tools::codex::CONFIG))?.text).ok()?;
+    let config = toml::parse(
+        &view
+            .text(&path::join(config_folder, crate::tools::codex::CONFIG_FILE_NAME))?
+            .text,
+    )
+    .ok()?;
     let names_this_file = |agent_entry: &&Field| {
         let config_file = agent_entry.node.get("config_file").and_then(Node::as_text);
         config_file.is_some_and(|file| file.ends_with(&format!("agents/{path_in_agents_folder}")))

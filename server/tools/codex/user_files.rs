@@ -1,18 +1,18 @@
 //! The files that Codex reads outside the project.
 
-use super::{CONFIG, NAMES, check_imports};
+use super::{CONFIG_FILE_NAME, FOLDER_FILE_NAMES, check_imports};
 use crate::db::Personal;
 use crate::model::Origin;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility, Trust};
-use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
+use crate::tools::spec::user_files::{Base, FoldersAboveRoot, UserDirs, UserFiles, UserSource, Variable};
 use crate::tools::spec::{AcceptedEntries, Files, NameSelection};
 
 /// Where Codex finds documents and settings outside the project.
 pub static FILES: UserFiles = UserFiles {
     // This environment variable names a folder to use in place of `~/.codex`.
-    moved_by: Some(Variable::NamesFolder("CODEX_HOME")),
+    folder_variable: Some(Variable::NamesFolder("CODEX_HOME")),
     // The folder of files that an administrator installs, on Linux, macOS and Windows.
     managed: Some(["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"]),
     // The user's `AGENTS.override.md` or `AGENTS.md` loads before the project's documents.
@@ -22,12 +22,12 @@ pub static FILES: UserFiles = UserFiles {
             selection: NameSelection::FirstNotBlank,
             accepted_entries: AcceptedEntries::RegularFile,
             read: Some(check_imports),
-            ..Files::named(NAMES)
+            ..Files::named(FOLDER_FILE_NAMES)
         },
     )],
     // Codex reads the folders above the project's root, up to the nearest that has a root marker such as `.git`.
-    above: Above::ToMarker,
-    settings: &[(Base::Managed, CONFIG), (Base::ToolFolder, CONFIG)],
+    above: FoldersAboveRoot::ToMarker,
+    settings: &[(Base::Managed, CONFIG_FILE_NAME), (Base::ToolFolder, CONFIG_FILE_NAME)],
     overriding_settings: &[(Base::Managed, "managed_config.toml")],
     read_settings,
     read_state: |user_dirs, settings| {
@@ -42,7 +42,9 @@ pub static FILES: UserFiles = UserFiles {
 /// Returns the path of the user's `config.toml`, as it is shown in output.
 fn user_config_path(user_dirs: &UserDirs) -> crate::model::NamedPath {
     user_dirs.display_path(
-        &user_dirs.resolve(Base::ToolFolder, CONFIG).unwrap_or_default(),
+        &user_dirs
+            .resolve(Base::ToolFolder, CONFIG_FILE_NAME)
+            .unwrap_or_default(),
         Origin::User,
     )
 }

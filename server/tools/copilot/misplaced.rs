@@ -26,7 +26,7 @@ pub const MISPLACED_PATHS: &[&str] = &[
 /// fix that moves it there.
 pub fn find(view: &View, _folder: &str) -> Vec<Rc<Document>> {
     let is_misplaced = |file: &&&str| {
-        !file.ends_with('/') && view.has(file) && !view.has(MAIN_INSTRUCTIONS) && !is_configured(view, file)
+        !file.ends_with('/') && view.has(file) && !view.has(MAIN_INSTRUCTIONS) && !is_in_configured_location(view, file)
     };
     let near_miss = |file: &&str| {
         let document = READER.near_miss(
@@ -42,7 +42,7 @@ pub fn find(view: &View, _folder: &str) -> Vec<Rc<Document>> {
 }
 
 /// Whether `chat.instructionsFilesLocations` enables a location that contains the file.
-pub fn is_configured(view: &View, file: &str) -> bool {
+pub fn is_in_configured_location(view: &View, file: &str) -> bool {
     let settings = SPEC.settings_at_root(view);
     let last_matching_location = settings
         .rule_folders

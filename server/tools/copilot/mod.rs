@@ -14,7 +14,7 @@ use super::readers::imports::Repeats;
 use super::readers::rule_folder::{self, RuleFolder};
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingsFiles, SettingsFolders, SettingsSyntax};
-use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{CustomSource, Files, LetterCase, Level, Source, Start, ToolSpec};
 use crate::db::View;
@@ -149,7 +149,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&INSTRUCTIONS, scoped::write_front_matter)),
+        rules: Some(RuleFormat::new(&INSTRUCTIONS, scoped::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(READER)
@@ -192,7 +192,8 @@ fn unloaded_files_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     }
     if view.kind_in(folder, ".github").is_some() {
         let mut misplaced_files = rule_folder::list(view, READER, &path::join(folder, INSTRUCTIONS.path)).files;
-        misplaced_files.retain(|file| file.ends_with(INSTRUCTIONS.suffix) && !misplaced::is_configured(view, file));
+        misplaced_files
+            .retain(|file| file.ends_with(INSTRUCTIONS.suffix) && !misplaced::is_in_configured_location(view, file));
         misplaced_files.extend(Some(path::join(folder, MAIN_INSTRUCTIONS)).filter(|file| view.has(file)));
         let cause = "only the `.github` at the workspace's root counts";
         let help = "move it there, unless this folder is opened by itself";

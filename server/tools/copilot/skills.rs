@@ -8,7 +8,8 @@ use crate::syntax::yaml::forgiving;
 use crate::tools::readers::files::over_limit;
 use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
+    EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
+    SubAgentDocuments,
 };
 use crate::tools::spec::user_files::Base;
 
@@ -18,17 +19,17 @@ use crate::tools::spec::user_files::Base;
 /// folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Root, ".github/skills", &SKILL_FORMAT)
+        SkillDir::new(SkillDirLocation::Root, ".github/skills", &SKILL_FORMAT)
             .mistaken_for(&[".github/skill", ".github/copilot/skills"]),
-        SkillDir::new(SkillDirPlace::Root, ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Root, ".claude/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Root, ".github/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/agents", &AGENT_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Root, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Root, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Root, ".github/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1024,
@@ -43,7 +44,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     apply_user_state: None,
     built_in_agents: &[],
     // A custom agent receives only the documents that load at the start.
-    custom_agents: AgentGets::AtStartOnly,
+    custom_agents: SubAgentDocuments::AtStartOnly,
     sync_dir: ".github/skills",
 };
 

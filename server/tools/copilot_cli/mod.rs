@@ -8,7 +8,7 @@ mod tests;
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::{self, ImportWalk, Repeats, unseen};
 use super::readers::rule_folder::RuleFolder;
-use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource, Variable};
 use super::spec::{Files, Imports, LetterCase, Level, Order, Position, Source, ToolSpec};
 use crate::db::{ReadError, View};
@@ -69,7 +69,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         folder_files(Level::NotRootOrStart, &[".claude/CLAUDE.md"], read_with_imports),
         folder_files(Level::Anywhere, &["GEMINI.md"], leave_out_if_blank),
         // Rule folders count everywhere except in the folders between the root and the start folder.
-        Source::Rules(Level::NotBetween, &[INSTRUCTIONS, CLAUDE_RULES]),
+        Source::Rules(Level::NotBetweenRootAndStart, &[INSTRUCTIONS, CLAUDE_RULES]),
     ],
     order: Order::By(sort_key),
     // A file's text is inlined wherever it is imported, and the chain lists the file once.
@@ -85,7 +85,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     skill_config: Some(&skills::SKILLS),
     personal: Some(&UserFiles {
         // This environment variable names a folder to use in place of `~/.copilot`.
-        moved_by: Some(Variable::NamesFolder("COPILOT_HOME")),
+        folder_variable: Some(Variable::NamesFolder("COPILOT_HOME")),
         first: &[
             UserSource::Files(
                 Base::ToolFolder,
@@ -104,12 +104,12 @@ pub static SPEC: ToolSpec = ToolSpec {
         ],
         // The user's files can import only from the tool's folder, or from the repository that contains it.
         confines_imports: true,
-        read_state: skills::read_disabled,
+        read_state: skills::read_disabled_skills,
         ..UserFiles::in_folder(".copilot")
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&INSTRUCTIONS, rules::write_front_matter)),
+        rules: Some(RuleFormat::new(&INSTRUCTIONS, rules::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader {

@@ -7,7 +7,8 @@ use crate::tools::copilot::skills::AGENT_KEYS;
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirPlace,
+    EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
+    SubAgentDocuments,
 };
 use crate::tools::spec::user_files::{Base, UserDirs};
 
@@ -16,15 +17,15 @@ use crate::tools::spec::user_files::{Base, UserDirs};
 /// A `borrowed` directory belongs to another tool, so problems in its files are not reported.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Upwards, ".github/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/commands", &COMMAND_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".github/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirPlace::Upwards, ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Upwards, ".github/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Upwards, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Upwards, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Upwards, ".claude/commands", &COMMAND_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Upwards, ".github/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Upwards, ".claude/agents", &AGENT_FORMAT).borrowed(),
     ],
     entry_bytes: |item, description| {
         const MARKUP: &str =
@@ -41,8 +42,11 @@ pub static SKILLS: SkillConfig = SkillConfig {
     switch: None,
     apply_user_state: None,
     // The name of each built-in sub-agent, and which of its parent's documents it receives.
-    built_in_agents: &[("general-purpose", AgentGets::All), ("explore", AgentGets::OnTouchOnly)],
-    custom_agents: AgentGets::All,
+    built_in_agents: &[
+        ("general-purpose", SubAgentDocuments::All),
+        ("explore", SubAgentDocuments::OnTouchOnly),
+    ],
+    custom_agents: SubAgentDocuments::All,
     sync_dir: ".github/skills",
 };
 const MAX_DESCRIPTION_LENGTH: usize = 1024;
@@ -84,7 +88,7 @@ static AGENT_FORMAT: MetadataFormat = MetadataFormat {
 };
 
 /// Hides the skills that the user's `settings.json` lists under `disabledSkills`.
-pub fn read_disabled(user_dirs: &UserDirs, settings: &mut Settings) {
+pub fn read_disabled_skills(user_dirs: &UserDirs, settings: &mut Settings) {
     const KEY: &str = "disabledSkills";
     let user_settings = user_dirs.json(Base::ToolFolder, "settings.json").unwrap_or_default();
     let names = user_settings[KEY]

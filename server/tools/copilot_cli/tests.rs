@@ -1,7 +1,7 @@
 //! Tests of what Copilot CLI loads.
 
 use crate::testing::Sample;
-use crate::tools::tests::starting;
+use crate::tools::tests::with_start_folder;
 
 #[test]
 fn rule_folders_between_root_and_start_folder_are_skipped_and_patterns_are_root_relative() {
@@ -16,7 +16,7 @@ fn rule_folders_between_root_and_start_folder_are_skipped_and_patterns_are_root_
     );
     assert_eq!(
         // `starting` makes `a/b` the start folder.
-        starting(sample, "a/b").loads("a/b/x.ts"),
+        with_start_folder(sample, "a/b").loads("a/b/x.ts"),
         "AGENTS.md a/b/GEMINI.md a/.claude/CLAUDE.md .github/instructions/all.instructions.md"
     );
 }

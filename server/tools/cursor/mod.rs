@@ -8,8 +8,8 @@ mod tests;
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::rule_folder::RuleFolder;
-use super::spec::sync_target::{RuleForm, SyncTarget};
-use super::spec::user_files::{Above, Base, UserFiles, UserSource};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
+use super::spec::user_files::{Base, FoldersAboveRoot, UserFiles, UserSource};
 use super::spec::{AcceptedEntries, Files, Level, Misplaced, Source, ToolSpec};
 use crate::db::View;
 use crate::model::{Evidence, Severity, Tool, Unsearched};
@@ -39,7 +39,7 @@ static PERSONAL: UserFiles = UserFiles {
         RuleFolder { path: "rules", ..RULES },
     )],
     // Cursor also reads every folder above the project's root.
-    above: Above::All,
+    above: FoldersAboveRoot::All,
     ..UserFiles::in_folder(".cursor")
 };
 
@@ -77,7 +77,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     personal: Some(&PERSONAL),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&RULES, mdc::write_front_matter)),
+        rules: Some(RuleFormat::new(&RULES, mdc::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))

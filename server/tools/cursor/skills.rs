@@ -5,7 +5,7 @@ use crate::model::{Code, Document, Fix, Format, Key, Kind, Schema, Values};
 use crate::tools::readers::front_matter_mistakes;
 use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirPlace,
+    EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirLocation, SubAgentDocuments,
 };
 use crate::tools::spec::user_files::Base;
 
@@ -16,19 +16,20 @@ use crate::tools::spec::user_files::Base;
 /// mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".codex/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".cursor/skills", &SKILL_FORMAT).mistaken_for(&[".cursor/skill"]),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".claude/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".codex/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".grok/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::OnTheWay, ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Root, ".cursor/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirPlace::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Root, ".grok/agents", &AGENT_FORMAT).borrowed(),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".codex/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".cursor/skills", &SKILL_FORMAT)
+            .mistaken_for(&[".cursor/skill"]),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".codex/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".grok/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Root, ".cursor/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Root, ".grok/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1536,
@@ -37,7 +38,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     apply_user_state: None,
     built_in_agents: &[],
     // It is not known which of its parent's documents a sub-agent receives.
-    custom_agents: AgentGets::Unknown,
+    custom_agents: SubAgentDocuments::Unknown,
     sync_dir: ".cursor/skills",
 };
 
@@ -52,7 +53,7 @@ static SKILL_FORMAT: MetadataFormat = MetadataFormat {
         ..Layout::SKILLS
     },
     // Two skills collide only if they have the same relative path in the skill directories of one folder.
-    equal_names: EqualNames::ByPlace,
+    equal_names: EqualNames::CompareRelativePaths,
     needs_trust: false,
     read: |_, document| read_skill(document).unwrap_or_else(|error| error.refuse(document)),
 };

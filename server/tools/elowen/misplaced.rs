@@ -10,7 +10,7 @@ use crate::syntax::{closest, path};
 use crate::tools::readers::rule_folder;
 
 /// Returns the modules in a `.elowen/` folder below Elowen's root, as near misses.
-pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
+pub fn modules_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     if view.kind_in(folder, ".elowen").is_none() {
         return Vec::new();
     }
@@ -25,7 +25,7 @@ pub fn below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
 }
 
 /// Returns the modules directly in `.elowen/` or in a misspelled `rules` folder, as near misses.
-pub fn outside_rules(view: &View, root: &str) -> Vec<Rc<Document>> {
+pub fn modules_outside_rule_folder(view: &View, root: &str) -> Vec<Rc<Document>> {
     let elowen_folder = path::join(root, ".elowen");
     let listing = view.list(&elowen_folder);
     let loose_files = listing

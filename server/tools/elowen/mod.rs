@@ -13,7 +13,7 @@ use super::readers::patterns::{Anchoring, Braces, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::{front_matter_mistakes, yaml_front_matter};
 use super::spec::step::Step;
-use super::spec::sync_target::{RuleForm, SyncTarget, paths_front_matter};
+use super::spec::sync_target::{RuleFormat, SyncTarget, paths_front_matter};
 use super::spec::{
     AcceptedEntries, CustomSource, ExtraSchema, Files, Level, Misplaced, NameSelection, Order, Source, Start, ToolRoot,
     ToolSpec,
@@ -98,17 +98,17 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::CustomSource(CustomSource {
             level: Level::Root,
             names: &[".elowen"],
-            find: misplaced::outside_rules,
+            find: misplaced::modules_outside_rule_folder,
         }),
         Source::CustomSource(CustomSource {
             level: Level::BelowRoot,
             names: &[".elowen"],
-            find: misplaced::below_root,
+            find: misplaced::modules_below_root,
         }),
         Source::CustomSource(CustomSource {
             level: Level::Anywhere,
-            names: &[workflow::NAME],
-            find: workflow::in_folder,
+            names: &[workflow::FILE_NAME],
+            find: workflow::workflows_in_folder,
         }),
     ],
     // An Elowen project is any folder that its user registered, so the root has to be inferred.
@@ -116,8 +116,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     start: Start::Ignored,
     order: Order::Project(put_rules_with_patterns_last),
     extra_schema: Some(ExtraSchema {
-        schema: &workflow::SCHEMA,
-        is_begun: workflow::is_begun,
+        schema: &workflow::NODE_SCHEMA,
+        looks_unfinished: workflow::looks_newly_started,
     }),
     starter: &[(
         ".elowen/rules/general.md",
@@ -125,7 +125,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     )],
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm {
+        rules: Some(RuleFormat {
             folder: ".elowen/rules",
             legacy_folder: |_| None,
             suffix: ".md",

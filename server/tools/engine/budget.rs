@@ -86,7 +86,7 @@ struct RemainingBudget {
 
 /// Returns a diagnostic at the point where the budget truncates a file of `folder`, for an agent that starts in
 /// `folder`.
-pub fn cut_in(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
+pub fn truncation_diagnostic(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
     let help = spec.budget.as_ref()?.help;
     let Allowance(budget) = Allowance::at_start(spec, &settings::for_start(view, spec, folder))?;
     if budget == 0 || view.memo_inherited(spec, folder, rough_remaining).after.0 > 0 {

@@ -308,7 +308,7 @@ impl FileFinder<'_> {
             if self.view.is_guarded()
                 && is_named_by_setting
                 && let Some(placeholder) =
-                    settings::withheld(self.view, self.spec, self.folder, Kind::FolderFile, &file)
+                    settings::placeholder_if_private(self.view, self.spec, self.folder, Kind::FolderFile, &file)
             {
                 documents.push(Rc::new(placeholder));
                 continue;

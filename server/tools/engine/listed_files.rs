@@ -28,7 +28,7 @@ fn setting_key(spec: &ToolSpec) -> Option<&'static str> {
 
 /// Returns the entries of the setting `key`, up to whichrules's limit on the total number of patterns after brace
 /// expansion. The second value is the span of the first entry that exceeds the limit, if any does.
-pub fn within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Option<Span>) {
+pub fn entries_within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Span)>, Option<Span>) {
     let (mut entries, mut patterns_left) = (Vec::new(), limits::PATTERNS);
     for (entry, span) in root.get(key).into_iter().flat_map(Node::texts) {
         let pattern = if is_in_project(entry) { entry } else { "" };
@@ -112,7 +112,7 @@ fn read_listed_file(view: &View, spec: &'static ToolSpec, file: &str) -> Documen
     // A guarded view, whose output may be shared, must not read a private file that a setting names.
     if let Some(placeholder) = view
         .is_guarded()
-        .then(|| settings::withheld(view, spec, "", Kind::Rule, file))
+        .then(|| settings::placeholder_if_private(view, spec, "", Kind::Rule, file))
         .flatten()
     {
         return placeholder;
@@ -148,7 +148,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
         else {
             continue;
         };
-        let (entries, first_over_limit) = within_limit(&root, key);
+        let (entries, first_over_limit) = entries_within_limit(&root, key);
         if let Some(span) = first_over_limit {
             let message = format!(
                 "From here on, the entries are left out: they are past whichrules's own limit of {} patterns",

@@ -64,7 +64,7 @@ impl<'a> ChainBuilder<'a> {
     }
 
     /// The number of documents in the chain so far.
-    pub fn loaded(&self) -> usize {
+    pub fn document_count(&self) -> usize {
         self.chain.documents.len()
     }
 
@@ -74,7 +74,7 @@ impl<'a> ChainBuilder<'a> {
             .user_dirs
             .filter(|_| self.settings.approves_imports && step.load_state.is_ok());
         if let Some(target) =
-            user_dirs.and_then(|user_dirs| user_documents::behind_link(user_dirs, self.spec, &step.document))
+            user_dirs.and_then(|user_dirs| user_documents::outside_link_target(user_dirs, self.spec, &step.document))
         {
             return self.add_step(&Step::new(target, step.folder, step.load_state.clone()));
         }
@@ -192,7 +192,7 @@ impl<'a> ChainBuilder<'a> {
         }
         match self.loaded_depths.insert(step.document.real.clone(), 0) {
             None => {
-                let entry_index = self.loaded();
+                let entry_index = self.document_count();
                 self.add_document(&step.document, step, activation, None);
                 // A rule's imports load with the rule, or not at all.
                 match self.chain.documents.get(entry_index) {
@@ -288,8 +288,9 @@ impl<'a> ChainBuilder<'a> {
             self.settings.approves_imports && activation == Activation::Always,
         );
         let open = |importer: &Document, import: &Import| {
-            let outside_document = user_dirs
-                .and_then(|user_dirs| user_documents::imported(view, user_dirs, spec, is_approved, importer, import));
+            let outside_document = user_dirs.and_then(|user_dirs| {
+                user_documents::resolve_outside_import(view, user_dirs, spec, is_approved, importer, import)
+            });
             outside_document
                 .unwrap_or_else(|| imports::imported_document(import, |file| spec.imported(view, file, part)))
         };
@@ -353,8 +354,8 @@ impl<'a> ChainBuilder<'a> {
             _ if document.kind == Kind::Notes || document.path.origin == Origin::Managed => None,
             Some(user_dirs) => self
                 .settings
-                .excluding_any(&[Personal::absolute(&user_dirs.on_disk(&document.path))]),
-            None => self.settings.excluding(self.view, document),
+                .setting_that_excludes_any(&[Personal::absolute(&user_dirs.on_disk(&document.path))]),
+            None => self.settings.setting_that_excludes(self.view, document),
         };
         let reason = match excluding_setting {
             Some(setting) => LeftOut::Listed(setting),

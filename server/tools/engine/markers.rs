@@ -5,7 +5,7 @@ use crate::db::{EntryKind, View};
 use crate::model::words;
 use crate::syntax::path;
 use crate::tools::readers::names;
-use crate::tools::spec::skill_dirs::SkillDirPlace;
+use crate::tools::spec::skill_dirs::SkillDirLocation;
 use crate::tools::spec::{Level, Source, ToolRoot, ToolSpec};
 
 /// Whether `folder` shows that the tool is in use.
@@ -56,7 +56,7 @@ pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
     }
     let nested_skill_dirs = spec
         .skill_dirs()
-        .filter(|skill_dir| !matches!(skill_dir.place, SkillDirPlace::Root | SkillDirPlace::Personal(_)));
+        .filter(|skill_dir| !matches!(skill_dir.place, SkillDirLocation::Root | SkillDirLocation::Personal(_)));
     paths.extend(nested_skill_dirs.map(|skill_dir| skill_dir.path));
     let mut suffixes = Vec::new();
     for source in spec.sources.iter().filter(|source| source.level() != Level::Root) {

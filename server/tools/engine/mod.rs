@@ -19,7 +19,7 @@ use std::rc::Rc;
 use super::loader::{Author, Detect, Discover, Identify, ListSkills, ReadUserFiles, Resolve, Survey, structure_part};
 use super::readers::files::SizeRule;
 use super::readers::imports::{self, Repeats};
-use super::spec::skill_dirs::{AgentGets, SkillDir, SkillDirPlace};
+use super::spec::skill_dirs::{SkillDir, SkillDirLocation, SubAgentDocuments};
 use super::spec::sync_target::SyncTarget;
 use super::spec::user_files::{Base, UserDirs};
 use super::spec::{Files, Hook, Level, Role, Source, Start, ToolRoot, ToolSpec};
@@ -100,7 +100,7 @@ impl Resolve for ToolSpec {
         chain::resolve(view, self, query)
     }
 
-    fn conditions(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+    fn pattern_indexes(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
         // Use the settings of an agent that starts at the root, whose path is empty.
         let settings = settings::for_start(view, self, "");
         let groups = self
@@ -116,7 +116,7 @@ impl Resolve for ToolSpec {
             };
             // An imported file may have patterns of its own. `constant` includes every rule that has imports.
             let importers: Vec<_> = lookup
-                .constant
+                .always_relevant_indices
                 .iter()
                 .map(|rule_index| group.documents[*rule_index].clone())
                 .collect();
@@ -193,7 +193,7 @@ impl Resolve for ToolSpec {
         if query.filters.agent.is_some()
             && self
                 .skill_config
-                .is_some_and(|skill_config| skill_config.custom_agents == AgentGets::Unknown)
+                .is_some_and(|skill_config| skill_config.custom_agents == SubAgentDocuments::Unknown)
         {
             notes.push(format!(
                 "What a sub-agent of {tool} gets is not known. This is what its parent gets."
@@ -210,7 +210,7 @@ impl ListSkills for ToolSpec {
 
     fn skill_folders(&self) -> Vec<&'static str> {
         let is_project_dir_of_skills = |skill_dir: &&SkillDir| {
-            skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirPlace::Personal(_))
+            skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirLocation::Personal(_))
         };
         let sync_dir = self.skill_config.map(|skill_config| skill_config.sync_dir);
         sync_dir
@@ -260,7 +260,7 @@ impl Author for ToolSpec {
     fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
         self.extra_schema
             .as_ref()
-            .filter(|extra_schema| (extra_schema.is_begun)(view, file))
+            .filter(|extra_schema| (extra_schema.looks_unfinished)(view, file))
             .map(|extra_schema| extra_schema.schema)
     }
 

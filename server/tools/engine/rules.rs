@@ -29,7 +29,7 @@ pub struct RuleGroup {
 /// An index that finds the rules that can apply to a file without testing each one.
 pub struct RuleLookup {
     /// The indices of the rules that can affect every file, because they have no patterns or have imports.
-    pub constant: Vec<usize>,
+    pub always_relevant_indices: Vec<usize>,
     /// The patterns of the rules that have any.
     pub index: Rc<PatternIndex>,
     /// For each member of `index`, which is one rule's patterns, the position of that rule in `RuleGroup::documents`.
@@ -57,7 +57,7 @@ impl RuleGroup {
                 }
             }
             RuleLookup {
-                constant,
+                always_relevant_indices: constant,
                 rule_index_by_member,
                 index: Rc::new(PatternIndex::new(members)),
             }
@@ -72,7 +72,7 @@ impl RuleGroup {
             .matches(file)
             .into_iter()
             .map(|found| lookup.rule_index_by_member[found.member]);
-        let mut rule_indices: Vec<usize> = matching.chain(lookup.constant.iter().copied()).collect();
+        let mut rule_indices: Vec<usize> = matching.chain(lookup.always_relevant_indices.iter().copied()).collect();
         rule_indices.sort_unstable();
         rule_indices.dedup();
         rule_indices
@@ -115,7 +115,7 @@ pub fn groups(
 }
 
 /// Reads a rule folder outside the project, through the view of the whole disk.
-pub fn outside(
+pub fn outside_project(
     disk: &View,
     spec: &'static ToolSpec,
     folder_spec: &'static RuleFolder,
@@ -233,7 +233,7 @@ fn read_rule(view: &View, (spec, folder_spec): SpecAndRuleFolder, file: &str) ->
     // A guarded view, whose output may be shared, must not read a private file that a setting names.
     if view.is_guarded()
         && is_named_by_setting
-        && let Some(placeholder) = settings::withheld(view, spec, folder, Kind::Rule, file)
+        && let Some(placeholder) = settings::placeholder_if_private(view, spec, folder, Kind::Rule, file)
     {
         return placeholder;
     }

@@ -66,7 +66,7 @@ fn parse_settings_files(view: &View, files: &SettingsFiles, folder: &str) -> Vec
 }
 
 /// Applies the project's settings files to `settings`, which already holds the user's own settings.
-pub fn add_projects(view: &View, spec: &ToolSpec, start_folder: &str, settings: &mut Settings) {
+pub fn apply_project_settings(view: &View, spec: &ToolSpec, start_folder: &str, settings: &mut Settings) {
     let Some(files) = &spec.settings else { return };
     let is_searched = |folder: &&str| match files.folders {
         SettingsFolders::Root => folder.is_empty(),
@@ -107,7 +107,7 @@ pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>
 /// git. Returns `None` if the file may be read.
 ///
 /// A setting in a cloned repository can name any of the user's files, just as a symbolic link can point at any.
-pub fn withheld(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &str) -> Option<Document> {
+pub fn placeholder_if_private(view: &View, spec: &ToolSpec, folder: &str, kind: Kind, file: &str) -> Option<Document> {
     let named_path = NamedPath::new(file);
     let why_private = view.why_not_in_git(&view.real_path(&named_path))?;
     let paths = spec.settings.iter().flat_map(|settings| settings.paths);
@@ -139,7 +139,7 @@ impl ToolSpec {
 
 impl Settings {
     /// Returns the key of the setting that keeps this document from loading, if any does.
-    pub(super) fn excluding(&self, view: &View, document: &Document) -> Option<&'static str> {
+    pub(super) fn setting_that_excludes(&self, view: &View, document: &Document) -> Option<&'static str> {
         if self.excludes.is_empty() {
             return None;
         }
@@ -151,11 +151,13 @@ impl Settings {
         } else {
             document.path.as_str()
         };
-        self.excluding_any(&[document.path.as_str(), second_path].map(|file| path::join(&absolute_root, file)))
+        self.setting_that_excludes_any(
+            &[document.path.as_str(), second_path].map(|file| path::join(&absolute_root, file)),
+        )
     }
 
     /// Returns the key of the setting that excludes any of these paths, if any does.
-    pub(super) fn excluding_any(&self, absolute_paths: &[String]) -> Option<&'static str> {
+    pub(super) fn setting_that_excludes_any(&self, absolute_paths: &[String]) -> Option<&'static str> {
         self.excludes
             .iter()
             .find(|(_, glob)| absolute_paths.iter().any(|file| glob.matches(file)))

@@ -9,7 +9,7 @@ use crate::syntax::{front_matter, limits, path};
 use crate::tools::readers::files::{Reader, SizeRule, offer_move};
 use crate::tools::readers::{front_matter_mistakes, skill_metadata};
 use crate::tools::spec::ToolSpec;
-use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
+use crate::tools::spec::skill_dirs::{SkillDir, SkillDirLocation};
 
 const SKILL_FILE: &str = "SKILL.md";
 /// How many levels beyond its depth limit a skill directory is searched for skills that the tool misses.
@@ -20,8 +20,8 @@ type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
 /// Returns the documents in all the skill directories of `folder`, as found by an agent that starts in that folder.
 pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
     let applies_to_folder = |skill_dir: &&SkillDir| match skill_dir.place {
-        SkillDirPlace::Personal(_) => false,
-        SkillDirPlace::Root => folder.is_empty(),
+        SkillDirLocation::Personal(_) => false,
+        SkillDirLocation::Root => folder.is_empty(),
         _ => true,
     };
     let skill_dirs = spec

@@ -37,7 +37,7 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
             _ => documents.extend(files.found_by_source(source_index).cloned()),
         }
     }
-    let mut diagnostics: Vec<_> = budget::cut_in(view, spec, folder).into_iter().collect();
+    let mut diagnostics: Vec<_> = budget::truncation_diagnostic(view, spec, folder).into_iter().collect();
     diagnostics.extend(listed_files::findings(view, spec, folder));
     if folder.is_empty() {
         let mut listed_in_settings = listed_files::documents(view, spec, &settings, "");

@@ -14,9 +14,9 @@ use crate::model::{
 use crate::syntax::path;
 use crate::tools::loader::Identify;
 use crate::tools::readers::settings::{Settings, Trust};
-use crate::tools::spec::skill_dirs::{SkillDir, SkillDirPlace};
+use crate::tools::spec::skill_dirs::{SkillDir, SkillDirLocation};
 use crate::tools::spec::step::Step;
-use crate::tools::spec::user_files::{Above, Base, UserDirs, UserSource};
+use crate::tools::spec::user_files::{Base, FoldersAboveRoot, UserDirs, UserSource};
 use crate::tools::spec::{Level, Source, ToolSpec};
 
 /// Returns the user's directories and the settings for a query.
@@ -43,7 +43,7 @@ pub fn user_dirs_and_settings<'a>(
     (user_dirs.files.read_state)(&user_dirs, &mut settings);
     let names_in_user_settings = settings.names.clone();
     if settings.trust == Trust::Trusted {
-        settings::add_projects(view, spec, &filters.start_folder, &mut settings);
+        settings::apply_project_settings(view, spec, &filters.start_folder, &mut settings);
     }
     read_settings_files(user_dirs.files.overriding_settings, &mut settings);
     // A cloned repository's settings could name any of the user's files. So outside the project, a configured name is
@@ -75,7 +75,7 @@ pub fn user_dirs_and_settings<'a>(
 }
 
 /// Copies a document from the view of the whole disk, giving it the paths that output shows.
-/// Its imports are left for [`imported`] to resolve.
+/// Its imports are left for [`resolve_outside_import`] to resolve.
 pub fn with_display_paths(user_dirs: &UserDirs, original: &Document, origin: Origin) -> Rc<Document> {
     let mut document = original.clone();
     let display_path = |file: &NamedPath| user_dirs.display_path(file, origin);
@@ -137,7 +137,7 @@ pub fn from_sources(
             settings,
             file_source,
         )),
-        UserSource::Rules(base, folder) => Some(rules::outside(
+        UserSource::Rules(base, folder) => Some(rules::outside_project(
             disk,
             spec,
             folder,
@@ -157,10 +157,10 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
     let markers = settings.root_markers.clone().unwrap_or_else(|| vec![".git".into()]);
     let has_root_marker = |folder: &&str| markers.iter().any(|marker| disk.has(&path::join(folder, marker)));
     let outermost_folder = match user_dirs.files.above {
-        Above::Never => None,
-        Above::All => Some(""),
-        Above::Parent => Some(path::parent(&user_dirs.root)),
-        Above::ToMarker => path::folders_from_root(&user_dirs.start).rfind(has_root_marker),
+        FoldersAboveRoot::Never => None,
+        FoldersAboveRoot::All => Some(""),
+        FoldersAboveRoot::Parent => Some(path::parent(&user_dirs.root)),
+        FoldersAboveRoot::ToMarker => path::folders_from_root(&user_dirs.start).rfind(has_root_marker),
     };
     let tool_folder = path::join(&user_dirs.personal.home, user_dirs.files.folder);
     let is_searched = |folder: &&str| {
@@ -182,7 +182,7 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
                 ),
                 Source::Rules(_, rule_folders) => {
                     let read_rules = |rule_folder: &'static _| {
-                        rules::outside(disk, spec, rule_folder, &path::join(folder, rule_folder.path))
+                        rules::outside_project(disk, spec, rule_folder, &path::join(folder, rule_folder.path))
                     };
                     (rule_folders.iter().flat_map(read_rules).collect(), false)
                 }
@@ -212,7 +212,7 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
 /// the target does not exist.
 ///
 /// `is_approved` is whether the user has allowed the project's files to import from outside the project.
-pub fn imported(
+pub fn resolve_outside_import(
     view: &View,
     user_dirs: &UserDirs,
     spec: &'static ToolSpec,
@@ -280,7 +280,7 @@ pub fn imported(
 }
 
 /// Reads the target of a folder file that links to a file outside the project.
-pub fn behind_link(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Document) -> Option<Rc<Document>> {
+pub fn outside_link_target(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Document) -> Option<Rc<Document>> {
     let links_outside = matches!(document.status, Status::LeftOut(LeftOut::OutsideRoot(Outside::Link(_))));
     let file = (links_outside && document.kind == Kind::FolderFile).then(|| user_dirs.on_disk(&document.path))?;
     let real = user_dirs.disk().locate(&file).ok()?.real;
@@ -307,8 +307,8 @@ pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
         .iter()
         .flat_map(|skill_config| skill_config.directories)
     {
-        if let SkillDirPlace::Personal(base) = skill_dir.place {
-            documents.extend(personal_documents(&user_dirs, spec, skill_dir, base));
+        if let SkillDirLocation::Personal(base) = skill_dir.place {
+            documents.extend(skill_dir_documents(&user_dirs, spec, skill_dir, base));
         }
     }
     documents
@@ -324,7 +324,7 @@ pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
         .iter()
         .flat_map(|skill_config| skill_config.directories);
     let skill_folders = skill_dirs.filter_map(|skill_dir| match skill_dir.place {
-        SkillDirPlace::Personal(base) => user_dirs.resolve(base, skill_dir.path),
+        SkillDirLocation::Personal(base) => user_dirs.resolve(base, skill_dir.path),
         _ => None,
     });
     let mut folders = skill_folders
@@ -368,7 +368,7 @@ pub fn notes(view: &View, spec: &'static ToolSpec, filters: &Filters) -> Vec<Str
 }
 
 /// Returns the documents in one of the user's skill directories.
-pub fn personal_documents(
+pub fn skill_dir_documents(
     user_dirs: &UserDirs,
     spec: &'static ToolSpec,
     skill_dir: &'static SkillDir,

@@ -11,7 +11,7 @@ use crate::syntax::{Span, lines};
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility, boolean_at};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
-    AgentGets, EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirPlace,
+    EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirLocation, SubAgentDocuments,
 };
 use crate::tools::spec::user_files::{Base, UserDirs};
 
@@ -24,12 +24,12 @@ const BUILT_IN_TOOL_NAMES: &str = "\
 
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirPlace::Start, ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Start, ".gemini/skills", &SKILL_FORMAT).mistaken_for(&[".gemini/skill"]),
-        SkillDir::new(SkillDirPlace::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirPlace::Start, ".gemini/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirPlace::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Start, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Start, ".gemini/skills", &SKILL_FORMAT).mistaken_for(&[".gemini/skill"]),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::Start, ".gemini/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| usize::MAX,
@@ -37,10 +37,10 @@ pub static SKILLS: SkillConfig = SkillConfig {
     switch: Some(SKILLS_ENABLED_KEY),
     apply_user_state: Some(leave_out_unaccepted_agent),
     built_in_agents: &[
-        ("generalist", AgentGets::All),
-        ("codebase_investigator", AgentGets::All),
+        ("generalist", SubAgentDocuments::All),
+        ("codebase_investigator", SubAgentDocuments::All),
     ],
-    custom_agents: AgentGets::All,
+    custom_agents: SubAgentDocuments::All,
     sync_dir: ".agents/skills",
 };
 

@@ -7,7 +7,7 @@ use crate::syntax::node::Node;
 use crate::syntax::{limits, path};
 use crate::tools::readers::settings::{Settings, Trust, boolean_at};
 use crate::tools::spec::Files;
-use crate::tools::spec::user_files::{Above, Base, UserDirs, UserFiles, UserSource, Variable};
+use crate::tools::spec::user_files::{Base, FoldersAboveRoot, UserDirs, UserFiles, UserSource, Variable};
 
 /// The settings that are specific to Gemini CLI, and so have no field in the shared `Settings`.
 #[derive(Clone, Default, PartialEq)]
@@ -17,7 +17,7 @@ struct GeminiSettings {
 }
 
 pub static FILES: UserFiles = UserFiles {
-    moved_by: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
+    folder_variable: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
     // The folder of the files that an administrator installs, on Linux, macOS and Windows.
     managed: Some([
         "/etc/gemini-cli",
@@ -36,7 +36,7 @@ pub static FILES: UserFiles = UserFiles {
         UserSource::CustomSource(memory_file),
         UserSource::CustomSource(extension_documents),
     ],
-    above: Above::ToMarker,
+    above: FoldersAboveRoot::ToMarker,
     confines_imports: true,
     settings: &[
         (Base::Managed, "system-defaults.json"),

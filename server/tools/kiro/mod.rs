@@ -10,7 +10,7 @@ use super::readers::imports::{self, ImportWalk, Repeats};
 use super::readers::patterns::{self, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::{front_matter_mistakes, lenient_front_matter, skill_metadata};
-use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Imports, Level, Source, Start, ToolSpec};
 use crate::db::View;
@@ -91,7 +91,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&STEERING_FOLDER, write_front_matter)),
+        rules: Some(RuleFormat::new(&STEERING_FOLDER, write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SizeRule::Unlimited))

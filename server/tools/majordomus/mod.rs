@@ -175,7 +175,7 @@ impl Resolve for Majordomus {
         }
     }
 
-    fn conditions(&self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
+    fn pattern_indexes(&self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
         if !tree::exists(view) {
             return Vec::new();
         }
@@ -239,7 +239,7 @@ impl Resolve for Majordomus {
         notes
     }
 
-    fn objection(&self, view: &View, filters: &Filters) -> Option<String> {
+    fn filter_error(&self, view: &View, filters: &Filters) -> Option<String> {
         let provider = filters.providers.first().filter(|_| tree::exists(view))?;
         let layer = manifest::layer(view);
         let known_providers = layer

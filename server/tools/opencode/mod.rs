@@ -74,7 +74,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         check: None,
     }),
     personal: Some(&UserFiles {
-        moved_by: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
+        folder_variable: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
         first: &[UserSource::CustomSource(user_folder_file)],
         settings: &[
             (Base::ToolFolder, "opencode.json"),
@@ -103,7 +103,7 @@ fn sort_key(position: &Position) -> (isize, isize, String) {
 
 /// Records the paths and patterns under `instructions`, as many as fit the limit on the number of patterns.
 fn read_settings(root: &Node, settings: &mut Settings) {
-    let (entries, _first_span_over_limit) = listed_files::within_limit(root, INSTRUCTIONS_KEY);
+    let (entries, _first_span_over_limit) = listed_files::entries_within_limit(root, INSTRUCTIONS_KEY);
     settings
         .listed
         .extend(entries.into_iter().map(|(entry, _)| entry.to_owned()));

@@ -1,7 +1,7 @@
 //! Tests of what OpenCode loads.
 
 use crate::testing::{NONE, Sample};
-use crate::tools::tests::starting;
+use crate::tools::tests::with_start_folder;
 
 #[test]
 fn opencode_loads_one_file_name_at_the_start_and_the_files_that_its_settings_list() {
@@ -17,7 +17,7 @@ fn opencode_loads_one_file_name_at_the_start_and_the_files_that_its_settings_lis
     );
     assert_eq!(sample.problems(), ["warning dead-glob opencode.json:1 \"gone.md\""]);
     assert_eq!(
-        starting(sample.without("opencode.json"), "a").loads("a/x.ts"),
+        with_start_folder(sample.without("opencode.json"), "a").loads("a/x.ts"),
         "a/AGENTS.md"
     );
 }

@@ -13,8 +13,8 @@ use super::readers::rule_folder::RuleFolder;
 use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingsFiles, SettingsFolders, SettingsSyntax};
 use super::readers::{front_matter_mistakes, lenient_front_matter, skill_metadata};
-use super::spec::sync_target::{RuleForm, SyncTarget, paths_front_matter};
-use super::spec::user_files::{Above, Base, UserFiles, UserSource};
+use super::spec::sync_target::{RuleFormat, SyncTarget, paths_front_matter};
+use super::spec::user_files::{Base, FoldersAboveRoot, UserFiles, UserSource};
 use super::spec::{Files, Imports, Level, Misplaced, Order, Position, Source, Start, ToolSpec};
 use crate::db::{EntryKind, View};
 use crate::model::{
@@ -126,7 +126,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             UserSource::Files(Base::ToolFolder, FOLDER_FILES),
             UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
         ],
-        above: Above::Parent,
+        above: FoldersAboveRoot::Parent,
         confines_imports: true,
         settings: &[(Base::ToolFolder, "settings.json")],
         ..UserFiles::in_folder(".qwen")
@@ -134,7 +134,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     patterns_are_root_relative: true,
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&RULES, paths_front_matter)),
+        rules: Some(RuleFormat::new(&RULES, paths_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader {

@@ -175,7 +175,7 @@ pub enum Level {
     /// The folder in which the agent starts.
     Start,
     /// Any folder except those between the root and the start folder.
-    NotBetween,
+    NotBetweenRootAndStart,
     /// Any folder except the root and the start folder.
     NotRootOrStart,
 }
@@ -323,7 +323,7 @@ pub struct ExtraSchema {
     pub schema: &'static Schema,
     /// Whether the file at the given path looks like an unfinished file of this kind, so that completion should offer
     /// the schema's keys.
-    pub is_begun: fn(&View, &str) -> bool,
+    pub looks_unfinished: fn(&View, &str) -> bool,
 }
 
 /// The hook configuration of an agent that `whichrules hook` can serve.

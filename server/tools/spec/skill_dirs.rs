@@ -21,16 +21,16 @@ pub struct SkillConfig {
     /// Updates a listing entry from state that the tool keeps outside the project.
     pub apply_user_state: Option<fn(&UserDirs, &Settings, &mut Item)>,
     /// The name of each built-in sub-agent, and which of its parent's documents it receives.
-    pub built_in_agents: &'static [(&'static str, AgentGets)],
+    pub built_in_agents: &'static [(&'static str, SubAgentDocuments)],
     /// Which of its parent's documents a sub-agent receives if a file defines that sub-agent.
-    pub custom_agents: AgentGets,
+    pub custom_agents: SubAgentDocuments,
     /// The directory to which `sync` writes a skill for the tool.
     pub sync_dir: &'static str,
 }
 
 /// A directory in which a tool looks for skills, commands or sub-agents.
 pub struct SkillDir {
-    pub place: SkillDirPlace,
+    pub place: SkillDirLocation,
     /// The directory's path, such as `.claude/skills`, relative to each folder that `place` selects.
     pub path: &'static str,
     pub format: &'static MetadataFormat,
@@ -41,7 +41,7 @@ pub struct SkillDir {
 }
 
 impl SkillDir {
-    pub const fn new(place: SkillDirPlace, path: &'static str, format: &'static MetadataFormat) -> Self {
+    pub const fn new(place: SkillDirLocation, path: &'static str, format: &'static MetadataFormat) -> Self {
         Self {
             place,
             path,
@@ -66,7 +66,7 @@ impl SkillDir {
 
 /// The folders in which a tool looks for a skill directory.
 #[derive(Clone, Copy, PartialEq)]
-pub enum SkillDirPlace {
+pub enum SkillDirLocation {
     Root,
     /// The start folder only.
     Start,
@@ -75,7 +75,7 @@ pub enum SkillDirPlace {
     /// The start folder and those above it, plus any folder below it on touch.
     UpwardsAndOnTouch,
     /// Any folder from the root down to the queried path.
-    OnTheWay,
+    RootToQueriedPath,
     /// One of the user's directories, outside the project.
     Personal(Base),
 }
@@ -139,7 +139,7 @@ pub enum EqualNames {
     AllStay,
     /// Names are not compared. An entry hides a later entry only if both have the same relative path inside their skill
     /// directories, and those directories belong to the same folder.
-    ByPlace,
+    CompareRelativePaths,
 }
 
 /// A limit on the size of the skill listing that the model receives.
@@ -165,7 +165,7 @@ pub enum Overflow {
 
 /// Which of its parent agent's documents a sub-agent receives.
 #[derive(Clone, Copy, PartialEq)]
-pub enum AgentGets {
+pub enum SubAgentDocuments {
     All,
     OnTouchOnly,
     AtStartOnly,

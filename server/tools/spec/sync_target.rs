@@ -11,13 +11,13 @@ pub struct SyncTarget {
     /// The name of the tool's folder file, if whichrules may write one.
     pub folder_file: Option<&'static str>,
     /// How to write a rule, or `None` if whichrules writes no rules for the tool.
-    pub rules: Option<RuleForm>,
+    pub rules: Option<RuleFormat>,
     /// How to import a file, or `None` if whichrules writes no imports for the tool.
     pub imports: Option<ImportForm>,
 }
 
 /// Where and how to write a rule for a tool.
-pub struct RuleForm {
+pub struct RuleFormat {
     pub folder: &'static str,
     /// Returns the tool's older rule folder if the project keeps its rules there. New rules then go there too, because
     /// a rule in `folder` would keep the tool from loading the existing rules.
@@ -37,7 +37,7 @@ pub struct ImportForm {
     pub copies_folder: Option<&'static str>,
 }
 
-impl RuleForm {
+impl RuleFormat {
     /// Creates the format for rules in `folder`.
     pub const fn new(folder: &'static RuleFolder, write_front_matter: fn(&[String]) -> String) -> Self {
         Self {

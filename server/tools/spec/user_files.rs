@@ -16,14 +16,14 @@ pub struct UserFiles {
     /// The tool's own folder, relative to the home folder.
     pub folder: &'static str,
     /// The environment variable that overrides the location of `folder`.
-    pub moved_by: Option<Variable>,
+    pub folder_variable: Option<Variable>,
     /// The folder of managed files, which an administrator installs. The paths are for Linux, macOS and Windows.
     pub managed: Option<[&'static str; 3]>,
     /// The sources that load first, in this order, before any document from the project or from the folders above it.
     pub first: &'static [UserSource],
     /// The sources that come after everything else that loads at the start.
     pub last: &'static [UserSource],
-    pub above: Above,
+    pub above: FoldersAboveRoot,
     /// The file names that the tool loads from a repository's main checkout, when the project is a git worktree nested
     /// inside that checkout. `None` allows all names.
     pub shared_with_worktrees: Option<&'static [&'static str]>,
@@ -44,11 +44,11 @@ impl UserFiles {
     pub const fn in_folder(folder: &'static str) -> Self {
         Self {
             folder,
-            moved_by: None,
+            folder_variable: None,
             managed: None,
             first: &[],
             last: &[],
-            above: Above::Never,
+            above: FoldersAboveRoot::Never,
             shared_with_worktrees: None,
             confines_imports: false,
             settings: &[],
@@ -90,7 +90,7 @@ pub enum UserSource {
 
 /// Which folders above the project's root the tool reads.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Above {
+pub enum FoldersAboveRoot {
     Never,
     All,
     /// The folders up to the nearest ancestor that contains `.git`. The user's settings may name other markers instead.
@@ -164,12 +164,15 @@ impl<'a> UserDirs<'a> {
         let folder = match base {
             Base::Home => home.clone(),
             Base::ToolFolder => {
-                let overridden_folder = self.files.moved_by.and_then(|folder_variable| match folder_variable {
-                    Variable::NamesFolder(name) => path_from_variable(name),
-                    Variable::NamesParent(name) => {
-                        Some(path::join(&path_from_variable(name)?, path::name(self.files.folder)))
-                    }
-                });
+                let overridden_folder = self
+                    .files
+                    .folder_variable
+                    .and_then(|folder_variable| match folder_variable {
+                        Variable::NamesFolder(name) => path_from_variable(name),
+                        Variable::NamesParent(name) => {
+                            Some(path::join(&path_from_variable(name)?, path::name(self.files.folder)))
+                        }
+                    });
                 overridden_folder.unwrap_or_else(|| path::join(home, self.files.folder))
             }
             Base::Programs if cfg!(windows) => path_from_variable("APPDATA")?,

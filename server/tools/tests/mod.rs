@@ -77,7 +77,7 @@ fn rules_in_the_wrong_folder_are_reported() {
 }
 
 /// Returns the sample with `folder` as the agent's start folder.
-pub fn starting(mut sample: Sample, folder: &str) -> Sample {
+pub fn with_start_folder(mut sample: Sample, folder: &str) -> Sample {
     sample.filters.start_folder = folder.into();
     sample
 }

@@ -1,17 +1,17 @@
 //! Tests that span the tools with small specs, such as Qwen Code, Kiro, Zed and Junie.
 
-use super::starting;
+use super::with_start_folder;
 use crate::testing::{NONE, Sample};
 
 #[test]
 fn qwen_and_pi_read_nothing_below_the_start_folder() {
     let files = "AGENTS.md CLAUDE.md QWEN.md a/QWEN.md a/CLAUDE.md a/b/QWEN.md a/b/AGENTS.md";
     assert_eq!(
-        starting(Sample::of("qwen").files(files), "a").loads("a/b/x"),
+        with_start_folder(Sample::of("qwen").files(files), "a").loads("a/b/x"),
         "QWEN.md a/QWEN.md AGENTS.md"
     );
     assert_eq!(
-        starting(Sample::of("pi").files(files), "a").loads("a/b/x"),
+        with_start_folder(Sample::of("pi").files(files), "a").loads("a/b/x"),
         "AGENTS.md a/CLAUDE.md"
     );
 }

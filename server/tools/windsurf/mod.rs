@@ -9,7 +9,7 @@ use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::patterns::{self, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::{cut, front_matter_mistakes, lenient_front_matter, trigger};
-use super::spec::sync_target::{RuleForm, SyncTarget};
+use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Level, Source, Start, ToolSpec};
 use crate::db::View;
@@ -67,7 +67,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleForm::new(&RULES, trigger::write_front_matter)),
+        rules: Some(RuleFormat::new(&RULES, trigger::write_front_matter)),
         imports: None,
     }),
     // Windsurf's own limits apply only to rules, and `cut_after` applies them. This limit is that of whichrules.

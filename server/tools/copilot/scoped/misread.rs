@@ -154,7 +154,10 @@ fn report_unquoted(document: &mut Document, value: &Node) {
 /// Reports an `applyTo` that is a list, with a fix that joins the items into one string.
 fn report_list(document: &mut Document, list: &Node) {
     let text = document.text();
-    let patterns = list.items().iter().flat_map(|item| scoped::parts(document, item));
+    let patterns = list
+        .items()
+        .iter()
+        .flat_map(|item| scoped::split_patterns(document, item));
     let patterns: Vec<String> = patterns.map(|pattern| pattern.text).collect();
     let quoted_patterns = yaml::quote(&patterns.join(","));
     let span_after_key = text[..list.span.start].trim_end().len()..list.span.end;

@@ -136,7 +136,7 @@ fn read_instructions(view: &View, document: &mut Document, format: &FrontMatterF
             misread::NEVER_ATTACHES,
         ),
     }
-    let written_patterns = apply_to.map_or(Vec::new(), |apply_to| parts(document, apply_to));
+    let written_patterns = apply_to.map_or(Vec::new(), |apply_to| split_patterns(document, apply_to));
     if written_patterns.is_empty() && first_value(&parsed, "description").is_none() {
         misread::check_no_pattern_or_description(document);
     }
@@ -189,7 +189,7 @@ fn first_value<'a>(parsed: &'a ForgivingParse, key: &str) -> Option<&'a Node> {
 }
 
 /// Splits a comma-separated value into its patterns. Returns no patterns unless the value is text.
-pub fn parts(document: &Document, value: &Node) -> Vec<WrittenPattern> {
+pub fn split_patterns(document: &Document, value: &Node) -> Vec<WrittenPattern> {
     let text = value.as_text().unwrap_or_default();
     WrittenPattern::parts(document.text(), value.span.clone(), text, split_flat(text))
 }

@@ -30,7 +30,7 @@ static TOP_LEVEL_SCHEMA: Schema = Schema {
 };
 
 /// The keys of one node, which is one task in the workflow's graph.
-pub static SCHEMA: Schema = Schema {
+pub static NODE_SCHEMA: Schema = Schema {
     title: "Elowen workflow node",
     format: Format::Json {
         outer: Some(&TOP_LEVEL_SCHEMA),
@@ -80,7 +80,7 @@ pub static SCHEMA: Schema = Schema {
 };
 
 /// Checks the workflow's top-level keys, other than `nodes`.
-pub fn check_top(document: &mut Document, root: &Node) {
+pub fn check_top_level_keys(document: &mut Document, root: &Node) {
     for field in root.fields().iter().filter(|field| field.key != "nodes") {
         check_field(document, &TOP_LEVEL_SCHEMA, root, field);
     }
@@ -89,7 +89,7 @@ pub fn check_top(document: &mut Document, root: &Node) {
 /// Checks one node's keys and values, and refuses the workflow if they are invalid.
 pub fn check_node(document: &mut Document, node: &Node) {
     for field in node.fields() {
-        check_field(document, &SCHEMA, node, field);
+        check_field(document, &NODE_SCHEMA, node, field);
     }
     check_required_text(document, node, "id", 64);
     check_required_text(document, node, "task", 16_000);

@@ -19,10 +19,10 @@ use crate::syntax::{Span, path};
 use crate::tools::readers::files::over_limit;
 use crate::tools::readers::ids;
 
-pub use keys::SCHEMA;
+pub use keys::NODE_SCHEMA;
 
 /// The name of a workflow file. The name may also have a prefix, as in `ship.workflow.json`.
-pub const NAME: &str = "workflow.json";
+pub const FILE_NAME: &str = "workflow.json";
 /// The opening words of each error that makes a workflow invalid.
 const REFUSAL_OUTCOME: &str = "Elowen refuses this workflow";
 /// The most nodes, which are tasks, that Elowen accepts in one workflow.
@@ -48,10 +48,10 @@ pub struct Task {
 }
 
 /// Returns the Elowen workflows among the folder's `workflow.json` and `*.workflow.json` files.
-pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
+pub fn workflows_in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let listing = view.list(folder);
     let workflow_names = listing.files().filter(|name| {
-        name.strip_suffix(NAME)
+        name.strip_suffix(FILE_NAME)
             .is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
     });
     workflow_names
@@ -67,15 +67,15 @@ pub fn in_folder(view: &View, folder: &str) -> Vec<Rc<Document>> {
 
 /// Whether the file looks like a workflow that its author has just started to write. A file with no `task` key could
 /// belong to any tool, so it is assumed to be Elowen's only while it is nearly empty.
-pub fn is_begun(view: &View, file: &str) -> bool {
-    file.ends_with(NAME) && view.text(file).is_some_and(|source| source.text.trim().len() < 64)
+pub fn looks_newly_started(view: &View, file: &str) -> bool {
+    file.ends_with(FILE_NAME) && view.text(file).is_some_and(|source| source.text.trim().len() < 64)
 }
 
 /// Parses and checks a workflow file. Returns `None` if the file is not Elowen's: other programs also
 /// name their files `workflow.json`.
 pub fn read(view: &View, file: &str) -> Option<Workflow> {
     let mut document = Document {
-        schema: Some(&SCHEMA),
+        schema: Some(&NODE_SCHEMA),
         ..READER.open_unlimited(view, Kind::Workflow, file)
     };
     let mentions_task = view.looks_like(file, |text| text.contains("\"task\""));
@@ -104,7 +104,7 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
             let nodes = root.get("nodes").unwrap_or(&root).items();
             // If no node has a `task`, the file belongs to another program.
             nodes.iter().find(|node| node.get("task").is_some())?;
-            keys::check_top(&mut document, &root);
+            keys::check_top_level_keys(&mut document, &root);
             title = root.get("title").and_then(Node::as_text).map(str::to_owned);
             if let Some(first_excess) = nodes.get(MAX_NODES) {
                 let cause = format!("it has {} nodes, and the limit is {MAX_NODES}", nodes.len());

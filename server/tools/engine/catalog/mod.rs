@@ -5,7 +5,7 @@ pub mod listing;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::skill_files;
-use super::user_documents::{self, personal_documents};
+use super::user_documents::{self, skill_dir_documents};
 use crate::db::{Personal, View};
 use crate::model::{
     Activation, Catalog, Chain, Filters, Item, Kind, LeftOut, Mismatch, NamedPath, Query, Shadow, StartFolder, Unread,
@@ -14,7 +14,7 @@ use crate::syntax::path;
 use crate::tools::loader::Identify;
 use crate::tools::readers::settings::{Settings, SkillVisibility, Trust};
 use crate::tools::spec::ToolSpec;
-use crate::tools::spec::skill_dirs::{AgentGets, EqualNames, SkillDir, SkillDirPlace};
+use crate::tools::spec::skill_dirs::{EqualNames, SkillDir, SkillDirLocation, SubAgentDocuments};
 use crate::tools::spec::user_files::UserDirs;
 
 /// Builds the tool's catalog for a query.
@@ -69,10 +69,10 @@ impl SkillFinder<'_> {
     /// first, and then the other ancestors of the queried path.
     fn items(&self, skill_dir: &'static SkillDir) -> Vec<Item> {
         let start_folder = self.query.filters.start_folder.as_str();
-        if let SkillDirPlace::Personal(base) = skill_dir.place {
+        if let SkillDirLocation::Personal(base) = skill_dir.place {
             let documents = self
                 .user_dirs
-                .map(|user_dirs| personal_documents(user_dirs, self.spec, skill_dir, base))
+                .map(|user_dirs| skill_dir_documents(user_dirs, self.spec, skill_dir, base))
                 .unwrap_or_default();
             return documents
                 .into_iter()
@@ -102,18 +102,18 @@ impl SkillFinder<'_> {
             (_, Trust::Untrusted(file) | Trust::Unlisted(file)) if skill_dir.format.needs_trust => {
                 Err(LeftOut::Untrusted(file.clone()))
             }
-            (SkillDirPlace::Root, _) if folder.is_empty() => Ok(Activation::Always),
-            (SkillDirPlace::Start, _) if folder == start_folder => Ok(Activation::Always),
-            (SkillDirPlace::Root | SkillDirPlace::Start, _) => needs_other_start(StartFolder::OnlyIn),
-            (SkillDirPlace::OnTheWay, _) => match self.spec.unsearched(self.view, folder) {
+            (SkillDirLocation::Root, _) if folder.is_empty() => Ok(Activation::Always),
+            (SkillDirLocation::Start, _) if folder == start_folder => Ok(Activation::Always),
+            (SkillDirLocation::Root | SkillDirLocation::Start, _) => needs_other_start(StartFolder::OnlyIn),
+            (SkillDirLocation::RootToQueriedPath, _) => match self.spec.unsearched(self.view, folder) {
                 Some(why) => Err(LeftOut::NeverLoaded(Unread::Unsearched(why))),
                 None => Ok(Activation::Always),
             },
             _ if path::contains(folder, start_folder) => Ok(Activation::Always),
-            (SkillDirPlace::UpwardsAndOnTouch, _) if self.view.is_in_git() && self.view.is_ignored(folder) => Err(
+            (SkillDirLocation::UpwardsAndOnTouch, _) if self.view.is_in_git() && self.view.is_ignored(folder) => Err(
                 LeftOut::NeverLoaded(Unread::Unsearched(crate::model::Unsearched::Ignored)),
             ),
-            (SkillDirPlace::UpwardsAndOnTouch, _) if path::contains(start_folder, folder) => Ok(Activation::OnTouch),
+            (SkillDirLocation::UpwardsAndOnTouch, _) if path::contains(start_folder, folder) => Ok(Activation::OnTouch),
             _ => needs_other_start(StartFolder::OnlyInOrBelow),
         }
     }
@@ -197,7 +197,7 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
         let identity = match skill_dir.format.equal_names {
             EqualNames::AllStay => continue,
             EqualNames::FirstWins => (is_agent, false, item.name.clone()),
-            EqualNames::ByPlace => (
+            EqualNames::CompareRelativePaths => (
                 is_agent,
                 document.path.is_personal(),
                 path::join(document.scope.folder(), path_in_skill_dir),
@@ -233,7 +233,7 @@ fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
 
 /// Lists the names of the sub-agents that the tool can start, and which documents each receives. Sub-agents that files
 /// define come first, so they override built-in sub-agents of the same name.
-pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String, AgentGets)> {
+pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String, SubAgentDocuments)> {
     let Some(skill_config) = spec.skill_config else {
         return Vec::new();
     };
@@ -259,7 +259,7 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
         .as_ref()
         .is_some_and(|metadata| metadata.omits_documents)
     {
-        true => AgentGets::OnTouchOnly,
+        true => SubAgentDocuments::OnTouchOnly,
         false => skill_config.custom_agents,
     };
     let built_in_agents = skill_config
@@ -279,8 +279,8 @@ pub fn narrow_chain(view: &View, spec: &'static ToolSpec, query: Query, chain: &
         .into_iter()
         .find(|(agent_name, _)| agent_name == name);
     let excluded_activation = match sub_agent.map(|(_, documents_received)| documents_received) {
-        Some(AgentGets::OnTouchOnly) => Activation::Always,
-        Some(AgentGets::AtStartOnly) => Activation::OnTouch,
+        Some(SubAgentDocuments::OnTouchOnly) => Activation::Always,
+        Some(SubAgentDocuments::AtStartOnly) => Activation::OnTouch,
         _ => return,
     };
     for entry in chain

@@ -19,7 +19,7 @@ use crate::tools::spec::ToolSpec;
 /// load. They are hidden by any of the tool's own folder files in `folder`, or from the root down to the start folder.
 ///
 /// The calling query depends only on `part` of the documents that are read.
-pub fn shadow(
+pub fn reason_hidden(
     view: &View,
     spec: &'static ToolSpec,
     settings: &Settings,
@@ -31,7 +31,7 @@ pub fn shadow(
         matches!(
             document.status,
             Status::Loads | Status::Uncertain(_) | Status::LeftOut(LeftOut::OutsideRoot(_))
-        ) && settings.excluding(view, document).is_none()
+        ) && settings.setting_that_excludes(view, document).is_none()
     };
     let preferred_file_in = |folder| {
         let found = files::in_folder_with_settings(view, spec, folder, settings, part);
@@ -102,7 +102,7 @@ fn with_status_from_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Doc
 
 /// Returns the file that hides the fallback, or `None` if none does or an import or a link loads it anyway.
 fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Document) -> Option<NamedPath> {
-    shadow(
+    reason_hidden(
         view,
         spec,
         &settings::for_start(view, spec, ""),
@@ -119,7 +119,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     let resolver = ChainResolver::new(view, spec, query);
     let hiding_file_in = |folders: Vec<&str>| {
         let with_rules = false;
-        let chain = resolver.through(folders.into_iter(), with_rules);
+        let chain = resolver.resolve_in_folders(folders.into_iter(), with_rules);
         chain.excluded.into_iter().find_map(|exclusion| match exclusion.reason {
             LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)) if exclusion.document.path == fallback.path => {
                 Some(hiding_file)

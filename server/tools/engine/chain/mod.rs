@@ -31,7 +31,8 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
     let remaining_folders = path::folders_from_root(query.folder())
         .filter(|folder| !visits_start_first || !path::contains(folder, start_folder));
     let with_rules = true;
-    let mut chain = ChainResolver::new(view, spec, query).through(down_to_start.chain(remaining_folders), with_rules);
+    let mut chain =
+        ChainResolver::new(view, spec, query).resolve_in_folders(down_to_start.chain(remaining_folders), with_rules);
     catalog::narrow_chain(view, spec, query, &mut chain);
     chain
 }
@@ -62,7 +63,7 @@ impl<'a> ChainResolver<'a> {
     }
 
     /// Builds the chain by visiting `folders` in order. Rule folders in them are skipped unless `with_rules` is set.
-    pub fn through(&self, folders: impl Iterator<Item = &'a str>, with_rules: bool) -> Chain {
+    pub fn resolve_in_folders(&self, folders: impl Iterator<Item = &'a str>, with_rules: bool) -> Chain {
         let mut steps = self
             .user_dirs
             .as_ref()
@@ -115,7 +116,7 @@ impl<'a> ChainResolver<'a> {
         for step in &steps {
             builder.add_step(step);
             // The entries that this step added, which are its document and its imports, all get the step's sort key.
-            key_by_entry.resize(builder.loaded(), key(step));
+            key_by_entry.resize(builder.document_count(), key(step));
         }
         let mut chain = builder.finish();
         let mut entries: Vec<_> = chain.documents.into_iter().zip(key_by_entry).collect();
@@ -165,7 +166,7 @@ impl<'a> ChainResolver<'a> {
                 && document.loads()
                 && self
                     .settings
-                    .excluding_any(&[crate::db::Personal::absolute(&user_dirs.on_disk(&document.path))])
+                    .setting_that_excludes_any(&[crate::db::Personal::absolute(&user_dirs.on_disk(&document.path))])
                     .is_none()
         };
         Some(steps_above_root.iter().find(hides_fallbacks)?.document.path.clone())
@@ -178,8 +179,10 @@ impl<'a> ChainResolver<'a> {
         match self.settings.fallbacks {
             Fallbacks::Always => None,
             Fallbacks::Never(key) => Some(LeftOut::Listed(key)),
-            Fallbacks::WhenAlone => fallbacks::shadow(self.view, self.spec, &self.settings, folder, start_folder, part)
-                .or_else(|| Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file?.clone())))),
+            Fallbacks::WhenAlone => {
+                fallbacks::reason_hidden(self.view, self.spec, &self.settings, folder, start_folder, part)
+                    .or_else(|| Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file?.clone()))))
+            }
         }
     }
 
@@ -262,7 +265,9 @@ impl<'a> ChainResolver<'a> {
         let needs_start_here = || Some(LeftOut::StartFolder(StartFolder::OnlyIn(folder.into())));
         match level {
             Level::Start if folder != start_folder => needs_start_here(),
-            Level::NotBetween if !is_root_or_start && path::contains(folder, start_folder) => needs_start_here(),
+            Level::NotBetweenRootAndStart if !is_root_or_start && path::contains(folder, start_folder) => {
+                needs_start_here()
+            }
             Level::NotRootOrStart if is_root_or_start => Some(LeftOut::NeverLoaded(Unread::InRootOrStart)),
             _ => None,
         }
