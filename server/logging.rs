@@ -34,7 +34,7 @@ pub fn is_on() -> bool {
 }
 
 /// Applies the editor's log level, unless `WHICHRULES_LOG` is set.
-pub fn follow_editor(level: &str) {
+pub fn set_level_from_editor(level: &str) {
     if let (None, Ok(level)) = (level_from_environment(), level.parse()) {
         set_level(level);
     }

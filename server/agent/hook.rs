@@ -89,7 +89,7 @@ fn response_for(agent: &HookProtocol, choices: &Choices, event: &Event) -> Resul
     };
     let mut record = Record::open(agent.tool, &event.session_id).map_err(record_error)?;
     // The context that was reset may have been any sub-agent's, so forget the deliveries to all of them.
-    if context_was_reset && agent.mixes_up_compactions && event.agent_id.is_none() {
+    if context_was_reset && agent.reports_sub_agent_compaction_as_main && event.agent_id.is_none() {
         record.conversations.clear();
     }
     let conversation = record.conversation(event.agent_id.as_deref());
@@ -146,22 +146,26 @@ fn pending_rules(
     let working_folder = event
         .cwd
         .as_deref()
-        .map(root::canonical)
+        .map(root::with_folder_links_resolved)
         .or(context.working_folder.take())
         .filter(|folder| root::is_folder(folder));
     let working_folder = working_folder.ok_or("the event's `cwd` is not a folder")?;
     let start_from_variable = agent
         .start_variable
         .and_then(std::env::var_os)
-        .map(|folder| root::canonical(Path::new(&folder)));
+        .map(|folder| root::with_folder_links_resolved(Path::new(&folder)));
     let start_folder = start_from_variable
         .filter(|folder| folder.is_absolute() && working_folder.starts_with(folder))
         .unwrap_or_else(|| working_folder.clone());
-    context.chosen = choices
+    context.explicit_root = choices
         .root
         .as_ref()
-        .map(|chosen| root::canonical(&start_folder.join(chosen)));
-    if context.chosen.as_ref().is_some_and(|chosen| !root::is_folder(chosen)) {
+        .map(|chosen| root::with_folder_links_resolved(&start_folder.join(chosen)));
+    if context
+        .explicit_root
+        .as_ref()
+        .is_some_and(|chosen| !root::is_folder(chosen))
+    {
         return Err("--root is not a folder".into());
     }
     context.working_folder = Some(start_folder.clone());
@@ -181,13 +185,17 @@ fn pending_rules(
     let mut views = BTreeMap::new();
     let mut deliveries = Vec::new();
     for (root, target) in &targets {
-        let view = views
-            .entry(&root.path)
-            .or_insert_with(|| View::fixed(WorkingTree::new(&root.path), choices.tools.clone().into()).guarded());
+        let view = views.entry(&root.path).or_insert_with(|| {
+            View::of_unchanging_files(WorkingTree::new(&root.path), choices.tools.clone().into())
+                .refusing_private_files()
+        });
         // The start folder, relative to this project's root.
         let relative_start = root::relative(&root.path, &start_folder).unwrap_or_default();
-        // `providers` are the names by which Majordomus's configuration refers to this agent.
-        let filters = Filters::for_agent(&relative_start, loader.hook().map_or(&[], |hook| hook.providers));
+        // `majordomus_provider_names` are the names by which Majordomus's configuration refers to this agent.
+        let filters = Filters::for_agent(
+            &relative_start,
+            loader.hook().map_or(&[], |hook| hook.majordomus_provider_names),
+        );
         let path_to_project = root::relative(&agent_root.path, &root.path).unwrap_or_default();
         let to_deliver =
             delivery::pending_rules(view, &detect::active(view, target.folder()), loader, target, &filters)
@@ -197,7 +205,7 @@ fn pending_rules(
             let document = &rule.entry.document;
             ApplicableRule {
                 label: path::join(&path_to_project, &document.path),
-                key: path::join(&view.location(), &document.real),
+                key: path::join(&view.absolute_root(), &document.real),
                 rule,
             }
         }));

@@ -172,7 +172,8 @@ impl Server {
                     code(&target.path)
                 ));
             }
-            let mut findings = check::diagnostics(view, &Inventory::take(view, [target.folder()]));
+            let mut findings =
+                check::diagnostics(view, &Inventory::of_project_and_extra_folders(view, [target.folder()]));
             findings.retain(|diagnostic| {
                 diagnostic.severity < Severity::Hint
                     && diagnostic.files().any(|file| path::contains(&target.path, file))
@@ -201,7 +202,7 @@ impl Server {
             let is_staged = staged == Some(true) && matches!(old_revision, OldState::LastCommit);
             let changes = Changes::in_checkout(&root.path, view, &old_revision, is_staged)?;
             let page = reports::affected::page(&affected::affected(&changes));
-            changes.check_complete()?;
+            changes.check_git_provided_all_files()?;
             Ok(if page.is_empty() {
                 reports::affected::NO_DOCUMENTS_MESSAGE.into()
             } else {
@@ -223,7 +224,7 @@ impl Server {
                 &root.path,
                 view,
                 &old_revision,
-                &NewState::index_if(staged == Some(true)),
+                &NewState::index_if_staged_else_working_tree(staged == Some(true)),
             )?;
             let page = reports::diff::page(&diff, Medium::Terminal);
             Ok(truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules diff`"))
@@ -255,7 +256,9 @@ impl Server {
         };
         let (root, target) =
             super::locate(&self.root, &self.root.path.join(normalized_path(path))).ok_or_else(outside_project_error)?;
-        let view = Rc::new(View::fixed(WorkingTree::new(&root.path), self.tools.clone().into()).guarded());
+        let view = Rc::new(
+            View::of_unchanging_files(WorkingTree::new(&root.path), self.tools.clone().into()).refusing_private_files(),
+        );
         let text = catch_unwind(AssertUnwindSafe(|| respond(&view, &root, &target)))
             .unwrap_or_else(|_| Err("An internal error occurred.".into()))?;
         Ok(match view.git_failure() {

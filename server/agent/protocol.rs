@@ -19,7 +19,7 @@ pub struct HookProtocol {
     pub start_variable: Option<&'static str>,
     /// Whether the agent reports a sub-agent's compaction as a compaction of the main conversation. In a compaction,
     /// the agent replaces its context with a summary.
-    pub mixes_up_compactions: bool,
+    pub reports_sub_agent_compaction_as_main: bool,
 }
 
 /// The agents whose hooks are supported.
@@ -30,7 +30,7 @@ pub static AGENTS: &[HookProtocol] = &[
         measure: |text| text.encode_utf16().count(),
         touched: named_file,
         start_variable: Some("CLAUDE_PROJECT_DIR"),
-        mixes_up_compactions: true,
+        reports_sub_agent_compaction_as_main: true,
     },
     HookProtocol {
         tool: "codex",
@@ -38,7 +38,7 @@ pub static AGENTS: &[HookProtocol] = &[
         measure: str::len,
         touched: patched_files,
         start_variable: None,
-        mixes_up_compactions: false,
+        reports_sub_agent_compaction_as_main: false,
     },
 ];
 

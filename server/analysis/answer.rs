@@ -12,10 +12,10 @@ use crate::tools::Loader;
 pub struct Answer {
     /// The file or folder that was asked about.
     pub target: Target,
-    /// One chain for each tool that shows signs of use, then one for each tool in `implied`.
+    /// One chain for each tool that shows signs of use, then one for each tool in `tools_without_sign_of_use`.
     pub chains: Vec<Chain>,
     /// The tools that show no sign of use, but would read some of the documents.
-    pub implied: Vec<&'static Tool>,
+    pub tools_without_sign_of_use: Vec<&'static Tool>,
     /// The documents that `whichrules hook` adds, for each tool that has the hook set up.
     pub hooked: Vec<Hooked>,
     /// The changes that the user's personal files and settings cause.
@@ -45,9 +45,9 @@ impl Answer {
             target: target.clone(),
             chains: loaders
                 .iter()
-                .map(|loader| loader.chain(view, Query::full(target, filters)))
+                .map(|loader| loader.chain(view, Query::with_full_detail(target, filters)))
                 .collect(),
-            implied: Vec::new(),
+            tools_without_sign_of_use: Vec::new(),
             hooked: Vec::new(),
             effects: Vec::new(),
         }
@@ -69,13 +69,17 @@ impl Answer {
 
     /// Whether every tool could build its chain. A chain is invalid if an error makes the tool refuse all of it.
     pub fn is_valid(&self) -> bool {
-        self.chains.iter().all(|chain| chain.valid)
+        self.chains.iter().all(|chain| chain.is_resolvable)
     }
 
     /// Returns the documents that govern the target, without those that only the tools in `self.implied` load.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let mut rows = self.all_rows();
-        rows.retain(|row| row.tools.iter().any(|tool| !self.implied.contains(tool)));
+        rows.retain(|row| {
+            row.tools
+                .iter()
+                .any(|tool| !self.tools_without_sign_of_use.contains(tool))
+        });
         rows
     }
 
@@ -123,7 +127,7 @@ impl Answer {
         let excluded = self
             .chains
             .iter()
-            .filter(|chain| chain.valid)
+            .filter(|chain| chain.is_resolvable)
             .flat_map(|chain| &chain.excluded);
         excluded
             .filter(|exclusion| exclusion.reason.is_refused_or_uncertain() && seen.insert(&exclusion.document.real))
@@ -131,10 +135,10 @@ impl Answer {
     }
 
     /// Returns each tool whose chain is invalid, with its first problem.
-    pub fn invalid(&self) -> impl Iterator<Item = (&'static Tool, &Exclusion)> {
+    pub fn tools_with_invalid_chains(&self) -> impl Iterator<Item = (&'static Tool, &Exclusion)> {
         self.chains
             .iter()
-            .filter(|chain| !chain.valid)
+            .filter(|chain| !chain.is_resolvable)
             .filter_map(|chain| Some((chain.tool, chain.excluded.first()?)))
     }
 }
@@ -142,7 +146,13 @@ impl Answer {
 impl<'a> Row<'a> {
     /// Adds `tool` to the row. `entry` replaces [`Row::entry`] if it ranks first in the order described there.
     fn add_entry(&mut self, entry: &'a Entry, tool: &'static Tool) {
-        let rank = |entry: &Entry| (entry.document.is_link(), entry.loaded_bytes.is_some(), entry.activation);
+        let rank = |entry: &Entry| {
+            (
+                entry.document.is_link(),
+                entry.truncated_to_bytes.is_some(),
+                entry.activation,
+            )
+        };
         if rank(entry) < rank(self.entry) {
             self.entry = entry;
         }

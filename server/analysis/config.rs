@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use crate::db::{CONFIG_FILE, ReadError, View};
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Cause, Code, Diagnostic, NamedPath, Severity};
 use crate::syntax::glob::{Dialect, Glob, expand_braces};
 use crate::syntax::node::{Field, Node, Value};
-use crate::syntax::{Span, closest, limits, path, toml};
+use crate::syntax::{Span, likely_intended_spelling, limits, path, toml};
 use crate::tools;
 
 /// The settings in `whichrules.toml`.
@@ -43,7 +43,7 @@ pub fn get(view: &View) -> Rc<Config> {
 
 /// Whether a finding is about a budget set in `whichrules.toml`, rather than a tool's own limit.
 pub fn is_configured_budget(finding: &Diagnostic) -> bool {
-    matches!(finding.cause, Cause::Named(ALWAYS_BYTES | CHAIN_BYTES))
+    matches!(finding.cause, Cause::BudgetSettingOrTool(ALWAYS_BYTES | CHAIN_BYTES))
 }
 
 fn read_config(view: &View, _: &str) -> Config {
@@ -101,7 +101,7 @@ impl Config {
             ("root", Value::Boolean(_)) => {}
             ("root", _) => self.report_wrong_type(field, "`true` or `false`"),
             ("tools", Value::List(items)) => {
-                let known: Vec<_> = tools::ids().collect();
+                let known: Vec<_> = tools::all_ids().collect();
                 let tools: Vec<_> = items
                     .iter()
                     .filter_map(|item| self.read_choice(item, "a tool", &known))
@@ -185,7 +185,7 @@ impl Config {
     }
 
     fn read_sync(&mut self, field: &Field) {
-        let (sources, targets): (Vec<_>, Vec<_>) = (tools::ids().collect(), tools::target_ids().collect());
+        let (sources, targets): (Vec<_>, Vec<_>) = (tools::all_ids().collect(), tools::sync_target_ids().collect());
         match (field.key.as_str(), &field.node.value) {
             ("from", _) => self.sync_from = self.read_choice(&field.node, "a tool", &sources),
             ("to", value) => {
@@ -212,18 +212,18 @@ impl Config {
             None => self.report_mistake(
                 node.span.clone(),
                 format!("{} is not {expected_kind}", node.kind()),
-                format!("write {}, in quotes", names(known, "or")),
+                format!("write {}, in quotes", series_in_backticks(known, "or")),
             ),
         }
         None
     }
 
     fn report_unknown(&mut self, name: &str, span: Span, expected_kind: &str, known: &[&str]) {
-        let help = match closest(name, known.iter().copied()) {
+        let help = match likely_intended_spelling(name, known.iter().copied()) {
             Some(similar_name) => format!("write {}", code(similar_name)),
             // Only the list of diagnostic codes is this long, and it is too long to print.
             None if known.len() > tools::ALL.len() => "use a code as `whichrules check` prints it".into(),
-            None => format!("write {}", names(known, "or")),
+            None => format!("write {}", series_in_backticks(known, "or")),
         };
         self.report_mistake(span, format!("{} is not {expected_kind}", code(name)), help);
     }

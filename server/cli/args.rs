@@ -151,7 +151,7 @@ pub struct ProjectOptions {
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
     /// Answer for this tool in place of those detected; may be repeated
-    #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(tools::ids()))]
+    #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(tools::all_ids()))]
     pub tools: Vec<String>,
     /// Add your own files and settings, the folders above the root, and managed files
     #[arg(long)]
@@ -310,10 +310,10 @@ pub struct DiffOptions {
 #[derive(Args)]
 pub struct SyncOptions {
     /// The tool whose rules the team keeps
-    #[arg(long, value_name = "TOOL", value_parser = PossibleValuesParser::new(tools::ids()))]
+    #[arg(long, value_name = "TOOL", value_parser = PossibleValuesParser::new(tools::all_ids()))]
     pub from: Option<String>,
     /// The tools that are to get them, with commas between
-    #[arg(long, value_name = "TOOL", value_delimiter = ',', value_parser = PossibleValuesParser::new(tools::target_ids()))]
+    #[arg(long, value_name = "TOOL", value_delimiter = ',', value_parser = PossibleValuesParser::new(tools::sync_target_ids()))]
     pub to: Vec<String>,
     /// Print the plan as a patch, and write nothing
     #[arg(long, conflicts_with = "check")]

@@ -95,7 +95,7 @@ pub fn run() -> ExitCode {
         Command::Map(options) => map::run(&options, &mut out),
         Command::Init(options) => init::run(&options, &mut out),
         Command::Mcp(options) => session::Session::new(&options)
-            .and_then(|mut session| mcp::serve(session.current()?.root.clone(), options.chosen_tools()))
+            .and_then(|mut session| mcp::serve(session.current_project()?.root.clone(), options.chosen_tools()))
             .map(|()| Verdict::Fine),
         Command::Hook { agent, project } => {
             let choices = hook::Choices {
@@ -110,7 +110,7 @@ pub fn run() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "whichrules", &mut script);
-            out.plain(&String::from_utf8_lossy(&script));
+            out.machine_readable(&String::from_utf8_lossy(&script));
             Ok(Verdict::Fine)
         }
     };

@@ -34,23 +34,23 @@ impl Output {
     }
 
     /// Appends text for other programs to read, and turns off colour stripping for the whole output.
-    pub fn plain(&mut self, text: &str) {
+    pub fn machine_readable(&mut self, text: &str) {
         self.color = ColorChoice::Always;
         self.pending.push_str(text);
     }
 
     /// Appends text from a project byte for byte, except that control characters are escaped if stdout is a terminal.
-    pub fn verbatim(&mut self, text: &str) {
+    pub fn project_text(&mut self, text: &str) {
         if io::stdout().is_terminal() {
-            self.plain(&terminal::escape_lines(text))
+            self.machine_readable(&terminal::escape_lines(text))
         } else {
-            self.plain(text)
+            self.machine_readable(text)
         }
     }
 
     /// Appends `fields` as a JSON object that starts with the format version.
     pub fn json(&mut self, fields: impl Serialize) {
-        self.plain(&json::to_versioned_json(fields));
+        self.machine_readable(&json::to_versioned_json(fields));
     }
 
     /// Writes the buffered text to stdout. A closed pipe is not an error, since a reader such as `head` may stop early.

@@ -11,7 +11,7 @@ use crate::db::git_error::GitError;
 use crate::db::{CONFIG_FILE, Personal, View};
 use crate::host::WorkingTree;
 use crate::host::root::{self, Basis, Root, RootContext};
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Filters, Target};
 
 /// A project's root and the view of its files.
@@ -22,7 +22,7 @@ pub struct Project {
 
 /// The state of one command: its project options and the projects that it has opened.
 pub struct Session {
-    /// The inputs for finding a project's root: the working folder, and `--root` as the `chosen` folder.
+    /// The inputs for finding a project's root: the working folder, and `--root` as the `explicit_root` folder.
     root_context: RootContext,
     /// The folder that relative paths are resolved against.
     base_folder: PathBuf,
@@ -32,7 +32,7 @@ pub struct Session {
     /// The user's own files outside the project, if `--personal` includes them.
     personal: Option<Rc<Personal>>,
     /// Whether the output is for other people to read, as in CI. If so, the views refuse to read private files.
-    pub is_published: bool,
+    pub is_output_for_others: bool,
 }
 
 impl Session {
@@ -58,10 +58,11 @@ impl Session {
         let mut root_context = RootContext::of_this_process();
         if let Some(root) = &options.root {
             let folder = root::real_path_if_exists(root).filter(|folder| root::is_folder(folder));
-            root_context.chosen = Some(folder.ok_or_else(|| format!("--root {} is not a folder", quoted_path(root)))?);
+            root_context.explicit_root =
+                Some(folder.ok_or_else(|| format!("--root {} is not a folder", quoted_path(root)))?);
         }
         let base_folder = root_context
-            .chosen
+            .explicit_root
             .clone()
             .or_else(|| root_context.working_folder.clone());
         let base_folder =
@@ -72,25 +73,25 @@ impl Session {
             tools: options.chosen_tools(),
             projects: Vec::new(),
             personal,
-            is_published: false,
+            is_output_for_others: false,
         })
     }
 
     /// Returns the project that contains the working folder, or the one that `--root` names.
-    pub fn current(&mut self) -> Result<Rc<Project>, String> {
+    pub fn current_project(&mut self) -> Result<Rc<Project>, String> {
         Ok(self.locate(Path::new("."))?.0)
     }
 
     /// Returns the project that contains `typed_path`, opening it if needed, and the path as a target in that project.
     pub fn locate(&mut self, typed_path: &Path) -> Result<(Rc<Project>, Target), String> {
         let absolute_path = self.base_folder.join(typed_path);
-        let path = root::canonical(&absolute_path);
+        let path = root::with_folder_links_resolved(&absolute_path);
         let current_root = self.root_context.root_of(&self.base_folder);
         let is_lexically_inside = absolute_path.starts_with(&current_root.path)
             && !absolute_path.components().any(|part| part == Component::ParentDir);
         if is_lexically_inside
             && !path.starts_with(&current_root.path)
-            && matches!(current_root.basis, Basis::Git | Basis::Declared)
+            && matches!(current_root.basis, Basis::Git | Basis::DeclaredInConfig)
         {
             return Err(format!(
                 "{} lies behind a link that leaves the project: ask about {} instead",
@@ -105,12 +106,11 @@ impl Session {
             ));
         }
         let mut root = self.root_context.root_of(&path);
-        // A personal file belongs to no project, so its own folder serves as the root. `Basis::Fallback` means that
+        // A personal file belongs to no project, so its own folder serves as the root. `Basis::NoProjectMarker` means that
         // nothing marks a project.
-        if let Some(folder) = path
-            .parent()
-            .filter(|_| self.personal.is_some() && !path.starts_with(&root.path) && root.basis == Basis::Fallback)
-        {
+        if let Some(folder) = path.parent().filter(|_| {
+            self.personal.is_some() && !path.starts_with(&root.path) && root.basis == Basis::NoProjectMarker
+        }) {
             root.path = folder.to_owned();
         }
         let relative = root::relative(&root.path, &path).ok_or_else(|| {
@@ -129,14 +129,19 @@ impl Session {
             .find(|project| project.root.path == root.path)
             .cloned();
         let project = open_project.unwrap_or_else(|| {
-            let view = View::fixed(WorkingTree::new(&root.path), self.tools.clone().into())
+            let view = View::of_unchanging_files(WorkingTree::new(&root.path), self.tools.clone().into())
                 .with_personal(self.personal.clone());
-            let view = Rc::new(if self.is_published { view.guarded() } else { view });
+            let view = Rc::new(if self.is_output_for_others {
+                view.refusing_private_files()
+            } else {
+                view
+            });
             self.projects.push_mut(Rc::new(Project { root, view })).clone()
         });
         // On some case-insensitive file systems, a canonical path keeps the letter case that was typed. So ask the view
         // for the letter case that the name has on disk.
-        let path_on_disk = root::real_path_if_exists(&path).and_then(|_| project.view.lookalike(&relative));
+        let path_on_disk = root::real_path_if_exists(&path)
+            .and_then(|_| project.view.existing_path_ignoring_case_and_encoding(&relative));
         Ok((
             project,
             Target {
@@ -158,7 +163,7 @@ impl Session {
     /// Converts the filter options to `Filters`, and fails if one is not valid for this project and target.
     pub fn filters(&self, project: &Project, target: &Target, options: &FilterOptions) -> Result<Filters, String> {
         let from = options.from.as_ref().map(|typed_path| {
-            let folder = root::canonical(&self.base_folder.join(typed_path));
+            let folder = root::with_folder_links_resolved(&self.base_folder.join(typed_path));
             let relative = root::relative(&project.root.path, &folder).filter(|_| root::is_folder(&folder));
             relative.ok_or_else(|| {
                 format!(
@@ -173,16 +178,16 @@ impl Session {
             start_folder: from.transpose()?.unwrap_or_default(),
             providers: options.provider.iter().cloned().collect(),
             audience: options.audience.clone(),
-            agent: options.agent.clone(),
+            sub_agent: options.agent.clone(),
             is_personal: self.personal.is_some(),
         };
-        if let Some(name) = &filters.agent {
-            let sub_agents = resolve::agents(&project.view, target, &filters);
+        if let Some(name) = &filters.sub_agent {
+            let sub_agents = resolve::sub_agent_names(&project.view, target, &filters);
             if !sub_agents.contains(name) {
                 let advice = if sub_agents.is_empty() {
                     "`whichrules list` shows those that do not load".into()
                 } else {
-                    format!("choose {}", names(sub_agents, "or"))
+                    format!("choose {}", series_in_backticks(sub_agents, "or"))
                 };
                 return Err(format!("no tool has a sub-agent {} here: {advice}", code(name)));
             }
@@ -198,14 +203,14 @@ impl Session {
     /// The prefix is the path down to the root if the root is below the working folder and `--root` was not given. For
     /// a folder of personal files, such as `~/.claude`, it is that folder's absolute path. Otherwise it is empty.
     pub fn display_prefix(&self, project: &Project) -> String {
-        if personal::is_users_folder(&project.view) {
-            return project.view.location();
+        if personal::is_root_in_personal_folder(&project.view) {
+            return project.view.absolute_root();
         }
         let working_folder = self
             .root_context
             .working_folder
             .as_ref()
-            .filter(|_| self.root_context.chosen.is_none());
+            .filter(|_| self.root_context.explicit_root.is_none());
         working_folder
             .and_then(|working_folder| root::relative(working_folder, &project.root.path))
             .unwrap_or_default()
@@ -227,7 +232,7 @@ impl Session {
             .projects
             .iter()
             .filter(|project| project.view.git_failure().is_none());
-        for error in other_projects.filter_map(|project| project.view.optional_git_failure()) {
+        for error in other_projects.filter_map(|project| project.view.git_failure_even_if_not_required()) {
             print_stderr(&format!(
                 "warning: findings that rest on git may be missing, because {error}"
             ));

@@ -2,13 +2,13 @@
 
 use super::output::print_stderr;
 use super::session::Project;
-use crate::analysis::edit::verify::Weight;
+use crate::analysis::edit::verify::RegressionSeverity;
 use crate::host::writer::{self, Progress, WriteError};
 use crate::model::FileChange;
 use crate::model::words::code;
 
 /// Restores the file that an earlier command left half written when it was killed. Call this before making a plan.
-pub fn recover() -> Result<(), String> {
+pub fn recover_interrupted_write() -> Result<(), String> {
     let restored = writer::recover(print_waiting_notice)
         .map_err(|error| format!("cannot repair an interrupted write: {error}"))?;
     if let Some(file) = restored {
@@ -37,10 +37,18 @@ fn print_waiting_notice() {
 ///
 /// `describe_regressions` returns the sentences for one severity. The result is the highest severity that blocks the
 /// write, if any: `Fatal` always blocks it, and `NeedsForce` does unless `--force` was given.
-pub fn report_regressions(describe_regressions: impl Fn(Weight) -> Vec<String>, is_forced: bool) -> Option<Weight> {
+pub fn report_regressions(
+    describe_regressions: impl Fn(RegressionSeverity) -> Vec<String>,
+    is_forced: bool,
+) -> Option<RegressionSeverity> {
     let mut blocking_severity = None;
-    for weight in [Weight::Fatal, Weight::NeedsForce, Weight::Notice] {
-        let blocks_write = weight == Weight::Fatal || weight == Weight::NeedsForce && !is_forced;
+    for weight in [
+        RegressionSeverity::Fatal,
+        RegressionSeverity::NeedsForce,
+        RegressionSeverity::Notice,
+    ] {
+        let blocks_write =
+            weight == RegressionSeverity::Fatal || weight == RegressionSeverity::NeedsForce && !is_forced;
         for sentence in describe_regressions(weight) {
             blocking_severity = blocking_severity.or(blocks_write.then_some(weight));
             print_stderr(&format!(
@@ -53,9 +61,9 @@ pub fn report_regressions(describe_regressions: impl Fn(Weight) -> Vec<String>, 
 }
 
 /// Prints the last line of a refusal, which mentions `--force` if that would accept the plan.
-pub fn print_refusal(blocking_severity: Weight) {
+pub fn print_refusal(blocking_severity: RegressionSeverity) {
     print_stderr(match blocking_severity {
-        Weight::NeedsForce => "Nothing was written. `--force` accepts what is listed above.",
+        RegressionSeverity::NeedsForce => "Nothing was written. `--force` accepts what is listed above.",
         _ => "Nothing was written.",
     });
 }

@@ -19,7 +19,7 @@ pub enum ReadError {
     /// The path is not a regular file. The string says what it is instead.
     NotAFile(&'static str),
     /// The file's name is not UTF-8.
-    Misnamed,
+    NonUtf8Name,
     /// Permission was denied, or another I/O error occurred. The string describes the error.
     Denied(String),
     /// Another program has locked the file.
@@ -35,7 +35,7 @@ pub enum ReadError {
     /// The file exceeds the caller's size limit. The number is the file's size in bytes.
     TooLarge(u64),
     /// The file is private (not in git), and the view was told by `View::guarded` not to read such files.
-    Withheld(Private),
+    WithheldAsPrivate(Private),
 }
 
 /// A file's text, or the reason why it has none.
@@ -65,7 +65,7 @@ pub fn decode(real_path: &str, contents: std::io::Result<Contents>, limit: u64) 
     }
     let text = String::from_utf8(bytes).map_err(|error| not_utf8(None, error.as_bytes()))?;
     Ok(Rc::new(Source {
-        real: RealPath::resolved(real_path),
+        real: RealPath::from_already_resolved(real_path),
         text,
     }))
 }

@@ -25,13 +25,13 @@ pub enum Selection {
     /// All files in the index.
     Tracked,
     /// The files that a sparse checkout leaves out.
-    Unfetched,
+    SparseExcluded,
     /// The symbolic links.
     Links,
 }
 
 impl Selection {
-    pub const ALL: [Self; 3] = [Self::Tracked, Self::Unfetched, Self::Links];
+    pub const ALL: [Self; 3] = [Self::Tracked, Self::SparseExcluded, Self::Links];
 }
 
 /// A compact set of file paths. Each folder maps to its file names, each followed by a zero byte.

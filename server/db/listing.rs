@@ -14,9 +14,9 @@ pub enum EntryKind {
     /// A FIFO, socket or device.
     Special,
     /// A file whose name is not UTF-8. It is listed with replacement characters.
-    Misnamed,
+    NonUtf8NamedFile,
     /// A folder whose name is not UTF-8, and which therefore cannot be entered.
-    MisnamedFolder,
+    NonUtf8NamedFolder,
 }
 
 /// A file or folder in a listing. `start` and `length` are the byte range of its name in `Listing::names`.
@@ -60,7 +60,7 @@ impl Listing {
 
     /// Returns the part that the directory walk depends on: the subfolders, and the entries that can exclude a folder
     /// from the walk (`.git`, `.gitignore` and `whichrules.toml`).
-    pub(super) fn structure() -> Part {
+    pub(super) fn part_read_by_walk() -> Part {
         Part::named("/")
     }
 
@@ -88,17 +88,19 @@ impl Listing {
     }
 
     /// Returns the subfolders whose names are not UTF-8.
-    pub fn misnamed_folders(&self) -> impl Iterator<Item = &str> {
+    pub fn non_utf8_named_folders(&self) -> impl Iterator<Item = &str> {
         self.entries
             .iter()
-            .filter(|entry| entry.kind == EntryKind::MisnamedFolder)
+            .filter(|entry| entry.kind == EntryKind::NonUtf8NamedFolder)
             .map(|entry| entry.name(&self.names))
     }
 
     /// Returns the names of all entries except folders and `.git`.
     pub fn files(&self) -> impl Iterator<Item = &str> {
         self.iter()
-            .filter(|(name, kind)| !matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder) && *name != ".git")
+            .filter(|(name, kind)| {
+                !matches!(kind, EntryKind::Folder | EntryKind::NonUtf8NamedFolder) && *name != ".git"
+            })
             .map(|(name, _)| name)
     }
 }
@@ -153,10 +155,10 @@ impl Parts for Listing {
         let removed = earlier.iter().filter(|(name, kind)| self.kind(name) != Some(*kind));
         let mut parts = Vec::new();
         for (name, kind) in added.chain(removed) {
-            parts.extend([Part::named(name), Part::named(path::folded(name))]);
-            let is_folder = matches!(kind, EntryKind::Folder | EntryKind::MisnamedFolder);
+            parts.extend([Part::named(name), Part::named(path::fold_case_and_unicode(name))]);
+            let is_folder = matches!(kind, EntryKind::Folder | EntryKind::NonUtf8NamedFolder);
             if is_folder || [".git", ".gitignore", CONFIG_FILE].contains(&name) {
-                parts.push(Self::structure());
+                parts.push(Self::part_read_by_walk());
             }
         }
         parts

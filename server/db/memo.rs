@@ -225,7 +225,7 @@ impl<Context> Memo<Context> {
     }
 
     /// Runs `work` and records what it reads as dependencies of `dependent`. With `None`, nothing is recorded.
-    pub fn on_behalf_of<T>(&self, dependent: Option<SlotId>, work: impl FnOnce() -> T) -> T {
+    pub fn record_dependencies_for<T>(&self, dependent: Option<SlotId>, work: impl FnOnce() -> T) -> T {
         let previously_running = self.running.replace(dependent);
         let result = work();
         self.running.set(previously_running);
@@ -251,7 +251,7 @@ impl<Context> Memo<Context> {
 
     /// Returns a counter that grows whenever a value is computed.
     #[cfg(test)]
-    pub fn computed(&self) -> u64 {
+    pub fn computation_count(&self) -> u64 {
         self.computed.get()
     }
 
@@ -336,7 +336,7 @@ impl<Context> Memo<Context> {
     }
 
     /// Applies several changes as one, by postponing revalidation until `changes` returns.
-    pub fn change(&self, changes: impl FnOnce()) {
+    pub fn batch_changes(&self, changes: impl FnOnce()) {
         let was_deferring = self.defers_revalidation.replace(true);
         changes();
         self.defers_revalidation.set(was_deferring);

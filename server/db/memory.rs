@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use super::file_text::{self, Contents, Reading};
 use super::{EntryKind, GitIndex, Listing, Snapshot};
-use crate::syntax::path::{self, composed};
+use crate::syntax::path::{self, to_composed_unicode};
 
 /// An entry of a [`MemoryDisk`].
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ impl MemoryDisk {
         let items = self.items.lock().unwrap();
         let mut existing_paths = items.keys().flat_map(|item| path::folders_from_root(item));
         existing_paths
-            .find(|existing| composed(existing) == composed(path))
+            .find(|existing| to_composed_unicode(existing) == to_composed_unicode(path))
             .unwrap_or(path)
             .to_owned()
     }

@@ -138,10 +138,10 @@ impl Overlay {
 /// Lists a folder without following links. The listing is empty if the path contains a link.
 fn real_listing(view: &View, folder: &str) -> Rc<Listing> {
     let has_no_links = view
-        .locate(folder)
+        .resolve_links(folder)
         .is_ok_and(|resolved| resolved.real.as_str() == folder);
     if has_no_links {
-        view.real_listing(folder, Part::WHOLE)
+        view.listing_of_real_folder(folder, Part::WHOLE)
     } else {
         Rc::default()
     }
@@ -174,7 +174,7 @@ impl Snapshot for Overlay {
             Some(Replacement::Copy { from, path, .. }) => {
                 let text = from.read(path, limit)?.text.clone();
                 Ok(Rc::new(Source {
-                    real: RealPath::resolved(file),
+                    real: RealPath::from_already_resolved(file),
                     text,
                 }))
             }
@@ -206,7 +206,7 @@ impl Snapshot for Overlay {
     }
 
     fn location(&self) -> String {
-        self.base.location()
+        self.base.absolute_root()
     }
 
     fn is_in_git(&self) -> bool {

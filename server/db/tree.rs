@@ -15,9 +15,9 @@ pub struct Tree {
     /// The walked folders, in byte order.
     pub folders: Vec<String>,
     /// The nested projects at which the directory walk stopped.
-    pub nested: Vec<String>,
+    pub nested_projects: Vec<String>,
     /// The folders that could not be entered, because their names are not UTF-8.
-    pub misnamed: Vec<String>,
+    pub non_utf8_named_folders: Vec<String>,
     /// The indices in `folders` for each lower-case folder name. The map is built on first use.
     by_lower_case_name: OnceCell<FxHashMap<String, Vec<usize>>>,
 }
@@ -47,7 +47,7 @@ impl Tree {
     }
 
     /// The folders with this name, in any letter case.
-    pub fn named(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub fn folders_named_in_any_case(&self, name: &str) -> impl Iterator<Item = &str> {
         let index = self.by_lower_case_name.get_or_init(|| {
             let mut index = FxHashMap::<_, Vec<_>>::default();
             for (position, folder) in self.folders.iter().enumerate() {

@@ -50,7 +50,7 @@ impl NewState {
     }
 
     /// Returns `Index` if `is_staged`, and `WorkingTree` otherwise.
-    pub fn index_if(is_staged: bool) -> Self {
+    pub fn index_if_staged_else_working_tree(is_staged: bool) -> Self {
         if is_staged { Self::Index } else { Self::WorkingTree }
     }
 }
@@ -63,7 +63,7 @@ pub struct Changes {
     pub paths: Vec<String>,
     /// The renamed files, as a map from old path to new path.
     pub renames: BTreeMap<String, String>,
-    /// The commit and index snapshots behind the views, kept so that `check_complete` can report their read errors.
+    /// The commit and index snapshots behind the views, kept so that `check_git_provided_all_files` can report their read errors.
     git_snapshots: Vec<GitSnapshot>,
 }
 
@@ -78,7 +78,7 @@ impl Changes {
         start: &OldState,
         is_staged: bool,
     ) -> Result<Self, RevisionError> {
-        let end = NewState::index_if(is_staged);
+        let end = NewState::index_if_staged_else_working_tree(is_staged);
         let commit = base_commit(root, start, &end)?;
         let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
         let older_snapshot = commit_snapshot(root, commit.as_deref())?.with_links_as_checked_out(root);
@@ -100,7 +100,7 @@ impl Changes {
     /// Builds the change set as any clone would see it. An untracked file that `is_private` accepts is left out.
     ///
     /// `while_comparing` is called with the older view while git computes the difference.
-    pub fn for_everyone(
+    pub fn without_untracked_private_files(
         root: &Path,
         working_tree: &Rc<View>,
         start: &OldState,
@@ -127,7 +127,7 @@ impl Changes {
         let newer_snapshot = match end {
             NewState::WorkingTree => None,
             NewState::Index => Some(GitSnapshot::index(root)?),
-            NewState::Revision(revision) => Some(GitSnapshot::commit(root, &revisions::commit(root, revision)?)?),
+            NewState::Revision(revision) => Some(GitSnapshot::commit(root, &revisions::commit_hash(root, revision)?)?),
         };
         let after = match &newer_snapshot {
             Some(newer_snapshot) => Rc::new(working_tree.with_snapshot(newer_snapshot.clone())),
@@ -149,7 +149,7 @@ impl Changes {
     }
 
     /// Fails if git was unable to provide any of the files requested so far.
-    pub fn check_complete(&self) -> Result<(), GitError> {
+    pub fn check_git_provided_all_files(&self) -> Result<(), GitError> {
         self.git_snapshots
             .iter()
             .find_map(GitSnapshot::failure)
@@ -193,7 +193,7 @@ pub fn renames(root: &Path, start: &OldState) -> Result<Moved, RevisionError> {
 fn base_commit(root: &Path, start: &OldState, end: &NewState) -> Result<Option<String>, RevisionError> {
     revisions::require_repository(root)?;
     Ok(match (start, end) {
-        (OldState::LastCommit, NewState::Revision(_)) => Some(revisions::commit(root, "HEAD")?),
+        (OldState::LastCommit, NewState::Revision(_)) => Some(revisions::commit_hash(root, "HEAD")?),
         (OldState::LastCommit, _) => revisions::head(root)?,
         (OldState::MergeBase(base), NewState::Revision(head)) => Some(revisions::merge_base(root, base, head)?),
         (OldState::MergeBase(base), _) => Some(revisions::merge_base(root, base, "HEAD")?),
@@ -206,7 +206,7 @@ fn delta(root: &Path, commit: Option<&str>, end: &NewState) -> Result<Delta, Rev
         NewState::WorkingTree => Delta::to_working_tree(root, commit),
         NewState::Index => Delta::to_index(root, commit),
         NewState::Revision(revision) => {
-            Delta::between(root, commit.unwrap_or("HEAD"), &revisions::commit(root, revision)?)
+            Delta::between(root, commit.unwrap_or("HEAD"), &revisions::commit_hash(root, revision)?)
         }
     }?)
 }
@@ -225,7 +225,7 @@ fn with_files_from<'a>(
     snapshot: &GitSnapshot,
     paths: impl IntoIterator<Item = &'a String>,
 ) -> Rc<View> {
-    let source = Rc::new(View::fixed(snapshot.clone(), base.tools.clone()));
+    let source = Rc::new(View::of_unchanging_files(snapshot.clone(), base.tools.clone()));
     let mut edits = Overlay::over(base);
     for path in paths {
         edits.copy(path, &source, path);

@@ -35,7 +35,7 @@ pub enum Basis {
     /// The folder contains `.git`.
     Git,
     /// The folder's `whichrules.toml` sets `root = true`.
-    Declared,
+    DeclaredInConfig,
     /// The folder contains this entry of `MARKERS`.
     Holds(&'static str),
     /// The folder is one of the editor's workspace folders.
@@ -43,7 +43,7 @@ pub enum Basis {
     /// The folder is the outermost one that contains this entry of `FALLBACK_MARKERS`.
     Outermost(&'static str),
     /// Nothing marks a project.
-    Fallback,
+    NoProjectMarker,
 }
 
 impl Root {
@@ -58,11 +58,11 @@ impl Basis {
         match self {
             Self::Chosen => "it was chosen as the root".into(),
             Self::Git => "it holds `.git`".into(),
-            Self::Declared => format!("its `{CONFIG_FILE}` says `root = true`"),
+            Self::DeclaredInConfig => format!("its `{CONFIG_FILE}` says `root = true`"),
             Self::Holds(marker) => format!("it holds `{marker}`"),
             Self::Workspace => "the editor's workspace folder".into(),
             Self::Outermost(name) => format!("the outermost folder that holds `{name}`"),
-            Self::Fallback => "nothing above it marks a project".into(),
+            Self::NoProjectMarker => "nothing above it marks a project".into(),
         }
     }
 }
@@ -71,7 +71,7 @@ impl Basis {
 #[derive(Default)]
 pub struct RootContext {
     /// The root that the user chose explicitly, which overrides detection.
-    pub chosen: Option<PathBuf>,
+    pub explicit_root: Option<PathBuf>,
     /// The editor's workspace folders.
     pub workspaces: Vec<PathBuf>,
     /// The process's current directory.
@@ -99,7 +99,7 @@ impl RootContext {
             path: folder.to_owned(),
             basis,
         };
-        if let Some(chosen) = &self.chosen {
+        if let Some(chosen) = &self.explicit_root {
             return root_at(chosen, Basis::Chosen);
         }
         // A home folder that is in git for its dotfiles is not a project, unless the user opened it.
@@ -133,7 +133,7 @@ impl RootContext {
             .unwrap_or_else(|| {
                 root_at(
                     self.working_folder.as_deref().or(path.parent()).unwrap_or(path),
-                    Basis::Fallback,
+                    Basis::NoProjectMarker,
                 )
             })
     }
@@ -166,12 +166,12 @@ fn git_or_config_basis(folder: &Path) -> Option<Basis> {
         return Some(Basis::Git);
     }
     let config = read_small_text(&folder.join(CONFIG_FILE))?;
-    (declares_root(&config) && has_marker(folder, CONFIG_FILE)).then_some(Basis::Declared)
+    (declares_root(&config) && has_marker(folder, CONFIG_FILE)).then_some(Basis::DeclaredInConfig)
 }
 
 /// Resolves the symlinks among the folders of an absolute path, which need not exist.
 /// A symlink to a file keeps its own name, since tools find it by that name.
-pub fn canonical(path: &Path) -> PathBuf {
+pub fn with_folder_links_resolved(path: &Path) -> PathBuf {
     let is_file_link = path.is_symlink() && !path.is_dir();
     let mut ancestors = path.ancestors().skip(usize::from(is_file_link));
     let found =
@@ -198,7 +198,7 @@ pub fn real_path_if_exists(path: &Path) -> Option<PathBuf> {
 
 /// Returns a value that changes when the folder, or one of its ancestors, is replaced.
 pub fn identity(folder: &Path) -> Option<FolderIdentity> {
-    let id = system::facts(folder).ok()?.id;
+    let id = system::id_and_link_count(folder).ok()?.id;
     if cfg!(windows) {
         // A file system without creation times may report the modification time instead, as Wine does.
         return Some((id, None));
@@ -231,7 +231,7 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
         .collect();
     let joined = names.join("/");
     Some(match system::COMPOSES_NAMES {
-        true => crate::syntax::path::composed(&joined).into_owned(),
+        true => crate::syntax::path::to_composed_unicode(&joined).into_owned(),
         false => joined,
     })
 }

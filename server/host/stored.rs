@@ -125,7 +125,7 @@ fn parse_record(record: &[u8], object_field: usize) -> Option<StoredFile> {
     let (fields, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
     let (fields, path) = (std::str::from_utf8(fields).ok()?, &path[1..]);
     let kind = match fields.split(' ').next()? {
-        _ if std::str::from_utf8(path).is_err() => EntryKind::Misnamed,
+        _ if std::str::from_utf8(path).is_err() => EntryKind::NonUtf8NamedFile,
         "120000" => EntryKind::Link,
         // A submodule, which a checkout leaves empty.
         "160000" => EntryKind::Folder,
@@ -160,11 +160,11 @@ impl Snapshot for GitSnapshot {
                 }
                 Some((name, _)) => {
                     let is_name_not_utf8 =
-                        file.kind == EntryKind::Misnamed && name.contains(char::REPLACEMENT_CHARACTER);
+                        file.kind == EntryKind::NonUtf8NamedFile && name.contains(char::REPLACEMENT_CHARACTER);
                     entries.push((
                         name,
                         if is_name_not_utf8 {
-                            EntryKind::MisnamedFolder
+                            EntryKind::NonUtf8NamedFolder
                         } else {
                             EntryKind::Folder
                         },

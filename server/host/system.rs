@@ -21,7 +21,7 @@ pub const COMPOSES_NAMES: bool = cfg!(target_os = "macos");
 
 /// Returns the identity and hard link count of the file or folder at `path`.
 #[cfg(unix)]
-pub fn facts(path: &Path) -> io::Result<FileFacts> {
+pub fn id_and_link_count(path: &Path) -> io::Result<FileFacts> {
     use std::os::unix::fs::MetadataExt;
     let metadata = fs::symlink_metadata(path)?;
     Ok(FileFacts {
@@ -32,7 +32,7 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
 
 /// Returns the identity and hard link count of the file or folder at `path`.
 #[cfg(windows)]
-pub fn facts(path: &Path) -> io::Result<FileFacts> {
+pub fn id_and_link_count(path: &Path) -> io::Result<FileFacts> {
     use std::os::windows::fs::OpenOptionsExt;
     /// The flag that allows opening a folder.
     const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
@@ -44,7 +44,7 @@ pub fn facts(path: &Path) -> io::Result<FileFacts> {
     let information = winapi_util::file::information(&file)?;
     Ok(FileFacts {
         id: (information.volume_serial_number(), information.file_index()),
-        names: information.number_of_links(),
+        hard_link_count: information.number_of_links(),
     })
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use super::working_tree::may_be_modified_after;
 use crate::db::{ToolChoice, View};
 use crate::model::Filters;
-use crate::testing::{Sample, answer_json, scoped};
+use crate::testing::{Sample, answer_json, rule_text_with_patterns};
 
 /// "café" with the accented letter as one code point (NFC).
 const COMPOSED: &str = "caf\u{e9}";
@@ -28,12 +28,15 @@ fn on_macos_either_encoding_of_an_accent_finds_the_other() {
                 "CLAUDE.md",
                 format!("@{name_in_text}/notes.md and [more]({name_in_text}/notes.md)"),
             )
-            .file(".claude/rules/r.md", scoped(&[&format!("{COMPOSED}/**")]))
+            .file(
+                ".claude/rules/r.md",
+                rule_text_with_patterns(&[&format!("{COMPOSED}/**")]),
+            )
             .files(&format!(
                 "{name_on_disk}/notes.md {name_on_disk}/CLAUDE.md {name_on_disk}/a.ts"
             ));
         assert_eq!(
-            sample.loads(&format!("{COMPOSED}/a.ts")),
+            sample.loaded_paths(&format!("{COMPOSED}/a.ts")),
             format!("CLAUDE.md {COMPOSED}/notes.md {COMPOSED}/CLAUDE.md .claude/rules/r.md")
         );
         assert_eq!(sample.messages(), [""; 0]);
@@ -80,10 +83,10 @@ fn only_the_writers_temporary_file_names_count_as_drafts() {
 #[test]
 fn an_import_from_a_drive_lies_outside_the_project() {
     let sample = Sample::of("claude").file("CLAUDE.md", "@C:/Users/me/notes.md");
-    assert_eq!(sample.problems(), [""; 0]);
+    assert_eq!(sample.errors_and_warnings(), [""; 0]);
     assert!(sample.messages()[0].contains("it is outside the project"));
     assert_eq!(
-        crate::syntax::path::relative_to_absolute("C:/app", "c:/app/a.md"),
+        crate::syntax::path::strip_absolute_folder("C:/app", "c:/app/a.md"),
         Some("a.md")
     );
 }
@@ -94,7 +97,7 @@ fn a_file_event_for_an_ancestor_with_a_decomposed_name_refreshes_the_file() {
     for event_path in [&file, &format!("{DECOMPOSED}/web"), DECOMPOSED, ""] {
         let sample = on_macos().files(&file);
         let answer = |view: &View| answer_json(view, &format!("{COMPOSED}/web/a.ts"), &Filters::default());
-        let view = View::live(sample.disk.clone(), ToolChoice::Usual);
+        let view = View::of_changing_files(sample.disk.clone(), ToolChoice::ConfiguredOrDetected);
         let before = answer(&view);
         sample.put(&file, "Longer now, and with @new.md");
         sample.put(&format!("{DECOMPOSED}/web/new.md"), "New.");
@@ -102,7 +105,10 @@ fn a_file_event_for_an_ancestor_with_a_decomposed_name_refreshes_the_file() {
         assert_ne!(answer(&view), before);
         assert_eq!(
             answer(&view),
-            answer(&View::fixed(sample.disk.clone(), ToolChoice::Usual))
+            answer(&View::of_unchanging_files(
+                sample.disk.clone(),
+                ToolChoice::ConfiguredOrDetected
+            ))
         );
     }
 }

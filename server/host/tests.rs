@@ -22,8 +22,8 @@ fn analysis_summary(view: &View) -> String {
         .map(|path| crate::testing::answer_json(view, path, &Filters::default()));
     format!(
         "{:?}{chains:#?}{:#?}",
-        view.tree().folders,
-        check::diagnostics(view, &Inventory::take(view, []))
+        view.walked_folders().folders,
+        check::diagnostics(view, &Inventory::of_project_and_extra_folders(view, []))
     )
 }
 
@@ -52,7 +52,7 @@ proptest! {
     #[test]
     fn a_commit_and_the_index_give_the_same_results_as_their_checkout(sample in any_project()) {
         let folder = tempfile::tempdir().unwrap();
-        let root = root::canonical(folder.path()).join("project");
+        let root = root::with_folder_links_resolved(folder.path()).join("project");
         let absolute_target = format!("{}/AGENTS.md", root.display());
         let sample = sample.link("docs/AGENTS.md", &absolute_target).link("docs/CLAUDE.md", "../../x");
         let sample = sample.files("é/AGENTS.md a.b/c a/b");
@@ -71,11 +71,11 @@ proptest! {
         for command in ["init -q", "add -A -f", "commit -q -m all"] {
             run_git(&root, command);
         }
-        let expected = analysis_summary(&View::fixed(WorkingTree::new(&root), ToolChoice::Usual));
+        let expected = analysis_summary(&View::of_unchanging_files(WorkingTree::new(&root), ToolChoice::ConfiguredOrDetected));
         let git_snapshots = [GitSnapshot::commit(&root, &run_git(&root, "rev-parse HEAD")), GitSnapshot::index(&root)];
         run_git(&root, "rm -q -r .");
         for snapshot in git_snapshots {
-            prop_assert_eq!(&analysis_summary(&View::fixed(snapshot.unwrap(), ToolChoice::Usual)), &expected);
+            prop_assert_eq!(&analysis_summary(&View::of_unchanging_files(snapshot.unwrap(), ToolChoice::ConfiguredOrDetected)), &expected);
         }
     }
 }
@@ -100,11 +100,11 @@ proptest! {
             edits.remove(file);
             really_edited = really_edited.without(file);
         }
-        edits.write(&RealPath::resolved(written_path), &text);
+        edits.write(&RealPath::from_already_resolved(written_path), &text);
         // Majordomus reads git's index, which a plan does not change.
-        let tools = ToolChoice::Only(crate::tools::ids().filter(|id| *id != "majordomus").map(String::from).collect());
-        let really_edited = View::fixed(really_edited.file(written_path, text).disk, tools.clone());
-        prop_assert_eq!(analysis_summary(&View::fixed(edits, tools)), analysis_summary(&really_edited));
+        let tools = ToolChoice::Only(crate::tools::all_ids().filter(|id| *id != "majordomus").map(String::from).collect());
+        let really_edited = View::of_unchanging_files(really_edited.file(written_path, text).disk, tools.clone());
+        prop_assert_eq!(analysis_summary(&View::of_unchanging_files(edits, tools)), analysis_summary(&really_edited));
     }
 }
 
@@ -131,7 +131,7 @@ fn a_git_that_hangs_is_stopped() {
 /// file.
 fn change_to_after(file: &str, before: Option<&str>) -> FileChange {
     FileChange {
-        file: RealPath::resolved(file),
+        file: RealPath::from_already_resolved(file),
         before: before.map(String::from),
         after: "after".into(),
         removes: false,
@@ -141,7 +141,7 @@ fn change_to_after(file: &str, before: Option<&str>) -> FileChange {
 #[test]
 fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
     let folder = tempfile::tempdir().unwrap();
-    let root = root::canonical(folder.path());
+    let root = root::with_folder_links_resolved(folder.path());
     fs::write(root.join("a.md"), "before").unwrap();
     fs::write(root.join("z.md"), "theirs").unwrap();
     for last in [change_to_after("z.md", Some("before")), change_to_after("z.md", None)] {
@@ -170,7 +170,7 @@ fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
 #[test]
 fn a_failure_at_the_last_file_rolls_back_the_others() {
     let folder = tempfile::tempdir().unwrap();
-    let root = root::canonical(folder.path());
+    let root = root::with_folder_links_resolved(folder.path());
     fs::write(root.join("a.md"), "before, and longer").unwrap();
     // Creating the same file twice makes the last change fail after the others are written.
     let changes = [
@@ -193,11 +193,11 @@ fn a_failure_at_the_last_file_rolls_back_the_others() {
 fn rollback_restores_a_removed_file_with_its_mode() {
     use std::os::unix::fs::PermissionsExt;
     let folder = tempfile::tempdir().unwrap();
-    let root = root::canonical(folder.path());
+    let root = root::with_folder_links_resolved(folder.path());
     fs::write(root.join("a.md"), "before").unwrap();
     fs::set_permissions(root.join("a.md"), fs::Permissions::from_mode(0o604)).unwrap();
     // The removal is applied twice, so that the second fails and the first is rolled back.
-    let removal = FileChange::of(RealPath::resolved("a.md"), Some("before".into()), None);
+    let removal = FileChange::of(RealPath::from_already_resolved("a.md"), Some("before".into()), None);
     assert!(
         writer::apply(&root, &[removal.clone(), removal], |_| ())
             .unwrap_err()

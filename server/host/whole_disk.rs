@@ -21,16 +21,16 @@ impl Personal {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
         // Convert the absolute path to a path in the snapshot.
-        let home = Self::disk_path(&root::canonical(&home));
+        let home = Self::disk_path(&root::with_folder_links_resolved(&home));
         let is_live = accesses.is_some();
         let disk = WholeDisk {
-            files: WorkingTree::logged(Path::new(FILE_SYSTEM_ROOT), accesses),
+            files: WorkingTree::with_access_log(Path::new(FILE_SYSTEM_ROOT), accesses),
             home: home.clone(),
         };
         let disk = if is_live {
-            View::live(disk, ToolChoice::Usual)
+            View::of_changing_files(disk, ToolChoice::ConfiguredOrDetected)
         } else {
-            View::fixed(disk, ToolChoice::Usual)
+            View::of_unchanging_files(disk, ToolChoice::ConfiguredOrDetected)
         };
         Some(Self::new(disk, home, std::env::vars_os().filter_map(as_text).collect()))
     }

@@ -65,11 +65,11 @@ pub struct WorkingTree {
 impl WorkingTree {
     /// Creates the snapshot for `root`, which must be canonical.
     pub fn new(root: &Path) -> Self {
-        Self::logged(root, None)
+        Self::with_access_log(root, None)
     }
 
     /// Creates a snapshot that records its accesses in `accesses`, if given.
-    pub fn logged(root: &Path, accesses: Option<AccessLog>) -> Self {
+    pub fn with_access_log(root: &Path, accesses: Option<AccessLog>) -> Self {
         Self {
             root: root.to_owned(),
             accesses,
@@ -82,7 +82,7 @@ impl WorkingTree {
     pub fn for_server(root: &Path, accesses: AccessLog, git: BackgroundGit) -> Self {
         Self {
             git: Some(git),
-            ..Self::logged(root, Some(accesses))
+            ..Self::with_access_log(root, Some(accesses))
         }
     }
 
@@ -162,7 +162,7 @@ impl Snapshot for WorkingTree {
             // Return a missing target that is inside the root, so that the view notices when it is created.
             Err(error) => {
                 let unresolved_target = link.parent().unwrap_or(&self.root).join(fs::read_link(&link)?);
-                root::relative(&self.root, &root::canonical(&unresolved_target))
+                root::relative(&self.root, &root::with_folder_links_resolved(&unresolved_target))
                     .map(Some)
                     .ok_or(error)
             }
@@ -170,7 +170,7 @@ impl Snapshot for WorkingTree {
     }
 
     fn hard_link_id(&self, file: &str) -> Option<FileId> {
-        let facts = system::facts(&root::absolute(&self.root, file)).ok()?;
+        let facts = system::id_and_link_count(&root::absolute(&self.root, file)).ok()?;
         (facts.hard_link_count > 1).then_some(facts.id)
     }
 
@@ -225,7 +225,7 @@ impl Snapshot for WorkingTree {
 
     fn outer_ignores(&self) -> Vec<(String, String)> {
         let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists());
-        let Some((repository_root, shared_git_folder)) = repository_root.zip(git::shared_folder(&self.root)) else {
+        let Some((repository_root, shared_git_folder)) = repository_root.zip(git::common_git_folder(&self.root)) else {
             return Vec::new();
         };
         let folders_above_root = self
@@ -273,8 +273,8 @@ fn name_and_kind(entry: &fs::DirEntry) -> Option<(String, EntryKind)> {
         Ok(name) if file_type.is_dir() => (name, EntryKind::Folder),
         Ok(name) if file_type.is_symlink() => (name, EntryKind::Link),
         Ok(name) => (name, EntryKind::Special),
-        Err(name) if file_type.is_dir() => (name.to_string_lossy().into_owned(), EntryKind::MisnamedFolder),
-        Err(name) => (name.to_string_lossy().into_owned(), EntryKind::Misnamed),
+        Err(name) if file_type.is_dir() => (name.to_string_lossy().into_owned(), EntryKind::NonUtf8NamedFolder),
+        Err(name) => (name.to_string_lossy().into_owned(), EntryKind::NonUtf8NamedFile),
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::tools::{self, Loader};
 
 /// The agent that the client has chosen for each project.
@@ -20,7 +20,7 @@ impl ChosenAgents {
             format!(
                 "{} is no agent that whichrules knows: choose {}.",
                 code(id),
-                names(tools::ids(), "or")
+                series_in_backticks(tools::all_ids(), "or")
             )
         };
         let agent = id

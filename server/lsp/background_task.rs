@@ -74,9 +74,11 @@ impl BackgroundTask {
     /// Builds a new view of the working tree, with the unsaved edits applied.
     fn view(&self) -> Rc<View> {
         let personal = self.is_personal.then(|| Personal::of_this_process(None)).flatten();
-        let view = Rc::new(View::live(WorkingTree::new(&self.root.path), self.tools.clone()).with_personal(personal));
+        let view = Rc::new(
+            View::of_changing_files(WorkingTree::new(&self.root.path), self.tools.clone()).with_personal(personal),
+        );
         for (file, buffer) in &self.unsaved {
-            view.set_buffer(&RealPath::resolved(file), Some(buffer.clone()));
+            view.set_buffer(&RealPath::from_already_resolved(file), Some(buffer.clone()));
         }
         view
     }

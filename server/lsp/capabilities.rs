@@ -9,7 +9,7 @@ use crate::syntax::lines::Unit;
 #[derive(Clone, Copy, Default)]
 pub struct ClientSupport {
     /// The unit in which the client counts columns.
-    pub unit: Unit,
+    pub column_unit: Unit,
     /// Whether the client answers `workspace/configuration`.
     pub gives_configuration: bool,
     /// Whether the server can register dynamically for `workspace/didChangeConfiguration`.
@@ -37,7 +37,7 @@ pub struct ClientSupport {
     pub lets_server_write: bool,
     pub shows_disabled_actions: bool,
     /// Whether the client wants the `whichrules/changed` notification when earlier answers may be out of date.
-    pub follows_changes: bool,
+    pub wants_changed_notification: bool,
 }
 
 impl ClientSupport {
@@ -91,7 +91,7 @@ impl ClientSupport {
                 && supports_operation(ResourceOperationKind::Create)
                 && !has_experimental_flag("whichrulesWrites"),
             lets_server_write: has_experimental_flag("whichrulesWrites"),
-            unit: units.next().unwrap_or_default(),
+            column_unit: units.next().unwrap_or_default(),
             gives_configuration: workspace.and_then(|w| w.configuration) == Some(true),
             registers_configuration: workspace.and_then(|w| w.did_change_configuration?.dynamic_registration)
                 == Some(true),
@@ -102,7 +102,7 @@ impl ClientSupport {
                 .as_ref()
                 .and_then(|window| window.show_document.as_ref())
                 .is_some_and(|capability| capability.support),
-            follows_changes: has_experimental_flag("whichrulesChanged"),
+            wants_changed_notification: has_experimental_flag("whichrulesChanged"),
         }
     }
 }
@@ -143,7 +143,7 @@ pub fn of_server(client_support: ClientSupport) -> ServerCapabilities {
         ..Default::default()
     };
     ServerCapabilities {
-        position_encoding: Some(encoding(client_support.unit)),
+        position_encoding: Some(encoding(client_support.column_unit)),
         text_document_sync: Some(sync.into()),
         hover_provider: Some(true.into()),
         code_lens_provider: Some(CodeLensOptions {

@@ -8,7 +8,7 @@ use crate::host::root;
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Exits when `process` ends. Does nothing if the process is not visible, as in a container or without `/proc`.
-pub fn exit_with(process: u32) {
+pub fn exit_when_process_ends(process: u32) {
     let proc_folder = PathBuf::from(format!("/proc/{process}"));
     if !root::is_folder(&proc_folder) {
         return;

@@ -81,7 +81,7 @@ impl<'a> Positions<'a> {
         Self {
             text,
             index: if view.has_buffer(real_path) {
-                LineIndex::verbatim(text, unit)
+                LineIndex::counting_bom(text, unit)
             } else {
                 LineIndex::new(text, unit)
             },

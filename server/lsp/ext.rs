@@ -60,7 +60,7 @@ impl Backend {
     }
 
     pub async fn log_level(&self, params: LogLevel) {
-        crate::logging::follow_editor(&params.level);
+        crate::logging::set_level_from_editor(&params.level);
     }
 
     /// Returns what each agent loads and leaves out for a file, for the editor's side panel.

@@ -130,7 +130,7 @@ fn run(mut workspace: Workspace, jobs: &mpsc::Receiver<Job>, queued_job_count: &
     let (mut last_step, mut deferred) = (Instant::now(), VecDeque::new());
     loop {
         let due = if deferred.is_empty() {
-            workspace.next_step()
+            workspace.next_background_work_due()
         } else {
             Some(Instant::now())
         };
@@ -260,7 +260,7 @@ mod tests {
         let main_loop = threads.worker;
         let has_rescan_due = main_loop.ask(|workspace| {
             (0..3).for_each(|_| workspace.handle_notice(Notice::Unwatched("none left".into())));
-            workspace.next_step().is_some()
+            workspace.next_background_work_due().is_some()
         });
         assert!(has_rescan_due.await.unwrap());
         assert!(matches!(outgoing.try_recv(), Ok(Outgoing::Warning(_))) && outgoing.try_recv().is_err());

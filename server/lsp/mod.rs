@@ -41,7 +41,7 @@ use backend::Backend;
 /// given, the server also exits when the process with that ID ends.
 pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
     if let Some(process) = client_process {
-        client_process::exit_with(process);
+        client_process::exit_when_process_ends(process);
     }
     let start_error = |error| format!("cannot start the language server: {error}");
     let runtime = tokio::runtime::Builder::new_current_thread()

@@ -16,7 +16,7 @@ use crate::model::words::count;
 pub enum Outgoing {
     Diagnostics(PublishDiagnosticsParams),
     /// A signal that the code lenses and other answers that the client holds may be out of date.
-    Changed,
+    AnswersOutdated,
     /// A warning to show to the user.
     Warning(String),
     /// A directory walk of the named project has started. The channel is closed when the walk ends.
@@ -47,7 +47,7 @@ pub async fn deliver(client: Client, client_support: ClientSupport, mut outgoing
                     .await
             }
             // If the channel is full, an announcement is already queued.
-            Outgoing::Changed => {
+            Outgoing::AnswersOutdated => {
                 let _ = changes.try_send(());
             }
             Outgoing::Warning(text) => client.show_message(MessageType::WARNING, text).await,
@@ -70,7 +70,7 @@ async fn announce_changes(client: Client, client_support: ClientSupport, mut cha
     const ANNOUNCEMENT_GAP: Duration = Duration::from_millis(100);
     const REFRESH_TIMEOUT: Duration = Duration::from_secs(1);
     while changes.recv().await.is_some() {
-        if client_support.follows_changes {
+        if client_support.wants_changed_notification {
             client.send_notification::<Changed>(ChangedParams {}).await;
         }
         if client_support.refreshes_lenses {

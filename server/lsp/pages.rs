@@ -29,7 +29,7 @@ impl Pages {
     /// Writes a page about the file `subject`, and returns the page's path. `kind` is the prefix of the page's file
     /// name. An earlier page with the same kind and subject is replaced.
     pub fn write(&mut self, kind: &str, subject: &Path, page: &str) -> io::Result<PathBuf> {
-        let folder = root::canonical(&cache::private_folder(CACHE_SUBFOLDER)?);
+        let folder = root::with_folder_links_resolved(&cache::private_folder(CACHE_SUBFOLDER)?);
         cache::prune(&folder);
         let mut hasher = DefaultHasher::new();
         subject.hash(&mut hasher);
@@ -62,7 +62,7 @@ pub fn link_target_on_line(links: Vec<DocumentLink>, position: Position) -> Opti
 
 /// Returns the `file:` links of a page, so that they can be followed in editors that show the Markdown source.
 pub fn links(page: &str, unit: Unit) -> Vec<DocumentLink> {
-    let index = LineIndex::verbatim(page, unit);
+    let index = LineIndex::counting_bom(page, unit);
     let position = |offset| {
         let (line, column) = index.position(offset);
         Position::new(line as u32, column as u32)

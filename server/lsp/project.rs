@@ -7,7 +7,7 @@ use std::rc::Rc;
 use tower_lsp_server::ls_types::Uri;
 
 use super::convert;
-use super::watch::{Messenger, Notice};
+use super::watch::{Notice, NoticeSender};
 use crate::analysis::answer::Answer;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::personal;
@@ -25,7 +25,7 @@ pub struct OpenProject {
     pub client_root: PathBuf,
     pub view: Rc<View>,
     /// The paths that the project has read and that are not watched yet.
-    pub accesses: AccessLog,
+    pub unwatched_reads: AccessLog,
     git: BackgroundGit,
     /// The file system's identifier of the root folder when the project was opened.
     identity: Option<root::FolderIdentity>,
@@ -45,7 +45,7 @@ fn absolute_path(view: &View, client_root: &Path, path: &str) -> PathBuf {
     // The personal file's path in the personal view, whose keys are absolute paths without the leading `/`.
     let personal_key = view.personal().and_then(|personal| {
         let key_above_root = || {
-            crate::syntax::path::resolve_lexically(&Personal::disk_path(Path::new(&view.location())), path)
+            crate::syntax::path::resolve_lexically(&Personal::disk_path(Path::new(&view.absolute_root())), path)
                 .filter(|_| path.starts_with("../"))
         };
         personal
@@ -71,13 +71,13 @@ impl OpenProject {
         spelling: PathBuf,
         tools: ToolChoice,
         personal: Option<Rc<Personal>>,
-        messenger: Messenger,
+        messenger: NoticeSender,
     ) -> Self {
         tracing::info!("opened the project at {}", root.describe());
         let (accesses, path) = (AccessLog::default(), root.path.clone());
         let git = BackgroundGit::new(&root.path, move || messenger(Notice::IndexRead(path.clone())));
         let view = Rc::new(
-            View::live(
+            View::of_changing_files(
                 WorkingTree::for_server(&root.path, accesses.clone(), git.clone()),
                 tools,
             )
@@ -88,7 +88,7 @@ impl OpenProject {
             root,
             client_root: spelling,
             view,
-            accesses,
+            unwatched_reads: accesses,
             git,
             last_answer: None,
             last_catalogs: None,
@@ -109,12 +109,16 @@ impl OpenProject {
     /// Whether the project may be walked. A file outside any project gets a fallback root, which may be as large as the
     /// home folder, so such a root is not walked. Neither is a folder of personal files, such as `~/.claude`.
     pub fn may_walk(&self) -> bool {
-        self.root.basis != Basis::Fallback && !personal::is_users_folder(&self.view)
+        self.root.basis != Basis::NoProjectMarker && !personal::is_root_in_personal_folder(&self.view)
     }
 
     /// Sets or clears a file's buffer. The unsaved text of a personal file applies to every project.
     pub fn set_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
-        if let Some(personal) = self.view.personal().filter(|_| personal::is_users_folder(&self.view)) {
+        if let Some(personal) = self
+            .view
+            .personal()
+            .filter(|_| personal::is_root_in_personal_folder(&self.view))
+        {
             let personal_path = personal
                 .disk
                 .real_path_even_if_missing(&Personal::disk_path(&root::absolute(&self.root.path, file)));
@@ -147,7 +151,7 @@ impl OpenProject {
     /// Returns the project's inventory, which covers `folders` even if the project may not be walked.
     pub fn inventory<'a>(&self, folders: impl IntoIterator<Item = &'a str>) -> Inventory {
         if self.may_walk() {
-            Inventory::take(&self.view, folders)
+            Inventory::of_project_and_extra_folders(&self.view, folders)
         } else {
             Inventory::of_folders_and_ancestors(&self.view, folders)
         }

@@ -35,7 +35,7 @@ pub struct ReportTask {
 impl ReportTask {
     /// Prepares a report on a file's project. Returns `None` unless the file is in a project that may be walked.
     pub fn new(workspace: &mut Workspace, uri: &tower_lsp_server::ls_types::Uri, report: ReportKind) -> Option<Self> {
-        let subject = workspace.subject(uri)?;
+        let subject = workspace.request_subject(uri)?;
         let mut task = BackgroundTask::of(subject.project)?;
         // A commit changes the diff. Only files that were read are watched, so read git's index to notice commits.
         if report == ReportKind::Diff {
@@ -78,7 +78,7 @@ impl ReportKind {
 
     fn audit(task: &BackgroundTask, view: &Rc<View>) -> Page {
         match audit::audit(view) {
-            audit if audit.documents == 0 => summary::nothing_found(&format!("in {}", task.root.describe())),
+            audit if audit.document_count == 0 => summary::nothing_found(&format!("in {}", task.root.describe())),
             audit => reports::audit::page(&audit, Medium::Editor),
         }
     }

@@ -47,20 +47,20 @@ impl PageKind {
 
 /// Returns each tool's chain for a file, as JSON.
 pub fn answer(workspace: &mut Workspace, uri: &Uri) -> Option<AnswerJson> {
-    Some(chain::answer_json(&mut workspace.subject(uri)?))
+    Some(chain::answer_json(&mut workspace.request_subject(uri)?))
 }
 
 pub fn summary(workspace: &mut Workspace, uri: &Uri) -> Option<Summary> {
-    Some(chain::summary_json(&mut workspace.subject(uri)?))
+    Some(chain::summary_json(&mut workspace.request_subject(uri)?))
 }
 
 pub fn outline(workspace: &mut Workspace, uri: &Uri) -> Option<Outline> {
-    Some(outline::outline(&mut workspace.subject(uri)?))
+    Some(outline::outline(&mut workspace.request_subject(uri)?))
 }
 
 /// Returns the text that an agent receives for a file. `agent` overrides the chosen agent.
 pub fn text(workspace: &mut Workspace, uri: &Uri, agent: Option<&str>) -> Option<AgentText> {
-    let mut subject = workspace.subject(uri)?;
+    let mut subject = workspace.request_subject(uri)?;
     if let Some(id) = agent {
         subject.agent = Some(tools::by_id(id)?);
     }
@@ -68,11 +68,11 @@ pub fn text(workspace: &mut Workspace, uri: &Uri, agent: Option<&str>) -> Option
 }
 
 pub fn completions(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Vec<CompletionItem>> {
-    authoring::completions(&workspace.subject(uri)?, position)
+    authoring::completions(&workspace.request_subject(uri)?, position)
 }
 
 pub fn links(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
-    page_links(workspace, uri).or_else(|| authoring::document_links(&workspace.subject(uri)?))
+    page_links(workspace, uri).or_else(|| authoring::document_links(&workspace.request_subject(uri)?))
 }
 
 /// Returns the links of a Markdown page that the server wrote, or `None` unless the file is such a page and is open.
@@ -80,7 +80,7 @@ fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
     let path = convert::file_path(uri).filter(|path| workspace.pages.contains(path))?;
     Some(pages::links(
         &workspace.open.get(&path)?.buffer.text.to_string(),
-        workspace.client_support.unit,
+        workspace.client_support.column_unit,
     ))
 }
 
@@ -98,12 +98,12 @@ pub struct HoverRequest {
 pub fn is_on_pattern(workspace: &mut Workspace, request: &HoverRequest) -> bool {
     let pattern = request
         .position
-        .and_then(|position| hover::pattern_at(&workspace.subject(&request.uri)?, position));
+        .and_then(|position| hover::pattern_at(&workspace.request_subject(&request.uri)?, position));
     pattern.is_some()
 }
 
 pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<MarkupContent> {
-    let mut subject = workspace.subject(&request.uri)?;
+    let mut subject = workspace.request_subject(&request.uri)?;
     let position_hover = request
         .position
         .and_then(|position| hover::in_document(&subject, position))
@@ -123,7 +123,7 @@ pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<Markup
 
 /// Returns the lens for the file's chain, and the lenses that open the sources of a generated file.
 pub fn lenses(workspace: &mut Workspace, uri: &Uri) -> (Option<CodeLens>, Vec<CodeLens>) {
-    let Some(mut subject) = workspace.subject(uri) else {
+    let Some(mut subject) = workspace.request_subject(uri) else {
         return (None, Vec::new());
     };
     (chain::lens(&mut subject), plans::source_lenses(&subject))
@@ -135,7 +135,7 @@ pub fn count_lens(
     uri: &Uri,
     should_cancel: &ShouldCancel,
 ) -> Result<Option<CodeLens>, Cancelled> {
-    let subject = workspace.subject(uri);
+    let subject = workspace.request_subject(uri);
     cancellable(should_cancel, || governed::lens(&subject?))
 }
 
@@ -143,38 +143,42 @@ pub fn count_lens(
 pub struct ActionRequest {
     pub uri: Uri,
     /// The range to offer quick fixes for, if they are wanted.
-    pub range: Option<Range>,
+    pub quick_fix_range: Option<Range>,
     /// Whether to offer the action that explains the file's rules.
     pub explains: bool,
     /// The line of a heading whose section may be moved into a rule, and whether the client explicitly asked for
     /// refactorings. This is `None` if the action is not wanted.
-    pub section: Option<(u32, bool)>,
+    pub split_line_and_is_asked_for: Option<(u32, bool)>,
 }
 
 /// Returns the quick fixes and, separately, the other code actions.
 pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fixes::QuickFixes>, CodeActionResponse) {
     let version = convert::file_path(&request.uri).and_then(|path| Some(workspace.open.get(&path)?.version));
     let duplicate_findings = request
-        .range
+        .quick_fix_range
         .and_then(|_| workspace.duplicates_of(&request.uri))
         .unwrap_or_default();
-    let Some(mut subject) = workspace.subject(&request.uri) else {
+    let Some(mut subject) = workspace.request_subject(&request.uri) else {
         return (None, Vec::new());
     };
     let takes_literals = subject.client_support.takes_action_literals;
     let quick_fixes = request
-        .range
+        .quick_fix_range
         .filter(|_| takes_literals)
         .map(|range| fixes::quick_fixes(&subject, range, version));
     let mut actions = Vec::new();
-    if let Some(range) = request.range {
+    if let Some(range) = request.quick_fix_range {
         actions.extend(duplicates::actions(&subject, &duplicate_findings, range));
     }
     if subject.project.may_walk() {
-        actions.extend(request.range.and_then(|range| plans::sync_action(&subject, range)));
         actions.extend(
             request
-                .section
+                .quick_fix_range
+                .and_then(|range| plans::sync_action(&subject, range)),
+        );
+        actions.extend(
+            request
+                .split_line_and_is_asked_for
                 .and_then(|(line, is_asked_for)| plans::split_action(&subject, line, is_asked_for)),
         );
     }
@@ -192,14 +196,16 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
 pub fn link_target(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Location> {
     match page_links(workspace, uri) {
         Some(links) => pages::link_target_on_line(links, position),
-        None => authoring::link_target(&workspace.subject(uri)?, position),
+        None => authoring::link_target(&workspace.request_subject(uri)?, position),
     }
 }
 
 /// Returns the locations that declare the id at a position. An id is a name by which documents refer to each other.
 pub fn declarations(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Vec<Location>> {
-    // Only a declaration has details in `about`.
-    ids::occurrences(&workspace.subject(uri)?, position, |symbol| symbol.about.is_some())
+    // Only a declaration has details in `declaration_details`.
+    ids::occurrences(&workspace.request_subject(uri)?, position, |symbol| {
+        symbol.declaration_details.is_some()
+    })
 }
 
 pub fn references(workspace: &mut Workspace, params: &ReferenceParams) -> Option<Vec<Location>> {
@@ -207,16 +213,16 @@ pub fn references(workspace: &mut Workspace, params: &ReferenceParams) -> Option
         text_document,
         position,
     } = &params.text_document_position;
-    let is_wanted = |symbol: &Symbol| params.context.include_declaration || symbol.about.is_none();
-    ids::occurrences(&workspace.subject(&text_document.uri)?, *position, is_wanted)
+    let is_wanted = |symbol: &Symbol| params.context.include_declaration || symbol.declaration_details.is_none();
+    ids::occurrences(&workspace.request_subject(&text_document.uri)?, *position, is_wanted)
 }
 
 pub fn explanation_page(workspace: &mut Workspace, uri: &Uri) -> Option<String> {
-    Some(chain::page(&workspace.subject(uri)?))
+    Some(chain::page(&workspace.request_subject(uri)?))
 }
 
 pub fn governed_page(workspace: &mut Workspace, uri: &Uri) -> Option<String> {
-    governed::page(&workspace.subject(uri)?)
+    governed::page(&workspace.request_subject(uri)?)
 }
 
 /// Writes `page`, the Markdown about `uri`, to a file and returns that file's URI, for a client that can only open

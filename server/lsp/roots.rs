@@ -10,7 +10,10 @@ use crate::host::root::{self, Basis, Root, RootContext};
 /// Returns the project root for a canonical path. `folders` are the client's workspace folders.
 pub fn root_for(path: &Path, folders: &[PathBuf], settings: &EditorSettings) -> Root {
     let mut context = RootContext::of_this_process();
-    context.workspaces = folders.iter().map(|folder| root::canonical(folder)).collect();
+    context.workspaces = folders
+        .iter()
+        .map(|folder| root::with_folder_links_resolved(folder))
+        .collect();
     // The server's working folder need not be the user's, so it is only used for files inside it.
     let process_folder = context
         .working_folder
@@ -25,19 +28,20 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &EditorSettings) -> 
         .iter()
         .flat_map(|root_setting| candidate_paths(root_setting, &base_folders));
     // Use the configured root if it contains the path, or if the path is a workspace folder above it.
-    context.chosen = configured_roots
+    context.explicit_root = configured_roots
         .filter(|root| root::is_folder(root))
         .find(|root| path.starts_with(root) || root.starts_with(path));
-    // If nothing marks a project (`Basis::Fallback`), prefer the server's working folder as the root.
+    // If nothing marks a project (`Basis::NoProjectMarker`), prefer the server's working folder as the root.
     match (context.root_of(path), process_folder) {
         (
             Root {
-                basis: Basis::Fallback, ..
+                basis: Basis::NoProjectMarker,
+                ..
             },
             Some(path),
         ) => Root {
             path,
-            basis: Basis::Fallback,
+            basis: Basis::NoProjectMarker,
         },
         (root, _) => root,
     }
@@ -75,7 +79,7 @@ fn candidate_paths(root_setting: &str, base_folders: &[PathBuf]) -> Vec<PathBuf>
     let rest = rest.trim_start_matches(['/', '\\']);
     start_folders
         .iter()
-        .map(|start| root::canonical(&start.join(rest)))
+        .map(|start| root::with_folder_links_resolved(&start.join(rest)))
         .collect()
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::db::ToolChoice;
 use crate::host::root;
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::tools;
 
 /// The configuration section that holds the settings.
@@ -62,7 +62,7 @@ impl EditorSettings {
             let mut folder_settings = self.clone();
             warnings.extend(folder_settings.update(value));
             folder_settings.is_personal = self.is_personal;
-            folders.push((root::canonical(folder), folder_settings));
+            folders.push((root::with_folder_links_resolved(folder), folder_settings));
         }
         if folders
             .iter()
@@ -98,7 +98,7 @@ impl EditorSettings {
         match tool_lists[..] {
             [] => self.for_path(root).tools.clone().into(),
             // No folder lists its tools, so use those of `whichrules.toml`, or else the detected ones.
-            _ if listed_tools.is_empty() => ToolChoice::Usual,
+            _ if listed_tools.is_empty() => ToolChoice::ConfiguredOrDetected,
             _ if tool_lists.iter().all(|list| list.is_some()) => ToolChoice::Only(listed_tools.into_iter().collect()),
             // Some folders list their tools, and the others rely on detection.
             _ => ToolChoice::DetectedAnd(listed_tools.into_iter().collect()),
@@ -131,14 +131,19 @@ impl EditorSettings {
             ("root", _) => return Err("a folder's path".into()),
             ("agent", _) if value.is_null() || value == "" => self.agent = None,
             ("agent", _) => {
-                let known_id = tools::ids().find(|id| value == id);
-                self.agent = Some(known_id.ok_or_else(|| names(tools::ids(), "or"))?.to_owned());
+                let known_id = tools::all_ids().find(|id| value == id);
+                self.agent = Some(
+                    known_id
+                        .ok_or_else(|| series_in_backticks(tools::all_ids(), "or"))?
+                        .to_owned(),
+                );
             }
             ("tools", Value::Null) => self.tools = None,
             ("tools", _) => {
-                let known_id = |item: &Value| tools::ids().find(|id| item == id).map(str::to_owned);
+                let known_id = |item: &Value| tools::all_ids().find(|id| item == id).map(str::to_owned);
                 let tools: Option<Vec<_>> = value.as_array().and_then(|items| items.iter().map(known_id).collect());
-                let tools = tools.ok_or_else(|| format!("a list of {}", names(tools::ids(), "or")))?;
+                let tools =
+                    tools.ok_or_else(|| format!("a list of {}", series_in_backticks(tools::all_ids(), "or")))?;
                 self.tools = Some(tools).filter(|tools| !tools.is_empty());
             }
             _ => {}

@@ -12,7 +12,7 @@ use crate::host::AccessLog;
 pub struct PersonalView {
     pub personal: Option<Rc<Personal>>,
     /// The personal paths that have been read and are not watched yet.
-    pub accesses: AccessLog,
+    pub unwatched_reads: AccessLog,
     /// The view's revision at the last call of [`Self::has_changed`].
     revision: u64,
 }
@@ -25,7 +25,7 @@ impl PersonalView {
             .flatten();
         Self {
             personal,
-            accesses,
+            unwatched_reads: accesses,
             revision: 0,
         }
     }

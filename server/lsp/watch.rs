@@ -18,7 +18,7 @@ pub enum Notice {
     /// Another program had these files locked, so they should be read again later.
     Locked(Vec<PathBuf>),
     /// Events were lost.
-    Overflow,
+    EventsLost,
     /// Some folder cannot be watched. The string is the reason, for the user.
     Unwatched(String),
     /// Git has finished reading the index of the project at this root.
@@ -26,7 +26,7 @@ pub enum Notice {
 }
 
 /// A callback that delivers notices from any thread to a workspace.
-pub type Messenger = Arc<dyn Fn(Notice) + Send + Sync>;
+pub type NoticeSender = Arc<dyn Fn(Notice) + Send + Sync>;
 
 /// The file system watcher of one workspace.
 ///
@@ -35,9 +35,9 @@ pub type Messenger = Arc<dyn Fn(Notice) + Send + Sync>;
 pub struct Watcher {
     /// The system's watcher, started on first use. `Some(None)` means that the system could not provide one.
     system: Option<Option<RecommendedWatcher>>,
-    messenger: Messenger,
+    messenger: NoticeSender,
     /// The folders outside the projects that were listed while looking for the user's personal files.
-    pub personal: BTreeSet<PathBuf>,
+    pub personal_folders: BTreeSet<PathBuf>,
 }
 
 /// Whether each folder needs its own watch, as with inotify, so that ignored trees are best left out.
@@ -45,11 +45,11 @@ pub struct Watcher {
 const NEEDS_WATCH_PER_FOLDER: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 impl Watcher {
-    pub fn new(messenger: Messenger) -> Self {
+    pub fn new(messenger: NoticeSender) -> Self {
         Self {
             system: None,
             messenger,
-            personal: BTreeSet::new(),
+            personal_folders: BTreeSet::new(),
         }
     }
 
@@ -66,7 +66,7 @@ impl Watcher {
             .filter(|access| access.is_folder)
             .map(|access| access.path.clone())
             .collect::<Vec<_>>();
-        self.personal.extend(folders);
+        self.personal_folders.extend(folders);
         let is_covered = |folder: &Path| !NEEDS_WATCH_PER_FOLDER && roots.iter().any(|root| folder.starts_with(root));
         self.watch_next_batch(log, |folder| (!is_covered(folder)).then_some(NonRecursive));
     }
@@ -135,7 +135,7 @@ impl Watcher {
     /// Removes the watches that are outside all of `top_folders`, except those for personal files.
     pub fn keep_only(&mut self, top_folders: &BTreeSet<PathBuf>) {
         let unneeded = self.current_watches().into_keys().filter(|folder| {
-            !self.personal.contains(folder) && !folder.ancestors().any(|top| top_folders.contains(top))
+            !self.personal_folders.contains(folder) && !folder.ancestors().any(|top| top_folders.contains(top))
         });
         self.update(unneeded.map(PathOp::unwatch).collect());
     }
@@ -170,7 +170,7 @@ impl Watcher {
 }
 
 /// Starts the system's watcher, or reports the error and returns `None`.
-fn start(messenger: &Messenger) -> Option<RecommendedWatcher> {
+fn start(messenger: &NoticeSender) -> Option<RecommendedWatcher> {
     let listener = messenger.clone();
     let handle = move |event: notify::Result<Event>| {
         if let Some(notice) = notice_for(event) {
@@ -194,7 +194,7 @@ fn watch_mode(root: &Path, folder: &Path) -> Option<RecursiveMode> {
     }
 }
 
-fn report_watch_error(messenger: &Messenger, error: &notify::Error) {
+fn report_watch_error(messenger: &NoticeSender, error: &notify::Error) {
     messenger(Notice::Unwatched(match &error.kind {
         ErrorKind::MaxFilesWatch => "the system's limit is reached: raise `fs.inotify.max_user_watches`".into(),
         _ => error.to_string(),
@@ -203,7 +203,7 @@ fn report_watch_error(messenger: &Messenger, error: &notify::Error) {
 
 fn notice_for(event: notify::Result<Event>) -> Option<Notice> {
     match event {
-        Ok(event) if event.need_rescan() => Some(Notice::Overflow),
+        Ok(event) if event.need_rescan() => Some(Notice::EventsLost),
         Ok(Event {
             kind: EventKind::Access(_),
             ..
@@ -215,6 +215,6 @@ fn notice_for(event: notify::Result<Event>) -> Option<Notice> {
             ..
         }) if paths.iter().all(|path| root::is_folder(path)) => None,
         Ok(event) => Some(Notice::Changed(event.paths)),
-        Err(_) => Some(Notice::Overflow),
+        Err(_) => Some(Notice::EventsLost),
     }
 }

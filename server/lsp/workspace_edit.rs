@@ -56,7 +56,7 @@ pub fn from_changes(
         edits.push((
             uri,
             open.map(|open| open.version),
-            text_edits(change, open, client_support.unit),
+            text_edits(change, open, client_support.column_unit),
         ));
     }
     let mut edit = of_text_edits(edits, client_support);
@@ -121,7 +121,7 @@ fn text_edits(change: &FileChange, open: Option<&OpenDocument>, unit: Unit) -> V
     let buffer_text = open.map(|open| open.buffer.text.to_string());
     let before = buffer_text.as_deref().or(change.before.as_deref()).unwrap_or_default();
     let index = if open.is_some() {
-        LineIndex::verbatim(before, unit)
+        LineIndex::counting_bom(before, unit)
     } else {
         LineIndex::new(before, unit)
     };

@@ -60,7 +60,7 @@ impl Item {
     pub fn new(document: Rc<Document>, activation: Activation) -> Self {
         Self {
             name: document
-                .metadata
+                .skill_metadata
                 .as_ref()
                 .map(|metadata| metadata.name.clone())
                 .unwrap_or_default(),
@@ -79,7 +79,7 @@ impl Item {
 
     pub fn description(&self) -> &str {
         self.document
-            .metadata
+            .skill_metadata
             .as_ref()
             .map_or("", |metadata| &metadata.description)
     }

@@ -26,9 +26,9 @@ pub struct Entry {
     pub activation: Activation,
     pub reason: Reason,
     /// The offset of the text that makes the document apply, such as the matching pattern.
-    pub at: usize,
+    pub cause_offset: usize,
     /// How many bytes load, if the tool truncates the document.
-    pub loaded_bytes: Option<u64>,
+    pub truncated_to_bytes: Option<u64>,
 }
 
 /// A document that is left out of a chain, with the reason.
@@ -46,7 +46,7 @@ pub struct Chain {
     pub excluded: Vec<Exclusion>,
     /// Whether the chain could be resolved. It is false if errors make the tool refuse all of its documents, and
     /// `excluded` then lists the documents with those errors.
-    pub valid: bool,
+    pub is_resolvable: bool,
 }
 
 impl Chain {
@@ -55,7 +55,7 @@ impl Chain {
             tool,
             documents: Vec::new(),
             excluded: Vec::new(),
-            valid: true,
+            is_resolvable: true,
         }
     }
 
@@ -69,10 +69,10 @@ impl Chain {
             document: document.clone(),
             activation,
             reason,
-            at: 0,
-            loaded_bytes: document.cut_at,
+            cause_offset: 0,
+            truncated_to_bytes: document.cut_at,
         };
-        entry.at = entry.pattern().map_or(0, |pattern| pattern.span.start);
+        entry.cause_offset = entry.pattern().map_or(0, |pattern| pattern.span.start);
         Some(self.documents.push_mut(entry))
     }
 
@@ -100,7 +100,7 @@ impl Chain {
     }
 
     /// Returns how many bytes load before any file is touched.
-    pub fn launch_bytes(&self) -> u64 {
+    pub fn bytes_loaded_at_start(&self) -> u64 {
         let loaded_at_launch = self
             .documents
             .iter()
@@ -141,17 +141,17 @@ impl Chain {
 
 impl Entry {
     /// The part of the document that the model is given.
-    pub fn span(&self) -> Span {
+    pub fn loaded_span(&self) -> Span {
         let text = self.document.text();
         let end = self
-            .loaded_bytes
+            .truncated_to_bytes
             .and_then(|bytes| bytes.try_into().ok())
             .unwrap_or(text.len());
         self.document.body_start..text.floor_char_boundary(end).max(self.document.body_start)
     }
 
     pub fn text(&self) -> &str {
-        &self.document.text()[self.span()]
+        &self.document.text()[self.loaded_span()]
     }
 
     /// Returns the pattern that makes the document apply.
@@ -245,15 +245,18 @@ impl Entry {
 
     /// Returns how many bytes of the document load, after any truncation.
     pub fn bytes(&self) -> u64 {
-        self.loaded_bytes.unwrap_or(self.document.bytes)
+        self.truncated_to_bytes.unwrap_or(self.document.bytes)
     }
 }
 
 impl Exclusion {
     /// Returns the warning or error that says that the tool reads the front matter differently from how it looks, if
     /// that may be why the document is left out.
-    pub fn misreading(&self) -> Option<&Diagnostic> {
-        if !matches!(self.reason, LeftOut::NoMatch(_) | LeftOut::Offered(_) | LeftOut::Manual) {
+    pub fn misread_front_matter_diagnostic(&self) -> Option<&Diagnostic> {
+        if !matches!(
+            self.reason,
+            LeftOut::NoMatch(_) | LeftOut::Offered(_) | LeftOut::OnlyWhenUserInvokes
+        ) {
             return None;
         }
         self.document.diagnostics.iter().find(|diagnostic| {
@@ -270,13 +273,13 @@ impl Exclusion {
             |diagnostic: &Diagnostic| diagnostic.code == Code::NeverLoaded && diagnostic.severity <= Severity::Warning;
         let is_misplaced = matches!(self.reason, LeftOut::NeverLoaded(_))
             && self.document.diagnostics.iter().any(is_never_loaded_warning);
-        is_misplaced || self.misreading().is_some()
+        is_misplaced || self.misread_front_matter_diagnostic().is_some()
     }
 
     /// Returns the offset of the text that causes the exclusion: the error, or else the first pattern, or else 0.
-    pub fn at(&self) -> usize {
+    pub fn cause_offset(&self) -> usize {
         let first_pattern = || Some(self.document.scope.patterns()?.items.first()?.span.start);
-        self.reason.at().or_else(first_pattern).unwrap_or(0)
+        self.reason.problem_offset().or_else(first_pattern).unwrap_or(0)
     }
 }
 

@@ -55,15 +55,15 @@ pub struct Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     /// The cause is the text at the diagnostic's span, or the file itself.
-    Marked,
+    TextAtSpan,
     /// The tool reads the file at this path instead of the document.
     Displaced(NamedPath),
     /// This file keeps the tool from reading any file with the document's name.
     TurnedOffBy(NamedPath),
     /// The document refers to a file that does not exist. The value is the path as it appears in the document.
-    Missing(Rc<str>),
+    MissingFile(Rc<str>),
     /// The cause is a size budget, a setting or a tool. The value is the budget's or setting's key, or the tool's id.
-    Named(&'static str),
+    BudgetSettingOrTool(&'static str),
     /// Git checked out a symbolic link as a plain file, which holds only the link's target path.
     LinkAsText,
     /// This document, in a folder above, uses the largest share of the budget that the chain exceeds.
@@ -124,7 +124,7 @@ pub struct Fix {
     /// The edits, in file order and without overlaps.
     pub edits: Vec<Edit>,
     /// Whether the fix is unambiguous, so that it may be applied without asking once it is verified as harmless.
-    pub certain: bool,
+    pub is_unambiguous: bool,
     /// The path that the fix moves the file to. Such a fix has no edits.
     pub moves_to: Option<String>,
 }
@@ -145,7 +145,7 @@ impl Diagnostic {
             code,
             severity,
             tools,
-            cause: Cause::Marked,
+            cause: Cause::TextAtSpan,
             message: message.into(),
             help,
             fix,
@@ -205,7 +205,7 @@ impl Fix {
                 span,
                 text: text.into(),
             }],
-            certain: true,
+            is_unambiguous: true,
             moves_to: None,
         }
     }
@@ -216,7 +216,7 @@ impl Fix {
         Self {
             title: format!("Move it to {}", words::code(&new_path)),
             edits: Vec::new(),
-            certain: false,
+            is_unambiguous: false,
             moves_to: Some(new_path),
         }
     }
@@ -232,7 +232,10 @@ impl Fix {
     }
 
     /// Sets whether the fix may be applied without asking.
-    pub fn certain_if(self, certain: bool) -> Self {
-        Self { certain, ..self }
+    pub fn safe_without_asking_if(self, certain: bool) -> Self {
+        Self {
+            is_unambiguous: certain,
+            ..self
+        }
     }
 }

@@ -31,7 +31,7 @@ pub struct Document {
     /// The size of the file.
     pub bytes: u64,
     /// The file's text, or `None` if the file is unreadable or too large.
-    pub source: Option<Rc<Source>>,
+    pub contents: Option<Rc<Source>>,
     /// The offset at which the text for the model starts.
     pub body_start: usize,
     /// How many bytes the tool reads, if it does not read the whole file.
@@ -40,13 +40,13 @@ pub struct Document {
     pub schema: Option<&'static Schema>,
     /// Whether the file is in another tool's format and location, which this tool reads too. Its patterns were
     /// therefore not written for this tool.
-    pub is_borrowed: bool,
+    pub belongs_to_another_tool: bool,
     /// Whether the tool reads the file only because a setting or a manifest names it.
     pub is_named_by_setting: bool,
     /// Whether users report that the tool treats such a file differently from what the tool's documentation says.
     pub is_doubted: bool,
     /// The metadata of a skill, a command or a sub-agent.
-    pub metadata: Option<Box<SkillMetadata>>,
+    pub skill_metadata: Option<Box<SkillMetadata>>,
     /// The ids that the document declares or refers to.
     pub symbols: Vec<Symbol>,
     pub imports: Vec<Import>,
@@ -110,7 +110,7 @@ pub struct Symbol {
     pub name: String,
     pub span: Span,
     /// The details of the id, which only a declaration has.
-    pub about: Option<SymbolDetails>,
+    pub declaration_details: Option<SymbolDetails>,
 }
 
 /// The details to show for a declared id.
@@ -142,7 +142,7 @@ impl Kind {
 impl Document {
     pub fn new(tool: &'static Tool, kind: Kind, path: NamedPath) -> Self {
         Self {
-            real: path.unresolved(),
+            real: path.assume_real(),
             path,
             tool,
             kind,
@@ -153,14 +153,14 @@ impl Document {
                 Scope::default()
             },
             bytes: 0,
-            source: None,
+            contents: None,
             body_start: 0,
             cut_at: None,
             schema: None,
-            is_borrowed: false,
+            belongs_to_another_tool: false,
             is_named_by_setting: false,
             is_doubted: false,
-            metadata: None,
+            skill_metadata: None,
             symbols: Vec::new(),
             imports: Vec::new(),
             name: None,
@@ -177,7 +177,7 @@ impl Document {
     }
 
     pub fn text(&self) -> &str {
-        self.source.as_ref().map_or("", |source| &source.text)
+        self.contents.as_ref().map_or("", |source| &source.text)
     }
 
     pub fn body_text(&self) -> &str {
@@ -195,7 +195,7 @@ impl Document {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.source.is_some() && self.text().trim_ascii().is_empty()
+        self.contents.is_some() && self.text().trim_ascii().is_empty()
     }
 
     /// Returns the 1-based number of the line that holds `offset`.
@@ -293,7 +293,7 @@ impl Document {
     /// Records a hint about behaviour that is known only from users' reports. The document stays in the chain.
     ///
     /// `reported_behaviour` completes the sentence "Users report that TOOL ...".
-    pub fn doubt(&mut self, code: Code, span: Span, reported_behaviour: &str) -> &mut Diagnostic {
+    pub fn hint_from_user_reports(&mut self, code: Code, span: Span, reported_behaviour: &str) -> &mut Diagnostic {
         self.is_doubted = true;
         self.report(
             Severity::Hint,

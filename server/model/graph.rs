@@ -30,12 +30,12 @@ pub struct Cycle {
 
 impl Cycle {
     /// Returns the node at which the cycle starts.
-    pub fn node(&self) -> usize {
+    pub fn start_node(&self) -> usize {
         self.steps[0]
     }
 
     /// Returns the node that follows the start node on the cycle.
-    pub fn next(&self) -> usize {
+    pub fn second_node(&self) -> usize {
         self.steps[1 % self.steps.len()]
     }
 
@@ -46,7 +46,7 @@ impl Cycle {
             .iter()
             .map(|node| name(*node))
             .chain(self.is_truncated.then_some("…"));
-        steps.chain([name(self.node())]).collect::<Vec<_>>().join(" → ")
+        steps.chain([name(self.start_node())]).collect::<Vec<_>>().join(" → ")
     }
 }
 
@@ -78,7 +78,7 @@ impl Graph {
     /// Returns the nodes in topological order, dependencies first. Ties go to the node with the lowest number.
     ///
     /// Nodes that are on a cycle, or that depend on a cycle, are left out.
-    pub fn order(&self) -> Vec<usize> {
+    pub fn dependency_order(&self) -> Vec<usize> {
         let dependants = self.reversed().dependencies;
         let mut unmet_dependencies: Vec<usize> = self.dependencies.iter().map(Vec::len).collect();
         let mut ready: BinaryHeap<_> = (0..unmet_dependencies.len())
@@ -101,7 +101,7 @@ impl Graph {
     pub fn stages(&self) -> Vec<Vec<usize>> {
         let mut stage_of = vec![0; self.dependencies.len()];
         let mut stages: Vec<Vec<usize>> = Vec::new();
-        for node in self.order() {
+        for node in self.dependency_order() {
             stage_of[node] = self.dependencies[node]
                 .iter()
                 .map(|dependency| stage_of[*dependency] + 1)

@@ -29,13 +29,13 @@ pub enum LeftOut {
     /// The document is listed to the model, which may ask for it.
     Offered(Offer),
     /// The document loads only when a person mentions or invokes it.
-    Manual,
+    OnlyWhenUserInvokes,
     /// The document loads only when the agent starts elsewhere.
     StartFolder(StartFolder),
     /// Earlier documents use up the tool's limit on the total size.
     OverBudget,
     /// The setting or file with this name excludes the document.
-    Listed(&'static str),
+    ExcludedBy(&'static str),
     /// The setting with this key is off, and the document loads only when it is on.
     SwitchedOff(&'static str),
     /// The document is outside the project.
@@ -54,7 +54,7 @@ pub enum Shadow {
     /// The tool reads only the first of several possible files, and this file comes before the document.
     ComesFirst(NamedPath),
     /// This file keeps the tool from reading any file with the document's name.
-    TurnsOffName(NamedPath),
+    FileNameDisabledBy(NamedPath),
     /// This file has the same text as the document.
     SameText(NamedPath),
     /// The document is a symbolic link to this file, which already loads.
@@ -75,7 +75,7 @@ pub enum Mismatch {
     Tracks,
     /// The document at this path matches the target by its `tracks` key. The left-out document is in a folder above
     /// that document, and a match by `tracks` does not load the documents above.
-    AboveTracking(NamedPath),
+    OnlyAboveTrackingDocument(NamedPath),
 }
 
 /// The error for which a tool refuses a document.
@@ -94,7 +94,7 @@ pub enum Uncertainty {
     /// The document exceeds one of our own limits at the offset `at`. `limit` describes the limit.
     OverLimit { limit: Rc<str>, at: usize },
     /// The document, or every file that it is for, is left out of a sparse checkout.
-    Unfetched,
+    OutsideSparseCheckout,
     /// The repository points at a private file, which was not read because our output may be shared with others.
     Withheld(Private),
 }
@@ -111,7 +111,7 @@ pub enum Private {
     /// Git does not track the file.
     Untracked,
     /// Git could not tell whether the file is tracked.
-    Unknown,
+    GitStatusUnknown,
 }
 
 /// The reason why a tool never reads a document.
@@ -228,10 +228,10 @@ impl LeftOut {
             Self::Audience(_) => "audience",
             Self::Superseded { .. } => "superseded",
             Self::Offered(_) => "offered",
-            Self::Manual => "manual",
+            Self::OnlyWhenUserInvokes => "manual",
             Self::StartFolder(_) => "start-folder",
             Self::OverBudget => "over-budget",
-            Self::Listed(_) | Self::SwitchedOff(_) | Self::Untrusted(_) | Self::SubAgent(_) => "excluded",
+            Self::ExcludedBy(_) | Self::SwitchedOff(_) | Self::Untrusted(_) | Self::SubAgent(_) => "excluded",
             Self::OutsideRoot(_) => "outside-root",
             Self::TreeInvalid => "invalid",
         }
@@ -247,7 +247,7 @@ impl LeftOut {
     }
 
     /// Returns the offset of the problem in the document, if it has one.
-    pub fn at(&self) -> Option<usize> {
+    pub fn problem_offset(&self) -> Option<usize> {
         match self {
             Self::Refused(Refusal { at, .. }) | Self::Uncertain(Uncertainty::OverLimit { at, .. }) => Some(*at),
             _ => None,

@@ -78,14 +78,14 @@ impl NamedPath {
     }
 
     /// Converts this path to a [`RealPath`] without resolving anything, for when its links cannot be followed.
-    pub fn unresolved(&self) -> RealPath {
+    pub fn assume_real(&self) -> RealPath {
         RealPath(self.text.clone())
     }
 }
 
 impl RealPath {
     /// Wraps a path in which the caller has already resolved every link.
-    pub fn resolved(path: &str) -> Self {
+    pub fn from_already_resolved(path: &str) -> Self {
         Self(path.into())
     }
 

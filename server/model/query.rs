@@ -66,7 +66,7 @@ pub struct Filters {
     /// The kind of reader, such as `agent`, that a Majordomus document must be written for.
     pub audience: Option<String>,
     /// The sub-agent whose chain is wanted.
-    pub agent: Option<String>,
+    pub sub_agent: Option<String>,
     /// Whether the user's own files outside the project are included, if the view has them.
     pub is_personal: bool,
 }
@@ -107,7 +107,7 @@ pub enum Detail<'a> {
 }
 
 impl<'a> Query<'a> {
-    pub fn full(target: &'a Target, filters: &'a Filters) -> Self {
+    pub fn with_full_detail(target: &'a Target, filters: &'a Filters) -> Self {
         Self {
             target,
             filters,

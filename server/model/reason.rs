@@ -39,12 +39,12 @@ pub enum LayerRoute {
     /// The document applies to this folder, but not to its subfolders.
     FolderAlone(String),
     /// The document's front matter lists this folder as one that it applies to.
-    Lists(String),
+    ListsFolder(String),
     /// A pattern matches under `tracks`, the key that lists the source files that the document governs. The value is
     /// the pattern's index in the document's scope.
     Tracks(usize),
     /// The document loads whenever a document in a source folder does, and this is the path of such a document.
-    ComesWith(NamedPath),
+    LoadsWithDocument(NamedPath),
 }
 
 /// What decides a document's position among the others of its layer.

@@ -1,7 +1,7 @@
 //! Schemas of front matter and settings files, declared once for validation, completion, key hovers and the docs.
 
 use super::words;
-use crate::syntax::closest;
+use crate::syntax::likely_intended_spelling;
 
 /// The keys that one kind of front matter or settings file may hold.
 #[derive(Debug)]
@@ -167,6 +167,6 @@ impl Schema {
             .keys
             .iter()
             .find(|key| key.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(unknown)));
-        by_alias.or_else(|| self.key(closest(unknown, self.keys.iter().map(|key| key.name))?))
+        by_alias.or_else(|| self.key(likely_intended_spelling(unknown, self.keys.iter().map(|key| key.name))?))
     }
 }

@@ -4,17 +4,17 @@
 pub fn count(number: usize, noun: &str) -> String {
     format!(
         "{} {noun}{}",
-        grouped(number as u64),
+        with_thousands_commas(number as u64),
         if number == 1 { "" } else { "s" }
     )
 }
 
 /// Formats a number with commas between the thousands.
-pub fn grouped(number: u64) -> String {
+pub fn with_thousands_commas(number: u64) -> String {
     if number < 1000 {
         number.to_string()
     } else {
-        format!("{},{:03}", grouped(number / 1000), number % 1000)
+        format!("{},{:03}", with_thousands_commas(number / 1000), number % 1000)
     }
 }
 
@@ -38,7 +38,7 @@ pub fn series(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &
 }
 
 /// Joins names as an English list, each in backticks.
-pub fn names(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
+pub fn series_in_backticks(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: &str) -> String {
     series(items.into_iter().map(|item| code(item.as_ref())), conjunction)
 }
 
@@ -55,7 +55,7 @@ pub fn code(text: &str) -> String {
 }
 
 /// Quotes a path as one argument of a command that the user may paste.
-pub fn argument(path: &str) -> String {
+pub fn quoted_shell_argument(path: &str) -> String {
     if path.chars().all(|c| c.is_alphanumeric() || "/._-+:@".contains(c)) {
         path.to_owned()
     } else if path.contains(['$', '`', '"', '!']) {

@@ -13,7 +13,7 @@ pub fn clause(absence: &Absence) -> String {
         Absence::LeftOut(exclusion @ Exclusion { reason, .. }) => match reason {
             LeftOut::Refused(_) => format!("it is refused: {}", exclusion_detail(exclusion)),
             LeftOut::Shadowed(_) => format!("it is shadowed: {}", exclusion_detail(exclusion)),
-            LeftOut::Listed(_) => format!("it is excluded {}", exclusion_detail(exclusion)),
+            LeftOut::ExcludedBy(_) => format!("it is excluded {}", exclusion_detail(exclusion)),
             LeftOut::StartFolder(_) => format!("it loads {}", exclusion_detail(exclusion)),
             _ => exclusion_detail(exclusion),
         },
@@ -24,6 +24,6 @@ pub fn clause(absence: &Absence) -> String {
             code(&first_problem.document.path),
             exclusion_detail(first_problem)
         ),
-        Absence::Unread => "it is not read".into(),
+        Absence::NotADocumentForTool => "it is not read".into(),
     }
 }

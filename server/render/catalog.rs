@@ -31,7 +31,7 @@ pub fn describe_counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> Str
 fn item_link(item: &Item, has_comma: bool) -> Cell {
     let line = item
         .exclusion()
-        .map_or(1, |exclusion| exclusion.document.line(exclusion.at()));
+        .map_or(1, |exclusion| exclusion.document.line(exclusion.cause_offset()));
     let personal_suffix = if item.document.path.is_personal() {
         " (yours)"
     } else {
@@ -105,7 +105,7 @@ pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
             {
                 "another has the same name".into()
             }
-            LeftOut::NoMatch(_) if exclusion.misreading().is_none() => "for other paths".into(),
+            LeftOut::NoMatch(_) if exclusion.misread_front_matter_diagnostic().is_none() => "for other paths".into(),
             _ => exclusion_detail(&exclusion),
         };
         // Items that are left out because something is wrong with them sort before those left out deliberately.

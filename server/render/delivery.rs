@@ -59,7 +59,7 @@ pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> P
     let mut full_texts: Vec<Option<String>> = vec![None; payloads.len()];
     for index in indices_by_priority
         .into_iter()
-        .filter(|index| is_received[*index] && payloads[*index].entry.document.source.is_some())
+        .filter(|index| is_received[*index] && payloads[*index].entry.document.contents.is_some())
     {
         let text = show::document(
             payloads[index].entry,

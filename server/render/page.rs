@@ -92,11 +92,11 @@ impl Cell {
 
     /// Creates a link to an entry's document, at the text that makes it apply, such as the matching pattern.
     pub fn entry(entry: &Entry) -> Self {
-        Self::link(&entry.document, entry.at)
+        Self::link(&entry.document, entry.cause_offset)
     }
 
     /// Creates a link to an excluded document, at the text that causes the exclusion.
     pub fn exclusion(exclusion: &Exclusion) -> Self {
-        Self::link(&exclusion.document, exclusion.at())
+        Self::link(&exclusion.document, exclusion.cause_offset())
     }
 }

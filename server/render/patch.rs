@@ -7,7 +7,7 @@ use similar::udiff::UnifiedHunkHeader;
 
 use super::page::{Block, Cell, Page};
 use crate::host::writer::{NotRestored, WriteError};
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{FileChange, RealPath};
 
 /// Lists the changed files. `is_written` says whether the changes have been written.
@@ -45,7 +45,7 @@ fn describe_unrestored(NotRestored { file, cause, earlier }: &NotRestored) -> St
         [] => String::new(),
         files => format!(
             " Changes also remain in {}.",
-            names(files.iter().map(RealPath::as_str), "and")
+            series_in_backticks(files.iter().map(RealPath::as_str), "and")
         ),
     };
     format!(

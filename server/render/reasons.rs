@@ -59,9 +59,9 @@ fn reason_without_suffix(entry: &Entry) -> String {
                 LayerRoute::Top => "top of the layer".into(),
                 LayerRoute::Subtree(folder) => format!("folder {folder}/"),
                 LayerRoute::FolderAlone(folder) => format!("folder {folder}/ alone"),
-                LayerRoute::Lists(folder) => format!("lists {folder}"),
+                LayerRoute::ListsFolder(folder) => format!("lists {folder}"),
                 LayerRoute::Tracks(_) => format!("tracks {pattern}"),
-                LayerRoute::ComesWith(other) => format!("comes with {other}"),
+                LayerRoute::LoadsWithDocument(other) => format!("comes with {other}"),
             };
             format!("{composition}, {position} ({route})")
         }
@@ -88,7 +88,7 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
     let tool = document.tool.name;
     match reason {
         LeftOut::Shadowed(Shadow::ComesFirst(other)) => format!("{} comes first", path::name(other)),
-        LeftOut::Shadowed(Shadow::TurnsOffName(other)) => {
+        LeftOut::Shadowed(Shadow::FileNameDisabledBy(other)) => {
             format!("{other} turns off its reading of {}", path::name(&document.path))
         }
         LeftOut::Shadowed(Shadow::SameText(other)) => format!("the same text as {other}"),
@@ -97,21 +97,21 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::NoMatch(Mismatch::File) => "no pattern matches".into(),
         LeftOut::NoMatch(Mismatch::Folder) => "no pattern takes every file here".into(),
         LeftOut::NoMatch(Mismatch::Tracks) => "no item of its `tracks` matches".into(),
-        LeftOut::NoMatch(Mismatch::AboveTracking(other)) => {
+        LeftOut::NoMatch(Mismatch::OnlyAboveTrackingDocument(other)) => {
             format!("above {other}, but `tracks` does not bring ancestors along")
         }
         LeftOut::Refused(refusal) => refusal.cause.to_string(),
         LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
             format!("it is past whichrules's own limit of {limit}")
         }
-        LeftOut::Uncertain(Uncertainty::Unfetched) => "this sparse checkout lacks it".into(),
+        LeftOut::Uncertain(Uncertainty::OutsideSparseCheckout) => "this sparse checkout lacks it".into(),
         LeftOut::Uncertain(Uncertainty::Withheld(why)) => {
             let file = match why {
                 Private::GitFolder => "a file in git's own folder",
                 Private::PersonalName => "a personal file",
                 Private::Ignored => "a file that git ignores",
                 Private::Untracked => "a file that git does not track",
-                Private::Unknown => "a file of which git cannot say whether it is tracked",
+                Private::GitStatusUnknown => "a file of which git cannot say whether it is tracked",
             };
             format!("whichrules does not read it, because the repository points at {file}")
         }
@@ -124,10 +124,10 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Offered(Offer::ByName) => "the model is told of it, and may read it".into(),
         LeftOut::Offered(Offer::ByDescription) => "the model sees its description, and may ask for it".into(),
         LeftOut::Offered(Offer::NoPattern(key)) => format!("it has no `{key}` pattern, so the model must ask for it"),
-        LeftOut::Manual if document.metadata.is_some() => "only a person can invoke it".into(),
+        LeftOut::OnlyWhenUserInvokes if document.skill_metadata.is_some() => "only a person can invoke it".into(),
         LeftOut::Untrusted(file) => format!("{file} does not trust this project"),
         LeftOut::SubAgent(name) => format!("the sub-agent {} does not get it", code(name)),
-        LeftOut::Manual => "it loads only when someone mentions it".into(),
+        LeftOut::OnlyWhenUserInvokes => "it loads only when someone mentions it".into(),
         LeftOut::StartFolder(StartFolder::Elsewhere(start_folder)) => format!("{tool} starts in {start_folder}/"),
         LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) => {
             format!("only when {tool} starts in or below {folder}/")
@@ -139,9 +139,9 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
             format!("it is outside {start_folder}/, so it needs the user's approval")
         }
         LeftOut::TreeInvalid => "its tree is invalid".into(),
-        LeftOut::OverBudget if document.metadata.is_some() => "the listing has no room for it".into(),
+        LeftOut::OverBudget if document.skill_metadata.is_some() => "the listing has no room for it".into(),
         LeftOut::OverBudget => "the files above it use up the budget".into(),
-        LeftOut::Listed(setting) => format!("by `{setting}`"),
+        LeftOut::ExcludedBy(setting) => format!("by `{setting}`"),
         LeftOut::OutsideRoot(Outside::Link(link)) if *link == document.path => {
             "it is a link that leaves the project".into()
         }
@@ -210,7 +210,7 @@ pub fn exclusion_detail(exclusion: &Exclusion) -> String {
     const MAX_LISTED_PATTERNS: usize = 4;
     // If the tool reads the front matter differently than its author intended, the patterns may appear to match.
     // Listing them would only confuse.
-    if let Some(warning) = exclusion.misreading() {
+    if let Some(warning) = exclusion.misread_front_matter_diagnostic() {
         return warning.message.to_string();
     }
     if let Some(patterns) = exclusion

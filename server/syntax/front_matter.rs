@@ -13,7 +13,7 @@ pub struct FrontMatter {
     /// The closing `---` line, if there is one.
     pub closing: Option<Span>,
     /// The offset at which the text after the front matter starts.
-    pub body: usize,
+    pub body_start: usize,
 }
 
 /// Finds the front matter that opens on line 1. A byte-order mark, CRLF and spaces after a fence are tolerated.
@@ -25,7 +25,7 @@ pub fn find(text: &str) -> Option<FrontMatter> {
 pub fn body_start(text: &str) -> usize {
     find(text)
         .filter(|block| block.closing.is_some())
-        .map_or(after_bom(text), |block| block.body)
+        .map_or(after_bom(text), |block| block.body_start)
 }
 
 /// Finds misplaced front matter: a closed `---` block that has one of `keys`, but comes after white space or comments.
@@ -60,7 +60,7 @@ pub fn intended_end(text: &str) -> usize {
     find(text)
         .or_else(|| find_after_comments(text))
         .filter(|block| block.closing.is_some())
-        .map_or_else(|| unopened_end(text), |block| block.body)
+        .map_or_else(|| unopened_end(text), |block| block.body_start)
 }
 
 /// Returns the offset after front matter that lacks its opening fence, or 0 if there is none.
@@ -74,7 +74,7 @@ pub fn unopened_end(text: &str) -> usize {
     for (number, line) in lines(text, after_bom(text)..text.len()).enumerate() {
         match &text[line.span] {
             line_text if is_key_line(line_text) => {}
-            line_text if number > 0 && line_text.trim_end() == "---" => return line.next,
+            line_text if number > 0 && line_text.trim_end() == "---" => return line.next_line_start,
             line_text if number > 0 && line_text.starts_with([' ', '-']) => {}
             _ => break,
         }
@@ -106,8 +106,8 @@ fn find_at(text: &str, start: usize) -> Option<FrontMatter> {
     let last = lines.find(|line| is_fence(&line.span));
     Some(FrontMatter {
         opening: first.span,
-        inner: first.next..last.as_ref().map_or(text.len(), |line| line.span.start),
-        body: last.as_ref().map_or(text.len(), |line| line.next),
+        inner: first.next_line_start..last.as_ref().map_or(text.len(), |line| line.span.start),
+        body_start: last.as_ref().map_or(text.len(), |line| line.next_line_start),
         closing: last.map(|line| line.span),
     })
 }

@@ -17,7 +17,7 @@ pub struct Line {
     /// The span of the line, without its line ending.
     pub span: Span,
     /// The offset at which the next line starts.
-    pub next: usize,
+    pub next_line_start: usize,
 }
 
 /// The lines of `text[within]`.
@@ -36,9 +36,9 @@ pub fn lines(text: &str, within: Span) -> impl Iterator<Item = Line> + '_ {
         };
         let line = Line {
             span: start..start + length,
-            next: start + length + line_ending_length,
+            next_line_start: start + length + line_ending_length,
         };
-        start = line.next;
+        start = line.next_line_start;
         Some(line)
     })
 }
@@ -60,7 +60,7 @@ pub fn line_at(text: &str, offset: usize) -> Span {
 
 /// Returns the 1-based number of the line that holds `offset`.
 pub fn line_number(text: &str, offset: usize) -> usize {
-    let ends_before = |line: &Line| line.next <= offset && line.next > line.span.end;
+    let ends_before = |line: &Line| line.next_line_start <= offset && line.next_line_start > line.span.end;
     1 + lines(text, 0..text.len()).take_while(ends_before).count()
 }
 
@@ -68,7 +68,7 @@ pub fn line_number(text: &str, offset: usize) -> usize {
 pub fn line_ending(text: &str) -> &str {
     let first = lines(text, 0..text.len()).next();
     first
-        .map(|line| &text[line.span.end..line.next])
+        .map(|line| &text[line.span.end..line.next_line_start])
         .filter(|ending| !ending.is_empty())
         .unwrap_or("\n")
 }
@@ -103,18 +103,18 @@ pub struct LineIndex<'a> {
 impl<'a> LineIndex<'a> {
     /// Indexes the text of a file on disk. A byte-order mark takes no column, because editors do not show it.
     pub fn new(text: &'a str, unit: Unit) -> Self {
-        let mut index = Self::verbatim(text, unit);
+        let mut index = Self::counting_bom(text, unit);
         index.line_starts[0] = after_bom(text);
         index
     }
 
     /// Indexes the text of an editor's buffer, in which even a byte-order mark takes a column.
-    pub fn verbatim(text: &'a str, unit: Unit) -> Self {
-        let terminated_lines = lines(text, 0..text.len()).filter(|line| line.next > line.span.end);
+    pub fn counting_bom(text: &'a str, unit: Unit) -> Self {
+        let terminated_lines = lines(text, 0..text.len()).filter(|line| line.next_line_start > line.span.end);
         Self {
             text,
             line_starts: std::iter::once(0)
-                .chain(terminated_lines.map(|line| line.next))
+                .chain(terminated_lines.map(|line| line.next_line_start))
                 .collect(),
             unit,
         }

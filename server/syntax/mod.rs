@@ -29,7 +29,7 @@ pub fn trim(text: &str, span: Span) -> Span {
 }
 
 /// Returns the candidate that `word` is probably a typo for, or `None` if none is close or two are equally close.
-pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn likely_intended_spelling<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let max_distance = (word.chars().count() / 3).clamp(1, 2);
     let mut close_candidates: Vec<_> = candidates

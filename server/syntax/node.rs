@@ -122,7 +122,7 @@ impl Node {
     }
 
     /// Returns the nested value at a path of keys that are joined by dots, such as `a.b`.
-    pub fn at(&self, keys: &str) -> Option<&Node> {
+    pub fn get_by_dotted_path(&self, keys: &str) -> Option<&Node> {
         keys.split('.').try_fold(self, |node, key| node.get(key))
     }
 

@@ -97,7 +97,7 @@ pub fn ends_with_any_case(text: &str, suffix: &str) -> bool {
 }
 
 /// Returns `text` in Unicode NFC, in which a letter and its accent are a single character.
-pub fn composed(text: &str) -> Cow<'_, str> {
+pub fn to_composed_unicode(text: &str) -> Cow<'_, str> {
     match text.is_ascii() || is_nfc(text) {
         true => text.into(),
         false => text.nfc().collect::<String>().into(),
@@ -127,7 +127,7 @@ pub fn is_absolute(path_text: &str) -> bool {
 }
 
 /// Works like [`relative`] for two absolute paths, whose drive letters may differ in case.
-pub fn relative_to_absolute<'a>(folder: &str, absolute: &'a str) -> Option<&'a str> {
+pub fn strip_absolute_folder<'a>(folder: &str, absolute: &'a str) -> Option<&'a str> {
     if has_drive(folder) && has_drive(absolute) && folder[..1].eq_ignore_ascii_case(&absolute[..1]) {
         return relative(&folder[1..], &absolute[1..]);
     }
@@ -149,7 +149,7 @@ pub fn relative_path(folder: &str, target: &str) -> String {
 }
 
 /// Strips the trailing segments that two paths share: `a/x/f.ts` and `b/x/f.ts` give `a` and `b`.
-pub fn differing_starts<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &'a str) {
+pub fn without_common_suffix<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &'a str) {
     while !one.is_empty() && !other.is_empty() && name(one) == name(other) {
         (one, other) = (parent(one), parent(other));
     }
@@ -157,14 +157,14 @@ pub fn differing_starts<'a>(mut one: &'a str, mut other: &'a str) -> (&'a str, &
 }
 
 /// Returns `name` in lower case with composed accents, for comparison.
-pub fn folded(name: &str) -> String {
-    composed(name).to_lowercase()
+pub fn fold_case_and_unicode(name: &str) -> String {
+    to_composed_unicode(name).to_lowercase()
 }
 
 /// Whether two names are equal apart from letter case and Unicode normalisation.
 pub fn is_lookalike(one: &str, other: &str) -> bool {
     match one.is_ascii() && other.is_ascii() {
         true => one.eq_ignore_ascii_case(other),
-        false => folded(one) == folded(other),
+        false => fold_case_and_unicode(one) == fold_case_and_unicode(other),
     }
 }

@@ -126,7 +126,7 @@ fn an_index_finds_what_trying_every_pattern_finds() {
         let index = PatternIndex::new(members.clone());
         for file in &files {
             let brute_force_matches = members.iter().enumerate().filter_map(|(member, (base, patterns))| {
-                Some(Match { member, pattern: patterns.find(path::relative(base, file).filter(|rest| !rest.is_empty())?)? })
+                Some(Match { pattern_set_index: member, pattern: patterns.find(path::relative(base, file).filter(|rest| !rest.is_empty())?)? })
             });
             let brute_force_matches: Vec<_> = brute_force_matches.collect();
             match_count.set(match_count.get() + brute_force_matches.len());
@@ -182,7 +182,7 @@ proptest! {
     #[test]
     fn positions_survive_a_round_trip(text in "(a|é|😀|\r|\n|\r\n| ){0,24}") {
         for unit in [Unit::Byte, Unit::Utf16, Unit::Character] {
-            let index = LineIndex::verbatim(&text, unit);
+            let index = LineIndex::counting_bom(&text, unit);
             let is_valid_position = |at: &usize| {
                 text.is_char_boundary(*at) && !(text[..*at].ends_with('\r') && text[*at..].starts_with('\n'))
             };

@@ -13,8 +13,8 @@ fn table_schema(description: &str, properties: Value) -> Value {
 }
 
 fn schema() -> Value {
-    let tool = json!({"enum": tools::ids().collect::<Vec<_>>()});
-    let target = json!({"enum": tools::target_ids().collect::<Vec<_>>()});
+    let tool = json!({"enum": tools::all_ids().collect::<Vec<_>>()});
+    let target = json!({"enum": tools::sync_target_ids().collect::<Vec<_>>()});
     let levels: Vec<_> = Severity::ALL.iter().map(|level| level.name()).chain(["off"]).collect();
     let codes: Map<_, _> = Code::ALL
         .iter()

@@ -145,11 +145,11 @@ pub fn files(view: &View) -> Vec<String> {
             .map(|name| path::join(folder, name))
             .collect::<Vec<_>>()
     };
-    view.tree().folders.iter().flat_map(in_folder).collect()
+    view.walked_folders().folders.iter().flat_map(in_folder).collect()
 }
 
 /// Returns the IDs of the tools that have a chain for `file`.
-pub fn shown(view: &View, file: &str) -> Vec<&'static str> {
+pub fn tools_with_chain(view: &View, file: &str) -> Vec<&'static str> {
     let answer = resolve(view, &Target::file(file), &Filters::default());
     answer.chains.iter().map(|chain| chain.tool.id).collect()
 }
@@ -175,6 +175,6 @@ pub fn received_from(folder: &str, view: &View, tool: &'static str, file: &str) 
 }
 
 /// Whether any file of the project contains `rule`.
-pub fn holds(sample: &Sample, rule: &str) -> bool {
+pub fn any_file_contains_rule(sample: &Sample, rule: &str) -> bool {
     sample.paths().iter().any(|file| sample.text(file).contains(rule))
 }

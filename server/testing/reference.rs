@@ -35,7 +35,7 @@ pub fn assert_file_is(file: &str, generated: &str) {
 fn the_extension_offers_every_tool() {
     const MANIFEST: &str = "editors/vscode/package.json";
     let mut manifest: serde_json::Value = serde_json::from_str(&read_repository_file(MANIFEST)).unwrap();
-    let mut ids: Vec<_> = tools::ids().collect();
+    let mut ids: Vec<_> = tools::all_ids().collect();
     ids.sort_unstable();
     manifest["contributes"]["configuration"]["properties"]["whichrules.tools"]["items"]["enum"] = ids.into();
     assert_file_is(MANIFEST, &format!("{manifest:#}\n"));
@@ -105,7 +105,7 @@ fn table_of_dialects() -> String {
                 .file(&rule, (rule_format.write_front_matter)(&[pattern.into()]) + "Text.\n");
             let matched: Vec<String> = FILES
                 .into_iter()
-                .filter(|file| !sample.loads(file).is_empty())
+                .filter(|file| !sample.loaded_paths(file).is_empty())
                 .map(first_letter)
                 .collect();
             if matched.is_empty() {
@@ -118,7 +118,7 @@ fn table_of_dialects() -> String {
     }
     format!(
         "Each cell has the first letters of the files that match, among {}.\n\n{table}",
-        words::names(FILES, "and")
+        words::series_in_backticks(FILES, "and")
     )
 }
 
@@ -179,7 +179,7 @@ fn keys_page_is_current() {
         .unwrap();
         for key in schema.keys {
             let values = match key.values {
-                Values::OneOf(values) => words::names(values, "or"),
+                Values::OneOf(values) => words::series_in_backticks(values, "or"),
                 Values::Usually(value) => format!("text, usually `{value}`"),
                 Values::Ids(_) | Values::OwnIds => "names".into(),
                 other => format!("{other:?}").to_lowercase(),

@@ -156,16 +156,17 @@ impl Sample {
     }
 
     pub fn view(&self) -> Rc<View> {
-        let outside_view = || View::fixed(self.outside.clone(), ToolChoice::Usual);
+        let outside_view = || View::of_unchanging_files(self.outside.clone(), ToolChoice::ConfiguredOrDetected);
         let personal = self
             .filters
             .is_personal
             .then(|| Personal::new(outside_view(), "home".into(), Default::default()));
         Rc::new(
-            View::live(
+            View::of_changing_files(
                 self.disk.clone(),
-                self.tool
-                    .map_or(ToolChoice::Usual, |tool| ToolChoice::Only(vec![tool.into()])),
+                self.tool.map_or(ToolChoice::ConfiguredOrDetected, |tool| {
+                    ToolChoice::Only(vec![tool.into()])
+                }),
             )
             .with_personal(personal),
         )
@@ -178,14 +179,18 @@ impl Sample {
     }
 
     /// Returns the space-separated paths of the documents loaded for `path`, or `invalid` if the chain is invalid.
-    pub fn loads(&self, path: &str) -> String {
+    pub fn loaded_paths(&self, path: &str) -> String {
         let chain = self.chain(path);
         let paths: Vec<_> = chain
             .documents
             .iter()
             .map(|entry| entry.document.path.as_str())
             .collect();
-        if chain.valid { paths.join(" ") } else { "invalid".into() }
+        if chain.is_resolvable {
+            paths.join(" ")
+        } else {
+            "invalid".into()
+        }
     }
 
     /// Returns each document excluded from the chain for `path`, with its reason.
@@ -206,7 +211,7 @@ impl Sample {
     }
 
     /// Returns the findings about duplicate text.
-    pub fn overlaps(&self) -> Vec<Diagnostic> {
+    pub fn duplicate_text_diagnostics(&self) -> Vec<Diagnostic> {
         let overlaps = self.all_diagnostics().into_iter().filter(is_overlap);
         // A tool's loader uses the same codes for hints about imports. Skip those, since they compare no text.
         overlaps.filter(|found| found.severity != Severity::Hint).collect()
@@ -214,7 +219,7 @@ impl Sample {
 
     fn all_diagnostics(&self) -> Vec<Diagnostic> {
         let view = self.view();
-        check::diagnostics(&view, &Inventory::take(&view, []))
+        check::diagnostics(&view, &Inventory::of_project_and_extra_folders(&view, []))
     }
 
     /// Returns each finding's tools and full message.
@@ -227,12 +232,12 @@ impl Sample {
 
     /// Returns the errors and warnings, each as `severity code path:line text`, where `text` is what the finding
     /// underlines. The tools are appended unless the sample is for one tool.
-    pub fn problems(&self) -> Vec<String> {
+    pub fn errors_and_warnings(&self) -> Vec<String> {
         self.describe_findings(|severity| severity <= Severity::Warning)
     }
 
-    /// Returns the findings that are less severe than warnings, in the format of `problems`.
-    pub fn hints(&self) -> Vec<String> {
+    /// Returns the findings that are less severe than warnings, in the format of `errors_and_warnings`.
+    pub fn infos_and_hints(&self) -> Vec<String> {
         self.describe_findings(|severity| severity > Severity::Warning)
     }
 
@@ -270,21 +275,21 @@ pub fn is_overlap(found: &Diagnostic) -> bool {
 }
 
 /// The path of an Elowen rule, which Elowen calls a module.
-pub const MODULE: &str = ".elowen/rules/m.md";
+pub const ELOWEN_RULE: &str = ".elowen/rules/m.md";
 /// The path of a Claude Code rule.
-pub const RULE: &str = ".claude/rules/r.md";
+pub const CLAUDE_RULE_PATH: &str = ".claude/rules/r.md";
 /// The path of a Cursor rule.
-pub const MDC: &str = ".cursor/rules/r.mdc";
+pub const CURSOR_RULE: &str = ".cursor/rules/r.mdc";
 /// The path of a Copilot rule.
-pub const INSTRUCTIONS: &str = ".github/instructions/r.instructions.md";
+pub const COPILOT_RULE: &str = ".github/instructions/r.instructions.md";
 /// The path of a Majordomus context document.
-pub const CONTEXT: &str = ".ai/repo/x.md";
+pub const MAJORDOMUS_CONTEXT: &str = ".ai/repo/x.md";
 
 /// An empty list, for asserting that a list of strings is empty.
 pub const NONE: [&str; 0] = [];
 
 /// Returns the text of an Elowen module or a Claude rule with these patterns.
-pub fn scoped(patterns: &[&str]) -> String {
+pub fn rule_text_with_patterns(patterns: &[&str]) -> String {
     let items: String = patterns.iter().map(|pattern| format!("  - '{pattern}'\n")).collect();
     format!("---\npaths:\n{items}---\nA rule.\n")
 }

@@ -49,11 +49,11 @@ pub static SPEC: ToolSpec = ToolSpec {
             &[RuleFolder::new(LEGACY_RULE_FOLDER, ".md", &IGNORED_FRONT_MATTER)],
         ),
     ],
-    filter: Some(keep_first_set),
-    reports_filtered: true,
-    start: Start::Ignored,
+    leave_out_conflicting: Some(keep_first_set),
+    warns_about_conflicting: true,
+    start: Start::AlwaysAtRoot,
     personal: Some(&UserFiles {
-        first: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
+        sources_before_project: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
         ..UserFiles::in_folder(".junie")
     }),
     sync_target: Some(SyncTarget {

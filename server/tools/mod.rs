@@ -56,12 +56,12 @@ pub static ALL: &[&dyn Loader] = &[
     &zed::SPEC,
 ];
 
-pub fn ids() -> impl Iterator<Item = &'static str> {
+pub fn all_ids() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|loader| loader.tool().id)
 }
 
 /// The ids of the tools that `sync` can write for.
-pub fn target_ids() -> impl Iterator<Item = &'static str> {
+pub fn sync_target_ids() -> impl Iterator<Item = &'static str> {
     ALL.iter()
         .filter(|loader| loader.sync_target().is_some())
         .map(|loader| loader.tool().id)
@@ -73,5 +73,5 @@ pub fn by_id(id: &str) -> Option<&'static dyn Loader> {
 
 /// The position of a tool in [`ALL`].
 pub fn rank(tool: &Tool) -> usize {
-    ids().position(|id| id == tool.id).unwrap_or(ALL.len())
+    all_ids().position(|id| id == tool.id).unwrap_or(ALL.len())
 }

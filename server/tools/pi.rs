@@ -35,7 +35,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
     ],
-    start: Start::Only,
+    start: Start::NoOtherFolders,
     // The system prompt files come first, and then the folder files from the top down.
     order: Order::By(|position| {
         (
@@ -47,10 +47,10 @@ pub static SPEC: ToolSpec = ToolSpec {
     repeats: Repeats::Once,
     personal: Some(&UserFiles {
         folder_variable: Some(Variable::NamesFolder("PI_CODING_AGENT_DIR")),
-        first: &[UserSource::Files(Base::ToolFolder, FOLDER_FILE)],
+        sources_before_project: &[UserSource::Files(Base::ToolFolder, FOLDER_FILE)],
         above: FoldersAboveRoot::All,
         // A git worktree that is inside its main checkout loads no folder file from that checkout.
-        shared_with_worktrees: Some(&[]),
+        names_loaded_from_main_checkout: Some(&[]),
         ..UserFiles::in_folder(".pi/agent")
     }),
     sync_target: Some(SyncTarget {

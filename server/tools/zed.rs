@@ -42,9 +42,9 @@ pub static SPEC: ToolSpec = ToolSpec {
         accepted_entries: AcceptedEntries::RegularFile,
         ..Files::named(NAMES_BY_PRIORITY)
     })],
-    start: Start::Ignored,
+    start: Start::AlwaysAtRoot,
     personal: Some(&UserFiles {
-        first: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
+        sources_before_project: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
         ..UserFiles::in_folder(".config/zed")
     }),
     sync_target: Some(SyncTarget {

@@ -11,8 +11,11 @@ use crate::host::changes::Changes;
 use crate::model::{Code, Diagnostic};
 
 /// Removes from `current` the findings that already existed before the changes, and returns them.
-pub fn take_old(current: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic> {
-    let earlier = check::diagnostics(&changes.before, &Inventory::take(&changes.before, []));
+pub fn extract_preexisting_findings(current: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic> {
+    let earlier = check::diagnostics(
+        &changes.before,
+        &Inventory::of_project_and_extra_folders(&changes.before, []),
+    );
     let (mut earlier, mut preexisting): (Vec<&Diagnostic>, _) = (earlier.iter().collect(), Vec::new());
     for match_kind in [MatchKind::SameFile, MatchKind::SameTarget, MatchKind::MovedText] {
         earlier.retain(|finding| match_kind != MatchKind::MovedText || is_text_gone_from_file(changes, finding));
@@ -59,7 +62,7 @@ fn is_text_gone_from_file(changes: &Changes, finding: &Diagnostic) -> bool {
         .map_or(finding.path.as_str(), String::as_str);
     highlighted
         .flatten()
-        .is_some_and(|highlighted| !changes.after.looks_like(file, |text| text.contains(&highlighted)))
+        .is_some_and(|highlighted| !changes.after.text_satisfies(file, |text| text.contains(&highlighted)))
 }
 
 /// Returns the key that two findings must share to match: the code, the files, and the highlighted text without
@@ -83,7 +86,8 @@ fn matching_key(
     let (files, highlighted) = match finding.code {
         Code::BrokenLink | Code::BrokenImport if match_kind == MatchKind::SameTarget => (
             Vec::new(),
-            fingerprint::usual_target(&finding.path, highlighted.trim_start_matches('@')).unwrap_or(highlighted),
+            fingerprint::likeliest_target_path(&finding.path, highlighted.trim_start_matches('@'))
+                .unwrap_or(highlighted),
         ),
         Code::BrokenLink | Code::BrokenImport | Code::StalePath | Code::DeadGlob
             if match_kind == MatchKind::MovedText =>

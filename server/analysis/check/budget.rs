@@ -10,7 +10,7 @@ use crate::analysis::config;
 use crate::analysis::index::inventory;
 use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::db::View;
-use crate::model::words::{code, grouped};
+use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
 use crate::syntax::{lines, path};
 use crate::tools;
@@ -75,7 +75,7 @@ pub fn warnings(view: &View) -> Vec<Rc<Diagnostic>> {
         return Vec::new();
     }
     let batches: Vec<_> = view
-        .tree()
+        .walked_folders()
         .batches()
         .map(|batch| view.memo(batch, warnings_in))
         .collect();
@@ -104,7 +104,7 @@ fn merge_duplicates<'a>(warnings: impl Iterator<Item = &'a Rc<Diagnostic>>) -> V
 fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
     let budgets = ConfiguredLimit::all(view);
     let mut warnings = Vec::new();
-    for candidate in view.memo_steady(batch, candidates_in).iter() {
+    for candidate in view.memo_with_equality_check(batch, candidates_in).iter() {
         let Some(loader) = tools::by_id(candidate.tool.id) else {
             continue;
         };
@@ -131,7 +131,10 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
 
 /// Returns the chains in a batch of folders that may exceed a budget, judging by file sizes that are rounded up.
 fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
-    let (budgets, populated_folders) = (ConfiguredLimit::all(view), inventory::populated_folders(view));
+    let (budgets, populated_folders) = (
+        ConfiguredLimit::all(view),
+        inventory::folders_that_may_hold_documents(view),
+    );
     let may_exceed = |chain: &Chain| {
         let estimated_bytes = |budget: &ConfiguredLimit| {
             budget
@@ -146,7 +149,7 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
         .map(|loader| FileClasses::with_start_folder(*loader, start_folder))
         .collect();
     let mut candidates = Vec::new();
-    for folder in view.tree().batch(batch) {
+    for folder in view.walked_folders().batch(batch) {
         // A start folder is checked as a target of its own, with the chain of each tool that is active there.
         if inventory::is_populated(&populated_folders, folder) && start_folder(view, folder) == *folder {
             let target = Target::folder_at(folder);
@@ -171,7 +174,7 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
                 candidates.push(BudgetCandidate {
                     tool: class.chain.tool,
                     target: Target::file(&class.example),
-                    start_folder: class.from.clone(),
+                    start_folder: class.start_folder.clone(),
                 });
             }
         }
@@ -182,7 +185,7 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
 /// Returns the nearest folder, at or above `folder`, that is governed by a document that loads and has no patterns.
 /// Returns the root if there is no such folder.
 fn start_folder(view: &View, folder: &str) -> String {
-    folder[..*view.memo_inherited((), folder, length_of_start_folder)].to_owned()
+    folder[..*view.memo_from_parent_folder((), folder, length_of_start_folder)].to_owned()
 }
 
 /// Returns the length of the prefix of `folder` that is its [`start_folder`]. `parent_length` is the result for the
@@ -219,20 +222,20 @@ fn warning_if_exceeded(chain: &Chain, budget: ConfiguredLimit, candidate: &Budge
         ConfiguredLimit::Chain(_) => format!("loads, for {},", code(candidate.target.display_path())),
     };
     let (total, key) = (
-        grouped(budget.counted_entries(chain).map(Entry::bytes).sum()),
+        with_thousands_commas(budget.counted_entries(chain).map(Entry::bytes).sum()),
         budget.key(),
     );
     let message = format!(
         "The budget is passed here: {} {load_description} {total} bytes, and `{key}` is {}",
         chain.tool.name,
-        grouped(budget.bytes())
+        with_thousands_commas(budget.bytes())
     );
     let line = lines::line_at(entry.document.text(), usize::try_from(bytes_left).unwrap_or(usize::MAX));
     let mut warning = entry
         .document
         .finding(Severity::Warning, Code::OverBudget, line, message);
     warning
-        .caused_by(Cause::Named(key))
+        .caused_by(Cause::BudgetSettingOrTool(key))
         .help("shorten these documents or scope them more narrowly; `whichrules map` shows the sizes");
     Some(warning)
 }

@@ -8,11 +8,11 @@ use crate::syntax::path;
 /// Returns a warning if the document is reached through a symbolic link to a private file: one that is untracked,
 /// ignored by git, or inside `.git`.
 pub fn private_link_warning(view: &View, document: &Document) -> Option<Diagnostic> {
-    let has_no_text = document.source.is_none();
+    let has_no_text = document.contents.is_none();
     if !document.kind.is_instructions() || !document.is_link() && !has_no_text {
         return None;
     }
-    let (target, private_reason) = view.exposure_by_link(&document.path)?;
+    let (target, private_reason) = view.private_file_behind_link(&document.path)?;
     // Report a linked folder once, on the link, so that the private file names inside it are not revealed.
     let link = path::folders_from_root(&document.path).find(|ancestor| view.kind(ancestor) == Some(EntryKind::Link));
     let link = link.map_or(document.path.clone(), NamedPath::new);
@@ -28,7 +28,7 @@ pub fn private_link_warning(view: &View, document: &Document) -> Option<Diagnost
             "which git does not track",
             "commit the target, or take the link out of git",
         ),
-        Private::PersonalName | Private::Unknown => return None,
+        Private::PersonalName | Private::GitStatusUnknown => return None,
     };
     let message = Message::new(
         "This link may hand a private file to an agent",

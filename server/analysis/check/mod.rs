@@ -26,7 +26,11 @@ pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     let mut found = fingerprint::compute_during(view, instructions.map(|document| &document.real), || {
         findings(view, inventory)
     });
-    found.extend(duplicates::findings(view, inventory, ReportedCopies::One));
+    found.extend(duplicates::findings(
+        view,
+        inventory,
+        ReportedCopies::OnlyMostDifferingCopy,
+    ));
     finding::merge(&found)
 }
 
@@ -37,7 +41,7 @@ pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
 pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     let mut found = Findings::new();
     if inventory.is_whole {
-        for findings_in_folder in inventory.ask_folders(view, folder_findings) {
+        for findings_in_folder in inventory.query_each_folder(view, folder_findings) {
             found.extend_from_slice(&findings_in_folder);
         }
         found.extend_from_slice(&view.memo("", project_findings));
@@ -52,12 +56,12 @@ pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     found.extend(to_findings(
         view,
         inventory
-            .cross_check(view)
+            .diagnostics_across_folders(view)
             .into_iter()
             .chain(config::get(view).diagnostics.clone()),
     ));
     if inventory.is_whole {
-        text_links::replace_findings(view, &mut found);
+        text_links::report_links_checked_out_as_text(view, &mut found);
     }
     consequences::fold(view, found)
 }
@@ -97,8 +101,8 @@ fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings
 /// The unused parameter is the key that `View::memo` passes to every query.
 fn project_findings(view: &View, _: &str) -> Findings {
     let unchecked: Vec<_> = view
-        .tree()
-        .misnamed
+        .walked_folders()
+        .non_utf8_named_folders
         .iter()
         .map(|folder| unchecked_folder(folder))
         .collect();

@@ -37,7 +37,7 @@ pub fn is_read_by_tool(view: &View, loader: &dyn Loader, link: &str) -> bool {
 
 /// Reports each link that is checked out as text, and drops the findings that come from reading its target path as a
 /// document.
-pub fn replace_findings(view: &View, findings: &mut Vec<Rc<Finding>>) {
+pub fn report_links_checked_out_as_text(view: &View, findings: &mut Vec<Rc<Finding>>) {
     for warning in view.memo("", warnings).iter() {
         let is_on_link = |finding: &Rc<Finding>| finding.diagnostic.path == warning.diagnostic.path;
         findings.retain(|finding| !is_on_link(finding) || finding.diagnostic.cause == Cause::LinkAsText);
@@ -53,7 +53,8 @@ fn warnings(view: &View, _: &str) -> Vec<Rc<Finding>> {
     let affects_a_tool = |link: &String| {
         // The link may stand for a tool's whole folder, such as `.cursor`. The tool is then not detected, so the link
         // is recognized by its name.
-        let is_tool_folder = path::name(link).starts_with('.') && inventory::is_of_interest(view, path::name(link));
+        let is_tool_folder =
+            path::name(link).starts_with('.') && inventory::is_name_that_tools_look_for(view, path::name(link));
         let active_tools = detect::active(view, path::parent(link));
         is_tool_folder
             || active_tools

@@ -29,9 +29,9 @@ pub enum ComparisonKind {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Attribution {
     /// Every document that contains the section gets a difference.
-    EachDocument,
+    EveryDocumentWithSection,
     /// Only the document with the widest scope gets a difference. The longest document wins a tie.
-    WidestDocument,
+    OnlyWidestScopedDocument,
 }
 
 /// A bit set of sides. Each bit is a position in the `sides` argument of [`Comparison::differences`].
@@ -66,7 +66,7 @@ pub struct Difference {
 pub struct Comparison {
     pub partition: Partition,
     pub texts: Texts,
-    pub basis: ComparisonKind,
+    pub kind: ComparisonKind,
     /// The documents that each side gives to the model, indexed by side and then by file class.
     received: Vec<Vec<OnceCell<Received>>>,
     /// The text of each document, keyed by the document's address. The partition keeps the documents alive.
@@ -131,7 +131,7 @@ impl Received {
             let mut amounts = FxHashMap::<u64, Amount>::default();
             for excerpt in excerpts {
                 for (id, section) in excerpt.fingerprints.ids() {
-                    if let Some(amount) = excerpt.amount(section) {
+                    if let Some(amount) = excerpt.received_amount_of_section(section) {
                         let largest = amounts.entry(id).or_insert(amount);
                         *largest = amount.max(*largest);
                     }
@@ -150,7 +150,7 @@ impl Comparison {
             received: partition.class_counts().map(empty_cells).collect(),
             partition,
             texts,
-            basis,
+            kind: basis,
             text_of_document: RefCell::default(),
         }
     }
@@ -183,24 +183,25 @@ impl Comparison {
     }
 
     /// Whether a side gives a group's files at least as much of a section as `excerpt` has, from whichever document.
-    pub fn holds(&self, side: usize, group: usize, excerpt: &Excerpt, section: usize) -> bool {
+    pub fn side_has_section(&self, side: usize, group: usize, excerpt: &Excerpt, section: usize) -> bool {
         self.received(side, group)
             .is_some_and(|received| received.holds(excerpt, section))
     }
 
     /// Returns the indexes of the delivery's sections that are compared, which depends on the [`ComparisonKind`].
     pub fn compared_sections(&self, delivery: &Delivery) -> Vec<usize> {
-        let is_compared = |section: &Fingerprint| match (self.basis, section.role) {
+        let is_compared = |section: &Fingerprint| match (self.kind, section.role) {
             // A change to a rule's front matter already shows in the files that the rule applies to.
             (ComparisonKind::SameTool, SectionRole::FrontMatter) => delivery.document().kind != Kind::Rule,
             // To a tool that does not follow it, an import is a line like any other.
             (ComparisonKind::SameTool, SectionRole::Import) => delivery.document().imports.is_empty(),
-            // `is_rule` means that the section is instruction text.
-            _ => section.is_rule(),
+            // `is_instruction_text` means that the section is instruction text.
+            _ => section.is_instruction_text(),
         };
         let excerpt = delivery.excerpt();
         let sections = excerpt.fingerprints.sections.iter().enumerate();
-        let compared = sections.filter(|(index, section)| is_compared(section) && excerpt.amount(*index).is_some());
+        let compared = sections
+            .filter(|(index, section)| is_compared(section) && excerpt.received_amount_of_section(*index).is_some());
         compared.map(|(index, _)| index).collect()
     }
 
@@ -253,7 +254,7 @@ impl Comparison {
                 }
                 let id = excerpt.fingerprints.sections[section].id;
                 let mut is_already_reported =
-                    || attribution == Attribution::WidestDocument && !seen_sections.insert((id, lacking));
+                    || attribution == Attribution::OnlyWidestScopedDocument && !seen_sections.insert((id, lacking));
                 if lacking == SideSet::default() || is_already_reported() {
                     continue;
                 }
@@ -298,9 +299,9 @@ impl Comparison {
     fn text_of(&self, document: &Rc<Document>, chain: &Chain, side: usize) -> Rc<Text> {
         let read = || {
             let view = self.texts.view(self.partition.is_before(side));
-            let source = document.source.clone();
+            let source = document.contents.clone();
             let source = source.unwrap_or_else(|| ParsedText::read(view, &document.real));
-            let keeps_comments = self.basis == ComparisonKind::SameTool && !chain.tool.removes_comments;
+            let keeps_comments = self.kind == ComparisonKind::SameTool && !chain.tool.removes_comments;
             self.texts
                 .get(source, fingerprint::reading_start(document), keeps_comments)
         };

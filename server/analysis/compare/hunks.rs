@@ -89,7 +89,10 @@ fn blocks_of((text, section): SectionInText) -> Vec<SourceBlock> {
         lines: vec![heading.span.clone()],
     };
     let block = |lines: &[sections::SectionLine]| SourceBlock {
-        key: (sections::unwrapped(lines), lines[0].joint == LineRelation::Block),
+        key: (
+            sections::unwrapped(lines),
+            lines[0].relation_to_previous == LineRelation::Block,
+        ),
         lines: lines.iter().map(|line| line.span.clone()).collect(),
     };
     let headings = identifying_headings(text, section).into_iter().map(heading);

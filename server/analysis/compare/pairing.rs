@@ -153,7 +153,7 @@ impl<'a> UnpairedSection<'a> {
     /// Whether the section is instruction text, rather than front matter, an import or a heading that only names the
     /// file.
     fn is_instruction_text(self) -> bool {
-        self.text.fingerprints.sections[self.place.section].is_rule()
+        self.text.fingerprints.sections[self.place.section].is_instruction_text()
     }
 
     fn is_title(self) -> bool {

@@ -36,7 +36,7 @@ pub struct Group {
     /// The group's files, by their newest paths. The count is 0 for a group from [`PartitionBuilder::add_hypothetical_file`].
     pub files: FileSummary,
     /// The path of one of the files, before and after the change.
-    pub example: [String; 2],
+    pub example_before_and_after: [String; 2],
     /// How the files moved, or `None` if they kept their paths.
     pub moved: Option<Move>,
     /// Whether the files match the `scope` patterns given to [`PartitionBuilder::new`].
@@ -156,7 +156,7 @@ impl<'a> PartitionBuilder<'a> {
     /// Adds the files of both snapshots of a change. A renamed file is added once, with both of its paths.
     pub fn add_changes(&mut self, changes: &Changes) {
         let (before, after) = (&changes.before, &changes.after);
-        let trees = [before.tree(), after.tree()];
+        let trees = [before.walked_folders(), after.walked_folders()];
         let rename_targets: BTreeSet<&str> = changes.renames.values().map(String::as_str).collect();
         let added_folders = trees[1].folders.iter().filter(|folder| !trees[0].has(folder));
         for folder in trees[0].folders.iter().chain(added_folders) {
@@ -209,7 +209,7 @@ impl<'a> PartitionBuilder<'a> {
         let class = |side: &mut Side| Some(side.runs(path::parent(file), &[path::name(file)]).pop()?.class);
         self.groups.push(Group {
             files: FileSummary::default(),
-            example: [file.to_owned(), file.to_owned()],
+            example_before_and_after: [file.to_owned(), file.to_owned()],
             moved: None,
             is_in_scope: false,
             classes: self.sides.iter_mut().map(class).collect(),
@@ -275,7 +275,7 @@ impl<'a> PartitionBuilder<'a> {
             self.group_by_key.insert(key.clone(), self.groups.len());
             self.groups.push(Group {
                 files: FileSummary::default(),
-                example: example(),
+                example_before_and_after: example(),
                 moved: key.moved.clone(),
                 is_in_scope: key.is_in_scope,
                 classes: key.classes.clone(),
@@ -296,7 +296,7 @@ impl Side<'_> {
 impl Move {
     /// Describes the move of a file from `old` to `new`.
     pub fn between(old: &str, new: &str, after: &View) -> Self {
-        let (from, to) = path::differing_starts(old, new);
+        let (from, to) = path::without_common_suffix(old, new);
         Self {
             leaves_nothing_behind: !from.is_empty() && !after.has(from),
             from: from.to_owned(),

@@ -8,7 +8,7 @@ use super::diff::{self, ChangeKind};
 use super::{Attribution, Comparison, ComparisonKind, Partition, Texts};
 use crate::analysis::resolve::file_classes::FileClasses;
 use crate::analysis::tests::any_project;
-use crate::testing::{MDC, RULE, Sample, scoped, seeded};
+use crate::testing::{CLAUDE_RULE_PATH, CURSOR_RULE, Sample, rule_text_with_patterns, seeded};
 use crate::tools;
 
 /// Returns the old and the new lines that `diff` shows for an edit of `CLAUDE.md`.
@@ -86,7 +86,7 @@ fn an_edit_shows_the_old_line_and_the_new_one() {
 #[test]
 fn a_moved_file_loses_a_rule_only_if_the_move_is_known_as_a_rename() {
     let before = Sample::of("claude")
-        .file(RULE, scoped(&["database/**"]))
+        .file(CLAUDE_RULE_PATH, rule_text_with_patterns(&["database/**"]))
         .files("database/a.sql database/b.sql");
     let after = before.clone().moved("database", "db");
     assert!(
@@ -111,17 +111,19 @@ fn a_section_cut_by_a_size_limit_is_lost() {
 
 #[test]
 fn any_number_of_tools_are_compared_at_once() {
-    let sample = Sample::default().file(RULE, scoped(&["*.ts"])).files("a.ts src/b.ts");
-    let view = sample.file(MDC, "---\nglobs: *.ts\n---\nA rule.\n").view();
-    let sides = ["claude", "cursor", "codex"].map(|id| FileClasses::everywhere(tools::by_id(id).unwrap()));
-    let partition = Partition::of_tools(&view, sides.into(), &view.tree().folders);
+    let sample = Sample::default()
+        .file(CLAUDE_RULE_PATH, rule_text_with_patterns(&["*.ts"]))
+        .files("a.ts src/b.ts");
+    let view = sample.file(CURSOR_RULE, "---\nglobs: *.ts\n---\nA rule.\n").view();
+    let sides = ["claude", "cursor", "codex"].map(|id| FileClasses::even_where_undetected(tools::by_id(id).unwrap()));
+    let partition = Partition::of_tools(&view, sides.into(), &view.walked_folders().folders);
     let comparison = Comparison::new(
         partition,
         Texts::new(&view, &view, BTreeMap::new()),
         ComparisonKind::AcrossTools,
     );
     let mut lacking_sides_by_file = BTreeMap::new();
-    for difference in comparison.differences(&[0, 1, 2], Attribution::WidestDocument) {
+    for difference in comparison.differences(&[0, 1, 2], Attribution::OnlyWidestScopedDocument) {
         for file in comparison.partition.files_of(difference.groups).examples {
             lacking_sides_by_file.insert(file, [0, 1, 2].map(|side| difference.sides_without_text.has(side)));
         }

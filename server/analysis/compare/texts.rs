@@ -66,7 +66,7 @@ impl Texts {
     pub fn get(&self, source: Rc<Source>, start: usize, keeps_comments: bool) -> Rc<Text> {
         let keeps_comments = keeps_comments && source.text.contains("<!--");
         let renamed = self.snapshots.renames.get(source.real.as_str());
-        let file = renamed.map_or_else(|| source.real.clone(), |new| RealPath::resolved(new));
+        let file = renamed.map_or_else(|| source.real.clone(), |new| RealPath::from_already_resolved(new));
         let mut texts_by_file = self.texts_by_file.borrow_mut();
         let versions = texts_by_file.entry(file.clone()).or_default();
         let is_same = |text: &&Rc<Text>| {
@@ -123,7 +123,7 @@ impl Text {
         let options = Options {
             file: &self.link_base,
             keeps_comments: self.keeps_comments,
-            resolve: &resolve,
+            normalise_link: &resolve,
         };
         ParsedText::new(self.source.clone(), self.start, &options)
     }

@@ -1,6 +1,6 @@
 //! Adapts a document's text for another location. Only its front matter, its stamp and its relative links change.
 
-use super::text::{edited, trimmed, without_lines};
+use super::text::{trimmed, with_sorted_edits, without_lines};
 use crate::analysis::index::fingerprint::link_target;
 use crate::db::View;
 use crate::model::{Document, Edit, RealPath};
@@ -38,7 +38,7 @@ impl DocumentCopy {
         let mut dropped_lines =
             Vec::from_iter(stamp::find(text).map(|stamped| lines::line_at(text, stamped.line.start)));
         if !document.imports.is_empty() {
-            let leading_imports = parse(text, &document.real)
+            let leading_imports = parse_sections(text, &document.real)
                 .into_iter()
                 .filter(|section| section.role == SectionRole::Import);
             let leading_imports: Vec<usize> = leading_imports.map(|section| section.span.start).collect();
@@ -84,14 +84,14 @@ impl DocumentCopy {
         let sections = if self.imports.is_empty() {
             Vec::new()
         } else {
-            parse(&self.text, &self.source_file)
+            parse_sections(&self.text, &self.source_file)
         };
         for (offset, import) in &self.imports {
             let next_line = lines::line_at(&self.text, *offset).end + 1;
             let text = import.text_for_destination(view, destination_file);
             // Headings in the inlined text would also cover the text after it, so that text's own headings are
             // repeated.
-            let has_headings = parse(&text, destination_file)
+            let has_headings = parse_sections(&text, destination_file)
                 .iter()
                 .any(|section| section.heading.is_some());
             let headings = match has_headings {
@@ -105,7 +105,7 @@ impl DocumentCopy {
             });
         }
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
-        edited(&self.text, &edits)
+        with_sorted_edits(&self.text, &edits)
     }
 }
 
@@ -123,7 +123,7 @@ pub fn imported_files<'a>(view: &'a View, document: &'a Document) -> impl Iterat
 /// Returns a line that names the headings above the import at `offset`, and the last line before the import that ends
 /// with a colon, as in `Git > Never do these:`. The result is empty if there are neither.
 pub fn context_of_import(importer: &Document, offset: usize) -> String {
-    let (text, sections) = (importer.text(), parse(importer.text(), &importer.real));
+    let (text, sections) = (importer.text(), parse_sections(importer.text(), &importer.real));
     let Some(section_index) = sections.iter().rposition(|section| section.span.start <= offset) else {
         return String::new();
     };
@@ -176,18 +176,18 @@ fn headings_to_repeat(
 }
 
 /// Divides a text into sections, treating every `@` word as an import.
-pub fn parse(text: &str, file: &str) -> Vec<Section> {
+pub fn parse_sections(text: &str, file: &str) -> Vec<Section> {
     let options = Options {
         file,
         keeps_comments: true,
-        resolve: &|link| link.is_import.then(|| format!("@{}", link.destination)),
+        normalise_link: &|link| link.is_import.then(|| format!("@{}", link.destination)),
     };
     sections::parse(text, 0, &options)
 }
 
 /// Rewrites the relative links and imports of a text that moves from `old_file` to `new_file`.
 pub fn relinked(view: &View, text: &str, old_file: &str, new_file: &str) -> String {
-    edited(text, &link_edits(view, text, old_file, new_file))
+    with_sorted_edits(text, &link_edits(view, text, old_file, new_file))
 }
 
 /// Returns the edits that keep the links and imports of `text` valid when it moves from `old_file` to `new_file`.
@@ -207,7 +207,7 @@ fn link_edits(view: &View, text: &str, old_file: &str, new_file: &str) -> Vec<Ed
         }
         let text = match link.is_import {
             true => import_line(new_file, &target),
-            false => destinations::link_to(
+            false => destinations::with_path_replaced(
                 without_mdc_prefix.unwrap_or(&link.destination),
                 &relative_path_from_document(new_file, &target),
             ),

@@ -15,12 +15,12 @@ pub fn applied<'a>(view: &Rc<View>, changes: impl IntoIterator<Item = &'a FileCh
     for change in changes {
         match change.removes {
             true => overlay.remove(&change.file),
-            false => all_names(view, &change.file)
+            false => path_and_hard_links(view, &change.file)
                 .iter()
                 .for_each(|name| overlay.write(name, &change.after)),
         }
     }
-    Rc::new(View::fixed(overlay, view.tools.clone()))
+    Rc::new(View::of_unchanging_files(overlay, view.tools.clone()))
 }
 
 /// Bundles two views with the paths at which they differ. `renames` maps paths of `before` to paths of `after`.
@@ -31,7 +31,9 @@ pub fn changes_between(
     renames: BTreeMap<String, String>,
 ) -> Changes {
     let moved_paths = renames.iter().flat_map(|(old, new)| [old.clone(), new.clone()]);
-    let changed_files = changes.iter().flat_map(|change| all_names(before, &change.file));
+    let changed_files = changes
+        .iter()
+        .flat_map(|change| path_and_hard_links(before, &change.file));
     let paths: BTreeSet<String> = changed_files.map(|file| file.to_string()).chain(moved_paths).collect();
     Changes::of_views(before.clone(), after.clone(), paths.into_iter().collect(), renames)
 }
@@ -39,16 +41,23 @@ pub fn changes_between(
 /// Returns a view of the same files that covers every detected tool, even if the user limited `view` to some tools.
 pub fn for_every_tool(view: &Rc<View>) -> Rc<View> {
     match detect::chosen(view) {
-        Some(chosen_tools) => Rc::new(View::fixed(Overlay::over(view), ToolChoice::DetectedAnd(chosen_tools))),
+        Some(chosen_tools) => Rc::new(View::of_unchanging_files(
+            Overlay::over(view),
+            ToolChoice::DetectedAnd(chosen_tools),
+        )),
         None => view.clone(),
     }
 }
 
 /// Returns the path `file`, and the paths of the other documents that are hard links to the same file.
-pub fn all_names(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
+pub fn path_and_hard_links(view: &View, file: &RealPath) -> BTreeSet<RealPath> {
     let mut names = BTreeSet::from([file.clone()]);
     if view.hard_link_id(file).is_some() {
-        names.extend(other_hard_links(view, &Inventory::take(view, []), file));
+        names.extend(other_hard_links(
+            view,
+            &Inventory::of_project_and_extra_folders(view, []),
+            file,
+        ));
     }
     names
 }

@@ -44,7 +44,7 @@ pub enum Unplaced {
     /// The text could only go into the file at this path, and that file must not be changed.
     PlaceIsTaken(String),
     /// The tool reads this document instead of the file that would hold the text.
-    PlaceIsHidden(NamedPath),
+    DestinationShadowedBy(NamedPath),
     /// The text is not valid UTF-8, so a copy would lose characters such as accented letters.
     NotUtf8,
     /// The text leaves a code block open, which would swallow the text that is joined after it.
@@ -302,7 +302,7 @@ impl<'a> TargetTool<'a> {
     /// clash, as they do on some file systems.
     fn unused_path(&self, folder: &str, name: &str, suffix: &str) -> String {
         let exists_in_other_case = |file: &str| {
-            let other = self.view.lookalike(file);
+            let other = self.view.existing_path_ignoring_case_and_encoding(file);
             other.is_some_and(|other| path::name(&other.path) != path::name(file))
         };
         let is_free = |file: &String| {
@@ -333,9 +333,9 @@ pub fn whole_folders(view: &View, shapes: &[Shape]) -> Option<Vec<String>> {
     if shapes.iter().any(Shape::is_everything) {
         return Some(vec![String::new()]);
     }
-    let (tree, mut matched_folders) = (view.tree(), Vec::<&str>::new());
+    let (tree, mut matched_folders) = (view.walked_folders(), Vec::<&str>::new());
     for shape in shapes {
-        let folders = shape.folders()?;
+        let folders = shape.whole_folder_shape()?;
         match folders.literal() {
             Some(folder) => matched_folders.extend(tree.below(&folder).next()),
             None => matched_folders.extend(

@@ -4,7 +4,7 @@ use crate::model::Edit;
 use crate::syntax::{Span, front_matter, lines};
 
 /// Applies edits that are sorted by position.
-pub fn edited(text: &str, edits: &[Edit]) -> String {
+pub fn with_sorted_edits(text: &str, edits: &[Edit]) -> String {
     let mut result = String::with_capacity(text.len());
     let mut copied_up_to = 0;
     for edit in edits {
@@ -19,7 +19,7 @@ pub fn edited(text: &str, edits: &[Edit]) -> String {
 pub fn with_edits(text: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
     edits.dedup_by(|later, earlier| later.span.start < earlier.span.end || later == earlier);
-    edited(text, &edits)
+    with_sorted_edits(text, &edits)
 }
 
 /// Returns the text with `\n` line endings, without blank lines at either end, and with a final line ending.
@@ -66,7 +66,7 @@ pub fn with_imports(text: &str, imports: &str) -> String {
     // go below such a comment.
     let first_line = lines::lines(text, start..text.len()).find(|line| !text[line.span.clone()].trim().is_empty());
     if let Some(first_line) = first_line.filter(|line| is_ignore_comment(&text[line.span.clone()])) {
-        start = first_line.next;
+        start = first_line.next_line_start;
     }
     // Some tools miss an import that directly follows a byte-order mark, so a line break goes between the two.
     let gap_after_bom = if start > 0 && start == lines::after_bom(text) {
@@ -89,7 +89,7 @@ pub fn without_lines(text: &str, spans: &[Span]) -> String {
     let mut is_after_removal = false;
     for line in lines::lines(text, bom_end..text.len()) {
         let is_blank = |line: &str| line.trim().is_empty();
-        let line_text = &text[line.span.start..line.next];
+        let line_text = &text[line.span.start..line.next_line_start];
         if spans.binary_search_by_key(&line.span.start, |span| span.start).is_ok() {
             is_after_removal = true;
         } else if !is_blank(line_text) {

@@ -2,7 +2,7 @@
 
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Fix, Message, Severity};
-use crate::syntax::{Span, closest, limits, lines};
+use crate::syntax::{Span, likely_intended_spelling, limits, lines};
 
 /// The word that starts an ignore comment.
 const KEYWORD: &str = "whichrules-ignore";
@@ -57,7 +57,7 @@ pub fn misspellings(document: &Document) -> Vec<Diagnostic> {
         // The correction is a guess, so the fix is not marked as certain.
         diagnostic
             .help(format!("write {}", code(intended)))
-            .fix(fix.certain_if(false));
+            .fix(fix.safe_without_asking_if(false));
         Some(diagnostic)
     };
     comments.flatten().filter_map(warning).take(limits::FINDINGS).collect()
@@ -80,8 +80,8 @@ fn comment_words(text: &str, line: Span) -> Option<Vec<Span>> {
 
 /// Returns the name of the diagnostic code that `word` is a misspelling of, if any.
 fn intended_code(word: &str) -> Option<&'static str> {
-    let closest_code =
-        closest(word, Code::ALL.iter().map(|code| code.name())).filter(|closest_code| *closest_code != word)?;
+    let closest_code = likely_intended_spelling(word, Code::ALL.iter().map(|code| code.name()))
+        .filter(|closest_code| *closest_code != word)?;
     // A one-word code, such as `cycle`, is only two edits away from many ordinary words, so it must be within one edit.
     (closest_code.contains('-') || strsim::osa_distance(&word.to_lowercase(), closest_code) <= 1)
         .then_some(closest_code)

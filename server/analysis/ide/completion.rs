@@ -216,7 +216,7 @@ impl SchemaFile {
                     .flat_map(|document| &document.symbols);
                 let declared_ids = symbols_of_other_files
                     .filter(|symbol| symbol.namespace == namespace)
-                    .filter_map(|symbol| match &symbol.about {
+                    .filter_map(|symbol| match &symbol.declaration_details {
                         Some(SymbolDetails::Lines(lines)) => Some((symbol.name.clone(), lines.join("\n"))),
                         _ => None,
                     });

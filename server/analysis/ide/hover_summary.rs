@@ -99,14 +99,14 @@ fn is_only_imports(entry: &Entry, entries: &[&Entry]) -> bool {
 
 /// Returns the entry's text without front matter, even if the tool passes the front matter on.
 fn prose(entry: &Entry) -> &str {
-    let (text, span) = (entry.document.text(), entry.span());
+    let (text, span) = (entry.document.text(), entry.loaded_span());
     &text[span.start.max(front_matter::body_start(text)).min(span.end)..span.end]
 }
 
 /// Returns a document's opening heading, or else the title or description in its front matter.
 /// A heading that is only a file name is skipped.
 pub fn title(entry: &Entry) -> Option<String> {
-    let prose = markdown::start_of(prose(entry));
+    let prose = markdown::truncated_for_search(prose(entry));
     let first_heading = markdown::headings(prose).into_iter().next();
     // A heading below level 1 counts only if no statement precedes it.
     let opening_heading = first_heading.filter(|first_heading| {

@@ -11,7 +11,7 @@ use crate::tools::{self, Loader};
 /// to be detected.
 pub fn chosen(view: &View) -> Option<Vec<String>> {
     match &view.tools {
-        ToolChoice::Usual => config::get(view).tools.clone(),
+        ToolChoice::ConfiguredOrDetected => config::get(view).tools.clone(),
         ToolChoice::Only(tools) => Some(tools.clone()),
         ToolChoice::DetectedAnd(_) => None,
     }
@@ -19,7 +19,7 @@ pub fn chosen(view: &View) -> Option<Vec<String>> {
 
 /// The tools that are active in a folder, in the order of [`tools::ALL`].
 pub fn active(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
-    let is_active = view.memo_inherited((), folder, active_tools);
+    let is_active = view.memo_from_parent_folder((), folder, active_tools);
     tools::ALL
         .iter()
         .zip(is_active.iter())
@@ -33,8 +33,8 @@ pub fn implied(view: &View, folder: &str) -> Vec<&'static dyn Loader> {
     if chosen(view).is_some() {
         return Vec::new();
     }
-    let is_implied = view.memo_inherited((), folder, implied_tools);
-    let is_active = view.memo_inherited((), folder, active_tools);
+    let is_implied = view.memo_from_parent_folder((), folder, implied_tools);
+    let is_active = view.memo_from_parent_folder((), folder, active_tools);
     let indexes = (0..tools::ALL.len()).filter(|index| is_implied[*index] && !is_active[*index]);
     indexes.map(|index| tools::ALL[index]).collect()
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::inventory::Inventory;
 use crate::analysis::config;
 use crate::db::View;
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Diagnostic, Document, NamedPath, RealPath, Related, Severity, Tool};
 use crate::syntax::markdown::stamp::{self, Stamp, Stamped};
 use crate::syntax::{front_matter, path};
@@ -20,7 +20,7 @@ pub fn stamp_of(view: &View, file: &str) -> Option<Stamped> {
 /// Returns the generated files among the view's documents, and those in the folders where `sync` puts copies for a tool
 /// to import, even if nothing imports them.
 pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let mut files: BTreeSet<RealPath> = inventory.documents().map(|document| document.real.clone()).collect();
     let mut folders: Vec<String> = tools::ALL
         .iter()
@@ -48,7 +48,7 @@ pub fn source_checksum(view: &View, sources: &[impl AsRef<str>]) -> String {
         .iter()
         .filter_map(|source| view.inspect_text(source.as_ref(), str::to_owned))
         .collect();
-    stamp::sum(texts.iter().map(String::as_str))
+    stamp::checksum(texts.iter().map(String::as_str))
 }
 
 /// Whether `sync` generated `file` from `source`, and nobody has edited it since.
@@ -135,7 +135,7 @@ pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
             || document.is_refused_or_uncertain()
             || document.has_misread_patterns()
     };
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let (faulty, working): (Vec<_>, Vec<_>) = inventory
         .documents()
         .filter(|document| document.tool == tool)
@@ -147,10 +147,10 @@ pub fn faulty_documents(view: &View, tool: &Tool) -> BTreeSet<RealPath> {
 
 /// Whether `sync` may have skipped `source` only by accident: the file is unreadable, in `faulty`, itself a stale copy,
 /// or left out by a sparse checkout. An earlier copy of the file may then be its only working version.
-pub fn is_source_in_doubt(view: &View, faulty: &BTreeSet<RealPath>, source: &str) -> bool {
+pub fn may_source_be_skipped_by_accident(view: &View, faulty: &BTreeSet<RealPath>, source: &str) -> bool {
     match view.has(source) {
         true => view.text(source).is_none() || faulty.contains(source) || is_stale_copy(view, source),
-        false => view.is_unfetched(source),
+        false => view.is_sparse_excluded(source),
     }
 }
 
@@ -158,11 +158,11 @@ pub fn is_source_in_doubt(view: &View, faulty: &BTreeSet<RealPath>, source: &str
 pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
     let Stamped { stamp, line, is_edited } = stamp::find(document.text())?;
     // A source that a sparse checkout leaves out is not missing, and cannot be compared.
-    let is_unfetched = |source: &String| !view.has(source) && view.is_unfetched(source);
+    let is_unfetched = |source: &String| !view.has(source) && view.is_sparse_excluded(source);
     if !is_edited && stamp.sources.iter().any(is_unfetched) {
         return None;
     }
-    let sources = names(&stamp.sources, "and");
+    let sources = series_in_backticks(&stamp.sources, "and");
     let missing_source = stamp.sources.iter().find(|source| !view.has(source));
     let run_sync_help = format!("run `whichrules sync --from {} --to {}`", stamp.from, stamp.to);
     let (severity, message, help) = match missing_source {

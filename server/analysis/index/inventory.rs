@@ -1,7 +1,7 @@
 //! Lists every document of a project, as each active tool reads it.
 //!
 //! A tool is *active* where the user chose it or a marker shows its use. It is *implied* where it has no marker, but
-//! would read the documents. A folder is *populated* if it may hold documents: see [`populated_folders`].
+//! would read the documents. A folder is *populated* if it may hold documents: see [`folders_that_may_hold_documents`].
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -34,7 +34,7 @@ fn survey_folder(view: &View, folder: &str) -> FolderReport {
         diagnostics: Vec::new(),
     };
     // A personal folder such as `~/.claude` is not a project. All its documents are reported at its root.
-    if personal::is_users_folder(view) {
+    if personal::is_root_in_personal_folder(view) {
         report.documents.extend(
             folder
                 .is_empty()
@@ -85,29 +85,29 @@ pub fn documents_at(view: &View, path: &str) -> Vec<Rc<Document>> {
 
 /// Returns the populated folders in byte order: the root, and each walked folder that contains a file or folder whose
 /// name some tool looks for.
-pub fn populated_folders(view: &View) -> Rc<Vec<String>> {
+pub fn folders_that_may_hold_documents(view: &View) -> Rc<Vec<String>> {
     view.memo("", find_populated_folders)
 }
 
 /// Returns the ids of the tools that are active or implied anywhere in the project.
 pub fn tools_in_use(view: &View) -> Rc<BTreeSet<&'static str>> {
-    view.memo_steady("", find_tools_in_use)
+    view.memo_with_equality_check("", find_tools_in_use)
 }
 
 fn find_tools_in_use(view: &View, _: &str) -> BTreeSet<&'static str> {
-    let folders = populated_folders(view);
+    let folders = folders_that_may_hold_documents(view);
     let loaders = folders
         .iter()
         .flat_map(|folder| detect::tools_to_report(view, folder, &Filters::default()));
     loaders.map(|loader| loader.tool().id).collect()
 }
 
-/// Whether `folder` is in `populated`, the sorted result of [`populated_folders`].
+/// Whether `folder` is in `populated`, the sorted result of [`folders_that_may_hold_documents`].
 pub fn is_populated(populated: &[String], folder: &str) -> bool {
     populated.binary_search_by(|known| known.as_str().cmp(folder)).is_ok()
 }
 
-/// The result of [`populated_folders`] as a set, for fast lookups.
+/// The result of [`folders_that_may_hold_documents`] as a set, for fast lookups.
 pub struct Populated(FxHashSet<String>);
 
 impl Populated {
@@ -126,19 +126,22 @@ impl Populated {
 }
 
 fn populated_set(view: &View, _: &str) -> Populated {
-    Populated(populated_folders(view).iter().cloned().collect())
+    Populated(folders_that_may_hold_documents(view).iter().cloned().collect())
 }
 
 fn find_populated_folders(view: &View, _: &str) -> Vec<String> {
-    view.tree()
+    view.walked_folders()
         .batches()
-        .flat_map(|batch| view.memo_steady(batch, populated_folders_in_batch).to_vec())
+        .flat_map(|batch| {
+            view.memo_with_equality_check(batch, populated_folders_in_batch)
+                .to_vec()
+        })
         .collect()
 }
 
 /// Returns the populated folders in a batch, which is a group of the walk's folders that is named by its first folder.
 fn populated_folders_in_batch(view: &View, batch: &str) -> Vec<String> {
-    let suffixes = view.memo_steady("", suffixes_by_last_byte);
+    let suffixes = view.memo_with_equality_check("", suffixes_by_last_byte);
     let is_populated = |folder: &&String| {
         folder.is_empty()
             || view
@@ -146,12 +149,17 @@ fn populated_folders_in_batch(view: &View, batch: &str) -> Vec<String> {
                 .iter()
                 .any(|(name, _)| has_known_suffix(&suffixes, name))
     };
-    view.tree().batch(batch).iter().filter(is_populated).cloned().collect()
+    view.walked_folders()
+        .batch(batch)
+        .iter()
+        .filter(is_populated)
+        .cloned()
+        .collect()
 }
 
 /// Whether some tool looks at a file or folder of this name.
-pub fn is_of_interest(view: &View, name: &str) -> bool {
-    has_known_suffix(&view.memo_steady("", suffixes_by_last_byte), name)
+pub fn is_name_that_tools_look_for(view: &View, name: &str) -> bool {
+    has_known_suffix(&view.memo_with_equality_check("", suffixes_by_last_byte), name)
 }
 
 /// Whether `name` ends with one of `suffixes`, which is the result of [`suffixes_by_last_byte`]. Ignores letter case.
@@ -183,12 +191,12 @@ fn query_populated_folders<T: 'static>(view: &View, query: impl Fn(&View, &str) 
     /// The number of folders whose results are memoised together.
     const FOLDERS_PER_GROUP: usize = 32;
     let query_group = move |view: &View, first: &str| -> Vec<Rc<T>> {
-        let populated = populated_folders(view);
+        let populated = folders_that_may_hold_documents(view);
         let start = populated.partition_point(|folder| folder.as_str() < first);
         let group = populated[start..].iter().take(FOLDERS_PER_GROUP);
         group.map(|folder| view.memo(folder, query)).collect()
     };
-    let populated = populated_folders(view);
+    let populated = folders_that_may_hold_documents(view);
     let mut all = Vec::with_capacity(populated.len());
     for group in populated.chunks(FOLDERS_PER_GROUP) {
         all.extend_from_slice(&view.memo(&group[0], query_group));
@@ -214,22 +222,22 @@ fn survey_while_git_index_loads(view: &View, populated: &[String]) {
 pub struct Inventory {
     /// The report of each covered folder.
     pub reports: Vec<Rc<FolderReport>>,
-    /// Whether all walked folders are covered. If so, `reports` starts with the reports of [`populated_folders`].
+    /// Whether all walked folders are covered. If so, `reports` starts with the reports of [`folders_that_may_hold_documents`].
     pub is_whole: bool,
 }
 
 impl Inventory {
     /// Takes the inventory of the whole project. `extra_folders` adds folders that the user pointed at, even if the
     /// directory walk skips them.
-    pub fn take<'a>(view: &View, extra_folders: impl IntoIterator<Item = &'a str>) -> Self {
-        let (tree, populated) = (view.tree(), populated_folders(view));
+    pub fn of_project_and_extra_folders<'a>(view: &View, extra_folders: impl IntoIterator<Item = &'a str>) -> Self {
+        let (tree, populated) = (view.walked_folders(), folders_that_may_hold_documents(view));
         let unwalked_folders: BTreeSet<&str> = extra_folders
             .into_iter()
             .filter(|folder| !tree.has(folder))
             .flat_map(path::folders_from_root)
             .filter(|folder| !tree.has(folder))
             .collect();
-        if !view.is_live() {
+        if !view.tracks_changes() {
             survey_while_git_index_loads(view, &populated);
         }
         let mut reports = query_populated_folders(view, survey_folder);
@@ -252,7 +260,7 @@ impl Inventory {
     }
 
     /// Runs a memoised query for each folder of the inventory.
-    pub fn ask_folders<T: 'static>(
+    pub fn query_each_folder<T: 'static>(
         &self,
         view: &View,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
@@ -274,7 +282,7 @@ impl Inventory {
 
     /// Counts the rule files that no tool accepted by `is_wanted` loads automatically, because they load only on
     /// request or have errors.
-    pub fn idle_rules(&self, is_wanted: impl Fn(&Tool) -> bool) -> usize {
+    pub fn count_rules_not_loaded_automatically(&self, is_wanted: impl Fn(&Tool) -> bool) -> usize {
         let rules = self
             .documents()
             .filter(|document| document.kind == Kind::Rule && is_wanted(document.tool));
@@ -285,7 +293,7 @@ impl Inventory {
     }
 
     /// Finds the problems that are not visible from any single folder.
-    pub fn cross_check(&self, view: &View) -> Vec<Diagnostic> {
+    pub fn diagnostics_across_folders(&self, view: &View) -> Vec<Diagnostic> {
         let mut by_tool = FxHashMap::<&str, Vec<&Document>>::default();
         for document in self.documents() {
             by_tool.entry(document.tool.id).or_default().push(document);

@@ -42,7 +42,7 @@ impl LonePattern {
     }
 
     /// Whether the pattern matches a file that a sparse checkout leaves out.
-    pub fn matches_unfetched(&self, view: &View) -> bool {
+    pub fn matches_file_outside_sparse_checkout(&self, view: &View) -> bool {
         view.sparse_excluded_files()
             .files()
             .is_some_and(|files| files.below(&self.base).any(|file| self.matches(&file)))
@@ -77,7 +77,7 @@ pub fn add_first_matches(
     }
     for file in view.list(folder).files().map(|name| path::join(folder, name)) {
         for found in matcher.matches(&file, |member| !first_match_by_pattern.contains_key(&member)) {
-            first_match_by_pattern.insert(found.member, file.clone());
+            first_match_by_pattern.insert(found.pattern_set_index, file.clone());
         }
     }
 }
@@ -85,7 +85,7 @@ pub fn add_first_matches(
 /// Returns the first walked file that each pattern matches, in the order of the patterns.
 pub fn first_matches(view: &View, patterns: &[LonePattern]) -> Vec<Option<String>> {
     let (index, mut first_match_by_pattern) = (index_of(patterns), BTreeMap::new());
-    for folder in &view.tree().folders {
+    for folder in &view.walked_folders().folders {
         if first_match_by_pattern.len() == patterns.len() {
             break;
         }
@@ -99,7 +99,7 @@ pub fn first_matches(view: &View, patterns: &[LonePattern]) -> Vec<Option<String
 /// Returns all walked files that a pattern matches, sorted.
 pub fn all_matches(view: &View, pattern: LonePattern) -> Vec<String> {
     let (index, mut matching_files) = (index_of(&[pattern]), Vec::new());
-    for folder in &view.tree().folders {
+    for folder in &view.walked_folders().folders {
         let matcher = index.in_folder(folder);
         if matcher.may_match(|_| true) {
             let listing = view.list(folder);

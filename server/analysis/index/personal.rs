@@ -24,7 +24,7 @@ pub fn effects(
         is_personal: false,
         ..filters.clone()
     };
-    let team_chain = loader.chain(view, Query::full(target, &team_filters));
+    let team_chain = loader.chain(view, Query::with_full_detail(target, &team_filters));
     // `None` if the chain lacks the document, and `Some(None)` if it has the document untruncated.
     let loaded_bytes_in = |chain: &Chain, document: &Document| {
         Some(
@@ -32,7 +32,7 @@ pub fn effects(
                 .documents
                 .iter()
                 .find(|entry| entry.document.real == document.real)?
-                .loaded_bytes,
+                .truncated_to_bytes,
         )
     };
     let effect = |document: &Rc<Document>, change| Effect {
@@ -54,7 +54,7 @@ pub fn effects(
         };
         match loaded_bytes_in(users_chain, &entry.document) {
             None => effects.push(effect(&entry.document, EffectKind::Lost(exclusion_reason()))),
-            Some(users_loaded_bytes) if users_loaded_bytes != entry.loaded_bytes => {
+            Some(users_loaded_bytes) if users_loaded_bytes != entry.truncated_to_bytes => {
                 effects.push(effect(&entry.document, EffectKind::TruncatedDifferently))
             }
             Some(_) => {}
@@ -75,7 +75,7 @@ pub fn catalog_effects(view: &View, target: &Target, filters: &Filters, users_ca
     };
     let team_catalog = loader.catalog(
         view,
-        Query::full(
+        Query::with_full_detail(
             target,
             &Filters {
                 is_personal: false,
@@ -114,7 +114,7 @@ pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
     let mut answer = Answer::by_loaders(view, &loaders, &root, &filters);
     let mut catalogs = Vec::new();
     for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
-        let catalog = catalogs.push_mut(loader.catalog(view, Query::full(&root, &filters)));
+        let catalog = catalogs.push_mut(loader.catalog(view, Query::with_full_detail(&root, &filters)));
         answer.effects.extend(effects(view, loader, &root, &filters, chain));
         answer.effects.extend(catalog_effects(view, &root, &filters, catalog));
     }
@@ -122,15 +122,15 @@ pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
 }
 
 /// Whether the view's root is in a tool's personal folder, such as `~/.claude`, and so is not a project.
-pub fn is_users_folder(view: &View) -> bool {
-    *view.memo_steady("", compute_is_users_folder)
+pub fn is_root_in_personal_folder(view: &View) -> bool {
+    *view.memo_with_equality_check("", compute_is_users_folder)
 }
 
 fn compute_is_users_folder(view: &View, _: &str) -> bool {
     view.personal().is_some() && tools::ALL.iter().any(|loader| loader.is_users_folder(view))
 }
 
-/// Returns the documents of a root for which [`is_users_folder`] is true, as their tools read them there.
+/// Returns the documents of a root for which [`is_root_in_personal_folder`] is true, as their tools read them there.
 pub fn in_users_folder(view: &View) -> Vec<Rc<Document>> {
     let owning_tools = tools::ALL.iter().filter(|loader| loader.is_users_folder(view));
     let documents = owning_tools.flat_map(|loader| loader.personal_documents(view));

@@ -24,7 +24,7 @@ pub fn why_private(view: &View, document: &Document) -> Option<Private> {
     let is_pointed_at = document.is_named_by_setting
         || document.kind == Kind::Imported && !path::ends_with_any_case(real_path, ".md")
         || document.is_link()
-            && (why_private_file(view, named_path).is_some() || view.exposure_by_link(named_path).is_some());
+            && (why_private_file(view, named_path).is_some() || view.private_file_behind_link(named_path).is_some());
     is_pointed_at.then(|| view.why_not_in_git(real_path)).flatten()
 }
 
@@ -56,7 +56,7 @@ pub fn drop_private(view: &View, chain: &mut Chain) {
         let is_loaded_through_private = match &entry.reason {
             Reason::Import { importer, .. } => private_paths.contains(&importer.path),
             Reason::Layer {
-                route: LayerRoute::ComesWith(accompanied_path),
+                route: LayerRoute::LoadsWithDocument(accompanied_path),
                 ..
             } => private_paths.contains(accompanied_path),
             _ => false,
@@ -72,7 +72,7 @@ pub fn view_without_private(
     view: &Rc<View>,
     is_dropped: impl Fn(&Document, Private) -> bool,
 ) -> (Rc<View>, Vec<Rc<Document>>) {
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let is_private = |document: &&Rc<Document>| {
         document.kind != Kind::Settings
             && why_private(view, document).is_some_and(|reason| is_dropped(document, reason))
@@ -99,8 +99,8 @@ pub fn drop_private_findings(view: &Rc<View>, findings: &mut Vec<Diagnostic>) {
         return;
     }
     let [all_files, shared_files] = [view, &shared_view].map(|either_view| {
-        let inventory = Inventory::take(either_view, []);
-        let readable = inventory.documents().filter(|document| document.source.is_some());
+        let inventory = Inventory::of_project_and_extra_folders(either_view, []);
+        let readable = inventory.documents().filter(|document| document.contents.is_some());
         readable.map(|document| document.real.clone()).collect::<FxHashSet<_>>()
     });
     let is_private = |file| all_files.contains(&file) && !shared_files.contains(&file);

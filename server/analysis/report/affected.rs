@@ -57,13 +57,13 @@ pub struct AffectedReport {
     /// The affected documents, sorted by impact and then by path.
     pub documents: Vec<Affected>,
     /// The tools that could not say what governs the changed files, each with its first problem.
-    pub invalid: Vec<(&'static Tool, Exclusion)>,
+    pub tools_with_invalid_chains: Vec<(&'static Tool, Exclusion)>,
 }
 
 /// Returns the documents that `changes` affect, each with its first [`Impact`].
 pub fn affected(changes: &Changes) -> AffectedReport {
     let view = &changes.after;
-    let nested_projects = &view.tree().nested;
+    let nested_projects = &view.walked_folders().nested_projects;
     let is_in_this_project = |file: &&str| {
         !nested_projects
             .iter()
@@ -83,8 +83,8 @@ pub fn affected(changes: &Changes) -> AffectedReport {
     };
     if !changed.is_empty() {
         let folders: BTreeSet<&str> = changed.iter().map(|file| path::parent(file)).collect();
-        let [before, after] =
-            [&changes.before, view].map(|snapshot_view| Inventory::take(snapshot_view, folders.iter().copied()));
+        let [before, after] = [&changes.before, view]
+            .map(|snapshot_view| Inventory::of_project_and_extra_folders(snapshot_view, folders.iter().copied()));
         collector.record_changed_documents(&before, &after);
         collector.record_governing_documents(&after);
         for loader in tools::ALL {
@@ -105,7 +105,7 @@ pub fn affected(changes: &Changes) -> AffectedReport {
     documents.sort_by_key(|document| document.impact);
     AffectedReport {
         documents,
-        invalid: collector.invalid,
+        tools_with_invalid_chains: collector.invalid,
     }
 }
 
@@ -171,7 +171,7 @@ impl<'a> ImpactCollector<'a> {
     fn record_governing_documents(&mut self, after: &Inventory) {
         let view = &self.changes.after;
         // A deletion counts only in a folder of the walk, because the files of other folders are not counted.
-        let is_deleted = |file: &str| !view.has(file) && self.changes.before.tree().has(path::parent(file));
+        let is_deleted = |file: &str| !view.has(file) && self.changes.before.walked_folders().has(path::parent(file));
         let governed_file_counts = self
             .changed
             .iter()
@@ -183,7 +183,7 @@ impl<'a> ImpactCollector<'a> {
                 tool,
                 documents,
                 excluded,
-                valid,
+                is_resolvable: valid,
             } in file_classes::active_chain_structures(view, &Target::file(*change), "")
             {
                 for entry in &documents {
@@ -218,7 +218,7 @@ impl<'a> ImpactCollector<'a> {
             let index = PatternIndex::new(pattern_sets);
             for (_, change) in unresolved_changes.iter().filter(|(other, _)| *other == tool) {
                 for found in index.matches(change) {
-                    self.record(&documents[found.member].path, Impact::Tracks, change);
+                    self.record(&documents[found.pattern_set_index].path, Impact::Tracks, change);
                 }
             }
         }
@@ -244,7 +244,7 @@ impl<'a> ImpactCollector<'a> {
         // Side 0 of the comparison is the snapshot before the changes, and side 1 is the snapshot after them.
         let side = |view, is_before| Side {
             view,
-            file_classes: FileClasses::everywhere(loader),
+            file_classes: FileClasses::even_where_undetected(loader),
             is_before,
         };
         let mut builder = PartitionBuilder::new(vec![side(&**before, true), side(after, false)], None);
@@ -263,7 +263,7 @@ impl<'a> ImpactCollector<'a> {
         let changed_documents: BTreeSet<&str> = tool_documents()
             .filter_map(|document| self.changed_path_of(document))
             .collect();
-        for difference in comparison.differences(&[0, 1], Attribution::EachDocument) {
+        for difference in comparison.differences(&[0, 1], Attribution::EveryDocumentWithSection) {
             let document = difference.delivery.document();
             // A group is a set of files that share their chains on both sides. Only those where the tool is in use
             // count.

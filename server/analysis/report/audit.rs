@@ -21,7 +21,7 @@ use crate::tools::{self, Loader};
 /// An overview of what each tool loads in a project, and of what is wrong.
 pub struct Audit {
     /// The number of distinct document files.
-    pub documents: usize,
+    pub document_count: usize,
     /// How much text each tool loads, active tools first.
     pub loads: Vec<ProjectLoad>,
     pub errors: Vec<Diagnostic>,
@@ -77,7 +77,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
     let personal = personal::at_root(view).map(|(answer, _)| answer);
     let drift = Drift::of(view);
     let view = &drift.view;
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let mut findings = check::findings(view, &inventory);
     findings.extend(drift.findings());
     let (mut errors, mut warnings, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
@@ -127,7 +127,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
     let mut seen_limits = FxHashSet::default();
     budgets.retain(|budget| seen_limits.insert(budget.key.unwrap_or(budget.tool.id)));
     Audit {
-        documents: documents.len(),
+        document_count: documents.len(),
         loads,
         errors,
         warnings,
@@ -151,10 +151,10 @@ fn is_meant_to_load(Listed { document, state, .. }: &Listed) -> bool {
         _ if !document.kind.is_instructions() => false,
         Some(LeftOut::NoMatch(_) | LeftOut::Refused(_)) => true,
         // Another file takes precedence, or turns off the reading of files with this name.
-        Some(LeftOut::Shadowed(shadow)) => matches!(shadow, Shadow::ComesFirst(_) | Shadow::TurnsOffName(_)),
+        Some(LeftOut::Shadowed(shadow)) => matches!(shadow, Shadow::ComesFirst(_) | Shadow::FileNameDisabledBy(_)),
         Some(LeftOut::NeverLoaded(Unread::Blank) | LeftOut::Offered(Offer::SwitchedOff(_))) => false,
         Some(LeftOut::NeverLoaded(_)) => document.kind != Kind::Misplaced || has_warning(),
-        Some(LeftOut::Offered(_) | LeftOut::Manual) => has_warning(),
+        Some(LeftOut::Offered(_) | LeftOut::OnlyWhenUserInvokes) => has_warning(),
         _ => false,
     }
 }
@@ -171,7 +171,8 @@ fn loads(drift: &Drift) -> Vec<ProjectLoad> {
         let index = loads.iter().position(|load| load.tool == tool).unwrap_or(loads.len());
         if index == loads.len() {
             let bytes_at_start = |loader| {
-                file_classes::chain_structure(&drift.view, loader, &Target::folder_at(""), "", "").launch_bytes()
+                file_classes::chain_structure(&drift.view, loader, &Target::folder_at(""), "", "")
+                    .bytes_loaded_at_start()
             };
             loads.push(ProjectLoad {
                 tool,

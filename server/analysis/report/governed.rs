@@ -32,7 +32,7 @@ pub fn files(
             .any(|tool_document| tool_document.tool == loader.tool())
     };
     let mut classes_by_tool: Vec<FileClasses> = match agent {
-        Some(agent) => vec![FileClasses::everywhere(agent)],
+        Some(agent) => vec![FileClasses::even_where_undetected(agent)],
         None => tools::ALL
             .iter()
             .filter(reads_file)
@@ -45,7 +45,7 @@ pub fn files(
                 .iter()
                 .any(|tool_document| path::contains(tool_document.scope.folder(), folder))
     };
-    let tree = view.tree();
+    let tree = view.walked_folders();
     let folders = tree.folders.iter().filter(is_in_scope);
     Some(
         folders
@@ -103,14 +103,14 @@ impl Tally {
 /// Counts the files that a document governs. The counts are memoised for each batch, which is a group of the walk's
 /// folders. They stay valid when only the wording of a document changes.
 pub fn count(view: &View, document: &RealPath) -> Tally {
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let tool_documents = inventory
         .documents()
         .filter(|tool_document| tool_document.real == *document && tool_document.loads());
     let scope_folders: Vec<&str> = tool_documents
         .map(|tool_document| tool_document.scope.folder())
         .collect();
-    let tree = view.tree();
+    let tree = view.walked_folders();
     let mut total = Tally::default();
     for batch in tree.batches() {
         if tree
@@ -128,7 +128,7 @@ pub fn count(view: &View, document: &RealPath) -> Tally {
 /// Counts the files that a document governs for one agent, whether or not that agent is detected.
 pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tally {
     let mut total = Tally::default();
-    for batch in view.tree().batches() {
+    for batch in view.walked_folders().batches() {
         if let Some(tally) = view.memo_for(agent, batch, agent_tallies_in_batch).get(document) {
             total.add(tally);
         }
@@ -139,7 +139,7 @@ pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tall
 /// Returns the tally of each document that governs at least one file.
 pub fn tallies(view: &View) -> FxHashMap<RealPath, Tally> {
     let mut all = FxHashMap::<RealPath, Tally>::default();
-    for batch in view.tree().batches() {
+    for batch in view.walked_folders().batches() {
         for (document, tally) in view.memo(batch, tallies_in_batch).iter() {
             all.entry(document.clone()).or_default().add(tally);
         }
@@ -162,7 +162,7 @@ fn agent_tallies_in_batch(view: &View, agent: &'static Tool, batch: &str) -> FxH
         view,
         batch,
         tools::by_id(agent.id)
-            .map(FileClasses::everywhere)
+            .map(FileClasses::even_where_undetected)
             .into_iter()
             .collect(),
     )
@@ -171,7 +171,7 @@ fn agent_tallies_in_batch(view: &View, agent: &'static Tool, batch: &str) -> FxH
 fn tally_batch(view: &View, batch: &str, classes_by_tool: Vec<FileClasses>) -> FxHashMap<RealPath, Tally> {
     let mut counts = FxHashMap::<RealPath, Tally>::default();
     // The files of one group have the same class for every tool.
-    let partition = Partition::of_tools(view, classes_by_tool, view.tree().batch(batch));
+    let partition = Partition::of_tools(view, classes_by_tool, view.walked_folders().batch(batch));
     for (group_index, group) in partition.groups.iter().enumerate() {
         let (file_count, mut already_counted) = (group.files.count, FxHashSet::default());
         for chain in partition.classes(group_index).map(|class| &class.chain) {

@@ -30,7 +30,10 @@ pub struct Listed {
 
 /// Returns every document of the project, sorted by path.
 pub fn list(view: &View) -> Vec<Listed> {
-    let (inventory, tallies) = (Inventory::take(view, []), governed::tallies(view));
+    let (inventory, tallies) = (
+        Inventory::of_project_and_extra_folders(view, []),
+        governed::tallies(view),
+    );
     let mut states = document_states(view, &inventory, &|document| {
         tallies
             .get(&document.real)
@@ -89,7 +92,7 @@ fn document_states(view: &View, inventory: &Inventory, governs: &dyn Fn(&Documen
     // Only the whole catalog shows that a skill has a duplicate of the same name, or is switched off.
     let mut catalogs = FxHashMap::default();
     let mut state_of =
-        |document: &Document| match tools::by_id(document.tool.id).filter(|_| document.metadata.is_some()) {
+        |document: &Document| match tools::by_id(document.tool.id).filter(|_| document.skill_metadata.is_some()) {
             Some(loader) => {
                 let reasons = catalogs.entry(document.tool.id).or_insert_with(|| {
                     let items = catalog::at_root(view, loader).items.into_iter();
@@ -162,17 +165,17 @@ fn why_left_out(view: &View, document: &Document, governs: bool) -> Option<LeftO
         .into_iter()
         .flat_map(|patterns| patterns.selecting());
     // The rule may govern files that a sparse checkout leaves out.
-    if patterns.any(|pattern| LonePattern::of(document, pattern).matches_unfetched(view)) {
-        return Some(LeftOut::Uncertain(Uncertainty::Unfetched));
+    if patterns.any(|pattern| LonePattern::of(document, pattern).matches_file_outside_sparse_checkout(view)) {
+        return Some(LeftOut::Uncertain(Uncertainty::OutsideSparseCheckout));
     }
     let (target, filters) = (Target::folder_at(document.scope.folder()), Filters::default());
-    let chain = tools::by_id(document.tool.id)?.chain(view, Query::full(&target, &filters));
+    let chain = tools::by_id(document.tool.id)?.chain(view, Query::with_full_detail(&target, &filters));
     let reason = chain
         .excluded
         .iter()
         .find(|exclusion| exclusion.document.real == document.real);
     match reason.map(|exclusion| &exclusion.reason) {
-        _ if !chain.valid => Some(LeftOut::TreeInvalid),
+        _ if !chain.is_resolvable => Some(LeftOut::TreeInvalid),
         // Nothing is wrong with the document, but no existing file matches it. Its pattern may be for future files.
         None | Some(LeftOut::NoMatch(_)) => Some(LeftOut::NoMatch(Mismatch::File)),
         Some(reason) => Some(reason.clone()),

@@ -17,9 +17,9 @@ use crate::tools;
 pub struct MapFolder {
     pub folder: String,
     /// The documents that start to apply at this folder.
-    pub adds: BTreeSet<RealPath>,
+    pub added_documents: BTreeSet<RealPath>,
     /// Each tool's largest chain in this part of the project. The targets that are measured are the folder itself, the
-    /// files with no nearer `MapFolder` above them, and the first file that matches each pattern of `adds`.
+    /// files with no nearer `MapFolder` above them, and the first file that matches each pattern of `added_documents`.
     pub loads: Vec<ChainSize>,
 }
 
@@ -93,7 +93,7 @@ pub fn map(view: &View) -> Vec<MapFolder> {
                 .record_if_largest(&chain, &target);
         }
     }
-    let tree = view.tree();
+    let tree = view.walked_folders();
     let nearest_prefix_length = |folder: &'_ str| {
         path::folders_from_root(folder)
             .rfind(|ancestor| folders.contains_key(*ancestor))
@@ -128,10 +128,10 @@ pub fn map(view: &View) -> Vec<MapFolder> {
         .collect()
 }
 
-/// Returns the folders at which documents start to apply, with `adds` filled in. The second value has a pair for each
+/// Returns the folders at which documents start to apply, with `added_documents` filled in. The second value has a pair for each
 /// pattern that matches a file: the folder at which the pattern starts to apply, and the first such file.
 fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(String, String)>) {
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let mut folders = BTreeMap::from([(String::new(), MapFolder::default())]);
     let mut document_patterns = Vec::new();
     for document in inventory
@@ -149,7 +149,7 @@ fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(Strin
         folders
             .entry(folder.to_owned())
             .or_default()
-            .adds
+            .added_documents
             .insert(document.real.clone());
     }
     let patterns: Vec<LonePattern> = document_patterns
@@ -173,7 +173,7 @@ fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(Strin
         folders
             .entry(folder.to_owned())
             .or_default()
-            .adds
+            .added_documents
             .insert(document.real.clone());
         first_matches.insert((folder.to_owned(), file.clone()));
     }

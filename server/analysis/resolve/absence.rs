@@ -24,7 +24,7 @@ pub enum Absence {
     /// The tool's whole chain is invalid, and this is its first problem.
     Invalid(Exclusion),
     /// The tool does not treat the file as a document.
-    Unread,
+    NotADocumentForTool,
 }
 
 /// Two exclusions are equal if they leave out the same document for the same reason, even for different tools.
@@ -36,7 +36,7 @@ impl PartialEq for Absence {
             }
             (Self::Cut(one), Self::Cut(other)) => one == other,
             (Self::Elsewhere(one), Self::Elsewhere(other)) => one == other,
-            (Self::Unread, Self::Unread) => true,
+            (Self::NotADocumentForTool, Self::NotADocumentForTool) => true,
             _ => false,
         }
     }
@@ -69,7 +69,7 @@ impl Readings {
     }
 
     /// Returns why the tool does not load `document` for `file` when the agent starts at the root.
-    pub fn absence(&self, view: &View, loader: &'static dyn Loader, document: &RealPath, file: &str) -> Absence {
+    pub fn why_not_loaded(&self, view: &View, loader: &'static dyn Loader, document: &RealPath, file: &str) -> Absence {
         self.absence_from(view, loader, document, file, "")
     }
 
@@ -84,11 +84,11 @@ impl Readings {
     ) -> Absence {
         let chain =
             file_classes::chain_with_exclusions(view, loader, &Target::file(file), path::parent(file), start_folder);
-        if let Some(first_problem) = chain.excluded.first().filter(|_| !chain.valid) {
+        if let Some(first_problem) = chain.excluded.first().filter(|_| !chain.is_resolvable) {
             return Absence::Invalid(first_problem.clone());
         }
         let mut entries = chain.documents.iter().filter(|entry| entry.document.real == *document);
-        if let Some(bytes) = entries.find_map(|entry| entry.loaded_bytes) {
+        if let Some(bytes) = entries.find_map(|entry| entry.truncated_to_bytes) {
             return Absence::Cut(bytes);
         }
         if let Some(exclusion) = chain
@@ -100,7 +100,7 @@ impl Readings {
         }
         let in_inventory = self.for_tool(loader.tool(), document).cloned();
         let Some(document) = in_inventory.or_else(|| implied_reading(view, loader, document)) else {
-            return Absence::Unread;
+            return Absence::NotADocumentForTool;
         };
         let left_out = |reason| {
             Absence::LeftOut(Exclusion {
@@ -112,7 +112,7 @@ impl Readings {
             (Some(reason), _) => left_out(reason),
             (None, scope) if !path::contains(scope.folder(), file) => Absence::Elsewhere(scope.folder().to_owned()),
             (None, Scope::Patterns { .. } | Scope::Layer { .. }) => left_out(LeftOut::NoMatch(Mismatch::File)),
-            (None, _) => Absence::Unread,
+            (None, _) => Absence::NotADocumentForTool,
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piec
     let hook_entries = answer.received_entries(chain).skip(chain.documents.len());
     pieces.extend(hook_entries.map(|entry| Piece {
         entry,
-        span: entry.span(),
+        span: entry.loaded_span(),
     }));
     pieces
 }
@@ -35,7 +35,7 @@ pub fn pieces<'a>(view: &View, answer: &'a Answer, chain: &'a Chain) -> Vec<Piec
 /// Appends the pieces of `entry`. If `inlines_imports`, the tool replaces each import with the imported text, so the
 /// pieces of that text go where the import is.
 fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entry, inlines_imports: bool) {
-    let (loaded_span, text) = (entry.span(), entry.document.text());
+    let (loaded_span, text) = (entry.loaded_span(), entry.document.text());
     // The spans to cut out: comments that the tool removes, and imports, each with the entry that replaces it.
     let mut gaps: Vec<(Span, Option<&Entry>)> = Vec::new();
     if chain.tool.removes_comments {
@@ -57,7 +57,7 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
     // The empty gap at the end makes the loop add the text after the last real gap.
     for (gap, imported) in gaps.into_iter().chain([(loaded_span.end..loaded_span.end, None)]) {
         let span = start.min(gap.start)..gap.start;
-        if !text[span.clone()].trim().is_empty() || entry.document.source.is_none() {
+        if !text[span.clone()].trim().is_empty() || entry.document.contents.is_none() {
             pieces.push(Piece { entry, span });
         }
         if let Some(imported) = imported {
@@ -69,7 +69,7 @@ fn add_pieces<'a>(pieces: &mut Vec<Piece<'a>>, chain: &'a Chain, entry: &'a Entr
 
 /// Returns the tools that truncate `file` even when the agent starts in the file's own folder, each with the byte
 /// offset at which it stops reading. The offset is 0 if the tool's size limit leaves no room for the file.
-pub fn cuts(view: &View, file: &str, loaders: &[&'static dyn Loader]) -> Vec<(&'static Tool, usize)> {
+pub fn truncation_offsets(view: &View, file: &str, loaders: &[&'static dyn Loader]) -> Vec<(&'static Tool, usize)> {
     let truncating_tools = loaders
         .iter()
         .filter(|loader| loader.may_cut())
@@ -83,7 +83,7 @@ pub fn cuts(view: &View, file: &str, loaders: &[&'static dyn Loader]) -> Vec<(&'
         let entry = chain
             .documents
             .iter()
-            .find(|entry| entry.document.is_at(file) && entry.loaded_bytes.is_some());
+            .find(|entry| entry.document.is_at(file) && entry.truncated_to_bytes.is_some());
         let is_dropped_entirely = || {
             chain
                 .excluded
@@ -93,7 +93,7 @@ pub fn cuts(view: &View, file: &str, loaders: &[&'static dyn Loader]) -> Vec<(&'
         Some((
             chain.tool,
             entry
-                .map(|entry| entry.span().end)
+                .map(|entry| entry.loaded_span().end)
                 .or_else(|| is_dropped_entirely().then_some(0))?,
         ))
     };

@@ -17,7 +17,7 @@ use crate::tools::{self, Loader};
 pub fn for_answer(view: &View, answer: &Answer, filters: &Filters) -> Vec<Catalog> {
     let loaders = answer.chains.iter().filter_map(|chain| tools::by_id(chain.tool.id));
     loaders
-        .map(|loader| catalog_with_missed_skills(view, loader, Query::full(&answer.target, filters)))
+        .map(|loader| catalog_with_missed_skills(view, loader, Query::with_full_detail(&answer.target, filters)))
         .collect()
 }
 
@@ -28,7 +28,10 @@ pub fn at_root(view: &View, loader: &'static dyn Loader) -> Catalog {
 
 /// Returns the catalog of an agent that starts at the root and works in `folder`.
 pub fn in_folder(view: &View, loader: &'static dyn Loader, folder: &str) -> Catalog {
-    loader.catalog(view, Query::full(&Target::folder_at(folder), &Filters::default()))
+    loader.catalog(
+        view,
+        Query::with_full_detail(&Target::folder_at(folder), &Filters::default()),
+    )
 }
 
 /// Returns the root and each folder that has skills, commands or sub-agents of its own.
@@ -38,9 +41,9 @@ pub fn folders(view: &View) -> Vec<String> {
             || inventory::folder_report(view, folder)
                 .documents
                 .iter()
-                .any(|document| document.metadata.is_some())
+                .any(|document| document.skill_metadata.is_some())
     };
-    inventory::populated_folders(view)
+    inventory::folders_that_may_hold_documents(view)
         .iter()
         .filter(has_skills)
         .cloned()
@@ -66,7 +69,7 @@ fn catalog_with_missed_skills(view: &View, loader: &'static dyn Loader, query: Q
             let file = format!("{folder}/{name}/SKILL.md");
             if view.has(&file) && known_names.insert(name.to_owned()) {
                 let mut document = Document::new(catalog.tool, Kind::Skill, NamedPath::new(&file));
-                document.metadata = Some(Box::new(SkillMetadata {
+                document.skill_metadata = Some(Box::new(SkillMetadata {
                     name: name.into(),
                     ..SkillMetadata::default()
                 }));
@@ -80,7 +83,7 @@ fn catalog_with_missed_skills(view: &View, loader: &'static dyn Loader, query: Q
 
 /// Returns the skills that are listed to the model only once the agent touches the path that `catalogs` were built for.
 /// A file that is in several catalogs is returned once.
-pub fn scoped(catalogs: &[Catalog]) -> Vec<&Item> {
+pub fn skills_scoped_to_file(catalogs: &[Catalog]) -> Vec<&Item> {
     let mut seen = FxHashSet::default();
     let listed = catalogs.iter().flat_map(Catalog::listed);
     listed

@@ -27,7 +27,7 @@ impl PendingRule {
     /// the path and the size.
     pub fn fingerprint(&self) -> String {
         let document = &self.entry.document;
-        if document.source.is_some() {
+        if document.contents.is_some() {
             normalize_whitespace(self.entry.text())
         } else {
             format!("\0{} {}", document.path, document.bytes)
@@ -60,8 +60,8 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
             document: tools::by_id(chain.tool.id)?.rule_set_document(view)?,
             activation: Activation::Always,
             reason: Reason::Unconditional(Unscoped::EveryFile),
-            at: 0,
-            loaded_bytes: None,
+            cause_offset: 0,
+            truncated_to_bytes: None,
         })
     });
     documents.cloned().chain(rule_sets).collect()
@@ -88,27 +88,27 @@ pub fn pending_rules(
         .chains
         .iter()
         .flat_map(|chain| &chain.excluded)
-        .filter(|exclusion| !exclusion.document.is_borrowed)
+        .filter(|exclusion| !exclusion.document.belongs_to_another_tool)
         .map(|exclusion| exclusion.document.path.clone())
         .collect();
     for chain in &mut answer.chains {
-        chain
-            .documents
-            .retain(|entry| !entry.document.is_borrowed || !left_out_by_owner.contains(&entry.document.path));
+        chain.documents.retain(|entry| {
+            !entry.document.belongs_to_another_tool || !left_out_by_owner.contains(&entry.document.path)
+        });
     }
     // The agent loads its own documents even if it is not detected in the project.
     let chain_in_answer = answer.chains.extract_if(.., |chain| chain.tool == agent.tool()).next();
-    let agent_chain = chain_in_answer.unwrap_or_else(|| agent.chain(view, Query::full(target, filters)));
+    let agent_chain = chain_in_answer.unwrap_or_else(|| agent.chain(view, Query::with_full_detail(target, filters)));
     let fully_loaded = || {
         agent_chain
             .documents
             .iter()
-            .filter(|entry| entry.loaded_bytes.is_none())
+            .filter(|entry| entry.truncated_to_bytes.is_none())
     };
     let excluded_by_settings = agent_chain
         .excluded
         .iter()
-        .filter(|exclusion| matches!(exclusion.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)))
+        .filter(|exclusion| matches!(exclusion.reason, LeftOut::ExcludedBy(_) | LeftOut::SwitchedOff(_)))
         .map(|exclusion| &exclusion.document);
     skipped_files.extend(
         fully_loaded()
@@ -129,7 +129,7 @@ pub fn pending_rules(
     to_deliver.retain(|entry| !is_skipped(entry));
     // The agent gets the whole document, even if another tool truncates it.
     for entry in &mut to_deliver {
-        entry.loaded_bytes = None;
+        entry.truncated_to_bytes = None;
     }
     let loaded_excerpts = OnceCell::new();
     let has_new_text = |entry: &Entry| {
@@ -141,7 +141,7 @@ pub fn pending_rules(
                 .iter()
                 .any(|loaded| loaded.covers_section(&excerpt, section))
         };
-        view.text(&entry.document.real).is_none() || !excerpt.rules().all(is_already_loaded)
+        view.text(&entry.document.real).is_none() || !excerpt.instruction_section_indexes().all(is_already_loaded)
     };
     to_deliver
         .into_iter()

@@ -35,10 +35,9 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
             .iter()
             .flat_map(|catalog| personal::catalog_effects(view, target, filters, catalog)),
     );
-    let notes = answer
-        .chains
-        .iter()
-        .filter_map(|chain| Some(tools::by_id(chain.tool.id)?.notes(view, Query::full(target, filters), chain)));
+    let notes = answer.chains.iter().filter_map(|chain| {
+        Some(tools::by_id(chain.tool.id)?.notes(view, Query::with_full_detail(target, filters), chain))
+    });
     let tools = tools::ALL.iter().map(|loader| loader.tool());
     Explanation {
         notes: notes.collect(),
@@ -52,7 +51,7 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
             .filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool))
             .collect(),
         is_chosen: filters.tools.is_some() || detect::chosen(view).is_some(),
-        target_exists: target.path.is_empty() || view.has(&target.path) || view.is_unfetched(&target.path),
+        target_exists: target.path.is_empty() || view.has(&target.path) || view.is_sparse_excluded(&target.path),
         answer,
     }
 }

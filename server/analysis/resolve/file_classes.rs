@@ -56,7 +56,7 @@ pub struct Class {
     /// The first file that was assigned to this class.
     pub example: String,
     /// The agent's start folder.
-    pub from: String,
+    pub start_folder: String,
 }
 
 /// Adjacent files in a listing that share a class. A run starts where the previous one ends.
@@ -87,7 +87,7 @@ impl FileClasses {
     }
 
     /// Creates classes that have chains even where the tool is not detected, for a tool that the user names.
-    pub fn everywhere(loader: &'static dyn Loader) -> Self {
+    pub fn even_where_undetected(loader: &'static dyn Loader) -> Self {
         Self {
             minimum_detection: Detection::Absent,
             ..Self::new(loader)
@@ -95,7 +95,7 @@ impl FileClasses {
     }
 
     /// Creates classes that have chains wherever the tool is [`Detection::Active`] or [`Detection::Implied`].
-    pub fn where_shown(loader: &'static dyn Loader) -> Self {
+    pub fn where_active_or_implied(loader: &'static dyn Loader) -> Self {
         Self {
             minimum_detection: Detection::Implied,
             ..Self::new(loader)
@@ -117,19 +117,19 @@ impl FileClasses {
         }
     }
 
-    /// Like [`Self::everywhere`], but with the start folder that makes the tool load the most. A tool that reads folder
+    /// Like [`Self::even_where_undetected`], but with the start folder that makes the tool load the most. A tool that reads folder
     /// files only at or above its start folder starts in each file's anchor, and any other tool at the root.
     pub fn with_best_start_folder(loader: &'static dyn Loader) -> Self {
-        let file_classes = Self::everywhere(loader);
+        let file_classes = Self::even_where_undetected(loader);
         if loader.needs_start_in_folder() {
-            file_classes.started_nearby()
+            file_classes.started_in_nearest_document_folder()
         } else {
             file_classes
         }
     }
 
     /// Makes the agent start in each file's anchor, instead of at the root.
-    pub fn started_nearby(self) -> Self {
+    pub fn started_in_nearest_document_folder(self) -> Self {
         Self {
             start_folder_for_anchor: |_, nearest| nearest.to_owned(),
             ..self
@@ -146,7 +146,7 @@ impl FileClasses {
 
     /// Classifies every file in advance. The next call of `runs` or `classify` for a folder must name all its files.
     pub fn classified_in_advance(mut self, view: &View) -> Self {
-        for folder in &view.tree().folders {
+        for folder in &view.walked_folders().folders {
             let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
             self.precomputed_runs.insert(folder.clone(), runs);
         }
@@ -237,7 +237,7 @@ impl FileClasses {
                     detection: region.detection,
                     chain,
                     example: target.path,
-                    from,
+                    start_folder: from,
                 });
             }
         }
@@ -257,7 +257,7 @@ impl FileClasses {
         if let Some(number) = self.region_numbers.get(anchor) {
             return (anchor, *number);
         }
-        let region = self.build_region(view, anchor, &inventory::populated_folders(view));
+        let region = self.build_region(view, anchor, &inventory::folders_that_may_hold_documents(view));
         self.region_numbers.insert(anchor.to_owned(), self.regions.len());
         self.regions.push(region);
         (anchor, self.regions.len() - 1)
@@ -301,7 +301,7 @@ impl FileClasses {
 /// depend on the documents' wording, and lists the excluded documents only if the chain is invalid.
 pub fn chain_structure(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
     let mut chain = chain_with_exclusions(view, loader, target, anchor, from);
-    if chain.valid {
+    if chain.is_resolvable {
         chain.excluded = Vec::new();
     }
     chain

@@ -29,7 +29,7 @@ pub fn hook_additions(view: &View, loader: &'static dyn Loader, target: &Target,
         [] => detect::configured_or_detected(view, target.folder()),
         tool_ids => tool_ids.iter().filter_map(|id| tools::by_id(id)).collect(),
     };
-    let filters = Filters::for_agent(start_folder, hook.providers);
+    let filters = Filters::for_agent(start_folder, hook.majordomus_provider_names);
     let pending_rules = delivery::pending_rules(view, &source_tools, loader, target, &filters).into_iter();
     let delivered = pending_rules.filter(|rule| config.runs_on_touch || rule.is_unconditional());
     Some(Hooked {

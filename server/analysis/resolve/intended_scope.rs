@@ -5,7 +5,7 @@ use crate::db::View;
 use crate::model::{Code, Document, Exclusion, Kind, Target};
 use crate::syntax::glob::{Dialect, Glob, expand_braces, split_commas};
 use crate::syntax::line_shapes::{line_shapes, without_comment};
-use crate::syntax::{CURLY_QUOTES, closest, front_matter, limits, path};
+use crate::syntax::{CURLY_QUOTES, front_matter, likely_intended_spelling, limits, path};
 use crate::tools::SCOPING_KEYS;
 
 /// Returns the documents that their authors meant for the answer's path, but that a tool refuses, may refuse, or leaves
@@ -25,7 +25,7 @@ pub fn failed_documents_for<'a>(view: &View, answer: &'a Answer) -> Vec<&'a Excl
         // Only rules with patterns are added. One without may be meant to load on request, rather than for every file.
         let has_patterns = |text: &str| patterns_in(text).is_some_and(|patterns| !patterns.is_empty());
         if !is_already_listed
-            && view.looks_like(&exclusion.document.path, has_patterns)
+            && view.text_satisfies(&exclusion.document.path, has_patterns)
             && is_meant_for(view, &exclusion.document, &answer.target)
         {
             rejected_documents.push(exclusion);
@@ -74,7 +74,8 @@ fn patterns_in(text: &str) -> Option<Vec<String>> {
         {
             Some("alwaysApply") if value == "true" => return Some(vec!["**".into()]),
             Some(key) => {
-                is_under_patterns_key = SCOPING_KEYS.contains(&key) || closest(key, ["paths", "globs"]).is_some()
+                is_under_patterns_key =
+                    SCOPING_KEYS.contains(&key) || likely_intended_spelling(key, ["paths", "globs"]).is_some()
             }
             // An unindented line without a key ends the patterns. It may be body text, if the front matter is unclosed.
             None if line.indent == 0 && !line.is_item => is_under_patterns_key = false,

@@ -21,13 +21,17 @@ use hook_chain::hook_additions;
 /// `whichrules hook` and of the user's personal files.
 pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
     let mut loaders = detect::tools_to_report(view, target.folder(), filters);
-    if let Some(sub_agent) = &filters.agent {
-        loaders.retain(|loader| loader.agents(view, Query::full(target, filters)).contains(sub_agent));
+    if let Some(sub_agent) = &filters.sub_agent {
+        loaders.retain(|loader| {
+            loader
+                .agents(view, Query::with_full_detail(target, filters))
+                .contains(sub_agent)
+        });
     }
     let mut answer = Answer::by_loaders(view, &loaders, target, filters);
     if filters.tools.is_none() {
         let implied = detect::implied(view, target.folder());
-        answer.implied = implied.into_iter().map(|loader| loader.tool()).collect();
+        answer.tools_without_sign_of_use = implied.into_iter().map(|loader| loader.tool()).collect();
     }
     for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
         answer
@@ -41,8 +45,8 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
 }
 
 /// Returns the sorted names of the sub-agents that any selected or detected tool can start for `target`.
-pub fn agents(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
-    let sub_agents_of = |loader: &'static dyn Loader| loader.agents(view, Query::full(target, filters));
+pub fn sub_agent_names(view: &View, target: &Target, filters: &Filters) -> Vec<String> {
+    let sub_agents_of = |loader: &'static dyn Loader| loader.agents(view, Query::with_full_detail(target, filters));
     let mut names: Vec<String> = detect::tools_to_report(view, target.folder(), filters)
         .into_iter()
         .flat_map(sub_agents_of)

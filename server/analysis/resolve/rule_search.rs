@@ -40,7 +40,7 @@ pub fn search<'a>(view: &View, answer: &'a Answer, phrase: &str) -> Vec<RuleMatc
         without_markup.split_whitespace().collect::<Vec<_>>().join(" ")
     };
     let phrase = normalized(phrase);
-    let inventory = Inventory::take(view, [answer.target.folder()]);
+    let inventory = Inventory::of_project_and_extra_folders(view, [answer.target.folder()]);
     let in_chains = answer
         .chains
         .iter()
@@ -113,7 +113,7 @@ fn load_outcome<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, documents
     if let Some(exclusion) = chain.excluded.iter().find(|exclusion| exclusion.document.real == *file) {
         // A diagnostic is related if it is about the whole file (an empty span), or is where the reason points.
         let is_related = |diagnostic: &&Diagnostic| {
-            diagnostic.span == (0..0) || exclusion.reason.at() == Some(diagnostic.span.start)
+            diagnostic.span == (0..0) || exclusion.reason.problem_offset() == Some(diagnostic.span.start)
         };
         let related_diagnostics = tool_documents()
             .flat_map(|document| &document.diagnostics)
@@ -124,7 +124,7 @@ fn load_outcome<'a>(view: &View, answer: &'a Answer, chain: &'a Chain, documents
                 .min_by_key(|diagnostic| diagnostic.severity)
         };
         let help = exclusion
-            .misreading()
+            .misread_front_matter_diagnostic()
             .or_else(most_severe)
             .and_then(|diagnostic| diagnostic.help.clone());
         return LoadOutcome::LeftOut(

@@ -4,13 +4,16 @@ use proptest::prelude::*;
 
 use super::{FILE_PATHS, any_text};
 use crate::analysis::ide::completion::SchemaFile;
-use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, NONE, RULE, Sample, scoped, seeded};
-use crate::tools::majordomus::tests::{context, seed};
+use crate::testing::{
+    CLAUDE_RULE_PATH, COPILOT_RULE, CURSOR_RULE, ELOWEN_RULE, MAJORDOMUS_CONTEXT, NONE, Sample,
+    rule_text_with_patterns, seeded,
+};
+use crate::tools::majordomus::tests::{context_document, minimal_majordomus_project};
 
 /// Returns a minimal Majordomus project, with a few source files and an ignored `dist` folder.
 fn project() -> Sample {
     let mut sample = Sample::default();
-    sample.disk = seed()
+    sample.disk = minimal_majordomus_project()
         .files("src/api/a.ts src/ui/b.tsx dist/c.js .elowen/x")
         .file(".gitignore", "dist")
         .disk;
@@ -30,26 +33,42 @@ fn completions_at_cursor(file: &str, text: &str) -> Vec<String> {
 
 #[test]
 fn completion_works_in_half_typed_files() {
-    // `MODULE` is the path of an Elowen rule, `MDC` of a Cursor rule, and `CONTEXT` of a Majordomus document.
+    // `ELOWEN_RULE` is the path of an Elowen rule, `CURSOR_RULE` of a Cursor rule, and `MAJORDOMUS_CONTEXT` of a Majordomus document.
     for (file, text, expected) in [
-        (MODULE, "---\npa|", &["paths: "][..]),
-        (MODULE, "---\npaths:\n  - \"src/|\n---\n", &["api/", "ui/"]),
-        (MODULE, "---\npaths: [a]\n---\n|", &[]),
+        (ELOWEN_RULE, "---\npa|", &["paths: "][..]),
+        (ELOWEN_RULE, "---\npaths:\n  - \"src/|\n---\n", &["api/", "ui/"]),
+        (ELOWEN_RULE, "---\npaths: [a]\n---\n|", &[]),
         (
-            MDC,
+            CURSOR_RULE,
             "---\nglobs: *.ts,|\n---\n",
             &[".ai/", ".cursor/", ".elowen/", "lib/", "src/"],
         ),
-        (MDC, "---\nglobs:\n|\nalwaysApply: true\n---\n", &["description: "]),
-        (MDC, "---\nalwaysApply:|\n---\n", &[" true", " false"]),
-        (CONTEXT, "---\nscope: s|", &["subtree", "directory", "explicit"]),
-        (CONTEXT, "---\nproviders: [|", &["\"*\"", "agents", "claude-code"]),
         (
-            CONTEXT,
+            CURSOR_RULE,
+            "---\nglobs:\n|\nalwaysApply: true\n---\n",
+            &["description: "],
+        ),
+        (CURSOR_RULE, "---\nalwaysApply:|\n---\n", &[" true", " false"]),
+        (
+            MAJORDOMUS_CONTEXT,
+            "---\nscope: s|",
+            &["subtree", "directory", "explicit"],
+        ),
+        (
+            MAJORDOMUS_CONTEXT,
+            "---\nproviders: [|",
+            &["\"*\"", "agents", "claude-code"],
+        ),
+        (
+            MAJORDOMUS_CONTEXT,
             "---\nkind: context\nid: x\nsupersedes: |",
             &["[layer]", "[repo]"],
         ),
-        (CONTEXT, "---\nchildren:\n  exempt: []\n  |", &["require_contract: "]),
+        (
+            MAJORDOMUS_CONTEXT,
+            "---\nchildren:\n  exempt: []\n  |",
+            &["require_contract: "],
+        ),
         (
             ".ai/manifest.yaml",
             "schema: ai-repository/v1\nlocal:\n  tracked: |",
@@ -73,17 +92,17 @@ fn completion_works_in_half_typed_files() {
 #[test]
 fn the_template_offered_to_an_empty_document_is_valid() {
     for file in [
-        MODULE,
-        RULE,
-        MDC,
-        INSTRUCTIONS,
-        CONTEXT,
+        ELOWEN_RULE,
+        CLAUDE_RULE_PATH,
+        CURSOR_RULE,
+        COPILOT_RULE,
+        MAJORDOMUS_CONTEXT,
         ".ai/repo/rules/project/My rule.md",
         "workflow.json",
     ] {
         let sample = project().file(
             ".ai/repo/README.md",
-            context("repo", "children:\n  require_contract: false"),
+            context_document("repo", "children:\n  require_contract: false"),
         );
         let template = &completions_at_cursor(file, "|")[0];
         assert_eq!(
@@ -96,7 +115,7 @@ fn the_template_offered_to_an_empty_document_is_valid() {
                         format!("{template}Text.\n")
                     }
                 )
-                .problems(),
+                .errors_and_warnings(),
             NONE,
             "{template}"
         );
@@ -108,13 +127,13 @@ fn an_exceeded_budget_is_reported_at_one_line_of_one_document() {
     let sample = Sample::default()
         .file("AGENTS.md", "1234\n")
         .file("a/AGENTS.md", "12\n45\n")
-        .file(MODULE, scoped(&["**/*.ts"]))
+        .file(ELOWEN_RULE, rule_text_with_patterns(&["**/*.ts"]))
         .files("a/b/c.ts");
     let problems_with_budget = |budget: &str| {
         sample
             .clone()
             .file("whichrules.toml", format!("[budget]\n{budget}"))
-            .problems()
+            .errors_and_warnings()
     };
     assert_eq!(
         problems_with_budget("always_bytes = 8"),

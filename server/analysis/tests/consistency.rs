@@ -46,7 +46,7 @@ proptest! {
     #[test]
     fn no_answer_contradicts_another(sample in any_project_with_bad_file()) {
         let (view, findings) = (sample.view(), sample.diagnostics());
-        let (inventory, tree) = (Inventory::take(&view, []), view.tree());
+        let (inventory, tree) = (Inventory::of_project_and_extra_folders(&view, []), view.walked_folders());
         let mut files_by_tool_and_document = BTreeMap::<_, BTreeSet<String>>::new();
         let mut rejected_documents = BTreeMap::new();
         for folder in &tree.folders {
@@ -58,7 +58,7 @@ proptest! {
                         prop_assert!(delivered_over_mcp.contains(&entry.document.real));
                         files_by_tool_and_document.entry((chain.tool.id, entry.document.real.clone())).or_default().insert(file.clone());
                     }
-                    for exclusion in chain.excluded.iter().filter(|exclusion| chain.valid && exclusion.reason.is_refused_or_uncertain()) {
+                    for exclusion in chain.excluded.iter().filter(|exclusion| chain.is_resolvable && exclusion.reason.is_refused_or_uncertain()) {
                         rejected_documents.insert((chain.tool.id, exclusion.document.path.clone()), exclusion.reason.name());
                     }
                 }
@@ -83,7 +83,7 @@ proptest! {
                 }
                 let tool_document = inventory.documents().find(|other| other.path == *path && other.tool == tool).unwrap();
                 // A rule that was written for this tool and matches no file must get more than a hint.
-                let is_native_pattern_rule = !tool_document.is_borrowed && matches!(tool_document.scope, Scope::Patterns { .. });
+                let is_native_pattern_rule = !tool_document.belongs_to_another_tool && matches!(tool_document.scope, Scope::Patterns { .. });
                 if is_native_pattern_rule && matches!(state, Some(LeftOut::NoMatch(_))) && !view.has(".gitignore") {
                     prop_assert!(document_findings().any(|finding| finding.severity < Severity::Hint), "{path} is lost with only a hint");
                 }

@@ -11,7 +11,7 @@ use crate::model::{Chain, Entry, Filters, RealPath, Target};
 use crate::render::reasons;
 use crate::syntax::path;
 use crate::testing::oracle::files;
-use crate::testing::{Sample, scoped, seeded};
+use crate::testing::{Sample, rule_text_with_patterns, seeded};
 use crate::tools;
 
 /// The source files that are added to each generated project, for patterns to match.
@@ -29,15 +29,15 @@ fn describe_chain(chain: &Chain) -> (bool, Vec<String>) {
             entry.bytes()
         )
     };
-    (chain.valid, chain.documents.iter().map(describe).collect())
+    (chain.is_resolvable, chain.documents.iter().map(describe).collect())
 }
 
 #[test]
 fn a_budget_is_exceeded_where_two_patterns_match_one_file() {
     let sample = Sample::of("claude").files("a/a.css a/a.ts b/a.ts b/b.test.css b/b.test.ts b/z.js");
     let sample = sample
-        .file(RULE, scoped(&["*.ts"]))
-        .file(".claude/rules/s.md", scoped(&["*.test.*"]));
+        .file(RULE, rule_text_with_patterns(&["*.ts"]))
+        .file(".claude/rules/s.md", rule_text_with_patterns(&["*.test.*"]));
     let largest_load = &map::map(&sample.view())[0].loads[0];
     assert_eq!(
         (largest_load.target.path.as_str(), largest_load.documents),
@@ -73,13 +73,13 @@ proptest! {
     fn governed_files_and_the_map_agree_with_resolving_every_file(sample in any_project()) {
         let view = sample.files(SOURCES).view();
         let answers: Vec<_> = files(&view).into_iter().map(|file| resolve(&view, &Target::file(file), &Filters::default())).collect();
-        let inventory = Inventory::take(&view, []);
-        for document in FILE_PATHS.iter().filter_map(|file| view.locate(file).ok()).map(|location| location.real) {
+        let inventory = Inventory::of_project_and_extra_folders(&view, []);
+        for document in FILE_PATHS.iter().filter_map(|file| view.resolve_links(file).ok()).map(|location| location.real) {
             let has_document = |answer: &&crate::analysis::answer::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
             let expected_files: Vec<_> = answers.iter().filter(has_document).map(|answer| answer.target.path.clone()).collect();
             let actual = governed::files(&view, &inventory, &document, None).unwrap_or_default();
             prop_assert_eq!(&actual, &expected_files, "{}", document);
-            prop_assert_eq!(governed::count(&view, &RealPath::resolved(&document)).for_any_tool, expected_files.len());
+            prop_assert_eq!(governed::count(&view, &RealPath::from_already_resolved(&document)).for_any_tool, expected_files.len());
         }
         let folders = map::map(&view);
         for answer in &answers {

@@ -14,12 +14,12 @@ use crate::db::View;
 use crate::db::cancel::{self, ShouldCancel};
 use crate::model::{Filters, RealPath, Target};
 use crate::syntax::path;
-use crate::testing::{NONE, Sample, answer_json, scoped, seeded};
+use crate::testing::{NONE, Sample, answer_json, rule_text_with_patterns, seeded};
 
 /// Simulates an unsaved edit that gives `file` this text.
 fn set_editor_text(view: &View, file: &str, text: &str) {
     view.set_buffer(
-        &RealPath::resolved(file),
+        &RealPath::from_already_resolved(file),
         Some(crate::db::Buffer {
             text: text.into(),
             is_edited: true,
@@ -28,7 +28,7 @@ fn set_editor_text(view: &View, file: &str, text: &str) {
 }
 
 fn governed_file_count(view: &View, document: &str) -> usize {
-    governed::count(view, &RealPath::resolved(document)).for_any_tool
+    governed::count(view, &RealPath::from_already_resolved(document)).for_any_tool
 }
 
 #[test]
@@ -58,10 +58,10 @@ fn an_edit_reads_no_file_and_reparses_one_document() {
     let sample = every_tool();
     let view = sample.view();
     set_editor_text(&view, ".elowen/rules/a.md", "old");
-    let before = Inventory::take(&view, []);
+    let before = Inventory::of_project_and_extra_folders(&view, []);
     sample.disk.calls.lock().unwrap().clear();
     set_editor_text(&view, ".elowen/rules/a.md", "new");
-    let after = Inventory::take(&view, []);
+    let after = Inventory::of_project_and_extra_folders(&view, []);
     let reparsed = before
         .documents()
         .zip(after.documents())
@@ -86,16 +86,16 @@ fn a_change_recomputes_no_more_in_a_larger_project() {
                 .files(&format!("p{n}/GEMINI.md p{n}/src/a.ts"))
                 .file(
                     &format!(".claude/rules/r{n}.md"),
-                    scoped(&[&format!("**/p{n}/**/*.ts"), "**/*.zzz"]),
+                    rule_text_with_patterns(&[&format!("**/p{n}/**/*.ts"), "**/*.zzz"]),
                 );
         }
         let view = sample.view();
         let recomputations_after = |change: &dyn Fn()| {
-            let before = view.computed();
+            let before = view.computation_count();
             change();
-            check::diagnostics(&view, &Inventory::take(&view, []));
+            check::diagnostics(&view, &Inventory::of_project_and_extra_folders(&view, []));
             governed_file_count(&view, "AGENTS.md");
-            view.computed() - before
+            view.computation_count() - before
         };
         recomputations_after(&|| {});
         let keystrokes = [
@@ -127,7 +127,7 @@ fn a_check_that_is_cancelled_after_every_query_ends_with_the_same_findings() {
         sample.file(&format!("p{n}/AGENTS.md"), "[a](gone.md)")
     });
     let sample = sample
-        .file(".claude/rules/r.md", scoped(&["*.zzz"]))
+        .file(".claude/rules/r.md", rule_text_with_patterns(&["*.zzz"]))
         .file("whichrules.toml", "budget.chain_bytes = 9");
     let (view, mut attempts) = (sample.view(), 0);
     let findings = loop {
@@ -137,7 +137,7 @@ fn a_check_that_is_cancelled_after_every_query_ends_with_the_same_findings() {
             sample.put("late/AGENTS.md", "[a](gone.md)");
             view.refresh(&["late".into()].into());
         }
-        let check = || check::findings(&view, &Inventory::take(&view, []));
+        let check = || check::findings(&view, &Inventory::of_project_and_extra_folders(&view, []));
         if let Ok(found) = cancel::cancellable(&(Rc::new(|| true) as ShouldCancel), check) {
             break found;
         }
@@ -152,7 +152,7 @@ fn each_of_many_folders_is_checked_once_as_others_come_and_go() {
         sample.file(&format!("p{n}/AGENTS.md"), format!("[a](gone{n}.md)"))
     });
     let view = sample.view();
-    let findings = || check::findings(&view, &Inventory::take(&view, []));
+    let findings = || check::findings(&view, &Inventory::of_project_and_extra_folders(&view, []));
     assert_eq!(findings().len(), 70);
 
     sample.put("a/AGENTS.md", "[a](gone.md)");
@@ -176,7 +176,7 @@ fn describe_all_answers(view: &View) -> String {
     };
     let answers = ["src/a.ts", "src/b/c.ts", ".ai/repo/x"]
         .map(|path| [&Filters::default(), &from_src].map(|filters| answer_json(view, path, filters)));
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let counts: Vec<_> = inventory
         .documents()
         .map(|document| governed_file_count(view, &document.real))
@@ -253,7 +253,7 @@ proptest! {
                 }
                 ProjectChange::CloseAll => {
                     for file in std::mem::take(&mut buffers).into_keys() {
-                        view.set_buffer(&RealPath::resolved(file), None);
+                        view.set_buffer(&RealPath::from_already_resolved(file), None);
                     }
                 }
             }

@@ -14,8 +14,8 @@ use proptest::prelude::*;
 use super::resolve::resolve;
 use crate::db::memory::MemoryEntry;
 use crate::model::{Filters, Target};
-use crate::testing::{NONE, Sample, scoped, seeded};
-use crate::tools::majordomus::tests::{MANIFEST, context};
+use crate::testing::{NONE, Sample, rule_text_with_patterns, seeded};
+use crate::tools::majordomus::tests::{MANIFEST, context_document};
 
 /// Returns the ids of the tools that have a chain for `path`.
 fn tools_at(sample: &Sample, path: &str) -> Vec<&'static str> {
@@ -32,10 +32,10 @@ fn the_agents_md_convention_loads_one_file_from_each_folder() {
         .files("AGENTS.md a/AGENTS.md a/AGENTS.override.md c/AGENTS.md")
         .with("a/b/AGENTS.md", MemoryEntry::Huge(8 << 30));
     assert_eq!(
-        [sample.loads("a/b/x"), sample.loads("ab/x")],
+        [sample.loaded_paths("a/b/x"), sample.loaded_paths("ab/x")],
         ["AGENTS.md a/AGENTS.override.md a/b/AGENTS.md", "AGENTS.md"]
     );
-    assert_eq!(sample.problems(), ["warning oversized a/b/AGENTS.md"]);
+    assert_eq!(sample.errors_and_warnings(), ["warning oversized a/b/AGENTS.md"]);
     assert_eq!(
         sample.link("c/AGENTS.md", "/etc/passwd").leaves_out("c/x"),
         ["c/AGENTS.md outside-root"]
@@ -70,20 +70,26 @@ fn the_walk_skips_ignored_folders_and_separate_projects() {
         .file(".gitignore", "dist/\nAGENTS.md\n")
         .files("sub/.git")
         .file("example/whichrules.toml", "root = true");
-    assert_eq!(sample.problems(), ["error broken-symlink kept/AGENTS.md [agents-md]"]);
+    assert_eq!(
+        sample.errors_and_warnings(),
+        ["error broken-symlink kept/AGENTS.md [agents-md]"]
+    );
 }
 
 #[test]
 fn configuration_changes_diagnostics_but_not_chains() {
     let sample = Sample::default().file(".elowen/rules/m.md", "---\nglobs: [a]\n---\n");
     let with_config = |config: &str| sample.clone().file("whichrules.toml", config);
-    assert_eq!(with_config("exclude = ['.elowen']").problems(), NONE);
-    assert_eq!(with_config("[severity]\nunknown-key = 'off'").problems(), NONE);
+    assert_eq!(with_config("exclude = ['.elowen']").errors_and_warnings(), NONE);
     assert_eq!(
-        with_config("\u{feff}[severity]\r\nunknown-key = 'warning'").problems(),
+        with_config("[severity]\nunknown-key = 'off'").errors_and_warnings(),
+        NONE
+    );
+    assert_eq!(
+        with_config("\u{feff}[severity]\r\nunknown-key = 'warning'").errors_and_warnings(),
         ["warning unknown-key .elowen/rules/m.md:2 globs [elowen]"]
     );
-    assert_eq!(sample.loads("a"), "");
+    assert_eq!(sample.loaded_paths("a"), "");
 }
 
 #[test]
@@ -98,7 +104,7 @@ fn mistakes_in_the_configuration_are_diagnostics() {
         ("root = tru", "1 tru"),
     ] {
         assert_eq!(
-            Sample::default().file("whichrules.toml", config).problems(),
+            Sample::default().file("whichrules.toml", config).errors_and_warnings(),
             [format!("error invalid-config whichrules.toml:{line_and_marked_text}")]
         );
     }
@@ -109,10 +115,10 @@ pub fn every_tool() -> Sample {
     Sample::default()
         .files("AGENTS.md src/AGENTS.md src/a.ts CLAUDE.md GEMINI.md .codex/config .cursorrules .github/copilot-instructions.md")
         .files(".github/copilot/settings.json .opencode/x .cline/x .qwen/x .pi/x .agent/rules/x .kiro/x .windsurf/x .junie/x .rules")
-        .file(".elowen/rules/a.md", scoped(&["src/**"]))
-        .file(".elowen/rules/b.md", scoped(&["**/*.ts"]))
+        .file(".elowen/rules/a.md", rule_text_with_patterns(&["src/**"]))
+        .file(".elowen/rules/b.md", rule_text_with_patterns(&["**/*.ts"]))
         .file(".ai/manifest.yaml", MANIFEST)
-        .file(".ai/README.md", context("layer", "tracks: [src]"))
+        .file(".ai/README.md", context_document("layer", "tracks: [src]"))
 }
 
 /// The paths at which the random projects may have a file.
@@ -187,7 +193,7 @@ pub fn any_text() -> impl Strategy<Value = String> {
     let text = prop_oneof![
         4 => ("(|||\n|\u{feff}|<!-- é -->\n)", lines.clone(), "(---\n|---\n|---|)", body).prop_map(|(start, lines, end, body)| format!("{start}---\n{lines}{end}{body}")),
         // A Majordomus document with this id and these extra lines of front matter.
-        3 => ("layer|repo|layre", lines).prop_map(|(id, lines)| context(&id, lines.trim_end_matches('\n'))),
+        3 => ("layer|repo|layre", lines).prop_map(|(id, lines)| context_document(&id, lines.trim_end_matches('\n'))),
         2 => body,
         1 => Just(MANIFEST.to_owned()),
         1 => r#"\[\{"id": "é", "task": "t", "(deps|depends_on)": \["(é|b)"\]\}\]?"#,
@@ -281,12 +287,13 @@ fn each_cause_gets_one_finding_with_its_own_tools_and_message() {
 
 #[test]
 fn a_document_too_large_to_analyze_is_uncertain_and_the_others_still_load() {
-    let huge = crate::tools::majordomus::tests::seed().with(".ai/repo/README.md", MemoryEntry::Huge(5 << 20));
+    let huge = crate::tools::majordomus::tests::minimal_majordomus_project()
+        .with(".ai/repo/README.md", MemoryEntry::Huge(5 << 20));
     assert_eq!(
-        (huge.loads("lib/a.rb"), huge.leaves_out("lib/a.rb")),
+        (huge.loaded_paths("lib/a.rb"), huge.leaves_out("lib/a.rb")),
         (".ai/README.md".into(), vec![".ai/repo/README.md uncertain".into()])
     );
-    assert_eq!(huge.problems(), ["error over-limit .ai/repo/README.md"]);
+    assert_eq!(huge.errors_and_warnings(), ["error over-limit .ai/repo/README.md"]);
     let imports = Sample::of("claude")
         .file("CLAUDE.md", "@a.md ".repeat(1001))
         .files("AGENTS.md");

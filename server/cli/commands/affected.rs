@@ -11,20 +11,20 @@ use crate::render::{self, json, reports};
 
 pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
-    let project = session.current()?;
+    let project = session.current_project()?;
     let start = options.base.clone().map_or(OldState::LastCommit, OldState::MergeBase);
     let changes = Changes::in_checkout(&project.root.path, &project.view, &start, options.staged)?;
     let report = affected::affected(&changes);
-    changes.check_complete()?;
+    changes.check_git_provided_all_files()?;
     let page = reports::affected::page(&report);
     let no_links = |_: &str, _: usize| String::new();
     match options.format {
         ReportFormat::Json => out.json(json::affected::report(&report)),
         ReportFormat::Text if page.is_empty() => print_stderr(NO_DOCUMENTS_MESSAGE),
         ReportFormat::Text => out.page(&page),
-        ReportFormat::Markdown if page.is_empty() => out.plain(&format!("{NO_DOCUMENTS_MESSAGE}\n")),
-        ReportFormat::Markdown => out.plain(&render::markdown::write(&page, &no_links)),
+        ReportFormat::Markdown if page.is_empty() => out.machine_readable(&format!("{NO_DOCUMENTS_MESSAGE}\n")),
+        ReportFormat::Markdown => out.machine_readable(&render::markdown::write(&page, &no_links)),
     }
     session.finish(out)?;
-    Ok(Verdict::fine_if(report.invalid.is_empty()))
+    Ok(Verdict::fine_if(report.tools_with_invalid_chains.is_empty()))
 }

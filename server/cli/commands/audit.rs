@@ -12,11 +12,11 @@ use crate::render::{json, reports};
 
 pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
-    let project = session.current()?;
+    let project = session.current_project()?;
     let audit = audit::audit(&project.view);
     match options.format {
         OutputFormat::Json => out.json(json::audit::report(&audit)),
-        OutputFormat::Text if audit.documents == 0 => out.page(&nothing_found(&project, "in")),
+        OutputFormat::Text if audit.document_count == 0 => out.page(&nothing_found(&project, "in")),
         OutputFormat::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
     }
     if let Err(warning) = session.finish(out) {
@@ -33,10 +33,10 @@ pub fn default_audit_options(options: ProjectReportOptions) -> Option<ProjectRep
         return Some(options);
     }
     let root_basis = Session::new(&ProjectOptions::default())
-        .and_then(|mut session| session.current())
+        .and_then(|mut session| session.current_project())
         .ok()?
         .root
         .basis;
-    // `Basis::Fallback` means that nothing, such as `.git`, marks the folder as a project.
-    (root_basis != Basis::Fallback).then_some(options)
+    // `Basis::NoProjectMarker` means that nothing, such as `.git`, marks the folder as a project.
+    (root_basis != Basis::NoProjectMarker).then_some(options)
 }

@@ -12,13 +12,13 @@ use crate::render::{json, markdown, reports};
 pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     // Markdown is meant for a pull request, so it must not include text from private files.
-    session.is_published = options.format == ReportFormat::Markdown;
-    let project = session.current()?;
+    session.is_output_for_others = options.format == ReportFormat::Markdown;
+    let project = session.current_project()?;
     let start = options.base.clone().map_or(OldState::LastCommit, OldState::MergeBase);
-    let end = options
-        .head
-        .clone()
-        .map_or(NewState::index_if(options.staged), NewState::Revision);
+    let end = options.head.clone().map_or(
+        NewState::index_if_staged_else_working_tree(options.staged),
+        NewState::Revision,
+    );
     let diff = diff::in_repository(&project.root.path, &project.view, &start, &end)?;
     let mut page = reports::diff::page(&diff, Medium::Terminal);
     match options.format {
@@ -29,7 +29,7 @@ pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
                 ..0,
                 (!diff.by_cause.is_empty()).then(|| Block::Title(reports::diff::TITLE.into())),
             );
-            out.plain(&markdown::for_comment(&page));
+            out.machine_readable(&markdown::for_comment(&page));
         }
     }
     session.finish(out)?;

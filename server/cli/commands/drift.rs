@@ -11,13 +11,13 @@ use crate::render::{json, markdown, reports};
 pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     // Markdown is meant for a pull request, so it must not include text from private files.
-    session.is_published = options.format == ReportFormat::Markdown;
-    let drift = Drift::of(&session.current()?.view);
+    session.is_output_for_others = options.format == ReportFormat::Markdown;
+    let drift = Drift::of(&session.current_project()?.view);
     let page = || reports::drift::page(&drift, if options.all { Length::Whole } else { Length::Short });
     match options.format {
         ReportFormat::Json => out.json(json::drift::report(&drift)),
         ReportFormat::Text => out.page(&page()),
-        ReportFormat::Markdown => out.plain(&markdown::for_comment(&page())),
+        ReportFormat::Markdown => out.machine_readable(&markdown::for_comment(&page())),
     }
     session.finish(out)?;
     Ok(Verdict::fine_if(!options.check || !drift.fails_check()))

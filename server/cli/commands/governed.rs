@@ -11,7 +11,7 @@ use crate::render::json::governed::GovernedJson;
 
 pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     let (project, target) = Session::new(&options.common.project)?.locate(&options.document)?;
-    let inventory = Inventory::take(&project.view, [target.folder()]);
+    let inventory = Inventory::of_project_and_extra_folders(&project.view, [target.folder()]);
     let mut files = governed::files(&project.view, &inventory, &target.path, None).ok_or_else(|| {
         format!(
             "{} is no document of an active tool: `whichrules list` names them",
@@ -24,7 +24,7 @@ pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
         OutputFormat::Text if files.is_empty() => {
             print_stderr("It governs no file: `whichrules list` shows its state and scope.")
         }
-        OutputFormat::Text => out.plain(
+        OutputFormat::Text => out.machine_readable(
             &files
                 .iter()
                 .map(|file| format!("{}\n", render::terminal::escape(file)))

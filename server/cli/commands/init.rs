@@ -18,7 +18,7 @@ use crate::tools;
 
 pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
-    let project = session.current()?;
+    let project = session.current_project()?;
     let loader = tools::by_id(&options.tool).ok_or("there is no such tool")?;
     let (mut steps, mut page) = (Vec::new(), Vec::new());
     for (file, text) in loader.starter() {
@@ -43,7 +43,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     }
     // If nothing marks the root as a project, it may be a huge folder, and it has no rules that the new files could
     // displace. So verify the plan without walking the folder.
-    let may_walk = project.root.basis != Basis::Fallback;
+    let may_walk = project.root.basis != Basis::NoProjectMarker;
     if let Some(first_regression) =
         verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
     {
@@ -65,10 +65,11 @@ fn real_path_of_new_file(view: &View, file: &str) -> Result<RealPath, String> {
         .rfind(|folder| view.has(folder))
         .unwrap_or_default();
     let path_below_ancestor = path::relative(existing_ancestor, file).unwrap_or(file);
-    match view.locate(existing_ancestor) {
-        Ok(located) if located.kind == EntryKind::Folder => {
-            Ok(RealPath::resolved(&path::join(&located.real, path_below_ancestor)))
-        }
+    match view.resolve_links(existing_ancestor) {
+        Ok(located) if located.kind == EntryKind::Folder => Ok(RealPath::from_already_resolved(&path::join(
+            &located.real,
+            path_below_ancestor,
+        ))),
         Err(ReadError::LinkOutside { .. }) => Err("a link on the way leaves the project".into()),
         _ => Err(format!("{} is not a folder", code(existing_ancestor))),
     }

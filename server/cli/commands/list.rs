@@ -11,7 +11,7 @@ use crate::render::reports::listing;
 
 pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
-    let project = session.current()?;
+    let project = session.current_project()?;
     let documents = list::list(&project.view);
     match options.format {
         OutputFormat::Text if documents.is_empty() => out.page(&nothing_found(&project, "in")),

@@ -10,11 +10,11 @@ use crate::render::{json, reports};
 
 pub fn run(options: &MapOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.common.project)?;
-    let project = session.current()?;
+    let project = session.current_project()?;
     let folders = map::map(&project.view);
     match options.common.format {
         OutputFormat::Json => out.json(json::map::report(&folders)),
-        OutputFormat::Text if folders.iter().all(|folder| folder.adds.is_empty()) => {
+        OutputFormat::Text if folders.iter().all(|folder| folder.added_documents.is_empty()) => {
             out.page(&nothing_found(&project, "that load in"))
         }
         OutputFormat::Text => out.page(&reports::map::page(&folders, options.all)),

@@ -18,7 +18,7 @@ pub fn run(options: &ChainOptions, out: &mut Output) -> Outcome {
         let mut page = summary::resolution(answer, typed_path);
         let path = &answer.target.path;
         // An unfetched path exists in git, but is missing from a sparse checkout.
-        if !path.is_empty() && !project.view.has(path) && !project.view.is_unfetched(path) {
+        if !path.is_empty() && !project.view.has(path) && !project.view.is_sparse_excluded(path) {
             page.push(Block::faint("This path does not exist yet."));
         }
         if options.paths.len() > 1 {

@@ -10,7 +10,7 @@ use crate::render::{json, reports};
 use crate::tools::majordomus;
 
 pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
-    let project = Session::new(&options.project)?.current()?;
+    let project = Session::new(&options.project)?.current_project()?;
     let loaded_rule_set = majordomus::rules::rule_set(&project.view);
     let rule_set = loaded_rule_set.clone().unwrap_or_default();
     match options.format {

@@ -23,7 +23,7 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
         reports::show::line_cost,
     );
     match options.format {
-        OutputFormat::Text => out.plain(&reports::show::text(&budgeted_text)),
+        OutputFormat::Text => out.machine_readable(&reports::show::text(&budgeted_text)),
         OutputFormat::Json => out.json(json::show::report(&budgeted_text)),
     }
     if rows.is_empty() {
@@ -35,7 +35,7 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
     }
     // Warn about each tool that errors keep from resolving anything, and about each document that a tool rejects.
     for excluded in answer
-        .invalid()
+        .tools_with_invalid_chains()
         .map(|(_, first_problem)| first_problem)
         .chain(answer.rejected_documents())
     {

@@ -8,27 +8,31 @@ use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::View;
 use crate::model::Source;
-use crate::model::words::{argument, shortened, size};
+use crate::model::words::{quoted_shell_argument, shortened, size};
 use crate::render::page::{Block, Cell};
 use crate::render::{patch, reports};
 
 pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
-    write::recover()?;
+    write::recover_interrupted_write()?;
     let mut session = Session::new(&options.project)?;
     let (project, target) = session.locate(&options.document)?;
     let (view, document) = (&project.view, quoted_path(&options.document));
     let source = view
         .text(&target.path)
         .ok_or_else(|| format!("{document} is no text file in UTF-8: name a rule document"))?;
-    let sections = outline::subtrees(&source.real, &source.text);
+    let sections = outline::sections_with_subsections(&source.real, &source.text);
     let Some(heading) = &options.section else {
         out.page(&section_table(view, &source, &sections));
         return Ok(Verdict::Fine);
     };
-    let section = outline::find(&sections, heading)
-        .map_err(|cause| format!("{cause}: `whichrules split {}` lists them", argument(&target.path)))?;
+    let section = outline::find(&sections, heading).map_err(|cause| {
+        format!(
+            "{cause}: `whichrules split {}` lists them",
+            quoted_shell_argument(&target.path)
+        )
+    })?;
     // A shape is the form of a glob that does not depend on any tool's pattern syntax.
-    let patterns = split::shapes_of(view, &options.paths).ok_or(
+    let patterns = split::parse_scope_globs(view, &options.paths).ok_or(
         "a glob leaves the project, starts with `!`, or is too long: give globs from the root, such as `src/**`",
     )?;
     let plan = match split::split(view, &source, section, patterns) {
@@ -45,7 +49,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
         write::report_regressions(|weight| reports::split::regressions(&plan, weight), options.force);
     if options.diff {
         for change in &plan.changes {
-            out.verbatim(&patch::patch(change, &change.file));
+            out.project_text(&patch::patch(change, &change.file));
         }
         reports::split::result(&plan).iter().for_each(|line| print_stderr(line));
     } else if let Some(blocking_severity) = blocking_severity {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::config;
 use crate::analysis::edit::sync::{self, Conflict, SyncPlan};
-use crate::analysis::edit::verify::Weight;
+use crate::analysis::edit::verify::RegressionSeverity;
 use crate::cli::args::SyncOptions;
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Project, Session};
@@ -17,16 +17,16 @@ use crate::render::{hunks, patch, terminal};
 use crate::tools::{self, Loader};
 
 pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
-    write::recover()?;
+    write::recover_interrupted_write()?;
     let mut session = Session::new(&options.project)?;
-    let project = session.current()?;
+    let project = session.current_project()?;
     let (source_tool, target_tools) = source_and_targets(options, &project)?;
     let plan = sync::sync(&project.view, source_tool, &target_tools)
         .map_err(|obstacle| reports::sync::obstacle(&obstacle, source_tool.tool()))?;
     session.finish(out)?;
     // A plan's regressions are not known until its conflicts are resolved.
     let blocking_severity = match report_conflicts(&plan, &project, options, out) {
-        true => Some(Weight::Fatal),
+        true => Some(RegressionSeverity::Fatal),
         false => write::report_regressions(
             |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new()),
             options.force,
@@ -35,7 +35,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     let report = reports::sync::page(&plan, source_tool.tool());
     if options.diff {
         for change in &plan.changes {
-            out.verbatim(&patch::patch(change, &change.file));
+            out.project_text(&patch::patch(change, &change.file));
         }
         terminal::plain(&report).lines().for_each(print_stderr);
         return Ok(Verdict::fine_if(blocking_severity.is_none()));
@@ -120,7 +120,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
                 .lines()
                 .for_each(print_stderr);
         } else if let Some(change) = change.filter(|_| !options.diff && conflict.can_be_forced()) {
-            out.verbatim(&patch::patch(change, file));
+            out.project_text(&patch::patch(change, file));
         }
     }
     is_blocked

@@ -27,7 +27,7 @@ pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
         (WorkflowFormat::Json, _) => out.json(json::workflow::report(&workflow)),
         (WorkflowFormat::Text, None) => out.page(&reports::workflow::page(&workflow)),
         (WorkflowFormat::Text, Some(_)) => print_errors(&project, workflow.document.diagnostics.iter(), out),
-        (WorkflowFormat::Mermaid, None) => out.plain(&reports::workflow::mermaid(&workflow)),
+        (WorkflowFormat::Mermaid, None) => out.machine_readable(&reports::workflow::mermaid(&workflow)),
         (WorkflowFormat::Mermaid, Some(error)) => print_stderr(&format!("{file}: {}", error.full_message())),
     }
     Ok(Verdict::fine_if(workflow.document.loads()))

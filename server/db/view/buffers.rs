@@ -52,7 +52,7 @@ impl Buffers {
 impl View {
     /// Sets the contents of an open file. `None` closes it, so that it is read from the snapshot again.
     pub fn set_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
-        self.memo.change(|| self.replace_buffer(file, buffer));
+        self.memo.batch_changes(|| self.replace_buffer(file, buffer));
     }
 
     fn replace_buffer(&self, file: &RealPath, buffer: Option<Buffer>) {
@@ -61,7 +61,7 @@ impl View {
         let was_edited = self.buffers.borrow().0.get(file).map(|buffer| buffer.is_edited);
         let ancestors = path::folders_from_root(path::parent(file)).filter(|_| is_edited != was_edited);
         let memoised_listings: Vec<_> = ancestors
-            .filter_map(|folder| Some((folder, self.known_listing(folder)?)))
+            .filter_map(|folder| Some((folder, self.memoised_listing(folder)?)))
             .collect();
         match buffer {
             Some(buffer) => self.buffers.borrow_mut().0.insert(file.clone(), buffer),

@@ -52,7 +52,7 @@ impl View {
         // The path may be a folder or a file, so try both values of `is_folder`.
         let ignores = |rules: &IgnoreRules| rules.ignores(path, true) || rules.ignores(path, false);
         !path.is_empty()
-            && Option::as_ref(&self.memo_inherited((), path::parent(path), ignore_rules_in_folder))
+            && Option::as_ref(&self.memo_from_parent_folder((), path::parent(path), ignore_rules_in_folder))
                 .is_none_or(|rules| ignores(rules))
     }
 
@@ -65,7 +65,7 @@ impl View {
         path::folders_from_root(file).skip(1).any(|entry| {
             let is_folder = entry != file;
             let is_reincluded = || {
-                let repository_rules = self.memo_inherited((), path::parent(entry), ignore_rules_in_folder);
+                let repository_rules = self.memo_from_parent_folder((), path::parent(entry), ignore_rules_in_folder);
                 Option::as_ref(&repository_rules)
                     .is_some_and(|rules| rules.innermost_match_ignores(entry, is_folder) == Some(false))
             };

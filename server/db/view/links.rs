@@ -46,7 +46,7 @@ enum SymlinkTarget {
 
 impl View {
     /// Resolves `path` name by name against the folders' listings, so letter case counts on every system.
-    pub fn locate(&self, path: &str) -> Result<ResolvedPath, ReadError> {
+    pub fn resolve_links(&self, path: &str) -> Result<ResolvedPath, ReadError> {
         let path = &*self.normalize_unicode(path);
         let resolved_prefix = self.memoised_real_ancestor(path);
         let mut progress = Resolution {
@@ -67,7 +67,7 @@ impl View {
             }
         }
         Ok(ResolvedPath {
-            real: RealPath::resolved(&progress.real),
+            real: RealPath::from_already_resolved(&progress.real),
             kind: progress.kind,
             links: progress.links,
         })
@@ -78,24 +78,24 @@ impl View {
         let stored_target = self.snapshot.read_link(link).ok();
         let target =
             stored_target.and_then(|stored_target| path::resolve_lexically(path::parent(link), &stored_target));
-        target.is_some_and(|target| self.is_unfetched(&target))
+        target.is_some_and(|target| self.is_sparse_excluded(&target))
     }
 
     /// Returns the path with its links resolved, or unchanged if they cannot be resolved.
     pub fn real_path(&self, path: &NamedPath) -> RealPath {
-        self.locate(path)
-            .map_or_else(|_| path.unresolved(), |resolved| resolved.real)
+        self.resolve_links(path)
+            .map_or_else(|_| path.assume_real(), |resolved| resolved.real)
     }
 
     /// Returns a file's real path even if the file does not exist, by resolving its nearest existing ancestor.
     pub fn real_path_even_if_missing(&self, file: &str) -> RealPath {
         let resolve_from = |ancestor: &str| {
             Some(path::join(
-                &self.locate(ancestor).ok()?.real,
+                &self.resolve_links(ancestor).ok()?.real,
                 path::relative(ancestor, file)?,
             ))
         };
-        RealPath::resolved(
+        RealPath::from_already_resolved(
             &path::folders_from_root(file)
                 .rev()
                 .find_map(resolve_from)
@@ -110,7 +110,7 @@ impl View {
             .rev()
             .take(MAX_ANCESTORS_TRIED)
         {
-            if let Some((slot, _)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
+            if let Some((slot, _)) = self.memoised_listing(folder).filter(|(_, listing)| !listing.is_absent) {
                 // Depend on the folder's existence, but on none of its entries.
                 self.memo.depend(slot, Part::named(()));
                 return folder;
@@ -131,7 +131,7 @@ impl View {
             }
             _ => {}
         }
-        let listing = self.real_listing(&progress.real, Part::named(name));
+        let listing = self.listing_of_real_folder(&progress.real, Part::named(name));
         let kind = listing.kind(name).ok_or_else(|| {
             listing
                 .error

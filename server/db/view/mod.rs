@@ -46,7 +46,7 @@ pub struct View {
 pub enum ToolChoice {
     /// The tools that `whichrules.toml` names, or else the detected ones.
     #[default]
-    Usual,
+    ConfiguredOrDetected,
     Only(Vec<String>),
     /// Every detected tool, plus the listed ones.
     DetectedAnd(Vec<String>),
@@ -54,13 +54,13 @@ pub enum ToolChoice {
 
 impl From<Option<Vec<String>>> for ToolChoice {
     fn from(chosen: Option<Vec<String>>) -> Self {
-        chosen.map_or(Self::Usual, Self::Only)
+        chosen.map_or(Self::ConfiguredOrDetected, Self::Only)
     }
 }
 
 impl View {
     /// Creates a view of files that are assumed not to change while it exists.
-    pub fn fixed(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
+    pub fn of_unchanging_files(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
         Self {
             composes_names: snapshot.composes_names(),
             snapshot: Box::new(snapshot),
@@ -77,20 +77,20 @@ impl View {
     pub fn with_snapshot(&self, snapshot: impl Snapshot + 'static) -> Self {
         Self {
             is_guarded: self.is_guarded,
-            ..Self::fixed(snapshot, self.tools.clone())
+            ..Self::of_unchanging_files(snapshot, self.tools.clone())
         }
     }
 
     /// Creates a view of files that change. The caller must report each change with [`Self::refresh`].
-    pub fn live(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
+    pub fn of_changing_files(snapshot: impl Snapshot + 'static, tools: ToolChoice) -> Self {
         Self {
             memo: Memo::new(/* records_dependents */ true),
-            ..Self::fixed(snapshot, tools)
+            ..Self::of_unchanging_files(snapshot, tools)
         }
     }
 
     /// Whether the view tracks changes, which makes it worthwhile to memoise partial results.
-    pub fn is_live(&self) -> bool {
+    pub fn tracks_changes(&self) -> bool {
         self.memo.records_dependents()
     }
 
@@ -102,8 +102,8 @@ impl View {
 
     /// How many results have been computed so far.
     #[cfg(test)]
-    pub fn computed(&self) -> u64 {
-        self.memo.computed()
+    pub fn computation_count(&self) -> u64 {
+        self.memo.computation_count()
     }
 
     /// Lists a folder, following links inside the project. The listing is empty if there is no such folder.
@@ -128,7 +128,7 @@ impl View {
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
-        self.locate(path)
+        self.resolve_links(path)
             .is_ok_and(|resolved| resolved.kind == EntryKind::Folder)
     }
 
@@ -138,7 +138,7 @@ impl View {
     }
 
     /// The root's absolute path, for the few settings that contain absolute paths.
-    pub fn location(&self) -> String {
+    pub fn absolute_root(&self) -> String {
         self.snapshot.location()
     }
 
@@ -169,7 +169,7 @@ impl View {
     }
 
     /// Whether a sparse checkout leaves out this file, or any file below this folder.
-    pub fn is_unfetched(&self, path: &str) -> bool {
+    pub fn is_sparse_excluded(&self, path: &str) -> bool {
         self.sparse_excluded_files()
             .files()
             .is_some_and(|files| files.below(path).next().is_some())
@@ -197,13 +197,13 @@ impl View {
     }
 
     /// Returns git's error if the index was read at all, even by an answer that does not require it.
-    pub fn optional_git_failure(&self) -> Option<GitError> {
+    pub fn git_failure_even_if_not_required(&self) -> Option<GitError> {
         self.memoised_git_error(query_id(git_index))
     }
 
     /// Returns the error in the memoised result of a query for git's index, without running the query.
     fn memoised_git_error(&self, query: QueryId) -> Option<GitError> {
-        match self.peek(query, "")?.downcast_ref()? {
+        match self.memoised_value(query, "")?.downcast_ref()? {
             GitIndex::Failed(error) => Some(error.clone()),
             _ => None,
         }
@@ -211,24 +211,24 @@ impl View {
 
     /// Like [`Self::list`], but the caller depends on only one part of the listing.
     pub(super) fn listing_part(&self, folder: &str, part: Part) -> Rc<Listing> {
-        if let Some((slot, listing)) = self.known_listing(folder).filter(|(_, listing)| !listing.is_absent) {
+        if let Some((slot, listing)) = self.memoised_listing(folder).filter(|(_, listing)| !listing.is_absent) {
             self.memo.depend(slot, part);
             return listing;
         }
-        match self.locate(folder) {
-            Ok(resolved) if resolved.kind == EntryKind::Folder => self.real_listing(&resolved.real, part),
+        match self.resolve_links(folder) {
+            Ok(resolved) if resolved.kind == EntryKind::Folder => self.listing_of_real_folder(&resolved.real, part),
             _ => Rc::default(),
         }
     }
 
     /// Lists a folder whose path contains no link.
-    pub(super) fn real_listing(&self, folder: &str, part: Part) -> Rc<Listing> {
-        self.get(self.slot_of(listing, folder), part, || listing(self, folder))
+    pub(super) fn listing_of_real_folder(&self, folder: &str, part: Part) -> Rc<Listing> {
+        self.get_or_compute(self.slot_of(listing, folder), part, || listing(self, folder))
     }
 
     /// Returns a folder's memoised listing, if any. A listing that is not `is_absent` proves that the path is a folder
     /// without links, because a listing is invalidated when the folder's entry in its parent changes.
-    pub(super) fn known_listing(&self, folder: &str) -> Option<(SlotId, Rc<Listing>)> {
+    pub(super) fn memoised_listing(&self, folder: &str) -> Option<(SlotId, Rc<Listing>)> {
         self.memo.revalidate(self);
         let slot = self.memo.find(query_id(listing), folder)?;
         Some((slot, self.memo.value(slot)?.downcast().ok()?))
@@ -236,7 +236,7 @@ impl View {
 
     /// Whether a memoised listing shows that the path is of this kind, and that no ancestor is a link.
     pub(super) fn is_known_real_entry(&self, path: &str, kind: EntryKind) -> bool {
-        let parent = self.known_listing(path::parent(path));
+        let parent = self.memoised_listing(path::parent(path));
         parent.is_some_and(|(_, listing)| listing.kind(path::name(path)) == Some(kind))
     }
 
@@ -253,7 +253,7 @@ impl View {
                 .iter()
                 .filter(|(_, folder)| self.is_known_real_entry(folder, EntryKind::Folder));
             let real_folders: Vec<String> = real_folders.map(|(_, folder)| (*folder).to_owned()).collect();
-            self.untracked(|| self.prefetch_real_folders(&real_folders));
+            self.without_recording_dependencies(|| self.prefetch_real_folders(&real_folders));
         }
     }
 
@@ -262,11 +262,11 @@ impl View {
         let unlisted: Vec<&str> = folders
             .iter()
             .map(String::as_str)
-            .filter(|folder| self.known_listing(folder).is_none())
+            .filter(|folder| self.memoised_listing(folder).is_none())
             .collect();
         for (folder, fetched_listing) in unlisted.iter().zip(self.snapshot.list_many(&unlisted)) {
             // `Part::named(())` matches no name, so the caller does not depend on any entry of the listing.
-            self.get(self.slot_of(listing, folder), Part::named(()), || {
+            self.get_or_compute(self.slot_of(listing, folder), Part::named(()), || {
                 self.finish_listing(folder, || fetched_listing)
             });
         }
@@ -275,11 +275,14 @@ impl View {
     /// Calls `list`, normalizes the names and adds unsaved files. The listing is absent if the folder does not exist.
     fn finish_listing(&self, folder: &str, list: impl FnOnce() -> Listing) -> Listing {
         let name = path::name(folder);
-        let kind = || self.real_listing(path::parent(folder), Part::named(name)).kind(name);
+        let kind = || {
+            self.listing_of_real_folder(path::parent(folder), Part::named(name))
+                .kind(name)
+        };
         if folder.is_empty() || kind() == Some(EntryKind::Folder) {
             self.buffers
                 .borrow()
-                .add_unsaved(folder, self.with_listed_names(list()))
+                .add_unsaved(folder, self.with_normalized_names(list()))
         } else {
             Listing::absent()
         }
@@ -291,8 +294,8 @@ impl View {
             .iter()
             .map(|path| self.normalize_unicode(path).into_owned())
             .collect();
-        let any_path_is_folder = paths.iter().any(|path| self.known_listing(path).is_some());
-        self.memo.change(|| self.forget_paths(&paths));
+        let any_path_is_folder = paths.iter().any(|path| self.memoised_listing(path).is_some());
+        self.memo.batch_changes(|| self.forget_paths(&paths));
         if any_path_is_folder {
             self.memo.revalidate(self);
             self.memo.compact();
@@ -304,12 +307,12 @@ impl View {
         let folders: BTreeSet<&str> = paths
             .iter()
             .map(String::as_str)
-            .filter(|path| self.known_listing(path).is_some())
+            .filter(|path| self.memoised_listing(path).is_some())
             .collect();
         let parents: BTreeSet<&str> = paths.iter().map(|path| path::parent(path)).collect();
         let parent_slots: Vec<_> = parents
             .into_iter()
-            .filter_map(|folder| Some((folder, self.known_listing(folder)?.0)))
+            .filter_map(|folder| Some((folder, self.memoised_listing(folder)?.0)))
             .collect();
         if !folders.is_empty() {
             self.memo
@@ -384,7 +387,7 @@ fn required_git_index(view: &View, _: &str) -> GitIndex {
 
 /// The query for the files that a sparse checkout leaves out.
 fn unfetched(view: &View, _: &str) -> GitIndex {
-    view.snapshot.git_selection(Selection::Unfetched)
+    view.snapshot.git_selection(Selection::SparseExcluded)
 }
 
 fn links_in_git(view: &View, _: &str) -> GitIndex {

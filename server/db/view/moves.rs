@@ -97,7 +97,7 @@ pub(super) fn moves(view: &View, _: &str) -> Arc<Renames> {
 
 /// Returns the tracked files whose folders the walk did not find, as happens after a plain `mv` of a folder.
 fn tracked_in_unwalked_folders(view: &View, _: &str) -> Vec<String> {
-    let (index, tree) = (view.optional_git_index(), view.tree());
+    let (index, tree) = (view.optional_git_index(), view.walked_folders());
     let files = index
         .files()
         .map(|tracked| tracked.in_folders(|folder| !tree.has(folder)));

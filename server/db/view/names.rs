@@ -10,12 +10,12 @@ use crate::db::{Part, View};
 impl View {
     /// Returns the walked folders that have an entry of this name. The caller depends on that name alone.
     pub fn folders_holding(&self, name: &str) -> Vec<String> {
-        let tree = self.tree();
+        let tree = self.walked_folders();
         // This slot never has a value. It only records which queries searched for which name, so that
         // `forget_searches_for` can invalidate them.
         self.memo
             .depend(self.slot_of(Self::folders_holding, ""), Part::named(name));
-        self.untracked(|| {
+        self.without_recording_dependencies(|| {
             let (index, wanted_hash) = (self.memo("", name_index), name_hash(name));
             let first = index.partition_point(|(hash, _)| *hash < wanted_hash);
             let same_hash = index[first..].iter().take_while(|(hash, _)| *hash == wanted_hash);
@@ -42,7 +42,7 @@ fn name_hash(name: &str) -> u32 {
 /// Builds a sorted index of each name's hash and the position of its folder in the tree.
 fn name_index(view: &View, _: &str) -> Vec<(u32, u32)> {
     let mut index = Vec::new();
-    for (folder_position, folder) in (0..).zip(&view.tree().folders) {
+    for (folder_position, folder) in (0..).zip(&view.walked_folders().folders) {
         index.extend(
             view.list(folder)
                 .iter()

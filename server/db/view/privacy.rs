@@ -8,14 +8,14 @@ use crate::syntax::path;
 impl View {
     /// Makes the view refuse to read private files that the repository's links or imports point at. Use this for output
     /// that leaves the machine.
-    pub fn guarded(self) -> Self {
+    pub fn refusing_private_files(self) -> Self {
         Self {
             is_guarded: true,
             ..self
         }
     }
 
-    pub fn is_guarded(&self) -> bool {
+    pub fn refuses_private_files(&self) -> bool {
         self.is_guarded
     }
 
@@ -35,7 +35,7 @@ impl View {
                 Some(submodule) => self.privacy_in_submodule(submodule, file),
                 None => Some(Private::Untracked),
             },
-            GitIndex::Failed(_) => Some(Private::Unknown),
+            GitIndex::Failed(_) => Some(Private::GitStatusUnknown),
             _ => None,
         }
     }
@@ -51,7 +51,7 @@ impl View {
         let path_in_submodule = path::relative(submodule, file).filter(|_| self.is_guarded)?;
         match self.memo(submodule, submodule_index).files() {
             Some(tracked) => (!tracked.has(path_in_submodule)).then_some(Private::Untracked),
-            None => Some(Private::Unknown),
+            None => Some(Private::GitStatusUnknown),
         }
     }
 
@@ -60,33 +60,37 @@ impl View {
         match self.is_guarded {
             false => None,
             true if is_in_git_folder(path) => Some(Private::GitFolder),
-            true => self.exposure_by_link(path).map(|(_, why)| why),
+            true => self.private_file_behind_link(path).map(|(_, why)| why),
         }
     }
 
     /// Whether this file or link may have come with a clone of the repository, rather than being created by the user.
     pub fn may_be_cloned(&self, entry: &str) -> bool {
-        matches!(self.why_not_in_git(entry), None | Some(Private::Unknown))
+        matches!(self.why_not_in_git(entry), None | Some(Private::GitStatusUnknown))
     }
 
     /// Returns why `target` is private, if the repository would leak it.
     ///
     /// `pointers` are the importing files or symlinks that lead to `target`. It counts as leaked if any of them may
     /// have come with a clone, or if it is inside `.git`.
-    pub fn exposure<'a>(&self, pointers: impl IntoIterator<Item = &'a str>, target: &RealPath) -> Option<Private> {
+    pub fn why_private_if_reached_through<'a>(
+        &self,
+        pointers: impl IntoIterator<Item = &'a str>,
+        target: &RealPath,
+    ) -> Option<Private> {
         let why = self.why_not_in_git(target)?;
         let mut pointers = pointers.into_iter();
         (why == Private::GitFolder || pointers.any(|pointer| self.may_be_cloned(pointer))).then_some(why)
     }
 
-    /// Like [`Self::exposure`], with the symlinks that are followed to resolve `path` as the pointers. Also returns the
+    /// Like [`Self::why_private_if_reached_through`], with the symlinks that are followed to resolve `path` as the pointers. Also returns the
     /// real path of the private file.
-    pub fn exposure_by_link(&self, path: &str) -> Option<(RealPath, Private)> {
+    pub fn private_file_behind_link(&self, path: &str) -> Option<(RealPath, Private)> {
         let resolved = self
-            .locate(path)
+            .resolve_links(path)
             .ok()
             .filter(|resolved| resolved.kind == EntryKind::File && !resolved.links.is_empty())?;
-        let why = self.exposure(resolved.links.iter().map(String::as_str), &resolved.real)?;
+        let why = self.why_private_if_reached_through(resolved.links.iter().map(String::as_str), &resolved.real)?;
         Some((resolved.real, why))
     }
 }

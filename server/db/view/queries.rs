@@ -97,13 +97,13 @@ pub(super) fn query_id(query: impl Any) -> QueryId {
 impl View {
     /// Returns the result of `query` for `key`, memoised until something that the query read changes.
     pub fn memo<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static) -> Rc<T> {
-        self.get(self.slot(name_query(&query, ()), key), Part::WHOLE, || query(self, key))
+        self.get_or_compute(self.slot(name_query(&query, ()), key), Part::WHOLE, || query(self, key))
     }
 
     /// Stores the precomputed `value` as the result of `query` for the file `key`, unless a result is already memoised.
     /// The value must depend only on that file's text.
     pub fn memo_precomputed<T: 'static>(&self, key: &str, query: impl Fn(&View, &str) -> T + Copy + 'static, value: T) {
-        self.get(self.slot(name_query(&query, ()), key), Part::WHOLE, || {
+        self.get_or_compute(self.slot(name_query(&query, ()), key), Part::WHOLE, || {
             // Reading the text makes the stored value depend on the file.
             self.text(key);
             value
@@ -117,7 +117,7 @@ impl View {
         key: &str,
         query: impl Fn(&View, S, &str) -> T + Copy + 'static,
     ) -> Rc<T> {
-        self.get(self.slot(name_query(&query, subject), key), Part::WHOLE, || {
+        self.get_or_compute(self.slot(name_query(&query, subject), key), Part::WHOLE, || {
             query(self, subject, key)
         })
     }
@@ -137,7 +137,7 @@ impl View {
 
     /// Like [`Self::memo`], but dependents stay valid while the recomputed result is equal. Use this for results that
     /// seldom change.
-    pub fn memo_steady<T: PartialEq + 'static>(
+    pub fn memo_with_equality_check<T: PartialEq + 'static>(
         &self,
         key: &str,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
@@ -153,11 +153,11 @@ impl View {
         query: impl Fn(&View, S, PathInFolder) -> T + Copy + 'static,
     ) -> Rc<T> {
         let slot = self.slot(name_query(&query, subject), &key.encode());
-        self.get(slot, Part::WHOLE, || query(self, subject, key))
+        self.get_or_compute(slot, Part::WHOLE, || query(self, subject, key))
     }
 
     /// Like [`Self::memo_in_folder`], but dependents stay valid while the recomputed result is equal.
-    pub fn memo_steady_in_folder<S: QueryArgument, T: PartialEq + 'static>(
+    pub fn memo_in_folder_keeping_dependents_if_equal<S: QueryArgument, T: PartialEq + 'static>(
         &self,
         subject: S,
         key: PathInFolder,
@@ -180,9 +180,9 @@ impl View {
             .clone()
     }
 
-    /// Like [`Self::memo_steady`], for a folder's result that builds on its parent's. The last argument of `query`
+    /// Like [`Self::memo_with_equality_check`], for a folder's result that builds on its parent's. The last argument of `query`
     /// is the parent's result, or `None` for the root.
-    pub fn memo_inherited<S: QueryArgument, T: PartialEq + 'static>(
+    pub fn memo_from_parent_folder<S: QueryArgument, T: PartialEq + 'static>(
         &self,
         subject: S,
         folder: &str,
@@ -190,16 +190,19 @@ impl View {
     ) -> Rc<T> {
         let named_query = name_query(&query, subject);
         let compute_compared = move |view: &View, folder: &str| {
-            let parent_result = (!folder.is_empty()).then(|| view.memo_inherited(subject, path::parent(folder), query));
+            let parent_result =
+                (!folder.is_empty()).then(|| view.memo_from_parent_folder(subject, path::parent(folder), query));
             ComparedValue(Rc::new(query(view, subject, folder, parent_result.as_deref())))
         };
         // Compute the ancestors from the top down, so that a deep path causes no deep recursion.
         let ancestors = path::folders_from_root(folder).rev().skip(1);
         let uncomputed: Vec<&str> = ancestors
-            .take_while(|ancestor| self.peek(named_query.id, ancestor).is_none())
+            .take_while(|ancestor| self.memoised_value(named_query.id, ancestor).is_none())
             .collect();
         for ancestor in uncomputed.into_iter().rev() {
-            self.untracked(|| self.get_part(named_query, Part::named(()), ancestor, compute_compared));
+            self.without_recording_dependencies(|| {
+                self.get_part(named_query, Part::named(()), ancestor, compute_compared)
+            });
         }
         self.get_part(named_query, Part::named(()), folder, compute_compared)
             .0
@@ -220,7 +223,7 @@ impl View {
             from: from.clone(),
             value: Rc::new(query(self, subject, from)),
         };
-        let memoised = self.get(slot, Part::WHOLE, derive);
+        let memoised = self.get_or_compute(slot, Part::WHOLE, derive);
         if Rc::ptr_eq(&memoised.from, from) {
             memoised.value.clone()
         } else {
@@ -228,20 +231,20 @@ impl View {
         }
     }
 
-    /// Whether [`Self::memo`] or [`Self::memo_steady`] already has a result for this query and key.
+    /// Whether [`Self::memo`] or [`Self::memo_with_equality_check`] already has a result for this query and key.
     pub fn is_memoised(&self, key: &str, query: impl Any) -> bool {
-        self.peek(query_id(query), key).is_some()
+        self.memoised_value(query_id(query), key).is_some()
     }
 
     /// Returns the memoised value, without computing it or depending on it.
-    pub(super) fn peek(&self, query: QueryId, key: &str) -> Option<StoredValue> {
+    pub(super) fn memoised_value(&self, query: QueryId, key: &str) -> Option<StoredValue> {
         self.memo.revalidate(self);
         self.memo.value(self.memo.find(query, key)?)
     }
 
     /// Runs `work` without recording what it reads as dependencies of the caller.
-    pub(super) fn untracked<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.memo.on_behalf_of(None, work)
+    pub(super) fn without_recording_dependencies<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.memo.record_dependencies_for(None, work)
     }
 
     /// Finds or creates the slot that stores the result of `query` for `key`.
@@ -255,7 +258,7 @@ impl View {
     }
 
     /// Returns the slot's value, computing it if needed, and makes the running query depend on `part` of the value.
-    pub(super) fn get<T: 'static>(&self, slot: SlotId, part: Part, compute: impl FnOnce() -> T) -> Rc<T> {
+    pub(super) fn get_or_compute<T: 'static>(&self, slot: SlotId, part: Part, compute: impl FnOnce() -> T) -> Rc<T> {
         self.memo.depend(slot, part);
         let memoised = self.memo.value(slot).and_then(|value| value.downcast().ok());
         memoised.unwrap_or_else(|| self.compute(slot, compute))
@@ -264,13 +267,13 @@ impl View {
     /// Computes and stores the slot's value, and records what the computation reads as the slot's dependencies.
     fn compute<T: 'static>(&self, slot: SlotId, compute: impl FnOnce() -> T) -> Rc<T> {
         cancel::uninterrupted(|| {
-            let value = Rc::new(self.memo.on_behalf_of(Some(slot), compute));
+            let value = Rc::new(self.memo.record_dependencies_for(Some(slot), compute));
             self.memo.store(slot, value.clone());
             value
         })
     }
 
-    /// Like [`Self::get`], but also registers how to recompute and compare the value, so that the caller stays valid
+    /// Like [`Self::get_or_compute`], but also registers how to recompute and compare the value, so that the caller stays valid
     /// while `part` is unchanged.
     fn get_part<T: Parts + 'static>(
         &self,
@@ -282,14 +285,14 @@ impl View {
         let slot = self.slot(named_query, key);
         if self.memo.records_dependents() {
             let recompute = move |view: &View, key: &str| {
-                view.get(view.slot(named_query, key), Part::WHOLE, || compute(view, key));
+                view.get_or_compute(view.slot(named_query, key), Part::WHOLE, || compute(view, key));
             };
             self.memo.set_refresher(slot, || Refresher {
                 recompute: Box::new(recompute),
                 differences: differences::<T>,
             });
         }
-        self.get(slot, part, || compute(self, key))
+        self.get_or_compute(slot, part, || compute(self, key))
     }
 }
 

@@ -14,16 +14,16 @@ const SMALL_FILE_BYTES: u64 = 256 * 1024;
 impl View {
     /// Reads the text at `path`. A file of more than `limit` bytes gives [`ReadError::TooLarge`].
     pub fn read(&self, path: &str, limit: u64) -> Reading {
-        let resolved = self.locate(path)?;
+        let resolved = self.resolve_links(path)?;
         match resolved.kind {
             EntryKind::File => {}
             EntryKind::Folder => return Err(ReadError::NotAFile("a folder")),
-            EntryKind::Misnamed | EntryKind::MisnamedFolder => return Err(ReadError::Misnamed),
+            EntryKind::NonUtf8NamedFile | EntryKind::NonUtf8NamedFolder => return Err(ReadError::NonUtf8Name),
             EntryKind::Special | EntryKind::Link => return Err(ReadError::NotAFile("a FIFO, socket or device")),
         }
         // A view whose output is for other people refuses to read private files.
         if let Some(private_reason) = self.reason_to_withhold(path) {
-            return Err(ReadError::Withheld(private_reason));
+            return Err(ReadError::WithheldAsPrivate(private_reason));
         }
         let reading = match &*self.memo(&resolved.real, small_file_text) {
             Err(ReadError::TooLarge(size)) if *size <= limit => {
@@ -44,11 +44,11 @@ impl View {
                 && self.is_known_real_entry(file, EntryKind::File)
                 && !self.has_buffer(file)
         };
-        self.untracked(|| {
+        self.without_recording_dependencies(|| {
             let unread = files.into_iter().filter(is_unread);
             let files: Vec<&str> = unread.filter(|file| self.reason_to_withhold(file).is_none()).collect();
             for (file, reading) in files.iter().zip(self.snapshot.read_many(&files, SMALL_FILE_BYTES)) {
-                self.get(self.slot_of(small_file_text, file), Part::WHOLE, || reading);
+                self.get_or_compute(self.slot_of(small_file_text, file), Part::WHOLE, || reading);
             }
         });
     }
@@ -56,7 +56,7 @@ impl View {
     /// Returns the file's size, rounded up to a whole KiB. Most keystrokes leave it unchanged, so a query that only
     /// checks that the file is well below a size limit is seldom recomputed.
     pub fn rough_size(&self, path: &str) -> u64 {
-        *self.memo_steady(path, rough_size)
+        *self.memo_with_equality_check(path, rough_size)
     }
 
     /// Makes the running query depend on this file's text, without reading the file if it is large.
@@ -70,7 +70,7 @@ impl View {
     }
 
     /// Whether the file's text, or as much of it as can be decoded, passes `test`. See [`Self::inspect_text`].
-    pub fn looks_like(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
+    pub fn text_satisfies(&self, path: &str, test: impl Fn(&str) -> bool) -> bool {
         self.inspect_text(path, test).unwrap_or(false)
     }
 
@@ -92,7 +92,7 @@ impl View {
     /// Reads a file again, and invalidates its memoised text only if the text differs. Opening or closing a file in an
     /// editor seldom changes the text.
     pub(super) fn reread(&self, real_path: &str) {
-        let memoised = self.peek(query_id(small_file_text), real_path);
+        let memoised = self.memoised_value(query_id(small_file_text), real_path);
         let memoised = memoised.as_ref().and_then(|value| value.downcast_ref::<Reading>());
         let is_file = || self.kind(real_path) == Some(EntryKind::File);
         if !memoised
@@ -130,7 +130,7 @@ fn read_buffer_or_snapshot(view: &View, real_path: &str, limit: u64) -> Reading 
     match view.buffers.borrow().get(real_path) {
         Some(rope) if rope.len_bytes() as u64 > limit => Err(ReadError::TooLarge(rope.len_bytes() as u64)),
         Some(rope) => Ok(Rc::new(Source {
-            real: RealPath::resolved(real_path),
+            real: RealPath::from_already_resolved(real_path),
             text: rope.into(),
         })),
         None => view.snapshot.read(real_path, limit),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::db::{Listing, Part, View};
-use crate::syntax::path::{self, composed, folded, is_lookalike};
+use crate::syntax::path::{self, fold_case_and_unicode, is_lookalike, to_composed_unicode};
 
 /// An existing file whose path differs from a requested path only in letter case or Unicode normalization.
 pub struct Lookalike {
@@ -16,28 +16,31 @@ impl View {
     /// Returns the path in the form that listings use: composed Unicode (NFC) on macOS, and unchanged elsewhere.
     pub fn normalize_unicode<'a>(&self, path: &'a str) -> Cow<'a, str> {
         match self.composes_names {
-            true => composed(path),
+            true => to_composed_unicode(path),
             false => path.into(),
         }
     }
 
     /// Converts every name in `listing` as [`Self::normalize_unicode`] does.
-    pub(super) fn with_listed_names(&self, listing: Listing) -> Listing {
+    pub(super) fn with_normalized_names(&self, listing: Listing) -> Listing {
         if !self.composes_names || listing.iter().all(|(name, _)| name.is_ascii()) {
             return listing;
         }
-        listing.iter().map(|(name, kind)| (composed(name), kind)).collect()
+        listing
+            .iter()
+            .map(|(name, kind)| (to_composed_unicode(name), kind))
+            .collect()
     }
 
     /// Finds an existing path that differs from `missing_path` only in letter case or accent encoding.
-    pub fn lookalike(&self, missing_path: &str) -> Option<Lookalike> {
+    pub fn existing_path_ignoring_case_and_encoding(&self, missing_path: &str) -> Option<Lookalike> {
         const MAX_CANDIDATES: usize = 8;
         // Both `docs` and `Docs` may exist, and the file may be in either.
         let mut candidates = vec![String::new()];
         for name in missing_path.split('/') {
             let matches_in_folder = |folder: &String| {
                 // Depend on every name that equals `name` apart from letter case and accent encoding.
-                let listing = self.listing_part(folder, Part::named(folded(name)));
+                let listing = self.listing_part(folder, Part::named(fold_case_and_unicode(name)));
                 let matching_paths = listing.iter().filter(|(other, _)| is_lookalike(name, other));
                 let mut matching_paths: Vec<String> =
                     matching_paths.map(|(other, _)| path::join(folder, other)).collect();

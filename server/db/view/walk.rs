@@ -31,9 +31,9 @@ impl Walk {
         for (folder, parent_rules) in folders.into_iter().zip(rules) {
             // Depend only on the subfolders and on the files that can exclude a folder, so that other new files do not
             // cause another walk.
-            let listing = view.real_listing(&folder, Listing::structure());
+            let listing = view.listing_of_real_folder(&folder, Listing::part_read_by_walk());
             if !folder.is_empty() && is_nested_project(view, &folder, &listing) {
-                self.tree.nested.push(folder);
+                self.tree.nested_projects.push(folder);
                 continue;
             }
             let rules = if listing.has(".gitignore") {
@@ -51,9 +51,9 @@ impl Walk {
                     .map(|path| (path, rules.clone())),
             );
             // A "misnamed" folder has a name that is not UTF-8, and cannot be entered.
-            let misnamed = listing.misnamed_folders().map(|name| path::join(&folder, name));
+            let misnamed = listing.non_utf8_named_folders().map(|name| path::join(&folder, name));
             self.tree
-                .misnamed
+                .non_utf8_named_folders
                 .extend(misnamed.filter(|path| !rules.ignores(path, /* is_folder */ true)));
             self.tree.folders.push(folder);
         }
@@ -61,7 +61,7 @@ impl Walk {
 
     fn finish(mut self) -> Tree {
         self.tree.folders.sort_unstable();
-        self.tree.nested.sort_unstable();
+        self.tree.nested_projects.sort_unstable();
         self.tree
     }
 }
@@ -82,11 +82,11 @@ fn is_nested_project(view: &View, folder: &str, listing: &Listing) -> bool {
 
 impl View {
     /// Returns the project's folders. The first call walks them.
-    pub fn tree(&self) -> Rc<Tree> {
+    pub fn walked_folders(&self) -> Rc<Tree> {
         self.memo("", walk)
     }
 
-    /// Whether the result of [`Self::tree`] is already memoised.
+    /// Whether the result of [`Self::walked_folders`] is already memoised.
     pub fn is_walked(&self) -> bool {
         self.is_memoised("", walk)
     }

@@ -10,13 +10,13 @@ impl GitIndex {
     /// Lists the selected files of the index with `git ls-files`.
     pub fn read(root: &Path, selection: Selection) -> Self {
         let is_sparse = || git::git_folder(root).is_some_and(|folder| folder.join("info/sparse-checkout").exists());
-        if !git::is_repository(root) || selection == Selection::Unfetched && !is_sparse() {
+        if !git::is_repository(root) || selection == Selection::SparseExcluded && !is_sparse() {
             return Self::Absent;
         }
         let (option, parse_output): (_, git::OutputParser<_>) = match selection {
             Selection::Tracked => ("--cached", |output| TrackedFiles::read(output, |line| Some(line))),
             // `-t` tags the files that a sparse checkout leaves out with `S`, for "skip-worktree".
-            Selection::Unfetched => ("-t", |output| {
+            Selection::SparseExcluded => ("-t", |output| {
                 TrackedFiles::read(output, |line| line.strip_prefix("S "))
             }),
             // `--stage` prints `mode object stage`, a tab and the path. A symlink has the mode 120000.

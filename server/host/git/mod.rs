@@ -140,18 +140,18 @@ pub fn is_repository(root: &Path) -> bool {
 
 /// Whether git checks symlinks out as text files. Git sets `core.symlinks = false` when it cannot create them.
 pub(super) fn has_links_as_text(root: &Path) -> bool {
-    let config = shared_folder(root).and_then(|folder| read_small_text(&folder.join("config")));
+    let config = common_git_folder(root).and_then(|folder| read_small_text(&folder.join("config")));
     let disables_symlinks = |line: &str| line.split('=').map(str::trim).eq(["symlinks", "false"]);
     config.is_some_and(|config| config.lines().any(disables_symlinks))
 }
 
 /// Returns the git folders that a project reads: that of its worktree, and the one that all worktrees share.
 pub fn git_folders(root: &Path) -> impl Iterator<Item = PathBuf> {
-    git_folder(root).into_iter().chain(shared_folder(root))
+    git_folder(root).into_iter().chain(common_git_folder(root))
 }
 
 /// Returns the git folder that all worktrees share.
-pub(super) fn shared_folder(root: &Path) -> Option<PathBuf> {
+pub(super) fn common_git_folder(root: &Path) -> Option<PathBuf> {
     let worktree_git_folder = git_folder(root)?;
     match read_small_text(&worktree_git_folder.join("commondir")) {
         Some(common_dir) => system::real_path(&worktree_git_folder.join(common_dir.trim())).ok(),

@@ -34,12 +34,12 @@ pub(super) fn most_likely_renames(mut renames: Vec<Rename>) -> BTreeMap<String, 
         }
     }
     // An empty `__init__.py` or `.gitkeep` counts as renamed only if other files moved between the same folders.
-    // `differing_starts` gives those folders: `a` and `b` for a move from `a/x/f.ts` to `b/x/f.ts`.
+    // `without_common_suffix` gives those folders: `a` and `b` for a move from `a/x/f.ts` to `b/x/f.ts`.
     let moved_prefixes: BTreeSet<_> = accepted
         .iter()
-        .map(|(old, new)| path::differing_starts(old, new))
+        .map(|(old, new)| path::without_common_suffix(old, new))
         .collect();
-    placeholders.retain(|(old, new)| moved_prefixes.contains(&path::differing_starts(old, new)));
+    placeholders.retain(|(old, new)| moved_prefixes.contains(&path::without_common_suffix(old, new)));
     let all = accepted.into_iter().chain(placeholders);
     all.map(|(old, new)| (old.to_owned(), new.to_owned())).collect()
 }

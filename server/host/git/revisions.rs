@@ -45,7 +45,7 @@ pub fn head(root: &Path) -> Result<Option<String>, GitError> {
 }
 
 /// Resolves `revision` to a commit hash.
-pub fn commit(root: &Path, revision: &str) -> Result<String, RevisionError> {
+pub fn commit_hash(root: &Path, revision: &str) -> Result<String, RevisionError> {
     find_commit(root, revision)?.ok_or_else(|| RevisionError::NoSuchCommit {
         revision: revision.into(),
         is_shallow: is_shallow(root),
@@ -54,7 +54,7 @@ pub fn commit(root: &Path, revision: &str) -> Result<String, RevisionError> {
 
 /// Returns the hash of the best common ancestor of two revisions.
 pub fn merge_base(root: &Path, base: &str, head: &str) -> Result<String, RevisionError> {
-    match run(git(root).args(["merge-base", &commit(root, base)?, &commit(root, head)?])) {
+    match run(git(root).args(["merge-base", &commit_hash(root, base)?, &commit_hash(root, head)?])) {
         Ok(output) => Ok(first_line(&output)),
         Err(GitError::Failed(_)) => Err(RevisionError::NoMergeBase {
             base: base.into(),

@@ -123,11 +123,11 @@ fn prepare_and_write(
         let outcome = staged.finish();
         let is_whole = outcome.is_ok();
         // Record the change for rollback if it completed, or if a failed in-place write has modified the file.
-        if is_whole || staged.is_begun {
+        if is_whole || staged.has_begun_in_place_write {
             written.push(Written {
                 change,
-                original: original_metadata,
-                is_whole,
+                original_metadata,
+                is_fully_written: is_whole,
             });
         }
         if let Err(cause) = outcome {

@@ -11,9 +11,9 @@ use crate::model::{FileChange, RealPath};
 pub struct Written<'a> {
     pub change: &'a FileChange,
     /// The file's owner and mode before the change.
-    pub original: Option<Metadata>,
+    pub original_metadata: Option<Metadata>,
     /// Whether the write completed. If it did not, the file may contain any text.
-    pub is_whole: bool,
+    pub is_fully_written: bool,
 }
 
 /// The file at which a rollback stopped, and the cause.
@@ -53,8 +53,8 @@ fn restore(root: &Path, written: &Written) -> io::Result<()> {
         removes,
     } = written.change.clone();
     let reverse = FileChange::of(file, (!removes).then_some(after), before);
-    match written.is_whole {
-        true => StagedChange::prepare(root, &reverse, written.original.as_ref(), &mut Vec::new())?.finish(),
+    match written.is_fully_written {
+        true => StagedChange::prepare(root, &reverse, written.original_metadata.as_ref(), &mut Vec::new())?.finish(),
         false => StagedChange::over_half_written(root, &reverse).finish(),
     }
 }
@@ -75,27 +75,31 @@ mod tests {
         [(None, Some("New.")), (Some("Old."), Some("New.")), (Some("Old."), None)];
 
     fn change(file: &str, before: Option<&str>, after: Option<&str>) -> FileChange {
-        FileChange::of(RealPath::resolved(file), before.map(Into::into), after.map(Into::into))
+        FileChange::of(
+            RealPath::from_already_resolved(file),
+            before.map(Into::into),
+            after.map(Into::into),
+        )
     }
 
     fn fully_written(change: &FileChange) -> Written<'_> {
         Written {
             change,
-            original: None,
-            is_whole: true,
+            original_metadata: None,
+            is_fully_written: true,
         }
     }
 
     fn half_written(change: &FileChange) -> Written<'_> {
         Written {
-            is_whole: false,
+            is_fully_written: false,
             ..fully_written(change)
         }
     }
 
     /// Rolls back `written`, and returns the files that stay changed.
     fn files_not_restored(folder: &Path, written: Vec<Written>) -> Vec<String> {
-        let outcome = roll_back(&root::canonical(folder), written);
+        let outcome = roll_back(&root::with_folder_links_resolved(folder), written);
         let files = outcome
             .err()
             .into_iter()

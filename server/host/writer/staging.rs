@@ -25,7 +25,7 @@ pub struct StagedChange<'a> {
     /// The draft with the new text, or `None` for a file that is removed or written in place.
     draft: Option<TempPath>,
     /// Whether an in-place write has begun to modify the file. No other kind of write can fail partway.
-    pub is_begun: bool,
+    pub has_begun_in_place_write: bool,
 }
 
 impl<'a> StagedChange<'a> {
@@ -48,7 +48,7 @@ impl<'a> StagedChange<'a> {
             draft: draft
                 .map(|draft| write_draft(draft, &change.after, original))
                 .transpose()?,
-            is_begun: false,
+            has_begun_in_place_write: false,
         })
     }
 
@@ -58,7 +58,7 @@ impl<'a> StagedChange<'a> {
             root,
             change,
             draft: None,
-            is_begun: true,
+            has_begun_in_place_write: true,
         }
     }
 
@@ -70,7 +70,7 @@ impl<'a> StagedChange<'a> {
     /// Tries once to apply the change: by moving the draft into place, removing the file, or overwriting it.
     fn attempt(&mut self) -> io::Result<()> {
         // Check on every attempt, since the program that held the lock may have saved the file.
-        if !self.is_begun {
+        if !self.has_begun_in_place_write {
             check_unchanged(self.root, self.change)?;
         }
         let file = root::absolute(self.root, &self.change.file);
@@ -100,13 +100,13 @@ impl<'a> StagedChange<'a> {
         let mut file = system::open_regular(path, fs::File::options().write(true))?;
         // The journal saves the old text, so that a later run can restore it if this one is killed. When rolling back
         // a failed write, keep that write's journal entry, which has the text to restore.
-        if !self.is_begun {
+        if !self.has_begun_in_place_write {
             journal::begin(path, self.change.before.as_deref().unwrap_or_default(), text)?;
         }
         let write_result = file.write_all(text.as_bytes());
         // A lock on Windows may allow opening the file, but reject the first byte.
         let is_untouched = write_result.is_err() && file.stream_position().is_ok_and(|position| position == 0);
-        self.is_begun |= !is_untouched;
+        self.has_begun_in_place_write |= !is_untouched;
         write_result?;
         file.set_len(text.len() as u64)?;
         file.sync_all()?;
@@ -170,7 +170,7 @@ fn empty_draft(
 ) -> io::Result<Option<NamedTempFile>> {
     let file = root::absolute(root, &change.file);
     let folder = file.parent().unwrap_or(root);
-    if !root::canonical(folder).starts_with(root) {
+    if !root::with_folder_links_resolved(folder).starts_with(root) {
         return Err(io::Error::other("a link on the way leaves the project"));
     }
     let builder = drafts::builder();
@@ -194,7 +194,7 @@ fn empty_draft(
     } else {
         write_protection_error(root, &change.file).map_or(Ok(()), Err)?;
         // Replacing the file would separate it from its other hard links.
-        if system::facts(&file)?.hard_link_count > 1 {
+        if system::id_and_link_count(&file)?.hard_link_count > 1 {
             return Ok(None);
         }
         match builder.tempfile_in(system::verbatim_path(folder)) {
@@ -232,7 +232,7 @@ fn conflicting_name_on_disk(entry_path: &Path) -> Option<String> {
     let entries = fs::read_dir(entry_path.parent()?).ok()?.flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
     let mut similar_names: Vec<String> = names.filter(|name| path::is_lookalike(name, given_name)).collect();
-    let is_given_name = |name: &String| path::composed(name) == path::composed(given_name);
+    let is_given_name = |name: &String| path::to_composed_unicode(name) == path::to_composed_unicode(given_name);
     if similar_names.iter().any(is_given_name) {
         None
     } else {

@@ -9,7 +9,11 @@ use crate::host::root;
 use crate::model::{FileChange, RealPath};
 
 fn change(file: &str, before: Option<&str>, after: Option<&str>) -> FileChange {
-    FileChange::of(RealPath::resolved(file), before.map(Into::into), after.map(Into::into))
+    FileChange::of(
+        RealPath::from_already_resolved(file),
+        before.map(Into::into),
+        after.map(Into::into),
+    )
 }
 
 /// Returns a folder in the state before `changes`.
@@ -37,7 +41,7 @@ fn after_every_step_each_file_is_whole_and_moved_text_is_in_some_file() {
         change("d.md", Some("Own."), Some("Own. Second.")),
     ];
     let (folder, mut steps) = (folder_before(&changes), 0);
-    let outcome = apply(&root::canonical(folder.path()), &changes, |progress| {
+    let outcome = apply(&root::with_folder_links_resolved(folder.path()), &changes, |progress| {
         let mut all_text = String::new();
         for change in &changes {
             let text = read(&folder, &change.file);
@@ -59,7 +63,7 @@ fn saves_during_a_write_are_kept_and_what_stays_changed_is_named() {
     let files = ["0.md", "1.md", "2.md", "3.md"];
     let changes = files.map(|file| change(file, Some("Old."), Some("New.")));
     let folder = folder_before(&changes);
-    let outcome = apply(&root::canonical(folder.path()), &changes, |progress| {
+    let outcome = apply(&root::with_folder_links_resolved(folder.path()), &changes, |progress| {
         if progress == Progress::Written(&changes[1].file) {
             fs::write(folder.path().join("1.md"), "Saved after its change.").unwrap();
             fs::write(folder.path().join("3.md"), "Saved before its change.").unwrap();

@@ -52,7 +52,7 @@ impl Backend {
                         backend
                             .threads
                             .main
-                            .tell(|workspace| workspace.send_to_client(Outgoing::Changed));
+                            .tell(|workspace| workspace.send_to_client(Outgoing::AnswersOutdated));
                     }
                 });
                 previous_count

@@ -98,7 +98,10 @@ impl Backend {
         let paths: Vec<_> = uris.filter_map(convert::file_path).collect();
         self.threads.tell(move |workspace| {
             workspace.handle_notice(Notice::Changed(
-                paths.iter().map(|path| root::canonical(path)).collect(),
+                paths
+                    .iter()
+                    .map(|path| root::with_folder_links_resolved(path))
+                    .collect(),
             ))
         });
     }
@@ -117,7 +120,7 @@ impl LanguageServer for Backend {
         // Helix supports `window/showDocument` without declaring it.
         client_support.shows_documents |= params.client_info.is_some_and(|client| client.name == "helix");
         if let Some(process) = params.process_id {
-            client_process::exit_with(process);
+            client_process::exit_when_process_ends(process);
         }
         #[expect(deprecated, reason = "clients without workspace folders still send only this")]
         let legacy_root = params
@@ -230,7 +233,7 @@ impl LanguageServer for Backend {
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
         let VersionedTextDocumentIdentifier { uri, version } = params.text_document;
         let mut session = self.session();
-        let unit = session.client_support.unit;
+        let unit = session.client_support.column_unit;
         let Some(text) = session.texts.get_mut(uri.as_str()) else {
             return;
         };
@@ -318,10 +321,10 @@ impl LanguageServer for Backend {
         }
         let request = ActionRequest {
             uri: uri.clone(),
-            range: wants_fixes.then_some(params.range),
+            quick_fix_range: wants_fixes.then_some(params.range),
             explains: wants_explanation,
             // The flag says whether the client asked for refactorings by kind.
-            section: wants_split.then_some((params.range.start.line, requested_kinds.is_some())),
+            split_line_and_is_asked_for: wants_split.then_some((params.range.start.line, requested_kinds.is_some())),
         };
         let (quick_fixes, other_actions) = self
             .threads
@@ -341,8 +344,10 @@ impl LanguageServer for Backend {
             && let Ok(planner) = self.planner(uri.clone()).await
             && let Some(Ok(proposal)) = planner.plan(PlanRequest::FollowMoves).await
         {
-            actions
-                .push(handlers::plans::renames_action(&uri, proposal.edit, &proposal.result, move_diagnostics).into());
+            actions.push(
+                handlers::plans::renames_action(&uri, proposal.edit, &proposal.outcome_message, move_diagnostics)
+                    .into(),
+            );
         }
         Ok(Some(actions))
     }

@@ -49,20 +49,27 @@ impl Backend {
                 Ok(proposal) => proposal,
                 Err(cause) => return Ok(self.refuse(&cause).await),
             };
-            if proposal.costs.iter().all(|cost| accepted_costs.contains(cost)) {
+            if proposal
+                .side_effects_to_confirm
+                .iter()
+                .all(|cost| accepted_costs.contains(cost))
+            {
                 break proposal;
             }
             if !self.confirm_costs(&proposal).await {
                 return Ok(None);
             }
-            (accepted_costs, request) = (proposal.costs, proposal.request);
+            (accepted_costs, request) = (proposal.side_effects_to_confirm, proposal.request);
         };
         if proposal.plan_writes.writes.is_empty() {
-            self.show_message(MessageType::INFO, &format!("Nothing to write. {}", proposal.result))
-                .await;
+            self.show_message(
+                MessageType::INFO,
+                &format!("Nothing to write. {}", proposal.outcome_message),
+            )
+            .await;
             return Ok(None);
         }
-        let message = format!("{} {}", proposal.plan_writes.describe(), proposal.result);
+        let message = format!("{} {}", proposal.plan_writes.describe(), proposal.outcome_message);
         let Some(edit) = proposal.edit else {
             return Ok(match self.write_and_record(proposal.plan_writes).await {
                 Ok(()) => self
@@ -102,7 +109,10 @@ impl Backend {
             title: title.into(),
             properties: Default::default(),
         };
-        let question = format!("Nothing has been changed yet. {}", proposal.costs.join(" "));
+        let question = format!(
+            "Nothing has been changed yet. {}",
+            proposal.side_effects_to_confirm.join(" ")
+        );
         let answer = self.client.show_message_request(
             MessageType::WARNING,
             question,
@@ -234,7 +244,7 @@ impl Backend {
         Ok(())
     }
 
-    /// Writes a plan's files, and notifies both threads and our plug-ins that they changed.
+    /// Writes a plan's files, and notifies the main thread and the worker and our plug-ins that they changed.
     async fn write_files(&self, entry: &PlanWrites) -> std::result::Result<(), String> {
         let plan_writes = entry.clone();
         let outcome = tokio::task::spawn_blocking(move || plan_writes.write()).await;

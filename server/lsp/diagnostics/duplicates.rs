@@ -49,7 +49,11 @@ impl DuplicateFindings {
     pub fn update(&mut self, view: &View, should_cancel: &ShouldCancel) -> Result<BTreeSet<RealPath>, Cancelled> {
         let mut new_by_file = FxHashMap::<RealPath, FileFindings>::default();
         for finding in cancellable(should_cancel, || {
-            duplicates::findings(view, &Inventory::take(view, []), ReportedCopies::Both)
+            duplicates::findings(
+                view,
+                &Inventory::of_project_and_extra_folders(view, []),
+                ReportedCopies::Both,
+            )
         })? {
             let empty_entry = || FileFindings {
                 source: view.text(&finding.file),

@@ -89,7 +89,7 @@ impl Publisher {
         let state = self.by_root.entry(project.root.path.clone()).or_default();
         state.outdated.insert(file.real.clone());
         // An open file's folder is checked even if the directory walk skips it.
-        if !(project.view.is_walked() && project.view.tree().has(path::parent(&file.path))) {
+        if !(project.view.is_walked() && project.view.walked_folders().has(path::parent(&file.path))) {
             state.checked_revision = None;
         }
     }
@@ -103,7 +103,7 @@ impl Publisher {
     }
 
     /// Stops checking a project until its next change.
-    pub fn give_up(&mut self, project: &OpenProject) {
+    pub fn skip_until_next_change(&mut self, project: &OpenProject) {
         let state = self.by_root.entry(project.root.path.clone()).or_default();
         (state.checked_revision, state.progress) = (Some(project.view.revision()), None);
         state.duplicates.due = None;
@@ -301,7 +301,7 @@ impl ProjectDiagnostics {
             findings.entry(finding.file.clone()).or_default().push(finding);
         }
         // A folder of personal files, such as `~/.claude`, is not a project, so only its open files get diagnostics.
-        if personal::is_users_folder(&project.view) {
+        if personal::is_root_in_personal_folder(&project.view) {
             findings.retain(|file, _| open_files.iter().any(|(_, location)| location.real == *file));
         }
         // The view returns the same allocation for a finding that it did not recompute, so comparing pointers is
@@ -324,7 +324,7 @@ impl ProjectDiagnostics {
             self.duplicates.note_change();
         }
 
-        let failure = project.view.optional_git_failure();
+        let failure = project.view.git_failure_even_if_not_required();
         if let Some(error) = failure.as_ref().filter(|_| failure != self.git_failure) {
             let _ = outbox.send(Outgoing::Warning(format!(
                 "Some findings may be missing, because {error}."
@@ -352,7 +352,7 @@ fn by_uri(
         &project.view,
         file,
         source.as_ref().map_or("", |source| &source.text),
-        client_support.unit,
+        client_support.column_unit,
     );
     for diagnostic in diagnostics {
         let mut converted = positions.diagnostic(diagnostic);
@@ -389,7 +389,7 @@ fn related_information(
         .then(|| project.view.text(&related.path))
         .flatten();
     let range = source.map(|source| {
-        Positions::new(&project.view, &source.real, &source.text, client_support.unit).range(&related.span)
+        Positions::new(&project.view, &source.real, &source.text, client_support.column_unit).range(&related.span)
     });
     let location = Location::new(project.uri(&related.path)?, range.unwrap_or_default());
     Some(DiagnosticRelatedInformation {

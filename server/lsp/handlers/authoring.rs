@@ -47,8 +47,8 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
 
 /// Returns the links and imports of a document.
 pub fn document_links(subject: &Subject) -> Option<Vec<DocumentLink>> {
-    // Only the path is needed. `cursor` returns `None` if the file is not a document.
-    let (view, (path, _)) = (subject.view(), subject.cursor(Position::default())?);
+    // Only the path is needed. `document_path_and_offset` returns `None` if the file is not a document.
+    let (view, (path, _)) = (subject.view(), subject.document_path_and_offset(Position::default())?);
     let (documents, source) = (inventory::documents_at(view, &path), view.text(&path)?);
     let imports = documents
         .iter()

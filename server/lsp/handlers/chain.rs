@@ -37,7 +37,8 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
         return page.clone();
     }
     let (catalogs, failed_documents) = (subject.catalogs(&answer), failed_documents_for(subject.view(), &answer));
-    let page = reports::hover::chain(&answer, &failed_documents, &catalog::scoped(&catalogs)).map(Rc::new);
+    let page =
+        reports::hover::chain(&answer, &failed_documents, &catalog::skills_scoped_to_file(&catalogs)).map(Rc::new);
     subject.project.last_hover = Some((answer.clone(), page.clone()));
     page
 }
@@ -82,7 +83,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
     let document = |Row { entry, tools }: &Row| SummaryDocument {
         path: entry.document.path.to_string(),
         uri: project.uri(&entry.document.path),
-        line: entry.document.line(entry.at),
+        line: entry.document.line(entry.cause_offset),
         when: summary::activation_label(entry.activation),
         detail: reasons::inclusion_reason(entry) + render::personal::label_suffix(&entry.document),
         tools: summary::tool_ids(tools),
@@ -90,7 +91,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
     let problem = |exclusion: &Exclusion, kind: &'static str| Problem {
         path: exclusion.document.path.to_string(),
         uri: project.uri(&exclusion.document.path),
-        line: exclusion.document.line(exclusion.at()),
+        line: exclusion.document.line(exclusion.cause_offset()),
         detail: reasons::exclusion_detail(exclusion),
         kind,
     };
@@ -98,7 +99,7 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
     let failed_documents = failed_documents_for(&project.view, &answer);
     // For each tool that cannot resolve any chain, the first problem that prevents it.
     let invalid_chain_problems = answer
-        .invalid()
+        .tools_with_invalid_chains()
         .map(|(_, first_exclusion)| problem(first_exclusion, "invalid"));
     let failed_document_problems = failed_documents
         .iter()
@@ -166,7 +167,7 @@ fn unread_ranges(subject: &Subject) -> Vec<Cut> {
         }
     };
     let selected_tools = detect::tools_to_report(view, subject.target.folder(), &subject.filters());
-    agent_text::cuts(view, file, &selected_tools)
+    agent_text::truncation_offsets(view, file, &selected_tools)
         .into_iter()
         .map(to_unread_range)
         .collect()

@@ -8,7 +8,7 @@ use tower_lsp_server::ls_types::*;
 
 use super::subject::Subject;
 use crate::analysis::check;
-use crate::analysis::edit::verify::{self, PlannedChange, Weight};
+use crate::analysis::edit::verify::{self, PlannedChange, RegressionSeverity};
 use crate::analysis::edit::{fix, preview};
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
@@ -46,7 +46,7 @@ pub fn quick_fixes(subject: &Subject, range: Range, version: Option<i32>) -> Qui
     const MAX_FIXES: usize = 16;
     let view = subject.view();
     let document = subject
-        .cursor(range.start)
+        .document_path_and_offset(range.start)
         .and_then(|(path, _)| Some((view.text(&path)?, path)));
     let Some((source, path)) = document else {
         return QuickFixes::Verified(Vec::new());
@@ -94,7 +94,10 @@ fn candidate(
         .fix
         .as_ref()
         .filter(|fix| fix.moves_to.is_none() || subject.client_support.renames_files)?;
-    let (step, positions) = (fix::step_for(subject.view(), diagnostic)?, subject.positions(source));
+    let (step, positions) = (
+        fix::planned_change_for(subject.view(), diagnostic)?,
+        subject.positions(source),
+    );
     let edit = match &fix.moves_to {
         Some(new_path) => {
             workspace_edit::of_operations(vec![DocumentChangeOperation::Op(ResourceOp::Rename(RenameFile {
@@ -121,7 +124,7 @@ fn candidate(
             kind: Some(CodeActionKind::QUICKFIX),
             diagnostics: Some(vec![positions.diagnostic(diagnostic)]),
             edit: Some(edit),
-            is_preferred: Some(fix.certain),
+            is_preferred: Some(fix.is_unambiguous),
             ..Default::default()
         },
         file: step.change.file.to_string(),
@@ -137,10 +140,10 @@ fn candidate(
 /// Any other regression is named in the fix's title. `may_walk` says whether verifying may read the whole project.
 fn verified(view: &Rc<View>, candidates: Vec<UnverifiedFix>, may_walk: bool) -> Vec<CodeAction> {
     let verify = |candidate: UnverifiedFix| {
-        let (file, mut action) = (RealPath::resolved(&candidate.file), candidate.action);
+        let (file, mut action) = (RealPath::from_already_resolved(&candidate.file), candidate.action);
         let step = PlannedChange {
             change: FileChange::of(file.clone(), candidate.before, Some(candidate.after)),
-            moves_to: candidate.moves_to.as_deref().map(RealPath::resolved),
+            moves_to: candidate.moves_to.as_deref().map(RealPath::from_already_resolved),
             meant_for: candidate.meant_for,
         };
         let regressions = verify::verify_steps(&preview::for_every_tool(view), [step], may_walk);
@@ -148,7 +151,7 @@ fn verified(view: &Rc<View>, candidates: Vec<UnverifiedFix>, may_walk: bool) -> 
             return Some(action);
         };
         let clause = regression::clause(worst_regression, Some(&file));
-        if worst_regression.weight != Weight::Fatal {
+        if worst_regression.weight != RegressionSeverity::Fatal {
             action.title = format!("{} (but {})", action.title, words::shortened(&clause, 100));
             action.is_preferred = Some(false);
             return Some(action);

@@ -12,7 +12,7 @@ use crate::render::reports::governed;
 
 /// Returns the hover for a key, a pattern or an id. A pattern's hover needs the directory walk.
 pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
-    let (path, offset) = subject.cursor(position)?;
+    let (path, offset) = subject.document_path_and_offset(position)?;
     if let Some(key) = SchemaFile::of(subject.view(), &path).and_then(|schema_file| schema_file.key_at(offset)) {
         return Some(governed::key(key));
     }
@@ -24,12 +24,12 @@ pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
 
 /// Returns the glob pattern at a position, both as source text and in a form that can be matched by itself.
 pub fn pattern_at(subject: &Subject, position: Position) -> Option<(String, LonePattern)> {
-    let (path, offset) = subject.cursor(position)?;
+    let (path, offset) = subject.document_path_and_offset(position)?;
     let documents = inventory::documents_at(subject.view(), &path);
     // A document is "borrowed" if its file belongs to another tool. Only the owner's reading of a pattern is used.
     documents
         .iter()
-        .filter(|document| !document.is_borrowed)
+        .filter(|document| !document.belongs_to_another_tool)
         .find_map(|document| {
             let mut patterns = document.scope.patterns()?.items.iter();
             let pattern = patterns.find(|pattern| (pattern.span.start..=pattern.span.end).contains(&offset))?;

@@ -19,7 +19,7 @@ pub fn occurrences(
     position: Position,
     is_wanted: impl Fn(&Symbol) -> bool,
 ) -> Option<Vec<Location>> {
-    let (path, offset) = subject.cursor(position)?;
+    let (path, offset) = subject.document_path_and_offset(position)?;
     let id = symbols::at(subject.view(), &path, offset)?;
     let inventory = subject.project.inventory([path::parent(&path)]);
     let wanted_occurrences = symbols::occurrences(&inventory, &id).filter(|(_, symbol)| is_wanted(symbol));
@@ -31,7 +31,7 @@ pub fn occurrences(
         };
         Some(Location::new(
             uri,
-            subject.positions(document.source.as_ref()?).range(&symbol.span),
+            subject.positions(document.contents.as_ref()?).range(&symbol.span),
         ))
     });
     Some(locations.collect())
@@ -42,9 +42,9 @@ pub fn hover(subject: &Subject, path: &NamedPath, offset: usize) -> Option<Page>
     let id = symbols::at(subject.view(), path, offset)?;
     // A document can only use ids declared for its own folder or an ancestor, so the walk is not needed.
     let inventory = Inventory::of_folders_and_ancestors(subject.view(), [path::parent(path)]);
-    // Only a declaration has details in `about`.
+    // Only a declaration has details in `declaration_details`.
     let (document, declaration, details) = symbols::occurrences(&inventory, &id)
-        .find_map(|(document, symbol)| Some((document, symbol, symbol.about.as_ref()?)))?;
+        .find_map(|(document, symbol)| Some((document, symbol, symbol.declaration_details.as_ref()?)))?;
     let mut title = vec![Cell::Alert(code(&id.name))];
     if document.path != *path {
         title.extend([Cell::Text("in".into()), Cell::link(document, declaration.span.start)]);

@@ -49,7 +49,7 @@ fn outline_agent(project: &OpenProject, answer: &Answer, chain: &Chain, catalog:
     OutlineAgent {
         id: chain.tool.id,
         name: chain.tool.name,
-        valid: chain.valid,
+        valid: chain.is_resolvable,
         bytes,
         size: size(bytes),
         documents: documents.collect(),
@@ -78,7 +78,7 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
             kind: document.kind.catalog_kind_name(),
             path: document.path.to_string(),
             uri: project.uri(&document.path),
-            line: document.line(exclusion.as_ref().map_or(0, Exclusion::at)),
+            line: document.line(exclusion.as_ref().map_or(0, Exclusion::cause_offset)),
             detail: exclusion.as_ref().map_or(listing_detail, |exclusion| {
                 format!("not listed: {}", reasons::exclusion_detail(exclusion))
             }),
@@ -111,7 +111,7 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
 /// Converts a loaded document for the outline. `when` is a label that says when the tool loads it.
 fn outline_document(project: &OpenProject, entry: &Entry, when: String) -> OutlineDocument {
     const MAX_HEADINGS: usize = 500;
-    let (document, loaded_span) = (&entry.document, entry.span());
+    let (document, loaded_span) = (&entry.document, entry.loaded_span());
     let start = loaded_span.start.max(front_matter::body_start(document.text()));
     let index = LineIndex::new(document.text(), Unit::Byte);
     let headings = markdown::headings(&document.text()[start..]);
@@ -127,14 +127,14 @@ fn outline_document(project: &OpenProject, entry: &Entry, when: String) -> Outli
     OutlineDocument {
         path: document.path.to_string(),
         uri: project.uri(&document.path),
-        line: document.line(entry.at),
+        line: document.line(entry.cause_offset),
         title: hover_summary::title(entry),
         when,
         detail: reasons::inclusion_reason(entry) + personal::label_suffix(document),
         is_personal: document.path.is_personal(),
         bytes: entry.bytes(),
         size: explanation::describe_entry_size(entry),
-        is_cut: entry.loaded_bytes.is_some(),
+        is_cut: entry.truncated_to_bytes.is_some(),
         headings: headings.collect(),
     }
 }
@@ -156,7 +156,11 @@ fn left_out_document(project: &OpenProject, exclusion: &Exclusion, is_fault: boo
         path: document.path.to_string(),
         uri: project.uri(link_path),
         // Point at the front matter mistake that may be the cause, if there is one.
-        line: document.line(exclusion.misreading().map_or(exclusion.at(), |fault| fault.span.start)),
+        line: document.line(
+            exclusion
+                .misread_front_matter_diagnostic()
+                .map_or(exclusion.cause_offset(), |fault| fault.span.start),
+        ),
         reason: exclusion.reason.name(),
         detail: reasons::exclusion_detail(exclusion),
         is_fault,
@@ -179,10 +183,10 @@ pub fn text(subject: &mut Subject) -> Option<AgentText> {
             line: document.line(span.end - text.len()),
             detail: reasons::inclusion_reason(entry) + personal::label_suffix(document),
             text: document
-                .source
+                .contents
                 .as_ref()
                 .map(|_| text.trim_end_matches(['\r', '\n']).to_owned()),
-            is_cut: entry.loaded_bytes.is_some() && span.end == entry.span().end,
+            is_cut: entry.truncated_to_bytes.is_some() && span.end == entry.loaded_span().end,
         }
     };
     Some(AgentText {

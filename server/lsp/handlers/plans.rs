@@ -26,7 +26,7 @@ pub fn split_action(subject: &Subject, line: u32, is_asked_for: bool) -> Option<
     if text.len() < MIN_BYTES_TO_SUGGEST_SPLIT && !is_asked_for || stamp::find(text).is_some() {
         return None;
     }
-    let sections = outline::subtrees(&document.real, text);
+    let sections = outline::sections_with_subsections(&document.real, text);
     let section = sections.iter().find(|section| section.line == line as usize + 1)?;
     let suggested_globs = outline::suggested_scope(subject.view(), &document.real, &text[section.span.clone()]);
     let title = "Move this section to a scoped rule";
@@ -49,7 +49,9 @@ pub fn sync_action(subject: &Subject, range: Range) -> Option<CodeAction> {
     let document = documents.first()?;
     let stale_warning =
         generated::check(subject.view(), document).filter(|finding| finding.severity == Severity::Warning)?;
-    let diagnostic = subject.positions(document.source.as_ref()?).diagnostic(&stale_warning);
+    let diagnostic = subject
+        .positions(document.contents.as_ref()?)
+        .diagnostic(&stale_warning);
     let title = "Sync the generated files with their sources";
     (range.start.line..=range.end.line)
         .contains(&diagnostic.range.start.line)

@@ -59,15 +59,20 @@ impl Subject<'_> {
 
     /// Returns a converter between byte offsets in `source` and the client's positions.
     pub fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {
-        Positions::new(self.view(), &source.real, &source.text, self.client_support.unit)
+        Positions::new(self.view(), &source.real, &source.text, self.client_support.column_unit)
     }
 
     /// Returns the document's path and the byte offset of a position in it, or `None` if the file is not a document.
-    pub fn cursor(&self, position: Position) -> Option<(NamedPath, usize)> {
+    pub fn document_path_and_offset(&self, position: Position) -> Option<(NamedPath, usize)> {
         let document = inventory::documents_at(self.view(), &self.target.path)
             .into_iter()
             .next()?;
-        let positions = Positions::new(self.view(), &document.real, document.text(), self.client_support.unit);
+        let positions = Positions::new(
+            self.view(),
+            &document.real,
+            document.text(),
+            self.client_support.column_unit,
+        );
         Some((document.path.clone(), positions.offset(position)))
     }
 

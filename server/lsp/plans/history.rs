@@ -90,7 +90,7 @@ impl PlanWrites {
     pub fn write(&self) -> Result<(), String> {
         let change = |write: &FileWrite| {
             FileChange::of(
-                RealPath::resolved(&write.file),
+                RealPath::from_already_resolved(&write.file),
                 write.before.clone(),
                 write.after.clone(),
             )
@@ -176,7 +176,10 @@ impl History {
                         .as_ref()
                         .is_some_and(|recorded_text| is_same_text(recorded_text, text))
                 });
-                let file = || Some(root::canonical(client_path)).filter(|file| *file == plan.entry.path_of(write));
+                let file = || {
+                    Some(root::with_folder_links_resolved(client_path))
+                        .filter(|file| *file == plan.entry.path_of(write))
+                };
                 if let Some(file) = (matches_before || matches_after).then(file).flatten() {
                     self.first_missing_plan
                         .insert(file, plan.number + usize::from(matches_after));
@@ -188,7 +191,7 @@ impl History {
     /// Returns, in order, the reversals that bring a plan's other files to the same state as a file that was just
     /// saved.
     pub fn after_save(&mut self, client_path: &Path, text: &Rope) -> Vec<Reversal> {
-        let file = (!self.first_missing_plan.is_empty()).then(|| root::canonical(client_path));
+        let file = (!self.first_missing_plan.is_empty()).then(|| root::with_folder_links_resolved(client_path));
         let Some((file, first_missing)) = file.and_then(|file| self.first_missing_plan.remove_entry(&file)) else {
             return Vec::new();
         };

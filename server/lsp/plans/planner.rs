@@ -11,7 +11,7 @@ use super::history::{FileWrite, PlanWrites, is_same_text};
 use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
 use crate::analysis::edit::sync;
-use crate::analysis::edit::verify::Weight;
+use crate::analysis::edit::verify::RegressionSeverity;
 use crate::analysis::index::generated;
 use crate::db::View;
 use crate::host::changes::{self, OldState};
@@ -45,9 +45,9 @@ pub struct Proposal {
     /// The plan as an edit, if the client applies plans itself.
     pub edit: Option<WorkspaceEdit>,
     /// The side effects on what the tools load that the user must accept first, as sentences.
-    pub costs: Vec<String>,
+    pub side_effects_to_confirm: Vec<String>,
     /// A description of the outcome, for the user.
-    pub result: String,
+    pub outcome_message: String,
 }
 
 /// The inputs of a plan: the file that it is about, the file's project and the editor's open files.
@@ -68,7 +68,7 @@ struct Editor {
 impl Planner {
     /// Returns a planner for a file, or `None` unless the file is in a project that may be walked.
     pub fn for_file(workspace: &mut Workspace, uri: &Uri) -> Option<Self> {
-        let subject = workspace.subject(uri)?;
+        let subject = workspace.request_subject(uri)?;
         let (task, file, client_support) = (
             BackgroundTask::of(subject.project)?,
             subject.target.path.clone(),
@@ -106,7 +106,7 @@ impl Planner {
         for (old_uri, new_uri) in moves {
             let mut root_and_path = |uri| {
                 workspace
-                    .subject(uri)
+                    .request_subject(uri)
                     .map(|subject| (subject.project.root.path.clone(), subject.target.path))
             };
             let Some(((root, old), (_, new))) = root_and_path(old_uri)
@@ -159,9 +159,11 @@ impl Planner {
         let plan = move |task: &BackgroundTask, view: &Rc<View>| {
             let moves = Moves::planned(view, &moves);
             let old_paths: BTreeMap<&str, &str> = moves.files.iter().map(|(old, new)| (&new[..], &old[..])).collect();
-            let path_before_move =
-                |file: &RealPath| RealPath::resolved(old_paths.get(file.as_str()).unwrap_or(&file.as_str()));
-            let mut update_plan = rename::follow(&moves, &|file| is_writable(task, &path_before_move(file)));
+            let path_before_move = |file: &RealPath| {
+                RealPath::from_already_resolved(old_paths.get(file.as_str()).unwrap_or(&file.as_str()))
+            };
+            let mut update_plan =
+                rename::plan_reference_updates(&moves, &|file| is_writable(task, &path_before_move(file)));
             for change in &mut update_plan.changes {
                 change.file = path_before_move(&change.file);
             }
@@ -200,7 +202,7 @@ impl Planner {
                     unsaved.borrow_mut().extend((!is_saved(file)).then(|| file.clone()));
                     is_saved(file) && is_writable(task, file)
                 };
-                let update_plan = rename::follow(&Moves::done(view, &moves), &may_edit);
+                let update_plan = rename::plan_reference_updates(&Moves::done(view, &moves), &may_edit);
                 let unsaved_message = |file: &RealPath| {
                     format!(
                         "{} has unsaved edits, and was not updated: save it, then use its quick fix.",
@@ -274,8 +276,8 @@ impl Editor {
                 moves: Vec::new(),
             },
             edit: is_sent_as_edit.then(|| self.edit(task, changes)).flatten(),
-            costs: Vec::new(),
-            result: String::new(),
+            side_effects_to_confirm: Vec::new(),
+            outcome_message: String::new(),
         })
     }
 
@@ -292,10 +294,10 @@ impl Editor {
             source.as_ref().map(|source| &*source.text),
         )?;
         let source = source.ok_or_else(|| format!("{} is no text file in UTF-8.", code(&self.file)))?;
-        let subtrees = outline::subtrees(&source.real, &source.text);
+        let subtrees = outline::sections_with_subsections(&source.real, &source.text);
         let subtree = outline::find(&subtrees, heading).map_err(|cause| capitalized(&format!("{cause}.")))?;
         // A shape is a parsed glob.
-        let shapes = split::shapes_of(view, globs)
+        let shapes = split::parse_scope_globs(view, globs)
             .filter(|shapes| !shapes.is_empty())
             .ok_or("The section needs a scope inside the project: globs from the root, such as `src/**`.")?;
         let plan = split::split(view, &source, subtree, shapes)
@@ -303,16 +305,16 @@ impl Editor {
         // A regression is an unintended change to what a tool loads. By its weight, it blocks the plan (`Fatal`), needs
         // the user's consent (`NeedsForce`), or is only reported (`Notice`).
         let sentences = |weight| reports::split::regressions(&plan, weight);
-        if plan.weight() == Weight::Fatal {
-            return Err(sentences(Weight::Fatal).join(" "));
+        if plan.weight() == RegressionSeverity::Fatal {
+            return Err(sentences(RegressionSeverity::Fatal).join(" "));
         }
         let request = PlanRequest::Split {
             heading: outline::name_of(&subtrees, subtree),
             globs: globs.to_vec(),
         };
         Ok(Proposal {
-            costs: sentences(Weight::NeedsForce),
-            result: [reports::split::result(&plan), sentences(Weight::Notice)]
+            side_effects_to_confirm: sentences(RegressionSeverity::NeedsForce),
+            outcome_message: [reports::split::result(&plan), sentences(RegressionSeverity::Notice)]
                 .concat()
                 .join(" "),
             ..self.proposal(task, "split", request, &plan.changes)?
@@ -330,8 +332,8 @@ impl Editor {
         let sentences = |weight| regression::sentences(&plan.regressions, weight, &BTreeMap::new());
         if let Some((file, conflict)) = plan.conflicts.first_key_value() {
             return Err(reports::sync::conflict(file, conflict, /* is_forced */ false));
-        } else if !sentences(Weight::Fatal).is_empty() {
-            return Err(sentences(Weight::Fatal).join(" "));
+        } else if !sentences(RegressionSeverity::Fatal).is_empty() {
+            return Err(sentences(RegressionSeverity::Fatal).join(" "));
         }
         let verdicts = plan
             .reports
@@ -343,8 +345,8 @@ impl Editor {
             .any(|open| open.buffer.is_edited)
             .then(|| "Unsaved edits were not copied.".to_owned());
         Ok(Proposal {
-            costs: sentences(Weight::NeedsForce),
-            result: verdicts.chain(unsaved_note).collect::<Vec<_>>().join(" "),
+            side_effects_to_confirm: sentences(RegressionSeverity::NeedsForce),
+            outcome_message: verdicts.chain(unsaved_note).collect::<Vec<_>>().join(" "),
             ..self.proposal(task, "sync", PlanRequest::Sync, &plan.changes)?
         })
     }
@@ -353,13 +355,14 @@ impl Editor {
     fn follow_moves(&self, task: &BackgroundTask, view: &Rc<View>) -> Result<Proposal, String> {
         let renames = changes::renames(&task.root.path, &OldState::LastCommit)
             .map_err(|cause| capitalized(&format!("{cause}.")))?;
-        let update_plan = rename::follow(&Moves::since_commit(view, renames), &|file| is_writable(task, file));
+        let update_plan =
+            rename::plan_reference_updates(&Moves::since_commit(view, renames), &|file| is_writable(task, file));
         let real_file = view.real_path_even_if_missing(&self.file);
         if update_plan.changes.iter().all(|change| change.file != real_file) {
             return Err(format!("No file that {} names has moved.", code(&self.file)));
         }
         Ok(Proposal {
-            result: regression::unavoidable_losses(&update_plan.losses).join(" "),
+            outcome_message: regression::unavoidable_losses(&update_plan.losses).join(" "),
             ..self.proposal(task, "update", PlanRequest::FollowMoves, &update_plan.changes)?
         })
     }

@@ -17,7 +17,7 @@ impl Workspace {
     /// Locates a file in its project, which is opened if needed. Returns `None` for a Markdown page that the server
     /// wrote.
     pub(super) fn locate(&mut self, client_path: &Path) -> Option<ProjectFile> {
-        let canonical = root::canonical(client_path);
+        let canonical = root::with_folder_links_resolved(client_path);
         if self.pages.contains(&canonical) {
             return None;
         }
@@ -28,7 +28,7 @@ impl Workspace {
         let real = root::real_path_if_exists(&canonical).and_then(|real| root::relative(&root, &real));
         Some(ProjectFile {
             root,
-            real: real.map_or_else(|| path.unresolved(), |real| RealPath::resolved(&real)),
+            real: real.map_or_else(|| path.assume_real(), |real| RealPath::from_already_resolved(&real)),
             path,
         })
     }
@@ -41,7 +41,7 @@ impl Workspace {
             // Find the root's path as the client writes it, which may go through a symbolic link.
             let client_root = client_paths
                 .flat_map(Path::ancestors)
-                .find(|folder| root::canonical(folder) == root.path);
+                .find(|folder| root::with_folder_links_resolved(folder) == root.path);
             let client_root = client_root.unwrap_or(&root.path).to_owned();
             self.publisher.check_again(&root.path);
             OpenProject::new(
@@ -53,7 +53,7 @@ impl Workspace {
             )
         });
         // The same folder may now be a root for a different reason (`basis`), as after `git init`.
-        if project.root != root && root.basis != Basis::Fallback {
+        if project.root != root && root.basis != Basis::NoProjectMarker {
             self.publisher.check_again(&root.path);
             project.root = root.clone();
         }
@@ -61,12 +61,12 @@ impl Workspace {
     }
 
     /// Recomputes every root, because a folder may have become a project or stopped being one.
-    pub(super) fn regroup(&mut self) {
+    pub(super) fn reassign_files_to_projects(&mut self) {
         self.warn_of_missing_roots();
         self.folder_roots.clear();
         let previous_nested = std::mem::take(&mut self.nested);
         for folder in self.folders.clone() {
-            let root = self.project_for(&folder, &root::canonical(&folder));
+            let root = self.project_for(&folder, &root::with_folder_links_resolved(&folder));
             // A plain folder is a workspace folder that is in no project. Each repository inside it becomes a project.
             let is_plain_folder = self
                 .projects
@@ -80,7 +80,7 @@ impl Workspace {
                 .or_else(previously_found)
                 .unwrap_or_default();
             for nested_path in nested.iter().map(|nested_path| root::absolute(&folder, nested_path)) {
-                let nested_root = self.project_for(&nested_path, &root::canonical(&nested_path));
+                let nested_root = self.project_for(&nested_path, &root::with_folder_links_resolved(&nested_path));
                 self.folder_roots.insert(nested_root);
             }
             self.nested.insert(root.clone(), nested);
@@ -98,7 +98,7 @@ impl Workspace {
             let has_moved = previous_location != location;
             if has_moved {
                 self.release(previous_location);
-                self.send_to_client(Outgoing::Changed);
+                self.send_to_client(Outgoing::AnswersOutdated);
             }
             let Some((location, project)) = location
                 .as_ref()
@@ -155,5 +155,6 @@ impl Workspace {
 
 /// Returns the repositories inside a workspace folder that is in no project, or `None` until it has been walked.
 pub(super) fn nested_projects(project: &OpenProject) -> Option<Vec<String>> {
-    (project.root.basis == Basis::Workspace && project.view.is_walked()).then(|| project.view.tree().nested.clone())
+    (project.root.basis == Basis::Workspace && project.view.is_walked())
+        .then(|| project.view.walked_folders().nested_projects.clone())
 }

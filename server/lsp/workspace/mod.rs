@@ -21,7 +21,7 @@ use super::pages::Pages;
 use super::project::OpenProject;
 use super::settings::EditorSettings;
 use super::user_files::PersonalView;
-use super::watch::{Messenger, Watcher};
+use super::watch::{NoticeSender, Watcher};
 use crate::db::Buffer;
 use crate::host::root;
 use crate::model::{Diagnostic, Target};
@@ -63,7 +63,7 @@ pub struct Workspace {
     publisher: Publisher,
     watcher: Watcher,
     /// The callback through which the watcher and git send events to this workspace.
-    messenger: Messenger,
+    messenger: NoticeSender,
     /// The paths that changed on disk, and that the views have not been told about yet.
     changed: BTreeSet<PathBuf>,
     /// When to apply `changed` to the views.
@@ -77,7 +77,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn new(duty: Duty, messenger: Messenger, outbox: Outbox) -> Self {
+    pub fn new(duty: Duty, messenger: NoticeSender, outbox: Outbox) -> Self {
         Self {
             duty,
             client_support: ClientSupport::default(),
@@ -118,11 +118,11 @@ impl Workspace {
         if !settings.has_same_projects(&self.settings) {
             self.projects.clear();
             self.user_files = PersonalView::new(settings.is_personal);
-            self.watcher.personal.clear();
+            self.watcher.personal_folders.clear();
         }
         if std::mem::replace(&mut self.settings, settings) != self.settings {
-            self.regroup();
-            self.send_to_client(Outgoing::Changed);
+            self.reassign_files_to_projects();
+            self.send_to_client(Outgoing::AnswersOutdated);
         }
     }
 
@@ -131,17 +131,17 @@ impl Workspace {
         let root = match root.map(convert::file_path) {
             // The URI is not a file path, so it names no project.
             Some(None) => return,
-            root => root.flatten().map(|root| root::canonical(&root)),
+            root => root.flatten().map(|root| root::with_folder_links_resolved(&root)),
         };
         let outcome = self.agents.choose(root, agent);
-        self.send_to_client(outcome.map_or_else(Outgoing::Warning, |()| Outgoing::Changed));
+        self.send_to_client(outcome.map_or_else(Outgoing::Warning, |()| Outgoing::AnswersOutdated));
     }
 
     pub fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
         self.folders.retain(|folder| !removed.contains(folder));
         self.folders.extend(added);
         self.has_folders = true;
-        self.regroup();
+        self.reassign_files_to_projects();
     }
 
     /// Records the text of a file that was opened or edited.
@@ -229,7 +229,7 @@ impl Workspace {
     }
 
     /// Returns the project and target of any file, whether or not it is open.
-    pub fn subject<'a>(&'a mut self, uri: &'a Uri) -> Option<Subject<'a>> {
+    pub fn request_subject<'a>(&'a mut self, uri: &'a Uri) -> Option<Subject<'a>> {
         let client_path = convert::file_path(uri)?;
         let place = self
             .open
@@ -246,7 +246,11 @@ impl Workspace {
             .for_path(&root::absolute(&place.root, &place.path))
             .tools
             .as_ref();
-        let known_ids = |tools: &Vec<String>| tools::ids().filter(|id| tools.iter().any(|tool| tool == id)).collect();
+        let known_ids = |tools: &Vec<String>| {
+            tools::all_ids()
+                .filter(|id| tools.iter().any(|tool| tool == id))
+                .collect()
+        };
         Some(Subject {
             agent: self.agents.agent_for(&place.root, self.settings.agent.as_deref()),
             tools: folder_tools.map(known_ids),

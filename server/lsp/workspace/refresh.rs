@@ -26,7 +26,7 @@ impl Workspace {
         match notice {
             Notice::Changed(paths) => self.schedule_refresh(paths, EVENT_BATCH_DELAY),
             Notice::Locked(paths) => self.schedule_refresh(paths, LOCKED_RETRY_DELAY),
-            Notice::Overflow => self.rescan_due = Some(Instant::now() + EVENT_BATCH_DELAY),
+            Notice::EventsLost => self.rescan_due = Some(Instant::now() + EVENT_BATCH_DELAY),
             Notice::Unwatched(reason) if !std::mem::replace(&mut self.lacks_watches, true) => {
                 self.send_to_client(Outgoing::Warning(format!(
                     "whichrules cannot watch every folder, and looks for changes every few seconds instead ({reason})."
@@ -55,7 +55,7 @@ impl Workspace {
         if self.projects.values().any(OpenProject::is_replaced) {
             self.projects.retain(|_, project| !project.is_replaced());
             self.remove_unused_watches();
-            self.regroup();
+            self.reassign_files_to_projects();
             self.schedule_rescan();
         }
     }
@@ -82,19 +82,19 @@ impl Workspace {
         // The worker may tell the client to refresh before the main thread has seen the change. The client would then
         // get stale answers, so the main thread tells it to refresh too.
         if self.duty == Duty::Requests && revision_sum(self) != revision_sum_before {
-            self.send_to_client(Outgoing::Changed);
+            self.send_to_client(Outgoing::AnswersOutdated);
         }
         if revision_sum(self) != revision_sum_before
             && roots::may_change_roots(&changed, &self.open, self.projects.keys())
         {
-            self.regroup();
+            self.reassign_files_to_projects();
             self.schedule_rescan();
         }
         self.user_files.apply_changes(&changed);
         self.follow_personal_changes();
         // Git creates `HEAD.lock` during a commit, which changes the diff page without changing any project file.
         if changed.iter().any(|path| path.ends_with("HEAD.lock")) {
-            self.send_to_client(Outgoing::Changed);
+            self.send_to_client(Outgoing::AnswersOutdated);
         }
     }
 
@@ -117,13 +117,13 @@ impl Workspace {
     }
 
     /// Returns when [`Self::step`] next has work to do.
-    pub fn next_step(&self) -> Option<Instant> {
+    pub fn next_background_work_due(&self) -> Option<Instant> {
         let has_pending_work = self.has_outdated_diagnostics()
             || self
                 .projects
                 .values()
-                .any(|project| !project.accesses.borrow().is_empty());
-        let has_pending_work = has_pending_work || !self.user_files.accesses.borrow().is_empty();
+                .any(|project| !project.unwatched_reads.borrow().is_empty());
+        let has_pending_work = has_pending_work || !self.user_files.unwatched_reads.borrow().is_empty();
         let roots_due = (!self.projects.is_empty()).then_some(self.roots_checked + ROOT_CHECK_INTERVAL);
         [
             has_pending_work.then(Instant::now),
@@ -147,17 +147,19 @@ impl Workspace {
             return self.apply_disk_changes();
         }
         for project in self.projects.values() {
-            while !project.accesses.borrow().is_empty() {
+            while !project.unwatched_reads.borrow().is_empty() {
                 self.watcher
-                    .watch_project_folders(&project.root.path, &project.accesses);
+                    .watch_project_folders(&project.root.path, &project.unwatched_reads);
                 if should_cancel() {
                     return;
                 }
             }
         }
-        if !self.user_files.accesses.borrow().is_empty() {
+        if !self.user_files.unwatched_reads.borrow().is_empty() {
             let roots: Vec<_> = self.projects.keys().collect();
-            return self.watcher.watch_personal_folders(&self.user_files.accesses, &roots);
+            return self
+                .watcher
+                .watch_personal_folders(&self.user_files.unwatched_reads, &roots);
         }
         if let Some(project) = self
             .projects
@@ -169,7 +171,7 @@ impl Workspace {
                 .publisher
                 .update(project, &self.open, self.client_support, should_cancel);
             if self.publisher.is_current(project) {
-                self.send_to_client(Outgoing::Changed);
+                self.send_to_client(Outgoing::AnswersOutdated);
             }
             // The walk may have found a different set of repositories inside a workspace folder. Each is its own
             // project.
@@ -179,7 +181,7 @@ impl Workspace {
                     .get(&project.root.path)
                     .is_some_and(|previous| *previous != nested)
             }) {
-                self.regroup();
+                self.reassign_files_to_projects();
             }
         } else if let Some(project) = self
             .projects
@@ -193,7 +195,7 @@ impl Workspace {
             for project in self.projects.values() {
                 project.reload();
             }
-            self.regroup();
+            self.reassign_files_to_projects();
             self.schedule_rescan();
         }
     }
@@ -204,9 +206,9 @@ impl Workspace {
         self.projects.clear();
         self.user_files = PersonalView::new(self.settings.is_personal);
         (self.changes_due, self.rescan_due) = (None, None);
-        self.regroup();
+        self.reassign_files_to_projects();
         for project in self.projects.values().filter(|_| !was_request) {
-            self.publisher.give_up(project);
+            self.publisher.skip_until_next_change(project);
         }
     }
 }

@@ -118,7 +118,7 @@ fn chain_json(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson
     let effects = answer.effects.iter().filter(|effect| effect.tool == chain.tool);
     ChainJson {
         tool: chain.tool.id,
-        valid: chain.valid,
+        valid: chain.is_resolvable,
         evidence: chain.tool.evidence.name(),
         modelled_on: chain.tool.modelled_version,
         documents: chain.documents.iter().map(entry_json).collect(),
@@ -141,8 +141,8 @@ fn entry_json(entry: &Entry) -> EntryJson {
         reason: entry.reason.kind().name(),
         detail: reasons::inclusion_reason(entry),
         bytes: document.bytes,
-        line: document.line(entry.at),
-        loaded_bytes: entry.loaded_bytes,
+        line: document.line(entry.cause_offset),
+        loaded_bytes: entry.truncated_to_bytes,
         name: document.name.clone(),
         id: layering.map(|layering| layering.id.clone()),
         composition: layering.map(|layering| layering.composition.clone()),

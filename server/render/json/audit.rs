@@ -64,7 +64,7 @@ struct FindingJson {
 
 pub fn report(audit: &Audit) -> AuditJson {
     AuditJson {
-        documents: audit.documents,
+        documents: audit.document_count,
         tools: audit.loads.iter().map(load).collect(),
         budgets: audit.budgets.iter().map(budget).collect(),
         findings: concerns(audit).into_iter().map(finding).collect(),

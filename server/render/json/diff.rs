@@ -50,7 +50,7 @@ pub fn report(diff: &Diff) -> DiffJson {
     });
     DiffJson {
         changes: diff.by_section.iter().map(change).collect(),
-        not_compared: diff.not_compared.clone(),
+        not_compared: diff.changed_rules_without_files.clone(),
         launch: launch.collect(),
     }
 }

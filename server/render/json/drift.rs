@@ -69,7 +69,7 @@ pub fn report(drift: &Drift) -> DriftJson {
     });
     DriftJson {
         gaps,
-        copies: drift.duplicates.copies.iter().map(copies).collect(),
+        copies: drift.duplicates.drifted_copies.iter().map(copies).collect(),
         repeats: repeats.collect(),
     }
 }

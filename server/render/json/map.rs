@@ -44,7 +44,7 @@ fn folder(map_folder: &MapFolder) -> FolderJson {
     };
     FolderJson {
         path: path.to_owned(),
-        adds: map_folder.adds.iter().map(|file| file.to_string()).collect(),
+        adds: map_folder.added_documents.iter().map(|file| file.to_string()).collect(),
         tools: map_folder.loads.iter().map(load).collect(),
     }
 }

@@ -13,7 +13,7 @@ const MAX_NAMED_FILES: usize = 3;
 /// Renders the affected documents, grouped by impact. The page is empty if there is nothing to report.
 pub fn page(report: &AffectedReport) -> Page {
     let mut page: Page = report
-        .invalid
+        .tools_with_invalid_chains
         .iter()
         .map(|(tool, first_problem)| invalid_notice(tool, first_problem))
         .collect();

@@ -67,7 +67,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
     let mut page = vec![
         Block::Heading(format!(
             "What each agent loads, of {}",
-            count(audit.documents, "document")
+            count(audit.document_count, "document")
         )),
         Block::Table {
             header: ["Agent", "At its start", "Most for one file", "That file"]
@@ -272,7 +272,7 @@ fn unreached_rules_concern(rules: &[Listed]) -> Option<Concern> {
         reason: state.clone()?,
     };
     let detail = match exclusion.reason {
-        LeftOut::NoMatch(_) if exclusion.misreading().is_none() => {
+        LeftOut::NoMatch(_) if exclusion.misread_front_matter_diagnostic().is_none() => {
             format!("nothing matches {}", code(&reasons::scope(document)))
         }
         _ => reasons::exclusion_detail(&exclusion),
@@ -286,7 +286,7 @@ fn unreached_rules_concern(rules: &[Listed]) -> Option<Concern> {
             if rules.len() == 1 { "reaches" } else { "reach" }
         ),
         file: document.path.to_string(),
-        line: document.line(exclusion.at()),
+        line: document.line(exclusion.cause_offset()),
         detail,
         command: "whichrules list".into(),
     })
@@ -306,7 +306,7 @@ fn drift_concern(kind: &'static str, count: usize, headline: String, file: &str,
 
 /// Reports the pairs of documents that are copies of each other but differ in some lines.
 fn drifted_copies_concern(drift: &Drift) -> Option<Concern> {
-    let pairs = &drift.duplicates.copies;
+    let pairs = &drift.duplicates.drifted_copies;
     let (differing_lines, most_different) = pairs
         .iter()
         .rev()
@@ -337,7 +337,11 @@ fn text_gaps_concern(drift: &Drift) -> Option<Concern> {
     let fixable_gaps: Vec<&Gap> = drift
         .gaps
         .iter()
-        .filter(|gap| gap.misses.iter().any(|miss| miss.is_open()))
+        .filter(|gap| {
+            gap.misses
+                .iter()
+                .any(|miss| miss.is_closable_and_not_from_drifted_copy())
+        })
         .collect();
     let largest_gap = fixable_gaps
         .iter()
@@ -359,7 +363,7 @@ fn text_gaps_concern(drift: &Drift) -> Option<Concern> {
         largest_gap
             .misses
             .iter()
-            .filter(|miss| miss.is_open())
+            .filter(|miss| miss.is_closable_and_not_from_drifted_copy())
             .map(|miss| miss.tool.name),
         "or",
     );

@@ -72,7 +72,7 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
 /// Returns a line that names the changed rules that apply to no file, either before or after the change.
 fn not_compared_note(diff: &Diff) -> Option<Block> {
     const MAX_NAMED_FILES: usize = 5;
-    let mut names: Vec<String> = diff.not_compared.iter().map(|file| code(file)).collect();
+    let mut names: Vec<String> = diff.changed_rules_without_files.iter().map(|file| code(file)).collect();
     let omitted_count = names.split_off(MAX_NAMED_FILES.min(names.len())).len();
     names.extend((omitted_count > 0).then(|| format!("{omitted_count} more")));
     (!names.is_empty()).then(|| {
@@ -164,7 +164,9 @@ fn cause_without_suffix(change: &Change) -> Option<String> {
             let more = (moves.len() > 2).then(|| count(moves.len() - 2, "more move"));
             series(moves.iter().take(2).map(describe_move).chain(more), "and")
         }
-        ChangeCause::OtherImport(file) => format!("it was in {}, which is imported at another place", code(file)),
+        ChangeCause::MovedFromOtherImport(file) => {
+            format!("it was in {}, which is imported at another place", code(file))
+        }
         ChangeCause::Reordered => "the order of the sections changed".into(),
         ChangeCause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
         ChangeCause::Import(importer) => format!("{} now brings it in", code(importer)),
@@ -172,11 +174,11 @@ fn cause_without_suffix(change: &Change) -> Option<String> {
         // if that is a different file.
         ChangeCause::Absent {
             holder: None,
-            why: Absence::Unread,
+            why: Absence::NotADocumentForTool,
         } if is_lost => "it is no longer read".into(),
         ChangeCause::Absent {
             holder: None,
-            why: Absence::Unread,
+            why: Absence::NotADocumentForTool,
         } => "it is now read".into(),
         ChangeCause::Absent { holder: None, why } if is_lost => format!("now {}", absence::clause(why)),
         ChangeCause::Absent { holder: None, why } => format!("until now: {}", absence::clause(why)),

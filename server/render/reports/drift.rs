@@ -96,7 +96,7 @@ fn repeat_row(repeat: &Repeat) -> Vec<Cell> {
 fn drifted_copy_blocks(drift: &Drift, length: Length) -> Page {
     let mut pairs: Vec<(usize, &Copies)> = drift
         .duplicates
-        .copies
+        .drifted_copies
         .iter()
         .map(|copies| (copies.line_count(), copies))
         .collect();
@@ -108,7 +108,7 @@ fn drifted_copy_blocks(drift: &Drift, length: Length) -> Page {
             [] => String::new(),
             tools => format!("; both are loaded by {}", tool_ids(tools)),
         };
-        let remedy = copies.stale_copy.map(|side| {
+        let remedy = copies.generated_copy_index.map(|side| {
             format!(
                 ". {} is generated: run `whichrules sync`",
                 code(&copies.documents[side])
@@ -178,7 +178,8 @@ fn remedy<'a>(gap: &'a Gap, cause: &'a GapCause, length: Length) -> Remedy<'a> {
     match cause {
         _ if length == Length::Whole => Remedy::OneDocument(&gap.document, cause),
         GapCause::Absent {
-            why: Absence::Unread, ..
+            why: Absence::NotADocumentForTool,
+            ..
         } => Remedy::Unread(rule_folder_of(gap)),
         GapCause::Absent {
             copy,
@@ -271,7 +272,7 @@ fn is_unread(cause: &GapCause) -> bool {
     matches!(
         cause,
         GapCause::Absent {
-            why: Absence::Unread,
+            why: Absence::NotADocumentForTool,
             ..
         }
     )
@@ -307,7 +308,8 @@ pub fn describe_cause(gap: &Gap, cause: &GapCause) -> String {
     match cause {
         GapCause::CannotScope(extent) => describe_scoping_limit(*extent).into(),
         GapCause::Absent {
-            why: Absence::Unread, ..
+            why: Absence::NotADocumentForTool,
+            ..
         } => match rule_folder_of(gap) {
             "" => "it reads no file of that name there".into(),
             folder => format!("it does not read {}", code(&path::show_folder(folder))),

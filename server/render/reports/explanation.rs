@@ -30,7 +30,7 @@ pub fn page(explanation: &Explanation, root: &str, medium: Medium) -> Page {
     if !explanation.target_exists {
         page.push(Block::text("This path does not exist yet."));
     }
-    if let Some(name) = &explanation.filters.agent {
+    if let Some(name) = &explanation.filters.sub_agent {
         page.push(Block::text(format!("This is for the sub-agent {}.", code(name))));
     }
     page.extend(personal::blocks(&answer.effects));
@@ -136,12 +136,14 @@ fn comparison_table(answer: &Answer, rows: &[Row]) -> Page {
         let is_same_file = |entry: &&Entry| entry.document.real == *file;
         let exclusion = chain.excluded.iter().find(|exclusion| exclusion.document.real == *file);
         match (chain.documents.iter().find(is_same_file), exclusion) {
-            (Some(entry), _) if entry.loaded_bytes.is_some() => Cell::Alert("cut".into()),
+            (Some(entry), _) if entry.truncated_to_bytes.is_some() => Cell::Alert("cut".into()),
             (Some(entry), _) => Cell::Text(activation_label(entry.activation)),
             (None, _) if answer.received_entries(chain).any(|entry| is_same_file(&entry)) => {
                 Cell::Text("by hook".into())
             }
-            (None, Some(exclusion)) if exclusion.misreading().is_some() => Cell::Alert("misread".into()),
+            (None, Some(exclusion)) if exclusion.misread_front_matter_diagnostic().is_some() => {
+                Cell::Alert("misread".into())
+            }
             (None, Some(exclusion)) => Cell::Alert(exclusion.reason.name().replace('-', " ")),
             (None, None) => Cell::Faint("–".into()),
         }
@@ -153,7 +155,7 @@ fn comparison_table(answer: &Answer, rows: &[Row]) -> Page {
     let excluded = answer
         .chains
         .iter()
-        .filter(|chain| chain.valid)
+        .filter(|chain| chain.is_resolvable)
         .flat_map(|chain| &chain.excluded);
     for exclusion in excluded.filter(|exclusion| exclusion.reason.is_refused_or_uncertain()) {
         if documents.iter().all(|(file, _)| **file != exclusion.document.real) {
@@ -203,7 +205,7 @@ fn hook_blocks(hooked: &Hooked) -> Page {
 
 fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
     let mut blocks = Vec::new();
-    if !chain.valid {
+    if !chain.is_resolvable {
         blocks.push(Block::Paragraph(vec![Cell::Alert(
             "The tree is invalid, so nothing resolves until these are fixed:".into(),
         )]));
@@ -231,7 +233,7 @@ fn chain_blocks(chain: &Chain, target: &Target, medium: Medium) -> Page {
         .map(exclusion_cells)
         .collect();
     if !rows.is_empty() {
-        blocks.extend(chain.valid.then(|| Block::text("Left out:")));
+        blocks.extend(chain.is_resolvable.then(|| Block::text("Left out:")));
         blocks.push(Block::List { numbered: false, rows });
     }
     if !unlisted_mismatches.is_empty() && medium == Medium::Editor {
@@ -288,7 +290,7 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
         Cell::entry(entry),
         Cell::Text(activation_label(entry.activation)),
         detail,
-        match entry.loaded_bytes {
+        match entry.truncated_to_bytes {
             Some(_) => Cell::Alert(describe_entry_size(entry)),
             None => Cell::Faint(describe_entry_size(entry)),
         },
@@ -297,7 +299,7 @@ fn entry_cells(entry: &Entry) -> Vec<Cell> {
 
 /// Formats an entry's size, including how much of it loads if the tool truncates it.
 pub fn describe_entry_size(entry: &Entry) -> String {
-    match entry.loaded_bytes {
+    match entry.truncated_to_bytes {
         Some(loaded) => format!("cut after {} of {}", size(loaded), size(entry.document.bytes)),
         None => size(entry.document.bytes),
     }

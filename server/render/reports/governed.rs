@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::summary::{group_by_value, tool_ids};
 use crate::analysis::report::governed::Tally;
-use crate::model::words::{code, count, grouped, names, shortened};
+use crate::model::words::{code, count, series_in_backticks, shortened, with_thousands_commas};
 use crate::model::{Key, SymbolDetails, Tool, Values};
 use crate::render::page::{Block, Cell, Page};
 
@@ -14,7 +14,7 @@ fn file_list(files: &[String], total: usize) -> impl Iterator<Item = Block> {
     rows.extend((total > files.len()).then(|| {
         vec![Cell::Faint(format!(
             "and {} more",
-            grouped((total - files.len()) as u64)
+            with_thousands_commas((total - files.len()) as u64)
         ))]
     }));
     (!rows.is_empty())
@@ -55,7 +55,7 @@ pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -
         let files = match files {
             _ if position == 0 => count(*files, "file"),
             0 => "none".into(),
-            _ => grouped(*files as u64),
+            _ => with_thousands_commas(*files as u64),
         };
         format!("{files} for {}", tool_ids(tools))
     };
@@ -86,7 +86,7 @@ pub fn id_page(about: &SymbolDetails) -> Page {
         SymbolDetails::Task { workflow, node } => (workflow, *node),
     };
     let node_names = |nodes: Vec<usize>| {
-        (!nodes.is_empty()).then(|| names(nodes.iter().map(|other| &workflow.names[*other]), "and"))
+        (!nodes.is_empty()).then(|| series_in_backticks(nodes.iter().map(|other| &workflow.names[*other]), "and"))
     };
     let dependencies = node_names(workflow.graph.reached_from(node));
     let handover_sentence =
@@ -111,7 +111,7 @@ pub fn id_page(about: &SymbolDetails) -> Page {
 /// Renders the documentation of a front matter or settings key, with its allowed values if there are several.
 pub fn key(key: &Key) -> Page {
     let choices = if let Values::OneOf(values @ [_, _, ..]) = key.values {
-        Some(Block::text(format!("One of {}.", names(values, "or"))))
+        Some(Block::text(format!("One of {}.", series_in_backticks(values, "or"))))
     } else {
         None
     };

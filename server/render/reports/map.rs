@@ -113,15 +113,17 @@ impl<'a> TreeDrawing<'a> {
         let bar_indent = format!("{indent}{}", if children.is_empty() { "" } else { "│" });
         let relative = |file: &RealPath| path::relative(&map_folder.folder, file).unwrap_or(file).to_owned();
         let mut added_documents: Vec<_> = map_folder
-            .adds
+            .added_documents
             .iter()
             .take(MAX_DOCUMENTS_PER_FOLDER)
             .map(relative)
             .collect();
-        added_documents.extend(
-            (map_folder.adds.len() > MAX_DOCUMENTS_PER_FOLDER)
-                .then(|| format!("and {} more", map_folder.adds.len() - MAX_DOCUMENTS_PER_FOLDER)),
-        );
+        added_documents.extend((map_folder.added_documents.len() > MAX_DOCUMENTS_PER_FOLDER).then(|| {
+            format!(
+                "and {} more",
+                map_folder.added_documents.len() - MAX_DOCUMENTS_PER_FOLDER
+            )
+        }));
         // Bars get their own rows, because a bar beside a document would look like the size of that document.
         let added_documents =
             (!added_documents.is_empty()).then(|| Cell::Faint(format!("+ {}", added_documents.join(", "))));

@@ -1,4 +1,4 @@
-//! Describes a plan's regressions, which are its unintended effects. A regression's `Weight` is its severity: `Fatal`
+//! Describes a plan's regressions, which are its unintended effects. A regression's `RegressionSeverity` is its severity: `Fatal`
 //! always blocks the plan, `NeedsForce` blocks it unless `--force` is given, and `Notice` is only a warning.
 
 use std::collections::BTreeMap;
@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::diff;
 use crate::analysis::compare::diff::{Change, ChangeKind};
 use crate::analysis::edit::Unplaced;
-use crate::analysis::edit::verify::{Regression, RegressionKind, Weight};
+use crate::analysis::edit::verify::{Regression, RegressionKind, RegressionSeverity};
 use crate::model::words::{capitalized, code, count, series, shortened, size};
 use crate::model::{Code, RealPath, Tool};
 use crate::tools;
@@ -58,7 +58,7 @@ pub fn clause(regression: &Regression, edited_file: Option<&RealPath>) -> String
                 tool.name
             )
         }
-        RegressionKind::Unproven(tool) => {
+        RegressionKind::PatternsUnverifiable(tool) => {
             format!(
                 "{} would load {document_name} only for matching files, and there may be none",
                 tool.name
@@ -92,9 +92,13 @@ fn tool_names(tools: &[&Tool]) -> String {
 
 /// Describes the regressions of one weight in a `sync` or `split` plan, each with its cause and remedy.
 ///
-/// Each `Weight::NeedsForce` regression is listed, since `--force` accepts only those that the user was shown.
+/// Each `RegressionSeverity::NeedsForce` regression is listed, since `--force` accepts only those that the user was shown.
 /// `skip_reasons` says, by tool id, why the plan writes no file for a tool.
-pub fn sentences(regressions: &[Regression], weight: Weight, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
+pub fn sentences(
+    regressions: &[Regression],
+    weight: RegressionSeverity,
+    skip_reasons: &BTreeMap<&str, Unplaced>,
+) -> Vec<String> {
     let matching_regressions = regressions.iter().filter(|regression| regression.weight == weight);
     let (git_ignored, others): (Vec<_>, Vec<_>) =
         matching_regressions.partition(|regression| matches!(regression.kind, RegressionKind::Ignored));
@@ -111,7 +115,7 @@ pub fn sentences(regressions: &[Regression], weight: Weight, skip_reasons: &BTre
             code(&first.document)
         )],
     });
-    if weight == Weight::NeedsForce {
+    if weight == RegressionSeverity::NeedsForce {
         descriptions
     } else {
         truncate_sentences(descriptions)
@@ -129,7 +133,7 @@ fn truncate_sentences(mut sentences: Vec<String>) -> Vec<String> {
 fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
     let remedy = match &regression.kind {
         RegressionKind::Text(change) => return text_change_sentences(change, regression.weight, skip_reasons),
-        RegressionKind::LoadedTwice(_) if regression.weight == Weight::Notice => "",
+        RegressionKind::LoadedTwice(_) if regression.weight == RegressionSeverity::Notice => "",
         RegressionKind::LoadedTwice(_) => " Keep the text in one file that all of them read, such as `AGENTS.md`.",
         RegressionKind::Cut { .. } => " Shorten the text first, or move a part of it with `whichrules split`.",
         RegressionKind::NewFinding(diagnostic) if diagnostic.code == Code::BrokenImport => {
@@ -146,7 +150,11 @@ fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, 
     vec![format!("{}.{remedy}", capitalized(&clause(regression, None)))]
 }
 
-fn text_change_sentences(change: &Change, weight: Weight, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
+fn text_change_sentences(
+    change: &Change,
+    weight: RegressionSeverity,
+    skip_reasons: &BTreeMap<&str, Unplaced>,
+) -> Vec<String> {
     let text_name = match diff::summarize_section_titles(&change.sections).filter(|_| !change.is_whole) {
         Some(sections) => format!("“{sections}” of {}", code(&change.document)),
         None => code(&change.document),
@@ -163,7 +171,7 @@ fn text_change_sentences(change: &Change, weight: Weight, skip_reasons: &BTreeMa
         (false, _) => format!("{}, if they are used,", tool_names(tools)),
     };
     if change.hunks.iter().any(|[_, new]| !new.is_empty()) {
-        let remedy = if weight == Weight::Notice {
+        let remedy = if weight == RegressionSeverity::Notice {
             ""
         } else {
             " Use patterns that every tool reads alike, such as `**/*.sql`."
@@ -186,7 +194,7 @@ fn text_change_sentences(change: &Change, weight: Weight, skip_reasons: &BTreeMa
     let cause = diff::cause(change)
         .map(|cause| format!(": {cause}"))
         .unwrap_or_default();
-    let remedy = if weight == Weight::Fatal {
+    let remedy = if weight == RegressionSeverity::Fatal {
         " Shorten the text first, or raise the limit."
     } else {
         ""
@@ -222,7 +230,7 @@ pub fn describe_skip_reason(why: &Unplaced, tool: &Tool) -> String {
                 code(file)
             )
         }
-        Unplaced::PlaceIsHidden(file) => {
+        Unplaced::DestinationShadowedBy(file) => {
             format!(
                 "it reads {} in place of the file that would hold it: move the text there, or delete that",
                 code(file)

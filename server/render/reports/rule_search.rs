@@ -39,7 +39,7 @@ pub fn page(search_results: &[RuleMatch], target: &Target, search_text: &str) ->
 fn outcome_row(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
     let (verdict, why) = match outcome {
         LoadOutcome::Loads(entry) => {
-            let verdict = match entry.loaded_bytes {
+            let verdict = match entry.truncated_to_bytes {
                 Some(loaded) => Cell::Alert(format!("cut after {}", size(loaded))),
                 None => Cell::Text(format!("loads {}", activation_label(entry.activation))),
             };
@@ -80,9 +80,11 @@ fn outcome_row(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
 fn usual_remedy(reason: &LeftOut) -> Option<&'static str> {
     match reason {
         LeftOut::NoMatch(_) => Some("add a pattern that matches this path"),
-        LeftOut::Offered(Offer::ByDescription | Offer::NoPattern(_)) | LeftOut::Manual => Some("give it a pattern"),
+        LeftOut::Offered(Offer::ByDescription | Offer::NoPattern(_)) | LeftOut::OnlyWhenUserInvokes => {
+            Some("give it a pattern")
+        }
         LeftOut::Offered(Offer::SwitchedOff(_)) | LeftOut::SwitchedOff(_) => Some("turn that setting on"),
-        LeftOut::Listed(_) => Some("take it off that list"),
+        LeftOut::ExcludedBy(_) => Some("take it off that list"),
         LeftOut::OverBudget => Some("shorten them"),
         LeftOut::StartFolder(StartFolder::OnlyInOrBelow(_)) => Some("start it there, or move the text up"),
         _ => None,

@@ -11,7 +11,7 @@ pub fn document(entry: &Entry, label: &str) -> String {
     let body: String = lines(text, 0..text.len())
         .map(|line| escape_lines(&text[line.span]) + "\n")
         .collect();
-    let unreadable_note = if entry.document.source.is_none() {
+    let unreadable_note = if entry.document.contents.is_none() {
         "(too large to show, or not UTF-8: read the file)\n"
     } else {
         ""

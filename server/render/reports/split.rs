@@ -5,12 +5,12 @@ use super::regression;
 use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::diff::StartupBytes;
 use crate::analysis::edit::split::{Split, SplitRefusal};
-use crate::analysis::edit::verify::Weight;
+use crate::analysis::edit::verify::RegressionSeverity;
 use crate::model::Tool;
-use crate::model::words::{code, count, grouped};
+use crate::model::words::{code, count, with_thousands_commas};
 
-/// Describes the plan's regressions of one severity. `Weight::NeedsForce` is the severity that `--force` can accept.
-pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
+/// Describes the plan's regressions of one severity. `RegressionSeverity::NeedsForce` is the severity that `--force` can accept.
+pub fn regressions(split: &Split, weight: RegressionSeverity) -> Vec<String> {
     let describe_future_loss = |tool: &&Tool| {
         let advice = regression::hook_advice(tool);
         format!(
@@ -22,7 +22,7 @@ pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
     let future_losses = split
         .tools_losing_at_next_sync
         .iter()
-        .filter(|_| weight == Weight::NeedsForce)
+        .filter(|_| weight == RegressionSeverity::NeedsForce)
         .map(describe_future_loss);
     future_losses
         .chain(regression::sentences(&split.regressions, weight, &split.unplaced))
@@ -33,7 +33,7 @@ pub fn regressions(split: &Split, weight: Weight) -> Vec<String> {
 pub fn result(split: &Split) -> Vec<String> {
     let saved_bytes_and_tool = |launch: &StartupBytes| {
         let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
-        Some((grouped(saved), launch.tool))
+        Some((with_thousands_commas(saved), launch.tool))
     };
     let saved = group_by_value(split.launch.iter().filter_map(saved_bytes_and_tool));
     let saved: Vec<String> = saved

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::answer::{Answer, Row};
-use crate::model::words::{self, code, count, grouped, size};
+use crate::model::words::{self, code, count, size, with_thousands_commas};
 use crate::model::{Activation, Chain, EffectKind, Entry, Exclusion, Tool};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::{personal, reasons};
@@ -89,7 +89,7 @@ pub fn describe_sizes_by_tool(answer: &Answer) -> Option<String> {
         .iter()
         .filter(|chain| answer.received_entries(chain).next().is_some());
     let size_of = |chain: &Chain| {
-        let is_cut = chain.documents.iter().any(|entry| entry.loaded_bytes.is_some());
+        let is_cut = chain.documents.iter().any(|entry| entry.truncated_to_bytes.is_some());
         size(answer.received_entries(chain).map(Entry::bytes).sum())
             + if is_cut { " (⚠ the rest is cut)" } else { "" }
     };
@@ -106,7 +106,7 @@ fn size_with_tokens(bytes: u64) -> String {
     let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
     let rounded = (tokens + precision / 2) / precision * precision;
     let unit = if rounded == 1 { "token" } else { "tokens" };
-    format!("{} (about {} {unit})", size(bytes), grouped(rounded))
+    format!("{} (about {} {unit})", size(bytes), with_thousands_commas(rounded))
 }
 
 /// Groups the tools that load a row's document by when and why they load it.
@@ -160,7 +160,7 @@ fn count_and_alerts(
     alert_prefix: &str,
 ) -> Vec<String> {
     let invalid: Vec<_> = answer
-        .invalid()
+        .tools_with_invalid_chains()
         .map(|(tool, _)| format!("{} tree invalid", tool.name))
         .collect();
     let documents = answer.rows().len();
@@ -230,7 +230,7 @@ pub fn invalid_notice(tool: &Tool, first_problem: &Exclusion) -> Block {
 
 pub fn invalid_notices(answer: &Answer) -> impl Iterator<Item = Block> {
     answer
-        .invalid()
+        .tools_with_invalid_chains()
         .map(|(tool, first_problem)| invalid_notice(tool, first_problem))
 }
 
@@ -252,7 +252,10 @@ pub fn resolution(answer: &Answer, typed_path: &str) -> Page {
         0 => format!("No document governs {}.", code(answer.target.display_path())),
         _ => format!("{}.", describe_total_size(answer)),
     })];
-    let command = code(&format!("whichrules explain {}", words::argument(typed_path)));
+    let command = code(&format!(
+        "whichrules explain {}",
+        words::quoted_shell_argument(typed_path)
+    ));
     let rejection_phrases = rejection_counts(&answer.rejected_documents());
     if !rejection_phrases.is_empty() {
         closing.push(Cell::Alert(format!(

@@ -5,7 +5,7 @@ use super::regression::describe_skip_reason;
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::sync::{Conflict, FutureFile, Obstacle, RemainingDifference, SyncPlan, TargetReport};
 use crate::analysis::resolve::absence::Absence;
-use crate::model::words::{code, count, grouped};
+use crate::model::words::{code, count, with_thousands_commas};
 use crate::model::{Evidence, Extent, NamedPath, RealPath, Tool};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::{absence, reasons};
@@ -68,7 +68,11 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
         )
     };
     page.extend(truncated_list(
-        sync.kept.iter().map(kept_file_sentence).map(text_row).collect(),
+        sync.copies_kept_for_unreadable_sources
+            .iter()
+            .map(kept_file_sentence)
+            .map(text_row)
+            .collect(),
     ));
     let private_file_sentence =
         |file: &NamedPath| format!("Not copied: {}, which is personal, ignored or untracked.", code(file));
@@ -99,7 +103,7 @@ pub fn verdict(report: &TargetReport, source: &Tool) -> String {
         ),
         (differing_files, _) => format!(
             "{target_id} still differs from {source_id} on {} of {files}",
-            grouped(differing_files as u64)
+            with_thousands_commas(differing_files as u64)
         ),
     }
 }
@@ -120,8 +124,10 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
         // `unplaced` has the reason for each document that the plan could not copy to this tool.
         let why = match (report.unplaced.get(&gap.real), &gap.why) {
             (Some(why), _) => describe_skip_reason(why, tool),
-            (None, Absence::Unread) if !can_scope(tool) => "it reads a folder's rules only when it starts there".into(),
-            (None, Absence::Unread) => "no copy of it reaches them".into(),
+            (None, Absence::NotADocumentForTool) if !can_scope(tool) => {
+                "it reads a folder's rules only when it starts there".into()
+            }
+            (None, Absence::NotADocumentForTool) => "no copy of it reaches them".into(),
             (None, why) => absence::clause(why),
         };
         row("misses", gap, why)
@@ -129,7 +135,7 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
     let extra_text_row = |gap: &RemainingDifference| {
         let why = match gap.is_copy {
             true => format!("{} cannot scope it as narrowly", tool.name),
-            _ if gap.why == Absence::Unread => format!("{} does not read it", source.name),
+            _ if gap.why == Absence::NotADocumentForTool => format!("{} does not read it", source.name),
             _ => format!("for {}, {}", source.name, absence::clause(&gap.why)),
         };
         row("also gets", gap, why)

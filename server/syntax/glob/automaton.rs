@@ -82,9 +82,9 @@ fn to_regex(tokens: &[Token]) -> String {
         match token {
             Token::Literal(character) => push_character(&mut expression, *character),
             Token::Star => expression.push_str("(?-u:[^/])*"),
-            Token::Anything => expression.push_str("(?s-u:.)*"),
-            Token::Folders => expression.push_str("(?s-u:.*/)?"),
-            Token::One {
+            Token::AnyTextAcrossFolders => expression.push_str("(?s-u:.)*"),
+            Token::ZeroOrMoreFolders => expression.push_str("(?s-u:.*/)?"),
+            Token::CharacterClass {
                 ranges,
                 negated,
                 or_slash,

@@ -8,7 +8,7 @@ pub fn expand_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
 }
 
 /// Expands braces like [`expand_braces`], but leaves a group without a comma, such as `{a}`, as it is.
-pub fn expand_choices(pattern: &str, limit: usize) -> Option<Vec<String>> {
+pub fn expand_braces_with_commas(pattern: &str, limit: usize) -> Option<Vec<String>> {
     expand(pattern, limit, first_group_with_comma)
 }
 

@@ -3,7 +3,7 @@
 use crate::syntax::Span;
 
 /// Splits `text` at the commas outside `{}` and `[]`. The first closing bracket ends a group.
-pub fn split_flat(text: &str) -> Vec<Span> {
+pub fn split_commas_outside_unnested_brackets(text: &str) -> Vec<Span> {
     let (mut parts, mut start) = (Vec::new(), 0);
     let (mut in_braces, mut in_brackets) = (false, false);
     for (at, byte) in text.bytes().enumerate() {
@@ -19,12 +19,15 @@ pub fn split_flat(text: &str) -> Vec<Span> {
 }
 
 /// Expands the braces of `pattern`. Returns `None` if there are more than `limit` expansions.
-pub fn expand_flat(pattern: &str, limit: usize) -> Option<Vec<String>> {
+pub fn expand_unnested_braces(pattern: &str, limit: usize) -> Option<Vec<String>> {
     let mut expanded = vec![String::new()];
     for piece in pattern.split_inclusive('}') {
         let (before, group) = piece.split_once('{').unwrap_or((piece.trim_end_matches('}'), ""));
         let group = group.strip_suffix('}').unwrap_or_default();
-        let mut choices: Vec<&str> = split_flat(group).into_iter().map(|part| &group[part]).collect();
+        let mut choices: Vec<&str> = split_commas_outside_unnested_brackets(group)
+            .into_iter()
+            .map(|part| &group[part])
+            .collect();
         if choices.is_empty() {
             choices.push("");
         }

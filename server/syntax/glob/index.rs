@@ -17,7 +17,7 @@ use crate::syntax::path;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Match {
     /// The member's position in the list that was given to [`PatternIndex::new`].
-    pub member: usize,
+    pub pattern_set_index: usize,
     /// The pattern's position among the member's patterns.
     pub pattern: usize,
 }
@@ -57,7 +57,7 @@ impl PatternIndex {
         let mut keys_per_glob = Vec::new();
         for (member, (base, patterns)) in members.iter().enumerate() {
             for pattern in patterns.selecting() {
-                if pattern.effect == PatternEffect::SelectsTheRest {
+                if pattern.effect == PatternEffect::SelectsNonMatching {
                     index.unindexed.push(member);
                 } else {
                     keys_per_glob.extend(pattern.globs.iter().map(|glob| (member, possible_keys(base, glob))));
@@ -144,7 +144,10 @@ impl PatternIndex {
     ) -> Option<Match> {
         let (base, patterns) = &self.members[member];
         let pattern = whole_folder_pattern.or_else(|| patterns.find_by_own_path(path::relative(base, file)?))?;
-        Some(Match { member, pattern })
+        Some(Match {
+            pattern_set_index: member,
+            pattern,
+        })
     }
 
     /// Appends to `members` each member with a key that occurs in `segments`, which is a folder's path or a file name.
@@ -201,7 +204,7 @@ impl FolderMatcher<'_> {
             let candidate = self.index.candidate(member, path::parent(file));
             found.extend(candidate.and_then(|candidate| self.index.match_candidate(&candidate, file)));
         }
-        found[start..].sort_unstable_by_key(|found| found.member);
+        found[start..].sort_unstable_by_key(|found| found.pattern_set_index);
     }
 }
 

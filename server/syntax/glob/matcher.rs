@@ -68,7 +68,7 @@ impl Glob {
     /// Creates a glob that matches every path that starts with `start`.
     pub(super) fn starting_with(start: &str, ignore_case: bool) -> Self {
         Self {
-            middle: vec![Token::Anything],
+            middle: vec![Token::AnyTextAcrossFolders],
             ..Self::exactly(start, ignore_case)
         }
     }
@@ -112,7 +112,7 @@ impl Glob {
         let start = tokens.iter().position(is_wildcard).unwrap_or(tokens.len());
         let end = tokens.iter().rposition(is_wildcard).map_or(start, |last| last + 1);
         let middle = &tokens[start..end];
-        let matches_one_character = |token: &&Token| matches!(token, Token::Literal(_) | Token::One { .. });
+        let matches_one_character = |token: &&Token| matches!(token, Token::Literal(_) | Token::CharacterClass { .. });
         Self {
             original_case_prefix: leading_literals(&tokens),
             original_case_tokens: None,
@@ -150,7 +150,7 @@ impl Glob {
                 continue;
             }
             // The text after `**/` starts a segment, so a `/` always comes before it.
-            let next = if *token == Token::Folders { "/" } else { "" };
+            let next = if *token == Token::ZeroOrMoreFolders { "/" } else { "" };
             runs.push(std::mem::replace(&mut run, next.to_owned()));
         }
         runs.push(format!("{run}{}/", self.suffix));
@@ -166,8 +166,8 @@ impl Glob {
         match self.middle[..] {
             [] => rest.is_empty(),
             [Token::Star] => !rest.contains('/'),
-            [Token::Anything] => true,
-            [Token::Folders] => rest.is_empty() || rest.ends_with('/'),
+            [Token::AnyTextAcrossFolders] => true,
+            [Token::ZeroOrMoreFolders] => rest.is_empty() || rest.ends_with('/'),
             _ if rest.len() < self.shortest_middle || !rest.contains(&self.longest_middle_literal) => false,
             _ => {
                 let compiled = self.compiled.get_or_init(|| Automaton::shared(&self.middle));
@@ -197,7 +197,7 @@ impl PartialEq for Glob {
 /// On macOS, converts the pattern to Unicode NFC, which is the form in which we list file names there.
 fn composed_on_macos(pattern: &str) -> Cow<'_, str> {
     match cfg!(target_os = "macos") {
-        true => crate::syntax::path::composed(pattern),
+        true => crate::syntax::path::to_composed_unicode(pattern),
         false => pattern.into(),
     }
 }

@@ -13,8 +13,8 @@ use std::rc::Rc;
 
 use super::{Span, path};
 
-pub use braces::{expand_braces, expand_choices, extglobs_as_braces, split_commas, trim_brace_alternatives};
-pub use flat_braces::{expand_flat, split_flat};
+pub use braces::{expand_braces, expand_braces_with_commas, extglobs_as_braces, split_commas, trim_brace_alternatives};
+pub use flat_braces::{expand_unnested_braces, split_commas_outside_unnested_brackets};
 pub use index::{FolderMatcher, Match, PatternIndex};
 pub use matcher::Glob;
 pub use shape::Shape;
@@ -39,7 +39,7 @@ pub enum PatternEffect {
     /// Removes paths that earlier patterns selected.
     Removes,
     /// Selects every path that the pattern's globs do not match.
-    SelectsTheRest,
+    SelectsNonMatching,
 }
 
 impl Pattern {
@@ -64,7 +64,7 @@ impl Pattern {
             .globs
             .iter()
             .any(|glob| (is_folder || !glob.folders_only) && glob.matches(path));
-        is_match != (self.effect == PatternEffect::SelectsTheRest)
+        is_match != (self.effect == PatternEffect::SelectsNonMatching)
     }
 }
 

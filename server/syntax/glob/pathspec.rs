@@ -46,7 +46,7 @@ impl Pattern {
         }
         pattern.globs = globs.into();
         if has_magic("exclude") {
-            pattern.effect = PatternEffect::SelectsTheRest;
+            pattern.effect = PatternEffect::SelectsNonMatching;
         } else if !ignore_case {
             pattern.literal_folder = first_wildcard
                 .map_or(&*normalized_path, |at| path::parent(&normalized_path[..at]))

@@ -13,7 +13,7 @@ const MAX_ALTERNATIVES: usize = 64;
 
 /// A set of paths, as a case-sensitive glob relative to the project root.
 ///
-/// [`Token::Anything`] occurs only as a whole last segment.
+/// [`Token::AnyTextAcrossFolders`] occurs only as a whole last segment.
 #[derive(Debug)]
 pub struct Shape {
     tokens: Vec<Token>,
@@ -42,7 +42,7 @@ impl Shape {
 
     /// Returns the shape of everything in and below `folder`.
     pub fn below(folder: &str) -> Self {
-        Self::new([folder_prefix_tokens(folder), vec![Token::Anything]].concat())
+        Self::new([folder_prefix_tokens(folder), vec![Token::AnyTextAcrossFolders]].concat())
     }
 
     /// Returns the shape of the files directly in `folder`.
@@ -61,7 +61,7 @@ impl Shape {
     /// matches an existing folder.
     pub fn of(patterns: &Patterns, pattern: &Pattern, base: &str, is_folder: &dyn Fn(&Self) -> bool) -> Vec<Self> {
         match pattern.effect {
-            PatternEffect::Selects | PatternEffect::SelectsTheRest => {
+            PatternEffect::Selects | PatternEffect::SelectsNonMatching => {
                 shapes_of_pattern(pattern, base, patterns.like_gitignore, is_folder)
             }
             _ => Vec::new(),
@@ -86,12 +86,16 @@ impl Shape {
     }
 
     pub fn is_everything(&self) -> bool {
-        self.tokens == [Token::Anything]
+        self.tokens == [Token::AnyTextAcrossFolders]
     }
 
     /// Returns the shape of the folders whose whole contents this shape selects, if it ends in `/**`.
-    pub fn folders(&self) -> Option<Self> {
-        Some(Self::new(self.tokens.strip_suffix(&[SLASH, Token::Anything])?.to_vec()))
+    pub fn whole_folder_shape(&self) -> Option<Self> {
+        Some(Self::new(
+            self.tokens
+                .strip_suffix(&[SLASH, Token::AnyTextAcrossFolders])?
+                .to_vec(),
+        ))
     }
 
     /// Returns the one path that the shape names, if it has no wildcard.
@@ -108,7 +112,7 @@ impl Shape {
 
     pub fn last_segment(&self) -> &[Token] {
         self.tokens
-            .rsplit(|token| matches!(token, Token::Literal('/') | Token::Folders))
+            .rsplit(|token| matches!(token, Token::Literal('/') | Token::ZeroOrMoreFolders))
             .next()
             .unwrap_or_default()
     }
@@ -126,7 +130,7 @@ impl Shape {
         let sample = |folders: &str| {
             let sample_text = |token: &Token| match token {
                 Token::Literal(character) => character.to_string(),
-                Token::One { ranges, negated, .. } => {
+                Token::CharacterClass { ranges, negated, .. } => {
                     let is_in_ranges = |character: &char| ranges.iter().any(|range| range.contains(character));
                     // For a negated class, try a few arbitrary characters to find one that the class does not list.
                     let outside_class = "qz7"
@@ -139,8 +143,8 @@ impl Shape {
                         .to_string()
                 }
                 Token::Star => "new".into(),
-                Token::Anything => format!("{folders}new.x"),
-                Token::Folders => folders.into(),
+                Token::AnyTextAcrossFolders => format!("{folders}new.x"),
+                Token::ZeroOrMoreFolders => folders.into(),
             };
             self.tokens.iter().map(sample_text).collect::<String>()
         };
@@ -155,7 +159,7 @@ impl Shape {
         let mut expansions = vec![Vec::new()];
         for token in &self.tokens {
             let choices: Vec<Token> = match token {
-                Token::One {
+                Token::CharacterClass {
                     ranges, negated: false, ..
                 } => ranges
                     .iter()
@@ -184,7 +188,7 @@ impl Shape {
 
     /// Returns the shape of everything below the folders that this shape matches, by appending `/**`.
     fn folder_contents(&self) -> Self {
-        Self::new([&self.tokens[..], &[SLASH, Token::Anything]].concat())
+        Self::new([&self.tokens[..], &[SLASH, Token::AnyTextAcrossFolders]].concat())
     }
 }
 
@@ -207,7 +211,7 @@ fn shapes_of_pattern(
     like_gitignore: bool,
     is_folder: &dyn Fn(&Shape) -> bool,
 ) -> Vec<Shape> {
-    if pattern.effect == PatternEffect::SelectsTheRest {
+    if pattern.effect == PatternEffect::SelectsNonMatching {
         return vec![Shape::below("")];
     }
     let mut shapes: Vec<Shape> = pattern
@@ -225,9 +229,12 @@ fn shapes_of_pattern(
     let is_written_as_folder = pattern.text.ends_with("/**") || pattern.text.ends_with('/');
     let mut intended_shapes = Vec::new();
     for shape in &shapes {
-        let may_be_file_or_folder =
-            like_gitignore && shape.last_segment() != [Token::Anything] || shapes.contains(&shape.folder_contents());
-        if shape.folders().is_some_and(|folders| shapes.contains(&folders)) {
+        let may_be_file_or_folder = like_gitignore && shape.last_segment() != [Token::AnyTextAcrossFolders]
+            || shapes.contains(&shape.folder_contents());
+        if shape
+            .whole_folder_shape()
+            .is_some_and(|folders| shapes.contains(&folders))
+        {
             // This shape is `x/**`, and `x` is also in the list. The iteration for `x` handles both.
             continue;
         } else if !may_be_file_or_folder {
@@ -236,7 +243,7 @@ fn shapes_of_pattern(
             intended_shapes.push(shape.folder_contents());
         } else if shape.last_segment() == [Token::Star] {
             intended_shapes.push(Shape::new(
-                [&shape.tokens[..shape.tokens.len() - 1], &[Token::Anything]].concat(),
+                [&shape.tokens[..shape.tokens.len() - 1], &[Token::AnyTextAcrossFolders]].concat(),
             ));
         } else {
             intended_shapes.push(shape.clone());
@@ -246,24 +253,25 @@ fn shapes_of_pattern(
     intended_shapes
 }
 
-/// Converts tokens to shapes in which [`Token::Anything`] occurs only as a whole last segment.
+/// Converts tokens to shapes in which [`Token::AnyTextAcrossFolders`] occurs only as a whole last segment.
 fn normalized_shapes(tokens: Vec<Token>) -> Vec<Shape> {
     let (mut finished, mut pending) = (Vec::new(), vec![tokens]);
     while let Some(tokens) = pending.pop() {
-        let starts_segment = |at: usize| at == 0 || matches!(tokens[at - 1], Token::Literal('/') | Token::Folders);
+        let starts_segment =
+            |at: usize| at == 0 || matches!(tokens[at - 1], Token::Literal('/') | Token::ZeroOrMoreFolders);
         let is_misplaced_anything =
-            |at: &usize| tokens[*at] == Token::Anything && !(starts_segment(*at) && at + 1 == tokens.len());
+            |at: &usize| tokens[*at] == Token::AnyTextAcrossFolders && !(starts_segment(*at) && at + 1 == tokens.len());
         let Some(at) = (0..tokens.len()).find(is_misplaced_anything) else {
             finished.push(Shape::new(tokens));
             continue;
         };
         let replaced_with = |middle: &[Token]| [&tokens[..at], middle, &tokens[at + 1..]].concat();
         if starts_segment(at) {
-            pending.push(replaced_with(&[Token::Folders, Token::Star]));
+            pending.push(replaced_with(&[Token::ZeroOrMoreFolders, Token::Star]));
             continue;
         }
         if finished.len() + pending.len() < MAX_ALTERNATIVES {
-            pending.push(replaced_with(&[Token::Star, SLASH, Token::Anything]));
+            pending.push(replaced_with(&[Token::Star, SLASH, Token::AnyTextAcrossFolders]));
         }
         pending.push(replaced_with(&[Token::Star]));
     }

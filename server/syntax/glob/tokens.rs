@@ -39,7 +39,7 @@ impl Dialect {
 pub enum Token {
     Literal(char),
     /// Any single character in `ranges`, or outside them if `negated`. A `?` is a negated class without ranges.
-    One {
+    CharacterClass {
         ranges: Vec<RangeInclusive<char>>,
         negated: bool,
         /// Whether the character may be `/`.
@@ -48,9 +48,9 @@ pub enum Token {
     /// Any run of characters within a segment.
     Star,
     /// Any run of characters.
-    Anything,
+    AnyTextAcrossFolders,
     /// Zero or more whole folders, each with its `/`.
-    Folders,
+    ZeroOrMoreFolders,
 }
 
 pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
@@ -62,7 +62,7 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
         let (token, length) = match character {
             '*' => parse_stars(&characters, at, dialect),
             '?' => (
-                Token::One {
+                Token::CharacterClass {
                     ranges: Vec::new(),
                     negated: true,
                     or_slash: dialect.wildcards_cross_folders,
@@ -76,8 +76,10 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
         at += length;
         // Simplify `**/**/` to `**/`, and both `**/*` and `**/**` to `**`.
         match (tokens.last_mut(), token) {
-            (Some(Token::Folders), Token::Folders) => {}
-            (Some(last @ Token::Folders), Token::Star | Token::Anything) => *last = Token::Anything,
+            (Some(Token::ZeroOrMoreFolders), Token::ZeroOrMoreFolders) => {}
+            (Some(last @ Token::ZeroOrMoreFolders), Token::Star | Token::AnyTextAcrossFolders) => {
+                *last = Token::AnyTextAcrossFolders
+            }
             (_, token) => tokens.push(token),
         }
     }
@@ -92,9 +94,9 @@ fn parse_stars(characters: &[char], at: usize, dialect: Dialect) -> (Token, usiz
         .count();
     let starts_segment = at == 0 || characters[at - 1] == '/';
     match characters.get(at + count) {
-        _ if dialect.wildcards_cross_folders => (Token::Anything, count),
-        Some('/') if count > 1 && starts_segment => (Token::Folders, count + 1),
-        None if count > 1 && starts_segment => (Token::Anything, count),
+        _ if dialect.wildcards_cross_folders => (Token::AnyTextAcrossFolders, count),
+        Some('/') if count > 1 && starts_segment => (Token::ZeroOrMoreFolders, count + 1),
+        None if count > 1 && starts_segment => (Token::AnyTextAcrossFolders, count),
         _ => (Token::Star, count),
     }
 }
@@ -110,7 +112,7 @@ fn parse_class(rest: &[char], dialect: Dialect) -> Option<(Token, usize)> {
         at += 1;
         if first == ']' && !ranges.is_empty() {
             return Some((
-                Token::One {
+                Token::CharacterClass {
                     ranges,
                     negated,
                     or_slash: dialect.wildcards_cross_folders,

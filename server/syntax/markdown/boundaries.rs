@@ -54,7 +54,7 @@ pub fn expanded_import(source: &str, text: &str, headings: &[&str]) -> String {
 }
 
 /// Whether an expanded import follows the line that holds `offset`.
-pub fn is_expanded(text: &str, offset: usize) -> bool {
+pub fn is_followed_by_expanded_import(text: &str, offset: usize) -> bool {
     text[lines::line_at(text, offset).end..]
         .trim_start()
         .starts_with(IMPORT_START_PREFIX)
@@ -63,7 +63,7 @@ pub fn is_expanded(text: &str, offset: usize) -> bool {
 /// Returns `text` with `new_path` applied to the path in each boundary.
 pub fn renamed(text: &str, new_path: &dyn Fn(&str) -> String) -> String {
     let line = |line: lines::Line| {
-        let (line_text, ending) = (&text[line.span.clone()], &text[line.span.end..line.next]);
+        let (line_text, ending) = (&text[line.span.clone()], &text[line.span.end..line.next_line_start]);
         let renamed = [
             (DOCUMENT_LINE_PREFIX, DOCUMENT_LINE_SUFFIX),
             (IMPORT_START_PREFIX, COMMENT_END),
@@ -79,13 +79,13 @@ pub fn renamed(text: &str, new_path: &dyn Fn(&str) -> String) -> String {
 }
 
 /// Divides `text[within]` into its documents. The stamp and the boundary lines belong to no document.
-pub fn parts(text: &str, within: Span) -> Vec<EmbeddedDocument> {
+pub fn embedded_documents(text: &str, within: Span) -> Vec<EmbeddedDocument> {
     let mut parts = vec![EmbeddedDocument::default()];
     if !text[within.clone()].contains(MARKER_PREFIX) {
         parts[0].ranges.push(within);
         return parts;
     }
-    let stamp = stamp::find(text).filter(|found| stamp::is_alone(&text[found.line.clone()]));
+    let stamp = stamp::find(text).filter(|found| stamp::has_nothing_after_stamp(&text[found.line.clone()]));
     if let Some([source]) = stamp.as_ref().map(|found| &found.stamp.sources[..]) {
         parts[0].source = Some(source.clone());
     }
@@ -121,8 +121,8 @@ pub fn parts(text: &str, within: Span) -> Vec<EmbeddedDocument> {
         } else {
             lines_seen_by_part.insert((current_part, line_text));
             match parts[current_part].ranges.last_mut() {
-                Some(range) if range.end == line.span.start => range.end = line.next,
-                _ => parts[current_part].ranges.push(line.span.start..line.next),
+                Some(range) if range.end == line.span.start => range.end = line.next_line_start,
+                _ => parts[current_part].ranges.push(line.span.start..line.next_line_start),
             }
         }
     }

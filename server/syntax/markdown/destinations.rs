@@ -10,7 +10,7 @@ use crate::syntax::path;
 ///
 /// These are the file's own folder, the parent of a hidden folder that contains the file (`app` for
 /// `app/.cursor/rules/a.mdc`), and the root.
-pub fn bases_of(file: &str) -> [String; 3] {
+pub fn base_folders_of(file: &str) -> [String; 3] {
     let dot_folder_parent = path::folders_from_root(path::parent(file))
         .find(|folder| path::name(folder).starts_with('.'))
         .map_or("", path::parent);
@@ -18,7 +18,7 @@ pub fn bases_of(file: &str) -> [String; 3] {
 }
 
 /// Returns `link` with its path replaced by `new_path`, keeping its prefix, fragment and style of escaping.
-pub fn link_to(link: &str, new_path: &str) -> String {
+pub fn with_path_replaced(link: &str, new_path: &str) -> String {
     let fragment_or_query = &link[link.find(['#', '?']).unwrap_or(link.len())..];
     let mut new_path = new_path.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
     if !link.contains(' ') {

@@ -143,7 +143,7 @@ fn code_predicate(text: &str, start: usize, with_indented_code: bool) -> impl Fn
 /// Finds each path between `opening` and `closing` on one line, outside code, as in `#[[file:path]]`.
 ///
 /// If `divider` is not empty, the path follows a label and that divider, as it follows `](` in `@[label](path)`.
-pub fn enclosed(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
+pub fn mentions_between_delimiters(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
     if !text.contains(opening) {
         return Vec::new();
     }

@@ -44,10 +44,10 @@ pub fn find(text: &str) -> Vec<Link> {
 /// Returns the second definition of each link label that is defined twice. The parser keeps only the first.
 fn repeated_definitions(text: &str) -> Vec<markdown::Reference> {
     let mut without_first_definitions = text.to_owned();
-    for (definition_span, _) in markdown::definitions(text, 0) {
+    for (definition_span, _) in markdown::link_definitions(text, 0) {
         without_first_definitions.replace_range(definition_span.clone(), &" ".repeat(definition_span.len()));
     }
-    let second_definitions = markdown::definitions(&without_first_definitions, 0).into_iter();
+    let second_definitions = markdown::link_definitions(&without_first_definitions, 0).into_iter();
     second_definitions.map(|(_, reference)| reference).collect()
 }
 

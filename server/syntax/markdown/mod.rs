@@ -14,7 +14,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 use super::{Span, lines};
 
 /// Returns the first 8 KiB of `body`, for searches that need not read all of a huge document.
-pub fn start_of(body: &str) -> &str {
+pub fn truncated_for_search(body: &str) -> &str {
     &body[..body.floor_char_boundary(8192)]
 }
 
@@ -38,7 +38,9 @@ pub fn headings(body: &str) -> Vec<Heading> {
                 });
             }
             (Event::Text(text) | Event::Code(text), Some(heading)) => heading.text.push_str(&text),
-            (Event::InlineHtml(tag), Some(heading)) if is_word_in_brackets(&tag, start_of(&body[heading.at..])) => {
+            (Event::InlineHtml(tag), Some(heading))
+                if is_text_mistaken_for_html(&tag, truncated_for_search(&body[heading.at..])) =>
+            {
                 heading.text.push_str(&tag)
             }
             (Event::SoftBreak, Some(heading)) => heading.text.push(' '),
@@ -54,7 +56,7 @@ pub fn headings(body: &str) -> Vec<Heading> {
 /// Whether `tag` is text that Markdown mistakes for HTML, such as the `<String>` in `Vec<String>`.
 ///
 /// A comment, a line break and a tag that is closed in `surrounding_text` are real HTML.
-pub fn is_word_in_brackets(tag: &str, surrounding_text: &str) -> bool {
+pub fn is_text_mistaken_for_html(tag: &str, surrounding_text: &str) -> bool {
     let is_closed = || surrounding_text.contains(&tag.replacen('<', "</", 1));
     !tag.starts_with("<!--") && !tag.contains(['=', '/']) && tag != "<br>" && !is_closed()
 }
@@ -182,7 +184,7 @@ fn up_to_last_reference(body: &str) -> &str {
         .max()
         .unwrap_or(0);
     let blank = lines::lines(body, last..body.len()).find(|line| line.span.is_empty());
-    &body[..blank.map_or(body.len(), |line| line.next)]
+    &body[..blank.map_or(body.len(), |line| line.next_line_start)]
 }
 
 /// Whether `text` might link to a file. Returns false only if it clearly does not.
@@ -192,7 +194,7 @@ pub fn may_link_to_files(text: &str) -> bool {
 }
 
 /// Returns the span and the destination of each link definition, such as `[label]: path`, from the offset `body` on.
-pub fn definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
+pub fn link_definitions(text: &str, body: usize) -> Vec<(Span, Reference)> {
     if !text[body..].contains("]:") {
         return Vec::new();
     }
@@ -224,7 +226,7 @@ pub fn footnotes(text: &str) -> Vec<Span> {
 /// Returns every reference that must be edited when a path changes, in order.
 pub fn references_and_definitions(text: &str, body: usize) -> Vec<Reference> {
     let mut found = find_references(text, body, /* includes_reference_links */ false);
-    found.extend(definitions(text, body).into_iter().map(|(_, reference)| reference));
+    found.extend(link_definitions(text, body).into_iter().map(|(_, reference)| reference));
     found.sort_by_key(|reference| reference.span.start);
     found
 }

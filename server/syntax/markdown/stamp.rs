@@ -42,9 +42,14 @@ pub struct Stamped {
 
 impl Stamp {
     /// Returns the text of a stamped file: the front matter, the stamp and the body.
-    pub fn apply(&self, front_matter_text: &str, body: &str) -> String {
+    pub fn stamped_file_text(&self, front_matter_text: &str, body: &str) -> String {
         let after = format!("\n\n{body}");
-        [front_matter_text, &self.line(&sum([front_matter_text, &after])), &after].concat()
+        [
+            front_matter_text,
+            &self.line(&checksum([front_matter_text, &after])),
+            &after,
+        ]
+        .concat()
     }
 
     /// Formats the stamp's line. `file_checksum` covers the rest of the file.
@@ -74,7 +79,7 @@ pub fn decode(path: &str) -> String {
 }
 
 /// Whether nothing was written after the stamp on its line.
-pub fn is_alone(line: &str) -> bool {
+pub fn has_nothing_after_stamp(line: &str) -> bool {
     line.split_once(CLOSING).is_some_and(|(_, rest)| rest.trim().is_empty())
 }
 
@@ -96,7 +101,8 @@ pub fn find(text: &str) -> Option<Stamped> {
             .find_map(|field| field.strip_prefix(key)?.strip_prefix('='))
     };
     Some(Stamped {
-        is_edited: field("sum")? != sum([&text[..line.start], &text[line.end..]]) || !is_alone(fields),
+        is_edited: field("sum")? != checksum([&text[..line.start], &text[line.end..]])
+            || !has_nothing_after_stamp(fields),
         stamp: Stamp {
             from: field("from")?.into(),
             to: field("to")?.into(),
@@ -113,11 +119,11 @@ pub fn renewed(text: &str, stamp: &Stamp) -> String {
         return text.to_owned();
     };
     let (before, after) = (&text[..line.start], &text[line.end..]);
-    [before, &stamp.line(&sum([before, after])), after].concat()
+    [before, &stamp.line(&checksum([before, after])), after].concat()
 }
 
 /// Returns a short checksum of `parts`, ignoring byte-order marks, line endings, blank lines and trailing spaces.
-pub fn sum<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+pub fn checksum<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
         let trimmed_lines = part

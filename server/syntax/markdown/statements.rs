@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{is_word_in_brackets, start_of};
+use super::{is_text_mistaken_for_html, truncated_for_search};
 
 /// A paragraph, a list item or a table row, as plain text with code spans in backticks.
 pub struct Statement {
@@ -15,7 +15,7 @@ pub struct Statement {
 
 /// Returns the first `count` statements of `body`.
 pub fn opening(body: &str, count: usize) -> Vec<Statement> {
-    let (body, mut collector) = (start_of(body), StatementCollector::default());
+    let (body, mut collector) = (truncated_for_search(body), StatementCollector::default());
     for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
         collector.handle_event(event, &body[span], body);
         if collector.statements.len() == count {
@@ -47,7 +47,7 @@ impl StatementCollector {
             Event::End(TagEnd::CodeBlock | TagEnd::TableHead | TagEnd::Image) => self.is_skipping = false,
             _ if self.is_skipping => {}
             Event::Text(text) => self.pending_text.push_str(&text),
-            Event::InlineHtml(tag) if is_word_in_brackets(&tag, body) => self.pending_text.push_str(&tag),
+            Event::InlineHtml(tag) if is_text_mistaken_for_html(&tag, body) => self.pending_text.push_str(&tag),
             Event::Code(code) => self.pending_text.extend(["`", &code, "`"]),
             Event::SoftBreak | Event::HardBreak => self.pending_text.push(' '),
             // Keep the underscores of a name such as `__init__`, which Markdown reads as bold text.

@@ -17,7 +17,7 @@ use crate::analysis::compare::diff;
 use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
 use crate::analysis::edit::sync;
-use crate::analysis::edit::verify::{self, Weight};
+use crate::analysis::edit::verify::{self, RegressionSeverity};
 use crate::analysis::resolve::resolve;
 use crate::model::{Filters, Target};
 use crate::syntax::path;
@@ -58,8 +58,9 @@ fn run_action(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<Stri
                 .flat_map(|id| tools::by_id(id))
                 .collect();
             let plan = sync::sync(&view, tools::by_id(from)?, &targets).ok()?;
-            // `Weight::Notice` means that no side effect of the plan is serious enough to need `--force`.
-            let would_be_written = plan.conflicts.is_empty() && verify::worst(&plan.regressions) == Weight::Notice;
+            // `RegressionSeverity::Notice` means that no side effect of the plan is serious enough to need `--force`.
+            let would_be_written =
+                plan.conflicts.is_empty() && verify::worst(&plan.regressions) == RegressionSeverity::Notice;
             (would_be_written && !plan.changes.is_empty()).then(|| before.clone().changed(&plan.changes))?
         }
         Action::Split {
@@ -68,14 +69,17 @@ fn run_action(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<Stri
             scope,
         } => {
             let (file, text) = document.get(&hand_written);
-            let sections = Some(outline::subtrees(file, text)).filter(|sections| !sections.is_empty())?;
-            let scopes = split::shapes_of(&view, &[scope.to_string()])?;
+            let sections =
+                Some(outline::sections_with_subsections(file, text)).filter(|sections| !sections.is_empty())?;
+            let scopes = split::parse_scope_globs(&view, &[scope.to_string()])?;
             let plan = split::split(&view, &*view.text(file)?, section.get(&sections), scopes).ok()?;
-            (plan.weight() == Weight::Notice).then(|| before.clone().changed(&plan.changes))?
+            (plan.weight() == RegressionSeverity::Notice).then(|| before.clone().changed(&plan.changes))?
         }
         Action::Rename { from, to } if view.has(from) && !view.has(to) => {
             let reference_updates =
-                rename::follow(&Moves::planned(&view, &[(from.to_string(), to.to_string())]), &|_| true);
+                rename::plan_reference_updates(&Moves::planned(&view, &[(from.to_string(), to.to_string())]), &|_| {
+                    true
+                });
             let renamed = |old: String| Some((old.clone(), path::join(to, path::relative(from, &old)?)));
             let renames = before.paths().into_iter().filter_map(renamed).collect();
             return Some((
@@ -127,7 +131,7 @@ fn loaded_sections(sample: &Sample, file: &str) -> BTreeMap<&'static str, BTreeS
         let texts = chain
             .documents
             .iter()
-            .map(|entry| &entry.document.text()[..entry.span().end]);
+            .map(|entry| &entry.document.text()[..entry.loaded_span().end]);
         (chain.tool.id, texts.flat_map(sections_of).collect())
     };
     answer.chains.iter().map(tool_and_sections).collect()

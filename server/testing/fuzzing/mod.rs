@@ -57,5 +57,5 @@ fn project(tools: &[&str], files: &[(&str, &str)]) -> Rc<View> {
         disk.items.lock().unwrap().insert((*file).to_owned(), item);
     }
     let tools = tools.iter().map(|tool| (*tool).to_owned()).collect();
-    Rc::new(View::fixed(disk, ToolChoice::Only(tools)))
+    Rc::new(View::of_unchanging_files(disk, ToolChoice::Only(tools)))
 }

@@ -33,7 +33,10 @@ fn check_result(text: &str, result: Result<Node, SyntaxError>) {
 pub fn front_matter(text: &str) {
     use syntax::front_matter::*;
     for block in [find(text), find_misplaced(text, &["paths"])].into_iter().flatten() {
-        for span in [block.opening, block.inner, 0..block.body].iter().chain(&block.closing) {
+        for span in [block.opening, block.inner, 0..block.body_start]
+            .iter()
+            .chain(&block.closing)
+        {
             assert_inside(text, span);
         }
     }
@@ -100,7 +103,7 @@ pub fn imports(text: &str) {
         outside_code(text, &['('], true),
         outside_code(text, &[], false),
         outside_backticks(text, 0),
-        enclosed(text, "#[[", ":", "]]"),
+        mentions_between_delimiters(text, "#[[", ":", "]]"),
     ];
     for mention in mentions.iter().flatten() {
         assert_inside(text, &mention.span);
@@ -113,7 +116,7 @@ pub fn markdown(text: &str) {
     let options = sections::Options {
         file: "AGENTS.md",
         keeps_comments: false,
-        resolve: &|_| None,
+        normalise_link: &|_| None,
     };
     let mut spans = block_comments(text, 0..text.len());
     for section in sections::parse(text, 0, &options) {
@@ -137,7 +140,7 @@ pub fn stamp(text: &str) {
         sources: vec![format!("a{text}")],
         source_sum: None,
     };
-    let found = syntax::markdown::stamp::find(&stamp.apply("", text)).expect("what we wrote has a stamp");
+    let found = syntax::markdown::stamp::find(&stamp.stamped_file_text("", text)).expect("what we wrote has a stamp");
     assert_eq!((found.stamp.sources, found.is_edited), (stamp.sources, false));
 }
 

@@ -41,7 +41,7 @@ fn fuzz_sync(input: &str) {
     // These have the form of `RULES`: a tool, a path, and front matter, which is not used here.
     let root_files = [("claude", "CLAUDE.md", ""), ("codex", "AGENTS.md", "")];
     let ((tool, file, _), rest) = choose(&[RULES, &root_files].concat(), input);
-    let targets: Vec<_> = tools::target_ids().filter(|target| *target != tool).collect();
+    let targets: Vec<_> = tools::sync_target_ids().filter(|target| *target != tool).collect();
     let (target, text) = choose(&targets, rest);
     let [from, to] = [tool, target].map(|id| tools::by_id(id).unwrap());
     let view = project(&[tool], &[(file, text)]);
@@ -57,10 +57,13 @@ fn fuzz_sync(input: &str) {
 fn fuzz_split(input: &str) {
     let ((tool, file), text) = choose(&[("claude", "CLAUDE.md"), ("codex", "AGENTS.md")], input);
     let view = project(&[tool], &[(file, text)]);
-    let Some((source, section)) = view.text(file).zip(outline::subtrees(file, text).pop()) else {
+    let Some((source, section)) = view
+        .text(file)
+        .zip(outline::sections_with_subsections(file, text).pop())
+    else {
         return;
     };
-    let scopes = split::shapes_of(&view, &["src/**".to_owned()]).unwrap();
+    let scopes = split::parse_scope_globs(&view, &["src/**".to_owned()]).unwrap();
     if let Ok(plan) = split::split(&view, &source, &section, scopes) {
         check_and_apply(&view, &plan.changes);
     }
@@ -70,7 +73,7 @@ fn fuzz_rename(input: &str) {
     let ((tool, file, _), text) = choose(RULES, input);
     let view = project(&[tool], &[(file, text)]);
     let moves = Moves::planned(&view, &[("src".into(), "lib/new [é]".into())]);
-    check_and_apply(&moves.after, &rename::follow(&moves, &|_| true).changes);
+    check_and_apply(&moves.after, &rename::plan_reference_updates(&moves, &|_| true).changes);
 }
 
 /// Asserts that `changes` start from the current text and keep [`LAST_LINE`], and returns a view with them applied.

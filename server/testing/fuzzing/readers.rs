@@ -129,13 +129,13 @@ fn render_hover(view: &View, file: &str) {
     hover::chain(
         &answer,
         &intended_scope::failed_documents_for(view, &answer),
-        &catalog::scoped(&catalogs),
+        &catalog::skills_scoped_to_file(&catalogs),
     );
 }
 
 /// Asserts that each finding's span is inside its file, and renders the findings.
 fn check_findings(view: &View) {
-    let findings = check::diagnostics(view, &Inventory::take(view, []));
+    let findings = check::diagnostics(view, &Inventory::of_project_and_extra_folders(view, []));
     for finding in &findings {
         view.inspect_text(&finding.path, |text| assert_inside(text, &finding.span));
     }

@@ -5,7 +5,7 @@ use super::{TARGETS, run};
 
 #[test]
 fn every_tool_is_fuzzed() {
-    for id in crate::tools::ids() {
+    for id in crate::tools::all_ids() {
         let mut fuzzed = RULES
             .iter()
             .map(|(tool, _, _)| *tool)

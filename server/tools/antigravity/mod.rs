@@ -18,7 +18,7 @@ use super::spec::{Files, Imports, Level, Order, Source, ToolSpec};
 use crate::db::View;
 use crate::model::{Code, Document, Evidence, Fix, Kind, Severity, Tool, Unscoped};
 use crate::syntax::glob::Dialect;
-use crate::syntax::markdown::imports::enclosed;
+use crate::syntax::markdown::imports::mentions_between_delimiters;
 use crate::syntax::node::Node;
 use crate::syntax::{front_matter, lines, path, yaml};
 
@@ -43,7 +43,7 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
             Mistake::CurlyQuotes,
             Mistake::Negation,
             Mistake::TrailingSlash,
-            Mistake::RouteFolder,
+            Mistake::BracketedFolderName,
             Mistake::Unanchored,
         ],
         severity: Severity::Warning,
@@ -115,7 +115,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         needs_approval_outside_start: false,
     }),
     personal: Some(&UserFiles {
-        first: &[
+        sources_before_project: &[
             UserSource::Files(
                 Base::Home,
                 files_with_imports(&[".gemini/AGENTS.md", ".gemini/GEMINI.md"]),
@@ -145,13 +145,13 @@ fn has_rule_with_trigger(view: &View, folder: &str) -> bool {
         && view
             .list(&rule_folder)
             .files()
-            .any(|name| view.looks_like(&path::join(&rule_folder, name), has_trigger))
+            .any(|name| view.text_satisfies(&path::join(&rule_folder, name), has_trigger))
 }
 
 /// Records the document's imports, which are written as `@[label](path)`.
 fn read_imports(view: &View, document: &mut Document) {
     let (mentions, folder) = (
-        enclosed(document.text(), "@[", "](", ")"),
+        mentions_between_delimiters(document.text(), "@[", "](", ")"),
         path::parent(&document.path).to_owned(),
     );
     imports::record_all(view, document, &folder, mentions);
@@ -167,7 +167,7 @@ fn find_front_matter(text: &str) -> Option<front_matter::FrontMatter> {
 /// Sets when the rule loads from its `trigger` and `globs`, or returns the reason why Antigravity refuses the rule.
 fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<(), FrontMatterError> {
     const HELP: &str = "write `trigger: always_on`, or `trigger: glob` with `globs`";
-    let Some(source) = rule.source.clone() else {
+    let Some(source) = rule.contents.clone() else {
         return Ok(());
     };
     let text = &source.text;
@@ -184,7 +184,7 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
     let block = find_front_matter(text)
         .filter(|block| block.closing.is_some())
         .ok_or_else(|| FrontMatterError::new(0..0, "it has no header with a `trigger`", HELP))?;
-    rule.body_start = block.body;
+    rule.body_start = block.body_start;
     let root = trigger::parse(text, block.inner)?;
     let globs = root.get("globs").or(root.get("glob"));
     if let Some(list) = globs.filter(|node| !node.items().is_empty()) {
@@ -212,8 +212,8 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
                 "add them, or write `trigger: always_on`",
             ));
         }
-        // `apply` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
-        (other, _) if trigger::apply(rule, other) => {}
+        // `apply_if_not_glob` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
+        (other, _) if trigger::apply_if_not_glob(rule, other) => {}
         (other, _) => {
             let error = FrontMatterError::new(trigger_node.span.clone(), "this is no trigger that it knows", HELP);
             let fix = trigger::intended_trigger(other)

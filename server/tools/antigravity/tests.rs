@@ -6,7 +6,7 @@ use crate::testing::{NONE, Sample};
 fn antigravity_finds_agents_md_in_its_folder_and_front_matter_after_a_blank_line() {
     let sample = Sample::default().files(".agents/AGENTS.md");
     // Until a rule with a `trigger` shows that Antigravity is in use, this file is reported as misplaced.
-    assert_eq!(sample.problems().len(), 1);
+    assert_eq!(sample.errors_and_warnings().len(), 1);
     let sample = sample.file(".agents/rules/a.md", "\n---\ntrigger: always_on\n---\nText.\n");
-    assert_eq!(sample.problems(), NONE);
+    assert_eq!(sample.errors_and_warnings(), NONE);
 }

@@ -63,7 +63,7 @@ fn has_paths_key(view: &View, file: &str) -> bool {
 /// stops Claude Code from loading that `AGENTS.md`.
 pub fn check_unimported_agents_md(view: &View, document: &mut Document) {
     if path::name(&document.path) == "CLAUDE.md" {
-        pointer::check(view, document, |agents_md| {
+        pointer::check_mention_of_agents_md(view, document, |agents_md| {
             is_imported_from_its_folder_or_root(view, agents_md)
         });
     }

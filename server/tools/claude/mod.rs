@@ -71,7 +71,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".claude/CLAUDE.local.md",
-            unless: &[],
+            unless_folder_has: &[],
             severity: Severity::Warning,
             cause: "`CLAUDE.local.md` is not read inside `.claude/`",
             help: "move it one folder up",
@@ -82,10 +82,10 @@ pub static SPEC: ToolSpec = ToolSpec {
     hook: Some(Hook {
         settings: SETTINGS_PATHS,
         // The name of this tool in Majordomus's configuration.
-        providers: &["claude-code"],
+        majordomus_provider_names: &["claude-code"],
     }),
     // Folders below the start folder load on touch. Folders beside it never load.
-    start: Start::Below,
+    start: Start::SubfoldersOnTouch,
     order: Order::OnTouchBy(order_on_touch),
     // A file that is reached twice, through links or imports, loads only the first time.
     repeats: Repeats::Once,

@@ -39,17 +39,17 @@ pub const DIALECT: GlobDialect = GlobDialect {
     mistakes: &[
         Mistake::CurlyQuotes,
         // A quote or comment that the front matter parser leaves in the pattern.
-        Mistake::Leftovers,
+        Mistake::LeftoverQuoteOrComment,
         Mistake::LeadingDot,
         // A leading `../`.
-        Mistake::Climbing,
+        Mistake::LeadingParentFolder,
         Mistake::WindowsPath,
         Mistake::Extglob,
         // A folder name such as `[id]`, which is read as a character class.
-        Mistake::RouteFolder,
+        Mistake::BracketedFolderName,
         Mistake::NegatedClass,
         // Spaces, line breaks or semicolons between patterns, in place of commas.
-        Mistake::Separators,
+        Mistake::NonCommaSeparators,
     ],
 };
 /// The most patterns that brace expansion may produce. Past this limit, a pattern's braces are literal characters.
@@ -134,7 +134,9 @@ fn report_paths_lost_to_dashes(rule: &mut Document, earlier_diagnostic_count: us
 
 /// Checks the patterns of a `paths` field, and sets the document's scope from them.
 pub fn read_field(document: &mut Document, field: &Field, front_matter_span: Span) {
-    let Some(source) = document.source.clone() else { return };
+    let Some(source) = document.contents.clone() else {
+        return;
+    };
     let text = &source.text;
     report_tags(document, text, front_matter_span);
     let written_patterns = lenient_front_matter::written_patterns(document, field);
@@ -212,7 +214,7 @@ fn report_tags(document: &mut Document, text: &str, front_matter_span: Span) {
         document
             .warn(Code::MisreadValue, value.clone(), message)
             .help("put the pattern in quotes")
-            .fix(front_matter_mistakes::quote(text, value));
+            .fix(front_matter_mistakes::quoting_fix(text, value));
     }
 }
 

@@ -7,7 +7,7 @@ use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::Span;
 use crate::syntax::node::{Field, Node};
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
-use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
     SubAgentDocuments,
@@ -40,14 +40,18 @@ pub static SKILLS: SkillConfig = SkillConfig {
             "commands",
             &COMMAND_FORMAT,
         ),
-        SkillDir::new(SkillDirLocation::Upwards, ".claude/commands", &COMMAND_FORMAT)
-            .mistaken_for(&[".claude/command"]),
+        SkillDir::new(
+            SkillDirLocation::StartFolderAndAbove,
+            ".claude/commands",
+            &COMMAND_FORMAT,
+        )
+        .mistaken_for(&[".claude/command"]),
         SkillDir::new(
             SkillDirLocation::Personal(Base::Managed),
             ".claude/agents",
             &AGENT_FORMAT,
         ),
-        SkillDir::new(SkillDirLocation::Upwards, ".claude/agents", &AGENT_FORMAT)
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".claude/agents", &AGENT_FORMAT)
             .mistaken_for(&[".claude/agent", ".claude/subagents"]),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
@@ -57,16 +61,16 @@ pub static SKILLS: SkillConfig = SkillConfig {
     },
     longest_description: |settings| {
         settings
-            .of_tool::<ClaudeSettings>()
+            .tool_specific_values::<ClaudeSettings>()
             .max_description_characters
             .map_or(1536, |longest| longest as usize)
     },
     budget: Some(ListingBudget {
         listing_budget,
         overflow: Overflow::SkipsDescriptions,
-        assumes: "on its default model, and with no skill used yet",
+        conditions_description: "on its default model, and with no skill used yet",
     }),
-    switch: None,
+    enabling_setting: None,
     apply_user_state: None,
     // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[
@@ -106,7 +110,7 @@ static SKILL_KEYS: Schema = Schema {
         skill_metadata::NAME,
         skill_metadata::DESCRIPTION,
         Key::one("when_to_use", Values::Text, "It follows the description in the listing. The two share 1,536 characters."),
-        skill_metadata::HIDING,
+        skill_metadata::DISABLE_MODEL_INVOCATION,
         Key::one("user-invocable", Values::Boolean, "With `false`, it is not in the `/` menu. The model is still told of it."),
         Key::list(
             "paths",
@@ -152,7 +156,7 @@ fn listing_budget(settings: &Settings) -> usize {
     /// The default model's context window in characters, at three characters per token.
     const CONTEXT_WINDOW_CHARACTERS: f64 = 3_000_000.0;
     const BUILT_IN_SKILL_CHARACTERS: f64 = 6500.0;
-    let claude_settings: ClaudeSettings = settings.of_tool();
+    let claude_settings: ClaudeSettings = settings.tool_specific_values();
     let total_budget = claude_settings
         .listing_characters
         .unwrap_or(CONTEXT_WINDOW_CHARACTERS * claude_settings.listing_fraction.unwrap_or(0.01));
@@ -196,13 +200,13 @@ fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, Fr
     let text = document.text();
     let root = paths::parse(text, front_matter_span.clone())
         .map_err(|error| FrontMatterError::of_yaml(text, front_matter_span.clone(), error))?;
-    skill_metadata::check_comment(document, &root);
+    skill_metadata::check_description_cut_by_comment(document, &root);
     Ok(Some((root, front_matter_span)))
 }
 
 /// Reads a skill or command. Claude Code ignores invalid front matter, and never drops a skill because of it.
 ///
-/// `HIDING_KEY` is `disable-model-invocation`, which hides the skill from the model.
+/// `DISABLE_MODEL_INVOCATION_KEY` is `disable-model-invocation`, which hides the skill from the model.
 fn read_skill(_: &View, document: &mut Document) {
     if document.bytes > MAX_SKILL_BYTES {
         document
@@ -211,7 +215,9 @@ fn read_skill(_: &View, document: &mut Document) {
         return;
     }
     let front_matter = read_front_matter(document).unwrap_or_else(|error| {
-        let author_wants_it_hidden = document.text().contains(&format!("\n{HIDING_KEY}: true"));
+        let author_wants_it_hidden = document
+            .text()
+            .contains(&format!("\n{DISABLE_MODEL_INVOCATION_KEY}: true"));
         let outcome = match author_wants_it_hidden {
             true => "ignores this whole header, and lets the model invoke it",
             false => "ignores this whole header, description included",
@@ -235,13 +241,13 @@ fn read_skill(_: &View, document: &mut Document) {
     };
     // What Claude Code does if the key is misspelled, or `None` if that is not worth a warning.
     let outcome_if_misspelled = |key: &str| match key {
-        HIDING_KEY => Some("tells the model of it all the same"),
+        DISABLE_MODEL_INVOCATION_KEY => Some("tells the model of it all the same"),
         "description" => Some("takes the first line for its description"),
         "paths" => Some("lists it for every file"),
         "allowed-tools" | "user-invocable" | "when_to_use" => Some("ignores this line"),
         _ => None,
     };
-    skill_metadata::check_spelling(document, root, &SKILL_KEYS, outcome_if_misspelled);
+    skill_metadata::check_key_spelling(document, root, &SKILL_KEYS, outcome_if_misspelled);
     let is_blank = |field: &Field| ["", "~", "[]", "''", "\"\""].contains(&&document.text()[field.node.span.clone()]);
     match root.field("paths").filter(|field| !is_blank(field)) {
         Some(field) if document.kind == Kind::Command => {
@@ -253,7 +259,9 @@ fn read_skill(_: &View, document: &mut Document) {
         Some(field) => paths::read_field(document, field, front_matter_span.clone()),
         None => {}
     }
-    if scalar_value(HIDING_KEY).is_some_and(|value| ["true", "yes", "on", "1"].contains(&&*value.to_lowercase())) {
+    if scalar_value(DISABLE_MODEL_INVOCATION_KEY)
+        .is_some_and(|value| ["true", "yes", "on", "1"].contains(&&*value.to_lowercase()))
+    {
         skill_metadata::hide(document);
     }
 }
@@ -288,7 +296,7 @@ fn read_agent(_: &View, document: &mut Document) {
         "disallowedTools" | "omitClaudeMd" => Some("ignores this line"),
         _ => None,
     };
-    skill_metadata::check_spelling(document, &root, &AGENT_KEYS, outcome_if_misspelled);
+    skill_metadata::check_key_spelling(document, &root, &AGENT_KEYS, outcome_if_misspelled);
     // Whether the tool list under `key` has one of `wanted_tools`, or `None` if the key is absent.
     let lists_any_tool = |key, wanted_tools: &[&str]| {
         let list_text = root.get(key).map(|node| &document.text()[node.span.clone()]);

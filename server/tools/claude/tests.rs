@@ -1,6 +1,6 @@
 //! Tests of which documents Claude Code loads, and of the findings about them.
 
-use crate::testing::{NONE, Sample, scoped};
+use crate::testing::{NONE, Sample, rule_text_with_patterns};
 
 const RULE_PATH: &str = ".claude/rules/r.md";
 
@@ -19,9 +19,9 @@ fn files_loaded_at_the_start_come_first_and_imports_follow_their_importer() {
         .files("CLAUDE.local.md .claude/CLAUDE.md .claude/rules/a.md src/CLAUDE.md docs/b.md")
         .file("CLAUDE.md", "See @docs/a.md, then.")
         .file("docs/a.md", "@b.md#top @../CLAUDE.md")
-        .file(RULE_PATH, scoped(&["*.ts"]));
+        .file(RULE_PATH, rule_text_with_patterns(&["*.ts"]));
     assert_eq!(
-        sample.loads("src/a.ts"),
+        sample.loaded_paths("src/a.ts"),
         "CLAUDE.md docs/a.md docs/b.md .claude/CLAUDE.md .claude/rules/a.md CLAUDE.local.md src/CLAUDE.md .claude/rules/r.md"
     );
 }
@@ -45,14 +45,14 @@ fn patterns_match_as_in_a_gitignore_file() {
     ] {
         matched_paths.split(' ').for_each(|path| {
             assert_eq!(
-                project_with_rule(front_matter).loads(path),
+                project_with_rule(front_matter).loaded_paths(path),
                 RULE_PATH,
                 "{front_matter} on {path}"
             )
         });
         unmatched_paths.split(' ').for_each(|path| {
             assert_eq!(
-                project_with_rule(front_matter).loads(path),
+                project_with_rule(front_matter).loaded_paths(path),
                 "",
                 "{front_matter} on {path}"
             )
@@ -68,8 +68,8 @@ fn a_rule_whose_patterns_are_not_read_always_loads() {
         ("paths: \"a\", \"b\"", "misread-value"),
         ("paths: []", "misread-value"),
     ] {
-        assert_eq!(project_with_rule(front_matter).loads("b.py"), RULE_PATH);
-        let problems = project_with_rule(front_matter).problems();
+        assert_eq!(project_with_rule(front_matter).loaded_paths("b.py"), RULE_PATH);
+        let problems = project_with_rule(front_matter).errors_and_warnings();
         assert!(
             matches!(&problems[..], [problem] if problem.starts_with(&format!("warning {expected_code}"))),
             "{front_matter}"
@@ -78,16 +78,16 @@ fn a_rule_whose_patterns_are_not_read_always_loads() {
     for front_matter in ["paths: '**'", "globs: '**/*'", "globs: src/**\nalwaysApply: true"] {
         assert_eq!(
             (
-                project_with_rule(front_matter).loads("b.py"),
-                project_with_rule(front_matter).problems()
+                project_with_rule(front_matter).loaded_paths("b.py"),
+                project_with_rule(front_matter).errors_and_warnings()
             ),
             (RULE_PATH.into(), vec![])
         );
     }
     assert_eq!(
         (
-            project_with_rule("paths: [*.ts, *.js]").loads("a.ts"),
-            project_with_rule("paths: [*.ts, *.js]").problems().len()
+            project_with_rule("paths: [*.ts, *.js]").loaded_paths("a.ts"),
+            project_with_rule("paths: [*.ts, *.js]").errors_and_warnings().len()
         ),
         (String::new(), 1)
     );
@@ -106,12 +106,12 @@ fn imports_count_only_in_prose_and_at_most_four_in_a_row() {
                 "CLAUDE.md",
                 "**@1.md** `@x.md` (@x.md) a@x.md <!-- @x.md -->\n\n    @x.md"
             )
-            .loads("a"),
+            .loaded_paths("a"),
         "CLAUDE.md 1.md 2.md 3.md 4.md"
     );
     let sample = claude_project().file("CLAUDE.md", "@scope/pkg @pytest.mark.slow @gone.md @~/mine.md");
     assert_eq!(
-        (sample.problems(), sample.leaves_out("a")),
+        (sample.errors_and_warnings(), sample.leaves_out("a")),
         (
             vec!["warning broken-import CLAUDE.md:1 @gone.md".into()],
             vec!["~/mine.md outside-root".into()]
@@ -125,7 +125,7 @@ fn a_lost_import_or_pattern_is_reported_only_once() {
         .file("AGENTS.md", "@gone.md @mock.patch")
         .link("CLAUDE.md", "AGENTS.md");
     assert_eq!(
-        linked_project.problems(),
+        linked_project.errors_and_warnings(),
         ["warning broken-import AGENTS.md:1 @gone.md"]
     );
     let project_with_long_import_chain = (1..5).fold(claude_project(), |sample, n| {
@@ -139,20 +139,20 @@ fn a_lost_import_or_pattern_is_reported_only_once() {
         ["5.md never-loaded"]
     );
     assert_eq!(
-        project_with_rule("paths: *.ts # ours").problems(),
+        project_with_rule("paths: *.ts # ours").errors_and_warnings(),
         [format!("warning unsupported-glob {RULE_PATH}:2 *.ts # ours")]
     );
-    assert_eq!(project_with_rule("patterns: [factory]").problems(), NONE);
+    assert_eq!(project_with_rule("patterns: [factory]").errors_and_warnings(), NONE);
 }
 
 #[test]
 fn parsing_quirks_of_claude_code_are_reproduced() {
     // Invalid YAML on the key's own line is retried as plain text, unless the line ends with CRLF. If the front
     // matter still does not parse, the rule loads for every file.
-    assert_eq!(project_with_rule("paths: [!*.js]").loads("x"), "");
+    assert_eq!(project_with_rule("paths: [!*.js]").loaded_paths("x"), "");
     assert_eq!(
         ["paths: !*.js", "paths: !*.js\r", "paths:\n  - a\n  - !*.js"]
-            .map(|front_matter| project_with_rule(front_matter).loads("x")),
+            .map(|front_matter| project_with_rule(front_matter).loaded_paths("x")),
         ["", RULE_PATH, RULE_PATH]
     );
     // Punctuation after an import is dropped only if it follows `.md`.
@@ -160,7 +160,7 @@ fn parsing_quirks_of_claude_code_are_reproduced() {
         .files("a.MD b.txt")
         .file("CLAUDE.md", "See @a.MD, then @b.txt.");
     assert_eq!(
-        (sample.loads("x"), sample.problems()),
+        (sample.loaded_paths("x"), sample.errors_and_warnings()),
         (
             "CLAUDE.md a.MD".into(),
             vec!["warning broken-import CLAUDE.md:1 @b.txt.".into()]
@@ -168,14 +168,16 @@ fn parsing_quirks_of_claude_code_are_reproduced() {
     );
     // A comment directly after a byte-order mark is kept, so this file is not blank.
     assert_eq!(
-        claude_project().file("CLAUDE.md", "\u{feff}<!-- c -->").loads("x"),
+        claude_project()
+            .file("CLAUDE.md", "\u{feff}<!-- c -->")
+            .loaded_paths("x"),
         "CLAUDE.md"
     );
     assert_eq!(
         [
-            project_with_rule("paths: [ab].ts").loads("x"),
-            project_with_rule("paths: [ab].ts\r").loads("x"),
-            project_with_rule("paths: !a").loads("x")
+            project_with_rule("paths: [ab].ts").loaded_paths("x"),
+            project_with_rule("paths: [ab].ts\r").loaded_paths("x"),
+            project_with_rule("paths: !a").loaded_paths("x")
         ],
         ["", RULE_PATH, RULE_PATH]
     );
@@ -186,13 +188,13 @@ fn agents_md_is_read_only_where_there_is_no_claude_md() {
     let sample = claude_project()
         .files("AGENTS.md a/AGENTS.md a/CLAUDE.md a/b/AGENTS.md")
         .file("CLAUDE.md", "<!-- nothing -->");
-    assert_eq!(sample.loads("a/b/x"), "AGENTS.md a/CLAUDE.md a/b/AGENTS.md");
+    assert_eq!(sample.loaded_paths("a/b/x"), "AGENTS.md a/CLAUDE.md a/b/AGENTS.md");
     let sample = sample.file("CLAUDE.md", "@AGENTS.md");
     assert_eq!(
         sample.leaves_out("a/b/x"),
         ["a/AGENTS.md shadowed", "a/b/AGENTS.md shadowed"]
     );
-    assert_eq!(sample.problems(), NONE);
+    assert_eq!(sample.errors_and_warnings(), NONE);
 }
 
 #[test]
@@ -206,9 +208,9 @@ fn exclusions_apply_only_from_the_settings_of_the_start_folder() {
         );
     assert_eq!(sample.leaves_out("a/x"), ["a/CLAUDE.md excluded"]);
     assert_eq!(
-        sample.problems(),
+        sample.errors_and_warnings(),
         ["warning unsupported-glob .claude/settings.json:1 \"CLAUDE.md\""]
     );
     sample.filters.start_folder = "a".into();
-    assert_eq!(sample.loads("a/x"), "CLAUDE.md a/CLAUDE.md");
+    assert_eq!(sample.loaded_paths("a/x"), "CLAUDE.md a/CLAUDE.md");
 }

@@ -48,7 +48,7 @@ pub fn read_imported(view: &View, document: &mut Document) {
 
 /// Leaves the document out if the text after its front matter is blank, and otherwise records its imports.
 fn read_body(view: &View, document: &mut Document) {
-    if !document.loads() || document.source.is_none() {
+    if !document.loads() || document.contents.is_none() {
         return;
     }
     // Claude Code removes HTML comments, except one that directly follows a byte-order mark.

@@ -20,26 +20,26 @@ const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
 pub static FILES: UserFiles = UserFiles {
     folder_variable: Some(Variable::NamesFolder(CONFIG_FOLDER_VARIABLE)),
     // The folder of files that an administrator installs, on Linux, macOS and Windows.
-    managed: Some([
+    administrator_folder_by_os: Some([
         "/etc/claude-code",
         "/Library/Application Support/ClaudeCode",
         "C:/Program Files/ClaudeCode",
     ]),
-    // `first` loads before the project's documents, and `last` after those that load at the start.
-    first: &[
+    // `sources_before_project` loads before the project's documents, and `sources_after_project` after those that load at the start.
+    sources_before_project: &[
         UserSource::Files(Base::Managed, memory_files(&["CLAUDE.md"])),
         UserSource::Files(Base::ToolFolder, memory_files(&["CLAUDE.md"])),
         UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
     ],
-    last: &[UserSource::CustomSource(find_notes)],
+    sources_after_project: &[UserSource::CustomSource(find_notes)],
     // Claude Code also reads every folder above the project's root.
     above: FoldersAboveRoot::All,
     // A git worktree inside its main checkout loads only this file from that checkout.
-    shared_with_worktrees: Some(&["CLAUDE.local.md"]),
+    names_loaded_from_main_checkout: Some(&["CLAUDE.local.md"]),
     settings: &[(Base::ToolFolder, "settings.json")],
     overriding_settings: &[(Base::Managed, "managed-settings.json")],
     read_settings: read_user_only_settings,
-    read_state,
+    read_state_outside_settings_files: read_state,
     ..UserFiles::in_folder(".claude")
 };
 
@@ -70,7 +70,7 @@ fn read_user_only_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
         Some("managed-only") => {
             let only_at_start = true;
             settings.fallbacks = Fallbacks::Never(INSTRUCTION_FILES_KEY);
-            settings.documents_off = Some((INSTRUCTION_FILES_KEY, only_at_start));
+            settings.setting_that_disables_documents = Some((INSTRUCTION_FILES_KEY, only_at_start));
         }
         _ => {}
     }
@@ -86,18 +86,18 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     };
     // Whether the user has allowed this project to import files from outside the start folder.
     let has_approved_imports = |state: serde_json::Value| {
-        let checkout = Personal::absolute(&user_dirs.checkout);
+        let checkout = Personal::absolute(&user_dirs.main_checkout);
         // On Windows, the project's key may be written with either path separator.
         let project_keys = [checkout.replace('/', std::path::MAIN_SEPARATOR_STR), checkout];
         let is_approved = |key: &String| state["projects"][key]["hasClaudeMdExternalIncludesApproved"] == true;
         project_keys.iter().any(is_approved)
     };
-    settings.approves_imports = user_dirs
+    settings.allows_imports_outside_start_folder = user_dirs
         .json(state_file_base, ".claude.json")
         .is_some_and(has_approved_imports);
     if is_variable_true(user_dirs, DISABLE_DOCUMENTS_VARIABLE) {
         let only_at_start = false;
-        settings.documents_off = Some((DISABLE_DOCUMENTS_VARIABLE, only_at_start));
+        settings.setting_that_disables_documents = Some((DISABLE_DOCUMENTS_VARIABLE, only_at_start));
     }
     let listing_characters = user_dirs
         .personal
@@ -109,11 +109,11 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
         user_dirs
             .git_root
             .as_ref()
-            .is_some_and(|git_root| *git_root != user_dirs.checkout)
+            .is_some_and(|git_root| *git_root != user_dirs.main_checkout)
     }) {
         let file = user_dirs
             .disk()
-            .text(&path::join(&user_dirs.checkout, ".claude/settings.local.json"));
+            .text(&path::join(&user_dirs.main_checkout, ".claude/settings.local.json"));
         if let Some(Ok(root)) = file.map(|file| crate::tools::readers::settings_file::parse(&file.text, settings_files))
         {
             (settings_files.read)(&root, settings);
@@ -131,7 +131,7 @@ fn is_variable_true(user_dirs: &UserDirs, variable: &str) -> bool {
 /// Returns Claude Code's auto memory file, `MEMORY.md`, or nothing if there is none.
 fn find_notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     const DISABLE_NOTES_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
-    let claude_settings: ClaudeSettings = settings.of_tool();
+    let claude_settings: ClaudeSettings = settings.tool_specific_values();
     let configured_folder = claude_settings.notes_folder.and_then(|folder| {
         Some((
             user_dirs.personal.disk_path_from_setting(&folder.path)?,
@@ -142,7 +142,7 @@ fn find_notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     // A folder that the project's settings name is not read until the user approves files outside the project.
     if let Some((folder, _)) = configured_folder
         .as_ref()
-        .filter(|(_, is_set_by_project)| *is_set_by_project && !settings.approves_imports)
+        .filter(|(_, is_set_by_project)| *is_set_by_project && !settings.allows_imports_outside_start_folder)
     {
         let mut unread_notes = Document::new(
             &crate::tools::claude::TOOL,
@@ -163,10 +163,10 @@ fn find_notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     notes.body_start = front_matter::body_start(notes.text());
     notes.cut_at = notes_cutoff_offset(notes.text(), notes.body_start).map(|end| end as u64);
     if is_variable_true(user_dirs, DISABLE_NOTES_VARIABLE) {
-        notes.leave_out(LeftOut::Listed(DISABLE_NOTES_VARIABLE));
+        notes.leave_out(LeftOut::ExcludedBy(DISABLE_NOTES_VARIABLE));
     } else if claude_settings.are_notes_enabled == Some(false) {
         notes.leave_out(LeftOut::SwitchedOff(NOTES_ENABLED_KEY));
-    } else if notes.source.is_some() && markdown::is_blank_but_for_comments(notes.body_text()) {
+    } else if notes.contents.is_some() && markdown::is_blank_but_for_comments(notes.body_text()) {
         notes.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
     vec![notes]
@@ -176,7 +176,7 @@ fn find_notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
 /// UTF-16 unit that is not an ASCII letter or digit.
 fn default_notes_folder(user_dirs: &UserDirs) -> Option<String> {
     const MAX_NAME_LENGTH: usize = 200;
-    let utf16_units = Personal::absolute(&user_dirs.checkout)
+    let utf16_units = Personal::absolute(&user_dirs.main_checkout)
         .encode_utf16()
         .collect::<Vec<_>>();
     let alphanumeric_or_dash = |unit: &u16| {

@@ -54,7 +54,7 @@ const RULES: RuleFolder = RuleFolder {
     other_suffixes: &[".md", ".markdown", ".txt"],
     // Subfolders are not searched. "no" is the word for the number 0 in messages.
     max_depth: Some((0, "no")),
-    also_named: &[".clinerules"],
+    extra_file_names: &[".clinerules"],
     skips: &["workflows", "hooks", "skills"],
     ..RuleFolder::new(".clinerules", ".md", &FRONT_MATTER)
 };
@@ -77,14 +77,14 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Rules(Level::Start, &[RULES, DOT_CLINE_RULES]),
     ],
     // Nothing loads on touch.
-    start: Start::Only,
+    start: Start::NoOtherFolders,
     // The two numbers of the sort key are constant, so only the name decides the order.
     order: Order::By(|position| (0, 0, path::without_accents(&sort_name(position.document)))),
-    filter: Some(keep_last_of_each_name),
+    leave_out_conflicting: Some(keep_last_of_each_name),
     // A document that `filter` leaves out gets a warning.
-    reports_filtered: true,
+    warns_about_conflicting: true,
     personal: Some(&UserFiles {
-        last: &[
+        sources_after_project: &[
             UserSource::Files(
                 Base::Home,
                 Files {
@@ -137,9 +137,10 @@ fn sort_name(document: &Document) -> String {
 /// documents that have its name.
 fn keep_last_of_each_name(steps: &mut [Step]) {
     let mut last_by_name = FxHashMap::<String, NamedPath>::default();
-    // `LeftOut::Listed` means here that the rule's `disabled` or `enabled` key turns it off.
+    // `LeftOut::ExcludedBy` means here that the rule's `disabled` or `enabled` key turns it off.
     let competes_for_name = |step: &&mut Step| {
-        step.load_state == Ok(Activation::Always) && matches!(step.document.left_out(), None | Some(LeftOut::Listed(_)))
+        step.load_state == Ok(Activation::Always)
+            && matches!(step.document.left_out(), None | Some(LeftOut::ExcludedBy(_)))
     };
     for step in steps.iter_mut().rev().filter(competes_for_name) {
         let last_path = last_by_name
@@ -160,7 +161,7 @@ fn read_document(view: &View, document: &mut Document) {
     // The Cline CLI ignores keys such as `paths` that limit a rule to certain files. Such a key is reported only as
     // information, because Cline's VS Code extension documents `paths`.
     if document.loads() && document.kind == Kind::Rule {
-        front_matter_mistakes::check_unscopable(document, Severity::Info);
+        front_matter_mistakes::check_scoping_key_in_always_loaded_rule(document, Severity::Info);
     }
 }
 
@@ -169,7 +170,7 @@ fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
     let Some(found) = front_matter::find(document.text()).filter(|found| found.closing.is_some()) else {
         return Ok(());
     };
-    document.body_start = found.body;
+    document.body_start = found.body_start;
     let root = skill_metadata::parse_strictly(document.text(), found.inner)?;
     let non_null_field = |key| root.field(key).filter(|field| field.node.value != Value::Null);
     if let Some(field) = non_null_field("name") {
@@ -195,8 +196,8 @@ fn read_front_matter(document: &mut Document) -> Result<(), FrontMatterError> {
         },
     };
     match (boolean_at("disabled")?, boolean_at("enabled")?) {
-        (Some(true), _) => document.leave_out(LeftOut::Listed("disabled")),
-        (None, Some(false)) => document.leave_out(LeftOut::Listed("enabled")),
+        (Some(true), _) => document.leave_out(LeftOut::ExcludedBy("disabled")),
+        (None, Some(false)) => document.leave_out(LeftOut::ExcludedBy("enabled")),
         _ => {}
     }
     Ok(())

@@ -41,13 +41,13 @@ const FALLBACK_NAMES_KEY: &str = "project_doc_fallback_filenames";
 pub static SPEC: ToolSpec = ToolSpec {
     markers: &[".codex/"],
     // Codex reads these without any set-up, so where one exists its chain is shown even without a marker.
-    implied_by: &["AGENTS.override.md", "AGENTS.md", ".agents/skills/"],
+    names_read_without_setup: &["AGENTS.override.md", "AGENTS.md", ".agents/skills/"],
     sources: &[
         Source::Files(Files {
             selection: NameSelection::First,
             accepted_entries: AcceptedEntries::RegularFile,
             // `FALLBACK_NAMES_KEY` can add to the names.
-            is_configurable: true,
+            has_configurable_names: true,
             read: Some(check_imports),
             ..Files::named(FOLDER_FILE_NAMES)
         }),
@@ -56,7 +56,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: "AGENTS.local.md",
-            unless: &[],
+            unless_folder_has: &[],
             severity: Severity::Hint,
             cause: "it does not know this name",
             help: "use `AGENTS.override.md`, which replaces `AGENTS.md`",
@@ -64,7 +64,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".codex/AGENTS.md",
-            unless: &[],
+            unless_folder_has: &[],
             severity: Severity::Warning,
             cause: "`AGENTS.md` is not read inside `.codex/`",
             help: "move it one folder up",
@@ -73,7 +73,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             level: Level::Root,
             path: "CLAUDE.md",
             // `CLAUDE.md` is not reported if the folder also has a file that Codex reads.
-            unless: FOLDER_FILE_NAMES,
+            unless_folder_has: FOLDER_FILE_NAMES,
             severity: Severity::Info,
             cause: "it reads only `AGENTS.md` by default, and there is none",
             help: "add the name to `project_doc_fallback_filenames` in `.codex/config.toml`",
@@ -84,10 +84,10 @@ pub static SPEC: ToolSpec = ToolSpec {
     hook: Some(Hook {
         settings: &[".codex/hooks.json"],
         // The names of this tool in Majordomus's configuration.
-        providers: &["codex", "agents"],
+        majordomus_provider_names: &["codex", "agents"],
     }),
     // Only the folders from the root down to the start folder load. Nothing loads on touch.
-    start: Start::Only,
+    start: Start::NoOtherFolders,
     budget: Some(Budget {
         bytes: 32 * 1024,
         help: "shorten these files, or raise `project_doc_max_bytes` in `.codex/config.toml`",
@@ -122,7 +122,7 @@ fn check_imports(view: &View, document: &mut Document) {
     let is_meant_as_import = |mention: &&Mention| {
         own_line(text, &mention.span).is_some()
             // Skip an import that is followed by a generated copy of the imported text.
-            && !boundaries::is_expanded(text, mention.span.start)
+            && !boundaries::is_followed_by_expanded_import(text, mention.span.start)
             && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
     };
     if let Some(first_import) = in_prose(text, 0).iter().find(is_meant_as_import) {
@@ -147,7 +147,7 @@ fn read_settings(config: &Node, settings: &mut Settings) {
             .texts()
             .take(limits::CONFIGURED_NAMES)
             .map(|(name, _)| name.trim());
-        let names = settings.names.insert(Vec::new());
+        let names = settings.folder_file_names.insert(Vec::new());
         for name in FOLDER_FILE_NAMES.iter().copied().chain(configured_names) {
             if !name.is_empty() && !name.contains('/') && !names.iter().any(|earlier_name| earlier_name == name) {
                 names.push(name.to_owned());

@@ -23,17 +23,19 @@ const POLICY_FILE: &str = "agents/openai.yaml";
 /// `mistaken_for` lists the folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirLocation::Upwards, ".agents/skills", &SKILL_FORMAT).mistaken_for(&[".agents/skill"]),
-        SkillDir::new(SkillDirLocation::Upwards, ".codex/skills", &SKILL_FORMAT).mistaken_for(&[".codex/skill"]),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".agents/skills", &SKILL_FORMAT)
+            .mistaken_for(&[".agents/skill"]),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".codex/skills", &SKILL_FORMAT)
+            .mistaken_for(&[".codex/skill"]),
         SkillDir::new(SkillDirLocation::Personal(Base::Managed), "skills", &SKILL_FORMAT),
         SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirLocation::Upwards, ".codex/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".codex/agents", &AGENT_FORMAT),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes,
     longest_description: |settings| {
-        if settings.of_tool::<CodexSettings>().omits_descriptions == Some(false) {
+        if settings.tool_specific_values::<CodexSettings>().omits_descriptions == Some(false) {
             1024
         } else {
             0
@@ -42,9 +44,9 @@ pub static SKILLS: SkillConfig = SkillConfig {
     budget: Some(ListingBudget {
         listing_budget,
         overflow: Overflow::CutsEvenly,
-        assumes: "on a model with a window of 272,000 tokens",
+        conditions_description: "on a model with a window of 272,000 tokens",
     }),
-    switch: None,
+    enabling_setting: None,
     apply_user_state: None,
     // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[
@@ -58,14 +60,14 @@ pub static SKILLS: SkillConfig = SkillConfig {
 
 static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
-    schema: Some(&skill_metadata::SKILL),
+    schema: Some(&skill_metadata::AGENT_SKILLS_SCHEMA),
     layout: Layout {
         depth: 6,
         // A `SKILL.md` directly in the skill directory counts too.
-        takes_top_file: true,
+        loads_skill_md_at_top_level: true,
         takes_linked_files: false,
         // Names that start with a dot are skipped.
-        skips: &["."],
+        skipped_name_prefixes: &["."],
         ..Layout::SKILLS
     },
     equal_names: EqualNames::AllStay,
@@ -114,7 +116,7 @@ pub fn read_settings(config: &Node, settings: &mut Settings) {
 fn listing_budget(settings: &Settings) -> usize {
     const BYTES_PER_TOKEN: f64 = 4.0;
     (settings
-        .of_tool::<CodexSettings>()
+        .tool_specific_values::<CodexSettings>()
         .listing_tokens
         .map_or(272_000.0 * 0.02, |tokens| tokens.min(10_000.0))
         * BYTES_PER_TOKEN) as usize
@@ -132,10 +134,10 @@ fn read_skill(view: &View, document: &mut Document) {
     match parsed_policy {
         Some(Ok(root))
             if root
-                .at("policy.allow_implicit_invocation")
+                .get_by_dotted_path("policy.allow_implicit_invocation")
                 .is_some_and(|node| node.value == Value::Boolean(false)) =>
         {
-            document.leave_out(LeftOut::Manual);
+            document.leave_out(LeftOut::OnlyWhenUserInvokes);
         }
         Some(Err(policy)) if policy.text.contains("allow_implicit_invocation: false") => {
             let message = format!("Codex still offers this skill to the model: its `{POLICY_FILE}` is not valid YAML");
@@ -161,7 +163,7 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
         error.code = Code::Encoding;
         let fix = Fix::replace("Remove the mark", 0..lines::after_bom(document.text()), "");
         // The fix is marked as not certain, so it is never applied without asking.
-        return Err(error.with_fix(fix.certain_if(false)));
+        return Err(error.with_fix(fix.safe_without_asking_if(false)));
     }
     let front_matter_span = skill_metadata::require_front_matter(document)?;
     let text = document.text();
@@ -207,7 +209,7 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
             "shorten it",
         ));
     }
-    skill_metadata::check_comment(document, &root);
+    skill_metadata::check_description_cut_by_comment(document, &root);
     let metadata = skill_metadata::metadata_mut(document);
     (metadata.name, metadata.description) = (name, collapse_whitespace(&description));
     Ok(front_matter_span)
@@ -215,7 +217,7 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
 
 /// Returns the name and description under which a sub-agent is declared in the `config.toml` beside its folder.
 fn declared_name_and_description(view: &View, document: &Document) -> Option<(String, String)> {
-    let path_in_agents_folder = &document.metadata.as_ref()?.relative_path;
+    let path_in_agents_folder = &document.skill_metadata.as_ref()?.relative_path;
     let config_folder = document
         .path
         .strip_suffix(path_in_agents_folder.as_str())?

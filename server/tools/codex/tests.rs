@@ -15,11 +15,14 @@ fn all_files_share_one_byte_budget_and_the_first_truncated_line_is_reported() {
         (sample.chain("x").documents[1].text(), sample.leaves_out("x")),
         ("one\ntwo\n", vec!["a/b/AGENTS.md over-budget".into()])
     );
-    assert_eq!(sample.problems()[0], "warning over-budget a/AGENTS.md:3 three é");
+    assert_eq!(
+        sample.errors_and_warnings()[0],
+        "warning over-budget a/AGENTS.md:3 three é"
+    );
     assert_eq!(
         sample
             .file(".codex/config.toml", "project_doc_max_bytes = 65_536")
-            .problems(),
+            .errors_and_warnings(),
         NONE
     );
 }
@@ -30,10 +33,10 @@ fn codex_takes_the_first_regular_file_even_if_it_is_blank() {
         .files("TEAM.md")
         .link("AGENTS.md", "gone")
         .file(".codex/config.toml", "project_doc_fallback_filenames = ['TEAM.md']");
-    assert_eq!(sample.loads("x"), "TEAM.md");
+    assert_eq!(sample.loaded_paths("x"), "TEAM.md");
     let sample = sample.file("AGENTS.override.md", "\n");
     assert_eq!(
-        (sample.loads("x"), sample.problems()),
+        (sample.loaded_paths("x"), sample.errors_and_warnings()),
         (String::new(), vec!["warning never-loaded TEAM.md".into()])
     );
 }
@@ -42,8 +45,13 @@ fn codex_takes_the_first_regular_file_even_if_it_is_blank() {
 fn truncation_has_info_severity_in_a_project_without_a_codex_marker() {
     let sample = Sample::default().file("AGENTS.md", "x".repeat(32_769));
     assert_eq!(
-        (sample.problems(), sample.hints()),
+        (sample.errors_and_warnings(), sample.infos_and_hints()),
         (vec![], vec!["info over-budget AGENTS.md:1 x [codex]".into()])
     );
-    assert_eq!(sample.file("whichrules.toml", "tools = ['agents-md']").hints(), NONE);
+    assert_eq!(
+        sample
+            .file("whichrules.toml", "tools = ['agents-md']")
+            .infos_and_hints(),
+        NONE
+    );
 }

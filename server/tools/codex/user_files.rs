@@ -14,9 +14,9 @@ pub static FILES: UserFiles = UserFiles {
     // This environment variable names a folder to use in place of `~/.codex`.
     folder_variable: Some(Variable::NamesFolder("CODEX_HOME")),
     // The folder of files that an administrator installs, on Linux, macOS and Windows.
-    managed: Some(["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"]),
+    administrator_folder_by_os: Some(["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"]),
     // The user's `AGENTS.override.md` or `AGENTS.md` loads before the project's documents.
-    first: &[UserSource::Files(
+    sources_before_project: &[UserSource::Files(
         Base::ToolFolder,
         Files {
             selection: NameSelection::FirstNotBlank,
@@ -30,10 +30,10 @@ pub static FILES: UserFiles = UserFiles {
     settings: &[(Base::Managed, CONFIG_FILE_NAME), (Base::ToolFolder, CONFIG_FILE_NAME)],
     overriding_settings: &[(Base::Managed, "managed_config.toml")],
     read_settings,
-    read_state: |user_dirs, settings| {
+    read_state_outside_settings_files: |user_dirs, settings| {
         // If the user's settings do not list the project, its documents load, but not its settings or sub-agents.
         if !settings.is_trust_stated {
-            settings.trust = Trust::Unlisted(user_config_path(user_dirs));
+            settings.trust = Trust::NotStatedIn(user_config_path(user_dirs));
         }
     },
     ..UserFiles::in_folder(".codex")
@@ -67,7 +67,7 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             .get("trust_level")?
             .as_text()
     };
-    if let Some(trust_level) = [&user_dirs.root, &user_dirs.checkout]
+    if let Some(trust_level) = [&user_dirs.root, &user_dirs.main_checkout]
         .into_iter()
         .chain(&user_dirs.git_root)
         .find_map(trust_level_of)
@@ -79,7 +79,7 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             Trust::Untrusted(user_config_path(user_dirs))
         };
     }
-    for entry in config.at(SKILLS_KEY).into_iter().flat_map(Node::items) {
+    for entry in config.get_by_dotted_path(SKILLS_KEY).into_iter().flat_map(Node::items) {
         let is_disabled = entry
             .get("enabled")
             .is_some_and(|node| node.value == Value::Boolean(false));

@@ -41,9 +41,9 @@ const INSTRUCTIONS: RuleFolder = RuleFolder {
     mistaken_for: &[".github/copilot-instructions", ".github/instruction"],
     // How many levels of subfolders are searched, as a number and as the word for messages.
     max_depth: Some((5, "five")),
-    also_named: &["copilot-instructions.md"],
+    extra_file_names: &["copilot-instructions.md"],
     // If this setting is off, the rules are offered and not loaded.
-    switch: Some("chat.includeApplyingInstructions"),
+    auto_load_setting: Some("chat.includeApplyingInstructions"),
     ..RuleFolder::new(".github/instructions", ".instructions.md", &scoped::INSTRUCTIONS)
 };
 /// Claude Code's rule folder, which Copilot reads too. It is "borrowed": it belongs to another tool, so its files are
@@ -62,26 +62,26 @@ const fn root_files(names: &'static [&'static str], switch: &'static str) -> Sou
     Source::Files(Files {
         level: Level::Root,
         letter_case: LetterCase::Any,
-        switch: Some(switch),
+        enabling_setting: Some(switch),
         ..Files::named(names)
     })
 }
 
-/// The files that Copilot reads outside the project. `Base::Programs` is the folder in which desktop programs keep
+/// The files that Copilot reads outside the project. `Base::DesktopAppSettings` is the folder in which desktop programs keep
 /// their settings, such as `~/.config`.
 static PERSONAL: UserFiles = UserFiles {
-    first: &[
+    sources_before_project: &[
         UserSource::Rules(
             Base::ToolFolder,
             RuleFolder {
                 path: "instructions",
-                also_named: &[],
+                extra_file_names: &[],
                 ..INSTRUCTIONS
             },
         ),
         UserSource::Rules(Base::Home, CLAUDE_RULES),
         UserSource::Rules(
-            Base::Programs,
+            Base::DesktopAppSettings,
             RuleFolder {
                 path: "Code/User/prompts",
                 is_borrowed: true,
@@ -91,12 +91,12 @@ static PERSONAL: UserFiles = UserFiles {
         UserSource::Files(
             Base::Home,
             Files {
-                switch: Some(USE_CLAUDE_MD_KEY),
+                enabling_setting: Some(USE_CLAUDE_MD_KEY),
                 ..Files::named(&[".claude/CLAUDE.md"])
             },
         ),
     ],
-    settings: &[(Base::Programs, "Code/User/settings.json")],
+    settings: &[(Base::DesktopAppSettings, "Code/User/settings.json")],
     ..UserFiles::in_folder(".copilot")
 };
 
@@ -134,7 +134,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     skill_config: Some(&skills::SKILLS),
     personal: Some(&PERSONAL),
     // An editor has no start folder: the root's documents always load first.
-    start: Start::Ignored,
+    start: Start::AlwaysAtRoot,
     // A link is dropped if its target loads from the same folder.
     repeats: Repeats::LinksDropped,
     settings: Some(SettingsFiles {
@@ -184,7 +184,7 @@ fn unloaded_files_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
     let mut files = Vec::new();
     let agents_md = path::join(folder, "AGENTS.md");
     if view.has(&agents_md) {
-        let reason = match settings.switch(USE_NESTED_AGENTS_MD_KEY) {
+        let reason = match settings.boolean_setting(USE_NESTED_AGENTS_MD_KEY) {
             Some(true) => LeftOut::Offered(Offer::ByName),
             _ => LeftOut::NeverLoaded(Unread::NeedsSetting(USE_NESTED_AGENTS_MD_KEY)),
         };

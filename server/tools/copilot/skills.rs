@@ -5,8 +5,8 @@ use crate::model::{Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::Span;
 use crate::syntax::node::Node;
 use crate::syntax::yaml::forgiving;
-use crate::tools::readers::files::over_limit;
-use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
+use crate::tools::readers::files::mark_over_whichrules_limit;
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
     SubAgentDocuments,
@@ -15,20 +15,20 @@ use crate::tools::spec::user_files::Base;
 
 /// Where Copilot looks for skills and custom agents, and how it lists them for its model.
 ///
-/// A `borrowed` directory belongs to another tool, so problems in its files are not reported. `mistaken_for` lists the
+/// A `owned_by_another_tool` directory belongs to another tool, so problems in its files are not reported. `mistaken_for` lists the
 /// folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
         SkillDir::new(SkillDirLocation::Root, ".github/skills", &SKILL_FORMAT)
             .mistaken_for(&[".github/skill", ".github/copilot/skills"]),
         SkillDir::new(SkillDirLocation::Root, ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirLocation::Root, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Root, ".claude/skills", &SKILL_FORMAT).owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
         SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::Root, ".github/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirLocation::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
-        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Root, ".claude/agents", &AGENT_FORMAT).owned_by_another_tool(),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/agents", &AGENT_FORMAT).owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
@@ -37,10 +37,10 @@ pub static SKILLS: SkillConfig = SkillConfig {
         listing_budget: |_| 15_000,
         // Entries that do not fit are listed by name only, within 5,000 more bytes.
         overflow: Overflow::NamesOnly(5000),
-        assumes: "with its skill tool on",
+        conditions_description: "with its skill tool on",
     }),
     // The setting that turns skills off.
-    switch: Some("chat.useAgentSkills"),
+    enabling_setting: Some("chat.useAgentSkills"),
     apply_user_state: None,
     built_in_agents: &[],
     // A custom agent receives only the documents that load at the start.
@@ -50,7 +50,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
 
 static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
-    schema: Some(&skill_metadata::SKILL),
+    schema: Some(&skill_metadata::AGENT_SKILLS_SCHEMA),
     layout: Layout::SKILLS,
     equal_names: EqualNames::FirstWins,
     needs_trust: false,
@@ -60,7 +60,7 @@ static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout {
-        skips: &["README."],
+        skipped_name_prefixes: &["README."],
         // An agent is any `.md` file directly in the directory, at depth 0.
         ..Layout::files(&[".md"], 0)
     },
@@ -77,7 +77,7 @@ pub static AGENT_KEYS: Schema = Schema {
         skill_metadata::DESCRIPTION,
         Key::list("tools", Values::Text, "The only tools that it gets."),
         Key::one("model", Values::Text, "The model that runs it."),
-        skill_metadata::HIDING,
+        skill_metadata::DISABLE_MODEL_INVOCATION,
         Key::one(
             "include-custom-instructions",
             Values::Boolean,
@@ -86,17 +86,17 @@ pub static AGENT_KEYS: Schema = Schema {
     ],
 };
 
-/// Parses the front matter, and applies the keys that skills and agents share: `description`, and `HIDING_KEY`
+/// Parses the front matter, and applies the keys that skills and agents share: `description`, and `DISABLE_MODEL_INVOCATION_KEY`
 /// (`disable-model-invocation`). Returns `None` if the front matter exceeds one of whichrules's own limits.
 fn read_common_keys(document: &mut Document, front_matter_span: Span) -> Option<Node> {
     let parse_result = forgiving::parse(document.text(), front_matter_span);
     let root = parse_result
-        .map_err(|error| over_limit(document, error.span, &error.message))
+        .map_err(|error| mark_over_whichrules_limit(document, error.span, &error.message))
         .ok()?
         .root;
     skill_metadata::metadata_mut(document).description =
         skill_metadata::scalar(&root, "description").unwrap_or_default();
-    if skill_metadata::scalar(&root, HIDING_KEY).as_deref() == Some("true") {
+    if skill_metadata::scalar(&root, DISABLE_MODEL_INVOCATION_KEY).as_deref() == Some("true") {
         skill_metadata::hide(document);
     }
     Some(root)
@@ -114,9 +114,9 @@ fn read_skill(_: &View, document: &mut Document) {
     if document.loads() && skill_metadata::metadata_mut(document).description.is_empty() {
         FrontMatterError::missing_key(document.text(), &root, "description").refuse(document);
     }
-    // Only a misspelled `HIDING_KEY` is worth a warning. The text says what Copilot then does.
-    skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
-        (key == HIDING_KEY).then_some("tells the model of it all the same")
+    // Only a misspelled `DISABLE_MODEL_INVOCATION_KEY` is worth a warning. The text says what Copilot then does.
+    skill_metadata::check_key_spelling(document, &root, &skill_metadata::AGENT_SKILLS_SCHEMA, |key| {
+        (key == DISABLE_MODEL_INVOCATION_KEY).then_some("tells the model of it all the same")
     });
 }
 

@@ -100,7 +100,7 @@ fn copilot_reads_fixed_names_at_the_root_and_claude_rules() {
         .files(".github/Copilot-Instructions.md AGENTS.md a/AGENTS.md .claude/rules/r.md .claude/rules/README.md")
         .link("CLAUDE.md", "AGENTS.md");
     assert_eq!(
-        sample.loads("a/x"),
+        sample.loaded_paths("a/x"),
         ".claude/rules/r.md .github/Copilot-Instructions.md AGENTS.md"
     );
     let sample = sample.file(

@@ -54,7 +54,7 @@ const fn folder_files(level: Level, names: &'static [&'static str], read: fn(&Vi
 pub static SPEC: ToolSpec = ToolSpec {
     root_markers: &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
     // Copilot CLI reads these without any set-up, so where one exists its chain is shown even without a marker.
-    implied_by: &[
+    names_read_without_setup: &[
         MAIN_INSTRUCTIONS,
         ".github/instructions/",
         ".github/skills/",
@@ -86,7 +86,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     personal: Some(&UserFiles {
         // This environment variable names a folder to use in place of `~/.copilot`.
         folder_variable: Some(Variable::NamesFolder("COPILOT_HOME")),
-        first: &[
+        sources_before_project: &[
             UserSource::Files(
                 Base::ToolFolder,
                 Files {
@@ -103,8 +103,8 @@ pub static SPEC: ToolSpec = ToolSpec {
             ),
         ],
         // The user's files can import only from the tool's folder, or from the repository that contains it.
-        confines_imports: true,
-        read_state: skills::read_disabled_skills,
+        confines_imports_to_tool_folder: true,
+        read_state_outside_settings_files: skills::read_disabled_skills,
         ..UserFiles::in_folder(".copilot")
     }),
     sync_target: Some(SyncTarget {

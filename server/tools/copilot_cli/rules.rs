@@ -8,7 +8,7 @@ use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::Node;
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::copilot::scoped;
-use crate::tools::readers::files::{leave_out_if_blank, over_limit};
+use crate::tools::readers::files::{leave_out_if_blank, mark_over_whichrules_limit};
 use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::pattern_mistakes::Mistake;
 use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
@@ -29,17 +29,17 @@ pub static INSTRUCTIONS: FrontMatterFormat = FrontMatterFormat {
         mistakes: &[
             Mistake::CurlyQuotes,
             // A quote or comment that the front matter parser leaves in the pattern.
-            Mistake::Leftovers,
+            Mistake::LeftoverQuoteOrComment,
             Mistake::LeadingSlash,
             // A leading `../`.
-            Mistake::Climbing,
+            Mistake::LeadingParentFolder,
             Mistake::TrailingSlash,
             Mistake::WindowsPath,
             Mistake::Extglob,
             // A folder name such as `[id]`, which is read as a character class.
-            Mistake::RouteFolder,
+            Mistake::BracketedFolderName,
             // Spaces, line breaks or semicolons between patterns, in place of commas.
-            Mistake::Separators,
+            Mistake::NonCommaSeparators,
         ],
         severity: Severity::Warning,
     },
@@ -75,7 +75,7 @@ pub fn write_front_matter(patterns: &[String]) -> String {
 /// Limits the rule to the files that its `applyTo` or `paths` matches, and reports patterns that are not read.
 fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     leave_out_if_blank(view, rule);
-    let Some(source) = rule.source.clone() else { return };
+    let Some(source) = rule.contents.clone() else { return };
     let text = &source.text;
     let Some(found_front_matter) =
         front_matter::find(text).filter(|found_front_matter| found_front_matter.closing.is_some())
@@ -84,7 +84,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     };
     rule.scope.set_unscoped(Unscoped::Lacks("applyTo"));
     let patterns_value = match yaml::parse(text, found_front_matter.inner.clone()) {
-        Err(error) if error.over_limit => return over_limit(rule, error.span, &error.message),
+        Err(error) if error.over_limit => return mark_over_whichrules_limit(rule, error.span, &error.message),
         parsed => match parsed
             .ok()
             .and_then(|root| skill_metadata::reject_duplicate_keys(root).ok())
@@ -165,6 +165,6 @@ fn apply_exclude_agent(rule: &mut Document, root: &Node) {
     let Some(node) = root.get(KEY) else { return };
     let mut names = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
     if names.any(|name| ["coding-agent", "cloud-agent"].contains(&name)) {
-        rule.leave_out(LeftOut::Listed(KEY));
+        rule.leave_out(LeftOut::ExcludedBy(KEY));
     }
 }

@@ -5,7 +5,7 @@ use crate::syntax::Span;
 use crate::syntax::node::{Node, Value};
 use crate::tools::copilot::skills::AGENT_KEYS;
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
-use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
     SubAgentDocuments,
@@ -14,18 +14,23 @@ use crate::tools::spec::user_files::{Base, UserDirs};
 
 /// Where Copilot CLI looks for skills, commands and custom agents, and how it lists them for its model.
 ///
-/// A `borrowed` directory belongs to another tool, so problems in its files are not reported.
+/// A `owned_by_another_tool` directory belongs to another tool, so problems in its files are not reported.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
-        SkillDir::new(SkillDirLocation::Upwards, ".github/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirLocation::Upwards, ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirLocation::Upwards, ".claude/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".github/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".agents/skills", &SKILL_FORMAT),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".claude/skills", &SKILL_FORMAT).owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
         SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirLocation::Upwards, ".claude/commands", &COMMAND_FORMAT).borrowed(),
+        SkillDir::new(
+            SkillDirLocation::StartFolderAndAbove,
+            ".claude/commands",
+            &COMMAND_FORMAT,
+        )
+        .owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirLocation::Upwards, ".github/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirLocation::Upwards, ".claude/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".github/agents", &AGENT_FORMAT),
+        SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".claude/agents", &AGENT_FORMAT).owned_by_another_tool(),
     ],
     entry_bytes: |item, description| {
         const MARKUP: &str =
@@ -37,9 +42,9 @@ pub static SKILLS: SkillConfig = SkillConfig {
         listing_budget: |_| 15_000,
         // Entries that do not fit are listed by name only, with no practical limit on their size.
         overflow: Overflow::NamesOnly(usize::MAX / 2),
-        assumes: "by default",
+        conditions_description: "by default",
     }),
-    switch: None,
+    enabling_setting: None,
     apply_user_state: None,
     // The name of each built-in sub-agent, and which of its parent's documents it receives.
     built_in_agents: &[
@@ -53,15 +58,15 @@ const MAX_DESCRIPTION_LENGTH: usize = 1024;
 
 static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
-    schema: Some(&skill_metadata::SKILL),
+    schema: Some(&skill_metadata::AGENT_SKILLS_SCHEMA),
     layout: Layout {
         depth: 7,
         // A `SKILL.md` directly in the skill directory counts too.
-        takes_top_file: true,
+        loads_skill_md_at_top_level: true,
         // The subfolders of a folder that has a `SKILL.md` are not searched.
         stops_at_skill: true,
         // Names that start with a dot are skipped.
-        skips: &["."],
+        skipped_name_prefixes: &["."],
         ..Layout::SKILLS
     },
     equal_names: EqualNames::FirstWins,
@@ -79,7 +84,7 @@ static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Agent,
     schema: Some(&AGENT_KEYS),
     layout: Layout {
-        skips: &["README."],
+        skipped_name_prefixes: &["README."],
         // An agent is any `.md` file, up to 16 folders deep.
         ..Layout::files(&[".md"], 16)
     },
@@ -114,10 +119,10 @@ fn text_value<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Opti
         .transpose()
 }
 
-/// Hides the document from the model if `HIDING_KEY` (`disable-model-invocation`) is `true`. A value that is not a
+/// Hides the document from the model if `DISABLE_MODEL_INVOCATION_KEY` (`disable-model-invocation`) is `true`. A value that is not a
 /// boolean is an error.
 fn read_hiding_key(document: &mut Document, root: &Node) -> Result<(), FrontMatterError> {
-    match root.get(HIDING_KEY) {
+    match root.get(DISABLE_MODEL_INVOCATION_KEY) {
         Some(Node {
             value: Value::Boolean(true),
             ..
@@ -130,7 +135,7 @@ fn read_hiding_key(document: &mut Document, root: &Node) -> Result<(), FrontMatt
         Some(other) => {
             return Err(FrontMatterError::new(
                 other.span.clone(),
-                format!("`{HIDING_KEY}` is {}", other.kind()),
+                format!("`{DISABLE_MODEL_INVOCATION_KEY}` is {}", other.kind()),
                 "write a bare `true`",
             ));
         }
@@ -173,7 +178,7 @@ fn read_front_matter(document: &mut Document, front_matter_span: Span) -> Result
         ));
     }
     read_hiding_key(document, &root)?;
-    skill_metadata::check_comment(document, &root);
+    skill_metadata::check_description_cut_by_comment(document, &root);
     let description = description.map_or_else(|| skill_metadata::first_line(document), String::from);
     let metadata = skill_metadata::metadata_mut(document);
     metadata.description = description;

@@ -11,12 +11,12 @@ fn rule_folders_between_root_and_start_folder_are_skipped_and_patterns_are_root_
         .file("a/.github/instructions/n.instructions.md", rule_text("a/b/*.ts"));
     let loaded_at_start = "AGENTS.md .github/instructions/all.instructions.md";
     assert_eq!(
-        sample.loads("a/b/x.ts"),
+        sample.loaded_paths("a/b/x.ts"),
         format!("{loaded_at_start} a/b/GEMINI.md a/.claude/CLAUDE.md a/.github/instructions/n.instructions.md")
     );
     assert_eq!(
         // `starting` makes `a/b` the start folder.
-        with_start_folder(sample, "a/b").loads("a/b/x.ts"),
+        with_start_folder(sample, "a/b").loaded_paths("a/b/x.ts"),
         "AGENTS.md a/b/GEMINI.md a/.claude/CLAUDE.md .github/instructions/all.instructions.md"
     );
 }
@@ -26,7 +26,7 @@ fn copilot_cli_splits_no_pattern_at_a_comma_between_brackets() {
     const RULE: &str = ".github/instructions/r.instructions.md";
     let loaded_for_b_js = |apply_to: &str| {
         let text = format!("---\napplyTo: \"{apply_to}\"\n---\nText.\n");
-        Sample::of("copilot-cli").file(RULE, text).loads("b.js")
+        Sample::of("copilot-cli").file(RULE, text).loaded_paths("b.js")
     };
     assert_eq!(loaded_for_b_js("[x, *.js, y]"), "");
     assert_eq!(loaded_for_b_js("[[x].ts, *.js"), RULE);
@@ -36,5 +36,5 @@ fn copilot_cli_splits_no_pattern_at_a_comma_between_brackets() {
 fn a_file_name_pattern_matches_at_any_depth_even_after_a_leading_dot_slash() {
     const RULE: &str = ".github/instructions/r.instructions.md";
     let sample = Sample::of("copilot-cli").file(RULE, "---\napplyTo: ./*.ts\n---\nText.\n");
-    assert_eq!(sample.loads("src/a.ts"), RULE);
+    assert_eq!(sample.loaded_paths("src/a.ts"), RULE);
 }

@@ -68,7 +68,7 @@ pub fn write_front_matter(patterns: &[String]) -> String {
 /// Decides when the rule loads: always, for the files that match `globs`, when the model asks for it, or only when the
 /// user mentions it.
 fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
-    let Some(source) = rule.source.clone() else { return };
+    let Some(source) = rule.contents.clone() else { return };
     let text = &source.text;
     let Some(front_matter_span) = find_front_matter(rule, text) else {
         return;
@@ -97,7 +97,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         return rule.leave_out(if parsed.has_description {
             LeftOut::Offered(Offer::ByDescription)
         } else {
-            LeftOut::Manual
+            LeftOut::OnlyWhenUserInvokes
         });
     }
     // If `globs` is written as a list, the list syntax causes every mistake in its patterns. That syntax has already
@@ -239,11 +239,12 @@ fn is_list_of_quoted(value: &str) -> bool {
 fn report_misread_values(rule: &mut Document, text: &str, parsed: &ParsedFrontMatter, always_applies: bool) {
     if always_applies {
         // Globs such as `**/*` agree with `alwaysApply: true`, so only narrower ones are reported.
-        if let Some(first_glob) = parsed
-            .globs
-            .first()
-            .filter(|_| parsed.globs.iter().all(|glob| !patterns::scopes_nothing(&glob.text)))
-        {
+        if let Some(first_glob) = parsed.globs.first().filter(|_| {
+            parsed
+                .globs
+                .iter()
+                .all(|glob| !patterns::is_empty_or_only_wildcards(&glob.text))
+        }) {
             let message =
                 "Cursor loads this rule for every file: `alwaysApply: true` makes `globs` irrelevant".to_owned();
             rule.report(Severity::Hint, Code::MisreadValue, first_glob.span.clone(), message);
@@ -286,10 +287,14 @@ fn report_misread_values(rule: &mut Document, text: &str, parsed: &ParsedFrontMa
             list.clone(),
             items.collect::<Vec<_>>().join(","),
         )
-        .certain_if(!without_brackets.trim().is_empty());
+        .safe_without_asking_if(!without_brackets.trim().is_empty());
         // The fix is certain unless the list is empty. An empty list matches nothing, as its author meant, so it gets
         // only a hint.
-        let severity = if fix.certain { Severity::Warning } else { Severity::Hint };
+        let severity = if fix.is_unambiguous {
+            Severity::Warning
+        } else {
+            Severity::Hint
+        };
         let kept_punctuation = if without_brackets == list_text {
             "inner quotes"
         } else {

@@ -34,7 +34,7 @@ const RULES: RuleFolder = RuleFolder {
 /// The files that Cursor reads outside the project. Its user and team rules are stored in the account, and so cannot be
 /// known.
 static PERSONAL: UserFiles = UserFiles {
-    first: &[UserSource::Rules(
+    sources_before_project: &[UserSource::Rules(
         Base::ToolFolder,
         RuleFolder { path: "rules", ..RULES },
     )],
@@ -63,7 +63,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::BelowRoot,
             path: ".cursorrules",
-            unless: &[],
+            unless_folder_has: &[],
             severity: Severity::Hint,
             cause: "`.cursorrules` counts only at the root",
             help: "move its text to an `AGENTS.md` here",

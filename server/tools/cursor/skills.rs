@@ -3,7 +3,7 @@
 use crate::db::View;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Schema, Values};
 use crate::tools::readers::front_matter_mistakes;
-use crate::tools::readers::skill_metadata::{self, FrontMatterError, HIDING_KEY};
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirLocation, SubAgentDocuments,
 };
@@ -11,30 +11,30 @@ use crate::tools::spec::user_files::Base;
 
 /// Where Cursor looks for skills and sub-agents, and how it lists them for its model.
 ///
-/// `OnTheWay` means any folder from the root down to the queried path. A `borrowed` directory belongs to another tool,
+/// `OnTheWay` means any folder from the root down to the queried path. A `owned_by_another_tool` directory belongs to another tool,
 /// so problems in its files are not reported. `mistaken_for` lists the folders in which people put such files by
 /// mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),
-        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".codex/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".claude/skills", &SKILL_FORMAT).owned_by_another_tool(),
+        SkillDir::new(SkillDirLocation::Personal(Base::Home), ".codex/skills", &SKILL_FORMAT).owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::Personal(Base::Home), ".agents/skills", &SKILL_FORMAT),
         SkillDir::new(SkillDirLocation::RootToQueriedPath, ".cursor/skills", &SKILL_FORMAT)
             .mistaken_for(&[".cursor/skill"]),
-        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".claude/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".codex/skills", &SKILL_FORMAT).borrowed(),
-        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".grok/skills", &SKILL_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".claude/skills", &SKILL_FORMAT).owned_by_another_tool(),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".codex/skills", &SKILL_FORMAT).owned_by_another_tool(),
+        SkillDir::new(SkillDirLocation::RootToQueriedPath, ".grok/skills", &SKILL_FORMAT).owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::RootToQueriedPath, ".agents/skills", &SKILL_FORMAT),
         SkillDir::new(SkillDirLocation::Root, ".cursor/agents", &AGENT_FORMAT),
-        SkillDir::new(SkillDirLocation::Root, ".claude/agents", &AGENT_FORMAT).borrowed(),
-        SkillDir::new(SkillDirLocation::Root, ".grok/agents", &AGENT_FORMAT).borrowed(),
+        SkillDir::new(SkillDirLocation::Root, ".claude/agents", &AGENT_FORMAT).owned_by_another_tool(),
+        SkillDir::new(SkillDirLocation::Root, ".grok/agents", &AGENT_FORMAT).owned_by_another_tool(),
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "agents", &AGENT_FORMAT),
     ],
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| 1536,
     budget: None,
-    switch: None,
+    enabling_setting: None,
     apply_user_state: None,
     built_in_agents: &[],
     // It is not known which of its parent's documents a sub-agent receives.
@@ -44,12 +44,12 @@ pub static SKILLS: SkillConfig = SkillConfig {
 
 static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
-    schema: Some(&skill_metadata::SKILL),
+    schema: Some(&skill_metadata::AGENT_SKILLS_SCHEMA),
     layout: Layout {
         depth: 10,
         // A `SKILL.md` directly in the skill directory counts too.
-        takes_top_file: true,
-        skips: &[".", "node_modules/", "dist/", "build/"],
+        loads_skill_md_at_top_level: true,
+        skipped_name_prefixes: &[".", "node_modules/", "dist/", "build/"],
         ..Layout::SKILLS
     },
     // Two skills collide only if they have the same relative path in the skill directories of one folder.
@@ -78,25 +78,25 @@ static AGENT_KEYS: Schema = Schema {
     ],
 };
 
-/// Reads a skill, which needs a description unless `HIDING_KEY` (`disable-model-invocation`) hides it from the model.
+/// Reads a skill, which needs a description unless `DISABLE_MODEL_INVOCATION_KEY` (`disable-model-invocation`) hides it from the model.
 /// An error means that Cursor refuses the skill.
 fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
     let front_matter_span = skill_metadata::require_front_matter(document)?;
     let root = skill_metadata::parse_strictly(document.text(), front_matter_span)?;
-    if skill_metadata::is_true(&root, HIDING_KEY) {
+    if skill_metadata::is_true(&root, DISABLE_MODEL_INVOCATION_KEY) {
         skill_metadata::hide(document);
         return Ok(());
     }
     let description = skill_metadata::scalar(&root, "description")
         .ok_or_else(|| FrontMatterError::missing_key(document.text(), &root, "description"))?;
     skill_metadata::metadata_mut(document).description = description;
-    skill_metadata::check_comment(document, &root);
-    // Only a misspelled `HIDING_KEY` is worth a warning. The text says what Cursor then does.
-    skill_metadata::check_spelling(document, &root, &skill_metadata::SKILL, |key| {
-        (key == HIDING_KEY).then_some("tells the model of it all the same")
+    skill_metadata::check_description_cut_by_comment(document, &root);
+    // Only a misspelled `DISABLE_MODEL_INVOCATION_KEY` is worth a warning. The text says what Cursor then does.
+    skill_metadata::check_key_spelling(document, &root, &skill_metadata::AGENT_SKILLS_SCHEMA, |key| {
+        (key == DISABLE_MODEL_INVOCATION_KEY).then_some("tells the model of it all the same")
     });
     if let Some(node) = root
-        .get(HIDING_KEY)
+        .get(DISABLE_MODEL_INVOCATION_KEY)
         .filter(|node| matches!(node.as_text(), Some("true" | "yes")))
     {
         let message = "Cursor still offers this skill to the model: only a bare `true` hides it".to_owned();

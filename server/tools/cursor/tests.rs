@@ -60,7 +60,7 @@ fn cursor_drops_duplicates_and_skipped_folders_and_truncates_long_files() {
         .file("a/AGENTS.md", " Same.\n");
     let sample = sample.file("a/.cursor/rules/r.mdc", "---\nglobs: *.ts\n---\nText.");
     assert_eq!(
-        [sample.loads("a/x.ts"), sample.loads("build/x.ts")],
+        [sample.loaded_paths("a/x.ts"), sample.loaded_paths("build/x.ts")],
         [
             "AGENTS.md .cursorrules a/CLAUDE.md a/.cursor/rules/r.mdc",
             "AGENTS.md .cursorrules"
@@ -71,7 +71,10 @@ fn cursor_drops_duplicates_and_skipped_folders_and_truncates_long_files() {
         .file("a/AGENTS.md", format!("x{}", "é".repeat(51_200)));
     assert_eq!(
         // The limit of 102,400 bytes falls inside a two-byte `é`, so one byte fewer loads.
-        (sample.chain("a/x").documents[2].loaded_bytes, sample.problems()),
+        (
+            sample.chain("a/x").documents[2].truncated_to_bytes,
+            sample.errors_and_warnings()
+        ),
         (Some(102_399), vec!["warning over-budget a/AGENTS.md:1 é".into()])
     );
     assert!(sample.leaves_out("a/x").contains(&"a/CLAUDE.md excluded".into()));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{READER, SPEC};
 use crate::db::View;
 use crate::model::{Document, Severity, words};
-use crate::syntax::{closest, path};
+use crate::syntax::{likely_intended_spelling, path};
 use crate::tools::readers::rule_folder;
 
 /// Returns the modules in a `.elowen/` folder below Elowen's root, as near misses.
@@ -34,7 +34,7 @@ pub fn modules_outside_rule_folder(view: &View, root: &str) -> Vec<Rc<Document>>
         .filter(|file| file.ends_with(".md") && rule_folder::has_scoping_front_matter(view, file));
     let misspelled_folders = listing
         .folders()
-        .filter(|name| *name != "rules" && closest(name, ["rules"]).is_some());
+        .filter(|name| *name != "rules" && likely_intended_spelling(name, ["rules"]).is_some());
     let in_misspelled_folders =
         misspelled_folders.flat_map(|name| rule_folder::list(view, READER, &path::join(&elowen_folder, name)).files);
     let (cause, help) = ("modules are read from `.elowen/rules/` alone", "move it there");

@@ -86,7 +86,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::BelowRoot,
             path: "AGENTS.override.md",
-            unless: &[],
+            unless_folder_has: &[],
             severity: Severity::Hint,
             cause: "below the root it reads only `AGENTS.md`",
             help: "put what Elowen needs in `AGENTS.md`",
@@ -113,8 +113,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     ],
     // An Elowen project is any folder that its user registered, so the root has to be inferred.
     root: ToolRoot::OutermostWith(".elowen/"),
-    start: Start::Ignored,
-    order: Order::Project(put_rules_with_patterns_last),
+    start: Start::AlwaysAtRoot,
+    order: Order::ProjectDocumentsSortedWith(put_rules_with_patterns_last),
     extra_schema: Some(ExtraSchema {
         schema: &workflow::NODE_SCHEMA,
         looks_unfinished: workflow::looks_newly_started,

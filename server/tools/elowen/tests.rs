@@ -1,7 +1,7 @@
 //! Tests of which documents Elowen loads, and of the findings about them. Elowen calls its rules modules.
 
 use crate::db::memory::MemoryEntry;
-use crate::testing::{NONE, Sample, scoped};
+use crate::testing::{NONE, Sample, rule_text_with_patterns};
 
 const MODULE_PATH: &str = ".elowen/rules/m.md";
 const MAX_FILE_BYTES: usize = 256 * 1024;
@@ -14,15 +14,15 @@ fn elowen_project() -> Sample {
 fn order_is_root_file_then_unscoped_modules_then_folder_files_then_scoped_modules() {
     let sample = elowen_project()
         .files("AGENTS.md src/AGENTS.md src/api/AGENTS.md web/AGENTS.md .elowen/rules/z.md")
-        .file(".elowen/rules/a/api.md", scoped(&["src/api/**"]))
+        .file(".elowen/rules/a/api.md", rule_text_with_patterns(&["src/api/**"]))
         .file(".elowen/rules/empty.md", "---\n# nothing\n---\nText.")
-        .file(".elowen/rules/web.md", scoped(&["web/**"]));
+        .file(".elowen/rules/web.md", rule_text_with_patterns(&["web/**"]));
     let expected =
         "AGENTS.md .elowen/rules/empty.md .elowen/rules/z.md src/AGENTS.md src/api/AGENTS.md .elowen/rules/a/api.md";
-    assert_eq!(sample.loads("src/api/new/file.ts"), expected);
-    assert_eq!(sample.loads("src/api/"), expected);
+    assert_eq!(sample.loaded_paths("src/api/new/file.ts"), expected);
+    assert_eq!(sample.loaded_paths("src/api/"), expected);
     assert_eq!(sample.leaves_out("src/api/x.ts"), [".elowen/rules/web.md no-match"]);
-    assert_eq!(sample.problems(), NONE);
+    assert_eq!(sample.errors_and_warnings(), NONE);
 }
 
 #[test]
@@ -30,23 +30,29 @@ fn one_root_file_shadows_the_rest_even_when_it_is_refused() {
     let sample = elowen_project()
         .files("CLAUDE.MD CLAUDE.md")
         .file("AGENTS.md", "x".repeat(MAX_FILE_BYTES));
-    assert_eq!(sample.loads("a"), "AGENTS.md");
+    assert_eq!(sample.loaded_paths("a"), "AGENTS.md");
     let sample = sample.with("AGENTS.md", MemoryEntry::Huge(8 << 30));
     assert_eq!(
         sample.leaves_out("a"),
         ["AGENTS.md refused", "CLAUDE.md shadowed", "CLAUDE.MD shadowed"]
     );
-    assert_eq!(sample.problems(), ["error oversized AGENTS.md"]);
+    assert_eq!(sample.errors_and_warnings(), ["error oversized AGENTS.md"]);
 }
 
 #[test]
 fn the_outermost_elowen_folder_is_the_root() {
     let sample = elowen_project()
         .files("AGENTS.md app/AGENTS.md app/src/.elowen/rules/n.md")
-        .file("app/.elowen/rules/m.md", scoped(&["src/**"]));
-    assert_eq!(sample.loads("app/src/a.ts"), "app/AGENTS.md app/.elowen/rules/m.md");
-    assert_eq!(sample.loads("src/a.ts"), "AGENTS.md");
-    assert_eq!(sample.hints(), ["hint never-loaded app/src/.elowen/rules/n.md"]);
+        .file("app/.elowen/rules/m.md", rule_text_with_patterns(&["src/**"]));
+    assert_eq!(
+        sample.loaded_paths("app/src/a.ts"),
+        "app/AGENTS.md app/.elowen/rules/m.md"
+    );
+    assert_eq!(sample.loaded_paths("src/a.ts"), "AGENTS.md");
+    assert_eq!(
+        sample.infos_and_hints(),
+        ["hint never-loaded app/src/.elowen/rules/n.md"]
+    );
 }
 
 #[test]
@@ -69,11 +75,11 @@ fn a_refused_module_governs_nothing_and_hides_no_other() {
             .files(".elowen/rules/ok.md")
             .file(MODULE_PATH, format!("---\n{front_matter}\nText.\n"));
         assert_eq!(
-            sample.problems(),
+            sample.errors_and_warnings(),
             [format!("error {}", problem.replace('M', MODULE_PATH))],
             "{front_matter}"
         );
-        assert_eq!(sample.loads("src/a.ts"), ".elowen/rules/ok.md");
+        assert_eq!(sample.loaded_paths("src/a.ts"), ".elowen/rules/ok.md");
     }
 }
 
@@ -90,7 +96,7 @@ fn an_unreadable_file_is_refused_with_a_code_for_its_cause() {
         (MemoryEntry::Link("m.md".into()), "broken-symlink"),
     ] {
         assert_eq!(
-            elowen_project().with(MODULE_PATH, item).problems(),
+            elowen_project().with(MODULE_PATH, item).errors_and_warnings(),
             [format!("error {code} {MODULE_PATH}")]
         );
     }
@@ -102,18 +108,18 @@ fn links_to_folders_are_followed_inside_the_project_only() {
         elowen_project()
             .files("docs/a.md")
             .link(".elowen/rules", "../docs")
-            .loads("x"),
+            .loaded_paths("x"),
         ".elowen/rules/a.md"
     );
     assert_eq!(
-        elowen_project().link(".elowen/rules", "/etc").problems(),
+        elowen_project().link(".elowen/rules", "/etc").errors_and_warnings(),
         ["error refused-path .elowen/rules"]
     );
     assert_eq!(
         elowen_project()
             .files(MODULE_PATH)
             .link(".elowen/rules/again", ".")
-            .problems(),
+            .errors_and_warnings(),
         ["error broken-symlink .elowen/rules/again"]
     );
 }
@@ -133,13 +139,13 @@ fn patterns_support_only_stars_and_question_marks() {
         ("é?*é", "ééé éaé", "éé"),
         ("app/[id]/(a)/*/*", "app/[id]/(a)/b/c", "app/i/(a)/b/c"),
     ] {
-        let sample = elowen_project().file(MODULE_PATH, scoped(&[pattern]));
+        let sample = elowen_project().file(MODULE_PATH, rule_text_with_patterns(&[pattern]));
         matching_paths
             .split(' ')
-            .for_each(|path| assert_eq!(sample.loads(path), MODULE_PATH, "{pattern} on {path}"));
+            .for_each(|path| assert_eq!(sample.loaded_paths(path), MODULE_PATH, "{pattern} on {path}"));
         other_paths
             .split(' ')
-            .for_each(|path| assert_eq!(sample.loads(path), "", "{pattern} on {path}"));
+            .for_each(|path| assert_eq!(sample.loaded_paths(path), "", "{pattern} on {path}"));
     }
 }
 
@@ -157,7 +163,9 @@ fn syntax_from_other_tools_is_a_warning() {
         "a/**, b/**",
     ] {
         assert_eq!(
-            elowen_project().file(MODULE_PATH, scoped(&[pattern])).problems(),
+            elowen_project()
+                .file(MODULE_PATH, rule_text_with_patterns(&[pattern]))
+                .errors_and_warnings(),
             [format!("warning unsupported-glob {MODULE_PATH}:3 '{pattern}'")]
         );
     }
@@ -165,7 +173,7 @@ fn syntax_from_other_tools_is_a_warning() {
 
 #[test]
 fn a_module_reads_the_same_however_it_was_saved() {
-    let original_text = scoped(&["src/**"]);
+    let original_text = rule_text_with_patterns(&["src/**"]);
     for text in [
         format!("\u{feff}{}", original_text.replace('\n', "\r\n")),
         original_text.replace("---", "--- "),
@@ -174,7 +182,11 @@ fn a_module_reads_the_same_however_it_was_saved() {
     ] {
         let sample = elowen_project().file(MODULE_PATH, &text);
         assert_eq!(
-            (sample.loads("src/a.ts"), sample.loads("b.ts"), sample.problems()),
+            (
+                sample.loaded_paths("src/a.ts"),
+                sample.loaded_paths("b.ts"),
+                sample.errors_and_warnings()
+            ),
             (MODULE_PATH.into(), String::new(), vec![]),
             "{text:?}"
         );
@@ -184,16 +196,19 @@ fn a_module_reads_the_same_however_it_was_saved() {
 #[test]
 fn front_matter_whose_patterns_have_no_effect_is_a_warning() {
     let sample = elowen_project()
-        .file(MODULE_PATH, format!("<!-- ours -->\n{}", scoped(&["src/**"])))
-        .file("src/AGENTS.md", scoped(&["x"]));
+        .file(
+            MODULE_PATH,
+            format!("<!-- ours -->\n{}", rule_text_with_patterns(&["src/**"])),
+        )
+        .file("src/AGENTS.md", rule_text_with_patterns(&["x"]));
     assert_eq!(
-        sample.problems(),
+        sample.errors_and_warnings(),
         [
             format!("warning misplaced-front-matter {MODULE_PATH}:2 ---"),
             "warning unknown-key src/AGENTS.md:2 paths".into()
         ]
     );
-    assert_eq!(sample.loads("b.ts"), MODULE_PATH);
+    assert_eq!(sample.loaded_paths("b.ts"), MODULE_PATH);
 }
 
 #[test]
@@ -202,5 +217,8 @@ fn files_with_a_slightly_wrong_name_or_location_are_reported() {
         .files("agents.md .elowen/rules/a.mdc .elowen/rule/b.md .elowen/rules/.gitkeep docs/agents.md docs/setup.md");
     let expected =
         [".elowen/rule/b.md", ".elowen/rules/a.mdc", "agents.md"].map(|path| format!("warning never-loaded {path}"));
-    assert_eq!((sample.problems(), sample.hints()), (expected.into(), vec![]));
+    assert_eq!(
+        (sample.errors_and_warnings(), sample.infos_and_hints()),
+        (expected.into(), vec![])
+    );
 }

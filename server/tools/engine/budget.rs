@@ -2,7 +2,7 @@
 
 use super::{files, settings};
 use crate::db::{Part, View};
-use crate::model::words::{code, grouped};
+use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Origin, Unread};
 use crate::syntax::path;
 use crate::tools::loader::{Identify, structure_part};
@@ -25,7 +25,7 @@ impl Allowance {
     /// Charges a document to the budget, and returns how many of its bytes are read, or why none are.
     fn charge(&mut self, document: &Document) -> Result<u64, LeftOut> {
         let loaded_bytes = document.bytes.min(self.0);
-        let is_blank = document.source.is_some()
+        let is_blank = document.contents.is_some()
             && document.text().as_bytes()[..loaded_bytes as usize]
                 .trim_ascii()
                 .is_empty();
@@ -64,7 +64,7 @@ impl Allowance {
                 self.charge(&entry.document)
             } {
                 Ok(loaded_bytes) => {
-                    entry.loaded_bytes = (loaded_bytes < entry.document.bytes).then_some(loaded_bytes);
+                    entry.truncated_to_bytes = (loaded_bytes < entry.document.bytes).then_some(loaded_bytes);
                     chain.documents.push(entry);
                 }
                 Err(reason) => chain.exclude(&entry.document, reason),
@@ -89,10 +89,10 @@ struct RemainingBudget {
 pub fn truncation_diagnostic(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
     let help = spec.budget.as_ref()?.help;
     let Allowance(budget) = Allowance::at_start(spec, &settings::for_start(view, spec, folder))?;
-    if budget == 0 || view.memo_inherited(spec, folder, rough_remaining).after.0 > 0 {
+    if budget == 0 || view.memo_from_parent_folder(spec, folder, rough_remaining).after.0 > 0 {
         return None;
     }
-    let remaining = view.memo_inherited(spec, folder, exact_remaining);
+    let remaining = view.memo_from_parent_folder(spec, folder, exact_remaining);
     let mut allowance = remaining.before;
     for document in files::in_folder(view, spec, folder, Part::WHOLE)
         .all()
@@ -104,18 +104,18 @@ pub fn truncation_diagnostic(view: &View, spec: &'static ToolSpec, folder: &str)
             _ => continue,
         };
         let why = match budget - loaded_bytes {
-            0 => format!("it reads {} bytes in all", grouped(budget)),
+            0 => format!("it reads {} bytes in all", with_thousands_commas(budget)),
             bytes_above => format!(
                 "started in {}, it reads {} bytes in all, and the files above take {}",
                 code(folder),
-                grouped(budget),
-                grouped(bytes_above)
+                with_thousands_commas(budget),
+                with_thousands_commas(bytes_above)
             ),
         };
         let mut diagnostic = cut::diagnostic(document, loaded_bytes, &why)?;
         let cause = match &remaining.largest {
             Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
-            _ => Cause::Named(spec.tool().id),
+            _ => Cause::BudgetSettingOrTool(spec.tool().id),
         };
         diagnostic.caused_by(cause).help(help);
         return Some(diagnostic);

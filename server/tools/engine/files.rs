@@ -67,7 +67,7 @@ pub fn in_folder_with_settings(
     settings: &Settings,
     part: Part,
 ) -> Rc<FolderFiles> {
-    if settings.names == settings::for_survey(view, spec, folder).names {
+    if settings.folder_file_names == settings::for_survey(view, spec, folder).folder_file_names {
         in_folder(view, spec, folder, part)
     } else {
         Rc::new(
@@ -85,7 +85,7 @@ pub fn in_folder_with_settings(
 /// Returns the files in `folder` and its ancestors that have the same text as `file`. The result is memoised on its own
 /// and seldom changes, so typing in one of the files seldom causes a chain to be recomputed.
 pub fn same_text_above(view: &View, spec: &'static ToolSpec, folder: &str, file: &str) -> Rc<Vec<NamedPath>> {
-    view.memo_steady_in_folder(spec, PathInFolder { folder, path: file }, with_same_text)
+    view.memo_in_folder_keeping_dependents_if_equal(spec, PathInFolder { folder, path: file }, with_same_text)
 }
 
 fn with_same_text(view: &View, spec: &'static ToolSpec, key: PathInFolder) -> Vec<NamedPath> {
@@ -99,7 +99,7 @@ fn with_same_text(view: &View, spec: &'static ToolSpec, key: PathInFolder) -> Ve
         let files = in_folder(view, spec, ancestor, text_part(document));
         let with_equal_text = files
             .all()
-            .filter(|other| other.source.is_some() && other.text() == document.text());
+            .filter(|other| other.contents.is_some() && other.text() == document.text());
         duplicates.extend(with_equal_text.map(|other| other.path.clone()));
     }
     duplicates
@@ -109,7 +109,11 @@ fn with_same_text(view: &View, spec: &'static ToolSpec, key: PathInFolder) -> Ve
 pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> usize {
     let Some(files) = source.files() else { return 0 };
     let has_name = |name: &str| path::ends_with_any_case(&document.path, name);
-    let rank = match settings.names.as_ref().filter(|_| files.is_configurable) {
+    let rank = match settings
+        .folder_file_names
+        .as_ref()
+        .filter(|_| files.has_configurable_names)
+    {
         Some(names) => names.iter().position(|name| has_name(name)),
         None => files.names.iter().position(|name| has_name(name)),
     };
@@ -125,7 +129,7 @@ pub fn outside_project(
     files: &Files,
 ) -> Vec<Rc<Document>> {
     let settings = &Settings {
-        names: settings.names_outside.clone(),
+        folder_file_names: settings.folder_file_names_outside_project.clone(),
         ..settings.clone()
     };
     // These files come from no entry of `ToolSpec::sources`.
@@ -164,7 +168,7 @@ impl FileFinder<'_> {
         let mut found = Vec::new();
         for (source_index, source) in self.sources() {
             let documents = match source {
-                Source::Rules(..) | Source::Listed(_) => continue,
+                Source::Rules(..) | Source::ListedInSetting(_) => continue,
                 Source::Files(files) => self.read_all(source_index, files),
                 Source::NearMisses(_, intended) => self.near_misses(intended),
                 Source::Misplaced(misplaced_file) => {
@@ -173,7 +177,7 @@ impl FileFinder<'_> {
                         && !view.is_folder(&file)
                         && !self.reads_name(misplaced_file.path)
                         && !misplaced_file
-                            .unless
+                            .unless_folder_has
                             .iter()
                             .any(|name| view.has(&path::join(folder, name)));
                     let document = is_misplaced.then(|| {
@@ -215,12 +219,20 @@ impl FileFinder<'_> {
     /// Returns the sources that apply in this folder, each with its index in the tool spec.
     fn sources(&self) -> impl Iterator<Item = (usize, &'static Source)> {
         let numbered = self.spec.sources.iter().enumerate();
-        numbered.filter(|(_, source)| self.spec.counts_in(self.view, source.level(), self.folder))
+        numbered.filter(|(_, source)| {
+            self.spec
+                .level_applies_in_folder(self.view, source.level(), self.folder)
+        })
     }
 
     /// Returns the file names that the source looks for, which the settings may have replaced.
     fn names(&self, files: &Files) -> Vec<&str> {
-        match self.settings.names.as_ref().filter(|_| files.is_configurable) {
+        match self
+            .settings
+            .folder_file_names
+            .as_ref()
+            .filter(|_| files.has_configurable_names)
+        {
             Some(configured) => configured.iter().map(String::as_str).collect(),
             None => files.names.to_vec(),
         }
@@ -270,7 +282,7 @@ impl FileFinder<'_> {
         paths.retain(|file| match files.accepted_entries {
             AcceptedEntries::AnyEntry => true,
             AcceptedEntries::NotFolder => !self.view.is_folder(file),
-            AcceptedEntries::RegularFile => match self.view.locate(file) {
+            AcceptedEntries::RegularFile => match self.view.resolve_links(file) {
                 Ok(target) => target.kind == EntryKind::File,
                 Err(read_error) => matches!(read_error, ReadError::LinkOutside { .. }),
             },
@@ -303,9 +315,9 @@ impl FileFinder<'_> {
                 continue;
             }
             let is_named_by_setting =
-                files.is_configurable && files.names.iter().all(|name| path::join(self.folder, name) != file);
+                files.has_configurable_names && files.names.iter().all(|name| path::join(self.folder, name) != file);
             // A guarded view, whose output may be shared, must not read a private file that a setting names.
-            if self.view.is_guarded()
+            if self.view.refuses_private_files()
                 && is_named_by_setting
                 && let Some(placeholder) =
                     settings::placeholder_if_private(self.view, self.spec, self.folder, Kind::FolderFile, &file)
@@ -313,7 +325,7 @@ impl FileFinder<'_> {
                 documents.push(Rc::new(placeholder));
                 continue;
             }
-            let mut document = reader.open_for(self.view, Kind::FolderFile, &file, self.folder);
+            let mut document = reader.open_scoped_to_folder(self.view, Kind::FolderFile, &file, self.folder);
             document.is_named_by_setting = is_named_by_setting;
             // Texts are compared only in a project. The view of the user's whole disk is the one with a home folder.
             let duplicate = || {
@@ -341,19 +353,19 @@ impl FileFinder<'_> {
     fn reason_never_read(&self, files: &Files, file: &str) -> Option<LeftOut> {
         let unsearched = self
             .spec
-            .unsearched(self.view, self.folder)
+            .why_folder_is_not_searched(self.view, self.folder)
             .map(|why| LeftOut::NeverLoaded(Unread::Unsearched(why)));
         let switched_off = || {
             files
-                .switch
-                .filter(|key| self.settings.switch(key) == Some(false))
+                .enabling_setting
+                .filter(|key| self.settings.boolean_setting(key) == Some(false))
                 .map(LeftOut::SwitchedOff)
         };
         let ignored = || {
             files
                 .ignore_file
                 .filter(|ignore_file| self.view.is_listed_in(ignore_file, file))
-                .map(LeftOut::Listed)
+                .map(LeftOut::ExcludedBy)
         };
         let at_root = (files.level == Level::NotRootOrStart && self.folder.is_empty())
             .then_some(LeftOut::NeverLoaded(Unread::InRootOrStart));
@@ -368,10 +380,10 @@ impl FileFinder<'_> {
         document: &Document,
         earlier_in_folder: &[Rc<Document>],
     ) -> Option<LeftOut> {
-        document.source.as_ref()?;
+        document.contents.as_ref()?;
         let (text, part) = (document.body_text().trim(), text_part(document));
         let is_duplicate =
-            |other: &&Rc<Document>| other.loads() && other.source.is_some() && other.body_text().trim() == text;
+            |other: &&Rc<Document>| other.loads() && other.contents.is_some() && other.body_text().trim() == text;
         let same_text_reason = |duplicate: &Rc<Document>| LeftOut::Shadowed(Shadow::SameText(duplicate.path.clone()));
         for ancestor in path::folders_from_root(self.folder).filter(|ancestor| ancestor.len() < self.folder.len()) {
             if let Some(duplicate) = in_folder(self.view, self.spec, ancestor, part)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::settings;
 use crate::db::{EntryKind, View};
-use crate::model::words::{code, grouped};
+use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Code, Diagnostic, Document, Kind, LeftOut, NamedPath, Severity, Unread, Unscoped};
 use crate::syntax::glob::{Dialect, Glob, expand_braces, extglobs_as_braces};
 use crate::syntax::node::Node;
@@ -18,7 +18,7 @@ use crate::tools::spec::{Source, ToolSpec};
 /// Returns the name of the setting that lists documents, if the tool has one.
 fn setting_key(spec: &ToolSpec) -> Option<&'static str> {
     spec.sources.iter().find_map(|source| {
-        if let Source::Listed(key) = source {
+        if let Source::ListedInSetting(key) = source {
             Some(*key)
         } else {
             None
@@ -43,7 +43,10 @@ pub fn entries_within_limit<'a>(root: &'a Node, key: &str) -> (Vec<(&'a str, Spa
 
 /// Reads the listed files, resolving each entry against the start folder and every folder above it.
 pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, start_folder: &str) -> Vec<Rc<Document>> {
-    let patterns = settings.listed.iter().filter(|entry| is_in_project(entry));
+    let patterns = settings
+        .extra_document_patterns
+        .iter()
+        .filter(|entry| is_in_project(entry));
     let patterns = patterns.flat_map(|entry| {
         path::folders_from_root(start_folder)
             .rev()
@@ -51,7 +54,7 @@ pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, star
     });
     let mut seen = FxHashSet::default();
     let files: Vec<String> = patterns
-        .flat_map(|pattern| view.memo_steady(&pattern, matching_files).to_vec())
+        .flat_map(|pattern| view.memo_with_equality_check(&pattern, matching_files).to_vec())
         .filter(|file| seen.insert(file.clone()))
         .collect();
     files
@@ -80,7 +83,7 @@ fn matching_files(view: &View, pattern: &str) -> Vec<String> {
     let mut found = Vec::new();
     for pattern in expand_braces(&extglobs_as_braces(pattern), limits::PATTERNS).unwrap_or_default() {
         let (literal_prefix, glob) = (
-            rule_folder::literal_start(&pattern),
+            rule_folder::folders_before_wildcard(&pattern),
             Glob::new(&pattern, Dialect::SHELL),
         );
         let paths_in_folder = |folder: &str| {
@@ -97,21 +100,24 @@ fn matching_files(view: &View, pattern: &str) -> Vec<String> {
                     .filter(|file| glob.matches(file)),
             ),
             _ => found.extend(
-                view.tree()
+                view.walked_folders()
                     .below(literal_prefix)
                     .flat_map(paths_in_folder)
                     .filter(|file| glob.matches(file)),
             ),
         }
     }
-    found.retain(|file| view.locate(file).is_ok_and(|target| target.kind == EntryKind::File));
+    found.retain(|file| {
+        view.resolve_links(file)
+            .is_ok_and(|target| target.kind == EntryKind::File)
+    });
     found
 }
 
 fn read_listed_file(view: &View, spec: &'static ToolSpec, file: &str) -> Document {
     // A guarded view, whose output may be shared, must not read a private file that a setting names.
     if let Some(placeholder) = view
-        .is_guarded()
+        .refuses_private_files()
         .then(|| settings::placeholder_if_private(view, spec, "", Kind::Rule, file))
         .flatten()
     {
@@ -122,7 +128,7 @@ fn read_listed_file(view: &View, spec: &'static ToolSpec, file: &str) -> Documen
         .scope
         .set_unscoped(Unscoped::AlwaysByKey(setting_key(spec).unwrap_or_default()));
     // The file was not written in this tool's format.
-    document.is_borrowed = true;
+    document.belongs_to_another_tool = true;
     document.is_named_by_setting = true;
     if document.is_blank() {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
@@ -152,7 +158,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
         if let Some(span) = first_over_limit {
             let message = format!(
                 "From here on, the entries are left out: they are past whichrules's own limit of {} patterns",
-                grouped(limits::PATTERNS as u64)
+                with_thousands_commas(limits::PATTERNS as u64)
             );
             let error = Diagnostic::new(NamedPath::new(&file), span, Severity::Error, Code::OverLimit, message);
             diagnostics
@@ -167,7 +173,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
                 .collect();
             let files: Vec<String> = patterns
                 .iter()
-                .flat_map(|pattern| view.memo_steady(pattern, matching_files).to_vec())
+                .flat_map(|pattern| view.memo_with_equality_check(pattern, matching_files).to_vec())
                 .collect();
             let (severity, diagnostic_code, message, help) =
                 match files.iter().find(|file| rule_folder::has_patterns(view, file)) {

@@ -72,7 +72,7 @@ impl<'a> ChainBuilder<'a> {
     pub fn add_step(&mut self, step: &Step) {
         let user_dirs = self
             .user_dirs
-            .filter(|_| self.settings.approves_imports && step.load_state.is_ok());
+            .filter(|_| self.settings.allows_imports_outside_start_folder && step.load_state.is_ok());
         if let Some(target) =
             user_dirs.and_then(|user_dirs| user_documents::outside_link_target(user_dirs, self.spec, &step.document))
         {
@@ -107,7 +107,7 @@ impl<'a> ChainBuilder<'a> {
             .then(|| files::same_text_above(self.view, self.spec, step.folder, &current.path));
         let is_duplicate = |other: &&Rc<Document>| match duplicates.as_ref().filter(|_| !other.path.is_personal()) {
             Some(duplicates) => duplicates.contains(&other.path),
-            None => other.source.is_some() && other.text() == current.text(),
+            None => other.contents.is_some() && other.text() == current.text(),
         };
         Some(earlier.iter().find(is_duplicate)?.path.clone())
     }
@@ -149,7 +149,7 @@ impl<'a> ChainBuilder<'a> {
         let document = &step.document;
         let is_rule = document.kind == Kind::Rule;
         // A rule that is a link may need approval if its target is outside the start folder. A folder file never does.
-        let may_need_approval = is_rule && document.is_link() && !self.settings.approves_imports;
+        let may_need_approval = is_rule && document.is_link() && !self.settings.allows_imports_outside_start_folder;
         if self.may_load(document, may_need_approval) {
             self.add_document(document, step, activation, None);
         } else if !step.is_fallback || !self.loaded_depths.contains_key(&document.real) {
@@ -165,7 +165,7 @@ impl<'a> ChainBuilder<'a> {
                 return false;
             }
             let is_approved = document.path.origin == Origin::User
-                || builder.settings.approves_imports && activation == Activation::Always;
+                || builder.settings.allows_imports_outside_start_folder && activation == Activation::Always;
             if !builder.may_load(imported, !is_approved) {
                 // The tool follows the imports of a fallback, such as `AGENTS.md` in place of `CLAUDE.md`, even through
                 // files that have already loaded.
@@ -285,14 +285,14 @@ impl<'a> ChainBuilder<'a> {
         // For a document that loads on touch, the user's approval of imports from outside the project does not count.
         let (user_dirs, is_approved) = (
             self.user_dirs,
-            self.settings.approves_imports && activation == Activation::Always,
+            self.settings.allows_imports_outside_start_folder && activation == Activation::Always,
         );
         let open = |importer: &Document, import: &Import| {
             let outside_document = user_dirs.and_then(|user_dirs| {
                 user_documents::resolve_outside_import(view, user_dirs, spec, is_approved, importer, import)
             });
             outside_document
-                .unwrap_or_else(|| imports::imported_document(import, |file| spec.imported(view, file, part)))
+                .unwrap_or_else(|| imports::imported_document(import, |file| spec.read_imported_file(view, file, part)))
         };
         for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
             self.chain
@@ -312,11 +312,11 @@ impl<'a> ChainBuilder<'a> {
             _ => Some(Reason::Folder(folder.to_owned())),
         });
         let is_at_start = reason.is_some() && activation == Activation::Always;
-        if let Some((key, only_at_start)) = self.settings.documents_off
+        if let Some((key, only_at_start)) = self.settings.setting_that_disables_documents
             && (!only_at_start
                 || is_at_start && document.path.origin != Origin::Managed && document.kind != Kind::Notes)
         {
-            return self.chain.exclude(document, LeftOut::Listed(key));
+            return self.chain.exclude(document, LeftOut::ExcludedBy(key));
         }
         let target = self.query.target;
         let is_added = match reason {
@@ -358,7 +358,7 @@ impl<'a> ChainBuilder<'a> {
             None => self.settings.setting_that_excludes(self.view, document),
         };
         let reason = match excluding_setting {
-            Some(setting) => LeftOut::Listed(setting),
+            Some(setting) => LeftOut::ExcludedBy(setting),
             None if asks_for_approval && may_need_approval && !path::contains(start_folder, &document.real) => {
                 LeftOut::StartFolder(StartFolder::NeedsApproval(start_folder.clone()))
             }

@@ -28,9 +28,9 @@ pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
 
 /// Describes the tool's markers for the user.
 pub fn describe(spec: &ToolSpec) -> String {
-    let anywhere = (!spec.markers.is_empty()).then(|| words::names(spec.markers, "or"));
-    let at_root =
-        (!spec.root_markers.is_empty()).then(|| format!("{} at the root", words::names(spec.root_markers, "or")));
+    let anywhere = (!spec.markers.is_empty()).then(|| words::series_in_backticks(spec.markers, "or"));
+    let at_root = (!spec.root_markers.is_empty())
+        .then(|| format!("{} at the root", words::series_in_backticks(spec.root_markers, "or")));
     let by_contents = spec.content_marker.map(|(_, description)| description.to_owned());
     anywhere
         .into_iter()
@@ -43,7 +43,10 @@ pub fn describe(spec: &ToolSpec) -> String {
 /// Returns the name suffixes that can matter to the tool in a folder below the root. A folder has no documents for the
 /// tool unless the name of one of its entries ends with such a suffix.
 pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
-    let configured_names = settings::for_start(view, spec, "").names.clone().unwrap_or_default();
+    let configured_names = settings::for_start(view, spec, "")
+        .folder_file_names
+        .clone()
+        .unwrap_or_default();
     let mut paths: Vec<&str> = spec
         .markers
         .iter()
@@ -67,7 +70,7 @@ pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
             Source::Misplaced(misplaced_file) => paths.push(misplaced_file.path),
             Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
             Source::CustomSource(custom) => paths.extend(custom.names),
-            Source::Listed(_) => {}
+            Source::ListedInSetting(_) => {}
         }
     }
     suffixes.extend(
@@ -94,7 +97,7 @@ pub fn has_marker(view: &View, folder: &str, marker: &str) -> bool {
 /// that folder's path, which is a prefix of `folder`.
 ///
 /// `parent_result` is this function's result for the parent folder, or `None` at the project root.
-pub fn marked_root(
+pub fn marked_root_path_length(
     view: &View,
     spec: &'static ToolSpec,
     folder: &str,

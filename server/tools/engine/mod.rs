@@ -1,4 +1,4 @@
-//! Implements [`Loader`] for any [`ToolSpec`].
+//! Implements the traits of `tools::Loader` for any [`ToolSpec`].
 
 mod budget;
 mod catalog;
@@ -48,7 +48,7 @@ impl Detect for ToolSpec {
     }
 
     fn is_implied(&self, view: &View, folder: &str) -> bool {
-        self.implied_by
+        self.names_read_without_setup
             .iter()
             .any(|name| markers::has_marker(view, folder, name))
     }
@@ -120,7 +120,7 @@ impl Resolve for ToolSpec {
                 .iter()
                 .map(|rule_index| group.documents[*rule_index].clone())
                 .collect();
-            let open = |file: &str| self.imported(view, file, structure_part());
+            let open = |file: &str| self.read_imported_file(view, file, structure_part());
             let imported = imports::closure(&importers, import_walk, self.repeats, open);
             let imported_patterns = imported
                 .documents
@@ -141,7 +141,9 @@ impl Resolve for ToolSpec {
             {
                 Extent::Patterns
             }
-            Source::Files(files) if !matches!(files.level, Level::Root | Level::Start) && self.start != Start::Only => {
+            Source::Files(files)
+                if !matches!(files.level, Level::Root | Level::Start) && self.start != Start::NoOtherFolders =>
+            {
                 Extent::Folders
             }
             _ => Extent::Everywhere,
@@ -190,7 +192,7 @@ impl Resolve for ToolSpec {
                 words::code(root)
             ));
         }
-        if query.filters.agent.is_some()
+        if query.filters.sub_agent.is_some()
             && self
                 .skill_config
                 .is_some_and(|skill_config| skill_config.custom_agents == SubAgentDocuments::Unknown)
@@ -304,19 +306,19 @@ impl ToolSpec {
         match self.root {
             ToolRoot::Project => "",
             ToolRoot::OutermostWith(_) => view
-                .memo_inherited(self, folder, markers::marked_root)
+                .memo_from_parent_folder(self, folder, markers::marked_root_path_length)
                 .map_or("", |root_length| &folder[..root_length]),
         }
     }
 
     /// Whether a source with this [`Level`] applies in `folder`. Conditions on the start folder are not checked here.
-    fn counts_in(&'static self, view: &View, level: Level, folder: &str) -> bool {
+    fn level_applies_in_folder(&'static self, view: &View, level: Level, folder: &str) -> bool {
         !matches!(level, Level::Root | Level::BelowRoot)
             || (self.root_for(view, folder) == folder) == (level == Level::Root)
     }
 
     /// Returns why the tool's search for nested documents does not reach this folder, or `None` if it does.
-    fn unsearched(&self, view: &View, folder: &str) -> Option<Unsearched> {
+    fn why_folder_is_not_searched(&self, view: &View, folder: &str) -> Option<Unsearched> {
         // Only the view of the user's whole disk has a home folder, and the search's limits apply only in a project.
         if view.home().is_some() {
             return None;
@@ -325,7 +327,7 @@ impl ToolSpec {
     }
 
     /// Reads `file` as an imported document. The calling query depends only on `part` of the result.
-    fn imported(&'static self, view: &View, file: &str, part: Part) -> Rc<Document> {
+    fn read_imported_file(&'static self, view: &View, file: &str, part: Part) -> Rc<Document> {
         view.memo_part(part, self, file, imported_document)
     }
 }
@@ -337,7 +339,7 @@ impl Source {
             Self::Files(files) => files.level,
             Self::Misplaced(misplaced_file) => misplaced_file.level,
             Self::CustomSource(custom) => custom.level,
-            Self::Listed(_) => Level::Root,
+            Self::ListedInSetting(_) => Level::Root,
         }
     }
 

@@ -22,7 +22,7 @@ type SpecAndRuleFolder = (&'static ToolSpec, &'static RuleFolder);
 pub struct RuleGroup {
     pub documents: Vec<Rc<Document>>,
     /// The key of the boolean setting that turns these rules off when it is false.
-    pub switch: Option<&'static str>,
+    pub enabling_setting_key: Option<&'static str>,
     lookup: OnceCell<RuleLookup>,
 }
 
@@ -71,7 +71,7 @@ impl RuleGroup {
             .index
             .matches(file)
             .into_iter()
-            .map(|found| lookup.rule_index_by_member[found.member]);
+            .map(|found| lookup.rule_index_by_member[found.pattern_set_index]);
         let mut rule_indices: Vec<usize> = matching.chain(lookup.always_relevant_indices.iter().copied()).collect();
         rule_indices.sort_unstable();
         rule_indices.dedup();
@@ -94,11 +94,11 @@ pub fn groups(
     let Source::Rules(level, default_folders) = source else {
         return Vec::new();
     };
-    if !spec.counts_in(view, *level, folder) {
+    if !spec.level_applies_in_folder(view, *level, folder) {
         return Vec::new();
     }
     let may_exist = |location: &str| {
-        let first_segment = rule_folder::literal_start(location)
+        let first_segment = rule_folder::folders_before_wildcard(location)
             .split('/')
             .next()
             .unwrap_or_default();
@@ -163,7 +163,8 @@ fn rule_group(view: &View, (spec, folder_spec): SpecAndRuleFolder, location: &st
     let reader = spec.reader;
     let listing = view.memo_for(spec, location, rule_files);
     // `owner_of` takes the path of a file, so give it a made-up file in this location.
-    let why_not_searched = spec.unsearched(view, owner_of(view, (spec, folder_spec), &path::join(location, "any")));
+    let why_not_searched =
+        spec.why_folder_is_not_searched(view, owner_of(view, (spec, folder_spec), &path::join(location, "any")));
     let has_rules = listing.files.iter().any(|file| file.ends_with(folder_spec.suffix));
     let is_folder = !location.is_empty() && view.is_folder(location);
     let named_like_rules = listing.files.iter().filter(|file| file.ends_with(folder_spec.suffix));
@@ -185,7 +186,7 @@ fn rule_group(view: &View, (spec, folder_spec): SpecAndRuleFolder, location: &st
             || folder_spec.any_case_at_root
                 && location == folder_spec.path
                 && path::ends_with_any_case(file, folder_spec.suffix);
-        if !has_rule_suffix && !folder_spec.also_named.contains(&path::name(file)) {
+        if !has_rule_suffix && !folder_spec.extra_file_names.contains(&path::name(file)) {
             if !folder_spec.is_borrowed && (is_folder || file == location) {
                 documents.extend(rule_folder::wrong_suffix_near_miss(
                     view,
@@ -219,10 +220,10 @@ fn rule_group(view: &View, (spec, folder_spec): SpecAndRuleFolder, location: &st
             documents.push(view.memo_for((spec, folder_spec), file, read_rule));
         }
     }
-    documents.extend_from_slice(&listing.obstacles);
+    documents.extend_from_slice(&listing.unreadable_folder_placeholders);
     RuleGroup {
         documents,
-        switch: folder_spec.switch,
+        enabling_setting_key: folder_spec.auto_load_setting,
         lookup: OnceCell::new(),
     }
 }
@@ -231,16 +232,16 @@ fn read_rule(view: &View, (spec, folder_spec): SpecAndRuleFolder, file: &str) ->
     let folder = owner_of(view, (spec, folder_spec), file);
     let is_named_by_setting = !path::contains(&path::join(folder, folder_spec.path), file);
     // A guarded view, whose output may be shared, must not read a private file that a setting names.
-    if view.is_guarded()
+    if view.refuses_private_files()
         && is_named_by_setting
         && let Some(placeholder) = settings::placeholder_if_private(view, spec, folder, Kind::Rule, file)
     {
         return placeholder;
     }
-    let mut document = spec.reader.open_for(view, Kind::Rule, file, folder);
+    let mut document = spec.reader.open_scoped_to_folder(view, Kind::Rule, file, folder);
     document.scope.set_unscoped(Unscoped::NoFrontMatter);
     document.scope.set_folder(spec.pattern_base(folder));
-    document.is_borrowed = folder_spec.is_borrowed;
+    document.belongs_to_another_tool = folder_spec.is_borrowed;
     document.is_named_by_setting = is_named_by_setting;
     document.schema = Some(folder_spec.front_matter_format.schema)
         .filter(|schema| !folder_spec.is_borrowed && !schema.keys.is_empty());

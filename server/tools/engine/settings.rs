@@ -18,7 +18,7 @@ pub fn for_start(view: &View, spec: &'static ToolSpec, start_folder: &str) -> Rc
         Some(SettingsFolders::Root) => "",
         Some(SettingsFolders::Start | SettingsFolders::DownToStart) => start_folder,
     };
-    Rc::clone(&view.memo_inherited(spec, folder, settings_in))
+    Rc::clone(&view.memo_from_parent_folder(spec, folder, settings_in))
 }
 
 /// The settings used to check a folder's documents. If the tool inherits settings from folder to folder, these are the
@@ -82,7 +82,7 @@ pub fn apply_project_settings(view: &View, spec: &ToolSpec, start_folder: &str, 
 }
 
 /// Returns the settings files in a folder that have findings, or for which `SettingsFiles::check` returns true.
-pub fn documents(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>> {
+pub fn settings_files_to_report(view: &View, spec: &ToolSpec, folder: &str) -> Vec<Rc<Document>> {
     let files = spec.settings.as_ref();
     let Some(files) = files.filter(|files| folder.is_empty() || files.folders != SettingsFolders::Root) else {
         return Vec::new();
@@ -143,7 +143,7 @@ impl Settings {
         if self.excludes.is_empty() {
             return None;
         }
-        let absolute_root = view.location();
+        let absolute_root = view.absolute_root();
         // A rule that is a link is also excluded if its target's path matches. Other documents match only by their own
         // path.
         let second_path = if document.kind == Kind::Rule {

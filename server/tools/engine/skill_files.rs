@@ -149,7 +149,7 @@ impl SkillSearch<'_> {
         let (layout, depth) = (self.spec_and_dir.1.format.layout, path::depth(folder));
         let expects_skill_folders = layout.suffixes.is_empty();
         self.folders_visited += 1;
-        match self.view.locate(&self.path_in_view(folder)) {
+        match self.view.resolve_links(&self.path_in_view(folder)) {
             Ok(_) if self.folders_visited <= limits::SKILL_DIR_FOLDERS => {}
             Err(read_error @ (ReadError::LinkOutside { .. } | ReadError::BrokenLink { .. })) => {
                 return self.add_unreadable_folder(folder, &read_error);
@@ -167,7 +167,7 @@ impl SkillSearch<'_> {
         let is_skipped = |name: &str| {
             name == ".git"
                 || layout
-                    .skips
+                    .skipped_name_prefixes
                     .iter()
                     .any(|prefix| name.starts_with(prefix) || prefix.strip_suffix('/') == Some(name))
         };
@@ -177,7 +177,7 @@ impl SkillSearch<'_> {
         for (name, kind) in listing.iter().filter(|(name, _)| !is_skipped(name)) {
             let relative_path = path::join(folder, name);
             let may_be_folder = || {
-                let target = self.view.locate(&self.path_in_view(&relative_path));
+                let target = self.view.resolve_links(&self.path_in_view(&relative_path));
                 target.map_or(path::extension(name).is_none(), |target| {
                     target.kind == EntryKind::Folder
                 })
@@ -186,7 +186,7 @@ impl SkillSearch<'_> {
                 // Following a link to an ancestor folder would search the same files again.
                 let links_to_ancestor = || {
                     self.view
-                        .locate(&self.path_in_view(&relative_path))
+                        .resolve_links(&self.path_in_view(&relative_path))
                         .is_ok_and(|target| {
                             path::contains(
                                 &target.real,
@@ -235,7 +235,7 @@ impl SkillSearch<'_> {
         );
         let needs_own_folder = "a skill is a `SKILL.md` in a folder of its own";
         match path::depth(folder) {
-            0 if name == SKILL_FILE && layout.takes_top_file => self.add_file(relative_path, kind),
+            0 if name == SKILL_FILE && layout.loads_skill_md_at_top_level => self.add_file(relative_path, kind),
             0 if name == SKILL_FILE => self.add_near_miss(
                 relative_path,
                 Severity::Warning,
@@ -330,7 +330,7 @@ impl SkillSearch<'_> {
             .is_some_and(|extension| ["md", "mdc", "markdown"].contains(&&*extension.to_lowercase()));
         is_markdown
             && !path::name(relative_path).to_lowercase().starts_with("readme")
-            && self.view.looks_like(&self.path_in_view(relative_path), has_keys)
+            && self.view.text_satisfies(&self.path_in_view(relative_path), has_keys)
     }
 
     /// Records a near miss. If `correct_path`, a path in the skill directory, is given, the diagnostic offers to move
@@ -348,7 +348,7 @@ impl SkillSearch<'_> {
             .as_ref()
             .is_some_and(|correct_path| correct_path.eq_ignore_ascii_case(relative_path))
         {
-            true => reader.wrong_case(self.view, &file, severity, cause),
+            true => reader.near_miss_in_wrong_case(self.view, &file, severity, cause),
             false => reader.near_miss(self.view, &file, severity, cause, help),
         };
         if let Some(correct_path) = correct_path {
@@ -368,7 +368,7 @@ impl SkillSearch<'_> {
             .spec_and_dir
             .0
             .reader
-            .obstacle(&self.path_in_view(folder), read_error);
+            .unreadable_folder_placeholder(&self.path_in_view(folder), read_error);
         self.found.push(Rc::new(as_skill(
             document,
             self.spec_and_dir,
@@ -398,7 +398,7 @@ fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
     );
     // A borrowed directory belongs to another tool, so its files get no schema and no diagnostics from this tool.
     document.schema = skill_dir.format.schema.filter(|_| !skill_dir.is_borrowed);
-    if document.source.is_some() {
+    if document.contents.is_some() {
         (skill_dir.format.read)(view, &mut document);
     }
     document.diagnostics.retain(|_| !skill_dir.is_borrowed);
@@ -431,7 +431,7 @@ fn as_skill(
         relative_path: relative_path.to_owned(),
         ..SkillMetadata::default()
     };
-    (document.kind, document.scope, document.is_borrowed) = (
+    (document.kind, document.scope, document.belongs_to_another_tool) = (
         skill_dir.format.kind,
         Scope::Folder(owner_folder.to_owned()),
         skill_dir.is_borrowed,

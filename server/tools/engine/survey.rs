@@ -31,7 +31,7 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
                 documents.extend(
                     files
                         .found_by_source(source_index)
-                        .map(|fallback| fallbacks::with_status(view, spec, fallback)),
+                        .map(|fallback| fallbacks::with_status_when_started_at_root(view, spec, fallback)),
                 );
             }
             _ => documents.extend(files.found_by_source(source_index).cloned()),
@@ -46,14 +46,14 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
         documents.extend(listed_in_settings);
     }
     if let Some(import_walk) = spec.import_walk(&settings) {
-        let open = |file: &str| spec.imported(view, file, Part::WHOLE);
+        let open = |file: &str| spec.read_imported_file(view, file, Part::WHOLE);
         let closure = imports::closure(&documents, import_walk, spec.repeats, open);
         let imported = closure.documents;
         diagnostics.extend(closure.diagnostics);
         drop_superseded(&mut documents, &imported);
         documents.extend(imported);
     }
-    documents.extend(settings::documents(view, spec, folder));
+    documents.extend(settings::settings_files_to_report(view, spec, folder));
     documents.extend(skill_files::survey(view, spec, folder));
     cap_severity_by_evidence(spec, Survey { documents, diagnostics })
 }
@@ -68,10 +68,10 @@ fn drop_superseded(documents: &mut Vec<Rc<Document>>, listed_or_imported: &[Rc<D
 pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     // Only skills, commands and sub-agents have metadata.
-    if documents.iter().any(|document| document.metadata.is_some()) {
+    if documents.iter().any(|document| document.skill_metadata.is_some()) {
         diagnostics.extend_from_slice(&view.memo_for(spec, "", listing::findings));
     }
-    if !documents.is_empty() && spec.reports_filtered {
+    if !documents.is_empty() && spec.warns_about_conflicting {
         diagnostics.extend_from_slice(&view.memo_for(spec, "", chain::findings));
     }
     cap_severity_by_evidence(

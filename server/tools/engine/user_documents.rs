@@ -40,8 +40,8 @@ pub fn user_dirs_and_settings<'a>(
         }
     };
     read_settings_files(user_dirs.files.settings, &mut settings);
-    (user_dirs.files.read_state)(&user_dirs, &mut settings);
-    let names_in_user_settings = settings.names.clone();
+    (user_dirs.files.read_state_outside_settings_files)(&user_dirs, &mut settings);
+    let names_in_user_settings = settings.folder_file_names.clone();
     if settings.trust == Trust::Trusted {
         settings::apply_project_settings(view, spec, &filters.start_folder, &mut settings);
     }
@@ -62,13 +62,13 @@ pub fn user_dirs_and_settings<'a>(
             || default_names.clone().any(|default_name| default_name == name)
     };
     let names_outside = settings
-        .names
+        .folder_file_names
         .as_ref()
         .map(|names| names.iter().filter(|name| is_allowed(name)).cloned().collect());
     (
         Some(user_dirs),
         Rc::new(Settings {
-            names_outside,
+            folder_file_names_outside_project: names_outside,
             ..settings
         }),
     )
@@ -81,13 +81,14 @@ pub fn with_display_paths(user_dirs: &UserDirs, original: &Document, origin: Ori
     let display_path = |file: &NamedPath| user_dirs.display_path(file, origin);
     document.path = display_path(&original.path);
     let path_in_project = path::relative(&user_dirs.root, &original.real);
-    document.real =
-        RealPath::resolved(&path_in_project.map_or_else(|| Personal::absolute(&original.real), String::from));
+    document.real = RealPath::from_already_resolved(
+        &path_in_project.map_or_else(|| Personal::absolute(&original.real), String::from),
+    );
     document.scope.set_folder("");
     // Drop the text of a file that may hold secrets, and everything that was derived from the text.
     if path_in_project.is_none() && document.kind != Kind::Agent && may_hold_secrets(&original.real) {
         (
-            document.source,
+            document.contents,
             document.body_start,
             document.imports,
             document.diagnostics,
@@ -171,9 +172,12 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
         // This is true if the project is a git worktree, and `folder` is in the main checkout that contains the
         // worktree.
         let is_main_checkout = user_dirs.git_root.as_ref().is_some_and(|git_root_folder| {
-            *git_root_folder != user_dirs.checkout && !path::contains(git_root_folder, folder)
-        }) && path::contains(&user_dirs.checkout, folder);
-        let shared_names = user_dirs.files.shared_with_worktrees.filter(|_| is_main_checkout);
+            *git_root_folder != user_dirs.main_checkout && !path::contains(git_root_folder, folder)
+        }) && path::contains(&user_dirs.main_checkout, folder);
+        let shared_names = user_dirs
+            .files
+            .names_loaded_from_main_checkout
+            .filter(|_| is_main_checkout);
         for source in spec.sources.iter().filter(|source| source.level() == Level::Anywhere) {
             let (documents, is_fallback) = match source {
                 Source::Files(file_source) => (
@@ -236,9 +240,9 @@ pub fn resolve_outside_import(
         .disk_path_from_setting(&placeholder.path)
         .or_else(relative_to_importer)?;
     if let Some(path_in_project) = path::relative(&user_dirs.root, &file)
-        .filter(|_| importer.path.is_personal() && !user_dirs.files.confines_imports)
+        .filter(|_| importer.path.is_personal() && !user_dirs.files.confines_imports_to_tool_folder)
     {
-        return Some(spec.imported(view, path_in_project, Part::WHOLE));
+        return Some(spec.read_imported_file(view, path_in_project, Part::WHOLE));
     }
     let is_importer_user_or_managed = matches!(importer.path.origin, Origin::User | Origin::Managed);
     let is_from_home = importer.text()[import.span.clone()].starts_with("@~/");
@@ -252,7 +256,7 @@ pub fn resolve_outside_import(
         unread_document.leave_out(LeftOut::OutsideRoot(why(importer.path.clone())));
         Some(Rc::new(unread_document))
     };
-    if user_dirs.files.confines_imports {
+    if user_dirs.files.confines_imports_to_tool_folder {
         let importer_on_disk = user_dirs.on_disk(&importer.path);
         let has_git = |folder: &&str| user_dirs.disk().kind_in(folder, ".git").is_some();
         let repository_root = path::folders_from_root(path::parent(&importer_on_disk))
@@ -273,20 +277,23 @@ pub fn resolve_outside_import(
     } else if !is_importer_user_or_managed && !is_approved {
         return left_out(Outside::Unapproved);
     }
-    user_dirs
-        .disk()
-        .has(&file)
-        .then(|| with_display_paths(user_dirs, &spec.imported(user_dirs.disk(), &file, Part::WHOLE), origin))
+    user_dirs.disk().has(&file).then(|| {
+        with_display_paths(
+            user_dirs,
+            &spec.read_imported_file(user_dirs.disk(), &file, Part::WHOLE),
+            origin,
+        )
+    })
 }
 
 /// Reads the target of a folder file that links to a file outside the project.
 pub fn outside_link_target(user_dirs: &UserDirs, spec: &'static ToolSpec, document: &Document) -> Option<Rc<Document>> {
     let links_outside = matches!(document.status, Status::LeftOut(LeftOut::OutsideRoot(Outside::Link(_))));
     let file = (links_outside && document.kind == Kind::FolderFile).then(|| user_dirs.on_disk(&document.path))?;
-    let real = user_dirs.disk().locate(&file).ok()?.real;
+    let real = user_dirs.disk().resolve_links(&file).ok()?.real;
     Some(with_display_paths(
         user_dirs,
-        &spec.imported(user_dirs.disk(), &real, Part::WHOLE),
+        &spec.read_imported_file(user_dirs.disk(), &real, Part::WHOLE),
         Origin::User,
     ))
 }
@@ -300,8 +307,13 @@ pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
     let (Some(user_dirs), settings) = user_dirs_and_settings(view, spec, &filters) else {
         return Vec::new();
     };
-    let mut documents = from_sources(&user_dirs, spec, &settings, user_dirs.files.first);
-    documents.extend(from_sources(&user_dirs, spec, &settings, user_dirs.files.last));
+    let mut documents = from_sources(&user_dirs, spec, &settings, user_dirs.files.sources_before_project);
+    documents.extend(from_sources(
+        &user_dirs,
+        spec,
+        &settings,
+        user_dirs.files.sources_after_project,
+    ));
     for skill_dir in spec
         .skill_config
         .iter()
@@ -358,7 +370,7 @@ pub fn notes(view: &View, spec: &'static ToolSpec, filters: &Filters) -> Vec<Str
         .flat_map(|files| files.paths)
         .any(|file| view.has(file));
     let trust_note = match &settings.trust {
-        Trust::Unlisted(file) if has_project_settings => Some(format!(
+        Trust::NotStatedIn(file) if has_project_settings => Some(format!(
             "Your {} does not list this project as trusted, so {tool} ignores the project's settings.",
             code(file)
         )),

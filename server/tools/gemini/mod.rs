@@ -39,7 +39,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     markers: &[NAME, ".gemini/"],
     sources: &[
         Source::Files(Files {
-            is_configurable: true,
+            has_configurable_names: true,
             read: Some(read_folder_file),
             ..Files::named(&[NAME])
         }),
@@ -47,7 +47,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".gemini/GEMINI.md",
-            unless: &[],
+            unless_folder_has: &[],
             severity: Severity::Warning,
             cause: "`GEMINI.md` is not read inside `.gemini/`",
             help: "move it one folder up",
@@ -55,7 +55,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Misplaced(Misplaced {
             level: Level::Root,
             path: "AGENTS.md",
-            unless: &[NAME],
+            unless_folder_has: &[NAME],
             severity: Severity::Info,
             cause: "it reads only `GEMINI.md` by default, and there is none",
             help: "write `@AGENTS.md` in a `GEMINI.md`, or add the name to `context.fileName` in `.gemini/settings.json`",
@@ -63,8 +63,8 @@ pub static SPEC: ToolSpec = ToolSpec {
     ],
     skill_config: Some(&skills::SKILLS),
     personal: Some(&user_files::FILES),
-    start: Start::Below,
-    order: Order::Project(sort_start_steps_by_path),
+    start: Start::SubfoldersOnTouch,
+    order: Order::ProjectDocumentsSortedWith(sort_start_steps_by_path),
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(5),
@@ -112,7 +112,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
     let context_setting = |key| root.get("context")?.get(key);
     if let Some(node) = context_setting("fileName") {
         let configured_names = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
-        let names = settings.names.insert(Vec::new());
+        let names = settings.folder_file_names.insert(Vec::new());
         // The setting adds names, and never replaces `GEMINI.md`.
         for name in configured_names
             .take(limits::CONFIGURED_NAMES)
@@ -137,15 +137,19 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 fn read_folder_file(view: &View, document: &mut Document) {
     read_imports(view, document);
     let has_configured_name = |mentioned_file: &str| {
-        let names = SPEC.settings_at_root(view).names.clone().unwrap_or_default();
+        let names = SPEC
+            .settings_at_root(view)
+            .folder_file_names
+            .clone()
+            .unwrap_or_default();
         names.iter().any(|name| name == path::name(mentioned_file))
     };
-    pointer::check(view, document, has_configured_name);
+    pointer::check_mention_of_agents_md(view, document, has_configured_name);
 }
 
 /// Leaves out a blank document, records the document's imports, and reports the imports that fail.
 fn read_imports(view: &View, document: &mut Document) {
-    if document.source.is_some() && document.body_text().trim().is_empty() {
+    if document.contents.is_some() && document.body_text().trim().is_empty() {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
     let folder = path::parent(&document.path).to_owned();
@@ -158,7 +162,7 @@ fn read_imports(view: &View, document: &mut Document) {
                 continue;
             }
             // The file exists in git, but a sparse checkout leaves it out.
-            Destination::Unfetched(file) => {
+            Destination::OutsideSparseCheckout(file) => {
                 imports::record_unfetched(document, mention, &file);
                 continue;
             }
@@ -167,11 +171,11 @@ fn read_imports(view: &View, document: &mut Document) {
                 continue;
             }
             Destination::Outside => ("it leads outside the project", "copy the file into the project".into()),
-            Destination::Punctuated => (
+            Destination::FileWithTrailingPunctuation => (
                 "the punctuation is read as part of the path",
                 "put a space after the path".into(),
             ),
-            Destination::Nothing(_) => (
+            Destination::MissingOrFolder(_) => (
                 "it is read as an import, and there is no such file",
                 imports::missing_import_help(view, &folder, &mention.path),
             ),

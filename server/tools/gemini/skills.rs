@@ -34,7 +34,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     entry_bytes: skill_metadata::xml_entry_bytes,
     longest_description: |_| usize::MAX,
     budget: None,
-    switch: Some(SKILLS_ENABLED_KEY),
+    enabling_setting: Some(SKILLS_ENABLED_KEY),
     apply_user_state: Some(leave_out_unaccepted_agent),
     built_in_agents: &[
         ("generalist", SubAgentDocuments::All),
@@ -46,10 +46,10 @@ pub static SKILLS: SkillConfig = SkillConfig {
 
 static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
-    schema: Some(&skill_metadata::SKILL),
+    schema: Some(&skill_metadata::AGENT_SKILLS_SCHEMA),
     layout: Layout {
-        takes_top_file: true,
-        skips: &[".", "node_modules/"],
+        loads_skill_md_at_top_level: true,
+        skipped_name_prefixes: &[".", "node_modules/"],
         ..Layout::SKILLS
     },
     equal_names: EqualNames::FirstWins,
@@ -61,7 +61,7 @@ static AGENT_FORMAT: MetadataFormat = MetadataFormat {
     schema: Some(&AGENT_SCHEMA),
     layout: Layout {
         takes_linked_files: false,
-        skips: &["_"],
+        skipped_name_prefixes: &["_"],
         ..Layout::files(&[".md"], 0)
     },
     read: |view, document| read_agent(view, document).unwrap_or_else(|error| error.refuse(document)),
@@ -96,7 +96,10 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
     settings
         .switches
         .extend(is_enabled.map(|is_on| (SKILLS_ENABLED_KEY.into(), is_on)));
-    let disabled_names = root.at(DISABLED_SKILLS_KEY).into_iter().flat_map(Node::texts);
+    let disabled_names = root
+        .get_by_dotted_path(DISABLED_SKILLS_KEY)
+        .into_iter()
+        .flat_map(Node::texts);
     let to_override = |(name, _): (&str, Span)| SkillOverride {
         skill: name.into(),
         any_case: true,
@@ -124,7 +127,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
         .and_then(|root| Some((root, name_and_description(root)?)))
     {
         Some((root, values)) => {
-            skill_metadata::check_comment(document, root);
+            skill_metadata::check_description_cut_by_comment(document, root);
             values
         }
         None => {
@@ -255,7 +258,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
             .texts()
             .any(|(name, _)| ["activate_skill", "*"].contains(&name))
     });
-    skill_metadata::check_comment(document, &root);
+    skill_metadata::check_description_cut_by_comment(document, &root);
     let metadata = skill_metadata::metadata_mut(document);
     (metadata.name, metadata.description, metadata.omits_skills) = (name.into(), description.into(), !can_use_skills);
     Ok(())

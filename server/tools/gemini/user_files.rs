@@ -19,16 +19,16 @@ struct GeminiSettings {
 pub static FILES: UserFiles = UserFiles {
     folder_variable: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
     // The folder of the files that an administrator installs, on Linux, macOS and Windows.
-    managed: Some([
+    administrator_folder_by_os: Some([
         "/etc/gemini-cli",
         "/Library/Application Support/GeminiCli",
         "C:/ProgramData/gemini-cli",
     ]),
-    first: &[
+    sources_before_project: &[
         UserSource::Files(
             Base::ToolFolder,
             Files {
-                is_configurable: true,
+                has_configurable_names: true,
                 read: Some(read_imports),
                 ..Files::named(&[NAME])
             },
@@ -37,14 +37,14 @@ pub static FILES: UserFiles = UserFiles {
         UserSource::CustomSource(extension_documents),
     ],
     above: FoldersAboveRoot::ToMarker,
-    confines_imports: true,
+    confines_imports_to_tool_folder: true,
     settings: &[
         (Base::Managed, "system-defaults.json"),
         (Base::ToolFolder, "settings.json"),
     ],
     overriding_settings: &[(Base::Managed, "settings.json")],
     read_settings,
-    read_state: read_trust,
+    read_state_outside_settings_files: read_trust,
     ..UserFiles::in_folder(".gemini")
 };
 
@@ -54,7 +54,7 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
     if let Some(is_enabled) = boolean_at(root, "security.folderTrust.enabled") {
         settings.update(|gemini: &mut GeminiSettings| gemini.trusts_every_folder = !is_enabled);
     }
-    if let Some(markers) = root.at("context.memoryBoundaryMarkers") {
+    if let Some(markers) = root.get_by_dotted_path("context.memoryBoundaryMarkers") {
         let names = markers
             .texts()
             .take(limits::CONFIGURED_NAMES)
@@ -68,7 +68,7 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
 fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     const TRUST_FILE: &str = "trustedFolders.json";
     let trusts_every_folder = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
-        || settings.of_tool::<GeminiSettings>().trusts_every_folder;
+        || settings.tool_specific_values::<GeminiSettings>().trusts_every_folder;
     settings.is_trust_stated = trusts_every_folder;
     let Some(serde_json::Value::Object(entries)) = user_dirs
         .json(Base::ToolFolder, TRUST_FILE)

@@ -16,7 +16,7 @@ use super::spec::{Files, Imports, Level, Source, Start, ToolSpec};
 use crate::db::View;
 use crate::model::{Code, Document, Evidence, Format, Key, LeftOut, Offer, Schema, Severity, Tool, Unscoped, Values};
 use crate::syntax::glob::split_commas;
-use crate::syntax::markdown::imports::enclosed;
+use crate::syntax::markdown::imports::mentions_between_delimiters;
 use crate::syntax::node::Node;
 use crate::syntax::{front_matter, path, yaml};
 
@@ -71,7 +71,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
         Source::Rules(Level::Root, &[STEERING_FOLDER]),
     ],
-    start: Start::Ignored,
+    start: Start::AlwaysAtRoot,
     repeats: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk::hops(1),
@@ -80,7 +80,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         needs_approval_outside_start: false,
     }),
     personal: Some(&UserFiles {
-        first: &[UserSource::Rules(
+        sources_before_project: &[UserSource::Rules(
             Base::ToolFolder,
             RuleFolder {
                 path: "steering",
@@ -111,13 +111,13 @@ fn write_front_matter(patterns: &[String]) -> String {
 
 /// Reads a steering file's front matter and its imports, which are written as `#[[file:path]]`.
 fn read_steering_file(view: &View, file: &mut Document, format: &FrontMatterFormat) {
-    let Some(source) = file.source.clone() else { return };
+    let Some(source) = file.contents.clone() else { return };
     // Only the view of the user's own files, outside the project, has a home folder.
     let is_user_file = view.home().is_some();
     match front_matter::find(&source.text).filter(|block| block.closing.is_some()) {
         None => front_matter_mistakes::check_misplaced(file, &["inclusion"], LOADS_ALWAYS),
         Some(block) => {
-            file.body_start = block.body;
+            file.body_start = block.body_start;
             // If the YAML is invalid, it is parsed again with the values that lack needed quotes taken as text.
             let needs_quotes = |value: &str| value.starts_with('*') || value.contains(": ");
             let parsed = yaml::parse(&source.text, block.inner.clone())
@@ -137,15 +137,15 @@ fn read_steering_file(view: &View, file: &mut Document, format: &FrontMatterForm
             }
         }
     }
-    // These limits are known only from users' reports, so `doubt` adds a hint and keeps the file in the chain.
+    // These limits are known only from users' reports, so `hint_from_user_reports` adds a hint and keeps the file in the chain.
     if file.is_link() {
-        file.doubt(Code::NeverLoaded, 0..0, "does not load a steering file that is a link")
+        file.hint_from_user_reports(Code::NeverLoaded, 0..0, "does not load a steering file that is a link")
             .help("put a copy in its place");
     } else if !path::ends_with_segments(path::parent(&file.path), "steering") {
-        file.doubt(Code::NeverLoaded, 0..0, "does not look in subfolders of `steering`")
+        file.hint_from_user_reports(Code::NeverLoaded, 0..0, "does not look in subfolders of `steering`")
             .help("move it up");
     } else if is_user_file && file.scope.patterns().is_some() {
-        file.doubt(
+        file.hint_from_user_reports(
             Code::NeverLoaded,
             0..0,
             "never matches the patterns of a user's steering file",
@@ -154,7 +154,12 @@ fn read_steering_file(view: &View, file: &mut Document, format: &FrontMatterForm
     }
     // Imports are relative to the project root, which is unknown for a file in the user's directories.
     if !is_user_file {
-        imports::record_all(view, file, "", enclosed(&source.text, "#[[file:", "", "]]"));
+        imports::record_all(
+            view,
+            file,
+            "",
+            mentions_between_delimiters(&source.text, "#[[file:", "", "]]"),
+        );
     }
 }
 
@@ -176,7 +181,7 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
                 .as_text()
                 .is_some_and(|value_text| split_commas(value_text).len() > 1)
             {
-                file.doubt(
+                file.hint_from_user_reports(
                     Code::UnsupportedGlob,
                     field.node.span.clone(),
                     "matches nothing by a string with commas",
@@ -194,9 +199,9 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
                 "it has no pattern under `fileMatchPattern`",
                 "add one",
             );
-            file.leave_out(LeftOut::Manual);
+            file.leave_out(LeftOut::OnlyWhenUserInvokes);
         }
-        (Some("manual"), _) => file.leave_out(LeftOut::Manual),
+        (Some("manual"), _) => file.leave_out(LeftOut::OnlyWhenUserInvokes),
         (Some("auto"), _) => {
             if root.get("name").is_none() || root.get("description").is_none() {
                 warn(
@@ -225,6 +230,6 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
             "add `inclusion: fileMatch`",
         ),
         // The file always loads, so any other key that tries to limit it to some files is reported.
-        (None, None) => front_matter_mistakes::check_unscopable(file, Severity::Warning),
+        (None, None) => front_matter_mistakes::check_scoping_key_in_always_loaded_rule(file, Severity::Warning),
     }
 }

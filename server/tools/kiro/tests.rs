@@ -14,5 +14,8 @@ fn kiro_front_matter_findings_name_the_cause_and_code_spans_hold_no_imports() {
 fn kiro_ignores_a_yaml_comment_that_contains_a_colon() {
     let text = "---\ninclusion: manual # options: always, manual\n---\nText.\n";
     let sample = Sample::of("kiro").file(".kiro/steering/a.md", text);
-    assert_eq!((sample.loads("a.ts"), sample.problems()), (String::new(), vec![]));
+    assert_eq!(
+        (sample.loaded_paths("a.ts"), sample.errors_and_warnings()),
+        (String::new(), vec![])
+    );
 }

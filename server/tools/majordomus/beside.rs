@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::context::{self, Context};
 use super::schemas::{CONTEXT, CONTEXT_IDS};
 use super::tree::{self, references};
-use super::{READER, RESOLVES_NOTHING, TOP, manifest};
+use super::{AI_FOLDER, READER, RESOLVES_NOTHING, manifest};
 use crate::db::{Part, Parts, View};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Kind, Message, Refusal, Severity};
@@ -22,9 +22,9 @@ pub const NAME: &str = "README.md";
 /// How the `README.md` of a folder outside `.ai/` relates to the tree.
 pub enum Beside {
     /// The folder has no context document.
-    Nothing,
+    NoContextDocument,
     /// The file declares itself a context document, but does not join the tree. It may be a template.
-    Apart(Rc<Document>),
+    NotJoinedToTree(Rc<Document>),
     /// The file is part of the tree.
     Joined {
         context: Rc<Context>,
@@ -64,15 +64,18 @@ pub fn in_folder(view: &View, folder: &str, part: Part) -> Rc<Beside> {
 fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
     let context = view.memo(folder, read_readme_as_context);
     let Some(context) = context.as_ref() else {
-        let misplaced = (!path::contains(TOP, folder)).then(|| context::misplaced(view, &path::join(folder, NAME)));
-        return misplaced.flatten().map_or(Beside::Nothing, Beside::Apart);
+        let misplaced =
+            (!path::contains(AI_FOLDER, folder)).then(|| context::misplaced(view, &path::join(folder, NAME)));
+        return misplaced
+            .flatten()
+            .map_or(Beside::NoContextDocument, Beside::NotJoinedToTree);
     };
     let tree = tree::get(view);
-    if context.document.source.is_none() {
-        return Beside::Apart(context.document.clone());
+    if context.document.contents.is_none() {
+        return Beside::NotJoinedToTree(context.document.clone());
     }
     if !tracks_itself(context) {
-        return Beside::Apart(Rc::new(report_not_joined(view, context, &tree)));
+        return Beside::NotJoinedToTree(Rc::new(report_not_joined(view, context, &tree)));
     }
     let ancestors = path::folders_from_root(folder).filter(|ancestor| *ancestor != folder);
     let ancestor_contexts: Vec<_> = ancestors
@@ -81,7 +84,7 @@ fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
         .collect();
     let possible_duplicates = tree
         .by_id
-        .get(context.name())
+        .get(context.id_or_empty())
         .into_iter()
         .chain(&ancestor_contexts)
         .chain([context]);
@@ -102,7 +105,7 @@ fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
 /// Reads the `README.md` in `folder`, if it is outside `.ai/` and declares itself a context document.
 fn read_readme_as_context(view: &View, folder: &str) -> Option<Rc<Context>> {
     let file = path::join(folder, NAME);
-    let is_context = !path::contains(TOP, folder) && view.looks_like(&file, context::declares_contract);
+    let is_context = !path::contains(AI_FOLDER, folder) && view.text_satisfies(&file, context::declares_contract);
     is_context.then(|| {
         Rc::new(context::read(
             READER.open(view, Kind::Context, &file),

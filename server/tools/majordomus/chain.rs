@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use super::beside::{self, Beside};
 use super::context::{Context, ContextScope};
 use super::fields::Scalar;
-use super::tree::references::normalized;
+use super::tree::references::normalized_folder_path;
 use super::tree::{self, tracks};
-use super::{TOOL, TOP, manifest};
+use super::{AI_FOLDER, TOOL, manifest};
 use crate::db::View;
 use crate::model::{
     Activation, Chain, Detail, Filters, LayerPosition, LayerRoute, LeftOut, Mismatch, Query, Reason, Unread,
@@ -66,18 +66,20 @@ pub fn resolve(view: &View, query: Query) -> Chain {
             joined_readmes.push(&**context);
         }
     }
-    chain.valid = chain.excluded.is_empty();
-    if !chain.valid {
+    chain.is_resolvable = chain.excluded.is_empty();
+    if !chain.is_resolvable {
         return chain;
     }
 
     let contexts: Vec<&Context> = if detail == Detail::Full {
         tree.contexts.iter().map(Rc::as_ref).collect()
     } else {
-        let indices = tree.lookup().candidate_indices(target, &manifest::layer(view).repo);
+        let indices = tree
+            .lookup()
+            .candidate_indices(target, &manifest::layer(view).shared_folder);
         indices.into_iter().map(|index| &*tree.contexts[index]).collect()
     };
-    let unfiltered_candidates = if path::contains(TOP, target.folder()) {
+    let unfiltered_candidates = if path::contains(AI_FOLDER, target.folder()) {
         contexts
             .iter()
             .filter_map(|context| candidate_by_scope(context, target.folder()))
@@ -93,11 +95,16 @@ pub fn resolve(view: &View, query: Query) -> Chain {
         }
     }
     candidates.sort_by_key(|Candidate { context, depth, .. }| {
-        (context.is_beside_code(), *depth, context.order, &context.document.path)
+        (
+            context.is_outside_ai_folder(),
+            *depth,
+            context.order,
+            &context.document.path,
+        )
     });
     add_unless_superseded(&mut chain, &candidates);
     for beside in &ancestor_readmes {
-        if let Beside::Apart(document) = &**beside {
+        if let Beside::NotJoinedToTree(document) = &**beside {
             chain.exclude_if_never_loaded(document);
         }
     }
@@ -108,7 +115,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
 fn candidate_by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
     let document_folder = context.folder();
     match context.extent {
-        ContextScope::Subtree if document_folder == TOP => Some(Candidate::new(context, LayerRoute::Top)),
+        ContextScope::Subtree if document_folder == AI_FOLDER => Some(Candidate::new(context, LayerRoute::Top)),
         ContextScope::Subtree if path::contains(document_folder, folder) => {
             Some(Candidate::new(context, LayerRoute::Subtree(document_folder.into())))
         }
@@ -116,11 +123,12 @@ fn candidate_by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidat
             Some(Candidate::new(context, LayerRoute::FolderAlone(document_folder.into())))
         }
         ContextScope::Explicit => context.paths.iter().find_map(|item| {
-            let listed_folder = normalized(item).filter(|listed_folder| path::contains(listed_folder, folder))?;
+            let listed_folder =
+                normalized_folder_path(item).filter(|listed_folder| path::contains(listed_folder, folder))?;
             Some(Candidate {
                 context,
                 depth: path::depth(&listed_folder),
-                route: LayerRoute::Lists(listed_folder),
+                route: LayerRoute::ListsFolder(listed_folder),
                 paths_item: Some(item),
             })
         }),
@@ -130,10 +138,10 @@ fn candidate_by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidat
 
 /// Whether `context` applies to the context documents in `folder` through its scope.
 pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: &str) -> bool {
-    if context.is_beside_code() || path::contains(TOP, folder) {
+    if context.is_outside_ai_folder() || path::contains(AI_FOLDER, folder) {
         return candidate_by_scope(context, folder).is_some();
     }
-    context.extent == ContextScope::Subtree && [TOP, &layer.repo].contains(&context.folder())
+    context.extent == ContextScope::Subtree && [AI_FOLDER, &layer.shared_folder].contains(&context.folder())
 }
 
 /// Returns the candidates for a target outside `.ai/`.
@@ -173,16 +181,16 @@ fn candidates_by_tracks<'a>(
     let mut not_tracking = Vec::new();
     for context in contexts {
         let is_subtree = context.extent == ContextScope::Subtree;
-        if is_subtree && context.folder() == TOP {
+        if is_subtree && context.folder() == AI_FOLDER {
             candidates.push(Candidate::new(context, LayerRoute::Top));
         } else if let Some(candidate) = candidate_if_tracking(context) {
             candidates.push(candidate);
         } else if let Some(first_beside_code) =
-            first_beside_code.filter(|_| is_subtree && context.folder() == layer.repo)
+            first_beside_code.filter(|_| is_subtree && context.folder() == layer.shared_folder)
         {
             candidates.push(Candidate::new(
                 context,
-                LayerRoute::ComesWith(first_beside_code.document.path.clone()),
+                LayerRoute::LoadsWithDocument(first_beside_code.document.path.clone()),
             ));
         } else if detail == Detail::Full {
             not_tracking.push(context);
@@ -196,9 +204,9 @@ fn candidates_by_tracks<'a>(
             // The document could not be read properly, so what it tracks is unknown.
             chain.exclude_if_never_loaded(&context.document);
         } else if let Some(nested_candidate) = candidates.iter().find(is_in_subtree) {
-            let mismatch = Mismatch::AboveTracking(nested_candidate.context.document.path.clone());
+            let mismatch = Mismatch::OnlyAboveTrackingDocument(nested_candidate.context.document.path.clone());
             chain.exclude(&context.document, LeftOut::NoMatch(mismatch));
-        } else if tracks::mirrored_folder(view, context)
+        } else if tracks::source_folder_of_same_name(view, context)
             .is_some_and(|source_folder| path::contains(source_folder, target.folder()))
         {
             // The author may expect `.ai/repo/src/README.md` to govern `src/`, but only `tracks` does that.
@@ -246,18 +254,18 @@ fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
         ..
     } in candidates
     {
-        if let Some(superseder) = superseder_by_id.get(context.name()) {
+        if let Some(superseder) = superseder_by_id.get(context.id_or_empty()) {
             chain.exclude(
                 &context.document,
                 LeftOut::Superseded {
-                    id: superseder.name().into(),
+                    id: superseder.id_or_empty().into(),
                     by: superseder.document.path.clone(),
                 },
             );
             continue;
         }
-        let sort_position = if context.is_beside_code() {
-            LayerPosition::InSourceFolder(context.name().into())
+        let sort_position = if context.is_outside_ai_folder() {
+            LayerPosition::InSourceFolder(context.id_or_empty().into())
         } else {
             LayerPosition::Order(context.order)
         };
@@ -268,7 +276,7 @@ fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
         };
         if let (Some(entry), Some(item)) = (chain.add(&context.document, Activation::OnRequest, reason), paths_item) {
             // Point the chain's entry at the item of `paths` that selected the document.
-            entry.at = item.span.start;
+            entry.cause_offset = item.span.start;
         }
     }
 }

@@ -8,9 +8,9 @@ use std::rc::Rc;
 use super::fields::{Fields, Scalar};
 use super::manifest::Layer;
 use super::schemas::{CONTEXT, CONTEXT_IDS, PROVIDERS};
-use super::{READER, RESOLVES_NOTHING, TOP};
+use super::{AI_FOLDER, READER, RESOLVES_NOTHING};
 use crate::db::View;
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Kind, LayerArea, Layering, LeftOut, Scope, Symbol, SymbolDetails};
 use crate::syntax::glob::{Pattern, Patterns};
 use crate::syntax::{front_matter, line_shapes, lines, path};
@@ -42,7 +42,7 @@ pub struct Context {
     /// The value of `children.require_contract`, which says whether each folder below needs a context document.
     pub require_contract: Option<Scalar>,
     /// The items of `children.exempt`: the folders below that need no context document.
-    pub exempt: Vec<Scalar>,
+    pub exempt_folders: Vec<Scalar>,
     /// Whether the front matter parsed completely, under a supported schema.
     pub is_fully_parsed: bool,
 }
@@ -64,7 +64,7 @@ impl Context {
     }
 
     /// Returns the id, or an empty string if the document has no valid id.
-    pub fn name(&self) -> &str {
+    pub fn id_or_empty(&self) -> &str {
         self.id.as_ref().map_or("", |id| &id.text)
     }
 
@@ -75,8 +75,8 @@ impl Context {
     }
 
     /// Whether the document is outside `.ai/`.
-    pub fn is_beside_code(&self) -> bool {
-        !path::contains(TOP, &self.document.path)
+    pub fn is_outside_ai_folder(&self) -> bool {
+        !path::contains(AI_FOLDER, &self.document.path)
     }
 }
 
@@ -163,7 +163,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     fields.check_path_items(&tracks, &exempt);
     let order = fields.text("order").unwrap_or("0");
     let context = Context {
-        id: fields.item("id").filter(|id| is_valid_id(&id.text)),
+        id: fields.scalar_with_span("id").filter(|id| is_valid_id(&id.text)),
         extent: match fields.text("scope") {
             Some("directory") => ContextScope::Directory,
             Some("explicit") => ContextScope::Explicit,
@@ -187,8 +187,8 @@ pub fn read(document: Document, layer: &Layer) -> Context {
                 .map(|item| Pattern::pathspec(&item.text, item.span))
                 .collect(),
         )),
-        require_contract: fields.item("children.require_contract"),
-        exempt,
+        require_contract: fields.scalar_with_span("children.require_contract"),
+        exempt_folders: exempt,
         is_fully_parsed: fields.is_fully_parsed && has_supported_schema,
         // This placeholder is replaced below, because `into_document` needs the other fields first.
         document: Rc::new(Document::new(
@@ -219,7 +219,7 @@ fn into_document(fields: Fields, context: &Context) -> Document {
         namespace: namespace.into(),
         name: item.text.clone(),
         span: item.span.clone(),
-        about,
+        declaration_details: about,
     };
     document.symbols.extend(
         context
@@ -234,13 +234,13 @@ fn into_document(fields: Fields, context: &Context) -> Document {
         .symbols
         .extend(context.providers.iter().map(|name| symbol(PROVIDERS, name, None)));
     document.layering = Some(Layering {
-        id: context.name().into(),
+        id: context.id_or_empty().into(),
         composition: context.composition.clone(),
         order: context.order,
     });
     let area = match context.extent {
-        _ if context.is_beside_code() => LayerArea::Nothing,
-        ContextScope::Subtree if context.folder() == TOP => LayerArea::Everywhere,
+        _ if context.is_outside_ai_folder() => LayerArea::Nothing,
+        ContextScope::Subtree if context.folder() == AI_FOLDER => LayerArea::Everywhere,
         ContextScope::Subtree => LayerArea::Subtree(context.folder().to_owned()),
         ContextScope::Directory => LayerArea::FolderAlone(context.folder().to_owned()),
         ContextScope::Explicit => LayerArea::Listed(context.paths.iter().map(|item| item.text.clone()).collect()),
@@ -256,10 +256,10 @@ fn into_document(fields: Fields, context: &Context) -> Document {
 fn check_schema(fields: &mut Fields) -> bool {
     let help = format!("write `schema: {SCHEMA_VERSION}`");
     let is_declared = declares_contract(fields.document.text());
-    match fields.item("schema") {
+    match fields.scalar_with_span("schema") {
         Some(schema) if schema.text != SCHEMA_VERSION && is_declared => {
             fields
-                .error_of(
+                .error_with_code(
                     Code::UnsupportedSchema,
                     schema.span,
                     format!("it does not know the schema {}", code(&schema.text)),
@@ -276,9 +276,9 @@ fn check_schema(fields: &mut Fields) -> bool {
         }
         None if is_declared && fields.lacks(&CONTEXT, "schema") => {
             fields
-                .error_of(
+                .error_with_code(
                     Code::UnsupportedSchema,
-                    fields.start.clone(),
+                    fields.first_line_span.clone(),
                     "this header has no `schema`",
                 )
                 .help(help);
@@ -299,7 +299,7 @@ fn is_valid_id(id: &str) -> bool {
 }
 
 fn check_id(fields: &mut Fields) {
-    if let Some(id) = fields.item("id").filter(|id| !is_valid_id(&id.text)) {
+    if let Some(id) = fields.scalar_with_span("id").filter(|id| !is_valid_id(&id.text)) {
         let help = "start with a letter, and use lower-case letters, digits and `-`, with dots between the parts";
         fields
             .error(id.span, format!("{} is not a valid id", code(&id.text)))
@@ -363,7 +363,7 @@ fn check_children_keys(fields: &mut Fields) {
 
 /// Reports each item of `providers` that the layer's policy file does not name.
 fn check_providers(fields: &mut Fields, layer: &Layer) {
-    let (Some(known_providers), Some(source)) = (&layer.providers, fields.document.source.clone()) else {
+    let (Some(known_providers), Some(source)) = (&layer.providers, fields.document.contents.clone()) else {
         return;
     };
     for provider in fields
@@ -371,8 +371,8 @@ fn check_providers(fields: &mut Fields, layer: &Layer) {
         .into_iter()
         .filter(|item| item.text != "*" && !known_providers.contains(&item.text))
     {
-        let choices = names(known_providers.iter().map(String::as_str).chain(["\"*\""]), "or");
-        let error = fields.error_of(
+        let choices = series_in_backticks(known_providers.iter().map(String::as_str).chain(["\"*\""]), "or");
+        let error = fields.error_with_code(
             Code::UnknownProvider,
             provider.span,
             format!("the policy names no provider {}", code(&provider.text)),

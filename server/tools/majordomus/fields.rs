@@ -1,12 +1,12 @@
 //! Reads Majordomus front matter or a YAML file, and checks it against its schema.
 
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Arity, Code, Diagnostic, Document, Key, Schema, Values};
 use crate::syntax::front_matter::{self, FrontMatter};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::yaml::line_based::{self, Misread};
 use crate::syntax::{Span, lines};
-use crate::tools::readers::files::over_limit;
+use crate::tools::readers::files::mark_over_whichrules_limit;
 use crate::tools::readers::{front_matter_mistakes, ids};
 
 /// A scalar value and its span.
@@ -24,7 +24,7 @@ pub struct Fields {
     /// Whether every line parsed, so that an absent key is really missing.
     pub is_fully_parsed: bool,
     /// The span of the file's first line, which is where diagnostics about the front matter as a whole are shown.
-    pub start: Span,
+    pub first_line_span: Span,
     /// What Majordomus does about an error in this document, such as "Majordomus loads no rules".
     outcome: &'static str,
     /// The default code for errors.
@@ -48,14 +48,14 @@ impl Fields {
         let mut fields = Self::new(document, outcome, Code::InvalidFrontMatter);
         let text = fields.document.text();
         match front_matter::find(text) {
-            _ if fields.document.source.is_none() => {}
+            _ if fields.document.contents.is_none() => {}
             Some(block) if block.closing.is_none() => {
                 fields
                     .error(block.opening, "this header is never closed")
                     .help("end it with a line `---`");
             }
             Some(block) if !block.inner.is_empty() => {
-                fields.document.body_start = block.body;
+                fields.document.body_start = block.body_start;
                 fields.check_encoding(Some(&block));
                 fields.parse(block.inner);
             }
@@ -67,7 +67,9 @@ impl Fields {
                         .fix(fix);
                 }
                 None => {
-                    fields.error(fields.start.clone(), "this file has no header").help(help);
+                    fields
+                        .error(fields.first_line_span.clone(), "this file has no header")
+                        .help(help);
                 }
             },
         }
@@ -86,7 +88,7 @@ impl Fields {
             document,
             root,
             is_fully_parsed: false,
-            start,
+            first_line_span: start,
             outcome,
             code,
             misreads: Vec::new(),
@@ -98,7 +100,7 @@ impl Fields {
         (self.root, self.misreads, self.is_fully_parsed) = (parsed.root, parsed.misreads, parsed.errors.is_empty());
         for error in parsed.errors {
             if error.over_limit {
-                over_limit(&mut self.document, error.span, &error.message);
+                mark_over_whichrules_limit(&mut self.document, error.span, &error.message);
             } else {
                 self.error(error.span, error.message)
                     .help(error.help.unwrap_or("correct this line"));
@@ -116,9 +118,9 @@ impl Fields {
             .flat_map(|block| [Some(&block.opening), block.closing.as_ref()])
             .flatten();
         let (span, cause) = if text.starts_with(lines::BOM) {
-            (self.start.clone(), "it starts with a byte-order mark")
-        } else if text[..block.map_or(text.len(), |block| block.body)].contains('\r') {
-            (self.start.clone(), "its lines end with CRLF or CR")
+            (self.first_line_span.clone(), "it starts with a byte-order mark")
+        } else if text[..block.map_or(text.len(), |block| block.body_start)].contains('\r') {
+            (self.first_line_span.clone(), "its lines end with CRLF or CR")
         } else if let Some(fence) = fences.find(|fence| fence.len() > "---".len()) {
             (fence.clone(), "a space follows `---`")
         } else {
@@ -135,11 +137,11 @@ impl Fields {
 
     /// Refuses the document, with the default error code.
     pub fn error(&mut self, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
-        self.error_of(self.code, span, cause)
+        self.error_with_code(self.code, span, cause)
     }
 
     /// Refuses the document, with the given error code.
-    pub fn error_of(&mut self, code: Code, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
+    pub fn error_with_code(&mut self, code: Code, span: Span, cause: impl AsRef<str>) -> &mut Diagnostic {
         self.document.refuse_saying(self.outcome, code, span, cause.as_ref())
     }
 
@@ -149,7 +151,7 @@ impl Fields {
     }
 
     /// Returns the value of `key` with its span, if it is a non-empty scalar.
-    pub fn item(&self, key: &str) -> Option<Scalar> {
+    pub fn scalar_with_span(&self, key: &str) -> Option<Scalar> {
         Some(Scalar {
             text: self.text(key)?.to_owned(),
             span: self.span(key),
@@ -174,18 +176,20 @@ impl Fields {
 
     /// Returns the span of a key's value, or of the first line if the key is absent.
     pub fn span(&self, key: &str) -> Span {
-        self.root.get(key).map_or(self.start.clone(), |node| node.span.clone())
+        self.root
+            .get(key)
+            .map_or(self.first_line_span.clone(), |node| node.span.clone())
     }
 
     /// Returns the span of the key itself, or of the first line if the key is absent.
     pub fn key_span(&self, key: &str) -> Span {
         self.root
             .field(key)
-            .map_or(self.start.clone(), |field| field.key_span.clone())
+            .map_or(self.first_line_span.clone(), |field| field.key_span.clone())
     }
 
     /// Returns the fields whose key is not in the schema, or that hold a list where the schema expects one value.
-    pub fn unknown(&self, schema: &Schema) -> Vec<Field> {
+    pub fn fields_not_in_schema(&self, schema: &Schema) -> Vec<Field> {
         let is_known = |field: &&Field| {
             schema
                 .key(&field.key)
@@ -207,14 +211,14 @@ impl Fields {
         self.is_fully_parsed
             && is_empty
             && self.list(name).is_empty()
-            && !self.unknown(schema).iter().any(is_attempt_at_key)
+            && !self.fields_not_in_schema(schema).iter().any(is_attempt_at_key)
     }
 
-    /// Reports a field that [`Self::unknown`] returned.
+    /// Reports a field that [`Self::fields_not_in_schema`] returned.
     pub fn report_unknown(&mut self, schema: &Schema, field: &Field, error_code: Code) {
         if schema.key(&field.key).is_some() {
             let cause = format!("{} is read as a list, and must be one value", code(&field.key));
-            self.error_of(error_code, field.node.span.clone(), cause)
+            self.error_with_code(error_code, field.node.span.clone(), cause)
                 .help("write one value, in quotes if it has brackets");
             return;
         }
@@ -226,7 +230,7 @@ impl Fields {
             .filter(|key| parent(key.name) == parent(&field.key))
             .map(|key| front_matter_mistakes::rename(field.key_span.clone(), key));
         let cause = format!("{} is not a key it knows", code(&field.key));
-        self.error_of(error_code, field.key_span.clone(), cause)
+        self.error_with_code(error_code, field.key_span.clone(), cause)
             .help(front_matter_mistakes::unknown_key_help(schema, intended_key))
             .fix(fix);
     }
@@ -235,7 +239,7 @@ impl Fields {
     ///
     /// Also reports all missing required keys as one error, except for those in `exempt_keys`.
     pub fn validate(&mut self, schema: &'static Schema, exempt_keys: &[&str]) {
-        for field in self.unknown(schema) {
+        for field in self.fields_not_in_schema(schema) {
             self.report_unknown(schema, &field, Code::UnknownKey);
         }
         self.check_misreads(schema);
@@ -251,15 +255,18 @@ impl Fields {
             let span = if missing.len() == 1 {
                 self.key_span(first)
             } else {
-                self.start.clone()
+                self.first_line_span.clone()
             };
             let help = match missing[..] {
                 [only] if self.text(only).is_some() => "write it as a list, with nothing after the `]`",
                 [_] => "give it a value",
                 _ => "add each with a value",
             };
-            self.error(span, format!("this header lacks {}", names(missing, "and")))
-                .help(help);
+            self.error(
+                span,
+                format!("this header lacks {}", series_in_backticks(missing, "and")),
+            )
+            .help(help);
         }
         for key in schema.keys {
             self.check_values(key);
@@ -271,7 +278,7 @@ impl Fields {
         let items = if key.shape == Arity::List {
             self.list(key.name)
         } else {
-            self.item(key.name).into_iter().collect()
+            self.scalar_with_span(key.name).into_iter().collect()
         };
         for Scalar { text, span } in items {
             let allowed = match key.values {
@@ -288,8 +295,8 @@ impl Fields {
                 _ => continue,
             };
             if !allowed.contains(&text.as_str()) {
-                let source = self.document.source.clone();
-                let help = format!("write {}", names(allowed, "or"));
+                let source = self.document.contents.clone();
+                let help = format!("write {}", series_in_backticks(allowed, "or"));
                 let error = self.error(span, format!("{} cannot be {}", code(key.name), code(&text)));
                 ids::suggest(
                     error,

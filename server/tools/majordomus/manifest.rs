@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use super::fields::Fields;
 use super::schemas::{MANIFEST, PROVIDERS};
-use super::{READER, RESOLVES_NOTHING, TOP};
+use super::{AI_FOLDER, READER, RESOLVES_NOTHING};
 use crate::db::View;
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Kind, NamedPath, Symbol, SymbolDetails, Values};
 use crate::syntax::{line_shapes, lines, path};
 use crate::tools::readers::front_matter_mistakes;
@@ -22,12 +22,12 @@ const SCHEMA_VERSION: &str = "ai-repository/v1";
 /// The settings of a Majordomus layer, with defaults for whatever the manifest omits.
 pub struct Layer {
     /// The manifest and the policy, where they exist.
-    pub documents: Vec<Rc<Document>>,
+    pub manifest_and_policy_documents: Vec<Rc<Document>>,
     pub has_manifest: bool,
     /// The folder for the files that the team shares, usually `.ai/repo`.
-    pub repo: String,
+    pub shared_folder: String,
     /// The folder for a user's personal files, usually `.ai/local`. Documents in it are ignored.
-    pub local: String,
+    pub personal_folder: String,
     /// Each `sections.*` key of the manifest, with the path of the folder or file that it names.
     pub sections: Vec<(&'static str, String)>,
     /// The names, such as `README.md`, that make a file anywhere in `.ai/` need the front matter of a context document.
@@ -38,11 +38,11 @@ pub struct Layer {
 
 impl Layer {
     /// Returns the path of the section with this manifest key, or `.ai` for an unknown key.
-    pub fn section(&self, key: &str) -> &str {
+    pub fn section_path(&self, key: &str) -> &str {
         self.sections
             .iter()
             .find(|(name, _)| *name == key)
-            .map_or(TOP, |(_, path)| path)
+            .map_or(AI_FOLDER, |(_, path)| path)
     }
 }
 
@@ -70,19 +70,19 @@ fn read_layer(view: &View, _: &str) -> Layer {
     let path_for_key = |key: &str| {
         let configured_path = fields
             .as_ref()
-            .and_then(|fields| path::resolve_lexically(TOP, fields.text(key)?))
-            .filter(|resolved| resolved != TOP);
+            .and_then(|fields| path::resolve_lexically(AI_FOLDER, fields.text(key)?))
+            .filter(|resolved| resolved != AI_FOLDER);
         configured_path.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
-            Some(Values::Usually(default_path)) => path::join(TOP, default_path),
-            _ => TOP.into(),
+            Some(Values::Usually(default_path)) => path::join(AI_FOLDER, default_path),
+            _ => AI_FOLDER.into(),
         })
     };
     let sections = MANIFEST.keys.iter().filter(|key| key.name.starts_with("sections."));
     let mut layer = Layer {
-        documents: Vec::new(),
+        manifest_and_policy_documents: Vec::new(),
         has_manifest: fields.is_some(),
-        repo: path_for_key("repo.path"),
-        local: path_for_key("local.path"),
+        shared_folder: path_for_key("repo.path"),
+        personal_folder: path_for_key("local.path"),
         sections: sections.map(|key| (key.name, path_for_key(key.name))).collect(),
         context_file_names: fields
             .iter()
@@ -92,26 +92,26 @@ fn read_layer(view: &View, _: &str) -> Layer {
         providers: None,
     };
     let fields = fields.map(|fields| check_paths_exist(view, fields, &layer));
-    layer.documents.extend(fields.map(|fields| {
+    layer.manifest_and_policy_documents.extend(fields.map(|fields| {
         Rc::new(Document {
             schema: Some(&MANIFEST),
             ..fields.document
         })
     }));
-    if view.has(layer.section("sections.policy")) {
-        let policy = read_policy(view, layer.section("sections.policy"));
+    if view.has(layer.section_path("sections.policy")) {
+        let policy = read_policy(view, layer.section_path("sections.policy"));
         layer.providers = policy
             .loads()
             .then(|| policy.symbols.iter().map(|symbol| symbol.name.clone()).collect());
-        layer.documents.push(Rc::new(policy));
+        layer.manifest_and_policy_documents.push(Rc::new(policy));
     }
     layer
 }
 
 fn parse_and_check(document: Document) -> Fields {
     let mut fields = Fields::of_file(document, RESOLVES_NOTHING, Code::InvalidManifest);
-    match fields.item("schema") {
-        _ if fields.document.source.is_none() => return fields,
+    match fields.scalar_with_span("schema") {
+        _ if fields.document.contents.is_none() => return fields,
         Some(schema) if schema.text != SCHEMA_VERSION => {
             // Nothing else is checked, because another version may have other keys.
             fields
@@ -124,13 +124,13 @@ fn parse_and_check(document: Document) -> Fields {
         }
         None if fields.lacks(&MANIFEST, "schema") => {
             fields
-                .error(fields.start.clone(), "the manifest has no `schema`")
+                .error(fields.first_line_span.clone(), "the manifest has no `schema`")
                 .help(format!("add `schema: {SCHEMA_VERSION}`"));
             return fields;
         }
         _ => fields.check_misreads(&MANIFEST),
     }
-    for field in fields.unknown(&MANIFEST) {
+    for field in fields.fields_not_in_schema(&MANIFEST) {
         if field.key.starts_with("sections.") {
             let intended_key = MANIFEST
                 .intended_key(&field.key)
@@ -155,11 +155,11 @@ fn parse_and_check(document: Document) -> Fields {
     if !missing.is_empty() {
         let message = format!(
             "Majordomus itself will refuse this manifest: it lacks {}",
-            names(missing, "and")
+            series_in_backticks(missing, "and")
         );
         fields
             .document
-            .warn(Code::InvalidManifest, fields.start.clone(), message)
+            .warn(Code::InvalidManifest, fields.first_line_span.clone(), message)
             .help("add them; until then whichrules takes the usual values");
     }
     fields
@@ -169,11 +169,11 @@ fn parse_and_check(document: Document) -> Fields {
 ///
 /// Only paths that the manifest names are reported, because a missing key already has a finding.
 fn check_paths_exist(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
-    let policy = layer.section("sections.policy");
-    let (key, missing_path, help) = if !view.is_folder(&layer.repo) {
+    let policy = layer.section_path("sections.policy");
+    let (key, missing_path, help) = if !view.is_folder(&layer.shared_folder) {
         (
             "repo.path",
-            path::show_folder(&layer.repo),
+            path::show_folder(&layer.shared_folder),
             "name the folder that holds the sections",
         )
     } else if !view.has(policy) {
@@ -185,7 +185,7 @@ fn check_paths_exist(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
     } else {
         return fields;
     };
-    if let Some(item) = fields.item(key).filter(|_| fields.document.loads()) {
+    if let Some(item) = fields.scalar_with_span(key).filter(|_| fields.document.loads()) {
         let message = format!("Majordomus itself fails here: there is no {}", code(&missing_path));
         fields
             .document
@@ -199,11 +199,14 @@ fn check_paths_exist(view: &View, mut fields: Fields, layer: &Layer) -> Fields {
 ///
 /// A manifest in a cloned repository can name any file, including a private one. So if the view is guarded, which means
 /// that its output is for other people, a private file is replaced by a placeholder.
-pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
+pub fn open_file_named_by_manifest(view: &View, kind: Kind, file: &str) -> Document {
     let named_path = NamedPath::new(file);
-    let is_in_shared_tree = path::contains(TOP, file) && !path::contains(DEFAULT_LOCAL_FOLDER, file);
-    let why_private = || view.exposure([PATH], &view.real_path(&named_path));
-    match (view.is_guarded() && !is_in_shared_tree).then(why_private).flatten() {
+    let is_in_shared_tree = path::contains(AI_FOLDER, file) && !path::contains(DEFAULT_LOCAL_FOLDER, file);
+    let why_private = || view.why_private_if_reached_through([PATH], &view.real_path(&named_path));
+    match (view.refuses_private_files() && !is_in_shared_tree)
+        .then(why_private)
+        .flatten()
+    {
         Some(why) => Document::withheld(READER.tool, kind, named_path, why),
         None if kind == Kind::Settings => READER.open_unlimited(view, kind, file),
         None => Document {
@@ -218,12 +221,12 @@ pub fn open_named(view: &View, kind: Kind, file: &str) -> Document {
 /// A projection is a file, such as `AGENTS.md`, that Majordomus generates for a provider.
 fn read_policy(view: &View, file: &str) -> Document {
     let fields = Fields::of_file(
-        open_named(view, Kind::Settings, file),
+        open_file_named_by_manifest(view, Kind::Settings, file),
         RESOLVES_NOTHING,
         Code::InvalidManifest,
     );
     let provider_symbol = |index| {
-        let name = fields.item(&format!("projections.{index}.provider"))?;
+        let name = fields.scalar_with_span(&format!("projections.{index}.provider"))?;
         let target = fields.text(&format!("projections.{index}.target"));
         let about = target
             .map(|target| format!("A provider whose projection is {}.", code(target)))
@@ -233,7 +236,7 @@ fn read_policy(view: &View, file: &str) -> Document {
             namespace: PROVIDERS.into(),
             name: name.text,
             span: name.span,
-            about: Some(SymbolDetails::Lines(about)),
+            declaration_details: Some(SymbolDetails::Lines(about)),
         })
     };
     Document {

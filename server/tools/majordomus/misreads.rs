@@ -3,7 +3,7 @@
 //! For example, it reads `tracks: [src] # why` as an empty list.
 
 use super::fields::{Fields, Scalar};
-use super::tree::references::normalized;
+use super::tree::references::normalized_folder_path;
 use crate::model::words::code;
 use crate::model::{Arity, Code, Fix, Schema};
 use crate::syntax::yaml::line_based::{Misread, MisreadKind};
@@ -55,7 +55,7 @@ impl Fields {
             let is_already_reported = misreads
                 .iter()
                 .any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
-            if let Some(Scalar { span, .. }) = self.item(key.name).filter(|_| !is_already_reported) {
+            if let Some(Scalar { span, .. }) = self.scalar_with_span(key.name).filter(|_| !is_already_reported) {
                 let value_as_list = format!("[{}]", self.document.text()[span.clone()].trim_matches(['[', ']']));
                 let message = format!(
                     "Majordomus reads {} as an empty list: this is one value, not a list",
@@ -88,7 +88,9 @@ impl Fields {
                 .help("write `?` in place of each space");
         }
         for item in exempt {
-            if let Some(normalized_path) = normalized(item).filter(|normalized_path| *normalized_path != item.text) {
+            if let Some(normalized_path) =
+                normalized_folder_path(item).filter(|normalized_path| *normalized_path != item.text)
+            {
                 let message = "Majordomus itself exempts nothing by this item: it compares it as it is written";
                 let path_span = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
                 self.document

@@ -51,7 +51,7 @@ const READER: Reader = Reader {
     ..Reader::new(&TOOL, SizeRule::Unlimited)
 };
 /// The folder that holds the layer.
-const TOP: &str = ".ai";
+const AI_FOLDER: &str = ".ai";
 /// The start of every message about an error in the tree. One error makes Majordomus refuse the whole tree.
 const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
 
@@ -95,13 +95,17 @@ impl Discover for Majordomus {
             survey.diagnostics.extend(tree.problems.iter().cloned());
             let rule_set = rules::rule_set(view).unwrap_or_default();
             survey.documents.extend(rule_set.documents.iter().cloned());
-            survey
-                .diagnostics
-                .extend(rule_set.problems.iter().chain(&rule_set.alterations).cloned());
+            survey.diagnostics.extend(
+                rule_set
+                    .problems
+                    .iter()
+                    .chain(&rule_set.modified_vendored_file_errors)
+                    .cloned(),
+            );
         }
         match &*beside::in_folder(view, folder, Part::WHOLE) {
-            beside::Beside::Nothing => {}
-            beside::Beside::Apart(document) => survey.documents.push(document.clone()),
+            beside::Beside::NoContextDocument => {}
+            beside::Beside::NotJoinedToTree(document) => survey.documents.push(document.clone()),
             beside::Beside::Joined { context, problems } => {
                 survey.documents.push(context.document.clone());
                 survey.diagnostics.extend(problems.iter().cloned());
@@ -113,20 +117,23 @@ impl Discover for Majordomus {
     fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
         let mut diagnostics = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
         if !documents.is_empty() {
-            diagnostics.extend_from_slice(&view.memo("", tracks::advice_for_tree));
+            diagnostics.extend_from_slice(&view.memo("", tracks::warnings_and_hints_for_tree));
         }
-        for document in documents.iter().filter(|document| !path::contains(TOP, &document.path)) {
+        for document in documents
+            .iter()
+            .filter(|document| !path::contains(AI_FOLDER, &document.path))
+        {
             if let beside::Beside::Joined { context, .. } =
                 &*beside::in_folder(view, path::parent(&document.path), Part::WHOLE)
             {
-                diagnostics.extend(tracks::advice(view, context));
+                diagnostics.extend(tracks::warnings_and_hints(view, context));
             }
         }
         diagnostics
     }
 
     fn rule_folders(&self) -> Vec<&'static str> {
-        vec![TOP]
+        vec![AI_FOLDER]
     }
 
     fn needs_git_index(&self, view: &View) -> bool {
@@ -151,7 +158,7 @@ impl Discover for Majordomus {
         let layer = manifest::layer(view);
         let context = context::read(
             Document {
-                source: document.source.clone(),
+                contents: document.contents.clone(),
                 ..Document::new(&TOOL, Kind::Context, document.path.clone())
             },
             &layer,
@@ -194,7 +201,7 @@ impl Resolve for Majordomus {
     }
 
     fn varies_by_folder(&self, folder: &str) -> bool {
-        path::contains(TOP, folder)
+        path::contains(AI_FOLDER, folder)
     }
 
     fn narrowest_extent(&self) -> Extent {
@@ -215,7 +222,7 @@ impl Resolve for Majordomus {
         for entry in chain
             .documents
             .iter()
-            .filter(|entry| !path::contains(TOP, &entry.document.path))
+            .filter(|entry| !path::contains(AI_FOLDER, &entry.document.path))
         {
             let path = words::code(&entry.document.path);
             notes.push(format!("{path} joins as Majordomus's introduction shows, but the `majordomus context` command reads only `.ai/`."));
@@ -249,7 +256,7 @@ impl Resolve for Majordomus {
         let known_names = if known_providers.is_empty() {
             "none".into()
         } else {
-            words::names(known_providers, "and")
+            words::series_in_backticks(known_providers, "and")
         };
         Some(format!(
             "unknown provider {}: Majordomus's policy names {known_names}",
@@ -298,7 +305,8 @@ impl Author for Majordomus {
     }
 
     fn expected_schema(&self, view: &View, file: &str) -> Option<&'static Schema> {
-        let is_in_tree = path::contains(TOP, file) && !path::contains(&manifest::layer(view).local, file);
+        let is_in_tree =
+            path::contains(AI_FOLDER, file) && !path::contains(&manifest::layer(view).personal_folder, file);
         (is_in_tree && file.ends_with(".md")).then_some(&schemas::CONTEXT)
     }
 

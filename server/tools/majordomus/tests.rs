@@ -24,34 +24,37 @@ pub fn document_with_front_matter(defaults: &str, changes: &str) -> String {
 }
 
 /// Returns a valid context document, modified by `changes` as in [`document_with_front_matter`].
-pub fn context(id: &str, changes: &str) -> String {
+pub fn context_document(id: &str, changes: &str) -> String {
     let defaults = "schema: context/v1\nkind: context\ntitle: T\ndescription: D\nstatus: active\nscope: subtree\nproviders: [\"*\"]\ncomposition: extend\norder: 100";
     document_with_front_matter(&format!("id: {id}\n{defaults}"), changes)
 }
 
 /// Returns a small, valid Majordomus project.
-pub fn seed() -> Sample {
+pub fn minimal_majordomus_project() -> Sample {
     Sample::of("majordomus")
         .file(".ai/manifest.yaml", MANIFEST)
         .file(
             ".ai/repo/policy.yaml",
             "projections:\n  - provider: agents\n    target: AGENTS.md\n  - provider: claude-code\n",
         )
-        .file(".ai/README.md", context("layer", "composition: final\norder: 10"))
-        .file(".ai/repo/README.md", context("repo", "order: 20"))
+        .file(
+            ".ai/README.md",
+            context_document("layer", "composition: final\norder: 10"),
+        )
+        .file(".ai/repo/README.md", context_document("repo", "order: 20"))
         .files("lib/thing.sh lib/payments/charge.rb")
 }
 
 impl Sample {
     /// Adds a context document at `file` in `AREAS_FOLDER`, with `changes` applied to its front matter.
     fn with_area_document(self, file: &str, id: &str, changes: &str) -> Self {
-        self.file(&format!("{AREAS_FOLDER}/{file}"), context(id, changes))
+        self.file(&format!("{AREAS_FOLDER}/{file}"), context_document(id, changes))
     }
 
     /// Returns the space-separated ids of the chain for `path`, in which `~` stands for `AREAS_FOLDER`.
     fn chain_ids(&self, path: &str) -> String {
         let chain = self.chain(&path.replace('~', AREAS_FOLDER));
-        assert!(chain.valid, "{:?}", self.problems());
+        assert!(chain.is_resolvable, "{:?}", self.errors_and_warnings());
         chain
             .documents
             .iter()
@@ -62,7 +65,7 @@ impl Sample {
 
     /// Returns the problems as `severity code path:line marked text`, with paths relative to `AREAS_FOLDER`.
     fn problems_in_areas(&self) -> Vec<String> {
-        self.problems()
+        self.errors_and_warnings()
             .iter()
             .map(|problem| problem.replace(&format!("{AREAS_FOLDER}/"), ""))
             .collect()
@@ -71,7 +74,7 @@ impl Sample {
 
 /// Returns a valid project whose `AREAS_FOLDER` has nested context documents with each kind of `scope`.
 fn project_with_areas() -> Sample {
-    seed()
+    minimal_majordomus_project()
         .with_area_document("guide.md", "areas", "children:\n  require_contract: false")
         .with_area_document("alpha/guide.md", "alpha", "")
         .with_area_document("alpha/deep/guide.md", "deep", "")
@@ -87,20 +90,20 @@ fn project_with_areas() -> Sample {
 
 #[test]
 fn a_context_document_needs_the_contract_or_a_name_listed_in_the_manifest() {
-    let sample = seed()
+    let sample = minimal_majordomus_project()
         .files(".ai/repo/notes.md .ai/local/x/README.md")
-        .file(".ai/local/g.md", context("never", ""))
+        .file(".ai/local/g.md", context_document("never", ""))
         .file(".ai/repo/r.md", "---\nkind: rule\n---\n");
     assert_eq!(
         (
             sample.chain_ids(".ai/local/x"),
             sample.chain_ids(".ai/repo/x"),
-            sample.problems()
+            sample.errors_and_warnings()
         ),
         ("layer".into(), "layer repo".into(), vec![])
     );
     assert_eq!(
-        seed()
+        minimal_majordomus_project()
             .file(&format!("{AREAS_FOLDER}/README.md"), "# Plain\n")
             .problems_in_areas(),
         ["error invalid-front-matter README.md:1 # Plain"]
@@ -214,12 +217,12 @@ fn tracks_that_match_only_untracked_files_leave_the_tree_valid() {
 
 #[test]
 fn a_readme_beside_the_code_joins_when_it_tracks_itself() {
-    let sample = seed()
+    let sample = minimal_majordomus_project()
         .file(
             "lib/payments/README.md",
-            context("ai.payments", "tracks: [lib/payments]"),
+            context_document("ai.payments", "tracks: [lib/payments]"),
         )
-        .file("template/README.md", context("layer", ""));
+        .file("template/README.md", context_document("layer", ""));
     assert_eq!(
         [
             sample.chain_ids("lib/payments/"),
@@ -228,21 +231,21 @@ fn a_readme_beside_the_code_joins_when_it_tracks_itself() {
         ],
         ["layer repo ai.payments", "layer", "layer"]
     );
-    assert_eq!(sample.problems(), NONE);
+    assert_eq!(sample.errors_and_warnings(), NONE);
     let broken = sample.file(
         "lib/payments/README.md",
-        context("ai.payments", "flavour: x\ntracks: [lib/payments]"),
+        context_document("ai.payments", "flavour: x\ntracks: [lib/payments]"),
     );
     assert_eq!(
-        [broken.loads("lib/payments/a"), broken.loads("lib/a")],
+        [broken.loaded_paths("lib/payments/a"), broken.loaded_paths("lib/a")],
         ["invalid", ".ai/README.md"]
     );
     let not_tracking_itself = broken.file(
         "lib/payments/README.md",
-        context("ai.payments", "tracks: [lib/paymnts]"),
+        context_document("ai.payments", "tracks: [lib/paymnts]"),
     );
     assert_eq!(
-        not_tracking_itself.problems(),
+        not_tracking_itself.errors_and_warnings(),
         ["warning never-loaded lib/payments/README.md:2 tracks"]
     );
 }
@@ -250,35 +253,35 @@ fn a_readme_beside_the_code_joins_when_it_tracks_itself() {
 #[test]
 fn mistakes_are_reported_both_inside_and_outside_the_ai_folder() {
     let problems_of_lib_readme = |text: String| {
-        seed()
+        minimal_majordomus_project()
             .file("lib/README.md", text)
-            .problems()
+            .errors_and_warnings()
             .iter()
             .map(|problem| problem.split(" lib/").next().unwrap().to_owned())
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        problems_of_lib_readme(context("lib", "schema: context/v2\ntracks: [lib]")),
+        problems_of_lib_readme(context_document("lib", "schema: context/v2\ntracks: [lib]")),
         ["error unsupported-schema"]
     );
     assert_eq!(
-        problems_of_lib_readme(context("lib", "tracks: lib")),
+        problems_of_lib_readme(context_document("lib", "tracks: lib")),
         ["warning never-loaded", "warning misread-value"]
     );
     assert_eq!(
-        problems_of_lib_readme(context("lib", "tracks:\n    - lib")),
+        problems_of_lib_readme(context_document("lib", "tracks:\n    - lib")),
         ["warning never-loaded", "warning invalid-front-matter"]
     );
-    let latin1 = [context("x", "").as_bytes(), b"caf\xe9"].concat();
+    let latin1 = [context_document("x", "").as_bytes(), b"caf\xe9"].concat();
     assert_eq!(
-        seed()
+        minimal_majordomus_project()
             .file(".ai/x.md", &latin1)
             .file("lib/README.md", &latin1)
-            .problems(),
+            .errors_and_warnings(),
         ["error unreadable .ai/x.md", "error unreadable lib/README.md"]
     );
     assert_eq!(
-        seed()
+        minimal_majordomus_project()
             .link("l", "lib")
             .with_area_document("a.md", "a", "tracks: [l/thing.sh]")
             .problems_in_areas(),
@@ -366,7 +369,7 @@ fn one_mistake_gives_one_error_and_invalidates_every_chain() {
             [format!("error {code} beta/guide.md:{line_and_text}")],
             "{changes}"
         );
-        assert_eq!(sample.loads("lib/thing.sh"), "invalid");
+        assert_eq!(sample.loaded_paths("lib/thing.sh"), "invalid");
     }
 }
 
@@ -395,7 +398,7 @@ fn an_error_that_involves_several_files_is_reported_in_each() {
             .problems_in_areas(),
         ["error refused-path link.md"]
     );
-    let unclosed = context("beta", "").replace("\n---\n", "\n");
+    let unclosed = context_document("beta", "").replace("\n---\n", "\n");
     assert_eq!(
         project_with_areas()
             .file(&format!("{AREAS_FOLDER}/beta/guide.md"), unclosed)
@@ -406,26 +409,29 @@ fn an_error_that_involves_several_files_is_reported_in_each() {
 
 #[test]
 fn every_folder_needs_a_document_unless_exempt() {
-    let sample = seed().files(".ai/repo/data/x/a.yaml");
-    assert_eq!(sample.problems(), ["error missing-contract .ai/repo/README.md:1 ---"]);
+    let sample = minimal_majordomus_project().files(".ai/repo/data/x/a.yaml");
+    assert_eq!(
+        sample.errors_and_warnings(),
+        ["error missing-contract .ai/repo/README.md:1 ---"]
+    );
     assert_eq!(
         sample
             .file(
                 ".ai/repo/README.md",
-                context("repo", "children:\n  exempt: [.ai/repo/data]")
+                context_document("repo", "children:\n  exempt: [.ai/repo/data]")
             )
-            .problems(),
+            .errors_and_warnings(),
         NONE
     );
     assert_eq!(
-        seed()
+        minimal_majordomus_project()
             .with_area_document("old.md", "old", "status: deprecated")
-            .problems(),
+            .errors_and_warnings(),
         NONE
     );
     let strict = project_with_areas().file(
         ".ai/repo/README.md",
-        context("repo", "children:\n  require_contract: true"),
+        context_document("repo", "children:\n  require_contract: true"),
     );
     assert_eq!(strict.problems_in_areas(), ["error illegal-override guide.md:3 false"]);
 }
@@ -450,60 +456,67 @@ fn values_that_majordomus_misreads_are_read_the_same_way_with_a_warning() {
     assert_eq!(
         project_with_areas()
             .with_area_document("beta/guide.md", "beta", "providers: [\"*\"] # all")
-            .loads("x"),
+            .loaded_paths("x"),
         "invalid"
     );
     assert_eq!(
         project_with_areas()
             .with_area_document("beta/guide.md", "beta", "flavour:\ndescription: a: b")
-            .problems(),
+            .errors_and_warnings(),
         NONE
     );
-    let windows = seed().file(
+    let windows = minimal_majordomus_project().file(
         ".ai/README.md",
-        format!("\u{feff}{}", context("layer", "").replace('\n', "\r\n")),
+        format!("\u{feff}{}", context_document("layer", "").replace('\n', "\r\n")),
     );
     assert_eq!(
-        (windows.chain_ids("x"), windows.problems()),
+        (windows.chain_ids("x"), windows.errors_and_warnings()),
         ("layer".into(), vec!["warning encoding .ai/README.md:1 ---".into()])
     );
 }
 
 #[test]
 fn the_manifest_must_be_there_and_of_this_version() {
-    let with_manifest_edit = |from, to| seed().file(".ai/manifest.yaml", MANIFEST.replace(from, to));
+    let with_manifest_edit =
+        |from, to| minimal_majordomus_project().file(".ai/manifest.yaml", MANIFEST.replace(from, to));
     assert_eq!(
-        with_manifest_edit("/v1", "/v2").problems(),
+        with_manifest_edit("/v1", "/v2").errors_and_warnings(),
         ["error invalid-manifest .ai/manifest.yaml:1 ai-repository/v2"]
     );
     assert_eq!(
-        with_manifest_edit("repo:\n", "extra: 1\nrepo:\n").problems(),
+        with_manifest_edit("repo:\n", "extra: 1\nrepo:\n").errors_and_warnings(),
         ["error invalid-manifest .ai/manifest.yaml:2 extra"]
     );
     let with_unknown_section = with_manifest_edit("  skills:", "  talents:");
     assert_eq!(
         (
             with_unknown_section.chain_ids("x"),
-            with_unknown_section.problems().len()
+            with_unknown_section.errors_and_warnings().len()
         ),
         ("layer".into(), 2)
     );
     assert_eq!(
-        seed().without(".ai/manifest.yaml").problems(),
+        minimal_majordomus_project()
+            .without(".ai/manifest.yaml")
+            .errors_and_warnings(),
         ["error invalid-manifest .ai/README.md:1 ---"]
     );
     assert_eq!(
-        seed()
+        minimal_majordomus_project()
             .without(".ai/repo/policy.yaml")
             .with_area_document("a.md", "a", "providers: [any]")
-            .problems(),
+            .errors_and_warnings(),
         ["warning invalid-manifest .ai/manifest.yaml:9 repo/policy.yaml"]
     );
 }
 
 #[test]
 fn a_comment_after_an_empty_list_gives_no_warning() {
-    let problems_with_line = |line| seed().file(".ai/repo/x.md", context("x", line)).problems();
+    let problems_with_line = |line| {
+        minimal_majordomus_project()
+            .file(".ai/repo/x.md", context_document("x", line))
+            .errors_and_warnings()
+    };
     assert_eq!(
         (
             problems_with_line("tracks: []   # none yet").len(),

@@ -38,12 +38,12 @@ pub static SPEC: ToolSpec = ToolSpec {
             read: Some(leave_out_if_blank),
             ..Files::named(&["AGENTS.md", "CLAUDE.md", "CONTEXT.md"])
         }),
-        Source::Listed(INSTRUCTIONS_KEY),
+        Source::ListedInSetting(INSTRUCTIONS_KEY),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".opencode/AGENTS.md",
-            unless: &[
+            unless_folder_has: &[
                 "opencode.json",
                 "opencode.jsonc",
                 ".opencode/opencode.json",
@@ -55,7 +55,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
     ],
     start: Start::BelowByPrefix,
-    filter: Some(keep_most_preferred_name),
+    leave_out_conflicting: Some(keep_most_preferred_name),
     order: Order::By(sort_key),
     repeats: Repeats::OncePerName,
     settings: Some(SettingsFiles {
@@ -75,7 +75,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     personal: Some(&UserFiles {
         folder_variable: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
-        first: &[UserSource::CustomSource(user_folder_file)],
+        sources_before_project: &[UserSource::CustomSource(user_folder_file)],
         settings: &[
             (Base::ToolFolder, "opencode.json"),
             (Base::ToolFolder, "opencode.jsonc"),
@@ -105,7 +105,7 @@ fn sort_key(position: &Position) -> (isize, isize, String) {
 fn read_settings(root: &Node, settings: &mut Settings) {
     let (entries, _first_span_over_limit) = listed_files::entries_within_limit(root, INSTRUCTIONS_KEY);
     settings
-        .listed
+        .extra_document_patterns
         .extend(entries.into_iter().map(|(entry, _)| entry.to_owned()));
 }
 
@@ -150,6 +150,6 @@ fn keep_most_preferred_name(steps: &mut [Step]) {
         .iter_mut()
         .filter(|step| is_folder_file_at_start(step) && step.name_rank > best_name_rank && step.document.loads())
     {
-        step.load_state = Err(LeftOut::Shadowed(Shadow::TurnsOffName(preferred_path.clone())));
+        step.load_state = Err(LeftOut::Shadowed(Shadow::FileNameDisabledBy(preferred_path.clone())));
     }
 }

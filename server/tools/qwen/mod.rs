@@ -50,14 +50,14 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
         syntax: Dialect::SHELL,
         anchoring: Anchoring::Picomatch,
         braces: Braces::Nested,
-        mistakes: &[Mistake::CurlyQuotes, Mistake::Leftovers, Mistake::LeadingSlash, Mistake::Climbing, Mistake::TrailingSlash, Mistake::WindowsPath, Mistake::NegatedClass],
+        mistakes: &[Mistake::CurlyQuotes, Mistake::LeftoverQuoteOrComment, Mistake::LeadingSlash, Mistake::LeadingParentFolder, Mistake::TrailingSlash, Mistake::WindowsPath, Mistake::NegatedClass],
         severity: Severity::Warning,
     },
     read: read_rule,
 };
 const RULES: RuleFolder = RuleFolder::new(".qwen/rules", ".md", &FRONT_MATTER);
 const FOLDER_FILES: Files = Files {
-    is_configurable: true,
+    has_configurable_names: true,
     read: Some(read_imports),
     ..Files::named(&["QWEN.md", "AGENTS.md"])
 };
@@ -68,7 +68,7 @@ const fn misplaced_file(level: Level, path: &'static str, cause: &'static str, h
     Source::Misplaced(Misplaced {
         level,
         path,
-        unless: &[],
+        unless_folder_has: &[],
         severity: Severity::Warning,
         cause,
         help,
@@ -99,7 +99,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             "move it there",
         ),
     ],
-    start: Start::Only,
+    start: Start::NoOtherFolders,
     order: Order::By(by_name_then_folder),
     repeats: Repeats::Inlined,
     imports: Some(Imports {
@@ -122,12 +122,12 @@ pub static SPEC: ToolSpec = ToolSpec {
         check: None,
     }),
     personal: Some(&UserFiles {
-        first: &[
+        sources_before_project: &[
             UserSource::Files(Base::ToolFolder, FOLDER_FILES),
             UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
         ],
         above: FoldersAboveRoot::Parent,
-        confines_imports: true,
+        confines_imports_to_tool_folder: true,
         settings: &[(Base::ToolFolder, "settings.json")],
         ..UserFiles::in_folder(".qwen")
     }),
@@ -156,13 +156,13 @@ fn by_name_then_folder(position: &Position) -> (isize, isize, String) {
 
 /// Reads `context.fileName`, which replaces the default names of folder files.
 fn read_settings(root: &Node, settings: &mut Settings) {
-    if let Some(node) = root.at("context.fileName") {
+    if let Some(node) = root.get_by_dotted_path("context.fileName") {
         let configured_names = node.as_text().into_iter().chain(node.texts().map(|(name, _)| name));
         let names: Vec<String> = configured_names
             .take(limits::CONFIGURED_NAMES)
             .filter_map(|name| path::resolve_lexically("", name.trim()))
             .collect();
-        settings.names = Some(names).filter(|names| !names.is_empty());
+        settings.folder_file_names = Some(names).filter(|names| !names.is_empty());
     }
 }
 
@@ -206,7 +206,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     }
     rule.scope.set_unscoped(Unscoped::Lacks("paths"));
     let paths_field = lenient_front_matter::patterns_field(rule, format.schema, parse_front_matter);
-    if rule.source.is_some() && markdown::is_blank_but_for_comments(rule.body_text()) {
+    if rule.contents.is_some() && markdown::is_blank_but_for_comments(rule.body_text()) {
         return rule.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
     let Some((Field { node, .. }, _)) = paths_field else {

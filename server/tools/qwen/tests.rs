@@ -4,10 +4,10 @@ use crate::testing::Sample;
 
 #[test]
 fn qwen_matches_braces_without_a_comma_literally() {
-    let rule = crate::testing::scoped(&["{{name}}/{a,{b}}/*"]);
+    let rule = crate::testing::rule_text_with_patterns(&["{{name}}/{a,{b}}/*"]);
     let sample = Sample::of("qwen").file(".qwen/rules/r.md", rule);
-    let is_rule_loaded =
-        ["{{name}}/a/x", "{{name}}/{b}/x", "name/a/x", "{{name}}/b/x"].map(|file| !sample.loads(file).is_empty());
+    let is_rule_loaded = ["{{name}}/a/x", "{{name}}/{b}/x", "name/a/x", "{{name}}/b/x"]
+        .map(|file| !sample.loaded_paths(file).is_empty());
     assert_eq!(is_rule_loaded, [true, true, false, false]);
 }
 
@@ -15,13 +15,13 @@ fn qwen_matches_braces_without_a_comma_literally() {
 fn qwen_follows_a_link_to_its_rule_folder_and_none_inside_it() {
     let sample = Sample::of("qwen").files("common/r.md");
     assert_eq!(
-        sample.clone().link(".qwen/rules", "../common").loads("a.ts"),
+        sample.clone().link(".qwen/rules", "../common").loaded_paths("a.ts"),
         ".qwen/rules/r.md"
     );
     let with_inner_link = sample.link(".qwen/rules/team", "../../common");
-    assert_eq!(with_inner_link.loads("a.ts"), "");
+    assert_eq!(with_inner_link.loaded_paths("a.ts"), "");
     assert_eq!(
-        with_inner_link.problems(),
+        with_inner_link.errors_and_warnings(),
         ["warning never-loaded .qwen/rules/team/r.md"]
     );
 }

@@ -1,6 +1,6 @@
 //! Reports documents that a tool truncates.
 
-use crate::model::words::grouped;
+use crate::model::words::with_thousands_commas;
 use crate::model::{Cause, Code, Diagnostic, Document, Severity};
 use crate::syntax::lines;
 
@@ -10,7 +10,7 @@ use crate::syntax::lines;
 pub fn diagnostic(document: &Document, loaded_bytes: u64, limit_description: &str) -> Option<Diagnostic> {
     let text = document.text();
     let cut_offset = text.floor_char_boundary(usize::try_from(loaded_bytes).unwrap_or(usize::MAX));
-    if loaded_bytes >= document.bytes || document.source.is_some() && text[cut_offset..].trim().is_empty() {
+    if loaded_bytes >= document.bytes || document.contents.is_some() && text[cut_offset..].trim().is_empty() {
         return None;
     }
     let line = lines::line_at(text, cut_offset);
@@ -23,7 +23,7 @@ pub fn diagnostic(document: &Document, loaded_bytes: u64, limit_description: &st
         0 => "never reads this file".into(),
         _ => format!(
             "stops reading here, and silently loses the last {} bytes",
-            grouped(document.bytes - loaded_bytes)
+            with_thousands_commas(document.bytes - loaded_bytes)
         ),
     };
     Some(document.finding(
@@ -41,7 +41,7 @@ pub fn record(document: &mut Document, loaded_bytes: u64, limit_description: &st
         document
             .diagnostics
             .push_mut(warning)
-            .caused_by(Cause::Named(document.tool.id))
+            .caused_by(Cause::BudgetSettingOrTool(document.tool.id))
             .help("shorten the file");
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::cut;
 use crate::db::{EntryKind, ReadError, View};
-use crate::model::words::{code, grouped, size};
+use crate::model::words::{code, size, with_thousands_commas};
 use crate::model::{
     Cause, Code, Document, Fix, Kind, LeftOut, Message, NamedPath, Outside, Scope, Severity, Source, Status, Tool,
     Uncertainty, Unread,
@@ -77,7 +77,7 @@ impl Reader {
             }
             Err(ReadError::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
                 // The link is broken only because a sparse checkout leaves its target out.
-                document.status = Status::Uncertain(Uncertainty::Unfetched);
+                document.status = Status::Uncertain(Uncertainty::OutsideSparseCheckout);
             }
             Err(read_error) => self.report_read_error(&mut document, &read_error),
         }
@@ -85,7 +85,7 @@ impl Reader {
     }
 
     /// Opens a document that governs `folder` and all below it.
-    pub fn open_for(self, view: &View, kind: Kind, path: &str, folder: &str) -> Document {
+    pub fn open_scoped_to_folder(self, view: &View, kind: Kind, path: &str, folder: &str) -> Document {
         let mut document = self.open(view, kind, path);
         document.scope = Scope::Folder(folder.to_owned());
         check_text_is_only_a_path(view, &mut document, self.has_imports);
@@ -128,7 +128,7 @@ impl Reader {
     }
 
     /// Opens a misplaced file whose name is wrong only in letter case, which some file systems ignore.
-    pub fn wrong_case(self, view: &View, path: &str, severity: Severity, cause: &str) -> Document {
+    pub fn near_miss_in_wrong_case(self, view: &View, path: &str, severity: Severity, cause: &str) -> Document {
         let mut document = self.misplaced_file(view, path, cause);
         let message = Message::new(format!("{} never loads this file on Linux", self.tool.name), cause);
         document
@@ -138,7 +138,7 @@ impl Reader {
     }
 
     /// Returns a placeholder document for a folder that cannot be entered.
-    pub fn obstacle(self, path: &str, read_error: &ReadError) -> Document {
+    pub fn unreadable_folder_placeholder(self, path: &str, read_error: &ReadError) -> Document {
         let mut document = Document::new(self.tool, Kind::Misplaced, NamedPath::new(path));
         self.report_read_error(&mut document, read_error);
         document
@@ -172,7 +172,7 @@ impl Reader {
                 format!("{} a link that leads nowhere, or in a circle", link_subject(link)),
                 "point the link at an existing file, or delete it",
             ),
-            ReadError::Withheld(why) => return document.withhold(*why),
+            ReadError::WithheldAsPrivate(why) => return document.withhold(*why),
             ReadError::TooLarge(bytes) => return self.report_size(document, *bytes),
             ReadError::Missing => (Code::Unreadable, "it does not exist".into(), "restore it"),
             ReadError::NotAFile(kind) => (
@@ -180,7 +180,7 @@ impl Reader {
                 format!("it is {kind}"),
                 "replace it with a regular file",
             ),
-            ReadError::Misnamed => (Code::Unreadable, "its name is not UTF-8".into(), "rename it"),
+            ReadError::NonUtf8Name => (Code::Unreadable, "its name is not UTF-8".into(), "rename it"),
             ReadError::Denied(error) => (
                 Code::Unreadable,
                 format!("it cannot be read ({error})"),
@@ -216,12 +216,14 @@ impl Reader {
         document.bytes = bytes;
         match self.size {
             SizeRule::CutsAt(_) | SizeRule::CutsAtLine(_) | SizeRule::WarnsAbove(_) | SizeRule::Budgeted => {}
-            SizeRule::Unlimited => over_limit(document, 0..0, &format!("{} in a file", size(limits::DOCUMENT_BYTES))),
+            SizeRule::Unlimited => {
+                mark_over_whichrules_limit(document, 0..0, &format!("{} in a file", size(limits::DOCUMENT_BYTES)))
+            }
             SizeRule::RefusesAbove(limit) => {
                 let cause = format!(
                     "it has {} bytes, and the limit is {} ({})",
-                    grouped(bytes),
-                    grouped(limit),
+                    with_thousands_commas(bytes),
+                    with_thousands_commas(limit),
                     size(limit)
                 );
                 document
@@ -236,7 +238,7 @@ fn set_source(document: &mut Document, source: Rc<Source>) {
     document.bytes = source.text.len() as u64;
     document.body_start = lines::after_bom(&source.text);
     document.real = source.real.clone();
-    document.source = Some(source);
+    document.contents = Some(source);
 }
 
 /// Reports a file that is not UTF-8 and that the tool loads anyway.
@@ -261,7 +263,7 @@ fn report_wrong_encoding(document: &mut Document, wide_encoding: Option<&str>, d
 pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
     match rule {
         SizeRule::WarnsAbove(limit) if document.bytes > limit => {
-            let (bytes, limit) = (grouped(document.bytes), size(limit));
+            let (bytes, limit) = (with_thousands_commas(document.bytes), size(limit));
             let message = format!("Agents may cut this file or skip it: it has {bytes} bytes, more than {limit}");
             document
                 .warn(Code::Oversized, 0..0, message)
@@ -275,8 +277,8 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
                     .filter(|_| matches!(rule, SizeRule::CutsAtLine(_)));
                 line_end.map_or(end, |at| at + 1) as u64
             };
-            let loaded_bytes = document.source.as_ref().map(cut_offset);
-            let limit_description = format!("it reads {} bytes of a file", grouped(limit));
+            let loaded_bytes = document.contents.as_ref().map(cut_offset);
+            let limit_description = format!("it reads {} bytes of a file", with_thousands_commas(limit));
             cut::record(document, loaded_bytes.unwrap_or(limit), &limit_description);
         }
         _ => {}
@@ -284,13 +286,13 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
 }
 
 pub fn leave_out_if_blank(_: &View, document: &mut Document) {
-    if document.source.is_some() && document.loads() && document.body_text().trim().is_empty() {
+    if document.contents.is_some() && document.loads() && document.body_text().trim().is_empty() {
         document.leave_out(LeftOut::NeverLoaded(Unread::Blank));
     }
 }
 
 /// Records that the document exceeds one of whichrules's own limits, so what the tool does with it is unknown.
-pub fn over_limit(document: &mut Document, span: Span, limit: &str) {
+pub fn mark_over_whichrules_limit(document: &mut Document, span: Span, limit: &str) {
     if !document.is_refused_or_uncertain() {
         document.status = Status::Uncertain(Uncertainty::OverLimit {
             limit: limit.into(),
@@ -325,7 +327,7 @@ fn check_text_is_only_a_path(view: &View, document: &mut Document, has_imports: 
     if target.is_some_and(|target| {
         target != *document.path
             && view
-                .locate(&target)
+                .resolve_links(&target)
                 .is_ok_and(|located| located.kind == EntryKind::File)
     }) {
         let outcome = format!("The agent gets only the words {}", code(text));
@@ -344,13 +346,13 @@ fn check_text_is_only_a_path(view: &View, document: &mut Document, has_imports: 
             (false, true) => (
                 "a path is no import",
                 format!("write {}", code(&import)),
-                Some(Fix::replace("Import it", span.clone(), import).certain_if(false)),
+                Some(Fix::replace("Import it", span.clone(), import).safe_without_asking_if(false)),
             ),
             (false, false) => ("it does not load the file", "make this a link to it".into(), None),
         };
         document
             .warn(Code::NeverLoaded, span, Message::new(outcome, cause))
-            .caused_by(if is_link { Cause::LinkAsText } else { Cause::Marked })
+            .caused_by(if is_link { Cause::LinkAsText } else { Cause::TextAtSpan })
             .help(help)
             .fix(fix);
     }

@@ -2,7 +2,7 @@
 
 use super::front_matter_format::FrontMatterFormat;
 use super::patterns::{self, GlobDialect};
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::line_shapes::{LineShape, line_shapes, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
@@ -20,18 +20,18 @@ pub static IGNORED_FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
         keys: &[],
     },
     dialect: GlobDialect::UNKNOWN,
-    read: |_, rule, _| check_unscopable(rule, Severity::Warning),
+    read: |_, rule, _| check_scoping_key_in_always_loaded_rule(rule, Severity::Warning),
 };
 
 /// Reports a key that tries to scope a rule, for a tool whose rules always load.
-pub fn check_unscopable(rule: &mut Document, severity: Severity) {
+pub fn check_scoping_key_in_always_loaded_rule(rule: &mut Document, severity: Severity) {
     let text = rule.text();
-    let Some(block) = front_matter::find(text).filter(|block| !says_always(text, block.inner.clone())) else {
+    let Some(block) = front_matter::find(text).filter(|block| !has_always_apply_true(text, block.inner.clone())) else {
         return;
     };
     let limits_scope = |(key, line): &(&str, LineShape)| {
         ["paths", "globs", "applyTo"].contains(key)
-            && !patterns::scopes_nothing(&text[raw_value(text, block.inner.clone(), line)])
+            && !patterns::is_empty_or_only_wildcards(&text[raw_value(text, block.inner.clone(), line)])
     };
     let found = top_keys(text, block.inner.clone()).find(limits_scope);
     if let Some((key, line)) = found {
@@ -90,12 +90,15 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
     let comments = text[text_before_block.clone()].trim_start();
     let mut fix = Fix::replace("Move the header to line 1", text_before_block, "");
     if !comments.is_empty() {
-        let missing_line_ending = if text[..block.body].ends_with(['\n', '\r']) {
+        let missing_line_ending = if text[..block.body_start].ends_with(['\n', '\r']) {
             ""
         } else {
             lines::line_ending(text)
         };
-        fix = fix.and(block.body..block.body, [missing_line_ending, comments].concat());
+        fix = fix.and(
+            block.body_start..block.body_start,
+            [missing_line_ending, comments].concat(),
+        );
     }
     Some((block.opening, fix))
 }
@@ -114,7 +117,7 @@ pub fn unknown_key_help(schema: &Schema, intended_key: Option<&Key>) -> String {
         (None, keys) if keys.len() <= 4 => {
             format!(
                 "remove it: the keys are {}",
-                names(keys.iter().map(|key| key.name), "and")
+                series_in_backticks(keys.iter().map(|key| key.name), "and")
             )
         }
         (None, _) => "remove it, or move it into the text".into(),
@@ -140,7 +143,7 @@ pub fn unquoted_patterns(text: &str, front_matter_span: Span) -> Vec<(LineShape,
 }
 
 /// Returns a fix that quotes the value, unless the value starts with a bullet.
-pub fn quote(text: &str, value: Span) -> Option<Fix> {
+pub fn quoting_fix(text: &str, value: Span) -> Option<Fix> {
     let pattern = &text[value.clone()];
     (!has_odd_bullet(pattern)).then(|| Fix::replace("Put it in quotes", value, yaml::quote(pattern)))
 }
@@ -186,7 +189,7 @@ pub fn check_scope_in_folder_file(document: &mut Document, rule_folder: &str) {
     let text = document.text();
     let block = front_matter::find(text).filter(|block| block.closing.is_some());
     // A file shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
-    let block = block.filter(|block| !says_always(text, block.inner.clone()));
+    let block = block.filter(|block| !has_always_apply_true(text, block.inner.clone()));
     if let Some((key, line)) =
         block.and_then(|block| top_keys(text, block.inner).find(|(key, _)| ["paths", "globs"].contains(key)))
     {
@@ -203,7 +206,7 @@ pub fn check_scope_in_folder_file(document: &mut Document, rule_folder: &str) {
 }
 
 /// Whether the front matter has `alwaysApply: true`.
-pub fn says_always(text: &str, front_matter_span: Span) -> bool {
+pub fn has_always_apply_true(text: &str, front_matter_span: Span) -> bool {
     top_keys(text, front_matter_span).any(|(key, line)| key == "alwaysApply" && &text[line.value] == "true")
 }
 
@@ -242,7 +245,7 @@ pub fn check_ignored_scope(
     // A key such as `patterns` may be about something else altogether.
     let may_be_unrelated = ["path", "files", "include", "patterns"].contains(&key) && !value.contains(['*', '/']);
     let has_scoping_key = top_keys(text, front_matter_span).any(|(key, _)| key == scoping_key);
-    if !patterns::scopes_nothing(value) && value != "false" && !may_be_unrelated {
+    if !patterns::is_empty_or_only_wildcards(value) && value != "false" && !may_be_unrelated {
         let (span, message) = (
             line.key.unwrap_or(line.span),
             format!("{} {outcome}: {} is not a key it knows", document.tool.name, code(key)),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::words::{code, count, series};
 use crate::model::{Code, Diagnostic, Document, Fix, Message, Related, Severity, Symbol};
-use crate::syntax::{Span, closest};
+use crate::syntax::{Span, likely_intended_spelling};
 
 /// Returns an error for every declaration of an id in `namespace` that is declared more than once.
 ///
@@ -18,11 +18,11 @@ pub fn duplicates<'a>(
     const MAX_OTHERS_SHOWN: usize = 3;
     let mut by_name = BTreeMap::<&str, Vec<(&Document, &Symbol)>>::new();
     for document in documents {
-        // Only a declaration has an `about`. The other symbols are references.
+        // Only a declaration has an `declaration_details`. The other symbols are references.
         for symbol in document
             .symbols
             .iter()
-            .filter(|symbol| symbol.about.is_some() && symbol.namespace == namespace)
+            .filter(|symbol| symbol.declaration_details.is_some() && symbol.namespace == namespace)
         {
             by_name.entry(&symbol.name).or_default().push((document, symbol));
         }
@@ -80,7 +80,7 @@ pub fn suggest<'a>(
     known_names: impl IntoIterator<Item = &'a str>,
     fallback_help: &str,
 ) {
-    let Some(suggestion) = closest(name, known_names) else {
+    let Some(suggestion) = likely_intended_spelling(name, known_names) else {
         diagnostic.help(fallback_help);
         return;
     };
@@ -93,7 +93,7 @@ pub fn suggest<'a>(
         .map(|span| Fix::replace(format!("Change to {}", code(suggestion)), span, suggestion));
     diagnostic
         .help(format!("{} was probably meant", code(suggestion)))
-        .fix(fix.map(|fix| fix.certain_if(is_surely_a_typo)));
+        .fix(fix.map(|fix| fix.safe_without_asking_if(is_surely_a_typo)));
 }
 
 /// Returns the span of `value` within `span`, without its quotes, or `None` if it is written there with escapes.

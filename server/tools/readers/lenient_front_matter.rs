@@ -1,6 +1,6 @@
 //! Reads a rule's front matter for a tool that never refuses it. A rule without patterns loads for every file.
 
-use super::files::over_limit;
+use super::files::mark_over_whichrules_limit;
 use super::front_matter_mistakes;
 use super::patterns::WrittenPattern;
 use crate::model::words::code;
@@ -21,7 +21,7 @@ pub fn patterns_field(
     schema: &Schema,
     parse: fn(&str, Span) -> Result<Node, SyntaxError>,
 ) -> Option<(Field, Span)> {
-    let source = rule.source.clone()?;
+    let source = rule.contents.clone()?;
     let (text, patterns_key) = (&source.text, schema.patterns_key());
     let Some(block) = front_matter::find(text) else {
         front_matter_mistakes::check_misplaced(rule, &[patterns_key], ALWAYS_LOADS_OUTCOME);
@@ -37,7 +37,7 @@ pub fn patterns_field(
         }
         return None;
     }
-    rule.body_start = block.body;
+    rule.body_start = block.body_start;
     match parse(text, block.inner.clone()) {
         Ok(root) => {
             if let Some(field) = root.field(patterns_key) {
@@ -45,7 +45,7 @@ pub fn patterns_field(
             }
         }
         Err(error) if error.over_limit => {
-            over_limit(rule, error.span, &error.message);
+            mark_over_whichrules_limit(rule, error.span, &error.message);
             return None;
         }
         Err(error) if has_patterns_key => {
@@ -62,7 +62,7 @@ pub fn patterns_field(
         Err(_) => {}
     }
     // A rule shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
-    if !front_matter_mistakes::says_always(text, block.inner.clone()) {
+    if !front_matter_mistakes::has_always_apply_true(text, block.inner.clone()) {
         front_matter_mistakes::check_ignored_scope(rule, block.inner, schema, patterns_key, ALWAYS_LOADS_OUTCOME);
     }
     None
@@ -121,6 +121,6 @@ fn report_unparsed(rule: &mut Document, text: &str, front_matter_span: Span, err
         );
         rule.warn(Code::MisreadValue, value.clone(), message)
             .help("put the pattern in quotes")
-            .fix(front_matter_mistakes::quote(text, value));
+            .fix(front_matter_mistakes::quoting_fix(text, value));
     }
 }

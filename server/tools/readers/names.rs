@@ -21,7 +21,7 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
         LeftOut::Shadowed(Shadow::ComesFirst(winner.path.clone())),
     );
     let cause = Cause::Displaced(winner.path.clone());
-    let is_winner_blank = winner.source.is_some() && winner.body_text().trim().is_empty();
+    let is_winner_blank = winner.contents.is_some() && winner.body_text().trim().is_empty();
     let message = format!(
         "{} does not load this file: {} comes first",
         reader.tool.name,
@@ -134,7 +134,7 @@ pub fn near_misses(
             let cause = format!("the name must be exactly {}", code(intended));
             let file = path::join(folder, name);
             let document = match name.eq_ignore_ascii_case(intended) {
-                true => reader.wrong_case(view, &file, severity, &cause),
+                true => reader.near_miss_in_wrong_case(view, &file, severity, &cause),
                 false => reader.near_miss(view, &file, severity, &cause, "rename it"),
             };
             Rc::new(offer_move(view, document, path::join(folder, intended)))

@@ -9,14 +9,14 @@ pub enum Mistake {
     /// Typographic quotes around the pattern, as in `“src/**”`.
     CurlyQuotes,
     /// A quote or a comment that the tool's front matter parser leaves in the pattern.
-    Leftovers,
+    LeftoverQuoteOrComment,
     /// A leading `!`.
     Negation,
     LeadingSlash,
     /// A leading `./`.
     LeadingDot,
     /// A leading `../`.
-    Climbing,
+    LeadingParentFolder,
     TrailingSlash,
     /// A backslash, in a dialect where it is an ordinary character.
     Backslash,
@@ -25,11 +25,11 @@ pub enum Mistake {
     /// Backslashes used as separators, in a dialect where a backslash escapes.
     WindowsPath,
     /// A folder named after a web framework's route parameter, such as `[id]`, in a dialect with character classes.
-    RouteFolder,
+    BracketedFolderName,
     /// A character class such as `[!a]` or `[^a]`.
     NegatedClass,
     /// Spaces, line ends or semicolons between patterns, in a dialect that splits at commas.
-    Separators,
+    NonCommaSeparators,
     /// A space inside braces, in a dialect that does not trim the alternatives.
     SpaceInBraces,
     /// Nested or unbalanced braces.
@@ -42,11 +42,11 @@ impl Mistake {
     /// The mistakes that apply to a plain glob dialect, which has none of gitignore's extra syntax.
     pub const IN_PLAIN_GLOBS: &[Self] = &[
         Self::CurlyQuotes,
-        Self::Leftovers,
+        Self::LeftoverQuoteOrComment,
         Self::Negation,
         Self::LeadingSlash,
         Self::LeadingDot,
-        Self::Climbing,
+        Self::LeadingParentFolder,
         Self::Backslash,
         Self::TrailingSlash,
         Self::Extglob,
@@ -68,24 +68,28 @@ impl Mistake {
                 "curly quotes are part of the pattern",
                 Some(pattern.trim_matches(CURLY_QUOTES).into()),
             ),
-            Self::Leftovers if pattern.contains(" #") => (
+            Self::LeftoverQuoteOrComment if pattern.contains(" #") => (
                 "the comment is read as part of the pattern",
                 pattern
                     .split(" #")
                     .next()
                     .map(|without_comment| without_comment.trim().trim_matches(['"', '\'']).into()),
             ),
-            Self::Leftovers if pattern.contains('"') || pattern.starts_with('\'') || pattern.ends_with('\'') => (
-                "a quote is read as part of the pattern, since the patterns are not one string",
-                None,
-            ),
+            Self::LeftoverQuoteOrComment
+                if pattern.contains('"') || pattern.starts_with('\'') || pattern.ends_with('\'') =>
+            {
+                (
+                    "a quote is read as part of the pattern, since the patterns are not one string",
+                    None,
+                )
+            }
             Self::Negation if pattern.starts_with('!') => ("a leading `!` excludes nothing here", None),
             Self::LeadingSlash => (
                 "a leading `/` does not mean the project's root here",
                 anchored(pattern.strip_prefix('/')?),
             ),
             Self::LeadingDot => ("no path starts with `./`", anchored(pattern.strip_prefix("./")?)),
-            Self::Climbing if pattern.starts_with("../") => ("a pattern cannot climb with `../`", None),
+            Self::LeadingParentFolder if pattern.starts_with("../") => ("a pattern cannot climb with `../`", None),
             Self::TrailingSlash if pattern.ends_with('/') => (
                 "no file's path ends with `/`",
                 Some(format!("{}/**", pattern.trim_end_matches('/').trim_end_matches("/**"))),
@@ -108,7 +112,7 @@ impl Mistake {
                     Some(pattern.replace('\\', "/")),
                 )
             }
-            Self::RouteFolder if pattern.split('/').any(is_route_parameter) => {
+            Self::BracketedFolderName if pattern.split('/').any(is_route_parameter) => {
                 let with_brackets_as_wildcards = |segment: &str| {
                     if is_route_parameter(segment) {
                         segment.replace(['[', ']'], "?")
@@ -130,7 +134,7 @@ impl Mistake {
             Self::NegatedClass if pattern.contains("[!") || pattern.contains("[^") => {
                 ("`[!a]` and `[^a]` do not negate here", None)
             }
-            Self::Separators if rejoined_with_commas(pattern).is_some() => {
+            Self::NonCommaSeparators if rejoined_with_commas(pattern).is_some() => {
                 ("only a comma separates patterns here", rejoined_with_commas(pattern))
             }
             Self::SpaceInBraces if trim_brace_alternatives(pattern) != pattern => (

@@ -44,7 +44,7 @@ impl GlobDialect {
         for token in tokens {
             match token {
                 Token::Literal(character) => self.push_literal(&mut text, *character),
-                Token::One { ranges, negated, .. } => {
+                Token::CharacterClass { ranges, negated, .. } => {
                     let is_alphanumeric_range = |range: &std::ops::RangeInclusive<char>| {
                         range.start().is_alphanumeric() && range.end().is_alphanumeric()
                     };
@@ -67,8 +67,8 @@ impl GlobDialect {
                     }
                 }
                 Token::Star => text.push('*'),
-                Token::Anything => text.push_str("**"),
-                Token::Folders => text.push_str("**/"),
+                Token::AnyTextAcrossFolders => text.push_str("**"),
+                Token::ZeroOrMoreFolders => text.push_str("**/"),
             }
         }
         text
@@ -82,7 +82,7 @@ impl GlobDialect {
         let is_matcher_unknown = self.severity == Severity::Hint;
         let is_unsafe = match character {
             '[' | ']' if self.syntax.escapes => return text.extend(['\\', character]),
-            '[' | ']' if self.mistakes.contains(&Mistake::RouteFolder) => true,
+            '[' | ']' if self.mistakes.contains(&Mistake::BracketedFolderName) => true,
             '[' if self.syntax.classes => return text.push_str("[[]"),
             '[' | ']' | ' ' | '#' | '\'' if is_matcher_unknown => true,
             '{' | '}' | ',' => self.braces != Braces::Literal || self.anchoring == Anchoring::AbsoluteOrName,
@@ -102,7 +102,7 @@ impl GlobDialect {
 fn as_gitignore(shape: &Shape, text: String) -> String {
     let changes_without_final_globstar =
         |folders: Shape| folders.last_segment().contains(&Token::Star) || !text[..text.len() - 3].contains('/');
-    match shape.folders() {
+    match shape.whole_folder_shape() {
         Some(folders) if changes_without_final_globstar(folders.clone()) => format!("{text}/*"),
         _ if !text.contains('/') => format!("/{text}"),
         _ => text,

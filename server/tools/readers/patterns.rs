@@ -1,12 +1,12 @@
 //! Checks and compiles the patterns in front matter, in each tool's glob dialect.
 
-use super::files::over_limit;
+use super::files::mark_over_whichrules_limit;
 use super::ids::inner_span;
-use crate::model::words::{code, grouped};
+use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
 use crate::syntax::glob::{
-    Dialect, Glob, Pattern, PatternEffect, Patterns, expand_braces, expand_choices, expand_flat, extglobs_as_braces,
-    split_commas,
+    Dialect, Glob, Pattern, PatternEffect, Patterns, expand_braces, expand_braces_with_commas, expand_unnested_braces,
+    extglobs_as_braces, split_commas,
 };
 use crate::syntax::{CURLY_QUOTES, Span, limits, lines, path, trim, yaml};
 
@@ -64,9 +64,9 @@ impl GlobDialect {
         braces: Braces::Nested,
         mistakes: &[
             Mistake::CurlyQuotes,
-            Mistake::Leftovers,
+            Mistake::LeftoverQuoteOrComment,
             Mistake::LeadingSlash,
-            Mistake::Climbing,
+            Mistake::LeadingParentFolder,
             Mistake::Backslash,
             Mistake::TrailingSlash,
         ],
@@ -194,7 +194,7 @@ impl WrittenPattern {
     }
 
     /// Returns a fix that replaces this pattern with `pattern`, if that can be written safely.
-    pub fn replace(&self, pattern: &str) -> Option<Fix> {
+    pub fn replacement_fix(&self, pattern: &str) -> Option<Fix> {
         let text = match self.span_content {
             SpanContent::Value => yaml::quote(pattern),
             SpanContent::Substring | SpanContent::InCurlyQuotes(_) if !pattern.contains('\\') => pattern.to_owned(),
@@ -238,7 +238,7 @@ pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect
             let fix = Fix::replace("Make the quotes straight", value.clone(), &with_straight_quotes);
             report_unsupported(document, written, dialect.severity, cause)
                 .help(format!("write {}", code(&with_straight_quotes)))
-                .fix(fix.certain_if(dialect.severity == Severity::Warning));
+                .fix(fix.safe_without_asking_if(dialect.severity == Severity::Warning));
         }
         return true;
     }
@@ -257,8 +257,8 @@ pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect
             Mistake::CurlyQuotes | Mistake::LeadingDot | Mistake::TrailingSlash
         );
     let fix = repaired
-        .and_then(|pattern| written.replace(&pattern))
-        .map(|fix| fix.certain_if(is_fix_certain));
+        .and_then(|pattern| written.replacement_fix(&pattern))
+        .map(|fix| fix.safe_without_asking_if(is_fix_certain));
     report_unsupported(document, written, dialect.severity, cause)
         .help(help)
         .fix(fix);
@@ -339,10 +339,10 @@ pub fn set_scope(document: &mut Document, written_patterns: Vec<WrittenPattern>,
         let expanded = match dialect.braces {
             Braces::Literal => Some(vec![text.to_owned()]),
             Braces::Nested if dialect.anchoring == Anchoring::Picomatch => {
-                expand_choices(&extglobs_as_braces(text), patterns_left)
+                expand_braces_with_commas(&extglobs_as_braces(text), patterns_left)
             }
             Braces::Nested => expand_braces(text, patterns_left),
-            Braces::Flat => expand_flat(text, patterns_left),
+            Braces::Flat => expand_unnested_braces(text, patterns_left),
         };
         let Some(expanded) = expanded else {
             return report_too_many_patterns(document, &pattern);
@@ -369,7 +369,7 @@ pub fn set_scope(document: &mut Document, written_patterns: Vec<WrittenPattern>,
         );
         items.push(if without_negation.is_some() {
             Pattern {
-                effect: PatternEffect::SelectsTheRest,
+                effect: PatternEffect::SelectsNonMatching,
                 literal_folder: String::new(),
                 ..compiled
             }
@@ -394,7 +394,7 @@ pub fn set_scope(document: &mut Document, written_patterns: Vec<WrittenPattern>,
 }
 
 /// Whether a value is empty or only wildcards, ignoring quotes and brackets, and so selects no particular files.
-pub fn scopes_nothing(value: &str) -> bool {
+pub fn is_empty_or_only_wildcards(value: &str) -> bool {
     value.chars().all(|c| "*/\"'[]-".contains(c) || c.is_whitespace())
 }
 
@@ -406,10 +406,13 @@ pub fn within_limits(document: &mut Document, patterns: &[WrittenPattern]) -> bo
         .iter()
         .find(|pattern| pattern.text.len() > limits::PATTERN_BYTES)
     {
-        over_limit(
+        mark_over_whichrules_limit(
             document,
             long.span.clone(),
-            &format!("{} bytes in a pattern", grouped(limits::PATTERN_BYTES as u64)),
+            &format!(
+                "{} bytes in a pattern",
+                with_thousands_commas(limits::PATTERN_BYTES as u64)
+            ),
         );
     } else {
         return true;
@@ -418,9 +421,12 @@ pub fn within_limits(document: &mut Document, patterns: &[WrittenPattern]) -> bo
 }
 
 fn report_too_many_patterns(document: &mut Document, first_excess_pattern: &WrittenPattern) {
-    over_limit(
+    mark_over_whichrules_limit(
         document,
         first_excess_pattern.span.clone(),
-        &format!("{} patterns in a document", grouped(limits::PATTERNS as u64)),
+        &format!(
+            "{} patterns in a document",
+            with_thousands_commas(limits::PATTERNS as u64)
+        ),
     );
 }

@@ -13,7 +13,7 @@ const MAX_POINTER_BYTES: usize = 400;
 /// Warns if the document tells the agent about `AGENTS.md` without importing it.
 ///
 /// `is_loaded` is called with the path of that `AGENTS.md`, and says whether the tool loads it for another reason.
-pub fn check(view: &View, document: &mut Document, is_loaded: impl FnOnce(&str) -> bool) {
+pub fn check_mention_of_agents_md(view: &View, document: &mut Document, is_loaded: impl FnOnce(&str) -> bool) {
     let (text, shared_path) = (document.text(), path::join(path::parent(&document.path), SHARED_NAME));
     // A failed import of `AGENTS.md`, or a document that holds only its path, already has a finding.
     let is_reported =
@@ -56,7 +56,8 @@ pub fn check(view: &View, document: &mut Document, is_loaded: impl FnOnce(&str) 
     }
     let (end, line_ending) = (text.len(), lines::line_ending(text));
     let separator = line_ending.repeat(if text.ends_with('\n') { 1 } else { 2 });
-    let fix = Fix::replace("Import it", end..end, format!("{separator}@{SHARED_NAME}{line_ending}")).certain_if(false);
+    let fix = Fix::replace("Import it", end..end, format!("{separator}@{SHARED_NAME}{line_ending}"))
+        .safe_without_asking_if(false);
     let outcome = format!("{} does not load `{SHARED_NAME}`", document.tool.name);
     let message = Message::new(outcome, "it reads this file instead, and a mention is no import");
     document

@@ -1,6 +1,6 @@
 //! Finds `@path` imports as Claude Code does: in prose, but not in code or comments.
 
-use super::imports::unseen::{self, spaced_path};
+use super::imports::unseen::{self, existing_path_with_spaces};
 use super::imports::{self, Destination};
 use crate::db::View;
 use crate::model::words::code;
@@ -18,7 +18,7 @@ pub fn read(view: &View, document: &mut Document, extensions: &str) {
     // The tool strips a byte-order mark only together with front matter, so without any the search starts at offset 0.
     let find_mentions = |text: &str| {
         let block = front_matter::find(text).filter(|block| block.closing.is_some());
-        in_prose(text, block.map_or(0, |block| block.body))
+        in_prose(text, block.map_or(0, |block| block.body_start))
     };
     let mentions = unseen::find_and_report_missed(view, document, &folder, find_mentions);
     for mention in imports::within_limit(document, mentions) {
@@ -49,8 +49,8 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 format!("{outcome}: it is not known to read this kind of file"),
             );
         }
-        Destination::Unfetched(file) => imports::record_unfetched(document, mention, &file),
-        Destination::Punctuated => {
+        Destination::OutsideSparseCheckout(file) => imports::record_unfetched(document, mention, &file),
+        Destination::FileWithTrailingPunctuation => {
             document
                 .warn(
                     Code::BrokenImport,
@@ -63,7 +63,9 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
             imports::report_misspelled(document, mention, &similarly_named_file)
         }
         Destination::Outside if has_importable_extension => imports::record_outside(document, mention),
-        Destination::Nothing(target) if has_importable_extension && is_wildcard_in_existing_folder(view, &target) => {
+        Destination::MissingOrFolder(target)
+            if has_importable_extension && is_wildcard_in_existing_folder(view, &target) =>
+        {
             document
                 .warn(
                     Code::BrokenImport,
@@ -72,7 +74,9 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 )
                 .help("import each file by its name");
         }
-        Destination::Nothing(_) if let Some(path_with_spaces) = spaced_path(view, document, folder, &mention) => {
+        Destination::MissingOrFolder(_)
+            if let Some(path_with_spaces) = existing_path_with_spaces(view, document, folder, &mention) =>
+        {
             let help = format!("write {}", code(&format!("@{}", path_with_spaces.replace(' ', "\\ "))));
             document
                 .warn(
@@ -83,7 +87,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 .help(help);
         }
         // `@scope/package` and `@someone` are prose, and a pattern or a placeholder does not name a single file.
-        Destination::Nothing(target)
+        Destination::MissingOrFolder(target)
             if has_importable_extension && !target.contains(['*', '<', '{', '$']) && !view.is_folder(&target) =>
         {
             // `@mock.patch` and `@next.js` are prose, although they end in file extensions.

@@ -4,12 +4,12 @@
 
 use std::rc::Rc;
 
-use super::files::{Reader, offer_move, over_limit};
+use super::files::{Reader, mark_over_whichrules_limit, offer_move};
 use super::front_matter_format::FrontMatterFormat;
 use super::{front_matter_mistakes, names};
 use crate::db::{EntryKind, ReadError, View};
 use crate::model::{Document, Kind, NamedPath, Severity};
-use crate::syntax::glob::{Dialect, Glob, expand_flat};
+use crate::syntax::glob::{Dialect, Glob, expand_unnested_braces};
 use crate::syntax::{front_matter, limits, path};
 
 /// The extensions that are removed from a misnamed rule's name before the correct suffix is added.
@@ -21,7 +21,7 @@ pub struct RuleFiles {
     /// The file paths in byte order, including broken links and special files.
     pub files: Vec<String>,
     /// A placeholder document with an error for each folder that could not be entered.
-    pub obstacles: Vec<Rc<Document>>,
+    pub unreadable_folder_placeholders: Vec<Rc<Document>>,
 }
 
 /// Lists the files at a location that a setting names.
@@ -29,14 +29,14 @@ pub struct RuleFiles {
 /// The location may be a folder, a file, the root (only its own files), or a pattern. A pattern only finds files in
 /// folders that the directory walk visits.
 pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
-    let literal_prefix = literal_start(location);
+    let literal_prefix = folders_before_wildcard(location);
     let files_in =
         |folder: &str| -> Vec<String> { view.list(folder).files().map(|name| path::join(folder, name)).collect() };
     let mut files = match path::relative(literal_prefix, location) {
         Some("" | "*") if literal_prefix.is_empty() => files_in(""),
         Some("")
             if view
-                .locate(location)
+                .resolve_links(location)
                 .is_ok_and(|located| located.kind == EntryKind::File) =>
         {
             vec![location.to_owned()]
@@ -44,7 +44,7 @@ pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
         Some("" | "*") => return list(view, reader, literal_prefix),
         _ => {
             let is_in_location = location_matcher(location);
-            view.tree()
+            view.walked_folders()
                 .below(literal_prefix)
                 .flat_map(files_in)
                 .filter(|file| is_in_location(file))
@@ -54,12 +54,12 @@ pub fn list_location(view: &View, reader: Reader, location: &str) -> RuleFiles {
     files.sort_unstable();
     RuleFiles {
         files,
-        obstacles: Vec::new(),
+        unreadable_folder_placeholders: Vec::new(),
     }
 }
 
 /// Returns the leading folders of a location, up to the first wildcard.
-pub fn literal_start(location: &str) -> &str {
+pub fn folders_before_wildcard(location: &str) -> &str {
     location.find(['*', '?', '[', '{']).map_or(location, |at| {
         location[..at].rsplit_once('/').map_or("", |(start, _)| start)
     })
@@ -71,9 +71,9 @@ pub fn location_matcher(location: &str) -> impl Fn(&str) -> bool {
         ignore_case: true,
         ..Dialect::SHELL
     };
-    let literal_prefix = literal_start(location);
+    let literal_prefix = folders_before_wildcard(location);
     let is_folder = !literal_prefix.is_empty() && matches!(path::relative(literal_prefix, location), Some("" | "*"));
-    let patterns = expand_flat(location, limits::PATTERNS).unwrap_or_default();
+    let patterns = expand_unnested_braces(location, limits::PATTERNS).unwrap_or_default();
     let globs: Vec<Glob> = patterns.iter().map(|pattern| Glob::new(pattern, dialect)).collect();
     move |file| is_folder && path::contains(literal_prefix, file) || globs.iter().any(|glob| glob.matches(file))
 }
@@ -93,7 +93,9 @@ pub fn list(view: &View, reader: Reader, root_folder: &str) -> RuleFiles {
                     ReadError::LinkOutside { link } | ReadError::BrokenLink { link } => link,
                     _ => &folder,
                 };
-                found.obstacles.push(Rc::new(reader.obstacle(failed_path, &error)));
+                found
+                    .unreadable_folder_placeholders
+                    .push(Rc::new(reader.unreadable_folder_placeholder(failed_path, &error)));
                 continue;
             }
         };
@@ -108,24 +110,24 @@ pub fn list(view: &View, reader: Reader, root_folder: &str) -> RuleFiles {
                 pending.push((path, [&followed_from[..], std::slice::from_ref(&real_folder)].concat()));
             } else {
                 let mut document = Document::new(reader.tool, Kind::Misplaced, NamedPath::new(&path));
-                over_limit(
+                mark_over_whichrules_limit(
                     &mut document,
                     0..0,
                     &format!("{} links to folders", limits::FOLDER_LINKS),
                 );
-                found.obstacles.push(Rc::new(document));
+                found.unreadable_folder_placeholders.push(Rc::new(document));
                 break;
             }
         }
     }
     found.files.sort_unstable();
-    found.obstacles.sort_by(|a, b| a.path.cmp(&b.path));
+    found.unreadable_folder_placeholders.sort_by(|a, b| a.path.cmp(&b.path));
     found
 }
 
 /// Whether a link may lead to a folder. A broken link is assumed to do so if its name has no extension.
 fn may_be_folder(view: &View, link: &str) -> bool {
-    view.locate(link).map_or_else(
+    view.resolve_links(link).map_or_else(
         |_| path::extension(link).is_none(),
         |target| target.kind == EntryKind::Folder,
     )
@@ -135,7 +137,7 @@ fn may_be_folder(view: &View, link: &str) -> bool {
 ///
 /// `followed_from` holds the real paths of the folders whose links were followed to get here.
 fn check_folder(view: &View, folder: &str, followed_from: &[String]) -> Result<String, ReadError> {
-    let real = view.locate(folder)?.real.to_string();
+    let real = view.resolve_links(folder)?.real.to_string();
     if real != folder && followed_from.iter().any(|earlier| path::contains(&real, earlier)) {
         return Err(ReadError::BrokenLink {
             link: folder.to_owned(),
@@ -189,16 +191,16 @@ pub fn has_patterns(view: &View, file: &str) -> bool {
     let is_scoped = |text: &str| {
         let is_pattern = |(key, line): (&str, _)| {
             ["paths", "globs", "applyTo"].contains(&key)
-                && !crate::tools::readers::patterns::scopes_nothing(
+                && !crate::tools::readers::patterns::is_empty_or_only_wildcards(
                     &text[front_matter_mistakes::raw_value(text, 0..text.len(), &line)],
                 )
         };
         front_matter::find(text).is_some_and(|found| {
-            !front_matter_mistakes::says_always(text, found.inner.clone())
+            !front_matter_mistakes::has_always_apply_true(text, found.inner.clone())
                 && front_matter_mistakes::top_keys(text, found.inner).any(is_pattern)
         })
     };
-    view.looks_like(file, is_scoped)
+    view.text_satisfies(file, is_scoped)
 }
 
 /// Whether the file's front matter has a key that some tool uses to decide when a rule loads.
@@ -279,13 +281,13 @@ pub struct RuleFolder {
     /// Whether the folder belongs to another tool, in which case its files are not reported as mistakes.
     pub is_borrowed: bool,
     /// File names that are rules even without `suffix`.
-    pub also_named: &'static [&'static str],
+    pub extra_file_names: &'static [&'static str],
     /// Folders and files in which people put these rules by mistake, relative to the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
     /// The names of files, and of direct subfolders, that are not rules.
     pub skips: &'static [&'static str],
     /// A setting that, when turned off, makes the tool offer these rules to the model instead of loading them.
-    pub switch: Option<&'static str>,
+    pub auto_load_setting: Option<&'static str>,
 }
 
 impl RuleFolder {
@@ -298,10 +300,10 @@ impl RuleFolder {
             other_suffixes: &[],
             max_depth: None,
             is_borrowed: false,
-            also_named: &[],
+            extra_file_names: &[],
             mistaken_for: &[],
             skips: &[],
-            switch: None,
+            auto_load_setting: None,
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::syntax::node::{Node, Value};
 #[derive(Clone, Default, PartialEq)]
 pub struct Settings {
     /// The names of folder files, in place of the default names.
-    pub names: Option<Vec<String>>,
+    pub folder_file_names: Option<Vec<String>>,
     /// The limit on the total bytes of documents that the tool reads when it starts.
     pub budget: Option<u64>,
     /// How deeply, and in which order, the tool follows imports.
@@ -24,23 +24,23 @@ pub struct Settings {
     /// Patterns for absolute paths that must not load, each with the key of the setting that lists it.
     pub excludes: Vec<(&'static str, Rc<Glob>)>,
     /// The paths and patterns of extra documents to load, for a tool that has a `Source::Listed`.
-    pub listed: Vec<String>,
+    pub extra_document_patterns: Vec<String>,
     /// Overrides of how individual skills are listed. A later override wins over an earlier one.
     pub skill_overrides: Vec<SkillOverride>,
-    /// The values that only the tool's own code reads. See [`Self::of_tool`].
+    /// The values that only the tool's own code reads. See [`Self::tool_specific_values`].
     pub tool_specific: ToolSpecific,
     // The remaining fields are set only by the user's own files.
     pub trust: Trust,
     /// Whether the user's files state the project's trust, as opposed to `trust` having its default.
     pub is_trust_stated: bool,
-    /// The subset of `names` that is safe to look for in folders outside the project.
-    pub names_outside: Option<Vec<String>>,
+    /// The subset of `folder_file_names` that is safe to look for in folders outside the project.
+    pub folder_file_names_outside_project: Option<Vec<String>>,
     /// Whether the project may import files from outside the start folder.
-    pub approves_imports: bool,
+    pub allows_imports_outside_start_folder: bool,
     pub fallbacks: Fallbacks,
     /// The name of the setting or environment variable that keeps documents from loading. The flag is true if it
     /// affects only the documents that load at the start.
-    pub documents_off: Option<(&'static str, bool)>,
+    pub setting_that_disables_documents: Option<(&'static str, bool)>,
     /// The names of the files or folders that mark a project's root, in place of `.git`.
     pub root_markers: Option<Vec<String>>,
     /// The user's settings files that do not parse, each with the line of the error.
@@ -49,7 +49,7 @@ pub struct Settings {
 
 impl Settings {
     /// Returns the tool-specific settings, whose type `T` the tool defines, or their default if none are stored.
-    pub fn of_tool<T: ToolSettings + Clone + Default>(&self) -> T {
+    pub fn tool_specific_values<T: ToolSettings + Clone + Default>(&self) -> T {
         let stored = self
             .tool_specific
             .0
@@ -60,13 +60,13 @@ impl Settings {
 
     /// Changes the tool-specific settings.
     pub fn update<T: ToolSettings + Clone + Default>(&mut self, change: impl FnOnce(&mut T)) {
-        let mut settings = self.of_tool();
+        let mut settings = self.tool_specific_values();
         change(&mut settings);
         self.tool_specific = ToolSpecific(Some(Rc::new(settings)));
     }
 
     /// Returns the last value that was set for the boolean setting `key`.
-    pub fn switch(&self, key: &str) -> Option<bool> {
+    pub fn boolean_setting(&self, key: &str) -> Option<bool> {
         self.switches
             .iter()
             .rfind(|(name, _)| name == key)
@@ -100,7 +100,7 @@ impl<T: PartialEq + Any> ToolSettings for T {
 
 /// Returns the number at a dotted key, such as `outer.inner`, of a settings file.
 pub fn number_at(root: &Node, key: &str) -> Option<f64> {
-    match &root.at(key)?.value {
+    match &root.get_by_dotted_path(key)?.value {
         Value::Number(number) => number.parse().ok(),
         _ => None,
     }
@@ -108,7 +108,7 @@ pub fn number_at(root: &Node, key: &str) -> Option<f64> {
 
 /// Returns the boolean at a dotted key of a settings file.
 pub fn boolean_at(root: &Node, key: &str) -> Option<bool> {
-    match root.at(key)?.value {
+    match root.get_by_dotted_path(key)?.value {
         Value::Boolean(is_on) => Some(is_on),
         _ => None,
     }
@@ -143,7 +143,7 @@ pub enum Trust {
     Trusted,
     /// The user has not said whether they trust the project. Its documents load, but its settings and sub-agents do
     /// not.
-    Unlisted(NamedPath),
+    NotStatedIn(NamedPath),
     /// The user has marked the project as untrusted, so its documents, settings and sub-agents do not load.
     Untrusted(NamedPath),
 }
@@ -153,7 +153,7 @@ pub enum Trust {
 pub enum Fallbacks {
     /// Fallback files load only if the tool finds none of its own folder files.
     #[default]
-    WhenAlone,
+    OnlyWithoutOwnFolderFiles,
     Always,
     /// The named setting turns fallback files off.
     Never(&'static str),

@@ -5,7 +5,7 @@ use crate::model::words::code;
 use crate::model::{Code, Document, Message};
 use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, SyntaxError, Value};
-use crate::syntax::{Span, closest, lines, toml};
+use crate::syntax::{Span, likely_intended_spelling, lines, toml};
 
 /// The syntax of a settings file.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,8 +107,9 @@ fn check_keys(document: &mut Document, root: &Node, settings_files: &SettingsFil
     let (tool, known_keys, keys_in_file) = (document.tool.name, settings_files.keys, dotted_keys(root));
     for (name, span) in &keys_in_file {
         let is_missing = |key: &&SettingKey| keys_in_file.iter().all(|(other, _)| other != key.name);
-        let could_be_intended =
-            |key: &&SettingKey| key.former.contains(&name.as_str()) || closest(name, [key.name]).is_some();
+        let could_be_intended = |key: &&SettingKey| {
+            key.former.contains(&name.as_str()) || likely_intended_spelling(name, [key.name]).is_some()
+        };
         if let Some(intended_key) = known_keys.iter().filter(could_be_intended).find(is_missing) {
             let message = format!("{tool} ignores this setting: {} is not a key it knows", code(name));
             let help = match intended_key.name.split_once('.') {

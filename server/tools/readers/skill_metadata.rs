@@ -1,6 +1,6 @@
 //! Shared helpers for reading the front matter of skills, commands and sub-agents.
 
-use super::files::over_limit;
+use super::files::mark_over_whichrules_limit;
 use super::front_matter_mistakes;
 use crate::model::words::{code, shortened};
 use crate::model::{Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, SkillMetadata, Unread, Values};
@@ -9,7 +9,7 @@ use crate::syntax::node::{Node, SyntaxError, Value};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
 /// The key that hides a skill from the model, so that only the user can invoke it.
-pub const HIDING_KEY: &str = "disable-model-invocation";
+pub const DISABLE_MODEL_INVOCATION_KEY: &str = "disable-model-invocation";
 
 /// The `name` key, which several tools' schemas share.
 pub const NAME: Key = Key::one(
@@ -25,15 +25,15 @@ pub const DESCRIPTION: Key = Key::one(
     "What it does, and when to use it. Put it in quotes if it holds `: ` or ` #`.",
 )
 .required();
-/// The schema entry for [`HIDING_KEY`], for a tool that obeys that key.
-pub const HIDING: Key = Key::one(
-    HIDING_KEY,
+/// The schema entry for [`DISABLE_MODEL_INVOCATION_KEY`], for a tool that obeys that key.
+pub const DISABLE_MODEL_INVOCATION: Key = Key::one(
+    DISABLE_MODEL_INVOCATION_KEY,
     Values::Boolean,
     "With `true`, the model is not told of it, and only you can invoke it.",
 );
 
 /// The keys of the Agent Skills specification.
-pub static SKILL: Schema = Schema {
+pub static AGENT_SKILLS_SCHEMA: Schema = Schema {
     title: "Skill",
     format: crate::model::Format::FrontMatter,
     keys: &[
@@ -52,7 +52,7 @@ pub static SKILL: Schema = Schema {
             "Tools that it may use without asking, with spaces between them.",
         ),
         Key::one(
-            HIDING_KEY,
+            DISABLE_MODEL_INVOCATION_KEY,
             Values::Boolean,
             "With `true`, Copilot and Cursor do not tell the model of it. Codex and Gemini CLI still do.",
         ),
@@ -154,7 +154,7 @@ impl FrontMatterError {
                 let single_line = raw_text.lines().map(str::trim).collect::<Vec<_>>().join(" ");
                 let cause = format!("this `{key}` is not valid YAML");
                 Self::new(span, cause, "put all of it in one pair of quotes")
-                    .with_fix(fix_by_quoting(value, &single_line).certain_if(is_fix_certain))
+                    .with_fix(fix_by_quoting(value, &single_line).safe_without_asking_if(is_fix_certain))
             }
             None if let Some((_, value)) = value_starting_with_star => {
                 let fix = fix_by_quoting(value.clone(), &text[value.clone()]);
@@ -175,7 +175,7 @@ impl FrontMatterError {
     /// Reports the error for a tool that drops the file.
     pub fn refuse(self, document: &mut Document) {
         if self.is_over_limit {
-            return over_limit(document, self.span, &self.cause);
+            return mark_over_whichrules_limit(document, self.span, &self.cause);
         }
         let outcome = format!("{} drops this {}", document.tool.name, noun(document));
         document
@@ -187,7 +187,7 @@ impl FrontMatterError {
     /// Reports the error for a tool that keeps the file. `outcome` says what the tool does.
     pub fn warn(self, document: &mut Document, outcome: &str) {
         if self.is_over_limit {
-            return over_limit(document, self.span, &self.cause);
+            return mark_over_whichrules_limit(document, self.span, &self.cause);
         }
         let message = Message::new(format!("{} {outcome}", document.tool.name), self.cause);
         document
@@ -211,12 +211,18 @@ pub fn noun(document: &Document) -> &'static str {
 
 /// Returns the document's skill metadata, creating it if necessary.
 pub fn metadata_mut(document: &mut Document) -> &mut SkillMetadata {
-    document.metadata.get_or_insert_default()
+    document.skill_metadata.get_or_insert_default()
 }
 
 /// Returns the span between the front matter fences, or `Ok(None)` if there is none. Also sets the document's body.
 pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontMatterError> {
-    const KEYS: &[&str] = &["name", "description", "allowed-tools", "argument-hint", HIDING_KEY];
+    const KEYS: &[&str] = &[
+        "name",
+        "description",
+        "allowed-tools",
+        "argument-hint",
+        DISABLE_MODEL_INVOCATION_KEY,
+    ];
     let text = document.text();
     let misplaced = |span, cause: &str, fix: Option<Fix>| FrontMatterError {
         code: Code::MisplacedFrontMatter,
@@ -225,7 +231,7 @@ pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontM
     };
     match front_matter::find(text) {
         Some(block) if block.closing.is_some() => {
-            document.body_start = block.body;
+            document.body_start = block.body_start;
             Ok(Some(block.inner))
         }
         Some(block) => Err(FrontMatterError::new(
@@ -299,7 +305,7 @@ pub fn first_line(document: &Document) -> String {
 /// Hides the document from the model, so that only the user can invoke it.
 pub fn hide(document: &mut Document) {
     if document.loads() {
-        document.leave_out(LeftOut::Manual);
+        document.leave_out(LeftOut::OnlyWhenUserInvokes);
     }
 }
 
@@ -307,10 +313,10 @@ pub fn hide(document: &mut Document) {
 pub fn check_ignored_hiding(document: &mut Document, front_matter_span: Span, help: &str) {
     let text = document.text();
     let hiding = front_matter_mistakes::top_keys(text, front_matter_span)
-        .find(|(key, line)| *key == HIDING_KEY && text[line.value.clone()].starts_with("true"));
+        .find(|(key, line)| *key == DISABLE_MODEL_INVOCATION_KEY && text[line.value.clone()].starts_with("true"));
     if let Some((_, line)) = hiding {
         let message = format!(
-            "{} still offers this skill to the model: it ignores `{HIDING_KEY}`",
+            "{} still offers this skill to the model: it ignores `{DISABLE_MODEL_INVOCATION_KEY}`",
             document.tool.name
         );
         document
@@ -320,7 +326,7 @@ pub fn check_ignored_hiding(document: &mut Document, front_matter_span: Span, he
 }
 
 /// Reports a description that is cut short because ` #` starts a YAML comment.
-pub fn check_comment(document: &mut Document, root: &Node) {
+pub fn check_description_cut_by_comment(document: &mut Document, root: &Node) {
     let text = document.text();
     let Some(node) = root
         .get("description")
@@ -360,13 +366,13 @@ pub fn check_comment(document: &mut Document, root: &Node) {
     document
         .report(severity, Code::MisreadValue, start..end, message)
         .help("put the description in quotes")
-        .fix(fix.certain_if(is_meant_as_text));
+        .fix(fix.safe_without_asking_if(is_meant_as_text));
 }
 
 /// Reports keys that differ from a schema key or its alias only in letter case, `-` or `_`.
 ///
 /// Given the intended key, `outcome` returns what the tool does without it, or `None` if that is not worth a warning.
-pub fn check_spelling(
+pub fn check_key_spelling(
     document: &mut Document,
     root: &Node,
     schema: &Schema,
@@ -440,7 +446,7 @@ pub fn leave_out_agent_without_front_matter(document: &mut Document) {
     if !name.starts_with(char::is_uppercase) {
         let message = Message::new(format!("{} takes this for no sub-agent", document.tool.name), cause);
         let is_directly_in_agent_folder = document
-            .metadata
+            .skill_metadata
             .as_ref()
             .is_some_and(|metadata| !metadata.relative_path.contains('/'));
         let severity = if is_directly_in_agent_folder {

@@ -60,11 +60,11 @@ pub fn intended_trigger(trigger: &str) -> Option<&'static str> {
 }
 
 /// Sets when the rule loads if `trigger` is `always_on`, `model_decision` or `manual`. Returns false for other values.
-pub fn apply(rule: &mut Document, trigger: &str) -> bool {
+pub fn apply_if_not_glob(rule: &mut Document, trigger: &str) -> bool {
     match trigger {
         "always_on" => rule.scope.set_unscoped(Unscoped::AlwaysByKey("always_on")),
         "model_decision" => rule.leave_out(LeftOut::Offered(Offer::ByDescription)),
-        "manual" => rule.leave_out(LeftOut::Manual),
+        "manual" => rule.leave_out(LeftOut::OnlyWhenUserInvokes),
         _ => return false,
     }
     true

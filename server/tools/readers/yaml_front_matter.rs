@@ -1,6 +1,6 @@
 //! Reads a rule's front matter as standard YAML, in which one key, such as `paths`, holds a list of patterns.
 
-use super::files::over_limit;
+use super::files::mark_over_whichrules_limit;
 use super::front_matter_format::FrontMatterFormat;
 use super::front_matter_mistakes;
 use super::patterns::{self, WrittenPattern};
@@ -13,7 +13,7 @@ use crate::syntax::{Span, front_matter, lines, yaml};
 
 /// Reads a rule's front matter, and refuses the rule if it is invalid or has a key that the schema lacks.
 pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
-    let Some(source) = rule.source.clone() else { return };
+    let Some(source) = rule.contents.clone() else { return };
     let text = &source.text;
     let Some(block) = front_matter::find(text) else {
         return front_matter_mistakes::check_misplaced(
@@ -27,7 +27,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) 
             .help("end the header with a line `---`");
         return;
     }
-    rule.body_start = block.body;
+    rule.body_start = block.body_start;
     let patterns_key = format.schema.patterns_key();
     let mut reader = FrontMatterReader {
         rule,
@@ -75,7 +75,7 @@ impl FrontMatterReader<'_> {
     fn report_syntax_error(&mut self, front_matter_span: Span, error: SyntaxError) {
         let text = self.text;
         if error.over_limit {
-            return over_limit(self.rule, error.span, &error.message);
+            return mark_over_whichrules_limit(self.rule, error.span, &error.message);
         }
         let unquoted_values = front_matter_mistakes::unquoted_patterns(text, front_matter_span.clone());
         if unquoted_values.is_empty() {
@@ -91,7 +91,7 @@ impl FrontMatterReader<'_> {
             let (help, fix) = match line.is_item {
                 true => (
                     "put the pattern in quotes",
-                    front_matter_mistakes::quote(text, value.clone()),
+                    front_matter_mistakes::quoting_fix(text, value.clone()),
                 ),
                 false => (
                     "write a list of quoted patterns",

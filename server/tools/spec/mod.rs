@@ -37,16 +37,16 @@ pub struct ToolSpec {
     pub content_marker: Option<(ContentTest, &'static str)>,
     /// The names of files and folders that the tool reads without any set-up, such as `AGENTS.md` for Codex. If one of
     /// them exists but no marker does, the tool's chain is still shown, and its findings have info severity.
-    pub implied_by: &'static [&'static str],
+    pub names_read_without_setup: &'static [&'static str],
     /// The locations in a folder where the tool finds documents, in load order. Folders load from the top down.
     pub sources: &'static [Source],
     pub root: ToolRoot,
     pub start: Start,
     /// A function that marks documents as left out because of other documents, such as two rules with the same name. It
     /// receives all the documents, including the user's own, in the order in which they were found.
-    pub filter: Option<fn(&mut [Step])>,
-    /// Whether a document that `filter` leaves out of the root's chain gets a warning.
-    pub reports_filtered: bool,
+    pub leave_out_conflicting: Option<fn(&mut [Step])>,
+    /// Whether a document that `leave_out_conflicting` leaves out of the root's chain gets a warning.
+    pub warns_about_conflicting: bool,
     pub order: Order,
     /// What the tool does with a file that it reaches twice, through links or imports.
     pub repeats: Repeats,
@@ -83,12 +83,12 @@ impl ToolSpec {
             root_markers: &[],
             misplaced_markers: &[],
             content_marker: None,
-            implied_by: &[],
+            names_read_without_setup: &[],
             sources: &[],
             root: ToolRoot::Project,
             start: Start::Anywhere,
-            filter: None,
-            reports_filtered: false,
+            leave_out_conflicting: None,
+            warns_about_conflicting: false,
             order: Order::AsFound,
             repeats: Repeats::Kept,
             drops_same_text_at_start: false,
@@ -120,7 +120,7 @@ pub enum ToolRoot {
 
 /// How the start folder affects what loads.
 ///
-/// Except with `Ignored`, the documents of every folder from the root down to the start folder load when the agent
+/// Except with `AlwaysAtRoot`, the documents of every folder from the root down to the start folder load when the agent
 /// starts. The variants differ in what happens to the other folders.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
@@ -128,14 +128,14 @@ pub enum Start {
     /// This is also the variant for a tool that reads only files at the root.
     Anywhere,
     /// Folders below the start folder load on touch and others never do, as in Claude Code.
-    Below,
+    SubfoldersOnTouch,
     /// A folder loads on touch if its path has the start folder's path as a string prefix, as in OpenCode. For example,
     /// an agent that starts in `app` also loads `app-old`.
     BelowByPrefix,
     /// No other folder loads, as in Codex.
-    Only,
+    NoOtherFolders,
     /// The root loads at the start and any folder below it on touch, wherever the agent starts, as in an editor.
-    Ignored,
+    AlwaysAtRoot,
 }
 
 /// The order of the documents in a chain.
@@ -144,7 +144,7 @@ pub enum Order {
     /// The order in which the documents are found: by folder from the top down, and within a folder by source.
     AsFound,
     /// The tool's function sorts the project's documents. It is also given the tool's root.
-    Project(fn(&mut Vec<Step>, &str)),
+    ProjectDocumentsSortedWith(fn(&mut Vec<Step>, &str)),
     /// The documents that load at the start come before those that load on touch. Each group is sorted by the key that
     /// this function returns, whose fields mean what the tool chooses. The sort is stable.
     By(fn(&Position) -> (isize, isize, String)),
@@ -195,7 +195,7 @@ pub enum Source {
     BesideRules(Level, &'static RuleFolder),
     CustomSource(CustomSource),
     /// The files that the setting of this name lists, by path or by pattern. They always load.
-    Listed(&'static str),
+    ListedInSetting(&'static str),
 }
 
 /// Files that are found by name and govern their whole folder. Start from `..Files::named(NAMES)`.
@@ -208,7 +208,7 @@ pub struct Files {
     pub accepted_entries: AcceptedEntries,
     pub letter_case: LetterCase,
     /// Whether the tool's settings can replace `names`, through `Settings::names`.
-    pub is_configurable: bool,
+    pub has_configurable_names: bool,
     /// Whether these files are fallbacks, which the tool reads only in place of its own missing folder files. A
     /// fallback does not load if such a file is in the fallback's folder, in the start folder or above the start
     /// folder.
@@ -219,7 +219,7 @@ pub struct Files {
     /// Whether a file is dropped if another in the same folder or above has the same text.
     pub drops_same_text: bool,
     /// The key of the boolean setting that turns these files off when it is false.
-    pub switch: Option<&'static str>,
+    pub enabling_setting: Option<&'static str>,
     /// The name of a file at the root, in gitignore syntax, whose patterns keep these files from loading.
     pub ignore_file: Option<&'static str>,
     /// How the tool treats a large file of this source, if that differs from `ToolSpec::reader`.
@@ -237,11 +237,11 @@ impl Files {
             selection: NameSelection::All,
             accepted_entries: AcceptedEntries::NotFolder,
             letter_case: LetterCase::Exact,
-            is_configurable: false,
+            has_configurable_names: false,
             are_fallbacks: false,
             is_hidden_by_mistake: |_, _| false,
             drops_same_text: false,
-            switch: None,
+            enabling_setting: None,
             ignore_file: None,
             size: None,
             read: None,
@@ -284,7 +284,7 @@ pub struct Misplaced {
     /// The file's path, relative to the folder.
     pub path: &'static str,
     /// Names of files that the tool does load. If the folder has one of them, the misplaced file is not reported.
-    pub unless: &'static [&'static str],
+    pub unless_folder_has: &'static [&'static str],
     pub severity: Severity,
     /// Why the tool does not load the file, as a clause for the diagnostic's message.
     pub cause: &'static str,
@@ -331,7 +331,7 @@ pub struct Hook {
     /// The files in which a project sets up the hook.
     pub settings: &'static [&'static str],
     /// The names that Majordomus's configuration uses for this agent, which it calls a provider.
-    pub providers: &'static [&'static str],
+    pub majordomus_provider_names: &'static [&'static str],
 }
 
 /// The kind of thing that a tool is.

@@ -17,7 +17,7 @@ pub struct SkillConfig {
     pub longest_description: fn(&Settings) -> usize,
     pub budget: Option<ListingBudget>,
     /// The key of the boolean setting that turns the tool's skills off when it is false.
-    pub switch: Option<&'static str>,
+    pub enabling_setting: Option<&'static str>,
     /// Updates a listing entry from state that the tool keeps outside the project.
     pub apply_user_state: Option<fn(&UserDirs, &Settings, &mut Item)>,
     /// The name of each built-in sub-agent, and which of its parent's documents it receives.
@@ -52,7 +52,7 @@ impl SkillDir {
     }
 
     /// Marks the directory as belonging to another tool.
-    pub const fn borrowed(self) -> Self {
+    pub const fn owned_by_another_tool(self) -> Self {
         Self {
             is_borrowed: true,
             ..self
@@ -71,7 +71,7 @@ pub enum SkillDirLocation {
     /// The start folder only.
     Start,
     /// The start folder and those above it, nearest first.
-    Upwards,
+    StartFolderAndAbove,
     /// The start folder and those above it, plus any folder below it on touch.
     UpwardsAndOnTouch,
     /// Any folder from the root down to the queried path.
@@ -101,13 +101,13 @@ pub struct Layout {
     /// The maximum number of folders between the skill directory and a file.
     pub depth: usize,
     /// Whether the tool loads a `SKILL.md` that is directly in the skill directory.
-    pub takes_top_file: bool,
+    pub loads_skill_md_at_top_level: bool,
     /// Whether the search stops at a folder that has a `SKILL.md`, even at the skill directory itself.
     pub stops_at_skill: bool,
     /// Whether the tool loads a file that is a symbolic link.
     pub takes_linked_files: bool,
     /// Name prefixes of the files and folders to skip. A value that ends with `/` must match the whole name instead.
-    pub skips: &'static [&'static str],
+    pub skipped_name_prefixes: &'static [&'static str],
 }
 
 impl Layout {
@@ -115,10 +115,10 @@ impl Layout {
     pub const SKILLS: Self = Self {
         suffixes: &[],
         depth: 1,
-        takes_top_file: false,
+        loads_skill_md_at_top_level: false,
         stops_at_skill: false,
         takes_linked_files: true,
-        skips: &[],
+        skipped_name_prefixes: &[],
     };
 
     /// Creates a layout in which each file with one of the suffixes is an entry.
@@ -148,7 +148,7 @@ pub struct ListingBudget {
     pub listing_budget: fn(&Settings) -> usize,
     pub overflow: Overflow,
     /// The conditions under which this budget holds, as a phrase for messages, such as "on its default model".
-    pub assumes: &'static str,
+    pub conditions_description: &'static str,
 }
 
 /// How a tool shortens a listing that exceeds its budget.

@@ -18,17 +18,17 @@ pub struct UserFiles {
     /// The environment variable that overrides the location of `folder`.
     pub folder_variable: Option<Variable>,
     /// The folder of managed files, which an administrator installs. The paths are for Linux, macOS and Windows.
-    pub managed: Option<[&'static str; 3]>,
+    pub administrator_folder_by_os: Option<[&'static str; 3]>,
     /// The sources that load first, in this order, before any document from the project or from the folders above it.
-    pub first: &'static [UserSource],
+    pub sources_before_project: &'static [UserSource],
     /// The sources that come after everything else that loads at the start.
-    pub last: &'static [UserSource],
+    pub sources_after_project: &'static [UserSource],
     pub above: FoldersAboveRoot,
     /// The file names that the tool loads from a repository's main checkout, when the project is a git worktree nested
     /// inside that checkout. `None` allows all names.
-    pub shared_with_worktrees: Option<&'static [&'static str]>,
+    pub names_loaded_from_main_checkout: Option<&'static [&'static str]>,
     /// Whether the user's files can import only from the tool's folder, or the repository that contains it.
-    pub confines_imports: bool,
+    pub confines_imports_to_tool_folder: bool,
     /// The settings files that are read before the project's.
     pub settings: &'static [(Base, &'static str)],
     /// The settings files that are read after the project's.
@@ -37,7 +37,7 @@ pub struct UserFiles {
     pub read_settings: fn(&Node, &UserDirs, &mut Settings),
     /// Reads state that is not in a settings file, such as trust and approvals. It runs before the project's settings
     /// are read.
-    pub read_state: fn(&UserDirs, &mut Settings),
+    pub read_state_outside_settings_files: fn(&UserDirs, &mut Settings),
 }
 
 impl UserFiles {
@@ -45,16 +45,16 @@ impl UserFiles {
         Self {
             folder,
             folder_variable: None,
-            managed: None,
-            first: &[],
-            last: &[],
+            administrator_folder_by_os: None,
+            sources_before_project: &[],
+            sources_after_project: &[],
             above: FoldersAboveRoot::Never,
-            shared_with_worktrees: None,
-            confines_imports: false,
+            names_loaded_from_main_checkout: None,
+            confines_imports_to_tool_folder: false,
             settings: &[],
             overriding_settings: &[],
             read_settings: |_, _, _| {},
-            read_state: |_, _| {},
+            read_state_outside_settings_files: |_, _| {},
         }
     }
 }
@@ -75,7 +75,7 @@ pub enum Base {
     ToolFolder,
     Home,
     /// The folder in which desktop programs keep their settings, such as `~/.config` on Linux.
-    Programs,
+    DesktopAppSettings,
     /// The folder in which an administrator installs files for the tool.
     Managed,
 }
@@ -111,7 +111,7 @@ pub struct UserDirs<'a> {
     pub git_root: Option<String>,
     /// The repository's main checkout if the project is a git worktree. Otherwise this is the git root, or the start
     /// folder if there is no repository.
-    pub checkout: String,
+    pub main_checkout: String,
 }
 
 impl<'a> UserDirs<'a> {
@@ -119,7 +119,7 @@ impl<'a> UserDirs<'a> {
     /// view has no access to the user's files.
     pub fn new(view: &'a View, files: &'static UserFiles, start_folder: &str) -> Option<Self> {
         let personal = view.personal()?;
-        let root = Personal::disk_path(Path::new(&view.location()));
+        let root = Personal::disk_path(Path::new(&view.absolute_root()));
         let has_git = |folder: &&str| personal.disk.kind_in(folder, ".git").is_some();
         let git_root = path::folders_from_root(&root).rfind(has_git).map(String::from);
         let start = path::join(&root, start_folder);
@@ -149,7 +149,7 @@ impl<'a> UserDirs<'a> {
             root,
             start,
             git_root,
-            checkout,
+            main_checkout: checkout,
         })
     }
 
@@ -175,11 +175,13 @@ impl<'a> UserDirs<'a> {
                     });
                 overridden_folder.unwrap_or_else(|| path::join(home, self.files.folder))
             }
-            Base::Programs if cfg!(windows) => path_from_variable("APPDATA")?,
-            Base::Programs if cfg!(target_os = "macos") => path::join(home, "Library/Application Support"),
-            Base::Programs => path_from_variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::join(home, ".config")),
+            Base::DesktopAppSettings if cfg!(windows) => path_from_variable("APPDATA")?,
+            Base::DesktopAppSettings if cfg!(target_os = "macos") => path::join(home, "Library/Application Support"),
+            Base::DesktopAppSettings => {
+                path_from_variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::join(home, ".config"))
+            }
             Base::Managed => {
-                let [linux, macos, windows] = self.files.managed?;
+                let [linux, macos, windows] = self.files.administrator_folder_by_os?;
                 let unix = if cfg!(target_os = "macos") { macos } else { linux };
                 Personal::disk_path(Path::new(if cfg!(windows) { windows } else { unix }))
             }

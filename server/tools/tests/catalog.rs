@@ -102,7 +102,7 @@ fn mistakes_that_a_tool_does_not_mention_are_reported() {
         ),
         (".codex/agents/a.toml", "name = \"a\"\n".into(), "error invalid-config"),
     ] {
-        let problems = Sample::default().files("a.ts").file(file, &text).problems();
+        let problems = Sample::default().files("a.ts").file(file, &text).errors_and_warnings();
         assert!(
             matches!(&problems[..], [only] if only.starts_with(problem)),
             "{file}: {text}: {problems:?}"
@@ -119,7 +119,7 @@ fn skills_stored_elsewhere_and_an_agent_declared_in_codex_settings_have_no_findi
             "[agents.a]\ndescription = \"d\"\nconfig_file = \"agents/x.toml\"\n",
         )
         .file(".codex/agents/x.toml", "model = \"m\"\n");
-    assert_eq!(sample.problems(), NONE);
+    assert_eq!(sample.errors_and_warnings(), NONE);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn a_fix_quotes_a_description_that_breaks_the_yaml_or_is_cut_by_a_comment() {
         let text = |description| format!("---\ndescription: {description}\n---\nSteps.\n");
         let findings = Sample::default().file(CLAUDE_SKILL, text(before)).diagnostics();
         assert_eq!(
-            crate::analysis::edit::text::edited(&text(before), &findings[0].fix.as_ref().unwrap().edits),
+            crate::analysis::edit::text::with_sorted_edits(&text(before), &findings[0].fix.as_ref().unwrap().edits),
             text(after)
         );
     }
@@ -162,12 +162,15 @@ fn a_catalog_over_its_size_budget_keeps_every_name_and_has_one_finding() {
     let sample = (0..20).fold(Sample::of("claude"), |sample, n| {
         sample.file(&format!(".claude/skills/s{n:02}/SKILL.md"), &text)
     });
-    assert_eq!(sample.hints(), ["info over-budget .claude/skills/s15/SKILL.md"]);
+    assert_eq!(
+        sample.infos_and_hints(),
+        ["info over-budget .claude/skills/s15/SKILL.md"]
+    );
     assert!(sample.catalog("a.ts").iter().all(|name| !name.starts_with('-')));
     assert_eq!(
         sample
             .file(".claude/settings.json", r#"{"skillListingBudgetFraction": 0.02}"#)
-            .hints(),
+            .infos_and_hints(),
         NONE
     );
 }
@@ -178,13 +181,13 @@ fn the_explore_sub_agent_gets_documents_only_on_touch() {
         .files("CLAUDE.md src/CLAUDE.md")
         .file(CLAUDE_SKILL, skill_text("s", ""))
         .file(".claude/agents/a.md", skill_text("narrow", "tools: Read\n"));
-    sample.filters.agent = Some("Explore".into());
+    sample.filters.sub_agent = Some("Explore".into());
     assert_eq!(
-        (sample.loads("src/a.ts"), sample.catalog("a.ts")),
+        (sample.loaded_paths("src/a.ts"), sample.catalog("a.ts")),
         ("src/CLAUDE.md".into(), vec!["s".into()])
     );
-    sample.filters.agent = Some("narrow".into());
-    assert_eq!(sample.loads("src/a.ts"), "CLAUDE.md src/CLAUDE.md");
+    sample.filters.sub_agent = Some("narrow".into());
+    assert_eq!(sample.loaded_paths("src/a.ts"), "CLAUDE.md src/CLAUDE.md");
     assert_eq!(sample.catalog("a.ts"), ["-s excluded"]);
 }
 
@@ -194,7 +197,7 @@ fn resolving_a_chain_reads_no_skill_file() {
         .files("CLAUDE.md AGENTS.md")
         .file(CLAUDE_SKILL, skill_text("s", ""))
         .file(SHARED_SKILL, skill_text("s", ""));
-    sample.loads("a.ts");
+    sample.loaded_paths("a.ts");
     assert!(
         sample
             .disk
@@ -229,7 +232,7 @@ fn a_star_inside_a_sub_agents_tools_entry_does_not_grant_skills() {
         let mut sample = Sample::of("claude")
             .file(CLAUDE_SKILL, skill_text("s", ""))
             .file(".claude/agents/a.md", agent);
-        sample.filters.agent = Some("a".into());
+        sample.filters.sub_agent = Some("a".into());
         assert_eq!(sample.catalog("a.ts").contains(&"s".to_owned()), has_skills, "{tools}");
     }
 }
@@ -248,7 +251,7 @@ fn gemini_keeps_a_description_that_ends_in_a_bracket() {
 fn a_link_to_a_file_whose_name_starts_with_http_is_checked() {
     let sample = Sample::of("claude").file(CLAUDE_SKILL, skill_text("s", "") + "[c](http-client.md)\n");
     assert_eq!(
-        sample.problems(),
+        sample.errors_and_warnings(),
         [format!("warning broken-link {CLAUDE_SKILL}:6 http-client.md")]
     );
 }

@@ -1,6 +1,6 @@
 //! Tests of imports that go wrong because of their syntax, a file's encoding or name, or the imports that lead to them.
 
-use crate::testing::{NONE, RULE, Sample, scoped};
+use crate::testing::{CLAUDE_RULE_PATH, NONE, Sample, rule_text_with_patterns};
 
 /// The tools that follow `@path` imports, each with the name of its folder file.
 const TOOLS_WITH_IMPORTS: [(&str, &str); 4] = [
@@ -17,7 +17,7 @@ fn imports_and_codes(text: &str) -> [String; 4] {
         let sample = Sample::of(tool).files("a.md b.md 1.md équipe.md");
         let sample = sample.file("my notes.md", "Notes.").file(file, text);
         let codes = sample.diagnostics().into_iter().map(|finding| finding.code.name());
-        let loaded = sample.loads("x.ts");
+        let loaded = sample.loaded_paths("x.ts");
         let words: Vec<&str> = loaded.split(' ').skip(1).chain(codes.collect::<Vec<_>>()).collect();
         words.join(" ")
     })
@@ -36,7 +36,7 @@ fn a_byte_order_mark_that_changes_the_imports_is_reported() {
     assert_eq!(imports_and_codes("\u{feff}# Title\r\n\r\n@a.md\r\n"), ["a.md"; 4]);
     assert_eq!(imports_and_codes("\u{feff}```\n@Override\n```\n"), [""; 4]);
     let codex = Sample::of("codex").files("a.md").file("AGENTS.md", "\u{feff}@a.md\n");
-    assert_eq!(codex.hints(), ["info broken-import AGENTS.md:1 @a.md"]);
+    assert_eq!(codex.infos_and_hints(), ["info broken-import AGENTS.md:1 @a.md"]);
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn claude_follows_a_files_imports_only_where_it_first_reaches_the_file() {
         Sample::of("claude").files("y.md").file("CLAUDE.md", "@a.md\n\n@x.md\n"),
         |sample, (file, next)| sample.file(&format!("{file}.md"), format!("@{next}.md\n")),
     );
-    assert_eq!(sample.loads("a.ts"), "CLAUDE.md a.md b.md c.md x.md");
-    assert_eq!(sample.problems(), ["warning broken-import x.md:1 @y.md"]);
+    assert_eq!(sample.loaded_paths("a.ts"), "CLAUDE.md a.md b.md c.md x.md");
+    assert_eq!(sample.errors_and_warnings(), ["warning broken-import x.md:1 @y.md"]);
 }
 
 #[test]
@@ -67,17 +67,20 @@ fn an_unscoped_rule_still_loads_at_the_start_when_a_scoped_rule_imports_it() {
     let sample = Sample::of("kiro").files("src/a.ts .kiro/steering/b.md");
     let sample = sample.file(".kiro/steering/a.md", scoped);
     assert_eq!(
-        sample.chain("src/a.ts").launch_bytes(),
-        sample.chain("a.ts").launch_bytes()
+        sample.chain("src/a.ts").bytes_loaded_at_start(),
+        sample.chain("a.ts").bytes_loaded_at_start()
     );
-    assert_eq!(sample.problems(), NONE);
+    assert_eq!(sample.errors_and_warnings(), NONE);
 }
 
 #[test]
 fn a_mention_of_agents_md_is_reported_despite_an_unrelated_at_sign() {
     let sample = Sample::of("claude").files("AGENTS.md");
     let sample = sample.file("CLAUDE.md", "Read AGENTS.md first. We use @next.js\n");
-    assert_eq!(sample.problems(), ["warning never-loaded CLAUDE.md:1 AGENTS.md"]);
+    assert_eq!(
+        sample.errors_and_warnings(),
+        ["warning never-loaded CLAUDE.md:1 AGENTS.md"]
+    );
 }
 
 #[test]
@@ -86,7 +89,7 @@ fn an_import_with_a_star_or_a_space_is_reported() {
         let sample = Sample::of("claude")
             .files("guides/a.md")
             .file("team notes/a b.md", "Text.");
-        sample.file("CLAUDE.md", text).problems()
+        sample.file("CLAUDE.md", text).errors_and_warnings()
     };
     assert_eq!(
         problems("@guides/*.md"),
@@ -104,20 +107,25 @@ fn an_import_that_bypasses_a_rules_patterns_is_reported() {
     let sample = || {
         Sample::of("claude")
             .files("src/a.ts notes.md")
-            .file("scoped.md", scoped(&["src/**"]))
+            .file("scoped.md", rule_text_with_patterns(&["src/**"]))
     };
-    let with_rule_importing = |file: &str| sample().file(RULE, scoped(&["src/**"]) + "@../../" + file);
+    let with_rule_importing = |file: &str| {
+        sample().file(
+            CLAUDE_RULE_PATH,
+            rule_text_with_patterns(&["src/**"]) + "@../../" + file,
+        )
+    };
     assert_eq!(
-        with_rule_importing("notes.md").problems(),
-        [format!("warning misread-value {RULE}:6 @../../notes.md")]
+        with_rule_importing("notes.md").errors_and_warnings(),
+        [format!("warning misread-value {CLAUDE_RULE_PATH}:6 @../../notes.md")]
     );
-    assert_eq!(with_rule_importing("notes.md").loads("b.py"), "notes.md");
-    assert_eq!(with_rule_importing("scoped.md").problems(), NONE);
+    assert_eq!(with_rule_importing("notes.md").loaded_paths("b.py"), "notes.md");
+    assert_eq!(with_rule_importing("scoped.md").errors_and_warnings(), NONE);
     let with_imported_rule = sample()
-        .file(RULE, scoped(&["src/**"]))
-        .file("CLAUDE.md", format!("@{RULE}"));
+        .file(CLAUDE_RULE_PATH, rule_text_with_patterns(&["src/**"]))
+        .file("CLAUDE.md", format!("@{CLAUDE_RULE_PATH}"));
     assert_eq!(
-        with_imported_rule.problems(),
-        [format!("warning misread-value CLAUDE.md:1 @{RULE}")]
+        with_imported_rule.errors_and_warnings(),
+        [format!("warning misread-value CLAUDE.md:1 @{CLAUDE_RULE_PATH}")]
     );
 }

@@ -36,13 +36,13 @@ pub fn check_front_matter(tool: &'static str, file: &str, rows: &[(&str, &str, &
             .file(file, format!("---\n{front_matter_text}\n---\nA rule.\n"));
         matching_paths
             .split_whitespace()
-            .for_each(|path| assert_eq!(sample.loads(path), file, "{front_matter_text} on {path}"));
+            .for_each(|path| assert_eq!(sample.loaded_paths(path), file, "{front_matter_text} on {path}"));
         other_paths
             .split_whitespace()
-            .for_each(|path| assert_eq!(sample.loads(path), "", "{front_matter_text} on {path}"));
+            .for_each(|path| assert_eq!(sample.loaded_paths(path), "", "{front_matter_text} on {path}"));
         assert_eq!(
             sample
-                .problems()
+                .errors_and_warnings()
                 .iter()
                 .map(|problem| problem.split(' ').nth(1).unwrap())
                 .collect::<String>(),
@@ -56,14 +56,14 @@ pub fn check_front_matter(tool: &'static str, file: &str, rows: &[(&str, &str, &
 fn rules_in_the_wrong_folder_are_reported() {
     let sample = Sample::default().files(".github/copilot-instructions.md .github/a.instructions.md p/.github/instructions/a.instructions.md .cursor/a.mdc");
     assert_eq!(
-        sample.problems(),
+        sample.errors_and_warnings(),
         [
             "warning never-loaded .cursor/a.mdc [cursor]",
             "warning never-loaded .github/a.instructions.md [copilot]"
         ]
     );
     assert_eq!(
-        sample.hints(),
+        sample.infos_and_hints(),
         ["hint never-loaded p/.github/instructions/a.instructions.md [copilot]"]
     );
     let locations = r#"{"chat.instructionsFilesLocations": {"docs": true, ".claude/rules": false}}"#;
@@ -71,7 +71,9 @@ fn rules_in_the_wrong_folder_are_reported() {
         .files(".claude/rules/a.md")
         .file("docs/a.instructions.md", "---\napplyTo: '**'\n---\n");
     assert_eq!(
-        with_custom_location.file(".vscode/settings.json", locations).loads("x"),
+        with_custom_location
+            .file(".vscode/settings.json", locations)
+            .loaded_paths("x"),
         "docs/a.instructions.md"
     );
 }

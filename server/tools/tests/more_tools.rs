@@ -7,11 +7,11 @@ use crate::testing::{NONE, Sample};
 fn qwen_and_pi_read_nothing_below_the_start_folder() {
     let files = "AGENTS.md CLAUDE.md QWEN.md a/QWEN.md a/CLAUDE.md a/b/QWEN.md a/b/AGENTS.md";
     assert_eq!(
-        with_start_folder(Sample::of("qwen").files(files), "a").loads("a/b/x"),
+        with_start_folder(Sample::of("qwen").files(files), "a").loaded_paths("a/b/x"),
         "QWEN.md a/QWEN.md AGENTS.md"
     );
     assert_eq!(
-        with_start_folder(Sample::of("pi").files(files), "a").loads("a/b/x"),
+        with_start_folder(Sample::of("pi").files(files), "a").loaded_paths("a/b/x"),
         "AGENTS.md a/CLAUDE.md"
     );
 }
@@ -19,13 +19,13 @@ fn qwen_and_pi_read_nothing_below_the_start_folder() {
 #[test]
 fn a_leftover_file_hides_the_rest_from_zed_and_junie() {
     assert_eq!(
-        Sample::of("zed").files("AGENTS.md .cursorrules").loads("a"),
+        Sample::of("zed").files("AGENTS.md .cursorrules").loaded_paths("a"),
         ".cursorrules"
     );
     let junie = Sample::default().files(".junie/guidelines.md .junie/rules/a.md");
-    assert_eq!(junie.loads("a"), ".junie/rules/a.md");
+    assert_eq!(junie.loaded_paths("a"), ".junie/rules/a.md");
     assert_eq!(
-        (junie.problems(), junie.hints()),
+        (junie.errors_and_warnings(), junie.infos_and_hints()),
         (
             vec![],
             vec!["hint never-loaded .junie/guidelines.md [junie]".to_owned()]
@@ -60,7 +60,7 @@ fn each_tools_common_front_matter_mistakes_are_reported() {
         let problems = Sample::default()
             .files("a.ts src/b.ts")
             .file(file, format!("---\n{front_matter}\n---\nText.\n"))
-            .problems();
+            .errors_and_warnings();
         assert!(
             matches!(&problems[..], [only] if only.starts_with(problem)),
             "{front_matter}: {problems:?}"
@@ -75,11 +75,11 @@ fn a_rule_that_only_users_report_as_broken_still_loads_with_its_import() {
         "---\ninclusion: fileMatch\nfileMatchPattern: 'src/**, *.py'\n---\n#[[file:docs/api.md]]\n",
     );
     assert_eq!(
-        (sample.loads("src/a.ts"), sample.loads("a.rs")),
+        (sample.loaded_paths("src/a.ts"), sample.loaded_paths("a.rs")),
         (".kiro/steering/r.md docs/api.md".into(), String::new())
     );
     assert!(sample.chain("src/a.ts").documents[0].document.rests_on_reports());
-    assert_eq!(sample.problems(), NONE);
+    assert_eq!(sample.errors_and_warnings(), NONE);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn a_tool_is_detected_only_by_a_file_that_is_specific_to_it() {
     );
     assert!(
         copilot
-            .problems()
+            .errors_and_warnings()
             .iter()
             .all(|problem| !problem.contains("copilot-cli"))
     );
@@ -130,7 +130,7 @@ fn invalid_front_matter_with_an_obvious_meaning_has_a_fix() {
 
 #[test]
 fn only_a_file_that_is_hidden_by_mistake_gets_a_warning() {
-    let problems = |tool, files| Sample::of(tool).files(files).problems();
+    let problems = |tool, files| Sample::of(tool).files(files).errors_and_warnings();
     assert_eq!(
         problems("zed", ".cursorrules AGENTS.md"),
         ["warning never-loaded AGENTS.md"]
@@ -142,7 +142,7 @@ fn only_a_file_that_is_hidden_by_mistake_gets_a_warning() {
 #[test]
 fn a_single_star_does_not_match_every_file() {
     for (pattern, matches_every_file) in [("**", true), ("**/*", true), ("*", false)] {
-        let sample = Sample::of("qwen").file(".qwen/rules/r.md", crate::testing::scoped(&[pattern]));
+        let sample = Sample::of("qwen").file(".qwen/rules/r.md", crate::testing::rule_text_with_patterns(&[pattern]));
         assert_eq!(
             sample.chain("a.ts").documents[0].matches_everything(),
             matches_every_file

@@ -12,7 +12,7 @@ fn a_near_miss_is_reported_without_any_other_marker_of_its_tool() {
         (".github/copilot-instructions/a.instructions.md", "copilot"),
     ] {
         assert_eq!(
-            Sample::default().files(file).problems(),
+            Sample::default().files(file).errors_and_warnings(),
             [format!("warning never-loaded {file} [{tool}]")]
         );
     }
@@ -22,12 +22,12 @@ fn a_near_miss_is_reported_without_any_other_marker_of_its_tool() {
         ".github/instructions/a.instructions.md",
         "../copilot-instructions/a.instructions.md",
     );
-    assert_eq!(with_linked_rule.problems(), NONE);
+    assert_eq!(with_linked_rule.errors_and_warnings(), NONE);
     let with_link_target = Sample::default().files("copilot-instructions.md docs/claude.md");
     assert_eq!(
         with_link_target
             .link(".github/copilot-instructions.md", "../copilot-instructions.md")
-            .problems(),
+            .errors_and_warnings(),
         NONE
     );
 }
@@ -80,5 +80,5 @@ fn the_fix_for_a_near_miss_moves_it_to_the_right_path() {
     let with_import = Sample::default()
         .files(".agents/AGENTS.md")
         .file("CLAUDE.md", "@.agents/AGENTS.md");
-    assert_eq!(with_import.problems(), NONE);
+    assert_eq!(with_import.errors_and_warnings(), NONE);
 }

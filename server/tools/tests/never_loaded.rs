@@ -6,10 +6,10 @@ use crate::testing::{NONE, Sample};
 fn a_file_that_hides_many_gets_one_finding() {
     let sample = Sample::default().files("a/AGENTS.md b/AGENTS.md c/AGENTS.md AGENTS.md");
     let sample = sample.file("CLAUDE.md", "@AGENTS.md").file("c/CLAUDE.md", "@AGENTS.md");
-    assert_eq!(sample.hints(), ["info never-loaded CLAUDE.md [claude]"]);
+    assert_eq!(sample.infos_and_hints(), ["info never-loaded CLAUDE.md [claude]"]);
     assert!(sample.messages()[0].contains("2 files named `AGENTS.md`"));
     assert_eq!(
-        sample.without("b/AGENTS.md").hints(),
+        sample.without("b/AGENTS.md").infos_and_hints(),
         ["hint never-loaded a/AGENTS.md [claude]"]
     );
 }
@@ -20,12 +20,12 @@ fn cursor_accepts_the_suffix_in_any_letter_case_only_at_the_root() {
     let sample = Sample::of("cursor")
         .file(".cursor/rules/a.MDC", ALWAYS_APPLIED_RULE)
         .file("b/.cursor/rules/b.MDC", ALWAYS_APPLIED_RULE);
-    assert_eq!(sample.loads("b/x"), ".cursor/rules/a.MDC");
+    assert_eq!(sample.loaded_paths("b/x"), ".cursor/rules/a.MDC");
 }
 
 #[test]
 fn a_document_that_no_tool_loads_gets_an_info_or_a_warning() {
-    let findings = |sample: Sample| [sample.problems(), sample.hints()].concat();
+    let findings = |sample: Sample| [sample.errors_and_warnings(), sample.infos_and_hints()].concat();
     let with_copilot_rule = |text| Sample::of("copilot").file(".github/instructions/a.instructions.md", text);
     assert_eq!(
         findings(with_copilot_rule("Text.")),
@@ -43,7 +43,7 @@ fn a_document_that_no_tool_loads_gets_an_info_or_a_warning() {
     assert_eq!(
         with_md_cursor_rule()
             .file("AGENTS.md", "Read .cursor/rules/a.md")
-            .problems(),
+            .errors_and_warnings(),
         NONE
     );
     assert_eq!(
@@ -76,8 +76,8 @@ fn cursor_does_not_search_ignored_folders() {
         .file(".cursor/rules/r.mdc", "---\nalwaysApply: true\n---\nText.")
         .file("gen/.cursor/rules/g.mdc", "---\nalwaysApply: true\n---\nText.");
     assert_eq!(
-        [sample.loads("gen/a"), sample.loads("Build/a")],
+        [sample.loaded_paths("gen/a"), sample.loaded_paths("Build/a")],
         [".cursor/rules/r.mdc"; 2]
     );
-    assert_eq!(sample.loads("src/a"), ".cursor/rules/r.mdc src/AGENTS.md");
+    assert_eq!(sample.loaded_paths("src/a"), ".cursor/rules/r.mdc src/AGENTS.md");
 }

@@ -16,18 +16,18 @@ fn claude_reads_the_administrators_files_first_and_its_memory_file_last() {
         .personal_file("/.claude/rules/above.md", "---\npaths: project/*.ts\n---\nText.\n")
         .personal_file("~/.claude/projects/-project/memory/MEMORY.md", &"Note.\n".repeat(201));
     let loaded_at_start = "~/.claude/CLAUDE.md ~/a.md ~/b.md CLAUDE.md ~/.claude/projects/-project/memory/MEMORY.md";
-    assert_eq!(sample.loads("a.rs"), loaded_at_start);
+    assert_eq!(sample.loaded_paths("a.rs"), loaded_at_start);
     assert_eq!(
-        sample.loads("a.ts"),
+        sample.loaded_paths("a.ts"),
         format!("{loaded_at_start} ~/.claude/rules/ts.md ../.claude/rules/above.md")
     );
     // Claude Code reads only the first 200 lines of `MEMORY.md`, and each line here has 6 bytes.
-    assert_eq!(sample.chain("a.rs").documents[4].loaded_bytes, Some(1200));
+    assert_eq!(sample.chain("a.rs").documents[4].truncated_to_bytes, Some(1200));
     if cfg!(target_os = "linux") {
         assert!(
             sample
                 .personal_file("/etc/claude-code/CLAUDE.md", "Policy.\n")
-                .loads("a.rs")
+                .loaded_paths("a.rs")
                 .starts_with("/etc/claude-code/CLAUDE.md ~/")
         );
     }
@@ -57,16 +57,18 @@ fn a_project_loads_outside_files_only_with_the_users_approval() {
         .personal_file("~/a.md", "A.\n")
         .personal_file("~/b.md", "B.\n")
         .personal_file("~/secret/MEMORY.md", "C.\n");
-    assert_eq!(sample.loads("src/a.ts"), "CLAUDE.md src/CLAUDE.md");
+    assert_eq!(sample.loaded_paths("src/a.ts"), "CLAUDE.md src/CLAUDE.md");
     assert!(
         sample
             .chain("src/a.ts")
             .excluded
             .iter()
-            .all(|excluded_entry| excluded_entry.document.source.is_none())
+            .all(|excluded_entry| excluded_entry.document.contents.is_none())
     );
     assert_eq!(
-        sample.personal_file("~/.claude.json", APPROVAL).loads("src/a.ts"),
+        sample
+            .personal_file("~/.claude.json", APPROVAL)
+            .loaded_paths("src/a.ts"),
         "CLAUDE.md ~/a.md ~/secret/MEMORY.md src/CLAUDE.md"
     );
 }
@@ -83,7 +85,7 @@ fn codex_trust_level_decides_whether_project_settings_and_documents_are_read() {
                 "~/.codex/config.toml",
                 &format!("project_doc_fallback_filenames = [\"CLAUDE.md\"]\n{trust_toml}"),
             )
-            .loads("a.ts")
+            .loaded_paths("a.ts")
     };
     let trust_setting = |level| {
         format!(

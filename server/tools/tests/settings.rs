@@ -109,13 +109,16 @@ fn copilots_locations_may_be_files_or_patterns() {
         (".", "top.instructions.md"),
     ] {
         assert_eq!(
-            (with_location(location).loads("a"), with_location(location).messages()),
+            (
+                with_location(location).loaded_paths("a"),
+                with_location(location).messages()
+            ),
             (loaded.into(), vec![]),
             "{location}"
         );
     }
     assert_eq!(
-        with_location("docs/plain.md").problems(),
+        with_location("docs/plain.md").errors_and_warnings(),
         ["warning never-loaded docs/plain.md"]
     );
 }
@@ -127,7 +130,7 @@ fn claudes_local_settings_at_the_root_apply_when_it_starts_in_a_subfolder() {
         sample.filters.start_folder = "web".into();
         sample
             .file(settings_path, r#"{"claudeMdExcludes": ["**/web/CLAUDE.md"]}"#)
-            .loads("web/a")
+            .loaded_paths("web/a")
     };
     assert_eq!(loaded_with_settings_at(".claude/settings.local.json"), "CLAUDE.md");
     assert_eq!(
@@ -140,7 +143,9 @@ fn claudes_local_settings_at_the_root_apply_when_it_starts_in_a_subfolder() {
 fn a_top_level_codex_setting_inside_a_toml_table_is_reported() {
     let settings = "[features]\nproject_doc_max_bytes = 9\n";
     assert_eq!(
-        Sample::of("codex").file(".codex/config.toml", settings).problems(),
+        Sample::of("codex")
+            .file(".codex/config.toml", settings)
+            .errors_and_warnings(),
         ["warning unknown-key .codex/config.toml:2 project_doc_max_bytes"]
     );
 }

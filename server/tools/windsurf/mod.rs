@@ -13,7 +13,7 @@ use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Level, Source, Start, ToolSpec};
 use crate::db::View;
-use crate::model::words::grouped;
+use crate::model::words::with_thousands_commas;
 use crate::model::{Code, Document, Evidence, LeftOut, Offer, Severity, Tool};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{front_matter, limits};
@@ -54,9 +54,9 @@ pub static SPEC: ToolSpec = ToolSpec {
             ],
         ),
     ],
-    start: Start::Ignored,
+    start: Start::AlwaysAtRoot,
     personal: Some(&UserFiles {
-        first: &[UserSource::Files(
+        sources_before_project: &[UserSource::Files(
             Base::ToolFolder,
             Files {
                 read: Some(|_, file| cut_after(file, 6000)),
@@ -77,23 +77,26 @@ pub static SPEC: ToolSpec = ToolSpec {
 /// Records that Windsurf reads only the first `max_characters` of the document, if the document is longer.
 fn cut_after(document: &mut Document, max_characters: usize) {
     if let Some((end, _)) = document.text().char_indices().nth(max_characters) {
-        let limit_description = format!("it reads {} characters of a file", grouped(max_characters as u64));
+        let limit_description = format!(
+            "it reads {} characters of a file",
+            with_thousands_commas(max_characters as u64)
+        );
         cut::record(document, end as u64, &limit_description);
     }
 }
 
 /// Reads a rule's `trigger`, the front matter key that says when the rule loads, and its `globs`.
 fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
-    let Some(source) = rule.source.clone() else { return };
+    let Some(source) = rule.contents.clone() else { return };
     let block = front_matter::find(&source.text).filter(|block| block.closing.is_some());
-    rule.body_start = block.as_ref().map_or(rule.body_start, |block| block.body);
+    rule.body_start = block.as_ref().map_or(rule.body_start, |block| block.body_start);
     let root = match block.map(|block| trigger::parse(&source.text, block.inner)) {
         Some(Ok(root)) => root,
         missing_or_invalid => {
             match missing_or_invalid.and_then(Result::err) {
-                // This is known only from users' reports, so `doubt` adds a hint and keeps the rule in the chain.
+                // This is known only from users' reports, so `hint_from_user_reports` adds a hint and keeps the rule in the chain.
                 Some(error) => {
-                    rule.doubt(
+                    rule.hint_from_user_reports(
                         Code::InvalidFrontMatter,
                         error.span,
                         &format!("may not read this header: {}", error.cause),
@@ -114,8 +117,8 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         root.field("globs").filter(lenient_front_matter::holds_patterns),
     );
     match (trigger_value, globs) {
-        // `apply` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
-        (Some(trigger_value), _) if trigger::apply(rule, trigger_value) => {}
+        // `apply_if_not_glob` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
+        (Some(trigger_value), _) if trigger::apply_if_not_glob(rule, trigger_value) => {}
         (Some("glob") | None, Some(field)) => {
             let written_patterns = lenient_front_matter::written_patterns(rule, field);
             patterns::set_scope(rule, written_patterns, &format.dialect);
@@ -130,7 +133,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
             let message = format!("Windsurf never attaches this rule by itself: {cause}");
             rule.report(Severity::Warning, Code::MisreadValue, span, message)
                 .help("write `trigger: always_on`, or `trigger: glob` with `globs`");
-            rule.leave_out(LeftOut::Manual);
+            rule.leave_out(LeftOut::OnlyWhenUserInvokes);
         }
         (None, None) if root.get("description").is_some() => rule.leave_out(LeftOut::Offered(Offer::ByDescription)),
         (None, None) => {}
@@ -138,7 +141,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     if trigger_value.is_none() {
         let reported_behaviour =
             "loads a rule without `trigger` by its `globs`, else by its `description`, else only when it is mentioned";
-        rule.doubt(Code::MisreadValue, 0..0, reported_behaviour)
+        rule.hint_from_user_reports(Code::MisreadValue, 0..0, reported_behaviour)
             .help("add a `trigger`");
     }
     if rule.loads() {

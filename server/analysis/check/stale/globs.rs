@@ -90,7 +90,7 @@ pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
     };
     let checked = patterns
         .selecting()
-        .filter(|pattern| !document.is_borrowed && can_be_read(document) && !is_explained(pattern));
+        .filter(|pattern| !document.belongs_to_another_tool && can_be_read(document) && !is_explained(pattern));
     checked
         .map(|pattern| (pattern, LonePattern::of(document, pattern)))
         .collect()
@@ -108,7 +108,7 @@ pub fn suspects_of(view: &View, document: &Rc<Document>) -> Rc<Vec<(Pattern, Lon
 
 fn find_suspects(view: &View, _: &Tool, document: &Rc<Document>) -> Vec<(Pattern, LonePattern)> {
     const MOST_FOLDERS_TRIED: usize = 16;
-    let tree = view.tree();
+    let tree = view.walked_folders();
     let has_nearby_match = |pattern: &Pattern, lone_pattern: &LonePattern| {
         let prefix_folder = path::join(&lone_pattern.base, &pattern.literal_folder);
         let has_match = |folder: &str| {
@@ -154,8 +154,8 @@ fn suspects_in(view: &View, folder: &str) -> Vec<LonePattern> {
 /// Collects the suspects of every folder. The unused parameter is the key that `View::memo` passes to every query.
 fn all_suspects(view: &View, _: &str) -> Suspects {
     let (mut positions, mut distinct) = (FxHashMap::default(), Vec::new());
-    for folder in inventory::populated_folders(view).iter() {
-        for suspect in view.memo_steady(folder, suspects_in).iter() {
+    for folder in inventory::folders_that_may_hold_documents(view).iter() {
+        for suspect in view.memo_with_equality_check(folder, suspects_in).iter() {
             if !positions.contains_key(suspect) {
                 positions.insert(suspect.clone(), distinct.len());
                 distinct.push(suspect.clone());
@@ -172,7 +172,7 @@ fn all_suspects(view: &View, _: &str) -> Suspects {
 /// walk.
 fn matched_in(view: &View, batch: &str) -> Vec<usize> {
     let (suspects, mut first_matches) = (view.memo("", all_suspects), BTreeMap::new());
-    for folder in view.tree().batch(batch) {
+    for folder in view.walked_folders().batch(batch) {
         pattern_matches::add_first_matches(view, &suspects.index, folder, &mut first_matches);
     }
     first_matches.into_keys().collect()
@@ -181,11 +181,11 @@ fn matched_in(view: &View, batch: &str) -> Vec<usize> {
 /// Returns the positions of the suspects that match a file anywhere in the project.
 fn matched_suspects(view: &View) -> FxHashSet<usize> {
     let (suspects, mut matched) = (view.memo("", all_suspects), FxHashSet::default());
-    for batch in view.tree().batches() {
+    for batch in view.walked_folders().batches() {
         if matched.len() == suspects.positions.len() {
             break;
         }
-        matched.extend(view.memo_steady(batch, matched_in).iter());
+        matched.extend(view.memo_with_equality_check(batch, matched_in).iter());
     }
     matched
 }
@@ -212,8 +212,8 @@ fn matches_any_file(view: &View, pattern: &LonePattern) -> bool {
 
 /// Returns the finding for a pattern that matches no walked file, or `None` if a file outside the walk could match it.
 pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Diagnostic> {
-    let tree = view.tree();
-    if LonePattern::of(document, pattern).matches_unfetched(view) {
+    let tree = view.walked_folders();
+    if LonePattern::of(document, pattern).matches_file_outside_sparse_checkout(view) {
         return None;
     }
     let alternatives = expand_braces(&pattern.text, limits::PATTERNS).unwrap_or_default();
@@ -249,7 +249,7 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
                 ignores_case && other == lowercase_path
             }
         };
-        tree.named(path::name(&folder)).any(|other| {
+        tree.folders_named_in_any_case(path::name(&folder)).any(|other| {
             if ignores_case {
                 is_same(&other.to_lowercase())
             } else {

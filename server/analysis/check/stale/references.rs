@@ -6,7 +6,7 @@
 use crate::db::{Lookalike, ReadError, View};
 use crate::model::words::{self, code};
 use crate::model::{Cause, Code, Diagnostic, Severity, Source};
-use crate::syntax::markdown::destinations::{bases_of, destination, resolve_against_bases};
+use crate::syntax::markdown::destinations::{base_folders_of, destination, resolve_against_bases};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, front_matter, limits, path};
 
@@ -49,7 +49,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
             check_path(view, &bases, &text).filter(|_| !is_to_be_created(&source.text, &span))?
         };
         let mut finding = Diagnostic::new((&source.real).into(), span, severity, code, message);
-        finding.caused_by(Cause::Missing(missing_path.as_str().into()));
+        finding.caused_by(Cause::MissingFile(missing_path.as_str().into()));
         match resolve_against_bases(&bases, &missing_path)
             .iter()
             .find_map(|old| view.moved_to(old))
@@ -88,7 +88,7 @@ pub fn existing_links(view: &View, file: &str) -> Vec<(Span, String)> {
                 link.span,
                 resolve_against_bases(&bases, &destination(&link.text)?)
                     .into_iter()
-                    .find(|target| view.locate(target).is_ok())?,
+                    .find(|target| view.resolve_links(target).is_ok())?,
             ))
         })
         .collect()
@@ -104,7 +104,7 @@ fn is_markdown(file: &str) -> bool {
 
 /// Returns the folders that a reference may be relative to. For a symbolic link, its target's folder counts too.
 fn base_folders(file: &str, source: &Source) -> Vec<String> {
-    let mut bases = bases_of(file).to_vec();
+    let mut bases = base_folders_of(file).to_vec();
     bases.insert(1, path::parent(&source.real).to_owned());
     bases.dedup();
     bases
@@ -117,7 +117,7 @@ fn base_folders(file: &str, source: &Source) -> Vec<String> {
 fn may_be_valid(view: &View, candidate_paths: &[String]) -> bool {
     let may_exist = |target: &String| {
         !matches!(
-            view.locate(target),
+            view.resolve_links(target),
             Err(ReadError::Missing | ReadError::BrokenLink { .. })
         )
     };
@@ -130,7 +130,7 @@ fn may_be_valid(view: &View, candidate_paths: &[String]) -> bool {
     candidate_paths.iter().any(may_exist)
         || candidate_paths
             .iter()
-            .any(|target| view.is_ignored(target) || is_in_empty_folder(target) || view.is_unfetched(target))
+            .any(|target| view.is_ignored(target) || is_in_empty_folder(target) || view.is_sparse_excluded(target))
 }
 
 /// A finding's severity, code and message, and the missing path.
@@ -152,7 +152,10 @@ fn check_link(view: &View, bases: &[String], link: &str, is_in_example: bool) ->
     let is_surely_a_file = (path::extension(&target).is_some() || !target.starts_with('/'))
         && !looks_like_placeholder(&target)
         && !is_in_example;
-    let message = match candidate_paths.iter().find_map(|candidate| view.lookalike(candidate)) {
+    let message = match candidate_paths
+        .iter()
+        .find_map(|candidate| view.existing_path_ignoring_case_and_encoding(candidate))
+    {
         Some(Lookalike { path, systems }) => {
             format!("This link works only on {systems}: the file is spelled {}", code(&path))
         }

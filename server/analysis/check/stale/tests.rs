@@ -1,6 +1,6 @@
 //! Tests for patterns that match no file, and for links and paths to missing files.
 
-use crate::testing::{NONE, Sample, scoped};
+use crate::testing::{NONE, Sample, rule_text_with_patterns};
 
 fn project(tool: &'static str) -> Sample {
     Sample::of(tool)
@@ -13,7 +13,7 @@ fn project(tool: &'static str) -> Sample {
 #[test]
 fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
     let severity_and_code = |tool, file: &str, pattern| {
-        let sample = project(tool).file(file, scoped(&[pattern]));
+        let sample = project(tool).file(file, rule_text_with_patterns(&[pattern]));
         sample
             .diagnostics()
             .iter()
@@ -37,9 +37,12 @@ fn only_a_missing_folder_makes_a_dead_pattern_a_warning() {
             "{pattern}"
         );
     }
-    let with_one_live_pattern = project("elowen").file(".elowen/rules/m.md", scoped(&["src/**", "src/**/*.jsx"]));
+    let with_one_live_pattern = project("elowen").file(
+        ".elowen/rules/m.md",
+        rule_text_with_patterns(&["src/**", "src/**/*.jsx"]),
+    );
     assert_eq!(
-        with_one_live_pattern.hints(),
+        with_one_live_pattern.infos_and_hints(),
         ["hint dead-glob .elowen/rules/m.md:4 'src/**/*.jsx'"]
     );
     for (pattern, expected) in [
@@ -62,7 +65,10 @@ fn valid_references_and_non_paths_are_not_reported() {
     let body = "[a](../docs/a%20b.md#x) [b](/src/util/a.ts) [c](src/util/) [d](https://example.com/x.md) [e](#top) [f]({{url}}) [g](dist/x.js) \
         [h](mdc:lib/util/a.ts) [i](url) [j](../../out.md) `engine/lock.ts` `src/engine/lock.ts:12` `src/util/x.log` `src/util/<name>.ts` \
         `next/server.js` `try/catch` `src/util/*.rs` `src/util/MyThing.ts` Create `src/util/product.ts`\n\n```\n[x](gone.md) `src/util/gone.ts`\n```\n";
-    assert_eq!(project("agents-md").file("pkg/AGENTS.md", body).problems(), NONE);
+    assert_eq!(
+        project("agents-md").file("pkg/AGENTS.md", body).errors_and_warnings(),
+        NONE
+    );
 }
 
 #[test]
@@ -70,13 +76,13 @@ fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
     let sample = |body: &str| project("claude").file("AGENTS.md", body).link("CLAUDE.md", "AGENTS.md");
     let stale = sample("See [it](src/lock.ts#L3), `src/util/b.ts` and `src/b.ts`.");
     assert_eq!(
-        stale.problems(),
+        stale.errors_and_warnings(),
         [
             "warning broken-link AGENTS.md:1 src/lock.ts#L3",
             "warning stale-path AGENTS.md:1 `src/util/b.ts`"
         ]
     );
-    assert_eq!(stale.hints(), ["hint stale-path AGENTS.md:1 `src/b.ts`"]);
+    assert_eq!(stale.infos_and_hints(), ["hint stale-path AGENTS.md:1 `src/b.ts`"]);
     assert!(
         stale.diagnostics()[0]
             .full_message()
@@ -86,7 +92,7 @@ fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
         "<!-- whichrules-ignore -->\n[a](a.md)\n[b](b.md) <!-- whichrules-ignore broken-link -->\n[c](c.md) <!-- whichrules-ignore stale-path -->\n[d](d.md)",
     );
     assert_eq!(
-        silenced.problems(),
+        silenced.errors_and_warnings(),
         [
             "warning broken-link AGENTS.md:4 c.md",
             "warning broken-link AGENTS.md:5 d.md"
@@ -98,7 +104,7 @@ fn a_stale_reference_is_one_finding_until_a_comment_silences_it() {
 fn an_ignore_comment_with_drift_or_free_text_silences_only_the_next_line() {
     let problems = |comment_words: &str, separator: &str| {
         let text = format!("<!-- whichrules-ignore {comment_words} -->\n{separator}[a](a.md)\n");
-        Sample::of("claude").file("CLAUDE.md", text).problems()
+        Sample::of("claude").file("CLAUDE.md", text).errors_and_warnings()
     };
     for comment_words in [
         "drift",
@@ -117,12 +123,18 @@ fn a_link_in_an_example_is_a_hint() {
         "AGENTS.md",
         "**Example:** [a](docs/a1.md)\n\n[b](docs/b1.md), for example: this",
     );
-    assert_eq!((sample.problems().len(), sample.hints().len()), (1, 1));
-    assert!(sample.hints()[0].contains("a1.md"));
+    assert_eq!(
+        (sample.errors_and_warnings().len(), sample.infos_and_hints().len()),
+        (1, 1)
+    );
+    assert!(sample.infos_and_hints()[0].contains("a1.md"));
 }
 
 #[test]
 fn a_gitignore_that_is_not_utf8_still_applies() {
     let sample = Sample::default().file(".gitignore", b"# d\xe9pendances\nnode_modules/\n");
-    assert_eq!(sample.link("node_modules/a/AGENTS.md", "gone").problems(), NONE);
+    assert_eq!(
+        sample.link("node_modules/a/AGENTS.md", "gone").errors_and_warnings(),
+        NONE
+    );
 }

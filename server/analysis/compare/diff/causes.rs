@@ -30,7 +30,7 @@ pub enum ChangeCause {
     /// The section has the same text, but a different position in its document.
     Reordered,
     /// The section has the same text, but moved here from the given document, which is imported at another position.
-    OtherImport(RealPath),
+    MovedFromOtherImport(RealPath),
 }
 
 impl ChangeCause {
@@ -47,14 +47,15 @@ impl ChangeCause {
         let mut moves: Vec<_> = by_move.into_iter().collect();
         moves.sort_by_key(|(_, (file_count, _))| Reverse(*file_count));
         // If a single file left a folder that still exists, name the file rather than the folder.
-        let move_to_report = |(moved, (file_count, group)): (&Move, (usize, &Group))| match group.example.clone() {
-            [from, to] if file_count == 1 && !moved.leaves_nothing_behind => Move {
-                from,
-                to,
-                leaves_nothing_behind: true,
-            },
-            _ => moved.clone(),
-        };
+        let move_to_report =
+            |(moved, (file_count, group)): (&Move, (usize, &Group))| match group.example_before_and_after.clone() {
+                [from, to] if file_count == 1 && !moved.leaves_nothing_behind => Move {
+                    from,
+                    to,
+                    leaves_nothing_behind: true,
+                },
+                _ => moved.clone(),
+            };
         Self::Moved(moves.into_iter().map(move_to_report).collect())
     }
 }
@@ -97,7 +98,8 @@ impl<'a> Causes<'a> {
     ) -> Vec<(ChangeCause, Vec<usize>)> {
         let is_in_same_file = *file_with_text == difference.delivery.text.file;
         let old_path = self.old_paths.get(file_with_text.as_str()).filter(|_| version == 1);
-        let file_with_text = &old_path.map_or_else(|| file_with_text.clone(), |old| RealPath::resolved(old));
+        let file_with_text =
+            &old_path.map_or_else(|| file_with_text.clone(), |old| RealPath::from_already_resolved(old));
         let (moved_groups, other_groups): (Vec<usize>, Vec<usize>) = groups
             .iter()
             .partition(|group| self.is_due_to_move(version, **group, file_with_text));
@@ -128,7 +130,7 @@ impl<'a> Causes<'a> {
             let chain = chain_for(
                 self.revisions.view(1 - version),
                 self.agent.loader,
-                &group.example[version],
+                &group.example_before_and_after[version],
             );
             chain
                 .documents
@@ -160,24 +162,26 @@ impl<'a> Causes<'a> {
         else {
             return ChangeCause::Absent {
                 holder: None,
-                why: Absence::Unread,
+                why: Absence::NotADocumentForTool,
             };
         };
-        let file = &revisions.comparison.partition.groups[group].example[other_version];
+        let file = &revisions.comparison.partition.groups[group].example_before_and_after[other_version];
         // Keep the deeper start folder of the two snapshots, since a user who started the agent in the document's
         // folder would still start it there.
         let delivering_class = revisions.comparison.partition.class(self.agent.sides[version], group);
-        let start_folder = delivering_class.map_or(&class.from, |delivering| (&delivering.from).max(&class.from));
+        let start_folder = delivering_class.map_or(&class.start_folder, |delivering| {
+            (&delivering.start_folder).max(&class.start_folder)
+        });
         let start_folder = Some(start_folder.as_str()).filter(|start_folder| path::contains(start_folder, file));
-        let why = revisions.readings(other_version).absence_from(
+        let why = revisions.documents_by_file(other_version).absence_from(
             revisions.view(other_version),
             self.agent.loader,
             file_with_text,
             file,
-            start_folder.unwrap_or(&class.from),
+            start_folder.unwrap_or(&class.start_folder),
         );
         match (&delivery.entry.reason, why) {
-            (Reason::Import { importer, .. }, Absence::Unread) if is_in_same_file => ChangeCause::Import(
+            (Reason::Import { importer, .. }, Absence::NotADocumentForTool) if is_in_same_file => ChangeCause::Import(
                 self.responsible_importer(&importer.real, version, group)
                     .unwrap_or(importer.path.clone()),
             ),

@@ -31,7 +31,7 @@ pub struct SectionChange {
     /// An index into the sections of the delivery's text.
     pub section: usize,
     /// The snapshot that delivers the section: 0 for the old one, 1 for the new one.
-    pub version: usize,
+    pub snapshot_index: usize,
     /// The corresponding section in the other snapshot, if there is one.
     pub(super) partner: Option<SectionRef>,
     /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
@@ -43,7 +43,7 @@ impl SectionChange {
     /// Returns the section in the old snapshot and in the new one.
     pub(super) fn versions(&self) -> [Option<SectionRef>; 2] {
         let mut versions = [self.partner.clone(), self.partner.clone()];
-        versions[self.version] = Some(section_of(&self.delivery, self.section));
+        versions[self.snapshot_index] = Some(section_of(&self.delivery, self.section));
         versions
     }
 }
@@ -59,7 +59,7 @@ impl Revisions<'_> {
         let mut changes = Vec::new();
         for (agent_index, agent) in self.agents.iter().enumerate() {
             let keeps_comments =
-                self.comparison.basis == ComparisonKind::SameTool && !agent.loader.tool().removes_comments;
+                self.comparison.kind == ComparisonKind::SameTool && !agent.loader.tool().removes_comments;
             let mut classifier = Classifier {
                 revisions: self,
                 agent,
@@ -91,7 +91,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
     fn run(&mut self) {
         let comparison = &self.revisions.comparison;
         let mut causes = Causes::new(self.revisions, self.agent);
-        for mut difference in comparison.differences(&self.agent.sides, Attribution::EachDocument) {
+        for mut difference in comparison.differences(&self.agent.sides, Attribution::EveryDocumentWithSection) {
             difference.groups.retain(|group| self.is_agent_detected(*group));
             if !difference.groups.is_empty() {
                 self.classify(&difference, &mut causes);
@@ -131,7 +131,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
             let partner = versions.partner(version, &current);
             // If the text moved to several documents, prefer one that this tool reads.
             let is_unread_copy = |partner: &SectionRef| {
-                let documents_by_file = self.revisions.readings(1 - version);
+                let documents_by_file = self.revisions.documents_by_file(1 - version);
                 partner.text.file != current.text.file
                     && current.is_same_as(partner)
                     && documents_by_file.for_tool(tool, &partner.text.file).is_none()
@@ -176,14 +176,14 @@ impl<'a, 'v> Classifier<'a, 'v> {
             span: 0..section.text.fingerprints().sections[section.section].span().start + 1,
         };
         let comparison = &self.revisions.comparison;
-        comparison.holds(self.agent.sides[version], group, &up_to_first_byte, section.section)
+        comparison.side_has_section(self.agent.sides[version], group, &up_to_first_byte, section.section)
     }
 
     /// Whether an edit pushes a line that the agent used to receive past the tool's size limit. Such an edit is a loss.
     fn pushes_old_line_past_limit(&self, group: usize, old: &Delivery, section: usize, new: &SectionRef) -> bool {
         let deliveries = self.revisions.comparison.deliveries(self.agent.sides[1], group);
         let is_truncated =
-            |delivery: &&Delivery| delivery.entry.loaded_bytes.is_some() && Rc::ptr_eq(&delivery.text, &new.text);
+            |delivery: &&Delivery| delivery.entry.truncated_to_bytes.is_some() && Rc::ptr_eq(&delivery.text, &new.text);
         let Some(truncated) = deliveries.iter().find(is_truncated) else {
             return false;
         };
@@ -239,7 +239,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                         .versions()
                         .partner(version, &current)
                         .filter(|other| other.is_same_as(&current));
-                    if seen_section_ids.insert(current.ids()[0])
+                    if seen_section_ids.insert(current.ids_without_and_with_title()[0])
                         && let Some(change) = self.record_change(
                             ChangeKind::Edited,
                             deliveries[version],
@@ -281,7 +281,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                 && let Some(change) =
                     self.record_change(ChangeKind::Edited, delivery, section, 1, Some(&old), groups.to_vec())
             {
-                change.cause = Some(ChangeCause::OtherImport(old.text.file.clone()));
+                change.cause = Some(ChangeCause::MovedFromOtherImport(old.text.file.clone()));
             }
         }
     }
@@ -354,7 +354,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                 agent: self.agent_index,
                 delivery: delivery.clone(),
                 section,
-                version,
+                snapshot_index: version,
                 partner: partner.cloned(),
                 groups,
                 cause: None,

@@ -22,7 +22,7 @@ pub enum Grouping {
 }
 
 /// Builds the reported changes from `sections` and `skill_changes`, merging those that are the same for several tools.
-pub fn gather(
+pub fn merge_into_reported_changes(
     revisions: &Revisions,
     sections: &[SectionChange],
     grouping: Grouping,
@@ -59,7 +59,7 @@ pub fn gather(
 /// its new version.
 fn reported_section(change: &SectionChange) -> (usize, usize) {
     match &change.partner {
-        Some(new) if change.kind == ChangeKind::Edited && change.version == 0 => (new.text.id, new.section),
+        Some(new) if change.kind == ChangeKind::Edited && change.snapshot_index == 0 => (new.text.id, new.section),
         _ => (change.delivery.text.id, change.section),
     }
 }
@@ -68,7 +68,7 @@ fn reported_section(change: &SectionChange) -> (usize, usize) {
 fn reported_path(change: &SectionChange) -> &str {
     match (change.kind, &change.partner) {
         (ChangeKind::Lost | ChangeKind::Gained, _) => &change.delivery.document().path,
-        (ChangeKind::Edited, Some(new)) if change.version == 0 => &new.text.file,
+        (ChangeKind::Edited, Some(new)) if change.snapshot_index == 0 => &new.text.file,
         _ => &change.delivery.text.file,
     }
 }
@@ -117,7 +117,7 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
             .fingerprints()
             .sections
             .iter()
-            .filter(|fingerprint| fingerprint.is_rule() && !fingerprint.is_empty);
+            .filter(|fingerprint| fingerprint.is_instruction_text() && !fingerprint.is_empty);
         sections_with_text.nth(changed_count).is_none()
     };
     Some(Change {
@@ -142,13 +142,17 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
 fn hunks_of(change: &SectionChange) -> Vec<Hunk> {
     let versions = change.versions();
     match (&versions, change.kind) {
-        _ if matches!(change.cause, Some(ChangeCause::Reordered | ChangeCause::OtherImport(_))) => {
+        _ if matches!(
+            change.cause,
+            Some(ChangeCause::Reordered | ChangeCause::MovedFromOtherImport(_))
+        ) =>
+        {
             vec![versions.map(|section| Vec::from_iter(section.map(|section| hunks::first_line(section.parsed()))))]
         }
         ([Some(old), Some(new)], ChangeKind::Edited) => hunks::between([old.parsed(), new.parsed()]),
         _ => {
             let mut hunk = Hunk::default();
-            hunk[change.version] = hunks::all_lines((change.delivery.text.parsed(), change.section));
+            hunk[change.snapshot_index] = hunks::all_lines((change.delivery.text.parsed(), change.section));
             vec![hunk]
         }
     }

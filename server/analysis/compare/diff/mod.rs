@@ -26,7 +26,7 @@ use crate::tools::Loader;
 
 pub use causes::ChangeCause;
 pub use classify::SectionChange;
-pub use gather::{Grouping, gather};
+pub use gather::{Grouping, merge_into_reported_changes};
 pub use revisions::{ComparedAgent, Revisions, Setup};
 
 /// The kind of change to a section.
@@ -96,7 +96,7 @@ pub struct Diff {
     /// The changes, combined by document and cause.
     pub by_cause: Vec<Change>,
     /// The rules whose text changed, and that apply to no file in either snapshot.
-    pub not_compared: Vec<String>,
+    pub changed_rules_without_files: Vec<String>,
     /// How much each tool loads at startup.
     pub launch: Vec<StartupBytes>,
 }
@@ -119,14 +119,14 @@ pub fn in_repository(
 ) -> Result<Diff, RevisionError> {
     let mut setup = Setup::new(ComparisonKind::SameTool);
     let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
-    let changes = Changes::for_everyone(root, working_tree, start, end, is_private, |before| {
+    let changes = Changes::without_untracked_private_files(root, working_tree, start, end, is_private, |before| {
         setup.classify_ahead(before)
     })?;
     let diff = Diff {
         names: [start.name(), end.name()],
         ..diff_with_setup(&changes, setup)
     };
-    changes.check_complete()?;
+    changes.check_git_provided_all_files()?;
     Ok(diff)
 }
 
@@ -144,15 +144,16 @@ fn diff_with_setup(changes: &Changes, setup: Setup) -> Diff {
         let section_changes = revisions.section_changes();
         not_compared = changed_rules_without_files(&revisions);
         let skill_changes = skills::changes(changes, &revisions::tools(changes));
-        by_section = gather(&revisions, &section_changes, Grouping::BySection, skill_changes.clone());
-        by_cause = gather(&revisions, &section_changes, Grouping::ByCause, skill_changes);
+        by_section =
+            merge_into_reported_changes(&revisions, &section_changes, Grouping::BySection, skill_changes.clone());
+        by_cause = merge_into_reported_changes(&revisions, &section_changes, Grouping::ByCause, skill_changes);
     }
     Diff {
         names: ["before".into(), "after".into()],
         by_section,
         by_cause,
-        not_compared,
-        launch: launch(changes),
+        changed_rules_without_files: not_compared,
+        launch: startup_bytes_by_tool(changes),
     }
 }
 
@@ -161,7 +162,7 @@ fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
     let Changes { paths, renames, .. } = revisions.changes;
     let is_rule = |file: &&String| {
         (0..2)
-            .flat_map(|version| revisions.readings(version).of_file(file))
+            .flat_map(|version| revisions.documents_by_file(version).of_file(file))
             .any(|document| document.kind == model::Kind::Rule)
     };
     let mut rules: BTreeSet<&str> = paths.iter().filter(is_rule).map(String::as_str).collect();
@@ -182,24 +183,28 @@ fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
         }
     }
     let old_paths: BTreeMap<&str, &str> = renames.iter().map(|(old, new)| (new.as_str(), old.as_str())).collect();
-    // Version 0 is the old snapshot and version 1 the new one. `stamp::sum` is a checksum that ignores line endings,
+    // Version 0 is the old snapshot and version 1 the new one. `stamp::checksum` is a checksum that ignores line endings,
     // blank lines and trailing spaces.
     let is_changed = |file: &&str| {
         let versions = [(0, *old_paths.get(file).unwrap_or(file)), (1, *file)];
-        let [old, new] =
-            versions.map(|(version, file)| revisions.view(version).inspect_text(file, |text| stamp::sum([text])));
+        let [old, new] = versions.map(|(version, file)| {
+            revisions
+                .view(version)
+                .inspect_text(file, |text| stamp::checksum([text]))
+        });
         old != new && !renames.contains_key(*file)
     };
     rules.into_iter().filter(is_changed).map(String::from).collect()
 }
 
 /// Returns how much each tool in use loads at startup, before and after the change.
-pub fn launch(changes: &Changes) -> Vec<StartupBytes> {
+pub fn startup_bytes_by_tool(changes: &Changes) -> Vec<StartupBytes> {
     let launch_of_tool = |loader: &'static dyn Loader| {
         // The three empty paths all mean the project root: the target, the nearest folder with documents, and the start
         // folder.
-        let startup_bytes =
-            |view: &View| file_classes::chain_structure(view, loader, &Target::folder_at(""), "", "").launch_bytes();
+        let startup_bytes = |view: &View| {
+            file_classes::chain_structure(view, loader, &Target::folder_at(""), "", "").bytes_loaded_at_start()
+        };
         StartupBytes {
             tool: loader.tool(),
             before: startup_bytes(&changes.before),

@@ -106,8 +106,9 @@ impl<'a> Revisions<'a> {
 
     /// Returns each tool's document for each file of the old snapshot (0) or the new one (1). The result is computed on
     /// first use.
-    pub fn readings(&self, version: usize) -> &Readings {
-        self.readings[version].get_or_init(|| Readings::of(&Inventory::take(self.view(version), [])))
+    pub fn documents_by_file(&self, version: usize) -> &Readings {
+        self.readings[version]
+            .get_or_init(|| Readings::of(&Inventory::of_project_and_extra_folders(self.view(version), [])))
     }
 
     /// Returns how strongly the project indicates that an agent is used for a group of files, taking the stronger
@@ -137,10 +138,10 @@ fn start_modes(loader: &dyn Loader) -> impl Iterator<Item = bool> + use<> {
 /// A change may add the file by which the tool is detected, and that same file may hide a document that the tool loaded
 /// before. Seeing that loss needs the chains from before the tool was detected.
 fn file_classes(view: &View, loader: &'static dyn Loader, starts_at_root: bool) -> FileClasses {
-    let file_classes = FileClasses::everywhere(loader).with_hook(view);
+    let file_classes = FileClasses::even_where_undetected(loader).with_hook(view);
     if starts_at_root {
         file_classes
     } else {
-        file_classes.started_nearby()
+        file_classes.started_in_nearest_document_folder()
     }
 }

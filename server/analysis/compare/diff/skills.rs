@@ -133,7 +133,7 @@ impl CatalogComparer<'_> {
                 None if after.has(new_file) => {
                     let cause = ChangeCause::Absent {
                         holder: (new_file != file).then(|| after.real_path_even_if_missing(new_file)),
-                        why: Absence::Unread,
+                        why: Absence::NotADocumentForTool,
                     };
                     changes.extend(self.build_change(loader, ChangeKind::Lost, old, lost_files(), Some(cause)));
                 }
@@ -148,7 +148,7 @@ impl CatalogComparer<'_> {
             let why = old_items
                 .get(old_file)
                 .and_then(Item::exclusion)
-                .map_or(Absence::Unread, Absence::LeftOut);
+                .map_or(Absence::NotADocumentForTool, Absence::LeftOut);
             let (kind, cause) = match before.has(old_file) {
                 true => (ChangeKind::Gained, Some(ChangeCause::Absent { holder: None, why })),
                 false => (ChangeKind::Added, None),
@@ -193,7 +193,7 @@ impl CatalogComparer<'_> {
                 |folder: &String| Vec::from_iter(after.list(folder).files().map(|name| path::join(folder, name)));
             let existed_before = |file: &String| self.old_paths.contains_key(file.as_str()) || before.has(file);
             after
-                .tree()
+                .walked_folders()
                 .folders
                 .iter()
                 .flat_map(in_folder)
@@ -307,7 +307,7 @@ fn parse(item: &Item, start: usize) -> Option<ParsedText> {
     let options = Options {
         file: &item.document.real,
         keeps_comments: true,
-        resolve: &|_| None,
+        normalise_link: &|_| None,
     };
-    Some(ParsedText::new(item.document.source.clone()?, start, &options))
+    Some(ParsedText::new(item.document.contents.clone()?, start, &options))
 }

@@ -8,7 +8,7 @@ use super::{ChangeKind, Diff, diff};
 use crate::render::page::Medium;
 use crate::render::{reports, terminal};
 use crate::testing::oracle::{self, any_rules, any_step};
-use crate::testing::{NONE, RULE, Sample, seeded};
+use crate::testing::{CLAUDE_RULE_PATH, NONE, Sample, seeded};
 use crate::tools;
 
 fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) -> Diff {
@@ -50,11 +50,13 @@ fn a_loss_names_its_cause() {
     let before = claude_project().file("CLAUDE.md", "@more.md\n\n# Style\nBe brief.\n# Testing\nRun them.\n");
     let before = before
         .file("more.md", "More.")
-        .file(RULE, rule_source("src/**", "Use types."));
+        .file(CLAUDE_RULE_PATH, rule_source("src/**", "Use types."));
     let without_testing = "@more.md\n\n# Style\nBe brief.\n";
     for (after, expected) in [
         (
-            before.clone().file(RULE, rule_source("lib/x/**", "Use types.")),
+            before
+                .clone()
+                .file(CLAUDE_RULE_PATH, rule_source("lib/x/**", "Use types.")),
             ".claude/rules/r.md 1 file claude now it is for `lib/x/**`",
         ),
         (
@@ -92,7 +94,7 @@ fn a_loss_names_its_cause() {
 #[test]
 fn moved_files_lose_only_the_rules_that_still_match_their_old_paths() {
     let before = claude_project()
-        .file(RULE, rule_source("src/**", "Use types."))
+        .file(CLAUDE_RULE_PATH, rule_source("src/**", "Use types."))
         .file("src/CLAUDE.md", "See [a](a.ts) and [b](/lib/b.ts).");
     let renames = [("src/a.ts", "app/a.ts"), ("src/CLAUDE.md", "app/CLAUDE.md")];
     assert_eq!(
@@ -102,7 +104,7 @@ fn moved_files_lose_only_the_rules_that_still_match_their_old_paths() {
     let repaired = before
         .clone()
         .moved("src", "app")
-        .file(RULE, rule_source("app/**", "Use types."));
+        .file(CLAUDE_RULE_PATH, rule_source("app/**", "Use types."));
     assert_eq!(report_rows(&before, &repaired, &renames), NONE);
 }
 
@@ -146,13 +148,17 @@ fn an_edit_is_not_a_loss_even_if_a_copy_keeps_the_old_line() {
 
 #[test]
 fn a_rule_that_is_reworded_as_it_stops_reaching_files_is_lost() {
-    let before = claude_project().file(RULE, rule_source("**/*.ts", "Never edit a file in `src` by hand."));
+    let before = claude_project().file(
+        CLAUDE_RULE_PATH,
+        rule_source("**/*.ts", "Never edit a file in `src` by hand."),
+    );
     assert_eq!(
         report_rows(
             &before,
-            &before
-                .clone()
-                .file(RULE, rule_source("lib/**", "Never edit a file in `lib` by hand.")),
+            &before.clone().file(
+                CLAUDE_RULE_PATH,
+                rule_source("lib/**", "Never edit a file in `lib` by hand.")
+            ),
             &[]
         ),
         [
@@ -216,12 +222,17 @@ fn text_that_moves_between_two_imports_is_an_edit() {
 
 #[test]
 fn a_changed_rule_that_no_agent_loads_is_listed_as_not_compared() {
-    let before = claude_project().file(RULE, rule_source("none/**", "Never push."));
+    let before = claude_project().file(CLAUDE_RULE_PATH, rule_source("none/**", "Never push."));
     for after in [
-        before.clone().file(RULE, rule_source("none/**", "Always push.")),
-        before.clone().without(RULE),
+        before
+            .clone()
+            .file(CLAUDE_RULE_PATH, rule_source("none/**", "Always push.")),
+        before.clone().without(CLAUDE_RULE_PATH),
     ] {
-        assert_eq!(diff_of(&before, &after, &BTreeMap::new()).not_compared, [RULE]);
+        assert_eq!(
+            diff_of(&before, &after, &BTreeMap::new()).changed_rules_without_files,
+            [CLAUDE_RULE_PATH]
+        );
     }
 }
 
@@ -238,18 +249,18 @@ proptest! {
         let (old_view, new_view) = (before.view(), after.view());
         for old in oracle::files(&old_view) {
             let new = renames.get(&old).unwrap_or(&old);
-            let tools = [oracle::shown(&old_view, &old), oracle::shown(&new_view, new)].concat();
+            let tools = [oracle::tools_with_chain(&old_view, &old), oracle::tools_with_chain(&new_view, new)].concat();
             for tool in tools.into_iter().filter(|_| new_view.has(new)) {
                 let old_rules = oracle::received(&old_view, tool, &old);
                 let new_rules = oracle::received(&new_view, tool, new);
                 let lost = old_rules.difference(&new_rules)
-                    .filter(|rule| oracle::holds(&after, rule)).map(|rule| (ChangeKind::Lost, rule));
+                    .filter(|rule| oracle::any_file_contains_rule(&after, rule)).map(|rule| (ChangeKind::Lost, rule));
                 let gained = new_rules.difference(&old_rules)
-                    .filter(|rule| oracle::holds(&before, rule)).map(|rule| (ChangeKind::Gained, rule));
+                    .filter(|rule| oracle::any_file_contains_rule(&before, rule)).map(|rule| (ChangeKind::Gained, rule));
                 let removed = old_rules.difference(&new_rules)
-                    .filter(|rule| !oracle::holds(&after, rule)).map(|rule| (ChangeKind::Removed, rule));
+                    .filter(|rule| !oracle::any_file_contains_rule(&after, rule)).map(|rule| (ChangeKind::Removed, rule));
                 let added = new_rules.difference(&old_rules)
-                    .filter(|rule| !oracle::holds(&before, rule)).map(|rule| (ChangeKind::Added, rule));
+                    .filter(|rule| !oracle::any_file_contains_rule(&before, rule)).map(|rule| (ChangeKind::Added, rule));
                 for (kind, rule) in lost.chain(gained).chain(removed).chain(added) {
                     expected.entry((kind, tool, rule.clone())).or_default().insert(new.clone());
                 }

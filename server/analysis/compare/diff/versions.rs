@@ -45,14 +45,16 @@ impl SectionRef {
     }
 
     /// Returns two hashes of the section's headings and text: without the document's title, and with it.
-    pub fn ids(&self) -> [u64; 2] {
+    pub fn ids_without_and_with_title(&self) -> [u64; 2] {
         let fingerprint = &self.text.fingerprints().sections[self.section];
         [fingerprint.id, fingerprint.id_with_title]
     }
 
     /// Whether the two sections have the same headings and text.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.ids().iter().any(|id| other.ids().contains(id))
+        self.ids_without_and_with_title()
+            .iter()
+            .any(|id| other.ids_without_and_with_title().contains(id))
     }
 }
 
@@ -62,7 +64,7 @@ impl<'a> Versions<'a> {
             PROSE_EXTENSIONS
                 .iter()
                 .any(|extension| path::ends_with_any_case(file, extension))
-                || (0..2).any(|version| !revisions.readings(version).of_file(file).is_empty())
+                || (0..2).any(|version| !revisions.documents_by_file(version).of_file(file).is_empty())
         };
         let mut by_file = BTreeMap::<RealPath, [Option<Rc<Text>>; 2]>::new();
         for file in revisions.changes.paths.iter().filter(is_prose_or_document) {
@@ -107,7 +109,9 @@ impl<'a> Versions<'a> {
         // that was paired, so its section is looked up by id.
         let section = match Rc::ptr_eq(paired_text, &wanted.text) {
             true => wanted.section,
-            false => paired_text.fingerprints().find(wanted.ids()[0])?,
+            false => paired_text
+                .fingerprints()
+                .find(wanted.ids_without_and_with_title()[0])?,
         };
         let other = self.pairs.partner(version, SectionPosition { document, section })?;
         Some(SectionRef {
@@ -121,10 +125,11 @@ impl<'a> Versions<'a> {
     pub fn find_identical_section(&self, version: usize, wanted: &SectionRef, tool: &Tool) -> Option<SectionRef> {
         /// The most sections kept for one id, since a section may be in every document.
         const MAX_SECTIONS_PER_ID: usize = 16;
-        let documents_by_file = self.revisions.readings(version);
+        let documents_by_file = self.revisions.documents_by_file(version);
         // Headings without text are not indexed in the new snapshot. Deleting one is then reported as a removal, and
         // not as a move to another document that happens to have the same heading.
-        let is_indexed = |fingerprint: &Fingerprint| fingerprint.is_rule() && (version == 0 || !fingerprint.is_empty);
+        let is_indexed =
+            |fingerprint: &Fingerprint| fingerprint.is_instruction_text() && (version == 0 || !fingerprint.is_empty);
         let sections_by_id = self.sections_by_id[version].get_or_init(|| {
             let mut sections_by_id = FxHashMap::<u64, Vec<SectionRef>>::default();
             let files: BTreeSet<&RealPath> = documents_by_file.files().collect();
@@ -142,7 +147,7 @@ impl<'a> Versions<'a> {
             }
             sections_by_id
         });
-        let mut candidates = sections_by_id.get(&wanted.ids()[0])?.iter();
+        let mut candidates = sections_by_id.get(&wanted.ids_without_and_with_title()[0])?.iter();
         let is_found_by_tool =
             |candidate: &&SectionRef| documents_by_file.for_tool(tool, &candidate.text.file).is_some();
         let has_same_file_name =
@@ -158,10 +163,10 @@ impl<'a> Versions<'a> {
 /// Reads a file of a snapshot. Returns `None` unless `file` is the real path of a file there.
 fn read(revisions: &Revisions, version: usize, file: &str, keeps_comments: bool) -> Option<Rc<Text>> {
     let view = revisions.view(version);
-    view.locate(file)
+    view.resolve_links(file)
         .ok()
         .filter(|location| location.real.as_str() == file)?;
-    let documents = revisions.readings(version).of_file(file).iter();
+    let documents = revisions.documents_by_file(version).of_file(file).iter();
     let start = documents.map(|document| fingerprint::reading_start(document)).max();
     let texts = &revisions.comparison.texts;
     Some(texts.get(ParsedText::read(view, file), start.unwrap_or(0), keeps_comments))

@@ -72,7 +72,7 @@ impl Gap {
 
 impl Miss {
     /// Whether the gap could be closed, and is not just text that a drifted copy lacks.
-    pub fn is_open(&self) -> bool {
+    pub fn is_closable_and_not_from_drifted_copy(&self) -> bool {
         self.is_closable && !matches!(self.cause, GapCause::CopyDiffers(_))
     }
 }
@@ -126,7 +126,9 @@ impl GapSearch<'_> {
             let tool = self.sides[side].0.tool();
             role(tool) == Role::Agent && !hook_chain::delivers_all_rules(self.view, tool)
         });
-        let differences = self.comparison.differences(&sides, Attribution::WidestDocument);
+        let differences = self
+            .comparison
+            .differences(&sides, Attribution::OnlyWidestScopedDocument);
         let (mut differences_by_gap, mut accepted_ids) =
             (BTreeMap::<GapKey, GapDifferences>::new(), FxHashMap::default());
         for difference in &differences {
@@ -231,7 +233,7 @@ impl GapSearch<'_> {
         let is_whole = count_with_text
             == all_sections
                 .iter()
-                .filter(|section| section.is_rule() && !section.is_empty)
+                .filter(|section| section.is_instruction_text() && !section.is_empty)
                 .count();
         if is_whole && (count_with_text > 0 || sections.len() == all_sections.len()) {
             vec![None]
@@ -290,7 +292,7 @@ impl GapSearch<'_> {
             return GapCause::CannotScope(extent);
         }
         let file = &self.comparison.partition.groups[group].files.examples[0];
-        let why_not_loaded = |document| self.readings.absence(self.view, loader, document, file);
+        let why_not_loaded = |document| self.readings.why_not_loaded(self.view, loader, document, file);
         let copy = self
             .copy_known_to_tool(loader.tool(), difference)
             .map(|copy| (copy, why_not_loaded(copy)));
@@ -300,7 +302,7 @@ impl GapSearch<'_> {
             self.drifted_copy(side, group, &document.real),
         ) {
             (why @ Absence::Cut(_), ..) => GapCause::Absent { copy: None, why },
-            (_, Some((copy, why)), _) if why != Absence::Unread => GapCause::Absent {
+            (_, Some((copy, why)), _) if why != Absence::NotADocumentForTool => GapCause::Absent {
                 copy: Some(copy.clone()),
                 why,
             },
@@ -314,7 +316,7 @@ impl GapSearch<'_> {
         let similar = self.duplicates.similar.get(document)?;
         let has_drifted = |copy: &RealPath| {
             let pair = [document.min(copy), document.max(copy)];
-            let drifted = &self.duplicates.copies;
+            let drifted = &self.duplicates.drifted_copies;
             drifted
                 .binary_search_by(|copies| copies.documents.each_ref().cmp(&pair))
                 .is_ok()

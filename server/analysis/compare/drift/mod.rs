@@ -46,7 +46,9 @@ impl Drift {
         // Personal documents are dropped, because a personal document can stop a tool from loading one of the team's.
         // Git-ignored documents are kept, because generated files are often ignored. They too are dropped if the view
         // is guarded, which means that it refuses to read private files because other people will see the report.
-        let (view, _) = privacy::view_without_private(view, |_, why| view.is_guarded() || why == Private::PersonalName);
+        let (view, _) = privacy::view_without_private(view, |_, why| {
+            view.refuses_private_files() || why == Private::PersonalName
+        });
         let ids_in_use = inventory::tools_in_use(&view);
         let loaders: Vec<&dyn Loader> = (tools::ALL.iter().copied())
             .filter(|loader| ids_in_use.contains(loader.tool().id))
@@ -59,12 +61,16 @@ impl Drift {
             .chain(loaders_started_in_folders.map(|loader| (*loader, false)))
             .collect();
         let file_classes = |(loader, starts_at_root): &(&'static dyn Loader, bool)| match starts_at_root {
-            true => FileClasses::where_shown(*loader),
-            false => FileClasses::where_shown(*loader).started_nearby(),
+            true => FileClasses::where_active_or_implied(*loader),
+            false => FileClasses::where_active_or_implied(*loader).started_in_nearest_document_folder(),
         };
-        let partition = Partition::of_tools(&view, sides.iter().map(file_classes).collect(), &view.tree().folders);
+        let partition = Partition::of_tools(
+            &view,
+            sides.iter().map(file_classes).collect(),
+            &view.walked_folders().folders,
+        );
 
-        let inventory = Inventory::take(&view, []);
+        let inventory = Inventory::of_project_and_extra_folders(&view, []);
         let documents_by_file = Readings::of(&inventory);
         let index = BlockIndex::of(&view, documents_by_file.files());
         let mut duplicates = duplicates::find_in_co_loaded(&view, &index, co_loaded::of(&view, &partition).iter());
@@ -93,10 +99,10 @@ impl Drift {
             .filter(|(_, loader)| loader.role() != Role::Convention);
         let tools: Vec<_> = agents.map(|(side, loader)| (loader.tool(), is_active(side))).collect();
         let (skill_gaps, skill_copies) = skills::compare(&view, &tools);
-        duplicates.copies.extend(skill_copies);
+        duplicates.drifted_copies.extend(skill_copies);
         Self {
             // Count the rules of every tool.
-            unloaded_rule_count: inventory.idle_rules(|_| true),
+            unloaded_rule_count: inventory.count_rules_not_loaded_automatically(|_| true),
             root_sides: loaders.len(),
             view,
             tools,
@@ -109,7 +115,7 @@ impl Drift {
 
     /// Whether the drift is serious enough to make `drift --check` fail.
     pub fn fails_check(&self) -> bool {
-        !self.duplicates.copies.is_empty()
+        !self.duplicates.drifted_copies.is_empty()
             || self.gaps.iter().any(Gap::fails_check)
             || self.skill_gaps.iter().any(skills::SkillGap::fails_check)
     }
@@ -138,13 +144,14 @@ impl Drift {
             return self.partition.files_of(0..self.partition.groups.len());
         }
         let mut files = FileSummary::default();
-        for folder in self.view.tree().below(top_folder) {
+        for folder in self.view.walked_folders().below(top_folder) {
             files.add(folder, &self.view.list(folder).files().collect::<Vec<_>>());
         }
         files
     }
 
     pub fn findings(&self) -> Vec<Rc<Finding>> {
-        self.duplicates.findings(&self.view, ReportedCopies::One)
+        self.duplicates
+            .findings(&self.view, ReportedCopies::OnlyMostDifferingCopy)
     }
 }

@@ -163,7 +163,7 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
                 }
                 // The skill's author or a setting hides it from this tool.
                 Some(Item {
-                    left_out: Some(LeftOut::Manual | LeftOut::Listed(_) | LeftOut::SwitchedOff(_)),
+                    left_out: Some(LeftOut::OnlyWhenUserInvokes | LeftOut::ExcludedBy(_) | LeftOut::SwitchedOff(_)),
                     ..
                 }) => {}
                 other => gap.misses.push(SkillMiss {

@@ -1,7 +1,7 @@
 //! Tests for the differences among a project's agents: text that only some agents get (gaps), copies that are no longer
 //! equal (drifted copies), and text that one agent loads twice (repeats).
 //!
-//! `RULE` is the path of a Claude Code rule, and `MDC` is the path of a Cursor rule.
+//! `CLAUDE_RULE_PATH` is the path of a Claude Code rule, and `CURSOR_RULE` is the path of a Cursor rule.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ use crate::analysis::finding;
 use crate::db::memory::MemoryEntry;
 use crate::syntax::path;
 use crate::testing::oracle::{self, any_rules};
-use crate::testing::{MDC, NONE, RULE, Sample, seeded};
+use crate::testing::{CLAUDE_RULE_PATH, CURSOR_RULE, NONE, Sample, seeded};
 use crate::{render, tools};
 
 const TEXT: &str = "# Data\n- Use cents.\n- Use UTC.\n# Imports\n- Import from `@/db`.\n";
@@ -37,7 +37,7 @@ fn gaps(sample: &Sample) -> Vec<String> {
 /// Returns the findings about duplicate text, each as `path: message`.
 fn duplicate_messages(sample: &Sample) -> Vec<String> {
     sample
-        .overlaps()
+        .duplicate_text_diagnostics()
         .iter()
         .map(|found| format!("{}: {}", found.path, found.message))
         .collect()
@@ -50,8 +50,8 @@ fn fails_check(sample: &Sample) -> bool {
 /// Returns a project with a Claude Code rule and a Cursor rule for the same files, with these bodies.
 fn project_with_two_rules(claude_body: &str, cursor_body: &str) -> Sample {
     let sample = Sample::default().files("a.ts src/b.ts");
-    let sample = sample.file(RULE, format!("---\npaths: ['*.ts']\n---\n{claude_body}"));
-    sample.file(MDC, format!("---\nglobs: **/*.ts\n---\n{cursor_body}"))
+    let sample = sample.file(CLAUDE_RULE_PATH, format!("---\npaths: ['*.ts']\n---\n{claude_body}"));
+    sample.file(CURSOR_RULE, format!("---\nglobs: **/*.ts\n---\n{cursor_body}"))
 }
 
 #[test]
@@ -66,11 +66,11 @@ fn copies_that_differ_only_in_formatting_have_not_drifted() {
 
 #[test]
 fn a_gap_names_a_copy_whose_patterns_miss_the_file() {
-    let sample = project_with_two_rules(TEXT, TEXT).file(MDC, format!("---\nglobs: *.ts\n---\n{TEXT}"));
+    let sample = project_with_two_rules(TEXT, TEXT).file(CURSOR_RULE, format!("---\nglobs: *.ts\n---\n{TEXT}"));
     assert_eq!(
         gaps(&sample),
         [format!(
-            "{RULE} null 1 Cursor: there is a copy in `{MDC}`, but it is for `*.ts`"
+            "{CLAUDE_RULE_PATH} null 1 Cursor: there is a copy in `{CURSOR_RULE}`, but it is for `*.ts`"
         )]
     );
     assert!(fails_check(&sample));
@@ -82,12 +82,12 @@ fn a_drifted_copy_reports_its_lines_unless_an_ignore_comment_accepts_it() {
     let sample = project_with_two_rules(TEXT, &drifted_text);
     assert_eq!(
         report(&sample)["copies"],
-        json!([{"documents": [RULE, MDC], "differing_lines": 2, "loaded_together": [], "lines": [[8], [8]]}])
+        json!([{"documents": [CLAUDE_RULE_PATH, CURSOR_RULE], "differing_lines": 2, "loaded_together": [], "lines": [[8], [8]]}])
     );
     assert_eq!(
         duplicate_messages(&sample),
         [format!(
-            "{MDC}: This is a copy of `{RULE}` that has drifted: they differ in 1 line"
+            "{CURSOR_RULE}: This is a copy of `{CLAUDE_RULE_PATH}` that has drifted: they differ in 1 line"
         )]
     );
     const IGNORE_COMMENT: &str = "<!-- whichrules-ignore drift -->\n";
@@ -131,12 +131,12 @@ fn a_repeat_is_a_whole_document_or_two_hundred_bytes() {
     assert_eq!(repeats(&"x".repeat(200), "# B\nThree."), repeat(200));
     assert_eq!(repeats("Short.", ""), repeat(6));
     let linked = Sample::of("cursor")
-        .file(MDC, "---\nalwaysApply: true\n---\nText.")
+        .file(CURSOR_RULE, "---\nalwaysApply: true\n---\nText.")
         .link(".cursor/rules/s.mdc", "r.mdc");
     assert_eq!(
         duplicate_messages(&linked),
         [format!(
-            ".cursor/rules/s.mdc: Cursor gets all of this document twice: `{MDC}` has the same text"
+            ".cursor/rules/s.mdc: Cursor gets all of this document twice: `{CURSOR_RULE}` has the same text"
         )]
     );
 }
@@ -151,16 +151,26 @@ fn a_gap_fails_the_check_only_if_a_tool_in_use_could_be_given_the_text() {
     let with_gemini = base.clone().file("GEMINI.md", "@AGENTS.md\n");
     assert_eq!(gaps(&with_codex), NONE);
     assert!(
-        !fails_check(&base.clone().file(RULE, "Always.")) && fails_check(&with_codex.clone().file(RULE, "Always."))
+        !fails_check(&base.clone().file(CLAUDE_RULE_PATH, "Always."))
+            && fails_check(&with_codex.clone().file(CLAUDE_RULE_PATH, "Always."))
     );
     assert!(!fails_check(
-        &with_codex.clone().file(RULE, scoped("src/**")).files("src/CLAUDE.md")
+        &with_codex
+            .clone()
+            .file(CLAUDE_RULE_PATH, scoped("src/**"))
+            .files("src/CLAUDE.md")
     ));
-    assert!(fails_check(&with_gemini.clone().file(RULE, scoped("src/**"))));
-    assert!(!fails_check(&with_gemini.file(RULE, scoped("**/*.ts"))));
+    assert!(fails_check(
+        &with_gemini.clone().file(CLAUDE_RULE_PATH, scoped("src/**"))
+    ));
+    assert!(!fails_check(&with_gemini.file(CLAUDE_RULE_PATH, scoped("**/*.ts"))));
     let hook = r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "whichrules hook codex"}]}]}}"#;
     assert_eq!(
-        gaps(&with_codex.file(RULE, "Always.").file(".codex/hooks.json", hook)),
+        gaps(
+            &with_codex
+                .file(CLAUDE_RULE_PATH, "Always.")
+                .file(".codex/hooks.json", hook)
+        ),
         NONE
     );
 }
@@ -175,8 +185,10 @@ fn a_git_ignored_document_is_compared_unless_it_is_personal() {
     };
     assert_eq!(gaps(&with_ignored_file("CLAUDE.local.md")), NONE);
     assert_eq!(
-        gaps(&with_ignored_file(RULE)),
-        [format!("{RULE} null 5 Codex: it does not read `.claude/rules/`")]
+        gaps(&with_ignored_file(CLAUDE_RULE_PATH)),
+        [format!(
+            "{CLAUDE_RULE_PATH} null 5 Codex: it does not read `.claude/rules/`"
+        )]
     );
 }
 
@@ -190,7 +202,7 @@ proptest! {
         let view = sample.file(".codex/config.toml", "").view();
         let mut expected = BTreeMap::<_, usize>::new();
         for file in oracle::files(&view) {
-            let tools = oracle::shown(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
+            let tools = oracle::tools_with_chain(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
             let received: Vec<_> = tools.map(|tool| (tool, oracle::received(&view, tool, &file))).collect();
             let start_folder = |tool| {
                 if tools::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" }
@@ -252,12 +264,12 @@ proptest! {
             }
         }
         let drift = Drift::of(&view);
-        let actual = drift.duplicates.copies.iter().map(|copies| copies.documents.each_ref().map(ToString::to_string));
+        let actual = drift.duplicates.drifted_copies.iter().map(|copies| copies.documents.each_ref().map(ToString::to_string));
         prop_assert_eq!(actual.collect::<BTreeSet<_>>(), copies);
         let actual = drift.duplicates.repeats.iter().flat_map(|repeat| {
             repeat.tools.iter().map(|tool| (tool.id, repeat.documents.each_ref().map(ToString::to_string)))
         });
         prop_assert_eq!(actual.collect::<BTreeSet<_>>(), repeats);
-        prop_assert_eq!(sample.overlaps(), finding::merge(&drift.findings()));
+        prop_assert_eq!(sample.duplicate_text_diagnostics(), finding::merge(&drift.findings()));
     }
 }

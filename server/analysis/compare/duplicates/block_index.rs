@@ -38,7 +38,7 @@ impl BlockIndex {
 
     /// Returns the hash of the rarest block that `file` shares with other documents, or `None` if the file shares too
     /// little text to be a duplicate.
-    pub fn rarest_shared(&self, view: &View, file: &RealPath) -> Option<u64> {
+    pub fn rarest_shared_block_if_candidate(&self, view: &View, file: &RealPath) -> Option<u64> {
         let fingerprints = fingerprint::of_file(view, file);
         let shared_blocks: Vec<_> = fingerprints
             .blocks

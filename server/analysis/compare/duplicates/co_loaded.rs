@@ -63,14 +63,16 @@ pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
     let loaders = tools::ALL
         .iter()
         .filter(|loader| ids_in_use.contains(loader.tool().id) && loader.role() != Role::Convention);
-    let tools = loaders.map(|loader| FileClasses::where_shown(*loader)).collect();
+    let tools = loaders
+        .map(|loader| FileClasses::where_active_or_implied(*loader))
+        .collect();
     of(view, &Partition::of_tools(view, tools, folders))
 }
 
 /// Like [`in_folders`], for files that are already partitioned into groups with the same chains.
 pub fn of(view: &View, partition: &Partition) -> BTreeSet<CoLoaded> {
     let members_of_group = |group| {
-        let classes_started_at_root = partition.classes(group).filter(|class| class.from.is_empty());
+        let classes_started_at_root = partition.classes(group).filter(|class| class.start_folder.is_empty());
         members(view, classes_started_at_root.map(|class| &class.chain))
     };
     let sets = (0..partition.groups.len()).map(members_of_group);
@@ -89,11 +91,11 @@ fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded
                 matches!(&entry.reason, Reason::Import { importer, .. } if personal_files.contains(&&importer.real));
             if is_imported_by_personal || privacy::has_personal_name(view, &document.path) {
                 personal_files.push(&document.real);
-            } else if document.source.is_some() && !config.excludes(&document.path) {
+            } else if document.contents.is_some() && !config.excludes(&document.path) {
                 let member = Member {
                     path: document.path.clone(),
                     real: document.real.clone(),
-                    end: entry.loaded_bytes.unwrap_or(u64::MAX),
+                    end: entry.truncated_to_bytes.unwrap_or(u64::MAX),
                 };
                 members.entry(member).or_default().add(tool_set);
             }

@@ -26,7 +26,7 @@ pub struct Copies {
     /// first line of the section that lacks them.
     pub first_differing_lines: [Span; 2],
     /// The index of the document that `sync` generated from the other, if any. The fix is then to run `sync` again.
-    pub stale_copy: Option<usize>,
+    pub generated_copy_index: Option<usize>,
     /// The tools that load either document.
     pub tools: Vec<&'static Tool>,
     /// The tools that load both documents for one file.
@@ -43,7 +43,7 @@ impl Copies {
         loaded_together: Vec<&'static Tool>,
     ) -> Option<Self> {
         let [one, other] = files.map(|file| fingerprint::of_file(view, file));
-        let ids = [&one, &other].map(|text| text.sections.iter().filter(|section| section.is_rule()));
+        let ids = [&one, &other].map(|text| text.sections.iter().filter(|section| section.is_instruction_text()));
         let [ids, other_ids] = ids.map(|sections| sections.map(|section| section.id));
         if ids.eq(other_ids) {
             return None;
@@ -74,7 +74,7 @@ impl Copies {
             let options = Options {
                 file: &source.real,
                 keeps_comments: false,
-                resolve: &|_| None,
+                normalise_link: &|_| None,
             };
             ParsedText::new(Rc::clone(&source), 0, &options)
         });
@@ -113,7 +113,7 @@ impl Copies {
             (0..2).find(|copy_index| generated::is_copy_of(view, files[*copy_index], files[1 - copy_index]));
         // A generated file may combine several sources. Sections from the other sources are not differences.
         let is_from_other_source = |copy_index: usize, section: usize| {
-            let source = texts[copy_index].sections[section].source.as_deref();
+            let source = texts[copy_index].sections[section].copied_from_path.as_deref();
             stale_copy == Some(copy_index) && source.is_some_and(|source| source != files[1 - copy_index].as_str())
         };
         let (section_hunks, section_starts) = differing_lines(texts, &|copy_index, section| {
@@ -128,7 +128,7 @@ impl Copies {
             documents: files.map(RealPath::clone),
             hunks,
             first_differing_lines: first,
-            stale_copy,
+            generated_copy_index: stale_copy,
             tools: Vec::new(),
             loaded_together: Vec::new(),
         })
@@ -148,11 +148,11 @@ fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) ->
         fingerprints: text.fingerprints.clone(),
         span: 0..usize::MAX,
     });
-    // `rules` returns the sections that are instruction text.
+    // `instruction_section_indexes` returns the sections that are instruction text.
     let compared_sections = [0, 1].map(|copy_index| {
         Vec::from_iter(
             excerpts[copy_index]
-                .rules()
+                .instruction_section_indexes()
                 .filter(|section_index| !is_skipped(copy_index, *section_index)),
         )
     });

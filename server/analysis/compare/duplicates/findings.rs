@@ -19,7 +19,7 @@ const MAX_RELATED_FILES: usize = 8;
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReportedCopies {
     /// Only one copy: of those that are not generated, the one with more differing lines.
-    One,
+    OnlyMostDifferingCopy,
     /// Both copies, for an editor, where either may be open.
     Both,
 }
@@ -42,7 +42,11 @@ pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: Report
     };
     // Skip a generated file that is out of date with its source. It has a finding of its own, and must not be edited by
     // hand.
-    for copies in duplicates.copies.iter().filter(|copies| copies.stale_copy.is_none()) {
+    for copies in duplicates
+        .drifted_copies
+        .iter()
+        .filter(|copies| copies.generated_copy_index.is_none())
+    {
         let differing_line_count =
             |copy_index: usize| copies.hunks.iter().map(|hunk| hunk[copy_index].len()).sum::<usize>();
         let is_hand_written = |copy_index: &usize| generated::stamp_of(view, &copies.documents[*copy_index]).is_none();
@@ -61,7 +65,7 @@ pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: Report
     }
     for repeat in &duplicates.repeats {
         // Report on the second document, unless only the first is wholly contained in the other.
-        let copy_index = usize::from(repeat.is_whole[1] || !repeat.is_whole[0]);
+        let copy_index = usize::from(repeat.is_wholly_repeated[1] || !repeat.is_wholly_repeated[0]);
         let other = related_file(&repeat.documents[1 - copy_index], "The same text");
         add_diagnostic(repeat.documents[copy_index].as_str(), Code::LoadedTwice, other, &|| {
             loaded_twice_diagnostic(view, repeat, copy_index)
@@ -99,7 +103,7 @@ fn loaded_twice_diagnostic(view: &View, repeat: &Repeat, copy_index: usize) -> D
     let (file, other) = (&repeat.documents[copy_index], code(&repeat.documents[1 - copy_index]));
     let tools = series(repeat.tools.iter().map(|tool| tool.name), "and");
     let verb = if repeat.tools.len() == 1 { "gets" } else { "get" };
-    let repeated_part = match repeat.is_whole[copy_index] {
+    let repeated_part = match repeat.is_wholly_repeated[copy_index] {
         true => "all of this document".to_owned(),
         false => format!("{} of this document", size(repeat.bytes as u64)),
     };

@@ -38,14 +38,14 @@ pub struct Repeat {
     /// The size of the repeated text.
     pub bytes: usize,
     /// Whether each document is wholly contained in the other.
-    pub is_whole: [bool; 2],
+    pub is_wholly_repeated: [bool; 2],
 }
 
 /// The duplicates of a project.
 #[derive(Default)]
 pub struct Duplicates {
     /// The pairs of similar documents that differ in some lines.
-    pub copies: Vec<Copies>,
+    pub drifted_copies: Vec<Copies>,
     pub repeats: Vec<Repeat>,
     /// The documents that resemble each document, including exact copies and those whose differences are accepted by a
     /// `whichrules-ignore drift` comment.
@@ -64,7 +64,7 @@ pub fn findings(view: &View, inventory: &Inventory, reported_copies: ReportedCop
 
 impl Duplicates {
     pub fn of(view: &View) -> Self {
-        let inventory = Inventory::take(view, []);
+        let inventory = Inventory::of_project_and_extra_folders(view, []);
         duplicates_in_project(view, &inventory)
     }
 
@@ -87,16 +87,16 @@ fn duplicates_in_project(view: &View, inventory: &Inventory) -> Duplicates {
     let index = BlockIndex::of(view, paths_by_file.keys().copied());
     if paths_by_file
         .iter()
-        .all(|(file, paths)| paths.len() == 1 && index.rarest_shared(view, file).is_none())
+        .all(|(file, paths)| paths.len() == 1 && index.rarest_shared_block_if_candidate(view, file).is_none())
     {
         return Duplicates::default();
     }
-    if !view.is_live() {
-        let sets = co_loaded::in_folders(view, &view.tree().folders);
+    if !view.tracks_changes() {
+        let sets = co_loaded::in_folders(view, &view.walked_folders().folders);
         return find_in_co_loaded(view, &index, sets.iter());
     }
     let mut batches = Vec::new();
-    for batch in view.tree().batches() {
+    for batch in view.walked_folders().batches() {
         batches.push(view.memo(batch, co_loaded_in));
     }
     find_in_co_loaded(view, &index, batches.iter().flat_map(|sets| sets.iter()))
@@ -104,7 +104,7 @@ fn duplicates_in_project(view: &View, inventory: &Inventory) -> Duplicates {
 
 /// Returns the sets of documents that load together for some file in a batch of folders.
 fn co_loaded_in(view: &View, batch: &str) -> Box<[CoLoaded]> {
-    co_loaded::in_folders(view, view.tree().batch(batch))
+    co_loaded::in_folders(view, view.walked_folders().batch(batch))
         .into_iter()
         .collect()
 }
@@ -132,7 +132,7 @@ pub(super) fn find_in_co_loaded<'a>(
                 duplicates.similar.entry(one.clone()).or_default().insert(other.clone());
             }
             let copies = Copies::of_rules(view, files, loading_tools.either.list(), loading_tools.both.list());
-            duplicates.copies.extend(copies);
+            duplicates.drifted_copies.extend(copies);
         }
     }
     duplicates
@@ -160,7 +160,7 @@ fn candidate_pairs<'a>(
         for (member, tools) in set {
             let rarest_block = *rarest_block_by_file
                 .entry(&member.real)
-                .or_insert_with(|| index.rarest_shared(view, &member.real));
+                .or_insert_with(|| index.rarest_shared_block_if_candidate(view, &member.real));
             let is_candidate = rarest_block.is_some() || files_with_several_paths.contains(&member.real);
             candidates.extend(is_candidate.then_some((rarest_block, member, *tools)));
         }
@@ -187,16 +187,16 @@ fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Rep
         fingerprints: fingerprint::of_file(view, &member.real),
         span: 0..member.end.try_into().unwrap_or(usize::MAX),
     });
-    // `rules` and `is_rule` select the sections that are instruction text.
+    // `instruction_section_indexes` and `is_instruction_text` select the sections that are instruction text.
     let repeated_sections = [0, 1].map(|member_index| {
         let (excerpt, other_excerpt) = (&excerpts[member_index], &excerpts[1 - member_index]);
         let accepted_ids = accepted_sections(view, &members[member_index].real, &[&members[1 - member_index].real]);
         let is_repeated = |section: &usize| {
-            excerpt.amount(*section) == Some(Amount::Whole)
+            excerpt.received_amount_of_section(*section) == Some(Amount::Whole)
                 && other_excerpt.covers_section(excerpt, *section)
                 && !accepted_ids.contains(&excerpt.fingerprints.sections[*section].id)
         };
-        Vec::from_iter(excerpt.rules().filter(is_repeated))
+        Vec::from_iter(excerpt.instruction_section_indexes().filter(is_repeated))
     });
     // A bare heading that two documents have in common does not count as repeated text.
     let repeated_spans = |member_index: usize| {
@@ -212,13 +212,13 @@ fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Rep
     let bytes = repeated_spans(0).map(|span| span.len()).sum();
     let is_whole = [0, 1].map(|member_index| {
         let sections = excerpts[member_index].fingerprints.sections.iter();
-        repeated_sections[member_index].len() == sections.filter(|section| section.is_rule()).count()
+        repeated_sections[member_index].len() == sections.filter(|section| section.is_instruction_text()).count()
     });
     (bytes >= REPEAT_BYTES || is_whole.contains(&true)).then(|| Repeat {
         tools: tools.list(),
         documents: members.map(|member| member.path.clone()),
         first_shared_sections: first,
         bytes,
-        is_whole,
+        is_wholly_repeated: is_whole,
     })
 }

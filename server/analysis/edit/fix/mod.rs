@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::preview;
-use super::text::edited;
+use super::text::with_sorted_edits;
 use super::verify::{self, PlannedChange, Regression};
 use crate::analysis::check;
 use crate::analysis::index::inventory::Inventory;
@@ -28,7 +28,7 @@ pub struct Repairs {
     pub changes: BTreeMap<RealPath, (FileChange, usize)>,
     /// The same changes under the other paths of hard-linked files. Writing a file updates all of its paths, so only a
     /// patch needs these.
-    pub hard_links: Vec<FileChange>,
+    pub changes_to_hard_links: Vec<FileChange>,
     /// The regression that a withheld fix would have caused, by file.
     pub withheld: BTreeMap<RealPath, Regression>,
 }
@@ -42,7 +42,7 @@ struct ProposedChange {
 }
 
 /// Returns the step that applies one diagnostic's fix.
-pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<PlannedChange> {
+pub fn planned_change_for(view: &View, diagnostic: &Diagnostic) -> Option<PlannedChange> {
     let (source, fix) = (view.text(&diagnostic.path)?, diagnostic.fix.as_ref()?);
     // A symbolic link is not moved, because its target is relative to the link's own location.
     if fix.moves_to.is_some() && !diagnostic.path.is_same_as(&source.real) {
@@ -51,7 +51,7 @@ pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<PlannedChange> {
     let change = FileChange {
         file: source.real.clone(),
         before: Some(source.text.clone()),
-        after: edited(&source.text, &fix.edits),
+        after: with_sorted_edits(&source.text, &fix.edits),
         removes: false,
     };
     Some(PlannedChange {
@@ -68,7 +68,7 @@ pub fn step_for(view: &View, diagnostic: &Diagnostic) -> Option<PlannedChange> {
 ///
 /// `extra_folders` are searched even if the walk skips them.
 pub fn repair(view: &Rc<View>, extra_folders: &[&str], is_wanted: &dyn Fn(&Diagnostic) -> bool) -> Repairs {
-    let inventory = Inventory::take(view, extra_folders.iter().copied());
+    let inventory = Inventory::of_project_and_extra_folders(view, extra_folders.iter().copied());
     let has_fix = |diagnostics: &[Diagnostic]| diagnostics.iter().any(|diagnostic| diagnostic.fix.is_some());
     let fixable_surveys = inventory.reports.iter().filter(|report| {
         report.documents.iter().any(|document| has_fix(&document.diagnostics)) || has_fix(&report.diagnostics)
@@ -101,7 +101,7 @@ pub fn repair(view: &Rc<View>, extra_folders: &[&str], is_wanted: &dyn Fn(&Diagn
             hard_links.extend(hard_link_paths.map(|file| FileChange { file, ..change.clone() }));
         }
         current_view = preview::applied(view, changes().chain(&hard_links));
-        repairs.hard_links = hard_links;
+        repairs.changes_to_hard_links = hard_links;
     }
 }
 
@@ -121,7 +121,7 @@ impl Fixer<'_> {
             view,
             &Inventory::of_folders_and_ancestors(view, self.folders.iter().copied()),
         ) {
-            if diagnostic.fix.as_ref().is_some_and(|fix| fix.certain) && (self.is_wanted)(&diagnostic) {
+            if diagnostic.fix.as_ref().is_some_and(|fix| fix.is_unambiguous) && (self.is_wanted)(&diagnostic) {
                 by_file
                     .entry(view.real_path(&diagnostic.path))
                     .or_default()
@@ -161,7 +161,7 @@ impl Fixer<'_> {
             }
             let single_fix_steps = fixable_diagnostics
                 .values()
-                .filter_map(|fixable_diagnostics| step_for(view, fixable_diagnostics.get(fix_index)?));
+                .filter_map(|fixable_diagnostics| planned_change_for(view, fixable_diagnostics.get(fix_index)?));
             let proposals = self.keep_proposals_that_progress(
                 view,
                 single_fix_steps.map(|step| ProposedChange { step, fixes: 1 }).collect(),
@@ -250,7 +250,7 @@ impl ProposedChange {
 /// one.
 fn propose_one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<ProposedChange> {
     let mut proposal = ProposedChange {
-        step: step_for(view, fixable_diagnostics.first()?)?,
+        step: planned_change_for(view, fixable_diagnostics.first()?)?,
         fixes: 0,
     };
     let mut fixes: Vec<_> = fixable_diagnostics
@@ -270,7 +270,7 @@ fn propose_one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<
             proposal.step.meant_for.extend(&diagnostic.tools);
         }
     }
-    proposal.step.change.after = edited(proposal.step.change.before.as_ref()?, &chosen_edits);
+    proposal.step.change.after = with_sorted_edits(proposal.step.change.before.as_ref()?, &chosen_edits);
     Some(proposal)
 }
 

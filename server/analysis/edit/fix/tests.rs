@@ -1,29 +1,32 @@
 //! Tests for fixes, and for the checks that keep them from causing regressions.
 //!
-//! `RULE`, `MDC`, `INSTRUCTIONS` and `MODULE` are the paths of a rule for Claude Code, Cursor, Copilot and Elowen.
-//! `CONTEXT` is the path of a Majordomus context document.
+//! `CLAUDE_RULE_PATH`, `CURSOR_RULE`, `COPILOT_RULE` and `ELOWEN_RULE` are the paths of a rule for Claude Code, Cursor, Copilot and Elowen.
+//! `MAJORDOMUS_CONTEXT` is the path of a Majordomus context document.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 
 use super::Repairs;
-use crate::analysis::edit::verify::{self, PlannedChange, Regression, Weight};
+use crate::analysis::edit::verify::{self, PlannedChange, Regression, RegressionSeverity};
 use crate::analysis::edit::{fix, preview};
 use crate::analysis::resolve::resolve;
 use crate::analysis::tests::any_project;
 use crate::model::{Code, Diagnostic, FileChange, Filters, RealPath, Severity, Target};
 use crate::render::reports::regression;
 use crate::syntax::front_matter;
-use crate::testing::{CONTEXT, INSTRUCTIONS, MDC, MODULE, RULE, Sample, scoped, seeded};
-use crate::tools::majordomus::tests::{context, seed};
+use crate::testing::{
+    CLAUDE_RULE_PATH, COPILOT_RULE, CURSOR_RULE, ELOWEN_RULE, MAJORDOMUS_CONTEXT, Sample, rule_text_with_patterns,
+    seeded,
+};
+use crate::tools::majordomus::tests::{context_document, minimal_majordomus_project};
 
 const SOURCE_FILES: &str = "src/api/a.ts src/ui/b.tsx src/c.a src/c.b tool.py stub.pyi";
 
 /// Returns a project with a minimal Majordomus layer and the files in `SOURCE_FILES`.
 fn project() -> Sample {
     let mut sample = Sample::default();
-    sample.disk = seed().files(SOURCE_FILES).disk;
+    sample.disk = minimal_majordomus_project().files(SOURCE_FILES).disk;
     sample
 }
 
@@ -63,76 +66,80 @@ fn with_front_matter(lines: &str) -> String {
 
 #[test]
 fn a_fix_changes_only_its_own_span() {
-    let replacing = |id| context("x", &format!("composition: replace\nsupersedes: [{id}]"));
+    let replacing = |id| context_document("x", &format!("composition: replace\nsupersedes: [{id}]"));
     for (file, before, after) in [
         (
-            MODULE,
+            ELOWEN_RULE,
             "\u{feff}---\r\n# why\r\nglobs: src/** # ours\r\n---\r\nx".into(),
             "\u{feff}---\r\n# why\r\npaths: [\"src/**\"] # ours\r\n---\r\nx".into(),
         ),
         (
-            MODULE,
+            ELOWEN_RULE,
             "---\r\npaths:\r\n  - ./src/*.{a,b}\r\n---\r\n".into(),
             "---\r\npaths:\r\n  - \"src/*.a\"\r\n  - \"src/*.b\"\r\n---\r\n".into(),
         ),
         (
-            MODULE,
+            ELOWEN_RULE,
             "<!-- c -->\n---\npaths: [tool.py]\n---\nx".into(),
             "---\npaths: [tool.py]\n---\n<!-- c -->\nx".into(),
         ),
-        (MODULE, scoped(&["/src/**"]), scoped(&["/src/**"])),
         (
-            MODULE,
+            ELOWEN_RULE,
+            rule_text_with_patterns(&["/src/**"]),
+            rule_text_with_patterns(&["/src/**"]),
+        ),
+        (
+            ELOWEN_RULE,
             with_front_matter("paths: >\n  src/**"),
             with_front_matter("paths: >\n  src/**"),
         ),
         (
-            MODULE,
+            ELOWEN_RULE,
             with_front_matter("paths:\n  * src/**"),
             with_front_matter("paths:\n  * src/**"),
         ),
         (
-            MODULE,
+            ELOWEN_RULE,
             with_front_matter("paths:\n  - >-\n    ./src/**"),
             with_front_matter("paths:\n  - >-\n    src/**"),
         ),
         (
-            RULE,
+            CLAUDE_RULE_PATH,
             with_front_matter("globs:\n  - **/*.ts"),
             with_front_matter("paths:\n  - \"**/*.ts\""),
         ),
         (
-            RULE,
+            CLAUDE_RULE_PATH,
             with_front_matter("paths: >\n  ./src/**"),
             with_front_matter("paths: >\n  /src/**"),
         ),
         (
-            RULE,
+            CLAUDE_RULE_PATH,
             with_front_matter("paths: | # why\n  ./src/**, ./*.py"),
             with_front_matter("paths: | # why\n  /src/**, /*.py"),
         ),
         (
-            RULE,
+            CLAUDE_RULE_PATH,
             with_front_matter("paths: “src/**, tool.py”"),
             with_front_matter("paths: \"src/**, tool.py\""),
         ),
         (
-            INSTRUCTIONS,
+            COPILOT_RULE,
             with_front_matter("applyTo:\n  - '*.ts'\n  - src/**"),
             with_front_matter("applyTo: \"*.ts,src/**\""),
         ),
         (
-            INSTRUCTIONS,
+            COPILOT_RULE,
             with_front_matter("applyTo: “**/*.py,**/*.pyi”"),
             with_front_matter("applyTo: \"**/*.py,**/*.pyi\""),
         ),
         (
-            CONTEXT,
-            context("x", "tracks: [lib] # why"),
-            context("x", "# why\ntracks: [lib]"),
+            MAJORDOMUS_CONTEXT,
+            context_document("x", "tracks: [lib] # why"),
+            context_document("x", "# why\ntracks: [lib]"),
         ),
-        (CONTEXT, replacing("repoo"), replacing("repo")),
-        (CONTEXT, replacing("layerr"), replacing("layerr")),
+        (MAJORDOMUS_CONTEXT, replacing("repoo"), replacing("repo")),
+        (MAJORDOMUS_CONTEXT, replacing("layerr"), replacing("layerr")),
     ] {
         assert_eq!(
             repaired(&project().file(file, &before)).view().text(file).unwrap().text,
@@ -145,9 +152,17 @@ fn a_fix_changes_only_its_own_span() {
 fn a_rule_is_not_scoped_to_nothing() {
     let sources = || Sample::default().files("a.ts src/b.ts");
     for (file, text, tool) in [
-        (RULE, with_front_matter("path: /docs/style"), "Claude Code"),
-        (RULE, with_front_matter("paths:\n  - **/*.go"), "Claude Code"),
-        (MODULE, format!("\n{}", with_front_matter("paths: [gone.ts]")), "Elowen"),
+        (CLAUDE_RULE_PATH, with_front_matter("path: /docs/style"), "Claude Code"),
+        (
+            CLAUDE_RULE_PATH,
+            with_front_matter("paths:\n  - **/*.go"),
+            "Claude Code",
+        ),
+        (
+            ELOWEN_RULE,
+            format!("\n{}", with_front_matter("paths: [gone.ts]")),
+            "Elowen",
+        ),
     ] {
         assert_eq!(
             withheld_reasons(&sources().file(file, text)),
@@ -157,7 +172,7 @@ fn a_rule_is_not_scoped_to_nothing() {
     // Copilot also reads Claude Code's rules, but a pattern with a leading `/` matches nothing for Copilot.
     let shared = sources()
         .files(".github/copilot-instructions.md")
-        .file(RULE, with_front_matter("globs: /src/**"));
+        .file(CLAUDE_RULE_PATH, with_front_matter("globs: /src/**"));
     assert_eq!(
         withheld_reasons(&shared),
         ["Copilot would load it for no file, down from 4"]
@@ -168,7 +183,7 @@ fn a_rule_is_not_scoped_to_nothing() {
 fn a_rule_is_not_scoped_to_its_own_file_or_to_files_that_are_not_walked() {
     let alone = Sample::default()
         .files("a.ts")
-        .file(RULE, with_front_matter("path: '*.md'"));
+        .file(CLAUDE_RULE_PATH, with_front_matter("path: '*.md'"));
     assert_eq!(
         withheld_reasons(&alone),
         ["Claude Code would load it for no file, down from 2"]
@@ -187,8 +202,8 @@ fn a_rule_is_not_scoped_to_its_own_file_or_to_files_that_are_not_walked() {
 fn no_fix_breaks_the_file_for_another_tool_even_one_that_the_config_hides() {
     let linked = Sample::default()
         .files(SOURCE_FILES)
-        .file(MDC, with_front_matter("globs: src/**"))
-        .link(RULE, "../../.cursor/rules/r.mdc");
+        .file(CURSOR_RULE, with_front_matter("globs: src/**"))
+        .link(CLAUDE_RULE_PATH, "../../.cursor/rules/r.mdc");
     for config in [
         "",
         "exclude = ['.cursor']",
@@ -207,12 +222,12 @@ fn no_fix_breaks_the_file_for_another_tool_even_one_that_the_config_hides() {
 fn a_withheld_fix_does_not_block_other_fixes() {
     let sample = Sample::default()
         .files(SOURCE_FILES)
-        .file(MODULE, scoped(&["./gone/**", "./src/**"]))
-        .file(RULE, with_front_matter("path: /docs/style"))
+        .file(ELOWEN_RULE, rule_text_with_patterns(&["./gone/**", "./src/**"]))
+        .file(CLAUDE_RULE_PATH, with_front_matter("path: /docs/style"))
         .file(".claude/rules/s.md", with_front_matter("globs: src/**"));
     let view = repaired(&sample).view();
     assert_eq!(
-        view.text(MODULE).unwrap().text,
+        view.text(ELOWEN_RULE).unwrap().text,
         "---\npaths:\n  - './gone/**'\n  - \"src/**\"\n---\nA rule.\n"
     );
     assert_eq!(
@@ -225,7 +240,7 @@ fn a_withheld_fix_does_not_block_other_fixes() {
             .keys()
             .map(RealPath::as_str)
             .collect::<Vec<_>>(),
-        [RULE, MODULE]
+        [CLAUDE_RULE_PATH, ELOWEN_RULE]
     );
 }
 
@@ -233,7 +248,7 @@ fn a_withheld_fix_does_not_block_other_fixes() {
 fn losing_body_text_or_an_unedited_document_is_a_regression() {
     let first_regression = |sample: Sample, file: &str, after: &str| {
         let (file, before) = (
-            RealPath::resolved(file),
+            RealPath::from_already_resolved(file),
             sample.view().text(file).map(|source| source.text.clone()),
         );
         let change = FileChange {
@@ -300,7 +315,7 @@ fn damaged_front_matter() -> impl Strategy<Value = String> {
 
 /// Generates a project with one damaged rule, which some tools may read through a link.
 fn damaged_project() -> impl Strategy<Value = (Sample, &'static str)> {
-    let rule_path = || prop::sample::select(&[MODULE, RULE, MDC, INSTRUCTIONS][..]);
+    let rule_path = || prop::sample::select(&[ELOWEN_RULE, CLAUDE_RULE_PATH, CURSOR_RULE, COPILOT_RULE][..]);
     let config = "|||exclude = \\['\\.cursor'\\]|severity\\.unknown-key = 'off'";
     (
         damaged_front_matter(),
@@ -421,9 +436,9 @@ proptest! {
     #[test]
     fn a_fix_that_is_offered_removes_its_diagnostic_and_brings_no_error(sample in any_project()) {
         let (view, before) = (sample.view(), sample.diagnostics());
-        let steps = before.iter().filter_map(|diagnostic| Some((diagnostic, fix::step_for(&view, diagnostic)?)));
+        let steps = before.iter().filter_map(|diagnostic| Some((diagnostic, fix::planned_change_for(&view, diagnostic)?)));
         for (diagnostic, step) in steps {
-            if verify::worst(&regressions(&sample, step.clone())) == Weight::Fatal {
+            if verify::worst(&regressions(&sample, step.clone())) == RegressionSeverity::Fatal {
                 continue;
             }
             let new_path = step.moves_to.as_ref().unwrap_or(&step.change.file);

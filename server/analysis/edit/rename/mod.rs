@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::preview;
 use super::text::with_edits;
-use super::verify::{self, Intent, Plan, Regression, RegressionKind, Weight};
+use super::verify::{self, Intent, Plan, Regression, RegressionKind, RegressionSeverity};
 use crate::analysis::compare::diff::{Change, ChangeCause};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
@@ -33,7 +33,7 @@ pub struct RenamePlan {
 
 /// Plans the edits that update references after `moves`. `may_edit` is called with a document's new path, and returns
 /// whether the document may be changed.
-pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> RenamePlan {
+pub fn plan_reference_updates(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> RenamePlan {
     if moves.files.is_empty() {
         return RenamePlan::default();
     }
@@ -56,26 +56,29 @@ pub fn follow(moves: &Moves, may_edit: &dyn Fn(&RealPath) -> bool) -> RenamePlan
 
 /// Returns the edits for each document, by its new path.
 fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
-    let (old_inventory, new_inventory) = (Inventory::take(&moves.before, []), Inventory::take(&moves.after, []));
+    let (old_inventory, new_inventory) = (
+        Inventory::of_project_and_extra_folders(&moves.before, []),
+        Inventory::of_project_and_extra_folders(&moves.after, []),
+    );
     // The documents come from the old inventory, because a file that was reached only through an import that the move
     // broke is missing from the new one. A borrowed document is a file that one tool reads but that belongs to another.
     let mut old_documents_by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
     for document in old_inventory
         .documents()
-        .filter(|document| document.source.is_some() && !document.is_borrowed)
+        .filter(|document| document.contents.is_some() && !document.belongs_to_another_tool)
     {
         old_documents_by_file.entry(&document.real).or_default().push(document);
     }
     let mut new_documents_with_patterns = BTreeMap::<&RealPath, &Rc<Document>>::new();
     for document in new_inventory
         .documents()
-        .filter(|document| !document.is_borrowed && document.scope.patterns().is_some())
+        .filter(|document| !document.belongs_to_another_tool && document.scope.patterns().is_some())
     {
         new_documents_with_patterns.entry(&document.real).or_insert(document);
     }
     let (mut edits, mut rules) = (BTreeMap::new(), Vec::new());
     for (old_path, old_documents) in old_documents_by_file {
-        let file = RealPath::resolved(moves.new_path(old_path));
+        let file = RealPath::from_already_resolved(moves.new_path(old_path));
         if old_documents.iter().all(|document| document.kind == Kind::Workflow) {
             continue;
         }
@@ -165,7 +168,7 @@ fn losses(moves: &Moves, changes: &[FileChange]) -> Vec<Regression> {
         changes,
         intent: Intent::Rename,
     });
-    losses.retain(|loss| loss.weight < Weight::Notice);
+    losses.retain(|loss| loss.weight < RegressionSeverity::Notice);
     losses
 }
 
@@ -175,7 +178,10 @@ fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(
     let mut by_file: BTreeMap<RealPath, FileChange> =
         changes.drain(..).map(|change| (change.file.clone(), change)).collect();
     for (old_path, stamped) in generated::all(&moves.before) {
-        let (file, mut stamp) = (RealPath::resolved(moves.new_path(&old_path)), stamped.stamp.clone());
+        let (file, mut stamp) = (
+            RealPath::from_already_resolved(moves.new_path(&old_path)),
+            stamped.stamp.clone(),
+        );
         stamp.sources = stamp
             .sources
             .iter()

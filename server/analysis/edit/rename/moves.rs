@@ -21,7 +21,7 @@ pub struct Moves {
     /// none of the edits that were made since.
     pub(super) original: Rc<View>,
     /// The paths of all files that changed since the commit. It is empty unless [`Self::since_commit`] found the moves.
-    pub(super) touched: BTreeSet<String>,
+    pub(super) paths_changed_since_commit: BTreeSet<String>,
     /// The cached results of `new_folder`, by old path.
     new_folders: RefCell<FxHashMap<String, Option<String>>>,
 }
@@ -39,7 +39,7 @@ impl Moves {
             original: before.clone(),
             before,
             files,
-            touched: BTreeSet::new(),
+            paths_changed_since_commit: BTreeSet::new(),
             new_folders: RefCell::default(),
         }
     }
@@ -73,7 +73,7 @@ impl Moves {
             original: Rc::new(after.with_snapshot(original)),
             after,
             files,
-            touched: paths.into_iter().collect(),
+            paths_changed_since_commit: paths.into_iter().collect(),
             new_folders: RefCell::default(),
         }
     }
@@ -127,7 +127,7 @@ fn moved_file_paths(view: &View, old: &str, new: &str) -> Vec<(String, String)> 
         Some(_) => return vec![(old.to_owned(), new.to_owned())],
     }
     let mut files = Vec::new();
-    for folder in view.tree().below(old) {
+    for folder in view.walked_folders().below(old) {
         let destination_folder = path::join(new, path::relative(old, folder).unwrap_or_default());
         let listing = view.list(folder);
         files.extend(

@@ -42,7 +42,7 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<(RealPath, Vec
     let moved_prefixes: BTreeSet<_> = moves
         .files
         .iter()
-        .map(|(old, new)| path::differing_starts(old, new))
+        .map(|(old, new)| path::without_common_suffix(old, new))
         .collect();
     let mut old_folders_by_new = FxHashMap::<&str, Vec<&str>>::default();
     for (old_folder, new_folder) in moved_prefixes
@@ -73,7 +73,8 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<(RealPath, Vec
                 .zip(path::relative(old_document.scope.folder(), &old));
             patterns.is_some_and(|(patterns, old)| patterns.find(old).is_some())
         };
-        moves.touched.contains(file) && path::folders_from_root(file).flat_map(old_paths).any(is_selected)
+        moves.paths_changed_since_commit.contains(file)
+            && path::folders_from_root(file).flat_map(old_paths).any(is_selected)
     };
 
     let (mut broken, mut accepted_edits) = (broken_rules(moves, rules), Vec::new());
@@ -104,20 +105,20 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<(RealPath, Vec
 fn broken_rules<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<BrokenRule<'a>> {
     let old_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.old_document)));
     let new_index = pattern_index_of(rules.iter().map(|rule| Some(&**rule.new_document)));
-    // The keys are indexes into `rules`, as is the `member` of a match.
+    // The keys are indexes into `rules`, as is the `pattern_set_index` of a match.
     let mut broken = BTreeMap::<usize, BrokenRule>::new();
     for (old_path, new_path) in &moves.files {
         let still_matching: BTreeSet<usize> = new_index
             .matches(new_path)
             .iter()
-            .map(|pattern_match| pattern_match.member)
+            .map(|pattern_match| pattern_match.pattern_set_index)
             .collect();
         for pattern_match in old_index
             .matches(old_path)
             .into_iter()
-            .filter(|pattern_match| !still_matching.contains(&pattern_match.member))
+            .filter(|pattern_match| !still_matching.contains(&pattern_match.pattern_set_index))
         {
-            let rule = &rules[pattern_match.member];
+            let rule = &rules[pattern_match.pattern_set_index];
             let relative_paths = path::relative(rule.old_document.scope.folder(), old_path)
                 .zip(path::relative(rule.new_document.scope.folder(), new_path));
             let is_renamed = path::name(old_path) != path::name(new_path);
@@ -132,16 +133,18 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<BrokenRule<
             else {
                 continue;
             };
-            let broken_rule = broken.entry(pattern_match.member).or_insert_with(|| BrokenRule {
-                rule,
-                rewriter: Rewriter {
-                    moves,
-                    new_document: rule.new_document,
-                    lost: BTreeMap::new(),
-                    in_use: BTreeSet::new(),
-                },
-                required_files: BTreeSet::new(),
-            });
+            let broken_rule = broken
+                .entry(pattern_match.pattern_set_index)
+                .or_insert_with(|| BrokenRule {
+                    rule,
+                    rewriter: Rewriter {
+                        moves,
+                        new_document: rule.new_document,
+                        lost: BTreeMap::new(),
+                        in_use: BTreeSet::new(),
+                    },
+                    required_files: BTreeSet::new(),
+                });
             broken_rule
                 .rewriter
                 .lost
@@ -179,7 +182,7 @@ fn governed_after(moves: &Moves, broken: &[BrokenRule], edits: &[Option<Vec<Edit
         Some(FileChange::of(broken.rule.file.clone(), None, Some(text)))
     };
     let changes: Vec<FileChange> = broken.iter().zip(edits).filter_map(change).collect();
-    let inventory = Inventory::take(&preview::applied(&moves.after, &changes), []);
+    let inventory = Inventory::of_project_and_extra_folders(&preview::applied(&moves.after, &changes), []);
     let documents_with_patterns = inventory
         .documents()
         .filter(|document| document.scope.patterns().is_some());
@@ -212,12 +215,12 @@ fn pattern_index_of<'a>(documents: impl Iterator<Item = Option<&'a Document>>) -
 /// Calls `visit` for each project file that a document in `index` matches, with the document's position in the index,
 /// the pattern's position in the document, and the file's path.
 fn for_each_match(view: &View, index: &PatternIndex, mut visit: impl FnMut(usize, usize, &str)) {
-    for folder in &view.tree().folders {
+    for folder in &view.walked_folders().folders {
         let matcher = index.in_folder(folder);
         if matcher.may_match(|_| true) {
             for file in view.list(folder).files().map(|name| path::join(folder, name)) {
                 for pattern_match in matcher.matches(&file, |_| true) {
-                    visit(pattern_match.member, pattern_match.pattern, &file);
+                    visit(pattern_match.pattern_set_index, pattern_match.pattern, &file);
                 }
             }
         }

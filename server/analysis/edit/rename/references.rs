@@ -8,7 +8,7 @@ use super::Moves;
 use crate::analysis::edit::copy::import_line;
 use crate::analysis::finding::ignore_comment;
 use crate::model::{Code, Document, Edit, Import, Kind};
-use crate::syntax::markdown::destinations::{bases_of, destination, link_to};
+use crate::syntax::markdown::destinations::{base_folders_of, destination, with_path_replaced};
 use crate::syntax::markdown::{self, Reference, links};
 use crate::syntax::{front_matter, limits, lines, path};
 
@@ -77,7 +77,7 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
             is_link: true,
         }));
     }
-    let bases = [bases_of(old_path), bases_of(new_path)];
+    let bases = [base_folders_of(old_path), base_folders_of(new_path)];
     let original_source = std::cell::LazyCell::new(|| moves.original.text(old_path));
     let original_lines = std::cell::LazyCell::new(|| {
         let lines = original_source
@@ -119,7 +119,7 @@ fn reference_edits(moves: &Moves, text: &str, reference: &Reference, bases: &[[S
     if reference.is_link {
         let new_path = destination(&reference.text)
             .and_then(|written_path| new_relative_path(moves, &written_path, bases, reference.is_link));
-        let new_destination = new_path.map(|new_path| link_to(&reference.text, &new_path));
+        let new_destination = new_path.map(|new_path| with_path_replaced(&reference.text, &new_path));
         // A link such as `[src/a.ts](src/a.ts)` names the path twice, so its label is updated too.
         let label = text[..reference.span.start]
             .strip_suffix("](")

@@ -49,7 +49,7 @@ impl Rewriter<'_> {
             .lost
             .values()
             .flatten()
-            .map(|(old_path, new_path)| path::differing_starts(old_path, new_path));
+            .map(|(old_path, new_path)| path::without_common_suffix(old_path, new_path));
         let moved_prefixes: BTreeSet<_> = moved_prefixes.collect();
         let is_gone = |old_prefix: &str| {
             !self
@@ -99,7 +99,7 @@ impl Rewriter<'_> {
 
     /// Returns a pattern that matches a file at its new path.
     fn updated_pattern(&self, strategy: Strategy, pattern: &str, old_file: &str, new_file: &str) -> String {
-        let (old_prefix, new_prefix) = path::differing_starts(old_file, new_file);
+        let (old_prefix, new_prefix) = path::without_common_suffix(old_file, new_file);
         let updated_pattern = match strategy {
             Strategy::Replace | Strategy::Add => (self.with_prefix_replaced(pattern, old_prefix, new_prefix))
                 .or_else(|| self.with_new_folder(pattern, old_file, new_file)),
@@ -177,7 +177,7 @@ impl Rewriter<'_> {
     /// Returns a file's new folder followed by the wildcard part of `pattern`, or `None` if the old folder still
     /// exists.
     fn with_new_folder(&self, pattern: &str, old_file: &str, new_file: &str) -> Option<String> {
-        let (old_prefix, new_prefix) = path::differing_starts(old_file, new_file);
+        let (old_prefix, new_prefix) = path::without_common_suffix(old_file, new_file);
         let is_old_folder_gone = old_prefix != old_file
             && !new_prefix.is_empty()
             && !self

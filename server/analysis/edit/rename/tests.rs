@@ -2,11 +2,11 @@
 
 use proptest::prelude::*;
 
-use super::{Moves, RenamePlan, follow};
+use super::{Moves, RenamePlan, plan_reference_updates};
 use crate::analysis::edit::verify::RegressionKind;
 use crate::testing::oracle::{any_rules, received};
-use crate::testing::{RULE, Sample, scoped, seeded};
-use crate::tools::majordomus::tests::{context, seed};
+use crate::testing::{CLAUDE_RULE_PATH, Sample, rule_text_with_patterns, seeded};
+use crate::tools::majordomus::tests::{context_document, minimal_majordomus_project};
 
 fn sample_project() -> Sample {
     Sample::default().files("a.ts src/b.ts src/db/d.ts src/db/e.sql docs/guide.md")
@@ -14,7 +14,7 @@ fn sample_project() -> Sample {
 
 /// Moves `old` to `new`. Returns the project with its references updated, and the plan that updated them.
 fn apply_move(sample: &Sample, old: &str, new: &str) -> (Sample, RenamePlan) {
-    let followed = follow(&Moves::planned(&sample.view(), &[(old.into(), new.into())]), &|_| true);
+    let followed = plan_reference_updates(&Moves::planned(&sample.view(), &[(old.into(), new.into())]), &|_| true);
     (sample.clone().moved(old, new).changed(&followed.changes), followed)
 }
 
@@ -77,23 +77,28 @@ fn a_file_that_moves_out_of_a_folder_files_scope_is_reported() {
 
 #[test]
 fn a_pattern_does_not_start_to_match_the_files_already_in_the_destination() {
-    let sample = sample_project().files("lib/old.ts").file(RULE, scoped(&["src/db/**"]));
+    let sample = sample_project()
+        .files("lib/old.ts")
+        .file(CLAUDE_RULE_PATH, rule_text_with_patterns(&["src/db/**"]));
     let (updated, _) = apply_move(&sample, "src/db", "lib");
-    assert_eq!(updated.text(RULE), scoped(&["lib/d.ts", "lib/e.sql"]));
+    assert_eq!(
+        updated.text(CLAUDE_RULE_PATH),
+        rule_text_with_patterns(&["lib/d.ts", "lib/e.sql"])
+    );
 }
 
 #[test]
 fn a_new_name_gets_the_quotes_that_it_needs() {
-    let sample = sample_project().file(RULE, "---\npaths:\n  - src/b.ts\n---\nRule1.\n");
+    let sample = sample_project().file(CLAUDE_RULE_PATH, "---\npaths:\n  - src/b.ts\n---\nRule1.\n");
     let (updated, _) = apply_move(&sample, "src/b.ts", "src/b #1.ts");
     assert!(!received(&updated.view(), "claude", "src/b #1.ts").is_empty());
 }
 
 #[test]
 fn a_majordomus_readme_keeps_tracking_its_moved_folder() {
-    let sample = seed().file(
+    let sample = minimal_majordomus_project().file(
         "lib/payments/README.md",
-        context("ai.payments", "tracks: [lib/payments]"),
+        context_document("ai.payments", "tracks: [lib/payments]"),
     );
     let (updated, followed) = apply_move(&sample, "lib/payments", "lib/billing");
     assert!(updated.text("lib/billing/README.md").contains("tracks: [lib/billing]"));
@@ -116,7 +121,7 @@ proptest! {
         let (updated, followed) = apply_move(&sample, old, new);
         let (before, after) = (sample.view(), updated.view());
         let (old_file, new_file) = (format!("{old}{file}"), format!("{new}{file}"));
-        for tool in crate::testing::oracle::shown(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
+        for tool in crate::testing::oracle::tools_with_chain(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
             let is_kept = received(&before, tool, &old_file).is_subset(&received(&after, tool, &new_file));
             let is_reported = losing_tools(&followed).contains(&tool);
             prop_assert!(is_kept || is_reported, "{tool}: {:?}", followed.changes);
@@ -160,7 +165,7 @@ fn a_link_to_a_route_with_a_dollar_sign_follows() {
 #[test]
 fn a_rule_for_one_kind_of_file_does_not_follow_a_file_to_another_kind() {
     let (_, followed) = apply_move(
-        &sample_project().file(RULE, scoped(&["**/*.sql"])),
+        &sample_project().file(CLAUDE_RULE_PATH, rule_text_with_patterns(&["**/*.sql"])),
         "src/db/e.sql",
         "src/db/e.prisma",
     );

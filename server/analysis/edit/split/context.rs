@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::outline::{self, Subtree};
-use crate::analysis::edit::verify::{Regression, RegressionKind, Weight};
+use crate::analysis::edit::verify::{Regression, RegressionKind, RegressionSeverity};
 use crate::analysis::index::fingerprint::link_target;
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
@@ -13,13 +13,13 @@ use crate::syntax::markdown::{links, stamp};
 
 /// Reports the sentences that introduce `subtree` and would stay behind, and the links that moving it would break.
 pub fn left_behind(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regression> {
-    let all_subtrees = outline::subtrees(&source.real, &source.text);
+    let all_subtrees = outline::sections_with_subsections(&source.real, &source.text);
     let lead_ins = lead_ins(&source.text, &all_subtrees, subtree)
         .map(|line| (source.real.clone(), RegressionKind::LeavesLeadIn(line)));
     let links = broken_links(view, source, &all_subtrees, subtree).into_iter();
     let problems = lead_ins.chain(links.map(|(file, link)| (file, RegressionKind::BreaksLink(link))));
     problems
-        .map(|(file, kind)| Regression::new(&file, kind, Weight::NeedsForce))
+        .map(|(file, kind)| Regression::new(&file, kind, RegressionSeverity::NeedsForce))
         .collect()
 }
 
@@ -65,7 +65,7 @@ fn broken_links(
         let name = unnumbered.map_or(anchor, |(name, _)| name);
         moved_anchors.contains(name) && kept_anchors.contains(name)
     };
-    let inventory = Inventory::take(view, []);
+    let inventory = Inventory::of_project_and_extra_folders(view, []);
     let with_anchors = inventory.documents().filter(|document| document.text().contains('#'));
     let hand_written = with_anchors.filter(|document| stamp::find(document.text()).is_none());
     let texts: BTreeSet<(&RealPath, &str)> = hand_written.map(|document| (&document.real, document.text())).collect();

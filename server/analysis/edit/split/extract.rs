@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::SplitRefusal;
 use super::outline::{self, Subtree};
 use crate::analysis::edit::copy::relative_path_from_document;
-use crate::analysis::edit::text::{edited, inserted, trimmed};
+use crate::analysis::edit::text::{inserted, trimmed, with_sorted_edits};
 use crate::model::{Edit, Source};
 use crate::syntax::markdown::{self, links, pairs};
 use crate::syntax::{Span, lines};
@@ -40,7 +40,7 @@ impl<'a> Extraction<'a> {
             });
         }
         let (mut moved_anchors, mut kept_anchors) = (BTreeSet::new(), BTreeSet::new());
-        for other in outline::subtrees(&source.real, text) {
+        for other in outline::sections_with_subsections(&source.real, text) {
             let anchors = if span.contains(&other.span.start) {
                 &mut moved_anchors
             } else {
@@ -110,7 +110,7 @@ impl<'a> Extraction<'a> {
     /// span.
     ///
     /// Verification uses this text as the state before the move, so that the adjustments do not count as changes.
-    pub fn prepared(&self, new_file: Option<&str>) -> (String, Span) {
+    pub fn text_before_move_and_subtree_span(&self, new_file: Option<&str>) -> (String, Span) {
         let [before, after] = self.outer_parts(new_file);
         let span = before.len()..before.len() + self.inside.len();
         ([before, self.inside.clone(), after].concat(), span)
@@ -131,7 +131,7 @@ impl<'a> Extraction<'a> {
 
 /// Returns the definitions of links and footnotes, by their labels in lower case.
 fn definitions(text: &str) -> BTreeMap<String, Span> {
-    let link_definitions = markdown::definitions(text, 0)
+    let link_definitions = markdown::link_definitions(text, 0)
         .into_iter()
         .map(|(definition_span, _)| definition_span);
     let with_label = |definition_span: Span| Some((labels(&text[definition_span.clone()]).next()?, definition_span));
@@ -188,7 +188,7 @@ fn with_file_before_anchors(text: &str, file: &str, is_elsewhere: &dyn Fn(&str) 
         span: link.span.start..link.span.start,
         text: file.replace(' ', "%20"),
     };
-    edited(
+    with_sorted_edits(
         text,
         &links::find(text)
             .into_iter()

@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use super::copy::DocumentCopy;
 use super::target::{self, LoadRequest, TargetTool, Unplaced};
-use super::verify::{self, Intent, Plan, Regression, Weight};
+use super::verify::{self, Intent, Plan, Regression, RegressionSeverity};
 use super::{preview, text};
 use crate::analysis::compare::ComparisonKind;
 use crate::analysis::compare::diff::{self, Revisions, Setup, StartupBytes};
@@ -32,7 +32,7 @@ use extract::Extraction;
 use outline::Subtree;
 use readers::DocumentReaders;
 
-pub use scope::shapes_of;
+pub use scope::parse_scope_globs;
 
 /// The plan of one `split`.
 pub struct Split {
@@ -77,11 +77,11 @@ pub enum SplitRefusal {
 
 impl Split {
     /// Returns the weight of the plan's worst effect.
-    pub fn weight(&self) -> Weight {
+    pub fn weight(&self) -> RegressionSeverity {
         let weight_for_copies = if self.tools_losing_at_next_sync.is_empty() {
-            Weight::Notice
+            RegressionSeverity::Notice
         } else {
-            Weight::NeedsForce
+            RegressionSeverity::NeedsForce
         };
         verify::worst(&self.regressions).min(weight_for_copies)
     }
@@ -140,7 +140,7 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
         return Err(SplitRefusal::ImportsPrivate(document.real.clone()));
     }
     let input = SplitInput {
-        document_paths: preview::all_names(&view, &source.real),
+        document_paths: preview::path_and_hard_links(&view, &source.real),
         extraction: Extraction::of(source, subtree)?,
         scope: Shape::index(&shapes),
         view,
@@ -161,7 +161,7 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
         split
             .regressions
             .iter()
-            .filter(|regression| regression.weight < Weight::Notice)
+            .filter(|regression| regression.weight < RegressionSeverity::Notice)
             .count()
     };
     match with_folder_file {
@@ -209,7 +209,10 @@ impl<'a> Attempt<'a> {
     /// project after the move.
     fn snapshots(&self) -> Changes {
         let (view, changes) = (&self.input.view, self.changes());
-        let (prepared, _) = self.input.extraction.prepared(self.first_file_with_section());
+        let (prepared, _) = self
+            .input
+            .extraction
+            .text_before_move_and_subtree_span(self.first_file_with_section());
         let before = match prepared == self.input.source.text {
             true => view.clone(),
             false => preview::applied(
@@ -238,13 +241,13 @@ impl<'a> Attempt<'a> {
     fn add_folder_file(&mut self, readers: &DocumentReaders, is_off_limits: &dyn Fn(&str) -> bool) -> bool {
         let SplitInput { view, source, .. } = self.input;
         let folder = match &self.input.shapes[..] {
-            [only] => only.folders().and_then(|folders| folders.literal()),
+            [only] => only.whole_folder_shape().and_then(|folders| folders.literal()),
             _ => None,
         };
-        let Some(folder) = folder.filter(|folder| view.tree().has(folder)) else {
+        let Some(folder) = folder.filter(|folder| view.walked_folders().has(folder)) else {
             return false;
         };
-        let file = RealPath::resolved(&path::join(&folder, path::name(&source.real)));
+        let file = RealPath::from_already_resolved(&path::join(&folder, path::name(&source.real)));
         // If no tool would lose the section, an earlier run that was interrupted has written it already.
         if self.input.document_paths.contains(&file) || is_off_limits(&file) || self.losing_tools().is_empty() {
             return false;
@@ -280,7 +283,7 @@ impl<'a> Attempt<'a> {
             .parents
             .first()
             .map_or(self.input.subtree.level, |(_, level)| *level);
-        let existing_subtrees = outline::subtrees(&existing.real, &existing.text);
+        let existing_subtrees = outline::sections_with_subsections(&existing.real, &existing.text);
         let is_file_name_title =
             |subtree: &Subtree| subtree.title == path::name(&existing.real) && subtree.parents.is_empty();
         let mut headings = existing_subtrees.iter().filter(|subtree| !is_file_name_title(subtree));
@@ -333,7 +336,11 @@ impl<'a> Attempt<'a> {
             changes: &changes,
             intent: Intent::Split {
                 document: &self.input.document_paths,
-                sections: self.input.extraction.prepared(self.first_file_with_section()).1,
+                sections: self
+                    .input
+                    .extraction
+                    .text_before_move_and_subtree_span(self.first_file_with_section())
+                    .1,
                 scope: &self.input.scope,
             },
         });
@@ -347,7 +354,7 @@ impl<'a> Attempt<'a> {
         left_at_next_sync.retain(|tool| !losing_tools.contains(tool));
         followers.retain(|tool| !left_at_next_sync.contains(tool));
         Ok(Split {
-            launch: diff::launch(&snapshots),
+            launch: diff::startup_bytes_by_tool(&snapshots),
             files: readers.files,
             changes,
             tools_keeping_section: followers,
@@ -410,7 +417,7 @@ impl<'a> Attempt<'a> {
         let SplitInput {
             view, document_paths, ..
         } = self.input;
-        let inventory = Inventory::take(view, []);
+        let inventory = Inventory::of_project_and_extra_folders(view, []);
         let mut other_documents = inventory
             .documents()
             .filter(|document| !document_paths.contains(&document.real));
@@ -425,7 +432,7 @@ impl<'a> Attempt<'a> {
 /// Whether a document contains `section_text`, which starts with a heading, under no other heading.
 fn contains_at_top_level(file: &str, document: &str, section_text: &str) -> bool {
     let document = text::trimmed(document);
-    let mut top_level_subtrees = outline::subtrees(file, &document)
+    let mut top_level_subtrees = outline::sections_with_subsections(file, &document)
         .into_iter()
         .filter(|subtree| subtree.parents.is_empty());
     top_level_subtrees.any(|subtree| document[subtree.span.start..].starts_with(section_text))

@@ -26,11 +26,11 @@ pub struct Subtree {
 }
 
 /// Returns one subtree for each heading of a document, in order.
-pub fn subtrees(file: &str, text: &str) -> Vec<Subtree> {
+pub fn sections_with_subsections(file: &str, text: &str) -> Vec<Subtree> {
     let options = Options {
         file,
         keeps_comments: true,
-        resolve: &|_| None,
+        normalise_link: &|_| None,
     };
     let body_start = front_matter::body_start(text);
     let (sections, index) = (
@@ -85,7 +85,7 @@ fn start_with_ignore_comment(text: &str, body_start: usize, line_start: usize) -
 /// Suggests a scope for `text`, a section of the file `document`, as globs relative to the root. The globs are the
 /// folders and patterns that the text mentions most often.
 pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
-    let (bases, tree) = (destinations::bases_of(document), view.tree());
+    let (bases, tree) = (destinations::base_folders_of(document), view.walked_folders());
     let mut mention_counts = BTreeMap::<String, usize>::new();
     let is_markdown_file = |file: &str| path::extension(file).is_some_and(|extension| extension.starts_with("md"));
     let code_spans = text

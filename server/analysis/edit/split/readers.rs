@@ -66,7 +66,7 @@ pub fn tools_losing_text(revisions: &Revisions, document_paths: &BTreeSet<RealPa
         let is_in_scope = |group: &usize| {
             comparison.partition.groups[*group].is_in_scope && revisions.detection(agent, *group) != Detection::Absent
         };
-        let differences = comparison.differences(&agent.sides, Attribution::EachDocument);
+        let differences = comparison.differences(&agent.sides, Attribution::EveryDocumentWithSection);
         // Side 1 is the agent after the split.
         let mut losses = differences
             .iter()

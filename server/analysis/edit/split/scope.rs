@@ -10,7 +10,7 @@ use crate::syntax::{limits, path};
 /// separates two globs.
 ///
 /// Returns `None` if a glob leaves the project, starts with `!`, or is too long.
-pub fn shapes_of(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
+pub fn parse_scope_globs(view: &View, globs: &[String]) -> Option<Vec<Shape>> {
     let mut shapes = Vec::new();
     for glob in globs.iter().flat_map(|list| split_glob_list(view, list)) {
         let is_usable = glob.len() <= limits::PATTERN_BYTES && !glob.starts_with('!');

@@ -1,7 +1,7 @@
 //! Tests for moving a section into scoped rules.
 
-use super::{Split, SplitRefusal, outline, shapes_of, split};
-use crate::analysis::edit::verify::Weight;
+use super::{Split, SplitRefusal, outline, parse_scope_globs, split};
+use crate::analysis::edit::verify::RegressionSeverity;
 use crate::analysis::edit::{sync, target};
 use crate::render::reports;
 use crate::testing::Sample;
@@ -20,14 +20,14 @@ fn sample_project(root_file: &str) -> Sample {
 fn plan(sample: &Sample, document: &str, glob: &str) -> Result<Split, SplitRefusal> {
     let view = sample.view();
     let source = view.text(document).unwrap();
-    let subtrees = outline::subtrees(document, &source.text);
-    let shapes = shapes_of(&view, &[glob.into()]).unwrap();
+    let subtrees = outline::sections_with_subsections(document, &source.text);
+    let shapes = parse_scope_globs(&view, &[glob.into()]).unwrap();
     split(&view, &source, outline::find(&subtrees, "database").unwrap(), shapes)
 }
 
 /// Returns the messages for the regressions that the user must accept with `--force`.
 fn cost_messages(plan: &Split) -> String {
-    reports::split::regressions(plan, Weight::NeedsForce).join("\n")
+    reports::split::regressions(plan, RegressionSeverity::NeedsForce).join("\n")
 }
 
 /// Returns the rule lines, such as `Rule1.`, that `tool` loads for `file`, concatenated.
@@ -120,7 +120,7 @@ fn a_destination_that_git_ignores_needs_force() {
     let sample = sample_project("CLAUDE.md").file(".gitignore", ".claude/\n");
     assert_eq!(
         plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().weight(),
-        Weight::NeedsForce
+        RegressionSeverity::NeedsForce
     );
 }
 
@@ -159,7 +159,7 @@ fn an_agent_with_the_whichrules_hook_keeps_the_section() {
             .file("CLAUDE.md", "@AGENTS.md")
             .file(".codex/hooks.json", settings);
         assert_eq!(
-            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().weight() == Weight::NeedsForce,
+            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().weight() == RegressionSeverity::NeedsForce,
             needs_force
         );
     }
@@ -224,7 +224,7 @@ fn a_sentence_that_follows_an_ignore_comment_stays_in_its_section() {
 fn texts_after_split(text: &str) -> Result<[String; 2], SplitRefusal> {
     let sample = sample_project("CLAUDE.md").file("CLAUDE.md", text);
     let plan = plan(&sample, "CLAUDE.md", "src/db")?;
-    assert_eq!(plan.weight(), Weight::Notice, "{:?}", plan.regressions);
+    assert_eq!(plan.weight(), RegressionSeverity::Notice, "{:?}", plan.regressions);
     let after_split = sample.changed(&plan.changes);
     Ok(["CLAUDE.md", "src/db/CLAUDE.md"].map(|file| after_split.text(file)))
 }
@@ -277,7 +277,7 @@ fn a_loss_for_an_undetected_agent_is_only_a_notice() {
     )
     .unwrap();
     assert_eq!(cost_messages(&plan), "");
-    assert!(reports::split::regressions(&plan, Weight::Notice)[0].starts_with("Codex, if it is used,"));
+    assert!(reports::split::regressions(&plan, RegressionSeverity::Notice)[0].starts_with("Codex, if it is used,"));
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn dependents(
     generated_files: &BTreeMap<RealPath, Stamped>,
 ) -> BTreeMap<RealPath, Vec<(NamedPath, bool)>> {
     let mut dependents = BTreeMap::<_, Vec<_>>::new();
-    for document in Inventory::take(view, [])
+    for document in Inventory::of_project_and_extra_folders(view, [])
         .documents()
         .filter(|_| !generated_files.is_empty())
     {

@@ -30,7 +30,7 @@ pub fn without_dangling(
             .folder_file
     });
     let folder_file_names: Vec<&str> = folder_file_names.collect();
-    let inventory = Inventory::take(view_after, []);
+    let inventory = Inventory::of_project_and_extra_folders(view_after, []);
     let folder_files = inventory
         .documents()
         .filter(|document| document.kind == Kind::FolderFile);
@@ -50,7 +50,7 @@ pub fn without_dangling(
     }
     let mut loadable_files = BTreeSet::new();
     if dangling.iter().any(|(_, lines)| !lines.is_empty()) {
-        let inventory = Inventory::take(&view_after.with_snapshot(with_placeholders), []);
+        let inventory = Inventory::of_project_and_extra_folders(&view_after.with_snapshot(with_placeholders), []);
         let source_documents = inventory.documents().filter(|document| document.tool == source_tool);
         let instructions = source_documents.filter(|document| matches!(document.kind, Kind::FolderFile | Kind::Rule));
         loadable_files.extend(instructions.map(|document| document.real.clone()));
@@ -71,7 +71,7 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
     let Some(source) = view.text(file).filter(|source| source.text.contains('@')) else {
         return Vec::new();
     };
-    let sections = copy::parse(&source.text, file).into_iter();
+    let sections = copy::parse_sections(&source.text, file).into_iter();
     let leading_import_starts: BTreeSet<usize> = sections
         .filter(|section| section.role == SectionRole::Import)
         .map(|section| section.span.start)
@@ -80,9 +80,9 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
         let line = lines::line_at(&source.text, mention.span.start);
         let missing_file = path::resolve_lexically(path::parent(file), &mention.path)
             .filter(|missing_file| !view.has(missing_file))?;
-        let missing_file = RealPath::resolved(&missing_file);
+        let missing_file = RealPath::from_already_resolved(&missing_file);
         let is_gone = !view.is_kept_out_of_git(&missing_file)
-            && !view.is_unfetched(&missing_file)
+            && !view.is_sparse_excluded(&missing_file)
             && view.moved_to(&missing_file).is_none();
         let may_be_from_sync =
             removed.contains(&missing_file) || leading_import_starts.contains(&line.start) && is_gone;

@@ -42,7 +42,7 @@ pub struct SyncPlan {
     /// For each target, how it still differs from the source tool after the changes.
     pub reports: Vec<TargetReport>,
     /// Generated files that stay as they are, since a source of theirs has errors or is not checked out.
-    pub kept: Vec<RealPath>,
+    pub copies_kept_for_unreadable_sources: Vec<RealPath>,
     /// The source tool's private documents, which are not copied.
     pub private: BTreeSet<NamedPath>,
     /// The number of the source tool's rules that it does not load automatically.
@@ -107,7 +107,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
         },
         previously_generated: &previously_generated,
         reserved: sources_of_other_syncs
-            .map(|source| RealPath::resolved(source))
+            .map(|source| RealPath::from_already_resolved(source))
             .filter(|source| !previously_generated.contains_key(source))
             .collect(),
         planned_texts: previously_generated.keys().map(|file| (file.clone(), None)).collect(),
@@ -167,9 +167,10 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
             verify::verify(&plan)
         },
         reports: targets.iter().zip(placements).map(report).collect(),
-        kept: files_with_unreadable_sources.into_iter().filter(is_kept).collect(),
+        copies_kept_for_unreadable_sources: files_with_unreadable_sources.into_iter().filter(is_kept).collect(),
         private: private_documents.map(|document| document.path.clone()).collect(),
-        manual_rule_count: Inventory::take(&view, []).idle_rules(|tool| tool == from.tool()),
+        manual_rule_count: Inventory::of_project_and_extra_folders(&view, [])
+            .count_rules_not_loaded_automatically(|tool| tool == from.tool()),
         changes,
         conflicts,
     })
@@ -179,7 +180,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
 fn with_tools(view: &Rc<View>, loaders: impl Iterator<Item = &'static dyn Loader>) -> Rc<View> {
     let named = loaders.map(|loader| loader.tool().id.to_owned());
     let named = named.chain(detect::chosen(view).into_iter().flatten());
-    Rc::new(View::fixed(
+    Rc::new(View::of_unchanging_files(
         Overlay::over(view),
         ToolChoice::DetectedAnd(named.collect()),
     ))
@@ -189,7 +190,12 @@ fn with_tools(view: &Rc<View>, loaders: impl Iterator<Item = &'static dyn Loader
 fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> {
     // The file name `any` is arbitrary: it stands for any file at the root.
     let root_chain = chain_for(view, from, "any");
-    if let Some(first_exclusion) = root_chain.excluded.into_iter().next().filter(|_| !root_chain.valid) {
+    if let Some(first_exclusion) = root_chain
+        .excluded
+        .into_iter()
+        .next()
+        .filter(|_| !root_chain.is_resolvable)
+    {
         return Err(Obstacle::Unresolved(first_exclusion));
     }
     let mut links = view.links_as_text().into_iter();
@@ -225,7 +231,7 @@ fn take_files_with_unreadable_sources(
         let sources = &stamped.stamp.sources;
         let unreadable_count = sources
             .iter()
-            .filter(|source| generated::is_source_in_doubt(source_view, &documents_with_errors, source))
+            .filter(|source| generated::may_source_be_skipped_by_accident(source_view, &documents_with_errors, source))
             .count();
         affected_files.extend((unreadable_count > 0).then(|| file.clone()));
         unreadable_count == 0 || unreadable_count < sources.len()
@@ -252,7 +258,7 @@ impl PlanBuilder<'_> {
             .filter(|stamped| stamped.stamp.to == target.tool().id && stamped.stamp.source_sum.is_some());
         let previously_copied_sources = earlier_copies
             .flat_map(|stamped| &stamped.stamp.sources)
-            .map(|source| RealPath::resolved(source));
+            .map(|source| RealPath::from_already_resolved(source));
         let previously_copied_sources: BTreeSet<RealPath> = previously_copied_sources.collect();
         let mut assumed_removed = BTreeSet::new();
         let (planned_view, placement) = loop {
@@ -336,7 +342,7 @@ impl PlanBuilder<'_> {
                 .then(|| generated::source_checksum(self.from.view, &sources)),
             sources,
         };
-        let text = stamp.apply(&merged_file.front_matter, &merged_file.body());
+        let text = stamp.stamped_file_text(&merged_file.front_matter, &merged_file.body());
         // An existing file keeps its line endings, and a new file gets those of its first source.
         let line_ending_source = self
             .view
@@ -389,7 +395,7 @@ fn drop_shadowed_files(planned_view: &Rc<View>, target: &'static dyn Loader, pla
             for source in placement.files.remove(&file).iter().flat_map(NewFile::sources) {
                 placement
                     .unplaced
-                    .insert(source.clone(), Unplaced::PlaceIsHidden(preferred_file.clone()));
+                    .insert(source.clone(), Unplaced::DestinationShadowedBy(preferred_file.clone()));
             }
         }
     }
@@ -402,6 +408,6 @@ fn change(view: &View, file: &RealPath, new_text: Option<&str>) -> Option<FileCh
     let is_same = before
         .as_deref()
         .zip(new_text)
-        .is_some_and(|(before, new_text)| stamp::sum([before]) == stamp::sum([new_text]));
+        .is_some_and(|(before, new_text)| stamp::checksum([before]) == stamp::checksum([new_text]));
     (!is_same).then(|| FileChange::of(file.clone(), before, new_text.map(String::from)))
 }

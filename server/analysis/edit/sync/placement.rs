@@ -39,7 +39,7 @@ pub struct Placement {
     /// The sources that the target imports.
     pub imported: BTreeSet<RealPath>,
     /// The sources that were placed and whose scope comes from patterns.
-    pub scoped: Vec<SourceDocument>,
+    pub sources_scoped_by_patterns: Vec<SourceDocument>,
 }
 
 /// The state that is needed while one target's sources are placed.
@@ -97,7 +97,10 @@ pub fn place(
         }
         let planned_rule_path = target.rule_path(&source.name());
         let is_at_planned_path = |copy: &str| planned_rule_path.as_deref() == Some(copy) && copy != file.as_str();
-        let partly_in = source.partly_in.clone().filter(|copy| !is_at_planned_path(copy));
+        let partly_in = source
+            .target_document_covering_some_files
+            .clone()
+            .filter(|copy| !is_at_planned_path(copy));
         // A near copy has no hunks if a `whichrules-ignore` comment accepts its differences.
         let accepted_copy = near_copies
             .get(&file)
@@ -125,7 +128,9 @@ pub fn place(
                 placement
                     .imported
                     .extend((kind == PartKind::Import).then(|| file.clone()));
-                placement.scoped.extend((!source.is_scoped_by_folder).then_some(source));
+                placement
+                    .sources_scoped_by_patterns
+                    .extend((!source.is_scoped_by_folder).then_some(source));
             }
         }
     }
@@ -147,8 +152,8 @@ impl PlacementPlanner<'_> {
             let exclusions = chain_for(self.to.view, self.to.loader, &source.example)
                 .excluded
                 .into_iter();
-            let by_setting =
-                exclusions.filter(|exclusion| matches!(exclusion.reason, LeftOut::Listed(_) | LeftOut::SwitchedOff(_)));
+            let by_setting = exclusions
+                .filter(|exclusion| matches!(exclusion.reason, LeftOut::ExcludedBy(_) | LeftOut::SwitchedOff(_)));
             by_setting.map(|exclusion| exclusion.document.real.clone()).collect()
         });
         excluded.contains(&source.document.real) || config::get(self.from.view).excludes(&source.document.path)
@@ -176,9 +181,18 @@ impl PlacementPlanner<'_> {
             return true;
         }
         let target_id = [self.to.loader.tool().id];
-        let filters = Filters::for_agent("", self.to.loader.hook().map_or(&target_id[..], |hook| hook.providers));
+        let filters = Filters::for_agent(
+            "",
+            self.to
+                .loader
+                .hook()
+                .map_or(&target_id[..], |hook| hook.majordomus_provider_names),
+        );
         let file = model::Target::file(&source.example);
-        let chain = self.from.loader.chain(self.from.view, Query::full(&file, &filters));
+        let chain = self
+            .from
+            .loader
+            .chain(self.from.view, Query::with_full_detail(&file, &filters));
         let mut excluded = chain
             .excluded
             .iter()

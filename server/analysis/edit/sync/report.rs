@@ -72,21 +72,24 @@ pub fn report(
     let target_classes = if source_tool.needs_start_in_folder() {
         FileClasses::with_best_start_folder(target_tool)
     } else {
-        FileClasses::everywhere(target_tool)
+        FileClasses::even_where_undetected(target_tool)
     };
     let partition = Partition::of_tools(
         view_after,
         vec![FileClasses::with_best_start_folder(source_tool), target_classes],
-        &view_after.tree().folders,
+        &view_after.walked_folders().folders,
     );
     let comparison = Comparison::new(
         partition,
         Texts::new(view_after, view_after, BTreeMap::new()),
         ComparisonKind::AcrossTools,
     );
-    let mut differences = comparison.differences(&[0, 1], Attribution::WidestDocument);
+    let mut differences = comparison.differences(&[0, 1], Attribution::OnlyWidestScopedDocument);
     differences.retain(|difference| !config::get(view_after).excludes(&difference.delivery.document().path));
-    let (partition, readings) = (&comparison.partition, Readings::of(&Inventory::take(view_after, [])));
+    let (partition, readings) = (
+        &comparison.partition,
+        Readings::of(&Inventory::of_project_and_extra_folders(view_after, [])),
+    );
     // Side 0 of the comparison is the source tool, and side 1 is the target.
     let [missed, extra] = [(1, target_tool), (0, source_tool)].map(|(side, loader)| {
         let lacking: Vec<_> = differences
@@ -102,7 +105,7 @@ pub fn report(
                     .flat_map(|difference| difference.groups.iter().copied()),
             );
             RemainingDifference {
-                why: readings.absence(view_after, loader, &document.real, &files.examples[0]),
+                why: readings.why_not_loaded(view_after, loader, &document.real, &files.examples[0]),
                 is_copy: generated::stamp_of(view_after, &document.real)
                     .is_some_and(|stamped| stamped.stamp.from == source_tool.tool().id),
                 document: document.path.clone(),
@@ -169,7 +172,11 @@ fn future_files(view_after: &View, tools: [&'static dyn Loader; 2], placement: &
             })
         })
     };
-    placement.scoped.iter().filter_map(first_difference).collect()
+    placement
+        .sources_scoped_by_patterns
+        .iter()
+        .filter_map(first_difference)
+        .collect()
 }
 
 /// Returns sample paths that a source's patterns match, paths that its `!` patterns match, and similar paths nearby.

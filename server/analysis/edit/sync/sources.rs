@@ -39,7 +39,7 @@ pub struct SourceDocument {
     pub example: String,
     /// A document of the target's that already has the text for some, but not all, of the files that one of `shapes`
     /// matches.
-    pub partly_in: Option<NamedPath>,
+    pub target_document_covering_some_files: Option<NamedPath>,
     /// The widest way in which the document is scoped: everywhere, by folder or by pattern.
     extent: Extent,
 }
@@ -77,7 +77,7 @@ impl Gaps {
     /// Compares the two tools on all of the project's files.
     pub fn between(from: ToolInView, to: ToolInView) -> Self {
         Self::compare(from, to, |builder| {
-            for folder in &from.view.tree().folders {
+            for folder in &from.view.walked_folders().folders {
                 builder.add_folder(from.view, folder);
             }
         })
@@ -95,7 +95,7 @@ impl Gaps {
         let texts = Texts::new(from.view, to.view, BTreeMap::new());
         let comparison = Comparison::new(builder.finish(), texts, ComparisonKind::AcrossTools);
         Self {
-            differences: comparison.differences(&[0, 1], Attribution::WidestDocument),
+            differences: comparison.differences(&[0, 1], Attribution::OnlyWidestScopedDocument),
             comparison,
         }
     }
@@ -109,7 +109,7 @@ pub fn sources(from: ToolInView, to: ToolInView, gaps: &Gaps) -> Vec<SourceDocum
     // made-up sample paths.
     let mut unmatched_origins = FxHashSet::<ScopeOrigin>::default();
     let mut sample_paths = Vec::new();
-    for document in Inventory::take(from.view, []).documents() {
+    for document in Inventory::of_project_and_extra_folders(from.view, []).documents() {
         if document.tool != from.loader.tool() || !document.loads() || document.has_misread_patterns() {
             continue;
         }
@@ -203,7 +203,7 @@ impl EvidenceByDocument {
                 if lacking.contains(&(delivery.text.id, group)) {
                     evidence
                         .example_lacking_text
-                        .get_or_insert_with(|| files.example[1].clone());
+                        .get_or_insert_with(|| files.example_before_and_after[1].clone());
                 } else if evidence.target_document.is_none() {
                     evidence.target_document = target_document_with_text(comparison, group, delivery);
                 }
@@ -218,9 +218,9 @@ fn target_document_with_text(comparison: &Comparison, group: usize, source: &Del
     const MAX_SEARCHED: usize = 16;
     let excerpt = source.excerpt();
     let section = excerpt
-        .rules()
+        .instruction_section_indexes()
         .last()
-        .filter(|last| comparison.holds(1, group, &excerpt, *last))?;
+        .filter(|last| comparison.side_has_section(1, group, &excerpt, *last))?;
     let mut candidates = comparison.deliveries(1, group).iter().rev().take(MAX_SEARCHED);
     let with_text = candidates.find(|delivered| delivered.excerpt().covers_section(&excerpt, section));
     Some(with_text.unwrap_or(source).document().path.clone())
@@ -237,7 +237,7 @@ fn scope_origin<'a>(chain: &FxHashMap<&NamedPath, &'a Entry>, entry: &'a Entry) 
             importer.filter(|importer| importer.activation == entry.activation)
         }
         Reason::Layer {
-            route: LayerRoute::ComesWith(path),
+            route: LayerRoute::LoadsWithDocument(path),
             ..
         } => chain.get(path).copied(),
         _ => None,
@@ -276,7 +276,7 @@ fn source(view: &View, origins: &BTreeMap<ScopeOrigin, OriginEvidence>) -> Optio
             _ => None,
         },
         example: first.example_lacking_text.clone()?,
-        partly_in: lacking_origins
+        target_document_covering_some_files: lacking_origins
             .iter()
             .find_map(|evidence| evidence.target_document.clone()),
         extent: lacking_origins.iter().map(|evidence| evidence.extent).min()?,
@@ -298,7 +298,7 @@ fn shapes_of(view: &View, entry: &Entry) -> Vec<Shape> {
             _,
             Reason::Folder(folder)
             | Reason::Layer {
-                route: LayerRoute::Subtree(folder) | LayerRoute::Lists(folder),
+                route: LayerRoute::Subtree(folder) | LayerRoute::ListsFolder(folder),
                 ..
             },
         ) => folder,
@@ -311,7 +311,7 @@ fn shapes_of(view: &View, entry: &Entry) -> Vec<Shape> {
 fn shapes_of_pattern(view: &View, document: &Document, pattern: &Pattern) -> Vec<Shape> {
     let is_folder = |shape: &Shape| match shape.literal() {
         Some(path) => view.is_folder(&path),
-        None => view.tree().folders.iter().any(|folder| shape.matches(folder)),
+        None => view.walked_folders().folders.iter().any(|folder| shape.matches(folder)),
     };
     let patterns = document.scope.patterns();
     patterns.map_or_else(Vec::new, |patterns| {

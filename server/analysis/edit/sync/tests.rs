@@ -6,12 +6,12 @@ use proptest::prelude::*;
 
 use super::{Conflict, SyncPlan, sync};
 use crate::analysis::compare::drift::Drift;
-use crate::analysis::edit::rename::{Moves, follow};
-use crate::analysis::edit::verify::Weight;
+use crate::analysis::edit::rename::{Moves, plan_reference_updates};
+use crate::analysis::edit::verify::RegressionSeverity;
 use crate::render::{reports, terminal};
 use crate::syntax::markdown::stamp;
 use crate::testing::oracle::{any_rules, files, received, received_from};
-use crate::testing::{Sample, scoped, seeded};
+use crate::testing::{Sample, rule_text_with_patterns, seeded};
 use crate::tools;
 
 const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
@@ -35,7 +35,7 @@ fn sync_report(sample: &Sample, from: &str, to: &str) -> String {
 }
 
 /// Returns the sentences for a plan's regressions of one weight.
-fn regression_messages(plan: &SyncPlan, weight: Weight) -> String {
+fn regression_messages(plan: &SyncPlan, weight: RegressionSeverity) -> String {
     reports::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
 }
 
@@ -93,7 +93,7 @@ fn a_file_of_the_user_or_an_edited_copy_is_a_conflict() {
     let copy = ".cursor/rules/ts.mdc";
     let conflict = |sample: &Sample| plan(sample, "claude", "cursor").conflicts.get(copy).cloned();
     assert_eq!(
-        conflict(&with_rule("*.ts").file(copy, scoped(&["lib/**"]))),
+        conflict(&with_rule("*.ts").file(copy, rule_text_with_patterns(&["lib/**"]))),
         Some(Conflict::NotGenerated)
     );
     let after_sync = synced(&with_rule("*.ts"), "claude", "cursor");
@@ -132,7 +132,7 @@ fn a_copy_that_follows_a_move_stays_current() {
     let moves = Moves::planned(&after_sync.view(), &[("src".into(), "lib".into())]);
     let moved = after_sync
         .moved("src", "lib")
-        .changed(&follow(&moves, &|_| true).changes);
+        .changed(&plan_reference_updates(&moves, &|_| true).changes);
     assert!(moved.text(".cursor/rules/ts.mdc").contains("lib/*.ts"));
     assert_eq!(changed_paths(&plan(&moved, "claude", "cursor")), [""; 0]);
 }
@@ -255,7 +255,7 @@ proptest! {
     #[test]
     fn every_pair_of_tools_differs_only_as_reported(sample in any_rules(), source in prop::sample::select(&TARGETS[..])) {
         let pairs = TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to)));
-        let other_pairs = tools::target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
+        let other_pairs = tools::sync_target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
         for (from, to) in pairs.chain(other_pairs).filter(|(from, to)| from != to) {
             let first = plan(&sample, from, to);
             let after_sync = sample.clone().changed(&first.changes);
@@ -296,7 +296,7 @@ fn a_loss_that_depends_on_unconfirmed_tool_behavior_is_labeled_unconfirmed() {
         "claude",
         "codex",
     );
-    assert!(regression_messages(&plan, Weight::NeedsForce).contains("unconfirmed"));
+    assert!(regression_messages(&plan, RegressionSeverity::NeedsForce).contains("unconfirmed"));
 }
 
 #[test]
@@ -304,7 +304,7 @@ fn a_copy_that_the_target_would_truncate_is_refused() {
     let text: String = (0..900).map(|number| format!("Rule number {number}.\n\n")).collect();
     let messages = regression_messages(
         &plan(&Sample::default().file("CLAUDE.md", text), "claude", "windsurf"),
-        Weight::Fatal,
+        RegressionSeverity::Fatal,
     );
     assert!(messages.contains("11.7 KiB"), "{messages}");
 }
@@ -368,7 +368,7 @@ fn a_word_that_the_target_would_take_for_an_import_is_reported() {
                 "cursor",
                 "gemini",
             ),
-            Weight::Notice,
+            RegressionSeverity::Notice,
         )
     };
     assert!(warnings("Avoid @acme/legacy here.\n").contains("Put it in backticks"));
@@ -378,8 +378,10 @@ fn a_word_that_the_target_would_take_for_an_import_is_reported() {
 #[test]
 fn an_agent_that_shows_no_sign_of_use_is_warned_about() {
     let plan = plan(&Sample::default().files("src/CLAUDE.md"), "claude", "copilot");
-    assert!(regression_messages(&plan, Weight::Notice).starts_with("Copilot CLI would get the same text twice"));
-    assert_eq!(regression_messages(&plan, Weight::NeedsForce), "");
+    assert!(
+        regression_messages(&plan, RegressionSeverity::Notice).starts_with("Copilot CLI would get the same text twice")
+    );
+    assert_eq!(regression_messages(&plan, RegressionSeverity::NeedsForce), "");
 }
 
 #[test]
@@ -532,6 +534,6 @@ fn changing_the_copy_of_a_source_with_errors_is_a_conflict() {
             Vec::from_iter(plan.conflicts.into_values()),
             [Conflict::UnreadableSource]
         );
-        assert!(plan.kept.is_empty());
+        assert!(plan.copies_kept_for_unreadable_sources.is_empty());
     }
 }

@@ -67,12 +67,13 @@ impl<'a> Intent<'a> {
         // A delivery is a document as one agent receives it. Version 0 is the snapshot before the plan, so a changed
         // section that is delivered in version 0 is one that the agent loses.
         let (comparison, delivery) = (&revisions.comparison, &change.delivery);
-        let (document, is_loss) = (delivery.document(), change.version == 0);
+        let (document, is_loss) = (delivery.document(), change.snapshot_index == 0);
         let is_imported = matches!(delivery.entry.reason, Reason::Import { .. });
         match self {
             Self::Sync { replaced, .. } => {
                 // Side 0 of the comparison is the source tool.
-                let source_tool_has_section = comparison.holds(0, group, &delivery.excerpt(), change.section);
+                let source_tool_has_section =
+                    comparison.side_has_section(0, group, &delivery.excerpt(), change.section);
                 let is_replaced = replaced.contains(&document.real);
                 if is_loss {
                     return !source_tool_has_section && (is_replaced || is_imported);
@@ -89,7 +90,7 @@ impl<'a> Intent<'a> {
                     let mut truncated_deliveries = comparison
                         .deliveries(0, group)
                         .iter()
-                        .filter(|source_delivery| source_delivery.entry.loaded_bytes.is_some());
+                        .filter(|source_delivery| source_delivery.entry.truncated_to_bytes.is_some());
                     truncated_deliveries
                         .any(|source_delivery| source_delivery.text.fingerprints().find(section_id).is_some())
                 };
@@ -105,7 +106,7 @@ impl<'a> Intent<'a> {
                 // A file that the section imports moves with the section, unless a tool also loads that file directly
                 // or `sync` generated it.
                 let moves_with_section = || {
-                    let mut documents_of_file = revisions.readings(0).of_file(&document.real).iter();
+                    let mut documents_of_file = revisions.documents_by_file(0).of_file(&document.real).iter();
                     documents_of_file.all(|tool_document| tool_document.kind == model::Kind::Imported)
                         && generated::stamp_of(revisions.view(0), &document.real).is_none()
                 };

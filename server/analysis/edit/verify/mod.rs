@@ -22,7 +22,7 @@ use crate::tools::{self, Role};
 use steps::Steps;
 
 pub use intent::Intent;
-pub use regression::{Regression, RegressionKind, Weight, worst};
+pub use regression::{Regression, RegressionKind, RegressionSeverity, worst};
 pub use steps::PlannedChange;
 
 /// A set of file changes to verify, with their intended effect.
@@ -84,29 +84,29 @@ fn unintended_text_changes(plan: &Plan, revisions: &Revisions) -> Vec<Regression
             .iter()
             .any(|group| revisions.detection(agent, *group) == Detection::Active);
         match &plan.intent {
-            Intent::Fix(_) => Weight::Fatal,
-            Intent::Rename if is_tool_in_use => Weight::NeedsForce,
-            _ if !is_tool_in_use || is_convention_only(agent.loader.tool()) => Weight::Notice,
-            _ => Weight::NeedsForce,
+            Intent::Fix(_) => RegressionSeverity::Fatal,
+            Intent::Rename if is_tool_in_use => RegressionSeverity::NeedsForce,
+            _ if !is_tool_in_use || is_convention_only(agent.loader.tool()) => RegressionSeverity::Notice,
+            _ => RegressionSeverity::NeedsForce,
         }
     };
-    let mut by_weight = BTreeMap::<Weight, Vec<SectionChange>>::new();
+    let mut by_weight = BTreeMap::<RegressionSeverity, Vec<SectionChange>>::new();
     for change in changes {
         by_weight.entry(weight_of(&change)).or_default().push(change);
     }
     let mut regressions = Vec::new();
     for (weight, changes) in by_weight {
-        for mut change in diff::gather(revisions, &changes, Grouping::ByCause, Vec::new()) {
+        for mut change in diff::merge_into_reported_changes(revisions, &changes, Grouping::ByCause, Vec::new()) {
             if !change.tools.iter().all(|tool| is_convention_only(tool)) {
                 change.tools.retain(|tool| !is_convention_only(tool));
             }
             change.is_for_active_tool &=
-                weight != Weight::Notice || change.tools.iter().all(|tool| is_convention_only(tool));
-            let is_fatal = weight == Weight::NeedsForce
+                weight != RegressionSeverity::Notice || change.tools.iter().all(|tool| is_convention_only(tool));
+            let is_fatal = weight == RegressionSeverity::NeedsForce
                 && !matches!(plan.intent, Intent::Rename)
                 && is_lost_to_size_limit(&change);
             let document = plan.snapshots.after.real_path_even_if_missing(&change.document);
-            let weight = if is_fatal { Weight::Fatal } else { weight };
+            let weight = if is_fatal { RegressionSeverity::Fatal } else { weight };
             regressions.push(Regression::new(
                 &document,
                 RegressionKind::Text(Box::new(change)),
@@ -139,7 +139,13 @@ fn edits_of_generated_files(changes: &[FileChange]) -> impl Iterator<Item = Regr
     let edits = changes
         .iter()
         .filter(|change| change.before.as_deref().is_some_and(generated::is_by_another_program));
-    edits.map(|change| Regression::new(&change.file, RegressionKind::ByAnotherProgram, Weight::Fatal))
+    edits.map(|change| {
+        Regression::new(
+            &change.file,
+            RegressionKind::ByAnotherProgram,
+            RegressionSeverity::Fatal,
+        )
+    })
 }
 
 /// Finds the documents that an agent would newly read only in part.
@@ -157,7 +163,7 @@ fn new_truncations(revisions: &Revisions) -> Vec<Regression> {
                     let is_tool_in_use = class.is_some_and(|class| class.detection == Detection::Active);
                     truncations.extend(
                         entry
-                            .loaded_bytes
+                            .truncated_to_bytes
                             .map(|bytes| (&entry.document.real, (bytes, is_tool_in_use))),
                     );
                 }
@@ -169,7 +175,11 @@ fn new_truncations(revisions: &Revisions) -> Vec<Regression> {
             .into_iter()
             .filter(|(document, _)| !truncated_before.contains_key(document))
         {
-            let weight = if is_tool_in_use { Weight::Fatal } else { Weight::Notice };
+            let weight = if is_tool_in_use {
+                RegressionSeverity::Fatal
+            } else {
+                RegressionSeverity::Notice
+            };
             let regression = Regression::new(document, RegressionKind::Cut { tool, bytes }, weight);
             regressions.entry((document, tool.id)).or_insert(regression);
         }
@@ -181,7 +191,7 @@ fn new_truncations(revisions: &Revisions) -> Vec<Regression> {
 fn refused_files(plan: &Plan) -> Vec<Regression> {
     let changed_files: BTreeSet<&RealPath> = plan.changes.iter().map(|change| &change.file).collect();
     let refusal_errors_in = |view: &View| {
-        let inventory = Inventory::take(view, []);
+        let inventory = Inventory::of_project_and_extra_folders(view, []);
         let refused_documents = inventory
             .documents()
             .filter(|document| changed_files.contains(&document.real) && document.is_refused_or_uncertain());
@@ -196,7 +206,13 @@ fn refused_files(plan: &Plan) -> Vec<Regression> {
         .into_iter()
         .filter(|(key, _)| !errors_before.contains_key(key));
     new_errors
-        .map(|((file, _), error)| Regression::new(&file, RegressionKind::NewFinding(Box::new(error)), Weight::Fatal))
+        .map(|((file, _), error)| {
+            Regression::new(
+                &file,
+                RegressionKind::NewFinding(Box::new(error)),
+                RegressionSeverity::Fatal,
+            )
+        })
         .collect()
 }
 
@@ -208,7 +224,7 @@ fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
     }
     let broken_imports_in = |view: &View| {
         let mut broken_imports = BTreeMap::new();
-        for document in Inventory::take(view, [])
+        for document in Inventory::of_project_and_extra_folders(view, [])
             .documents()
             .filter(|document| document.loads())
         {
@@ -232,8 +248,13 @@ fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
     broken_after.retain(|(name, _), diagnostic| {
         diagnostic.severity == Severity::Warning && !names_broken_before.contains(name)
     });
-    let regression =
-        |((_, file), warning)| Regression::new(&file, RegressionKind::NewFinding(Box::new(warning)), Weight::Notice);
+    let regression = |((_, file), warning)| {
+        Regression::new(
+            &file,
+            RegressionKind::NewFinding(Box::new(warning)),
+            RegressionSeverity::Notice,
+        )
+    };
     broken_after.into_iter().map(regression).collect()
 }
 
@@ -274,7 +295,10 @@ fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
             |tool: &&'static Tool| tools_in_use.contains(tool) && !plan.intent.allows_repeat(tool, &files);
         let (unintended_tools, other_tools): (Vec<_>, Vec<_>) =
             repeat.tools.iter().copied().filter(is_new).partition(is_unintended);
-        for (tools, weight) in [(unintended_tools, Weight::NeedsForce), (other_tools, Weight::Notice)] {
+        for (tools, weight) in [
+            (unintended_tools, RegressionSeverity::NeedsForce),
+            (other_tools, RegressionSeverity::Notice),
+        ] {
             if !tools.is_empty() {
                 let kind = RegressionKind::LoadedTwice(Box::new(Repeat {
                     tools,
@@ -296,7 +320,7 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
         .iter()
         .filter(receives_new_text)
         .filter(|change| plan.snapshots.after.is_kept_out_of_git(&change.file));
-    ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, Weight::NeedsForce))
+    ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, RegressionSeverity::NeedsForce))
 }
 
 /// Verifies some steps, each of which changes one file. `before` must come from [`preview::for_every_tool`].

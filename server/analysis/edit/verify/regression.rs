@@ -10,12 +10,12 @@ pub struct Regression {
     /// The affected document, which the plan does not necessarily edit.
     pub document: RealPath,
     pub kind: RegressionKind,
-    pub weight: Weight,
+    pub weight: RegressionSeverity,
 }
 
 /// The severity of a regression, which decides whether `sync` and `split` write their plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Weight {
+pub enum RegressionSeverity {
     /// The plan is never written.
     Fatal,
     /// The plan is written only if the user accepts the regression, with `--force`.
@@ -53,13 +53,13 @@ pub enum RegressionKind {
         is_meant_for_it: bool,
     },
     /// The project's files cannot be listed, so it is unknown whether the document's new patterns match any file.
-    Unproven(&'static Tool),
+    PatternsUnverifiable(&'static Tool),
     /// The plan would cause this diagnostic.
     NewFinding(Box<Diagnostic>),
 }
 
 impl Regression {
-    pub fn new(document: &RealPath, kind: RegressionKind, weight: Weight) -> Self {
+    pub fn new(document: &RealPath, kind: RegressionKind, weight: RegressionSeverity) -> Self {
         Self {
             document: document.clone(),
             kind,
@@ -72,7 +72,7 @@ impl Regression {
     pub(super) fn of_fix(document: &RealPath, kind: RegressionKind) -> Self {
         let is_fatal = match &kind {
             RegressionKind::GovernsNothing { is_meant_for_it, .. } => !is_meant_for_it,
-            RegressionKind::Unproven(_) => false,
+            RegressionKind::PatternsUnverifiable(_) => false,
             RegressionKind::NewFinding(diagnostic) => {
                 let is_misread_front_matter = matches!(diagnostic.code, Code::UnknownKey | Code::MisreadValue);
                 diagnostic.is_error() || diagnostic.severity == Severity::Warning && is_misread_front_matter
@@ -82,13 +82,17 @@ impl Regression {
         Self::new(
             document,
             kind,
-            if is_fatal { Weight::Fatal } else { Weight::NeedsForce },
+            if is_fatal {
+                RegressionSeverity::Fatal
+            } else {
+                RegressionSeverity::NeedsForce
+            },
         )
     }
 }
 
-/// Returns the weight of the worst regression, or [`Weight::Notice`] if there are none.
-pub fn worst(regressions: &[Regression]) -> Weight {
+/// Returns the weight of the worst regression, or [`RegressionSeverity::Notice`] if there are none.
+pub fn worst(regressions: &[Regression]) -> RegressionSeverity {
     let weights = regressions.iter().map(|regression| regression.weight);
-    weights.min().unwrap_or(Weight::Notice)
+    weights.min().unwrap_or(RegressionSeverity::Notice)
 }

@@ -53,7 +53,7 @@ impl Steps {
             .collect();
         let parent_folders = steps.keys().map(|file| path::parent(file));
         let mut inventory = match may_walk {
-            true => Inventory::take(before, parent_folders),
+            true => Inventory::of_project_and_extra_folders(before, parent_folders),
             false => Inventory::of_folders_and_ancestors(before, parent_folders),
         };
         // Repeat each step for the hard links to its file.
@@ -80,7 +80,10 @@ impl Steps {
             overlay.remove(&change.file);
             overlay.write(moves_to.as_ref().unwrap_or(&change.file), &change.after);
         }
-        let views = [before.clone(), Rc::new(View::fixed(overlay, before.tools.clone()))];
+        let views = [
+            before.clone(),
+            Rc::new(View::of_unchanging_files(overlay, before.tools.clone())),
+        ];
         let folders = || inventory.reports.iter().map(|report| report.folder.as_str());
         Self {
             inventories: views
@@ -116,9 +119,9 @@ impl Steps {
                         .values()
                         .any(|step| step.moves_to.as_ref() == Some(&document.real))
                 };
-                change.version == 1 && (self.meant_for.contains(tool.id) || is_moved())
+                change.snapshot_index == 1 && (self.meant_for.contains(tool.id) || is_moved())
             }
-            (Some(step), _) if step.moves_to.is_some() => change.version == 1,
+            (Some(step), _) if step.moves_to.is_some() => change.snapshot_index == 1,
             // Another tool may read a new rule too, through a linked folder. Only the intended tools may load the rule.
             (Some(step), _) if step.change.before.is_none() => {
                 document.kind != Kind::Rule || step.meant_for.contains(&tool)
@@ -168,7 +171,7 @@ impl Steps {
                 )
             })
             .collect();
-        let is_walked = |folder: &str| self.may_walk && self.views[0].tree().has(folder);
+        let is_walked = |folder: &str| self.may_walk && self.views[0].walked_folders().has(folder);
         let mut regressions = Vec::new();
         for old_document in self
             .changed_documents(0)
@@ -186,7 +189,7 @@ impl Steps {
                     RegressionKind::LosesScope(old_document.tool)
                 }
                 (None, Some(Some(_))) if !is_walked(old_document.scope.folder()) => {
-                    RegressionKind::Unproven(old_document.tool)
+                    RegressionKind::PatternsUnverifiable(old_document.tool)
                 }
                 _ => continue,
             };
@@ -221,7 +224,11 @@ impl Steps {
                     for file in BTreeSet::from_iter(documents.filter(should_check).map(|document| &document.real)) {
                         let (file_counts, example) = governed_files.entry(file).or_default();
                         file_counts[version] += group.files.count;
-                        *example = if version == 1 { &group.example[1] } else { example };
+                        *example = if version == 1 {
+                            &group.example_before_and_after[1]
+                        } else {
+                            example
+                        };
                     }
                 }
             }
@@ -309,7 +316,7 @@ impl Steps {
     /// tool read more of the document.
     fn findings(&self, version: usize, unmatched_patterns: &FxHashSet<LonePattern>) -> Vec<Diagnostic> {
         let inventory = &self.inventories[version];
-        let mut diagnostics = inventory.cross_check(&self.views[version]);
+        let mut diagnostics = inventory.diagnostics_across_folders(&self.views[version]);
         diagnostics.extend(inventory.reports.iter().flat_map(|report| &report.diagnostics).cloned());
         diagnostics.extend(
             inventory

@@ -21,9 +21,10 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
         return (!file.is_empty() && exists(&file)).then_some(LinkTarget { file, suffix: "" });
     }
     let written_path = destinations::destination(&link.destination)?;
-    let likeliest_target = usual_target(document, &written_path);
+    let likeliest_target = likeliest_target_path(document, &written_path);
     // The path may also start from the document's folder, from the parent of its dot folder, or from the root.
-    let other_candidates = || destinations::resolve_against_bases(&destinations::bases_of(document), &written_path);
+    let other_candidates =
+        || destinations::resolve_against_bases(&destinations::base_folders_of(document), &written_path);
     // If no candidate exists, keep the likeliest one, unless the path has a variable such as `$HOME`.
     let file = match likeliest_target.as_deref().is_some_and(exists) {
         true => likeliest_target,
@@ -41,7 +42,7 @@ pub fn link_target<'a>(document: &str, link: &'a Link, exists: &dyn Fn(&str) -> 
 
 /// Returns the file that `written_path` in `document` most likely means, without checking that the file exists. Returns
 /// `None` if the path leaves the project.
-pub fn usual_target(document: &str, written_path: &str) -> Option<String> {
+pub fn likeliest_target_path(document: &str, written_path: &str) -> Option<String> {
     let document_folder = path::parent(document);
     // In a document under a dot folder such as `.claude/`, `docs/a.md` is relative to the parent of the dot folder.
     let dot_folder = path::folders_from_root(document_folder).find(|folder| path::name(folder).starts_with('.'));

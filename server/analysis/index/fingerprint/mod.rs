@@ -21,7 +21,7 @@ use crate::syntax::markdown::links;
 use crate::syntax::markdown::sections::{self, MarkerScope, Section, SectionRole};
 use crate::syntax::{Span, front_matter, lines};
 
-pub use link_target::{link_target, usual_target};
+pub use link_target::{likeliest_target_path, link_target};
 pub use parsed::ParsedText;
 
 /// The identity of one section.
@@ -76,7 +76,7 @@ impl Fingerprint {
 
     /// Whether the section is instruction text, rather than front matter, an import, or a bare heading that only names
     /// the file. "Rule" here does not mean a document in a rule folder.
-    pub fn is_rule(&self) -> bool {
+    pub fn is_instruction_text(&self) -> bool {
         match self.role {
             SectionRole::Text | SectionRole::Title => true,
             SectionRole::FileName => !self.is_empty,
@@ -129,7 +129,7 @@ impl Fingerprints {
                 is_empty: body.is_none(),
                 drift_marker: section.drift_marker,
             });
-            if fingerprints[section_index].is_rule() {
+            if fingerprints[section_index].is_instruction_text() {
                 blocks.extend(section.blocks().filter_map(block_hash));
             }
         }
@@ -181,7 +181,7 @@ impl Excerpt {
     }
 
     /// Returns how much of a section the excerpt contains, or `None` if the section is outside it.
-    pub fn amount(&self, section: usize) -> Option<Amount> {
+    pub fn received_amount_of_section(&self, section: usize) -> Option<Amount> {
         let span = self.fingerprints.sections[section].span();
         match span.end <= self.span.end {
             _ if span.start < self.span.start || span.start >= self.span.end => None,
@@ -191,15 +191,18 @@ impl Excerpt {
     }
 
     /// The indexes of the sections that are instruction text, and that the agent receives at least in part.
-    pub fn rules(&self) -> impl Iterator<Item = usize> {
-        let is_rule = |section: &usize| self.fingerprints.sections[*section].is_rule();
-        (0..self.fingerprints.sections.len()).filter(move |section| is_rule(section) && self.amount(*section).is_some())
+    pub fn instruction_section_indexes(&self) -> impl Iterator<Item = usize> {
+        let is_rule = |section: &usize| self.fingerprints.sections[*section].is_instruction_text();
+        (0..self.fingerprints.sections.len())
+            .filter(move |section| is_rule(section) && self.received_amount_of_section(*section).is_some())
     }
 
     /// Whether this excerpt contains at least as much of a section as `other` does. `section` is an index into the
     /// sections of `other`.
     pub fn covers_section(&self, other: &Self, section: usize) -> bool {
-        other.is_section_covered(section, |id| self.amount(self.fingerprints.find(id)?))
+        other.is_section_covered(section, |id| {
+            self.received_amount_of_section(self.fingerprints.find(id)?)
+        })
     }
 
     /// Whether other texts contain at least as much of this excerpt's section at index `section` as the excerpt does.
@@ -209,7 +212,7 @@ impl Excerpt {
         let needed_amount = if fingerprint.is_empty {
             Some(Amount::Start(0))
         } else {
-            self.amount(section)
+            self.received_amount_of_section(section)
         };
         amount_of(fingerprint.id) >= needed_amount
             || fingerprint.id_with_title != fingerprint.id && amount_of(fingerprint.id_with_title) >= needed_amount
@@ -238,7 +241,7 @@ pub fn compute_during<'a, T>(view: &View, files: impl Iterator<Item = &'a RealPa
         let options = sections::Options {
             file,
             keeps_comments: false,
-            resolve: &|_| None,
+            normalise_link: &|_| None,
         };
         Fingerprints::of(&sections::parse(text, 0, &options))
     };
@@ -260,7 +263,7 @@ pub fn reading_start(document: &Document) -> usize {
 
 /// Returns the byte range of a document that its agent receives. It ends at `usize::MAX` unless the tool cuts the document.
 pub fn received_span(entry: &Entry) -> Span {
-    let end = entry.loaded_bytes.and_then(|bytes| bytes.try_into().ok());
+    let end = entry.truncated_to_bytes.and_then(|bytes| bytes.try_into().ok());
     entry.document.body_start..end.unwrap_or(usize::MAX)
 }
 

@@ -40,7 +40,7 @@ impl ParsedText {
         let options = Options {
             file,
             keeps_comments: false,
-            resolve: &|link| {
+            normalise_link: &|link| {
                 link_target(file, link, &|target| view.has(target)).map(|target| target.canonical_destination(link))
             },
         };
@@ -51,7 +51,7 @@ impl ParsedText {
     pub fn read(view: &View, file: &str) -> Rc<Source> {
         view.text(file).unwrap_or_else(|| {
             Rc::new(Source {
-                real: RealPath::resolved(file),
+                real: RealPath::from_already_resolved(file),
                 text: view.inspect_text(file, str::to_owned).unwrap_or_default(),
             })
         })

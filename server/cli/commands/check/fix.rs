@@ -48,8 +48,9 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
         renamed_files => renamed_files.ok(),
     };
     let may_edit = |file: &RealPath| is_in_targets(file) && is_writable(file.clone());
-    let rename_plan = renamed_files
-        .map(|renamed_files| rename::follow(&Moves::since_commit(&project.view, renamed_files), &may_edit));
+    let rename_plan = renamed_files.map(|renamed_files| {
+        rename::plan_reference_updates(&Moves::since_commit(&project.view, renamed_files), &may_edit)
+    });
     let rename_plan = rename_plan.unwrap_or_default();
     for loss in regression::unavoidable_losses(&rename_plan.losses) {
         print_stderr(&format!("warning: no edit can keep this: {loss}"));
@@ -115,8 +116,8 @@ pub fn print_diff(repairs: &Repairs, folder: &str, out: &mut Output) {
         .changes
         .values()
         .map(|(change, _)| change)
-        .chain(&repairs.hard_links)
+        .chain(&repairs.changes_to_hard_links)
     {
-        out.verbatim(&patch::patch(change, &path::join(folder, &change.file)));
+        out.project_text(&patch::patch(change, &path::join(folder, &change.file)));
     }
 }

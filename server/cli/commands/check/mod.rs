@@ -42,11 +42,11 @@ struct CheckResult {
 
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     if options.fix {
-        write::recover()?;
+        write::recover_interrupted_write()?;
     }
     let mut session = Session::for_user(&options.project)?;
-    session.is_published = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
-    if session.is_published && options.project.personal {
+    session.is_output_for_others = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
+    if session.is_output_for_others && options.project.personal {
         return Err("the formats for CI carry nothing personal: leave out --personal".into());
     }
     let selections = selections_by_project(&mut session, options)?;
@@ -65,7 +65,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             fix::write_all(&selection.project, &plan_fixes()?)?;
         }
         let mut findings = selection.check(base)?;
-        if session.is_published {
+        if session.is_output_for_others {
             privacy::drop_private_findings(&selection.project.view, &mut findings.diagnostics);
         }
         let is_shown = |finding: &&Diagnostic| {
@@ -97,8 +97,10 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             let preexisting_count = options.base.is_some().then_some(preexisting_count);
             out.json(render::json::check::report(&located, preexisting_count, unchecked));
         }
-        (CheckFormat::Sarif, _) => out.plain(&render::json::ci::sarif(&located)),
-        (CheckFormat::Github, _) => out.plain(&located.iter().map(render::json::ci::github).collect::<String>()),
+        (CheckFormat::Sarif, _) => out.machine_readable(&render::json::ci::sarif(&located)),
+        (CheckFormat::Github, _) => {
+            out.machine_readable(&located.iter().map(render::json::ci::github).collect::<String>())
+        }
         (CheckFormat::Text, [only_selection])
             if file_count == 0
                 && all_diagnostics.is_empty()
@@ -114,7 +116,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             let can_fix = !options.fix
                 && all_diagnostics
                     .iter()
-                    .any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.certain));
+                    .any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_unambiguous));
             let fix_note = if can_fix {
                 " `--fix` mends those with one clear remedy."
             } else {
@@ -162,7 +164,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
 fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Result<Vec<CheckedPaths>, String> {
     if options.paths.is_empty() {
         return Ok(vec![CheckedPaths {
-            project: session.current()?,
+            project: session.current_project()?,
             targets: vec![Target::folder_at("")],
         }]);
     }
@@ -190,7 +192,7 @@ impl CheckedPaths {
     /// Checks the selected paths. If `base` names a revision, the findings that it has too are set apart.
     fn check(&self, base: Option<&String>) -> Result<CheckResult, String> {
         let Project { root, view } = &*self.project;
-        let inventory = Inventory::take(view, self.targets.iter().map(Target::folder));
+        let inventory = Inventory::of_project_and_extra_folders(view, self.targets.iter().map(Target::folder));
         let is_in_targets = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
         // The user may name a document by its real path, while the inventory has it under a symlink's path.
         let documents = inventory
@@ -239,8 +241,8 @@ impl CheckedPaths {
         if let Some(base) = base {
             let staged_only = false;
             let changes = Changes::in_checkout(&root.path, view, &OldState::MergeBase(base.clone()), staged_only)?;
-            preexisting = baseline::take_old(&mut diagnostics, &changes);
-            changes.check_complete()?;
+            preexisting = baseline::extract_preexisting_findings(&mut diagnostics, &changes);
+            changes.check_git_provided_all_files()?;
         }
         Ok(CheckResult {
             diagnostics,

@@ -63,7 +63,7 @@ impl<'a> DocumentLayout<'a> {
         }
         layout.find_blocks();
         for link in links::find(text) {
-            let Some(target) = (options.resolve)(&link) else {
+            let Some(target) = (options.normalise_link)(&link) else {
                 continue;
             };
             let import_line = link.is_import.then(|| imports::import_only_line(text, &link.span));
@@ -167,7 +167,7 @@ impl<'a> DocumentLayout<'a> {
             let line = |joint, start: usize| SectionLine {
                 span: to_file_span(span.clone()),
                 text: self.normalised(start..span.end),
-                joint,
+                relation_to_previous: joint,
             };
             // `joint` says how the line relates to the previous line, and `start` is the offset of the text to keep.
             let (joint, start) = match block {

@@ -29,7 +29,7 @@ pub struct Section {
     /// tools are meant to get different text here.
     pub drift_marker: Option<MarkerScope>,
     /// The path of the document that the section was copied from, if it is in a generated file.
-    pub source: Option<String>,
+    pub copied_from_path: Option<String>,
 }
 
 /// The heading of a section.
@@ -48,7 +48,7 @@ pub struct SectionLine {
     /// The normalised text.
     pub text: String,
     /// How the line relates to the line before it.
-    pub joint: LineRelation,
+    pub relation_to_previous: LineRelation,
 }
 
 /// How a line relates to the one before it.
@@ -93,13 +93,13 @@ pub struct Options<'a> {
     /// Whether block-level HTML comments count as text.
     pub keeps_comments: bool,
     /// Returns the normalised form of a link's destination, or `None` to leave the link unchanged.
-    pub resolve: &'a dyn Fn(&Link) -> Option<String>,
+    pub normalise_link: &'a dyn Fn(&Link) -> Option<String>,
 }
 
 /// Divides `text` into sections from the offset `start` on. Each document in a generated file is divided separately.
 pub fn parse(text: &str, start: usize, options: &Options) -> Vec<Section> {
     let mut sections = Vec::new();
-    for part in boundaries::parts(text, start.max(lines::after_bom(text))..text.len()) {
+    for part in boundaries::embedded_documents(text, start.max(lines::after_bom(text))..text.len()) {
         let concatenated = ConcatenatedRanges::new(text, &part.ranges);
         let mut rest = 0..concatenated.text.len();
         while !rest.is_empty() {
@@ -133,7 +133,7 @@ impl Section {
     /// The lines, grouped into paragraphs, list items, table rows and code blocks.
     pub fn blocks(&self) -> impl Iterator<Item = &[SectionLine]> {
         self.lines
-            .chunk_by(|_, next| matches!(next.joint, LineRelation::Wrapped | LineRelation::Code))
+            .chunk_by(|_, next| matches!(next.relation_to_previous, LineRelation::Wrapped | LineRelation::Code))
     }
 
     pub fn title(&self) -> Option<&str> {
@@ -145,7 +145,7 @@ impl Section {
 pub fn unwrapped(lines: &[SectionLine]) -> String {
     let mut text = String::new();
     for line in lines {
-        match line.joint {
+        match line.relation_to_previous {
             _ if text.is_empty() => {}
             LineRelation::Paragraph | LineRelation::Wrapped => text.push(' '),
             LineRelation::Block | LineRelation::Code => text.push('\n'),
@@ -172,9 +172,9 @@ fn leading_fenced_block(text: &str, within: Span) -> Option<(usize, bool)> {
         Some(first) => {
             is_key(first) && content_lines.all(|line| is_key(line) || line.starts_with([' ', '\t', '-', ']']))
         }
-        None => !text[start..start + block.body].contains('#'),
+        None => !text[start..start + block.body_start].contains('#'),
     };
-    Some((start + block.body, is_yaml))
+    Some((start + block.body_start, is_yaml))
 }
 
 /// The text of several ranges of a file, concatenated.
@@ -287,7 +287,7 @@ impl SectionBuilder<'_> {
             span,
             role,
             drift_marker: inherited.or(self.marker),
-            source: self.source.clone(),
+            copied_from_path: self.source.clone(),
         });
         self.sections.len() - 1
     }

@@ -8,7 +8,7 @@ fn render_sections(text: &str) -> Vec<String> {
     let options = Options {
         file: "docs/AGENTS.md",
         keeps_comments: false,
-        resolve: &|link| link.destination.strip_prefix("./").map(String::from),
+        normalise_link: &|link| link.destination.strip_prefix("./").map(String::from),
     };
     let sections = parse(text, 0, &options);
     let describe = |index: usize| {

@@ -140,7 +140,7 @@ fn report_unquoted(document: &mut Document, value: &Node) {
     let value_span = without_comment(text, value.span.start..lines::line_at(text, value.span.start).end);
     let is_pattern =
         text[value_span.clone()].starts_with(['{', '[']) && !text[value_span.clone()].contains(['"', '\'']);
-    let fix = front_matter_mistakes::quote(text, value_span.clone()).filter(|_| is_pattern);
+    let fix = front_matter_mistakes::quoting_fix(text, value_span.clone()).filter(|_| is_pattern);
     let message = Message::new(
         format!("Copilot {NEVER_ATTACHES}"),
         "`applyTo` is read as a map or a list here",

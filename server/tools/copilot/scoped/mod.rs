@@ -7,11 +7,11 @@ use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Format, Key, LeftOut, Offer, Schema, Severity, Unscoped, Values};
 use crate::syntax::front_matter;
-use crate::syntax::glob::{Dialect, split_flat};
+use crate::syntax::glob::{Dialect, split_commas_outside_unnested_brackets};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::yaml::forgiving::{self, ForgivingParse};
 use crate::tools::claude::paths;
-use crate::tools::readers::files::over_limit;
+use crate::tools::readers::files::mark_over_whichrules_limit;
 use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::front_matter_mistakes;
 use crate::tools::readers::pattern_mistakes::Mistake;
@@ -74,22 +74,22 @@ const DIALECT: GlobDialect = GlobDialect {
     mistakes: &[
         Mistake::CurlyQuotes,
         // A quote or comment that the front matter parser leaves in the pattern.
-        Mistake::Leftovers,
+        Mistake::LeftoverQuoteOrComment,
         Mistake::Negation,
         Mistake::LeadingSlash,
         Mistake::LeadingDot,
         // A leading `../`.
-        Mistake::Climbing,
+        Mistake::LeadingParentFolder,
         Mistake::Backslash,
         Mistake::TrailingSlash,
         Mistake::Extglob,
         // A folder name such as `[id]`, which is read as a character class.
-        Mistake::RouteFolder,
+        Mistake::BracketedFolderName,
         Mistake::SpaceInBraces,
         // Nested or unbalanced braces.
         Mistake::OddBraces,
         // Spaces, line breaks or semicolons between patterns, in place of commas.
-        Mistake::Separators,
+        Mistake::NonCommaSeparators,
     ],
 };
 
@@ -151,7 +151,7 @@ fn read_instructions(view: &View, document: &mut Document, format: &FrontMatterF
             "a folder's name does not match what is in it",
         )
         .help(help)
-        .fix(folder_pattern.replace(&format!("{}/**", folder_pattern.text)));
+        .fix(folder_pattern.replacement_fix(&format!("{}/**", folder_pattern.text)));
     }
     apply_patterns(document, written_patterns, format);
 }
@@ -164,8 +164,12 @@ fn read_claude_rule(_: &View, document: &mut Document, format: &FrontMatterForma
             // VS Code joins a list before splitting it, so an unclosed brace merges the later items into one pattern.
             let texts = std::iter::once(value).chain(value.items()).filter_map(Node::as_text);
             let joined = texts.collect::<Vec<_>>().join(", ");
-            let written_patterns =
-                WrittenPattern::parts(document.text(), value.span.clone(), &joined, split_flat(&joined));
+            let written_patterns = WrittenPattern::parts(
+                document.text(),
+                value.span.clone(),
+                &joined,
+                split_commas_outside_unnested_brackets(&joined),
+            );
             apply_patterns(document, written_patterns, format);
         }
         _ => document.scope.set_unscoped(Unscoped::EveryFile),
@@ -175,10 +179,10 @@ fn read_claude_rule(_: &View, document: &mut Document, format: &FrontMatterForma
 /// Parses the front matter, and records where the body starts. Returns `None` if the front matter exceeds one of
 /// whichrules's own limits.
 fn read_front_matter(document: &mut Document, found: &front_matter::FrontMatter) -> Option<ForgivingParse> {
-    document.body_start = found.body;
+    document.body_start = found.body_start;
     let parsed = forgiving::parse(document.text(), found.inner.clone());
     parsed
-        .map_err(|error| over_limit(document, error.span, &error.message))
+        .map_err(|error| mark_over_whichrules_limit(document, error.span, &error.message))
         .ok()
 }
 
@@ -191,7 +195,12 @@ fn first_value<'a>(parsed: &'a ForgivingParse, key: &str) -> Option<&'a Node> {
 /// Splits a comma-separated value into its patterns. Returns no patterns unless the value is text.
 pub fn split_patterns(document: &Document, value: &Node) -> Vec<WrittenPattern> {
     let text = value.as_text().unwrap_or_default();
-    WrittenPattern::parts(document.text(), value.span.clone(), text, split_flat(text))
+    WrittenPattern::parts(
+        document.text(),
+        value.span.clone(),
+        text,
+        split_commas_outside_unnested_brackets(text),
+    )
 }
 
 /// Limits the rule to the files that the patterns match. A rule with no patterns is only offered.
@@ -205,7 +214,11 @@ fn apply_patterns(document: &mut Document, written_patterns: Vec<WrittenPattern>
         patterns::set_scope(document, written_patterns, &format.dialect);
     } else if document.loads() {
         // A borrowed document is another tool's, which here means a Claude Code rule.
-        let key = if document.is_borrowed { "paths" } else { "applyTo" };
+        let key = if document.belongs_to_another_tool {
+            "paths"
+        } else {
+            "applyTo"
+        };
         document.leave_out(LeftOut::Offered(Offer::NoPattern(key)));
     }
 }

@@ -4,7 +4,7 @@
 
 use super::refuse;
 use crate::model::Values::{Boolean, OwnIds, Text, Usually};
-use crate::model::words::{code, grouped};
+use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Arity, Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::yaml::quote;
@@ -146,8 +146,8 @@ fn check_required_text(document: &mut Document, node: &Node, key: &str, max_char
         Some((_, length)) if length > max_characters => {
             let cause = format!(
                 "`{key}` has {} characters, and the limit is {}",
-                grouped(length as u64),
-                grouped(max_characters as u64)
+                with_thousands_commas(length as u64),
+                with_thousands_commas(max_characters as u64)
             );
             refuse(document, value.span.clone(), cause).help("shorten it");
         }

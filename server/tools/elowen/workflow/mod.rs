@@ -16,7 +16,7 @@ use crate::model::{Code, Diagnostic, Document, Kind, Message, Severity, Symbol, 
 use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{Span, path};
-use crate::tools::readers::files::over_limit;
+use crate::tools::readers::files::mark_over_whichrules_limit;
 use crate::tools::readers::ids;
 
 pub use keys::NODE_SCHEMA;
@@ -78,8 +78,8 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
         schema: Some(&NODE_SCHEMA),
         ..READER.open_unlimited(view, Kind::Workflow, file)
     };
-    let mentions_task = view.looks_like(file, |text| text.contains("\"task\""));
-    let Some(source) = document.source.clone() else {
+    let mentions_task = view.text_satisfies(file, |text| text.contains("\"task\""));
+    let Some(source) = document.contents.clone() else {
         return mentions_task.then(|| Workflow {
             document: Rc::new(document),
             title: None,
@@ -91,7 +91,7 @@ pub fn read(view: &View, file: &str) -> Option<Workflow> {
     let mut title = None;
     match json::parse(&source.text, Comments::Refused) {
         Err(_) if !mentions_task => return None,
-        Err(error) if error.over_limit => over_limit(&mut document, error.span, &error.message),
+        Err(error) if error.over_limit => mark_over_whichrules_limit(&mut document, error.span, &error.message),
         Err(error) => {
             refuse(
                 &mut document,
@@ -193,7 +193,7 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
         namespace: namespace.clone().into(),
         name: name.into(),
         span: span.clone(),
-        about,
+        declaration_details: about,
     };
     document
         .symbols
@@ -237,10 +237,10 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
     for cycle in workflow.graph.cycles() {
         // The error is placed on the `deps` entry by which the cycle's first task depends on its second.
         let cause = format!("`deps` leads in a circle, {}", cycle.show(|node| &tasks[node].id));
-        if let Some((_, span)) = tasks[cycle.node()]
+        if let Some((_, span)) = tasks[cycle.start_node()]
             .deps
             .iter()
-            .find(|(id, _)| *id == tasks[cycle.next()].id)
+            .find(|(id, _)| *id == tasks[cycle.second_node()].id)
         {
             problems
                 .push_mut(problem(Code::Cycle, span, cause))

@@ -32,7 +32,7 @@ fn each_mistake_is_reported_at_its_own_span() {
         ),
         ("7", "error invalid-workflow 7"),
     ] {
-        let problems = workflow(&format!("[{{'id':'a','task':'t'}},{node}]")).problems();
+        let problems = workflow(&format!("[{{'id':'a','task':'t'}},{node}]")).errors_and_warnings();
         assert_eq!(
             problems
                 .iter()
@@ -43,11 +43,11 @@ fn each_mistake_is_reported_at_its_own_span() {
     }
     assert_eq!(
         workflow("[{'id':'a','task':'t'},{'id':'a','task':'t'}]")
-            .problems()
+            .errors_and_warnings()
             .len(),
         2
     );
-    assert_eq!(workflow("[{'id':'a','task':'t'},]").problems().len(), 1);
+    assert_eq!(workflow("[{'id':'a','task':'t'},]").errors_and_warnings().len(), 1);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn limits_count_characters_and_nodes() {
             "č".repeat(id_length),
             "č".repeat(task_length)
         ))
-        .problems()
+        .errors_and_warnings()
         .len()
     };
     assert_eq!(
@@ -78,13 +78,13 @@ fn limits_count_characters_and_nodes() {
 #[test]
 fn another_programs_workflow_has_no_findings() {
     for text in ["{'nodes':[{'id':1,'type':'webhook'}]}", "{'jobs': [", "[]"] {
-        assert_eq!(workflow(text).problems(), NONE);
+        assert_eq!(workflow(text).errors_and_warnings(), NONE);
     }
     assert_eq!(
         Sample::default()
             .files("AGENTS.md")
             .file("workflow.json", "[{\"task\": 1}]")
-            .problems(),
+            .errors_and_warnings(),
         NONE
     );
 }

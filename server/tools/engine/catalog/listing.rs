@@ -44,7 +44,7 @@ pub fn apply_sizes_and_budget(catalog: &mut Catalog, skill_config: &SkillConfig,
     if items.iter().map(|(_, item)| item.bytes).sum::<u64>() <= listing_budget {
         return;
     }
-    catalog.exceeded_budget_conditions = Some(budget.assumes);
+    catalog.exceeded_budget_conditions = Some(budget.conditions_description);
     let mut spare_bytes = listing_budget.saturating_sub(
         items
             .iter()
@@ -83,9 +83,13 @@ pub fn apply_sizes_and_budget(catalog: &mut Catalog, skill_config: &SkillConfig,
 /// Reports name clashes and budget overflow in the listing of an agent that starts at the root.
 pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Diagnostic> {
     let (target, filters) = (Target::folder_at(""), Filters::default());
-    let catalog = catalog::resolve(view, spec, Query::full(&target, &filters));
+    let catalog = catalog::resolve(view, spec, Query::with_full_detail(&target, &filters));
     let (tool, mut diagnostics) = (catalog.tool.name, Vec::new());
-    for item in catalog.items.iter().filter(|item| !item.document.is_borrowed) {
+    for item in catalog
+        .items
+        .iter()
+        .filter(|item| !item.document.belongs_to_another_tool)
+    {
         let Some(LeftOut::Shadowed(Shadow::SameName(first))) = &item.left_out else {
             continue;
         };

@@ -48,7 +48,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
         finder.apply_settings(item);
     }
     catalog.items = items.into_iter().map(|(_, item)| item).collect();
-    if let Some(name) = &query.filters.agent {
+    if let Some(name) = &query.filters.sub_agent {
         narrow_for_agent(&mut catalog, name);
     }
     listing::apply_sizes_and_budget(&mut catalog, skill_config, &settings);
@@ -99,13 +99,13 @@ impl SkillFinder<'_> {
         let start_folder = self.query.filters.start_folder.as_str();
         let needs_other_start = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
         match (skill_dir.place, &self.settings.trust) {
-            (_, Trust::Untrusted(file) | Trust::Unlisted(file)) if skill_dir.format.needs_trust => {
+            (_, Trust::Untrusted(file) | Trust::NotStatedIn(file)) if skill_dir.format.needs_trust => {
                 Err(LeftOut::Untrusted(file.clone()))
             }
             (SkillDirLocation::Root, _) if folder.is_empty() => Ok(Activation::Always),
             (SkillDirLocation::Start, _) if folder == start_folder => Ok(Activation::Always),
             (SkillDirLocation::Root | SkillDirLocation::Start, _) => needs_other_start(StartFolder::OnlyIn),
-            (SkillDirLocation::RootToQueriedPath, _) => match self.spec.unsearched(self.view, folder) {
+            (SkillDirLocation::RootToQueriedPath, _) => match self.spec.why_folder_is_not_searched(self.view, folder) {
                 Some(why) => Err(LeftOut::NeverLoaded(Unread::Unsearched(why))),
                 None => Ok(Activation::Always),
             },
@@ -122,8 +122,8 @@ impl SkillFinder<'_> {
     fn apply_settings(&self, item: &mut Item) {
         let skill_config = self.spec.skill_config;
         if let Some(key) = skill_config
-            .and_then(|skill_config| skill_config.switch)
-            .filter(|key| self.settings.switch(key) == Some(false) && !item.is_agent())
+            .and_then(|skill_config| skill_config.enabling_setting)
+            .filter(|key| self.settings.boolean_setting(key) == Some(false) && !item.is_agent())
         {
             item.leave_out(LeftOut::SwitchedOff(key));
         }
@@ -138,7 +138,7 @@ impl SkillFinder<'_> {
                 || absolute_path().is_some_and(|file| file == candidate.skill)
         });
         match skill_override.map(|found| (found.visibility, found.key)) {
-            Some((SkillVisibility::Hidden, key)) => item.leave_out(LeftOut::Listed(key)),
+            Some((SkillVisibility::Hidden, key)) => item.leave_out(LeftOut::ExcludedBy(key)),
             Some((SkillVisibility::ByName, _)) => item.is_shortened = true,
             _ => {}
         }
@@ -175,9 +175,9 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
         FxHashMap::<_, NamedPath>::default(),
     );
     // Items that only a person can invoke are not listed, but their names are still taken.
-    let manual_names = items
-        .iter()
-        .filter(|(_, item)| item.left_out == Some(LeftOut::Manual) && item.activation == Activation::Always);
+    let manual_names = items.iter().filter(|(_, item)| {
+        item.left_out == Some(LeftOut::OnlyWhenUserInvokes) && item.activation == Activation::Always
+    });
     let manual_names: FxHashSet<String> = manual_names.map(|(_, item)| item.name.clone()).collect();
     for (skill_dir, item) in items.iter_mut().filter(|(_, item)| item.left_out.is_none()) {
         let (document, is_agent) = (item.document.clone(), item.is_agent());
@@ -189,7 +189,7 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
             continue;
         }
         let path_in_skill_dir = document
-            .metadata
+            .skill_metadata
             .as_ref()
             .map_or("", |metadata| &metadata.relative_path);
         // Two items clash if they have the same identity: whether the item is a sub-agent, whether it is the user's own
@@ -223,7 +223,7 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
 fn narrow_for_agent(catalog: &mut Catalog, name: &str) {
     let sub_agent = catalog.listed().find(|item| item.is_agent() && item.name == name);
     let omits_skills = sub_agent
-        .and_then(|item| item.document.metadata.as_ref())
+        .and_then(|item| item.document.skill_metadata.as_ref())
         .is_some_and(|metadata| metadata.omits_skills);
     catalog.items.retain(|item| item.document.kind != Kind::Agent);
     for item in catalog.items.iter_mut().filter(|_| omits_skills) {
@@ -238,7 +238,7 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
         return Vec::new();
     };
     let filters = Filters {
-        agent: None,
+        sub_agent: None,
         ..query.filters.clone()
     };
     let catalog = resolve(
@@ -252,10 +252,10 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
     let custom_agents = catalog
         .items
         .iter()
-        .filter(|item| item.is_agent() && matches!(item.left_out, None | Some(LeftOut::Manual)));
+        .filter(|item| item.is_agent() && matches!(item.left_out, None | Some(LeftOut::OnlyWhenUserInvokes)));
     let documents_received = |item: &Item| match item
         .document
-        .metadata
+        .skill_metadata
         .as_ref()
         .is_some_and(|metadata| metadata.omits_documents)
     {
@@ -274,7 +274,7 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
 
 /// Excludes from the chain the documents that the query's sub-agent does not get.
 pub fn narrow_chain(view: &View, spec: &'static ToolSpec, query: Query, chain: &mut Chain) {
-    let Some(name) = &query.filters.agent else { return };
+    let Some(name) = &query.filters.sub_agent else { return };
     let sub_agent = agents(view, spec, query)
         .into_iter()
         .find(|(agent_name, _)| agent_name == name);

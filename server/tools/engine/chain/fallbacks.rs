@@ -46,11 +46,11 @@ pub fn reason_hidden(
     let hiding_file = path::folders_from_root(start_folder)
         .chain([folder])
         .find_map(preferred_file_in)?;
-    Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)))
+    Some(LeftOut::Shadowed(Shadow::FileNameDisabledBy(hiding_file)))
 }
 
 /// Returns the fallback with the status and findings that it has when the agent starts at the root.
-pub fn with_status(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
+pub fn with_status_when_started_at_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Document>) -> Rc<Document> {
     Rc::clone(&view.memo_derived(fallback, spec, &fallback.path, with_status_from_root))
 }
 
@@ -58,7 +58,7 @@ fn with_status_from_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Doc
     let Some(hiding_file) = hidden_by(view, spec, fallback.scope.folder(), fallback) else {
         return fallback.clone();
     };
-    let reason = LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file.clone()));
+    let reason = LeftOut::Shadowed(Shadow::FileNameDisabledBy(hiding_file.clone()));
     let mut document = spec
         .reader
         .open_left_out(view, Kind::FolderFile, &fallback.path, reason);
@@ -121,7 +121,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
         let with_rules = false;
         let chain = resolver.resolve_in_folders(folders.into_iter(), with_rules);
         chain.excluded.into_iter().find_map(|exclusion| match exclusion.reason {
-            LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file)) if exclusion.document.path == fallback.path => {
+            LeftOut::Shadowed(Shadow::FileNameDisabledBy(hiding_file)) if exclusion.document.path == fallback.path => {
                 Some(hiding_file)
             }
             _ => None,
@@ -130,7 +130,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     // First resolve a chain through only the root and the fallback's folder. The folders between them can load the
     // fallback only through a link or an import, so they are visited only if they have one.
     let hiding_file = hiding_file_in(["", folder].into_iter().skip(usize::from(folder.is_empty())).collect())?;
-    if *view.memo_inherited(spec, path::parent(folder), has_link_or_import) {
+    if *view.memo_from_parent_folder(spec, path::parent(folder), has_link_or_import) {
         return hiding_file_in(path::folders_from_root(folder).collect());
     }
     Some(hiding_file)

@@ -25,8 +25,10 @@ use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
 /// Builds the tool's chain for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
     let start_folder = query.filters.start_folder.as_str();
-    let visits_start_first = matches!(spec.start, Start::Below | Start::BelowByPrefix | Start::Only)
-        || matches!(spec.order, Order::By(_)) && spec.start == Start::Anywhere;
+    let visits_start_first = matches!(
+        spec.start,
+        Start::SubfoldersOnTouch | Start::BelowByPrefix | Start::NoOtherFolders
+    ) || matches!(spec.order, Order::By(_)) && spec.start == Start::Anywhere;
     let down_to_start = path::folders_from_root(start_folder).filter(|_| visits_start_first);
     let remaining_folders = path::folders_from_root(query.folder())
         .filter(|folder| !visits_start_first || !path::contains(folder, start_folder));
@@ -84,14 +86,17 @@ impl<'a> ChainResolver<'a> {
             self.add_steps(&mut steps, folder, with_rules, hiding_file.as_ref());
         }
         steps.extend(self.steps_listed_in_settings());
-        if let Order::Project(sort) = self.spec.order {
+        if let Order::ProjectDocumentsSortedWith(sort) = self.spec.order {
             sort(&mut steps, self.root);
         }
         if let Some(user_dirs) = &self.user_dirs {
-            steps.splice(..0, self.personal_steps(user_dirs, user_dirs.files.first));
-            steps.extend(self.personal_steps(user_dirs, user_dirs.files.last));
+            steps.splice(
+                ..0,
+                self.personal_steps(user_dirs, user_dirs.files.sources_before_project),
+            );
+            steps.extend(self.personal_steps(user_dirs, user_dirs.files.sources_after_project));
         }
-        if let Some(filter) = self.spec.filter {
+        if let Some(filter) = self.spec.leave_out_conflicting {
             filter(&mut steps);
         }
         if let Order::By(key) = self.spec.order {
@@ -144,7 +149,7 @@ impl<'a> ChainResolver<'a> {
     /// Returns the steps for the user's own documents.
     /// Their patterns are relative to the start folder, or to the root if the tool ignores the start folder.
     fn personal_steps(&self, user_dirs: &UserDirs, sources: &'static [UserSource]) -> Vec<Step<'a>> {
-        let folder = if self.spec.start == Start::Ignored {
+        let folder = if self.spec.start == Start::AlwaysAtRoot {
             ""
         } else {
             &self.query.filters.start_folder
@@ -178,10 +183,10 @@ impl<'a> ChainResolver<'a> {
         let (start_folder, part) = (&self.query.filters.start_folder, part_for(self.query.detail));
         match self.settings.fallbacks {
             Fallbacks::Always => None,
-            Fallbacks::Never(key) => Some(LeftOut::Listed(key)),
-            Fallbacks::WhenAlone => {
+            Fallbacks::Never(key) => Some(LeftOut::ExcludedBy(key)),
+            Fallbacks::OnlyWithoutOwnFolderFiles => {
                 fallbacks::reason_hidden(self.view, self.spec, &self.settings, folder, start_folder, part)
-                    .or_else(|| Some(LeftOut::Shadowed(Shadow::TurnsOffName(hiding_file?.clone()))))
+                    .or_else(|| Some(LeftOut::Shadowed(Shadow::FileNameDisabledBy(hiding_file?.clone()))))
             }
         }
     }
@@ -213,7 +218,7 @@ impl<'a> ChainResolver<'a> {
                     _ if document.kind == Kind::Misplaced => Ok(Activation::OnTouch),
                     (Ok(_), Some(reason)) => Err(reason),
                     // Likewise, report a document's own problem if starting in its folder would not load it either.
-                    (Err(_), _) if spec.start == Start::Only && !document.loads() => Ok(Activation::OnTouch),
+                    (Err(_), _) if spec.start == Start::NoOtherFolders && !document.loads() => Ok(Activation::OnTouch),
                     _ => load_state.clone(),
                 };
                 let name_rank = files::name_rank(source, &self.settings, document);
@@ -239,10 +244,13 @@ impl<'a> ChainResolver<'a> {
                 continue;
             }
             for group in rules::groups(view, spec, source, folder, &self.settings, part) {
-                let disabling_setting = group.switch.filter(|key| self.settings.switch(key) == Some(false));
+                let disabling_setting = group
+                    .enabling_setting_key
+                    .filter(|key| self.settings.boolean_setting(key) == Some(false));
                 // A full chain lists the rules that do not match. The tool's filter needs them too, because a rule that
                 // does not load may still hide another rule.
-                let can_skip_unmatched_rules = self.query.detail != Detail::Full && spec.filter.is_none();
+                let can_skip_unmatched_rules =
+                    self.query.detail != Detail::Full && spec.leave_out_conflicting.is_none();
                 let relevant_rules = can_skip_unmatched_rules
                     .then(|| group.candidates_for(spec.pattern_base(folder), &self.query.target.path_to_match()));
                 for rule in relevant_rules.as_ref().unwrap_or(&group.documents) {
@@ -279,22 +287,26 @@ impl<'a> ChainResolver<'a> {
         match self.spec.start {
             _ if let Trust::Untrusted(file) = &self.settings.trust => Err(LeftOut::Untrusted(file.clone())),
             _ if folder.len() < self.root.len() => Err(LeftOut::NeverLoaded(Unread::AboveRoot(self.root.into()))),
-            Start::Ignored if folder == self.root => Ok(Activation::Always),
-            Start::Ignored => Ok(Activation::OnTouch),
+            Start::AlwaysAtRoot if folder == self.root => Ok(Activation::Always),
+            Start::AlwaysAtRoot => Ok(Activation::OnTouch),
             _ if path::contains(folder, start_folder) => Ok(Activation::Always),
             Start::BelowByPrefix if folder.starts_with(start_folder.as_str()) => Ok(Activation::OnTouch),
-            Start::Below | Start::BelowByPrefix if !path::contains(start_folder, folder) => {
+            Start::SubfoldersOnTouch | Start::BelowByPrefix if !path::contains(start_folder, folder) => {
                 Err(LeftOut::StartFolder(StartFolder::Elsewhere(start_folder.clone())))
             }
-            Start::Anywhere | Start::Below | Start::BelowByPrefix => Ok(Activation::OnTouch),
-            Start::Only => Err(LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder.into()))),
+            Start::Anywhere | Start::SubfoldersOnTouch | Start::BelowByPrefix => Ok(Activation::OnTouch),
+            Start::NoOtherFolders => Err(LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder.into()))),
         }
     }
 }
 
 /// Reports the documents that are left out in favor of another document, when the agent starts at the root.
 pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Diagnostic> {
-    let chain = resolve(view, spec, Query::full(&Target::folder_at(""), &Filters::default()));
+    let chain = resolve(
+        view,
+        spec,
+        Query::with_full_detail(&Target::folder_at(""), &Filters::default()),
+    );
     let finding = |exclusion: &Exclusion| {
         let (other, why, help) = match &exclusion.reason {
             LeftOut::Shadowed(Shadow::SameName(other)) => (other, "has the same name", "rename one of them"),

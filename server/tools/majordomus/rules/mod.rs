@@ -25,7 +25,7 @@ use crate::tools::readers::ids;
 pub use rule::{Mode, Rule};
 
 /// The start of the message for any error that makes the whole rule set invalid.
-const VOID: &str = "Majordomus loads no rules";
+const LOADS_NO_RULES_OUTCOME: &str = "Majordomus loads no rules";
 
 /// The vendored and project rules of a Majordomus layer, and the problems found among them.
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub struct RuleSet {
     /// Errors that involve more than one file.
     pub problems: Vec<Diagnostic>,
     /// Errors for vendored files that differ from what was shipped. They do not invalidate the set.
-    pub alterations: Vec<Diagnostic>,
+    pub modified_vendored_file_errors: Vec<Diagnostic>,
 }
 
 impl RuleSet {
@@ -81,11 +81,11 @@ pub fn statements(view: &View) -> Option<Rc<Document>> {
     // The project's own rules come first, because a model cannot guess them.
     let (vendored, project_rules): (Vec<_>, Vec<_>) = set.rules.iter().partition(|rule| rule.is_vendored);
     let text: String = project_rules.into_iter().chain(vendored).map(statement_line).collect();
-    let folder = NamedPath::new(&path::show_folder(manifest::layer(view).section("sections.rules")));
+    let folder = NamedPath::new(&path::show_folder(manifest::layer(view).section_path("sections.rules")));
     Some(Rc::new(Document {
         bytes: text.len() as u64,
-        source: Some(Rc::new(Source {
-            real: folder.unresolved(),
+        contents: Some(Rc::new(Source {
+            real: folder.assume_real(),
             text,
         })),
         ..Document::new(&TOOL, Kind::SetRule, folder)
@@ -94,8 +94,11 @@ pub fn statements(view: &View) -> Option<Rc<Document>> {
 
 fn build(view: &View, _: &str) -> RuleSet {
     let layer = manifest::layer(view);
-    let vendored_package = vendor::read(view, &path::join(layer.section("sections.rules"), "vendor/majordomus"));
-    let project_folder = path::join(layer.section("sections.rules"), "project");
+    let vendored_package = vendor::read(
+        view,
+        &path::join(layer.section_path("sections.rules"), "vendor/majordomus"),
+    );
+    let project_folder = path::join(layer.section_path("sections.rules"), "project");
     let listing = view.list(&project_folder);
     let project_files = listing.iter().filter(|(name, kind)| {
         *kind != EntryKind::Folder && name.ends_with(".md") && !name.starts_with('.') && *name != "README.md"
@@ -108,17 +111,21 @@ fn build(view: &View, _: &str) -> RuleSet {
         rules: Vec::new(),
         documents: vendored_package.documents,
         problems: Vec::new(),
-        alterations: vendored_package.alterations,
+        modified_vendored_file_errors: vendored_package.modified_vendored_file_errors,
     };
     set.documents.extend(all_rules.iter().map(|rule| rule.document.clone()));
     set.problems.extend(ids::duplicates(
         all_rules.iter().map(|rule| &*rule.document),
         RULE_IDS,
-        VOID,
+        LOADS_NO_RULES_OUTCOME,
     ));
-    let graph = build_graph(&all_rules, vendored_package.is_whole, &mut set.problems);
+    let graph = build_graph(
+        &all_rules,
+        vendored_package.has_all_listed_rules_and_no_others,
+        &mut set.problems,
+    );
     for cycle in graph.cycles() {
-        let rule = &all_rules[cycle.node()];
+        let rule = &all_rules[cycle.start_node()];
         let cause = format!(
             "`depends_on` leads in a circle, {}",
             cycle.show(|node| &all_rules[node].identity)
@@ -126,13 +133,13 @@ fn build(view: &View, _: &str) -> RuleSet {
         let item = rule
             .depends_on
             .iter()
-            .find(|item| item.text == all_rules[cycle.next()].identity);
+            .find(|item| item.text == all_rules[cycle.second_node()].identity);
         set.problems
             .extend(item.map(|item| problem(rule, item, Code::Cycle, cause, "remove one of these dependencies")));
     }
     if set.is_valid() {
         set.rules = graph
-            .order()
+            .dependency_order()
             .into_iter()
             .map(|index| all_rules[index].clone())
             .filter(|rule| !rule.is_deprecated)
@@ -218,9 +225,12 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
 
 /// Creates an error at `item` in `rule` that makes the whole rule set invalid.
 fn problem(rule: &Rule, item: &Scalar, code: Code, cause: String, help: &str) -> Diagnostic {
-    let mut problem = rule
-        .document
-        .finding(Severity::Error, code, item.span.clone(), Message::new(VOID, cause));
+    let mut problem = rule.document.finding(
+        Severity::Error,
+        code,
+        item.span.clone(),
+        Message::new(LOADS_NO_RULES_OUTCOME, cause),
+    );
     problem.help(help);
     problem
 }

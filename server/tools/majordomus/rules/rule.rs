@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::VOID;
+use super::LOADS_NO_RULES_OUTCOME;
 use crate::db::View;
-use crate::model::words::{code, names};
+use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Kind, LeftOut, Symbol, SymbolDetails};
 use crate::tools::majordomus::fields::{Fields, Scalar, is_digits};
-use crate::tools::majordomus::manifest::open_named;
+use crate::tools::majordomus::manifest::open_file_named_by_manifest;
 use crate::tools::majordomus::schemas::{RULE, RULE_IDS};
 
 /// A rule in the Majordomus rule set.
@@ -65,9 +65,13 @@ pub fn read_vendored(view: &View, file: &str) -> Rule {
 fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     let document = Document {
         schema: Some(&RULE),
-        ..open_named(view, Kind::SetRule, file)
+        ..open_file_named_by_manifest(view, Kind::SetRule, file)
     };
-    let mut fields = Fields::of_front_matter(document, VOID, "give it a rule's header, or move it out of this folder");
+    let mut fields = Fields::of_front_matter(
+        document,
+        LOADS_NO_RULES_OUTCOME,
+        "give it a rule's header, or move it out of this folder",
+    );
     // `depends_on` is required, but may be an empty list.
     let keys_allowed_empty: &[&str] = if fields.root.get("depends_on").is_some() {
         &["depends_on"]
@@ -77,7 +81,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     fields.validate(&RULE, keys_allowed_empty);
     let id = checked_id(&mut fields, is_vendored);
     if let Some(negative) = fields
-        .item("version")
+        .scalar_with_span("version")
         .filter(|version| version.text.strip_prefix('-').is_some_and(is_digits))
     {
         fields
@@ -110,7 +114,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         namespace: RULE_IDS.into(),
         name: name.into(),
         span: item.span.clone(),
-        about,
+        declaration_details: about,
     };
     document.symbols.extend(
         id.as_ref()
@@ -140,7 +144,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
 
 /// Returns the rule's id if it is valid. Reports an id that is malformed or reserved for vendored rules.
 fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Scalar> {
-    let id = fields.item("id")?;
+    let id = fields.scalar_with_span("id")?;
     if !id
         .text
         .bytes()
@@ -151,7 +155,7 @@ fn checked_id(fields: &mut Fields, is_vendored: bool) -> Option<Scalar> {
             .help("use letters, digits, `.`, `_` and `-`");
     } else if !is_vendored && id.text.starts_with("majordomus.") {
         fields
-            .error_of(
+            .error_with_code(
                 Code::IllegalOverride,
                 id.span,
                 "ids that start with `majordomus.` are reserved",
@@ -203,7 +207,7 @@ fn mode(fields: &mut Fields) -> Mode {
             fields
                 .error(
                     fields.key_span(&full_key("validator")),
-                    format!("a validator needs {}", names(missing, "and")),
+                    format!("a validator needs {}", series_in_backticks(missing, "and")),
                 )
                 .help("complete the block");
         }
@@ -224,7 +228,12 @@ fn mode(fields: &mut Fields) -> Mode {
         return Mode::Gated(list_values(fields, "tests"));
     } else if has_value(fields, "reviewed_because") {
         return Mode::Reviewed;
-    } else if fields.is_fully_parsed && !fields.unknown(&RULE).iter().any(|field| in_block(&field.key)) {
+    } else if fields.is_fully_parsed
+        && !fields
+            .fields_not_in_schema(&RULE)
+            .iter()
+            .any(|field| in_block(&field.key))
+    {
         fields
             .error(first_key_span, "`x-majordomus` names no validator, test or reason")
             .help("add `tests` or `reviewed_because`, or remove the block");

@@ -5,7 +5,7 @@ use crate::db::memory::MemoryEntry;
 use crate::db::{ToolChoice, View};
 use crate::syntax::digest;
 use crate::testing::Sample;
-use crate::tools::majordomus::tests::{context, document_with_front_matter, seed};
+use crate::tools::majordomus::tests::{context_document, document_with_front_matter, minimal_majordomus_project};
 
 const VENDOR_FOLDER: &str = ".ai/repo/rules/vendor/majordomus";
 
@@ -26,9 +26,9 @@ fn project_with_vendored_rule() -> Sample {
         "format: ai-rules/v1\nrules:\n  - id: majordomus.scope\n    version: 1\n    file: rules/scope.md\n    sha256: {}\n",
         digest(&text)
     );
-    let sample = seed().file(
+    let sample = minimal_majordomus_project().file(
         ".ai/repo/rules/README.md",
-        context("rules", "children:\n  require_contract: false"),
+        context_document("rules", "children:\n  require_contract: false"),
     );
     sample
         .file(&format!("{VENDOR_FOLDER}/manifest.yaml"), manifest)
@@ -55,8 +55,11 @@ impl Sample {
     ///
     /// Also asserts that the rule set is empty because of them, and that the chain of context documents still loads.
     fn rule_set_errors(&self) -> Vec<String> {
-        assert_eq!((self.rule_order(), self.loads("x")), (vec![], ".ai/README.md".into()));
-        self.problems()
+        assert_eq!(
+            (self.rule_order(), self.loaded_paths("x")),
+            (vec![], ".ai/README.md".into())
+        );
+        self.errors_and_warnings()
             .iter()
             .map(|problem| {
                 problem
@@ -226,7 +229,7 @@ fn ten_thousand_dependent_rules_are_ordered_or_reported_as_a_cycle() {
 fn a_vendored_file_must_be_as_it_was_shipped() {
     let (file, text) = (format!("{VENDOR_FOLDER}/rules/scope.md"), rule("majordomus.scope", ""));
     let edited = project_with_vendored_rule().file(&file, format!("{text}More.\n"));
-    assert_eq!(edited.problems(), [format!("error vendor-modified {file}")]);
+    assert_eq!(edited.errors_and_warnings(), [format!("error vendor-modified {file}")]);
     assert_eq!(edited.rule_order(), ["majordomus.scope@1 none"]);
     assert_eq!(
         project_with_vendored_rule()
@@ -255,13 +258,13 @@ fn a_vendored_file_must_be_as_it_was_shipped() {
             .count(),
         1
     );
-    assert_eq!(seed().rule_order(), [""; 0]);
+    assert_eq!(minimal_majordomus_project().rule_order(), [""; 0]);
 }
 
 // A guarded view is one whose output is for other people, so it must not read the user's untracked files.
 #[test]
 fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
-    let manifest = seed().text(".ai/manifest.yaml");
+    let manifest = minimal_majordomus_project().text(".ai/manifest.yaml");
     let vendor = "format: ai-rules/v1\nrules:\n  - file: ../../../../../private/project/a.md\n";
     for (file, text) in [
         (".ai/manifest.yaml", manifest.replace("repo/rules", "../private")),
@@ -271,7 +274,7 @@ fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
         ),
         (&*format!("{VENDOR_FOLDER}/manifest.yaml"), vendor.into()),
     ] {
-        let sample = seed().file(file, text);
+        let sample = minimal_majordomus_project().file(file, text);
         let sample = sample.with("private/project/a.md", MemoryEntry::Untracked(rule("a", "").into()));
         let is_read = |view: View| {
             sample.disk.calls.lock().unwrap().clear();
@@ -279,7 +282,11 @@ fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
             let calls = sample.disk.calls.lock().unwrap();
             calls.iter().any(|call| call == "read private/project/a.md")
         };
-        let view = || View::fixed(sample.disk.clone(), ToolChoice::Usual);
-        assert_eq!([is_read(view()), is_read(view().guarded())], [true, false], "{file}");
+        let view = || View::of_unchanging_files(sample.disk.clone(), ToolChoice::ConfiguredOrDetected);
+        assert_eq!(
+            [is_read(view()), is_read(view().refusing_private_files())],
+            [true, false],
+            "{file}"
+        );
     }
 }

@@ -7,14 +7,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::VOID;
+use super::LOADS_NO_RULES_OUTCOME;
 use super::rule::{self, Rule};
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Kind, Message, Severity};
 use crate::syntax::{digest, path};
 use crate::tools::majordomus::fields::Fields;
-use crate::tools::majordomus::manifest::open_named;
+use crate::tools::majordomus::manifest::open_file_named_by_manifest;
 
 const RESTORE_HELP: &str =
     "restore it with `majordomus rules vendor update --force`, and keep your own rules in `project/`";
@@ -30,9 +30,9 @@ pub struct Package {
     /// The manifest, and the files that it does not list.
     pub documents: Vec<Rc<Document>>,
     /// Errors for files that differ from what the manifest records.
-    pub alterations: Vec<Diagnostic>,
+    pub modified_vendored_file_errors: Vec<Diagnostic>,
     /// Whether the manifest is valid and lists exactly the rule files that exist.
-    pub is_whole: bool,
+    pub has_all_listed_rules_and_no_others: bool,
 }
 
 /// Reads the package in `folder`, and refuses each rule file that the manifest does not list.
@@ -56,19 +56,23 @@ pub fn read(view: &View, folder: &str) -> Package {
         .filter(|name| name.ends_with(".md"))
         .map(|name| path::join(&rules_folder, name));
     for unlisted_file in files_on_disk.filter(|file| !listed_files.contains(file)) {
-        let mut document = open_named(view, Kind::SetRule, &unlisted_file);
+        let mut document = open_file_named_by_manifest(view, Kind::SetRule, &unlisted_file);
         document
-            .refuse_saying(VOID, Code::VendorModified, 0..0, unlisted_cause)
+            .refuse_saying(LOADS_NO_RULES_OUTCOME, Code::VendorModified, 0..0, unlisted_cause)
             .help(RESTORE_HELP);
         package.documents.push(Rc::new(document));
     }
-    package.is_whole = package.documents.iter().all(|document| document.loads());
+    package.has_all_listed_rules_and_no_others = package.documents.iter().all(|document| document.loads());
     package
 }
 
 /// Adds the manifest and its rules to `package`. Returns the listed files, or `None` if the manifest has an error.
 fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<BTreeSet<String>> {
-    let mut fields = Fields::of_file(open_named(view, Kind::Settings, manifest), VOID, Code::VendorModified);
+    let mut fields = Fields::of_file(
+        open_file_named_by_manifest(view, Kind::Settings, manifest),
+        LOADS_NO_RULES_OUTCOME,
+        Code::VendorModified,
+    );
     if fields.is_fully_parsed && fields.text("format") != Some("ai-rules/v1") {
         fields
             .error(fields.span("format"), "the vendor's `format` is not `ai-rules/v1`")
@@ -93,7 +97,7 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
             continue;
         };
         let rule = view.memo(&file, rule::read_vendored);
-        package.alterations.extend(check_integrity(
+        package.modified_vendored_file_errors.extend(check_integrity(
             &rule,
             text("sha256"),
             &format!("{}@{}", text("id"), text("version")),
@@ -107,7 +111,7 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
 
 /// Returns an error if the rule differs from the `hash` or the `identity` (`id@version`) that the manifest records.
 fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic> {
-    let text = &rule.document.source.as_ref()?.text;
+    let text = &rule.document.contents.as_ref()?.text;
     let (cause, help) = if digest(text) == hash {
         let differs = !rule.identity.is_empty() && rule.identity != identity;
         (

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ContextTree;
-use super::references::{normalized, problem};
+use super::references::{normalized_folder_path, tree_invalidating_error};
 use crate::model::words::{code, count, series};
 use crate::model::{Code, Diagnostic, Document, Message, Severity};
 use crate::syntax::{lines, path};
@@ -51,7 +51,7 @@ pub fn check(tree: &ContextTree, layer: &Layer, folders: &[String]) -> Vec<Diagn
                 "{} requires a contract below it, and this may not be weakened",
                 code(&stricter_ancestor.document.path)
             );
-            problems.push(problem(
+            problems.push(tree_invalidating_error(
                 context,
                 &waiver.span,
                 Code::IllegalOverride,
@@ -64,18 +64,19 @@ pub fn check(tree: &ContextTree, layer: &Layer, folders: &[String]) -> Vec<Diagn
     let exempt_folders: FxHashSet<String> = tree
         .contexts
         .iter()
-        .flat_map(|context| &context.exempt)
-        .filter_map(normalized)
+        .flat_map(|context| &context.exempt_folders)
+        .filter_map(normalized_folder_path)
         .collect();
     // A refused link in place of a document is already reported, so its folder is not reported too.
     let folders_with_refused_link: FxHashSet<&str> = tree
         .documents
         .iter()
-        .filter(|document| document.source.is_none() && document.path.ends_with(".md"))
+        .filter(|document| document.contents.is_none() && document.path.ends_with(".md"))
         .map(|document| path::parent(&document.path))
         .collect();
     let may_have_unparsed_waiver = |context: &Context| {
-        !context.is_fully_parsed && (context.document.source.is_none() || context.document.text().contains("children"))
+        !context.is_fully_parsed
+            && (context.document.contents.is_none() || context.document.text().contains("children"))
     };
     // The folders without a context document are grouped by the nearest document above, where the error is shown.
     let mut uncovered = BTreeMap::<&str, (&Document, Vec<&str>)>::new();
@@ -89,7 +90,7 @@ pub fn check(tree: &ContextTree, layer: &Layer, folders: &[String]) -> Vec<Diagn
             contexts_at_or_above(folder)
                 .next()
                 .map(|context| &context.document)
-                .or(layer.documents.first())
+                .or(layer.manifest_and_policy_documents.first())
         };
         if let Some(document) = (!is_excused).then(nearest_document).flatten() {
             uncovered

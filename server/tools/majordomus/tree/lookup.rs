@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::references::normalized;
+use super::references::normalized_folder_path;
 use crate::model::Target;
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
-use crate::tools::majordomus::TOP;
+use crate::tools::majordomus::AI_FOLDER;
 use crate::tools::majordomus::context::Context;
 
 /// A map from a folder to indices into the list of context documents that the lookup was built from.
@@ -33,7 +33,7 @@ impl Lookup {
             for folder in context
                 .paths
                 .iter()
-                .filter_map(normalized)
+                .filter_map(normalized_folder_path)
                 .chain([context.folder().to_owned()])
             {
                 by_folder.entry(folder).or_default().push(index);
@@ -60,7 +60,7 @@ impl Lookup {
     /// directly in `.ai/`, are always included.
     pub fn candidate_indices(&self, target: &Target, repo: &str) -> Vec<usize> {
         let mut indices: Vec<usize> = Vec::new();
-        for folder in path::folders_from_root(target.folder()).chain([TOP, repo]) {
+        for folder in path::folders_from_root(target.folder()).chain([AI_FOLDER, repo]) {
             indices.extend(self.by_folder.get(folder).into_iter().flatten());
         }
         if target.is_folder {
@@ -71,7 +71,12 @@ impl Lookup {
                 .range(format!("{}/", target.path)..format!("{}0", target.path));
             indices.extend(stems_above.chain(stems_below.map(|(_, contexts)| contexts)).flatten());
         } else {
-            indices.extend(self.tracks.matches(&target.path).iter().map(|found| found.member));
+            indices.extend(
+                self.tracks
+                    .matches(&target.path)
+                    .iter()
+                    .map(|found| found.pattern_set_index),
+            );
         }
         indices.sort_unstable();
         indices.dedup();

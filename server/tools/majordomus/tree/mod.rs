@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{self, Context};
 use super::schemas::CONTEXT_IDS;
-use super::{READER, RESOLVES_NOTHING, TOP, manifest};
+use super::{AI_FOLDER, READER, RESOLVES_NOTHING, manifest};
 use crate::db::{EntryKind, Part, Parts, ReadError, View};
 use crate::model::{Code, Diagnostic, Document, Exclusion, Kind, LeftOut, Message, NamedPath, Refusal, Severity};
 use crate::syntax::{lines, path};
@@ -70,7 +70,7 @@ pub fn get_part(view: &View, part: Part) -> Rc<ContextTree> {
 
 /// Whether the project has a Majordomus layer. An `.ai/` folder is not enough, because other tools use that name too.
 pub fn exists(view: &View) -> bool {
-    *view.memo_steady("", has_layer)
+    *view.memo_with_equality_check("", has_layer)
 }
 
 fn has_layer(view: &View, _: &str) -> bool {
@@ -78,7 +78,7 @@ fn has_layer(view: &View, _: &str) -> bool {
         view.text(file)
             .is_some_and(|source| context::declares_contract(&source.text) || context::has_context_keys(&source.text))
     };
-    view.has(TOP) && (manifest::declares_layer(view) || view.memo("", scan).markdown.iter().any(is_context))
+    view.has(AI_FOLDER) && (manifest::declares_layer(view) || view.memo("", scan).markdown.iter().any(is_context))
 }
 
 /// Returns an exclusion for each of `documents` that is refused or has one of `problems`.
@@ -110,19 +110,20 @@ struct Scan {
 fn scan(view: &View, _: &str) -> Scan {
     let layer = manifest::layer(view);
     let mut scan = Scan::default();
-    let mut pending = vec![TOP.to_owned()];
+    let mut pending = vec![AI_FOLDER.to_owned()];
     while let Some(folder) = pending.pop() {
         let listing = view.list(&folder);
         if let Some(error) = &listing.error {
-            scan.refused
-                .push(Rc::new(READER.obstacle(&folder, &ReadError::Denied(error.clone()))));
+            scan.refused.push(Rc::new(
+                READER.unreadable_folder_placeholder(&folder, &ReadError::Denied(error.clone())),
+            ));
             continue;
         }
         let already_pending = pending.len();
         for (name, kind) in listing.iter() {
             let path = path::join(&folder, name);
             match kind {
-                _ if path == layer.local => {}
+                _ if path == layer.personal_folder => {}
                 EntryKind::Folder => pending.push(path),
                 EntryKind::Link => scan.refused.push(Rc::new(refused_link(&path))),
                 _ if name.ends_with(".md") => scan.markdown.push(path),
@@ -156,7 +157,7 @@ fn read_if_context(view: &View, file: &str) -> Option<Rc<Context>> {
     let layer = manifest::layer(view);
     let document = READER.open(view, Kind::Context, file);
     let is_required_by_name = layer.context_file_names.iter().any(|name| name == path::name(file));
-    let is_context = view.looks_like(file, context::declares_contract)
+    let is_context = view.text_satisfies(file, context::declares_contract)
         || !layer.has_manifest && context::has_context_keys(document.text());
     (is_required_by_name || is_context).then(|| Rc::new(context::read(document, &layer)))
 }
@@ -176,10 +177,10 @@ fn build(view: &View, (): (), _: &str) -> ContextTree {
     let context_documents = contexts.iter().map(|context| &context.document);
     let mut tree = ContextTree {
         by_id: contexts_with_ids
-            .map(|context| (context.name().to_owned(), context.clone()))
+            .map(|context| (context.id_or_empty().to_owned(), context.clone()))
             .collect(),
         documents: layer
-            .documents
+            .manifest_and_policy_documents
             .iter()
             .chain(&scan.refused)
             .chain(context_documents)

@@ -13,11 +13,11 @@ use crate::model::{Code, Diagnostic, Message, Severity};
 use crate::syntax::{Span, path};
 use crate::tools::majordomus::context::Context;
 use crate::tools::majordomus::fields::Scalar;
-use crate::tools::majordomus::{RESOLVES_NOTHING, TOP, manifest};
+use crate::tools::majordomus::{AI_FOLDER, RESOLVES_NOTHING, manifest};
 use crate::tools::readers::ids;
 
 /// Creates an error in the document of `context`. Any such error makes Majordomus refuse the whole tree.
-pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: &str) -> Diagnostic {
+pub fn tree_invalidating_error(context: &Context, span: &Span, code: Code, cause: String, help: &str) -> Diagnostic {
     let mut problem = context.document.finding(
         Severity::Error,
         code,
@@ -29,7 +29,7 @@ pub fn problem(context: &Context, span: &Span, code: Code, cause: String, help: 
 }
 
 /// Normalizes a folder path from front matter. Returns `None` if it is empty, is absolute or contains `..`.
-pub fn normalized(item: &Scalar) -> Option<String> {
+pub fn normalized_folder_path(item: &Scalar) -> Option<String> {
     let is_plain = !item.text.starts_with('/') && !item.text.split('/').any(|segment| segment == "..");
     path::resolve_lexically("", &item.text).filter(|folder| is_plain && !folder.is_empty())
 }
@@ -48,7 +48,7 @@ pub fn check(
     problems.extend(context.paths.iter().filter_map(|item| check_path(view, context, item)));
     problems.extend(
         context
-            .exempt
+            .exempt_folders
             .iter()
             .filter_map(|item| check_exempt(view, context, item)),
     );
@@ -59,13 +59,19 @@ pub fn check(
         .zip(tracks::search_results(view, context).iter())
     {
         let qualifier = match search_result {
-            SearchResult::Something => continue,
+            SearchResult::MatchesAFile => continue,
             SearchResult::Nothing => "",
             SearchResult::NothingTracked => " that git tracks",
         };
         let cause = format!("{} matches no file{qualifier}", code(&pattern.text));
         let help = "correct the item: it is a git pathspec, written from the root, with no braces";
-        problems.push(problem(context, &pattern.span, Code::BrokenReference, cause, help));
+        problems.push(tree_invalidating_error(
+            context,
+            &pattern.span,
+            Code::BrokenReference,
+            cause,
+            help,
+        ));
     }
     problems.extend(
         context
@@ -78,13 +84,13 @@ pub fn check(
 
 /// Checks an item of `paths`, which must name an existing folder in `.ai/` for the document to govern.
 fn check_path(view: &View, context: &Context, item: &Scalar) -> Option<Diagnostic> {
-    let (complaint, help) = match normalized(item) {
+    let (complaint, help) = match normalized_folder_path(item) {
         None => ("is not a plain path from the root", "write it like `.ai/repo/api`"),
-        Some(folder) if !path::contains(TOP, &folder) => ("lies outside `.ai/`", "list source files in `tracks`"),
+        Some(folder) if !path::contains(AI_FOLDER, &folder) => ("lies outside `.ai/`", "list source files in `tracks`"),
         Some(folder) if !view.is_folder(&folder) => ("is not an existing folder", "correct the path"),
         Some(_) => return None,
     };
-    Some(problem(
+    Some(tree_invalidating_error(
         context,
         &item.span,
         Code::BrokenReference,
@@ -95,7 +101,7 @@ fn check_path(view: &View, context: &Context, item: &Scalar) -> Option<Diagnosti
 
 /// Checks an item of `children.exempt`, which excuses a folder below this document from having a context document.
 fn check_exempt(view: &View, context: &Context, item: &Scalar) -> Option<Diagnostic> {
-    let (error_code, complaint) = match normalized(item) {
+    let (error_code, complaint) = match normalized_folder_path(item) {
         None => (Code::BrokenReference, "is not a plain path from the root"),
         Some(folder) if path::relative(context.folder(), &folder).is_none_or(str::is_empty) => {
             (Code::IllegalOverride, "is not below this document's folder")
@@ -104,7 +110,7 @@ fn check_exempt(view: &View, context: &Context, item: &Scalar) -> Option<Diagnos
         Some(_) => return None,
     };
     let help = format!("name a folder below {}, written from the root", code(context.folder()));
-    Some(problem(
+    Some(tree_invalidating_error(
         context,
         &item.span,
         error_code,
@@ -125,33 +131,34 @@ fn check_superseded(
 ) -> Option<Diagnostic> {
     let quoted_id = code(&item.text);
     let is_ancestor = |other: &Context| {
-        let is_in_top_or_repo_folder = || [TOP, &manifest::layer(view).repo].contains(&other.folder());
-        path::contains(other.folder(), context.folder()) || context.is_beside_code() && is_in_top_or_repo_folder()
+        let is_in_top_or_repo_folder = || [AI_FOLDER, &manifest::layer(view).shared_folder].contains(&other.folder());
+        path::contains(other.folder(), context.folder()) || context.is_outside_ai_folder() && is_in_top_or_repo_folder()
     };
     let all_contexts = || tree.contexts.iter().chain(ancestors_outside_tree);
-    match tree
-        .by_id
-        .get(&item.text)
-        .or_else(|| ancestors_outside_tree.iter().find(|other| other.name() == item.text))
-    {
+    match tree.by_id.get(&item.text).or_else(|| {
+        ancestors_outside_tree
+            .iter()
+            .find(|other| other.id_or_empty() == item.text)
+    }) {
         // A document that supersedes itself is reported by `cycles`.
-        _ if item.text == context.name() => None,
+        _ if item.text == context.id_or_empty() => None,
         // The id may belong to a document that is too broken for its id to be read.
         None if all_contexts().any(|other| other.id.is_none() && is_ancestor(other)) => None,
         None => {
-            let mut problem = problem(
+            let mut problem = tree_invalidating_error(
                 context,
                 &item.span,
                 Code::BrokenReference,
                 format!("no document has the id {quoted_id}"),
                 "",
             );
-            let supersedable = all_contexts().filter(|other| is_ancestor(other) && other.name() != context.name());
+            let supersedable =
+                all_contexts().filter(|other| is_ancestor(other) && other.id_or_empty() != context.id_or_empty());
             ids::suggest(
                 &mut problem,
                 context.document.text(),
                 &item.text,
-                supersedable.map(|other| other.name()),
+                supersedable.map(|other| other.id_or_empty()),
                 "correct the id, or remove it",
             );
             Some(problem)
@@ -161,7 +168,7 @@ fn check_superseded(
                 "{quoted_id} is in {}, which is not this folder or one above it",
                 code(other.folder())
             );
-            Some(problem(
+            Some(tree_invalidating_error(
                 context,
                 &item.span,
                 Code::BrokenReference,
@@ -174,7 +181,7 @@ fn check_superseded(
                 "remove it here, or change `composition` in {}",
                 code(&other.document.path)
             );
-            Some(problem(
+            Some(tree_invalidating_error(
                 context,
                 &item.span,
                 Code::IllegalOverride,
@@ -192,7 +199,7 @@ pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
         .iter()
         .enumerate()
         .rev()
-        .map(|(index, context)| (context.name(), index))
+        .map(|(index, context)| (context.id_or_empty(), index))
         .collect();
     let superseded_indices = |context: &Rc<Context>| {
         context
@@ -203,16 +210,16 @@ pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
     };
     let cycles = Graph::new(contexts.iter().map(superseded_indices).collect()).cycles();
     let diagnostics = cycles.iter().filter_map(|cycle| {
-        let context = &contexts[cycle.node()];
+        let context = &contexts[cycle.start_node()];
         let item = context
             .supersedes
             .iter()
-            .find(|item| item.text == contexts[cycle.next()].name())?;
+            .find(|item| item.text == contexts[cycle.second_node()].id_or_empty())?;
         let cause = format!(
             "`supersedes` leads in a circle, {}",
-            cycle.show(|node| contexts[node].name())
+            cycle.show(|node| contexts[node].id_or_empty())
         );
-        Some(problem(
+        Some(tree_invalidating_error(
             context,
             &item.span,
             Code::Cycle,

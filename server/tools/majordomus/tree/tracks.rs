@@ -11,13 +11,13 @@ use crate::model::{Code, Diagnostic, Severity, Target};
 use crate::syntax::glob::Pattern;
 use crate::syntax::{lines, path};
 use crate::tools::majordomus::context::Context;
-use crate::tools::majordomus::{TOP, manifest, tree};
+use crate::tools::majordomus::{AI_FOLDER, manifest, tree};
 
 /// The result of searching for a file that an item of `tracks` matches.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SearchResult {
     /// A file matches, or may still match once git's index has been read.
-    Something,
+    MatchesAFile,
     /// No file matches.
     Nothing,
     /// No file in git's index matches, and neither does any file in the part of the disk that was searched.
@@ -46,10 +46,10 @@ fn search(view: &View, item: &Pattern, folder: &str) -> SearchResult {
         search_root if path::contains(search_root, folder) => folder,
         _ => return SearchResult::Nothing,
     };
-    if search_disk(view, item, search_root, FOLDERS_BEFORE_GIT) == SearchResult::Something
+    if search_disk(view, item, search_root, FOLDERS_BEFORE_GIT) == SearchResult::MatchesAFile
         || matches_in_git_index(view, item, search_root) == Some(true)
     {
-        return SearchResult::Something;
+        return SearchResult::MatchesAFile;
     }
     match *view.git_index() {
         GitIndex::Files(_) => search_disk(view, item, search_root, FOLDERS_FOR_UNTRACKED),
@@ -57,7 +57,7 @@ fn search(view: &View, item: &Pattern, folder: &str) -> SearchResult {
         GitIndex::Pending if search_disk(view, item, search_root, FOLDERS_FOR_UNTRACKED) == SearchResult::Nothing => {
             SearchResult::Nothing
         }
-        GitIndex::Pending => SearchResult::Something,
+        GitIndex::Pending => SearchResult::MatchesAFile,
         GitIndex::Absent | GitIndex::Failed(_) => search_disk(view, item, search_root, usize::MAX),
     }
 }
@@ -73,14 +73,14 @@ fn matches_in_git_index(view: &View, item: &Pattern, search_root: &str) -> Optio
 fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usize) -> SearchResult {
     // Git does not track paths through a link.
     if view
-        .locate(path::parent(search_root))
+        .resolve_links(path::parent(search_root))
         .is_ok_and(|located| located.real.as_str() != path::parent(search_root))
     {
         return SearchResult::Nothing;
     }
     if !search_root.is_empty() && view.kind(search_root) != Some(EntryKind::Folder) {
         return if view.has(search_root) && item.matches(search_root) {
-            SearchResult::Something
+            SearchResult::MatchesAFile
         } else {
             SearchResult::Nothing
         };
@@ -97,7 +97,7 @@ fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usiz
         let listing = view.list(&folder);
         folders_searched += 1;
         if listing.files().any(|name| item.matches(&path::join(&folder, name))) {
-            return SearchResult::Something;
+            return SearchResult::MatchesAFile;
         }
         pending.extend(
             listing
@@ -113,7 +113,8 @@ fn search_disk(view: &View, item: &Pattern, search_root: &str, max_folders: usiz
 pub fn first_item_covering(view: &View, context: &Context, target: &Target) -> Option<usize> {
     let path_to_match = target.path_to_match();
     let covers_target = |item: &Pattern| {
-        item.matches(&path_to_match) || target.is_folder && search(view, item, &target.path) == SearchResult::Something
+        item.matches(&path_to_match)
+            || target.is_folder && search(view, item, &target.path) == SearchResult::MatchesAFile
     };
     context
         .tracks
@@ -125,13 +126,13 @@ pub fn first_item_covering(view: &View, context: &Context, target: &Target) -> O
 /// Returns the source folder that a document without `tracks` seems meant for, such as `src` for `.ai/repo/src/a.md`.
 ///
 /// Folders that the manifest reserves, such as `.ai/repo/rules`, mirror no source folder.
-pub fn mirrored_folder<'a>(view: &View, context: &'a Context) -> Option<&'a str> {
+pub fn source_folder_of_same_name<'a>(view: &View, context: &'a Context) -> Option<&'a str> {
     if !context.tracks.items.is_empty() {
         return None;
     }
     let layer = manifest::layer(view);
     let folder = context.folder();
-    let source_folder = path::relative(&layer.repo, folder).or_else(|| path::relative(TOP, folder))?;
+    let source_folder = path::relative(&layer.shared_folder, folder).or_else(|| path::relative(AI_FOLDER, folder))?;
     let is_in_manifest_section = layer
         .sections
         .iter()
@@ -139,21 +140,21 @@ pub fn mirrored_folder<'a>(view: &View, context: &'a Context) -> Option<&'a str>
     (!source_folder.is_empty() && !is_in_manifest_section && view.is_folder(source_folder)).then_some(source_folder)
 }
 
-/// Returns the [`advice`] for every context document in `.ai/`.
-pub fn advice_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
+/// Returns the [`warnings_and_hints`] for every context document in `.ai/`.
+pub fn warnings_and_hints_for_tree(view: &View, _: &str) -> Vec<Diagnostic> {
     tree::get(view)
         .contexts
         .iter()
-        .flat_map(|context| advice(view, context))
+        .flat_map(|context| warnings_and_hints(view, context))
         .collect()
 }
 
 /// Returns warnings and hints about which files a document applies to. None of them makes the tree invalid.
-pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
+pub fn warnings_and_hints(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
     let document = &context.document;
     let mut advice = Vec::new();
     for (item, search_result) in context.tracks.items.iter().zip(search_results(view, context).iter()) {
-        if *search_result == SearchResult::Something
+        if *search_result == SearchResult::MatchesAFile
             && matches_in_git_index(view, item, &item.literal_folder) == Some(false)
         {
             let message = format!(
@@ -165,7 +166,7 @@ pub fn advice(view: &View, context: &Rc<Context>) -> Vec<Diagnostic> {
                 .help("run `git add` on them");
         }
     }
-    if let Some(source_folder) = mirrored_folder(view, context).filter(|_| document.diagnostics.is_empty()) {
+    if let Some(source_folder) = source_folder_of_same_name(view, context).filter(|_| document.diagnostics.is_empty()) {
         let message = format!(
             "Majordomus does not apply this document to {}: a folder of the same name is no link",
             code(&path::show_folder(source_folder))

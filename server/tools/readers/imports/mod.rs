@@ -6,16 +6,16 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::files::over_limit;
+use super::files::mark_over_whichrules_limit;
 use crate::db::{EntryKind, Lookalike, ReadError, View};
-use crate::model::words::{code, grouped};
+use crate::model::words::{code, with_thousands_commas};
 use crate::model::{
     Code, Diagnostic, Document, Import, Kind, LeftOut, Message, NamedPath, Origin, Outside, Reason, Severity, Status,
     Uncertainty,
 };
 use crate::syntax::markdown::imports::{Mention, PUNCTUATION, in_prose};
 use crate::syntax::{Span, limits, path};
-use unseen::spaced_path;
+use unseen::existing_path_with_spaces;
 
 /// How a tool traverses imports.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,13 +40,13 @@ pub enum Destination {
     /// An existing file in the project.
     File(String),
     /// A file that a sparse checkout leaves out.
-    Unfetched(String),
+    OutsideSparseCheckout(String),
     /// A path that would name a file without its trailing punctuation.
-    Punctuated,
+    FileWithTrailingPunctuation,
     /// A file whose stored name differs from the path, for example in letter case, so that only some systems find it.
     Misspelled(Lookalike),
     /// A folder, or a path that does not exist.
-    Nothing(String),
+    MissingOrFolder(String),
     /// A path that leaves the project, directly or through a link.
     Outside,
 }
@@ -58,31 +58,31 @@ pub fn destination(view: &View, folder: &str, import_path: &str) -> Destination 
         Some(relative_path) => view
             .home()
             .and_then(|home| path::resolve_lexically(home, relative_path)),
-        None if path::is_absolute(import_path) => path::relative_to_absolute(&view.location(), import_path)
+        None if path::is_absolute(import_path) => path::strip_absolute_folder(&view.absolute_root(), import_path)
             .and_then(|relative_path| path::resolve_lexically("", relative_path)),
         None => path::resolve_lexically(folder, import_path),
     };
-    match target.map(|target| (view.locate(&target), target)) {
+    match target.map(|target| (view.resolve_links(&target), target)) {
         None | Some((Err(ReadError::LinkOutside { .. }), _)) => Destination::Outside,
         Some((Ok(located), target)) if located.kind != EntryKind::Folder => Destination::File(target),
         Some((Err(_), target))
             if import_path.ends_with(PUNCTUATION)
                 && view
-                    .locate(target.trim_end_matches(PUNCTUATION))
+                    .resolve_links(target.trim_end_matches(PUNCTUATION))
                     .is_ok_and(|located| located.kind == EntryKind::File) =>
         {
-            Destination::Punctuated
+            Destination::FileWithTrailingPunctuation
         }
-        Some((Err(_), target)) if path::extension(&target).is_some() && view.is_unfetched(&target) => {
-            Destination::Unfetched(target)
+        Some((Err(_), target)) if path::extension(&target).is_some() && view.is_sparse_excluded(&target) => {
+            Destination::OutsideSparseCheckout(target)
         }
         Some((Err(_), target))
             if path::extension(&target).is_some()
-                && let Some(lookalike) = view.lookalike(&target) =>
+                && let Some(lookalike) = view.existing_path_ignoring_case_and_encoding(&target) =>
         {
             Destination::Misspelled(lookalike)
         }
-        Some((_, target)) => Destination::Nothing(target),
+        Some((_, target)) => Destination::MissingOrFolder(target),
     }
 }
 
@@ -91,10 +91,13 @@ pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Ment
     let Some(extra) = mentions.get(limits::IMPORTS) else {
         return mentions;
     };
-    over_limit(
+    mark_over_whichrules_limit(
         document,
         extra.span.clone(),
-        &format!("{} imports in a document", grouped(limits::IMPORTS as u64)),
+        &format!(
+            "{} imports in a document",
+            with_thousands_commas(limits::IMPORTS as u64)
+        ),
     );
     Vec::new()
 }
@@ -118,7 +121,7 @@ pub fn record_outside(document: &mut Document, mention: Mention) {
 /// Records an import of a file that a sparse checkout leaves out.
 pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
     let mut placeholder = Document::new(document.tool, Kind::Imported, NamedPath::new(file));
-    placeholder.status = Status::Uncertain(Uncertainty::Unfetched);
+    placeholder.status = Status::Uncertain(Uncertainty::OutsideSparseCheckout);
     document.imports.push(Import {
         span: mention.span,
         target: Err(Rc::new(placeholder)),
@@ -140,8 +143,8 @@ pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { 
 /// placeholder.
 pub fn record(view: &View, document: &mut Document, mention: Mention, file: String) {
     let named_path = NamedPath::new(&file);
-    let why_private = || view.exposure([document.real.as_str()], &view.real_path(&named_path));
-    let target = match view.is_guarded().then(why_private).flatten() {
+    let why_private = || view.why_private_if_reached_through([document.real.as_str()], &view.real_path(&named_path));
+    let target = match view.refuses_private_files().then(why_private).flatten() {
         None => Ok(file),
         Some(why) => Err(Rc::new(Document::withheld(
             document.tool,
@@ -167,7 +170,7 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
                 record(view, document, mention, file);
                 continue;
             }
-            Destination::Unfetched(file) => {
+            Destination::OutsideSparseCheckout(file) => {
                 record_unfetched(document, mention, &file);
                 continue;
             }
@@ -175,18 +178,24 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
                 report_misspelled(document, mention, &lookalike);
                 continue;
             }
-            Destination::Punctuated => (
+            Destination::FileWithTrailingPunctuation => (
                 "the punctuation is read as part of the path",
                 "put a space after the path".into(),
             ),
             Destination::Outside if is_document => {
                 ("it leads outside the project", "copy the file into the project".into())
             }
-            Destination::Nothing(_) if spaced_path(view, document, folder, &mention).is_some() => (
-                "the path ends at the first space",
-                "rename the file, so that its path has none".into(),
-            ),
-            Destination::Nothing(file) if is_document && !file.contains(['*', '<', '{']) && !view.is_ignored(&file) => {
+            Destination::MissingOrFolder(_)
+                if existing_path_with_spaces(view, document, folder, &mention).is_some() =>
+            {
+                (
+                    "the path ends at the first space",
+                    "rename the file, so that its path has none".into(),
+                )
+            }
+            Destination::MissingOrFolder(file)
+                if is_document && !file.contains(['*', '<', '{']) && !view.is_ignored(&file) =>
+            {
                 (
                     "there is no such file",
                     missing_import_help(view, folder, &mention.path),

@@ -19,7 +19,7 @@ pub fn find_and_report_missed(
     folder: &str,
     find_mentions: impl Fn(&str) -> Vec<Mention>,
 ) -> Vec<Mention> {
-    let Some(source) = document.source.clone().filter(|source| source.text.contains('@')) else {
+    let Some(source) = document.contents.clone().filter(|source| source.text.contains('@')) else {
         return Vec::new();
     };
     let (text, tool) = (&source.text, document.tool.name);
@@ -73,7 +73,7 @@ fn mentions_starting_outside_ascii(text: &str) -> Vec<Mention> {
 }
 
 /// Returns the mention's path extended by the words after it, if together they name a file, as in `@my notes.md`.
-pub fn spaced_path(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
+pub fn existing_path_with_spaces(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
     const MAX_EXTRA_WORDS: usize = 5;
     let rest = &document.text()[mention.span.end..];
     let rest = &rest[..rest.floor_char_boundary(256)];
