@@ -24,10 +24,10 @@ use crate::host::root::Root;
 use crate::model::words::{code, count};
 use crate::model::{Filters, LeftOut, Severity, Target, Uncertainty};
 use crate::render::delivery::{Payload, pack};
-use crate::render::page::{Block, Medium};
-use crate::render::reports::{self, explanation, summary};
+use crate::render::page::{Block, Length, Medium};
+use crate::render::reports::{self, explanation};
 use crate::render::terminal::{self, plain};
-use crate::render::{diagnostics, reasons};
+use crate::render::{diagnostics, problems, reasons};
 use crate::syntax::file_uri::System;
 use crate::syntax::path;
 
@@ -122,7 +122,9 @@ impl Server {
             });
             let notices = truncated(
                 &plain(
-                    &summary::invalid_notices(&answer)
+                    &answer
+                        .tools_with_invalid_chains()
+                        .map(|(tool, first)| problems::invalid_notice(tool, first))
                         .chain(left_out_notices)
                         .collect::<Vec<_>>(),
                 ),
@@ -152,9 +154,11 @@ impl Server {
     fn explain(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> ToolResult {
         self.with_view_for(&path, |view, root, target| {
             let page = explanation::page(
+                view,
                 &explain::explain(view, target, &Filters::default()),
                 &root.describe(),
                 Medium::Terminal,
+                Length::Whole,
             );
             Ok(truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules explain`"))
         })

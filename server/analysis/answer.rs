@@ -5,8 +5,11 @@ use std::collections::hash_map::Entry as MapEntry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::db::View;
-use crate::model::{Chain, Effect, Entry, Exclusion, Filters, NamedPath, Query, RealPath, Target, Tool};
-use crate::tools::Loader;
+use crate::model::{
+    Chain, Diagnostic, Effect, Entry, Exclusion, Filters, NamedPath, Query, RealPath, RuleSetState, SetRule, Target,
+    Tool,
+};
+use crate::tools::{self, Loader};
 
 /// The documents that each tool loads for one target.
 pub struct Answer {
@@ -20,6 +23,33 @@ pub struct Answer {
     pub hooked: Vec<Hooked>,
     /// The changes that the user's personal files and settings cause.
     pub effects: Vec<Effect>,
+    /// The rule set of each tool that has one.
+    pub rule_sets: Vec<(&'static Tool, RuleSetState)>,
+    /// What is wrong for the target. Every view of an answer counts and names these.
+    pub problems: Vec<Problem>,
+}
+
+/// A reason why an agent does not get text that was meant for the target.
+pub struct Problem {
+    pub path: NamedPath,
+    /// The line of the cause, from 1.
+    pub line: usize,
+    pub tool: &'static Tool,
+    pub kind: ProblemKind,
+}
+
+/// What is wrong with the document of a [`Problem`].
+pub enum ProblemKind {
+    /// The tool refuses the document, may refuse it, or leaves it out because of a mistake in it.
+    NotLoaded(Exclusion),
+    /// The tool reads only the start of the document.
+    Cut(Entry),
+    /// The tool loads no document at all, and this is the first reason.
+    InvalidChain(Exclusion),
+    /// The tool loads none of its rule set, and this is the first error.
+    InvalidRuleSet(Box<Diagnostic>),
+    /// The user's own files or settings keep the document out.
+    OffForUser(Effect),
 }
 
 /// A file in an answer, with the tools that load it. Symbolic links to the same file share one row.
@@ -39,7 +69,7 @@ pub struct Hooked {
 }
 
 impl Answer {
-    /// Builds an answer from what these tools load by themselves, without hooks or effects.
+    /// Builds an answer from what these tools load by themselves, without hooks, effects, rule sets or problems.
     pub fn by_loaders(view: &View, loaders: &[&'static dyn Loader], target: &Target, filters: &Filters) -> Self {
         Self {
             target: target.clone(),
@@ -50,6 +80,8 @@ impl Answer {
             tools_without_sign_of_use: Vec::new(),
             hooked: Vec::new(),
             effects: Vec::new(),
+            rule_sets: Vec::new(),
+            problems: Vec::new(),
         }
     }
 
@@ -65,6 +97,29 @@ impl Answer {
             .into_iter()
             .flat_map(|hooked| &hooked.documents);
         chain.documents.iter().chain(by_hook)
+    }
+
+    /// Returns the chains to show to people. A convention is no agent, so it is shown only if no agent is in use.
+    pub fn agent_chains(&self) -> Vec<&Chain> {
+        let is_convention = |chain: &&Chain| tools::is_convention(chain.tool);
+        let has_agent = self
+            .chains
+            .iter()
+            .any(|chain| !is_convention(&chain) && self.is_in_use(chain.tool));
+        self.chains
+            .iter()
+            .filter(|chain| !has_agent || !is_convention(chain))
+            .collect()
+    }
+
+    /// Whether the user chose the tool, or the project shows a sign of its use.
+    pub fn is_in_use(&self, tool: &Tool) -> bool {
+        !self.tools_without_sign_of_use.contains(&tool)
+    }
+
+    /// Returns the rules of the valid rule sets.
+    pub fn set_rules(&self) -> impl Iterator<Item = &SetRule> {
+        self.rule_sets.iter().flat_map(|(_, state)| state.iter().flatten())
     }
 
     /// Whether every tool could build its chain. A chain is invalid if an error makes the tool refuse all of it.

@@ -8,7 +8,7 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use crate::agent::AGENTS;
 use crate::tools;
 
-/// Shows which rule documents for AI coding agents govern a file, and why.
+/// Shows which rules each AI coding agent gets for a file, and why.
 #[derive(Parser)]
 #[command(
     name = "whichrules",
@@ -16,50 +16,50 @@ use crate::tools;
     max_term_width = 100,
     after_help = "\
 Examples:
-  whichrules                             the audit of the project that you are in
-  whichrules resolve src/api/users.ts    the documents that govern a file
-  whichrules explain src/api/users.ts    why each is in, and what was left out
-  whichrules check                       everything that will not load as it was meant
+  whichrules                             what needs attention in this project
+  whichrules explain src/api/users.ts    which rules apply to a file, and who misses them
+  whichrules check                       every document that will not load as it was meant
   whichrules diff --base main            what this branch does to the agents
 
-Exit status: 0 fine; 1 an error was found, or a tree is invalid; 2 wrong usage or a failure to run."
+Exit status: 0 fine; 1 an error was found; 2 wrong usage or a failure to run."
 )]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    #[command(flatten, next_help_heading = "Options without a command, as for `audit`")]
-    pub audit: ProjectReportOptions,
+    #[command(flatten)]
+    pub audit: AuditOptions,
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(
         long,
         global = true,
         value_name = "WHEN",
         default_value = "auto",
-        display_order = 100,
-        help_heading = "Options"
+        display_order = 100
     )]
     pub color: ColorChoice,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Say in one screen what each agent loads, and what is most worth knowing; always exits 0
-    #[command(after_help = "Example:\n  whichrules audit")]
-    Audit(ProjectReportOptions),
-    /// List the documents that govern each path, in order
+    /// Show what needs attention in this project, and how much each agent loads
+    #[command(
+        after_help = "It always exits 0.\n\nExamples:\n  whichrules audit\n  whichrules audit --format html > audit.html"
+    )]
+    Audit(AuditOptions),
+    /// List the rule documents that apply to each path, in order
     #[command(after_help = "\
 Examples:
   whichrules resolve src/api/users.ts
   whichrules resolve src/ docs/not-written-yet.md --tool elowen --format json")]
     Resolve(ChainOptions),
-    /// Say why each document is in, what was left out, and when edits take effect
+    /// Show which rules apply to a file, which agent misses what, and what to do
     #[command(after_help = "\
 Examples:
   whichrules explain src/api/users.ts
   whichrules explain src/api/users.ts --rule \"password hash\"
   whichrules explain lib/payments --provider claude-code --audience agent")]
     Explain(ExplainOptions),
-    /// Report the documents that will not load as they were meant
+    /// Report each document that will not load as its author meant
     #[command(after_help = "\
 Examples:
   whichrules check
@@ -68,34 +68,34 @@ Examples:
   whichrules check --diff
   whichrules check --format github")]
     Check(CheckOptions),
-    /// Say what a change does to the agents: which rules they lose and gain, and why
+    /// Show which rules the agents lose and gain through a change
     #[command(after_help = "\
 Examples:
   whichrules diff
   whichrules diff --base main --format markdown --fail-on lost")]
     Diff(DiffOptions),
-    /// Say where the agents differ: gaps, copies that have drifted, and text that loads twice
+    /// Show where the agents get different rules
     #[command(after_help = "Examples:\n  whichrules drift\n  whichrules drift --tool claude --tool cursor --check")]
     Drift(DriftOptions),
-    /// Give other tools the rules that one has, and prove the result
+    /// Copy one agent's rules to other agents
     #[command(after_help = "\
 Examples:
   whichrules sync --from claude --to cursor,gemini --diff
   whichrules sync --check      with `from` and `to` under [sync] in whichrules.toml")]
     Sync(SyncOptions),
-    /// List a document's sections, or move one into scoped rules for every tool that gets it
+    /// Move a section of a long document into a rule for some files
     #[command(after_help = "\
 Examples:
   whichrules split CLAUDE.md
   whichrules split CLAUDE.md --section Testing --paths '**/*.test.ts' --diff")]
     Split(SplitOptions),
-    /// List every document with its tools, scope, size and state
+    /// List every document with its agents, scope, size and state
     #[command(after_help = "Example:\n  whichrules list --tool elowen")]
-    List(ProjectReportOptions),
+    List(ListOptions),
     /// Print the text that an agent receives for a path
     #[command(after_help = "Example:\n  whichrules show src/api/users.ts --tool elowen --budget-lines 200")]
     Show(ShowOptions),
-    /// List the documents that a git change set touches
+    /// List the documents that a git change touches
     #[command(
         after_help = "Examples:\n  whichrules affected --staged\n  whichrules affected --base main --format markdown"
     )]
@@ -106,21 +106,21 @@ Examples:
     /// Show the stages of an Elowen workflow
     #[command(after_help = "Example:\n  whichrules workflow workflow.json --format mermaid")]
     Workflow(WorkflowOptions),
-    /// List the files that a document governs
+    /// List the files that a document applies to
     #[command(after_help = "Example:\n  whichrules governed .elowen/rules/api.md")]
     Governed(GovernedOptions),
-    /// Draw the project's folders with their documents and the size of their context
+    /// Draw the project's folders with how much each one loads
     #[command(after_help = "Example:\n  whichrules map --tool claude")]
     Map(MapOptions),
-    /// Write the smallest valid set-up for a tool; it never overwrites
+    /// Write the smallest valid set-up for Elowen or Majordomus
     #[command(after_help = "Example:\n  whichrules init elowen")]
     Init(InitOptions),
     /// Serve the rules to an agent over MCP, on stdin and stdout
     #[command(after_help = "Example:\n  claude mcp add --scope project whichrules -- whichrules mcp")]
     Mcp(ProjectOptions),
-    /// Answer one hook event of an agent with the rules that it lacks; always exits 0
+    /// Pass an agent the rules that it misses, from one of its hooks
     #[command(
-        after_help = "An agent runs this from its hook settings, with the event on stdin:\n  whichrules hook claude"
+        after_help = "An agent runs this from its hook settings, with the event on stdin. It always exits 0.\n  whichrules hook claude"
     )]
     Hook {
         /// The agent that sends the event
@@ -150,7 +150,7 @@ pub struct ProjectOptions {
     /// The project's root; relative paths then start there [default: found from each path]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// Answer for this tool in place of those detected; may be repeated
+    /// Answer for this agent in place of those detected; may be repeated
     #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(tools::all_ids()))]
     pub tools: Vec<String>,
     /// Add your own files and settings, the folders above the root, and managed files
@@ -200,9 +200,12 @@ pub struct ChainOptions {
 pub struct ExplainOptions {
     #[command(flatten)]
     pub chains: ChainOptions,
-    /// Only the documents whose path or text holds this, with a line for each tool
+    /// Say whether each agent gets the rule that has this text, or this path
     #[arg(long, value_name = "TEXT")]
     pub rule: Option<String>,
+    /// Add each agent's load order and skills, and when an edit takes effect
+    #[arg(long, conflicts_with = "rule")]
+    pub all: bool,
 }
 
 #[derive(Args)]
@@ -221,7 +224,7 @@ pub struct CheckOptions {
     /// Print hints too: findings that may well be deliberate
     #[arg(long)]
     pub hints: bool,
-    /// Follow renames and apply the fixes that have one plain meaning, then report what is left
+    /// Follow renames and apply the safe fixes, then report what is left
     #[arg(long)]
     pub fix: bool,
     /// Print those fixes as a patch, and write nothing
@@ -232,7 +235,7 @@ pub struct CheckOptions {
     pub format: CheckFormat,
 }
 
-// The options of the commands that report on a whole project, such as `audit` and `list`.
+// The options of the commands that report on a whole project, such as `list` and `rules`.
 #[derive(Args)]
 pub struct ProjectReportOptions {
     #[command(flatten)]
@@ -246,6 +249,31 @@ pub struct ProjectReportOptions {
 pub enum OutputFormat {
     Text,
     Json,
+}
+
+#[derive(Args)]
+pub struct AuditOptions {
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// The form of the output; `html` is one self-contained page with charts
+    #[arg(long, default_value = "text")]
+    pub format: AuditFormat,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum AuditFormat {
+    Text,
+    Json,
+    Html,
+}
+
+#[derive(Args)]
+pub struct ListOptions {
+    /// Only the rule documents that are meant to load, and load for no file
+    #[arg(long)]
+    pub unreached: bool,
+    #[command(flatten)]
+    pub common: ProjectReportOptions,
 }
 
 #[derive(Args)]
@@ -321,7 +349,7 @@ pub struct SyncOptions {
     /// Write nothing, and exit with 1 if a run would
     #[arg(long)]
     pub check: bool,
-    /// Accept the listed costs, and replace a file that is in the way if git holds its text
+    /// Accept the listed side effects, and replace a file that is in the way if git holds its text
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
@@ -341,7 +369,7 @@ pub struct SplitOptions {
     /// Print the plan as a patch, and write nothing
     #[arg(long, requires = "section")]
     pub diff: bool,
-    /// Accept the listed costs, such as a tool that cannot follow
+    /// Accept the listed side effects, such as an agent that would lose the section
     #[arg(long, requires = "section")]
     pub force: bool,
     #[command(flatten)]
@@ -350,7 +378,7 @@ pub struct SplitOptions {
 
 #[derive(Args)]
 pub struct DriftOptions {
-    /// Exit with 1 on drifted copies, and on a gap that the missing tool's own files could close
+    /// Exit with 1 if copies differ, or an agent misses rules that it could be given
     #[arg(long)]
     pub check: bool,
     /// List every case, and the lines that differ

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod help;
 mod output;
 mod progress;
 mod session;
@@ -10,10 +11,10 @@ mod write;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::agent::{AGENTS, hook, mcp};
-use args::{Arguments, Command, OutputFormat, ProjectOptions};
+use args::{Arguments, AuditFormat, Command, ProjectOptions};
 use commands::{
     affected, audit, check, diff, drift, explain, governed, init, list, map, resolve, rules, show, split, sync,
     workflow,
@@ -38,7 +39,7 @@ type Outcome = Result<Verdict, String>;
 
 /// Runs the command line. The exit status is 0 on success, 1 if problems were found, and 2 on a usage or run error.
 pub fn run() -> ExitCode {
-    let Arguments { command, audit, color } = match Arguments::try_parse() {
+    let Arguments { command, audit, color } = match parse_arguments() {
         Ok(arguments) => arguments,
         // An agent treats exit status 2 from a hook as an order to block, so a usage error must not return it.
         Err(error) if error.use_stderr() && is_hook_call() => {
@@ -55,7 +56,7 @@ pub fn run() -> ExitCode {
     }
     let ProjectOptions { root, tools, personal } = &audit.project;
     // These options come before any command name, and apply only to the `audit` that runs without a command.
-    if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != OutputFormat::Text) {
+    if command.is_some() && (root.is_some() || !tools.is_empty() || *personal || audit.format != AuditFormat::Text) {
         let mistake = "a command's options go after its name";
         if is_hook_call() {
             hook::report_failure(mistake);
@@ -65,7 +66,7 @@ pub fn run() -> ExitCode {
     }
     // Without a command, run `audit` inside a project, and print the help anywhere else.
     let Some(command) = command.or_else(|| audit::default_audit_options(audit).map(Command::Audit)) else {
-        Arguments::command()
+        help::command()
             .render_help()
             .to_string()
             .lines()
@@ -132,4 +133,8 @@ fn is_hook_call() -> bool {
         .skip(1)
         .find(|word| commands.find_subcommand(word).is_some())
         .is_some_and(|command| command == "hook")
+}
+
+fn parse_arguments() -> Result<Arguments, clap::Error> {
+    Arguments::from_arg_matches(&help::command().try_get_matches()?)
 }

@@ -25,7 +25,10 @@ impl Output {
     }
 
     pub fn page(&mut self, page: &[Block]) {
-        self.styled(&terminal::draw(page));
+        // Output to a pipe or a file is not wrapped, so that each line can be searched whole.
+        let width =
+            terminal_size::terminal_size_of(io::stdout()).map_or(usize::MAX, |(width, _)| width.0.max(40).into());
+        self.styled(&terminal::draw(page, width));
     }
 
     /// Appends text with colour codes, which are stripped if colour is off.

@@ -49,7 +49,7 @@ pub fn apply_change(rope: &mut Rope, change: TextDocumentContentChangeEvent, uni
 }
 
 /// Returns the character index of a position, clamped to the end of its line or of the text.
-fn character_at(rope: &Rope, position: Position, unit: Unit) -> usize {
+pub fn character_at(rope: &Rope, position: Position, unit: Unit) -> usize {
     let Some(line) = rope.get_line(position.line as usize) else {
         return rope.len_chars();
     };

@@ -5,7 +5,8 @@ use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::{TextDocumentIdentifier, Uri};
 
 use super::backend::Backend;
-use super::protocol::{AgentText, Outline, Summary};
+use super::page_format::PageFormat;
+use super::protocol::{AgentText, NameUse, Outline, Summary};
 use super::requests::{self, PageKind};
 use crate::render::json::answer::AnswerJson;
 
@@ -17,6 +18,9 @@ pub struct AboutFile {
     /// The page to render. Only `whichrules/page` uses it.
     #[serde(default)]
     kind: PageKind,
+    /// The format of that page.
+    #[serde(default)]
+    format: PageFormat,
     /// The agent whose text is wanted. Only `whichrules/text` uses it.
     agent: Option<String>,
 }
@@ -56,7 +60,8 @@ impl Backend {
 
     /// Returns a page, such as a file's explanation, as Markdown.
     pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
-        self.make_page(params.text_document.uri, params.kind).await
+        self.make_page(params.text_document.uri, params.kind, params.format)
+            .await
     }
 
     pub async fn log_level(&self, params: LogLevel) {
@@ -72,6 +77,13 @@ impl Backend {
     }
 
     /// Returns the text that one agent receives for a file.
+    pub async fn mentions(&self, params: AboutFile) -> Result<Option<Vec<NameUse>>> {
+        self.threads
+            .main
+            .ask(move |workspace| requests::name_uses(workspace, &params.text_document.uri))
+            .await
+    }
+
     pub async fn text(&self, params: AboutFile) -> Result<Option<AgentText>> {
         self.threads
             .main

@@ -62,6 +62,21 @@ impl Threads {
         self.worker.tell(change.clone());
         self.main.tell(change);
     }
+
+    /// Makes the worker wait until the main thread has answered the client's first requests. The worker's first check
+    /// uses every core, and would delay the first lens.
+    pub fn let_first_requests_go_first(&self) {
+        /// How long a client takes to send its open files and ask for their lenses.
+        const ARRIVAL_TIME: Duration = Duration::from_millis(3);
+        const LONGEST_WAIT: Duration = Duration::from_millis(100);
+        let main = self.main.clone();
+        self.worker.tell(move |_| {
+            std::thread::sleep(ARRIVAL_TIME);
+            let (has_caught_up, caught_up) = mpsc::channel();
+            main.tell(move |_| _ = has_caught_up.send(()));
+            let _ = caught_up.recv_timeout(LONGEST_WAIT);
+        });
+    }
 }
 
 impl MainLoop {
@@ -243,11 +258,13 @@ mod tests {
         threads.tell(move |workspace| workspace.set_text(typed, 1, "Use tabs.".into()));
         let request = requests::HoverRequest {
             uri: source,
-            position: None,
-            shows_chain: true,
+            position: Default::default(),
+            may_be_in_document: false,
+            may_be_on_mention: false,
+            shows_key_rules: true,
         };
         let hover = threads.main.ask(move |workspace| requests::hover(workspace, &request));
-        assert!(hover.await.unwrap().unwrap().value.contains("Use tabs."));
+        assert!(format!("{:?}", hover.await.unwrap()).contains("Use tabs."));
         let version = threads
             .worker
             .ask(|workspace| workspace.open.values().next().map(|file| file.version));

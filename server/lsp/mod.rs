@@ -16,6 +16,7 @@ mod handlers;
 mod main_loop;
 mod open_files;
 mod outbox;
+mod page_format;
 mod pages;
 mod plans;
 mod project;
@@ -56,6 +57,7 @@ pub fn serve(client_process: Option<u32>) -> Result<bool, String> {
         .custom_method("whichrules/summary", Backend::summary)
         .custom_method("whichrules/page", Backend::page)
         .custom_method("whichrules/outline", Backend::outline)
+        .custom_method("whichrules/mentions", Backend::mentions)
         .custom_method("whichrules/text", Backend::text)
         .custom_method("whichrules/chooseAgent", Backend::choose_agent)
         .custom_method("whichrules/unedited", Backend::unedited)

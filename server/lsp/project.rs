@@ -9,6 +9,7 @@ use tower_lsp_server::ls_types::Uri;
 use super::convert;
 use super::watch::{Notice, NoticeSender};
 use crate::analysis::answer::Answer;
+use crate::analysis::ide::rules::GoverningRules;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::personal;
 use crate::analysis::resolve::{catalog, resolve};
@@ -34,6 +35,8 @@ pub struct OpenProject {
     last_answer: Option<(u64, Filters, Rc<Answer>)>,
     /// The most recent catalogs, with the answer that they belong to.
     last_catalogs: Option<(Rc<Answer>, Rc<[Catalog]>)>,
+    /// The most recent rules, with the answer whose documents hold them.
+    last_rules: Option<(Rc<Answer>, Rc<GoverningRules>)>,
     /// The most recent hover, with the answer that it shows. It is cached because editors repeat the request while the
     /// mouse stays in place.
     pub last_hover: Option<(Rc<Answer>, Option<Rc<Page>>)>,
@@ -92,6 +95,7 @@ impl OpenProject {
             git,
             last_answer: None,
             last_catalogs: None,
+            last_rules: None,
             last_hover: None,
         }
     }
@@ -146,6 +150,14 @@ impl OpenProject {
             .take_if(|(cached_answer, _)| !Rc::ptr_eq(cached_answer, answer));
         let compute = || (answer.clone(), catalog::for_answer(&self.view, answer, filters).into());
         self.last_catalogs.get_or_insert_with(compute).1.clone()
+    }
+
+    /// Returns the rules of the answer's documents, reusing the last ones if they are for the same answer.
+    pub fn rules(&mut self, answer: &Rc<Answer>) -> Rc<GoverningRules> {
+        self.last_rules
+            .take_if(|(cached_answer, _)| !Rc::ptr_eq(cached_answer, answer));
+        let compute = || (answer.clone(), Rc::new(GoverningRules::of(&self.view, answer)));
+        self.last_rules.get_or_insert_with(compute).1.clone()
     }
 
     /// Returns the project's inventory, which covers `folders` even if the project may not be walked.

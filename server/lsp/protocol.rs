@@ -23,7 +23,7 @@ pub struct Summary {
     /// A short text such as `4 rules, 1 refused`, which may be empty.
     pub status: String,
     pub documents: Vec<SummaryDocument>,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<ProblemPlace>,
     /// The agent that the user has chosen, or `None` for all agents.
     pub agent: Option<SummaryAgent>,
     /// Every agent that the user can choose.
@@ -40,7 +40,7 @@ pub struct SummaryDocument {
     #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
     pub line: usize,
-    pub when: String,
+    pub when: &'static str,
     pub detail: String,
     /// The ids of the tools, joined with commas.
     pub tools: String,
@@ -49,7 +49,7 @@ pub struct SummaryDocument {
 /// A document that fails to reach an agent, with the reason.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-pub struct Problem {
+pub struct ProblemPlace {
     pub path: String,
     #[cfg_attr(test, ts(type = "string | null"))]
     pub uri: Option<Uri>,
@@ -83,7 +83,39 @@ pub struct Cut {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Outline {
     pub path: String,
+    /// The same problems as in [`Summary`].
+    pub problems: Vec<ProblemPlace>,
+    pub mentions: Vec<OutlineMention>,
     pub agents: Vec<OutlineAgent>,
+}
+
+/// A rule that names something in the file.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct OutlineMention {
+    pub name: String,
+    /// The first line of the file that uses the name.
+    pub line: usize,
+    pub rule: RulePlace,
+}
+
+/// A statement of a document. `detail` is its text.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct RulePlace {
+    pub path: String,
+    #[cfg_attr(test, ts(type = "string | null"))]
+    pub uri: Option<Uri>,
+    pub line: usize,
+    pub detail: String,
+}
+
+/// An entry of the result of `whichrules/mentions`: one use of a name in the file, with the best rule about it.
+#[derive(Serialize)]
+pub struct NameUse {
+    pub name: String,
+    pub range: Range,
+    pub rule: RulePlace,
 }
 
 /// The documents that one agent loads and leaves out for the file, and the agent's catalog.
@@ -95,9 +127,13 @@ pub struct OutlineAgent {
     pub name: &'static str,
     /// Whether the agent can load anything. If it cannot, `left_out` holds the problems that prevent it.
     pub valid: bool,
+    /// Whether the user chose the agent, or the project shows a sign of its use.
+    pub is_in_use: bool,
     pub bytes: u64,
     pub size: String,
     pub documents: Vec<OutlineDocument>,
+    /// The blocking rules of the agent's rule set, which govern every file.
+    pub blocking_rules: Vec<RulePlace>,
     pub left_out: Vec<LeftOutDocument>,
     pub catalog: OutlineCatalog,
 }
@@ -112,7 +148,7 @@ pub struct OutlineDocument {
     pub uri: Option<Uri>,
     pub line: usize,
     pub title: Option<String>,
-    pub when: String,
+    pub when: &'static str,
     pub detail: String,
     pub is_personal: bool,
     pub bytes: u64,

@@ -1,8 +1,9 @@
-//! Renders the Markdown pages about a whole project.
+//! Renders the pages about a whole project.
 
 use std::rc::Rc;
 
 use super::background_task::BackgroundTask;
+use super::page_format::PageFormat;
 use super::project;
 use super::workspace::Workspace;
 use crate::analysis::compare::diff;
@@ -10,9 +11,7 @@ use crate::analysis::compare::drift::Drift;
 use crate::analysis::report::audit;
 use crate::db::{ToolChoice, View};
 use crate::host::changes::{NewState, OldState};
-use crate::render::markdown;
-use crate::render::page::{Block, Medium, Page};
-use crate::render::reports::drift::Length;
+use crate::render::page::{Block, Length, Medium, Page};
 use crate::render::reports::{self, summary};
 
 /// The kinds of page about a whole project.
@@ -48,10 +47,10 @@ impl ReportTask {
         Some(Self { report, task })
     }
 
-    /// Returns the report as Markdown, or `None` after an internal error.
-    pub async fn run(self) -> Option<String> {
+    /// Returns the rendered report, or `None` after an internal error.
+    pub async fn run(self, format: PageFormat) -> Option<String> {
         let render = move |task: &BackgroundTask, view: &Rc<View>| {
-            markdown::write(&self.report.page(task, view), &|path, line| {
+            format.render(&self.report.page(task, view, format), &|path, line| {
                 project::link(view, &task.client_root, path, line)
             })
         };
@@ -60,25 +59,34 @@ impl ReportTask {
 }
 
 impl ReportKind {
-    fn page(self, task: &BackgroundTask, view: &Rc<View>) -> Page {
+    fn page(self, task: &BackgroundTask, view: &Rc<View>, format: PageFormat) -> Page {
+        let audit_title = format!(
+            "Agent rules in {}",
+            task.client_root.file_name().unwrap_or_default().to_string_lossy()
+        );
         let (title, body) = match self {
-            ReportKind::Audit => ("Audit", Self::audit(task, view)),
+            ReportKind::Audit => (&*audit_title, Self::audit(task, view, format)),
             ReportKind::Drift => (
                 "Where the agents differ",
-                reports::drift::page(&Drift::of(view), Length::Whole),
+                reports::drift::page(&Drift::of(view), Medium::Editor, Length::Whole),
             ),
             ReportKind::Diff => (
                 reports::diff::TITLE,
                 Self::diff(task, view)
-                    .unwrap_or_else(|cause| vec![Block::text(format!("That cannot be told: {cause}."))]),
+                    .unwrap_or_else(|cause| vec![Block::text(format!("The change cannot be compared: {cause}."))]),
             ),
         };
         [Block::Title(title.into())].into_iter().chain(body).collect()
     }
 
-    fn audit(task: &BackgroundTask, view: &Rc<View>) -> Page {
+    fn audit(task: &BackgroundTask, view: &Rc<View>, format: PageFormat) -> Page {
         match audit::audit(view) {
             audit if audit.document_count == 0 => summary::nothing_found(&format!("in {}", task.root.describe())),
+            audit if format == PageFormat::Html => [
+                reports::audit::page(&audit, Medium::Editor),
+                reports::audit::treemap_blocks(&audit),
+            ]
+            .concat(),
             audit => reports::audit::page(&audit, Medium::Editor),
         }
     }
@@ -87,7 +95,10 @@ impl ReportKind {
         let diff = diff::in_repository(&task.root.path, view, &OldState::LastCommit, &NewState::WorkingTree)?;
         let mut page = reports::diff::page(&diff, Medium::Editor);
         let tools_suffix = match &task.tools {
-            ToolChoice::Only(ids) => format!(", for {}", ids.join(", ")),
+            ToolChoice::Only(ids) => format!(
+                ", for {}",
+                Vec::from_iter(ids.iter().filter_map(|id| Some(crate::tools::by_id(id)?.tool().name))).join(", ")
+            ),
             _ => String::new(),
         };
         page.insert(

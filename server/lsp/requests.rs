@@ -1,19 +1,17 @@
 //! The entry points that run on a workspace. Each finds the subject, which is the file that the request is about, and
 //! calls the handlers with it.
 
-use std::rc::Rc;
-
 use tower_lsp_server::ls_types::*;
 
-use super::handlers::{authoring, chain, duplicates, fixes, governed, hover, ids, outline, plans};
-use super::protocol::{AgentText, Outline, Summary};
+use super::handlers::{authoring, chain, duplicates, fixes, governed, hover, ids, mentions, outline, plans};
+use super::page_format::PageFormat;
+use super::protocol::{AgentText, NameUse, Outline, Summary};
 use super::reports::ReportKind;
 use super::workspace::Workspace;
 use super::{convert, pages};
 use crate::db::cancel::{Cancelled, ShouldCancel, cancellable};
 use crate::model::Symbol;
 use crate::render::json::answer::AnswerJson;
-use crate::render::terminal;
 use crate::tools;
 
 /// The kinds of Markdown page that the server renders.
@@ -88,37 +86,50 @@ fn page_links(workspace: &Workspace, uri: &Uri) -> Option<Vec<DocumentLink>> {
 #[derive(Clone)]
 pub struct HoverRequest {
     pub uri: Uri,
-    /// The cursor position, if the file may be a document, with front matter keys, patterns or ids to describe.
-    pub position: Option<Position>,
-    /// Whether to show the file's chain if there is nothing to say about the position itself.
-    pub shows_chain: bool,
+    pub position: Position,
+    /// Whether the file may be a document, with front matter keys, patterns or ids to describe.
+    pub may_be_in_document: bool,
+    /// Whether to look for a name that a rule names.
+    pub may_be_on_mention: bool,
+    /// Whether to show the rules that matter most for the file.
+    pub shows_key_rules: bool,
 }
 
 /// Whether a hover is on a pattern. Such a hover needs the directory walk, so the worker answers it.
 pub fn is_on_pattern(workspace: &mut Workspace, request: &HoverRequest) -> bool {
-    let pattern = request
-        .position
-        .and_then(|position| hover::pattern_at(&workspace.request_subject(&request.uri)?, position));
-    pattern.is_some()
+    let subject = request
+        .may_be_in_document
+        .then(|| workspace.request_subject(&request.uri))
+        .flatten();
+    subject.is_some_and(|subject| hover::pattern_at(&subject, request.position).is_some())
 }
 
-pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<MarkupContent> {
+pub fn hover(workspace: &mut Workspace, request: &HoverRequest) -> Option<Hover> {
     let mut subject = workspace.request_subject(&request.uri)?;
-    let position_hover = request
-        .position
-        .and_then(|position| hover::in_document(&subject, position))
-        .map(Rc::new);
-    let page = position_hover.or_else(|| request.shows_chain.then(|| chain::hover(&mut subject))?);
-    page.map(|page| match subject.client_support.hovers_markdown {
-        true => MarkupContent {
-            kind: MarkupKind::Markdown,
-            value: subject.markdown(&page),
-        },
-        false => MarkupContent {
-            kind: MarkupKind::PlainText,
-            value: terminal::plain(&page),
-        },
-    })
+    if let Some(page) = request
+        .may_be_in_document
+        .then(|| hover::in_document(&subject, request.position))
+        .flatten()
+    {
+        return Some(subject.hover(&page, None));
+    }
+    let mention = request
+        .may_be_on_mention
+        .then(|| mentions::hover(&mut subject, request.position))
+        .flatten();
+    let key_rules = request.shows_key_rules.then(|| chain::hover(&mut subject)).flatten();
+    match (mention, key_rules) {
+        (Some((page, range)), None) => Some(subject.hover(&page, Some(range))),
+        (Some((page, range)), Some(key_rules)) => {
+            Some(subject.hover(&[&page[..], &key_rules[..]].concat(), Some(range)))
+        }
+        (None, key_rules) => key_rules.map(|page| subject.hover(&page, None)),
+    }
+}
+
+/// Returns each use in a file of a name that a rule names.
+pub fn name_uses(workspace: &mut Workspace, uri: &Uri) -> Option<Vec<NameUse>> {
+    Some(mentions::uses(&mut workspace.request_subject(uri)?))
 }
 
 /// Returns the lens for the file's chain, and the lenses that open the sources of a generated file.
@@ -217,12 +228,16 @@ pub fn references(workspace: &mut Workspace, params: &ReferenceParams) -> Option
     ids::occurrences(&workspace.request_subject(&text_document.uri)?, *position, is_wanted)
 }
 
-pub fn explanation_page(workspace: &mut Workspace, uri: &Uri) -> Option<String> {
-    Some(chain::page(&workspace.request_subject(uri)?))
+pub fn explanation_page(workspace: &mut Workspace, uri: &Uri, format: PageFormat) -> Option<String> {
+    let subject = workspace.request_subject(uri)?;
+    Some(format.render(&chain::page(&subject), &|path, line| subject.project.link(path, line)))
 }
 
-pub fn governed_page(workspace: &mut Workspace, uri: &Uri) -> Option<String> {
-    governed::page(&workspace.request_subject(uri)?)
+pub fn governed_page(workspace: &mut Workspace, uri: &Uri, format: PageFormat) -> Option<String> {
+    let subject = workspace.request_subject(uri)?;
+    Some(format.render(&governed::page(&subject)?, &|path, line| {
+        subject.project.link(path, line)
+    }))
 }
 
 /// Writes `page`, the Markdown about `uri`, to a file and returns that file's URI, for a client that can only open

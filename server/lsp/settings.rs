@@ -15,10 +15,12 @@ pub const SECTION: &str = "whichrules";
 /// The name of every setting.
 pub const KEYS: [&str; 6] = ["hover", "codeLens", "personal", "root", "agent", "tools"];
 
-/// The part of a file in which a hover shows the file's chain.
+/// The parts of a source file that have a hover.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum HoverPlace {
+    /// The first line, and each name that a rule names.
     #[default]
+    Mentions,
     FirstLine,
     Everywhere,
     Off,
@@ -118,10 +120,11 @@ impl EditorSettings {
     /// Applies one setting, and ignores an unknown key. The error describes the values that the setting accepts.
     fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
         match (key, value) {
-            ("hover", _) if value == "firstLine" || value.is_null() => self.hover = HoverPlace::FirstLine,
+            ("hover", _) if value == "mentions" || value.is_null() => self.hover = HoverPlace::Mentions,
+            ("hover", _) if value == "firstLine" => self.hover = HoverPlace::FirstLine,
             ("hover", _) if value == "everywhere" => self.hover = HoverPlace::Everywhere,
             ("hover", _) if value == "off" => self.hover = HoverPlace::Off,
-            ("hover", _) => return Err("`firstLine`, `everywhere` or `off`".into()),
+            ("hover", _) => return Err("`mentions`, `firstLine`, `everywhere` or `off`".into()),
             ("codeLens", Value::Bool(_) | Value::Null) => self.hides_lens = value == false,
             ("personal", Value::Bool(_) | Value::Null) => self.is_personal = value == true,
             ("codeLens" | "personal", _) => return Err("`true` or `false`".into()),

@@ -276,6 +276,25 @@ impl Exclusion {
         is_misplaced || self.misread_front_matter_diagnostic().is_some()
     }
 
+    /// Returns the line to show for the exclusion, from 1: that of a mistake in the front matter, if one may be the cause.
+    pub fn line_of_cause(&self) -> usize {
+        let mistake = self.misread_front_matter_diagnostic();
+        self.document
+            .line(mistake.map_or(self.cause_offset(), |mistake| mistake.span.start))
+    }
+
+    /// Returns the advice of the most severe diagnostic that is about the reason for the exclusion.
+    pub fn help(&self) -> Option<&str> {
+        // An empty span marks a diagnostic about the whole file.
+        let is_related = |diagnostic: &&Diagnostic| {
+            !matches!(self.reason, LeftOut::NoMatch(_))
+                && (diagnostic.span == (0..0) || self.reason.problem_offset() == Some(diagnostic.span.start))
+        };
+        let related = self.document.diagnostics.iter().filter(is_related);
+        let most_severe = related.min_by_key(|diagnostic| diagnostic.severity);
+        self.misread_front_matter_diagnostic().or(most_severe)?.help.as_deref()
+    }
+
     /// Returns the offset of the text that causes the exclusion: the error, or else the first pattern, or else 0.
     pub fn cause_offset(&self) -> usize {
         let first_pattern = || Some(self.document.scope.patterns()?.items.first()?.span.start);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{Document, LeftOut, Tool};
 
 /// A document of the project that the user's own files or settings switch on or off.
+#[derive(Clone)]
 pub struct Effect {
     pub tool: &'static Tool,
     pub document: Rc<Document>,
@@ -12,6 +13,7 @@ pub struct Effect {
 }
 
 /// How the user's own files or settings change the loading of a document.
+#[derive(Clone)]
 pub enum EffectKind {
     /// The document no longer loads. The value is the reason, if the chain lists the document as left out.
     Lost(Option<LeftOut>),

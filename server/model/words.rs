@@ -28,6 +28,28 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
+/// Formats a byte count as an estimate of tokens with two significant digits, such as `≈3,600 tokens`.
+pub fn tokens(bytes: u64) -> String {
+    /// Sample rule documents gave 3.8 to 4.8, and no one tokenizer fits every agent.
+    const BYTES_PER_TOKEN: u64 = 4;
+    let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
+    let precision = 10_u64.pow(tokens.max(1).ilog10().saturating_sub(1));
+    match (tokens + precision / 2) / precision * precision {
+        0 => "0 tokens".into(),
+        rounded => format!("≈{}", count(rounded as usize, "token")),
+    }
+}
+
+/// Formats a byte count as tokens and as bytes, such as `≈3,600 tokens (14.2 KiB)`.
+pub fn tokens_and_size(bytes: u64) -> String {
+    format!("{} ({})", tokens(bytes), size(bytes))
+}
+
+/// Returns `singular` if `number` is 1, and otherwise `plural`.
+pub fn agree(number: usize, singular: &'static str, plural: &'static str) -> &'static str {
+    if number == 1 { singular } else { plural }
+}
+
 /// Joins items as an English list: `a`, `a or b`, `a, b or c`.
 pub fn series(items: impl IntoIterator<Item = impl Into<String>>, conjunction: &str) -> String {
     let items: Vec<String> = items.into_iter().map(Into::into).collect();
@@ -42,10 +64,14 @@ pub fn series_in_backticks(items: impl IntoIterator<Item = impl AsRef<str>>, con
     series(items.into_iter().map(|item| code(item.as_ref())), conjunction)
 }
 
-/// Puts a user's text in backticks for a message. Long text loses its middle, so that a path keeps its file name.
+/// Puts a user's text in backticks for a message. Long text loses its middle, but a path stays whole, so that it can be pasted.
 pub fn code(text: &str) -> String {
     const KEPT_AT_START: usize = 40;
     const KEPT_AT_END: usize = 80;
+    const MAX_PATH_BYTES: usize = 1024;
+    if text.len() <= MAX_PATH_BYTES && text.contains('/') {
+        return format!("`{text}`");
+    }
     let cut_start = text.char_indices().nth(KEPT_AT_START).map(|(at, _)| at);
     let cut_end = text.char_indices().nth_back(KEPT_AT_END - 1).map(|(at, _)| at);
     match cut_start.zip(cut_end) {
@@ -87,10 +113,10 @@ mod tests {
     use super::code;
 
     #[test]
-    fn a_long_path_keeps_its_start_and_its_file_name() {
+    fn a_path_stays_whole_unless_no_system_could_open_it() {
         let path = |letters: usize| format!("docs/{}/AGENTS.md", "é".repeat(letters));
-        assert_eq!(code(&path(105)), format!("`{}`", path(105)));
+        assert_eq!(code(&path(300)), format!("`{}`", path(300)));
         let truncated = format!("`docs/{}…{}/AGENTS.md`", "é".repeat(35), "é".repeat(70));
-        assert_eq!([code(&path(106)), code(&path(5000))], [truncated.as_str(); 2]);
+        assert_eq!([code(&path(600)), code(&path(5000))], [truncated.as_str(); 2]);
     }
 }

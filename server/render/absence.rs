@@ -2,25 +2,25 @@
 
 use super::reasons::exclusion_detail;
 use crate::analysis::resolve::absence::Absence;
-use crate::model::words::{code, size};
-use crate::model::{Exclusion, LeftOut};
+use crate::model::words::{code, tokens_and_size};
 use crate::syntax::path;
 
 /// Returns a clause that says why the text is not loaded, such as "it is for `src/**`". In the clause, "it" is the
 /// document that contains the text.
 pub fn clause(absence: &Absence) -> String {
     match absence {
-        Absence::LeftOut(exclusion @ Exclusion { reason, .. }) => match reason {
-            LeftOut::Refused(_) => format!("it is refused: {}", exclusion_detail(exclusion)),
-            LeftOut::Shadowed(_) => format!("it is shadowed: {}", exclusion_detail(exclusion)),
-            LeftOut::ExcludedBy(_) => format!("it is excluded {}", exclusion_detail(exclusion)),
-            LeftOut::StartFolder(_) => format!("it loads {}", exclusion_detail(exclusion)),
-            _ => exclusion_detail(exclusion),
-        },
-        Absence::Cut(bytes) => format!("it is cut after {}", size(*bytes)),
-        Absence::Elsewhere(folder) => format!("it governs only {}", code(&path::show_folder(folder))),
+        Absence::LeftOut(exclusion) if exclusion.reason.is_refusal() => {
+            format!(
+                "{} does not load it: {}",
+                exclusion.document.tool.name,
+                exclusion_detail(exclusion)
+            )
+        }
+        Absence::LeftOut(exclusion) => exclusion_detail(exclusion),
+        Absence::Cut(bytes) => format!("only its first {} are read", tokens_and_size(*bytes)),
+        Absence::Elsewhere(folder) => format!("it applies only in {}", code(&path::show_folder(folder))),
         Absence::Invalid(first_problem) => format!(
-            "the tree is invalid, for {}: {}",
+            "no document loads, because of an error in {}: {}",
             code(&first_problem.document.path),
             exclusion_detail(first_problem)
         ),

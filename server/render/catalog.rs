@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::page::{Block, Cell, Medium, Page};
+use super::agents;
+use super::page::{Block, Cell, Length, Medium, Page};
 use super::reasons::exclusion_detail;
-use crate::model::words::{count, series, shortened, size};
-use crate::model::{Activation, Catalog, Item, Kind, LeftOut, Shadow};
+use crate::analysis::answer::Answer;
+use crate::model::words::{count, series, shortened, tokens};
+use crate::model::{Catalog, Item, Kind, LeftOut, Shadow, Tool};
 
 /// The maximum number of names on one line in a terminal or a hover.
 const MAX_NAMES_PER_LINE: usize = 8;
@@ -28,7 +30,7 @@ pub fn describe_counts<'a>(items: impl Iterator<Item = &'a Item> + Clone) -> Str
     )
 }
 
-fn item_link(item: &Item, has_comma: bool) -> Cell {
+fn item_link(item: &Item) -> Cell {
     let line = item
         .exclusion()
         .map_or(1, |exclusion| exclusion.document.line(exclusion.cause_offset()));
@@ -37,96 +39,131 @@ fn item_link(item: &Item, has_comma: bool) -> Cell {
     } else {
         ""
     };
-    Cell::file(&item.document.path, line).labelled(&format!(
-        "{}{personal_suffix}{}",
-        shortened(&item.name, 48),
-        if has_comma { "," } else { "" }
-    ))
+    Cell::file(&item.document.path, line).labelled(&format!("{}{personal_suffix}", shortened(&item.name, 48)))
 }
 
-/// Returns the cells of a line: `label`, links to the first few items, and the number of items that are omitted.
-fn label_and_links(label: Cell, items: &[&Item], medium: Medium) -> Vec<Cell> {
-    let max_names = if medium == Medium::Terminal {
-        MAX_NAMES_PER_LINE
-    } else {
-        200
-    };
-    let omitted_note = (items.len() > max_names).then(|| Cell::Faint(format!("and {} more", items.len() - max_names)));
-    [label]
-        .into_iter()
-        .chain(items.iter().take(max_names).enumerate().map(|(index, item)| {
-            item_link(
-                item,
-                medium == Medium::Terminal && index + 1 < items.len().min(max_names),
-            )
-        }))
-        .chain(omitted_note)
+/// Returns links to the first `max_names` items, and the number of the others.
+fn links(items: &[&Item], max_names: usize) -> Vec<Cell> {
+    let omitted = (items.len() > max_names).then(|| Cell::Faint(format!("and {} more", items.len() - max_names)));
+    items
+        .iter()
+        .take(max_names)
+        .map(|item| item_link(item))
+        .chain(omitted)
         .collect()
 }
 
-/// Renders a catalog as lines for the items that the tool lists, and one line for each reason for leaving items out.
-pub fn blocks(catalog: &Catalog, medium: Medium) -> Page {
+/// Renders how many skills, commands and sub-agents each agent has, and those that it drops because of a mistake.
+/// A whole page also lists each by name, once, with the agents that have it.
+pub fn blocks(catalogs: &[Catalog], answer: &Answer, medium: Medium, length: Length) -> Page {
+    let shown_tools: Vec<&Tool> = answer.agent_chains().iter().map(|chain| chain.tool).collect();
+    let catalogs: Vec<&Catalog> = catalogs
+        .iter()
+        .filter(|catalog| shown_tools.contains(&catalog.tool))
+        .collect();
     let mut page = Page::new();
-    for (activation, when) in [
-        (Activation::Always, "at its start"),
-        (Activation::OnTouch, "for this path"),
-    ] {
-        let items: Vec<&Item> = catalog.listed().filter(|item| item.activation == activation).collect();
-        if !items.is_empty() {
-            let bytes = size(items.iter().map(|item| item.bytes).sum());
-            let label = format!("Told of {} {when} ({bytes}):", describe_counts(items.iter().copied()));
-            page.push(Block::Paragraph(label_and_links(Cell::Text(label), &items, medium)));
+    for catalog in catalogs
+        .iter()
+        .filter(|catalog| !catalog.items.is_empty() && answer.is_in_use(catalog.tool))
+    {
+        let tool = catalog.tool.name;
+        page.push(Block::text(match catalog.listed().next() {
+            Some(_) => format!(
+                "{tool} can use {}. The list takes {}.",
+                describe_counts(catalog.listed()),
+                tokens(catalog.listed().map(|item| item.bytes).sum())
+            ),
+            None => format!("{tool} can use none."),
+        }));
+        let cut_items: Vec<&Item> = catalog.listed().filter(|item| item.is_shortened).collect();
+        if !cut_items.is_empty() {
+            let why = catalog
+                .exceeded_budget_conditions
+                .map_or("by a setting".into(), |conditions| {
+                    format!("as the list is full {conditions}")
+                });
+            let label = Cell::Alert(format!("Descriptions cut short, {why}:"));
+            page.push(Block::Detail(
+                [label]
+                    .into_iter()
+                    .chain(links(&cut_items, MAX_NAMES_PER_LINE))
+                    .collect(),
+            ));
+        }
+        for ((is_deliberate, why), items) in unlisted_by_reason(catalog) {
+            let label = format!("Not available, because {why}:");
+            if !is_deliberate || length == Length::Whole {
+                let label = if is_deliberate {
+                    Cell::Faint(label)
+                } else {
+                    Cell::Alert(format!("⚠ {label}"))
+                };
+                page.push(Block::Detail(
+                    [label].into_iter().chain(links(&items, MAX_NAMES_PER_LINE)).collect(),
+                ));
+            }
         }
     }
-    let shortened_items: Vec<&Item> = catalog.listed().filter(|item| item.is_shortened).collect();
-    if !shortened_items.is_empty() {
-        // `exceeded_budget_conditions` is set if the list exceeds the tool's size limit. Its text says what that limit assumes.
-        let why = catalog
-            .exceeded_budget_conditions
-            .map_or("by a setting".into(), |budget_assumption| {
-                format!("as the listing is full {budget_assumption}")
-            });
-        page.push(Block::Paragraph(label_and_links(
-            Cell::Alert(format!("Without their whole descriptions, {why}:")),
-            &shortened_items,
-            medium,
-        )));
+    let mut by_file = BTreeMap::<&str, (&Item, Vec<&Tool>)>::new();
+    for (tool, item) in catalogs
+        .iter()
+        .flat_map(|catalog| catalog.listed().map(|item| (catalog.tool, item)))
+    {
+        by_file
+            .entry(&item.document.real)
+            .or_insert((item, Vec::new()))
+            .1
+            .push(tool);
     }
-    let mut seen_files = BTreeSet::new();
-    let mut by_reason = BTreeMap::<_, Vec<&Item>>::new();
+    let mut by_agents = BTreeMap::<String, Vec<&Item>>::new();
+    for (item, tools) in by_file.into_values() {
+        by_agents.entry(agents::names(&tools)).or_default().push(item);
+    }
+    let named = |(agents, items): (String, Vec<&Item>)| {
+        [Block::text(format!("For {agents}:")), Block::Detail(links(&items, 500))]
+    };
+    if length == Length::Whole && !by_agents.is_empty() {
+        let names: Page = by_agents.into_iter().flat_map(named).collect();
+        match medium {
+            Medium::Editor => page.push(Block::Fold {
+                summary: "Skills, commands and sub-agents by name".into(),
+                blocks: names,
+            }),
+            Medium::Terminal => page.extend(names),
+        }
+    }
+    let heading = page
+        .first()
+        .filter(|first| !matches!(first, Block::Fold { .. }))
+        .map(|_| Block::Heading("Skills".into()));
+    heading.into_iter().chain(page).collect()
+}
+
+/// Groups the items that a tool does not list by whether that is deliberate, and by the reason.
+fn unlisted_by_reason(catalog: &Catalog) -> BTreeMap<(bool, String), Vec<&Item>> {
+    let (mut seen_files, mut by_reason) = (BTreeSet::new(), BTreeMap::<_, Vec<&Item>>::new());
     for (item, exclusion) in catalog.items.iter().filter_map(|item| Some((item, item.exclusion()?))) {
         // Report each file only once, and skip an item that is left out only for being a link to another item.
         if matches!(exclusion.reason, LeftOut::Shadowed(Shadow::LinkTo(_))) || !seen_files.insert(&item.document.real) {
             continue;
         }
-        let detail = match exclusion.reason {
+        let why = match exclusion.reason {
             LeftOut::Shadowed(_)
                 if !item.document.path.is_personal() && !is_shadowed_by_personal(&exclusion.reason) =>
             {
                 "another has the same name".into()
             }
-            LeftOut::NoMatch(_) if exclusion.misread_front_matter_diagnostic().is_none() => "for other paths".into(),
+            LeftOut::NoMatch(_) if exclusion.misread_front_matter_diagnostic().is_none() => {
+                "it is for other files".into()
+            }
             _ => exclusion_detail(&exclusion),
         };
-        // Items that are left out because something is wrong with them sort before those left out deliberately.
         by_reason
-            .entry((!exclusion.reason.is_refused_or_uncertain(), detail))
+            .entry((!exclusion.reason.is_refused_or_uncertain(), why))
             .or_default()
             .push(item);
     }
-    for ((is_deliberate, detail), items) in by_reason {
-        let label = format!("{} ({detail}):", if is_deliberate { "Not told of" } else { "Dropped" });
-        page.push(Block::Paragraph(label_and_links(
-            if is_deliberate {
-                Cell::Faint(label)
-            } else {
-                Cell::Alert(label)
-            },
-            &items,
-            medium,
-        )));
-    }
-    page
+    by_reason
 }
 
 /// Returns whether an item is left out because one of the user's personal items has the same name.
@@ -136,8 +173,8 @@ fn is_shadowed_by_personal(reason: &LeftOut) -> bool {
 
 /// Builds the hover's "Skills for this file" line, or returns `None` if `items` is empty.
 pub fn file_skills_line(items: &[&Item]) -> Option<Block> {
-    let (linked_items, omitted_items) = items.split_at(items.len().min(MAX_NAMES_PER_LINE));
-    let mut cells = label_and_links(Cell::Faint("Skills for this file".into()), linked_items, Medium::Editor);
-    cells.extend((!omitted_items.is_empty()).then(|| Cell::Faint(format!("and {} more", omitted_items.len()))));
-    (!items.is_empty()).then_some(Block::Paragraph(cells))
+    let cells = [Cell::Faint("Skills for this file:".into())]
+        .into_iter()
+        .chain(links(items, MAX_NAMES_PER_LINE));
+    (!items.is_empty()).then(|| Block::Paragraph(cells.collect()))
 }

@@ -1,7 +1,7 @@
 //! Writes a page as Markdown in which nothing from a project can become a link, an image or HTML.
 
-use super::page::{Block, Cell};
-use super::terminal::escape;
+use super::page::{Bar, Block, Cell};
+use super::terminal::{escape, escape_lines};
 
 /// A function that returns the URI of a line in a root-relative path, or an empty string to omit the link.
 pub type Linker<'a> = &'a dyn Fn(&str, usize) -> String;
@@ -36,6 +36,27 @@ fn render_blocks(page: &[Block], linker: Linker, title_marker: &str) -> String {
             code(&text.replace('\t', "    "))
         ),
         Block::Closing(text) => prose(text),
+        Block::Code(lines) => {
+            let fence = "`".repeat(longest_backtick_run(lines).max(2) + 1);
+            format!("{fence}\n{}\n{fence}", escape_lines(lines.trim_end()))
+        }
+        Block::Fold { summary, blocks } => {
+            let inner = render_blocks(blocks, linker, &format!("{title_marker}#"));
+            format!("{title_marker}# {}\n\n{}", prose(summary), inner.trim_end())
+        }
+        Block::Bars(bars) => {
+            let scale = Bar::scale(bars);
+            let item = |bar: &Bar| {
+                format!(
+                    "- {} **{}**\n  {}",
+                    code(&bar.as_text(scale)),
+                    prose(&bar.label),
+                    join(&bar.caption, " ")
+                )
+            };
+            bars.iter().map(item).collect::<Vec<_>>().join("\n")
+        }
+        Block::Treemap(_) => String::new(),
         Block::List { numbered, rows } => {
             let marker = |index: usize| {
                 if *numbered {
@@ -73,9 +94,14 @@ fn render_blocks(page: &[Block], linker: Linker, title_marker: &str) -> String {
         }
     };
     // Adjacent quoted lines form one list, so no blank line goes between them.
-    let runs = page.chunk_by(|a, b| matches!((a, b), (Block::Line { .. }, Block::Line { .. })));
+    let runs = page.chunk_by(|a, b| {
+        matches!(
+            (a, b),
+            (Block::Line { .. }, Block::Line { .. }) | (Block::Detail(_), Block::Detail(_))
+        )
+    });
     let runs = runs.map(|run| run.iter().map(block).collect::<Vec<_>>().join("\n"));
-    runs.collect::<Vec<_>>().join("\n\n") + "\n"
+    runs.filter(|run| !run.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
 fn render_cell(cell: &Cell, linker: Linker) -> String {
@@ -83,6 +109,11 @@ fn render_cell(cell: &Cell, linker: Linker) -> String {
         Cell::Text(text) | Cell::Faint(text) => prose(text),
         Cell::Alert(text) | Cell::Strong(text) => format!("**{}**", prose(text)),
         Cell::Name(name) => code(name),
+        // Markdown has no such link. Our Neovim plug-in finds the second file in the link's title.
+        Cell::Compare(files) => match files.each_ref().map(|file| linker(file, 1)) {
+            [first, _] if first.is_empty() => String::new(),
+            [first, second] => format!("[`Open side by side`]({first} \"{second}\")"),
+        },
         Cell::Link { label, path, line } => match linker(path, *line) {
             uri if uri.is_empty() => code(label),
             uri => format!("[{}]({uri})", code(label)),
@@ -92,7 +123,7 @@ fn render_cell(cell: &Cell, linker: Linker) -> String {
 
 /// Wraps `text` in a code span whose fence is longer than any run of backticks in the text.
 pub fn code(text: &str) -> String {
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = longest_backtick_run(text);
     let (fence, padding) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
     format!("{fence}{padding}{}{padding}{fence}", escape(text))
 }
@@ -132,4 +163,8 @@ fn escape_markdown(text: &str, starts_line: bool) -> String {
         out.extend(is_markup.then_some('\\').into_iter().chain([character]));
     }
     out
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }

@@ -30,9 +30,18 @@ pub fn detail(effect: &Effect) -> String {
         EffectKind::Lost(None) => format!("{tool} loads it for your team, but not with your own settings"),
         EffectKind::Gained => format!("{tool} loads it for you alone, because of your own settings or files"),
         EffectKind::TruncatedDifferently => {
-            format!("{tool} cuts it otherwise for you than for your team, because of your own settings")
+            format!(
+                "{tool} stops reading it at a different place for you than for your team, because of your own settings"
+            )
         }
     }
+}
+
+/// Renders the effects that take no document away, and so are not among an answer's problems.
+pub fn harmless_effect_blocks(effects: &[Effect]) -> Page {
+    let is_harmless =
+        |effect: &&Effect| !matches!(effect.change, EffectKind::Lost(_)) || !effect.document.kind.is_instructions();
+    blocks(&effects.iter().filter(is_harmless).cloned().collect::<Vec<_>>())
 }
 
 /// Renders a warning for each of the first few effects, and counts the rest.
@@ -46,7 +55,7 @@ pub fn blocks(effects: &[Effect]) -> Page {
     };
     let omitted_note = (effects.len() > MAX_DESCRIBED_EFFECTS).then(|| {
         Block::faint(format!(
-            "Your own files change {} more in such ways.",
+            "Your own files change {} more documents in the same ways.",
             effects.len() - MAX_DESCRIBED_EFFECTS
         ))
     });

@@ -28,20 +28,20 @@ fn with_unconfirmed_suffix(entry: &Entry, reason: String) -> String {
 fn reason_without_suffix(entry: &Entry) -> String {
     let pattern = entry.pattern().map_or("", |pattern| &pattern.text);
     match &entry.reason {
-        Reason::Root => "root file".into(),
+        Reason::Root => "for the whole project".into(),
         Reason::Personal if entry.document.kind == Kind::Notes => "its own notes".into(),
         Reason::Personal => match entry.document.path.origin {
-            Origin::Above => "a folder above".into(),
-            Origin::Managed => "managed file".into(),
-            _ => "user file".into(),
+            Origin::Above => "in a folder above the project".into(),
+            Origin::Managed => "set by an administrator".into(),
+            _ => "your own file".into(),
         },
-        Reason::Unconditional(Unscoped::NoFrontMatter) => "no header".into(),
-        Reason::Unconditional(Unscoped::EmptyFrontMatter) => "empty header".into(),
-        Reason::Unconditional(Unscoped::Unparsed) => "unreadable header".into(),
-        Reason::Unconditional(Unscoped::Lacks(key)) => format!("no {key}"),
+        Reason::Unconditional(Unscoped::NoFrontMatter) => "no front matter".into(),
+        Reason::Unconditional(Unscoped::EmptyFrontMatter) => "empty front matter".into(),
+        Reason::Unconditional(Unscoped::Unparsed) => "unreadable front matter".into(),
+        Reason::Unconditional(Unscoped::Lacks(key)) => format!("has no {key}"),
         Reason::Unconditional(Unscoped::AlwaysByKey(key)) => (*key).into(),
         Reason::Unconditional(Unscoped::EveryFile) => "applies to every file".into(),
-        Reason::Folder(folder) => format!("folder {folder}/"),
+        Reason::Folder(folder) => format!("for all of {folder}/"),
         Reason::Pattern(_) => format!("matches {pattern}"),
         Reason::Import { importer, .. } => format!("imported by {}", importer.path),
         // `composition` says whether the document extends or replaces those above it, `place` what decides its position
@@ -56,7 +56,7 @@ fn reason_without_suffix(entry: &Entry) -> String {
                 LayerPosition::InSourceFolder(id) => format!("tracked by id {id}"),
             };
             let route = match route {
-                LayerRoute::Top => "top of the layer".into(),
+                LayerRoute::Top => "for the whole project".into(),
                 LayerRoute::Subtree(folder) => format!("folder {folder}/"),
                 LayerRoute::FolderAlone(folder) => format!("folder {folder}/ alone"),
                 LayerRoute::ListsFolder(folder) => format!("lists {folder}"),
@@ -87,18 +87,22 @@ pub fn inclusion_reason_in_prose(entry: &Entry) -> String {
 pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
     let tool = document.tool.name;
     match reason {
-        LeftOut::Shadowed(Shadow::ComesFirst(other)) => format!("{} comes first", path::name(other)),
+        LeftOut::Shadowed(Shadow::ComesFirst(other)) => format!("{tool} reads {} instead", code(path::name(other))),
         LeftOut::Shadowed(Shadow::FileNameDisabledBy(other)) => {
-            format!("{other} turns off its reading of {}", path::name(&document.path))
+            format!(
+                "{tool} reads no {} by itself, because {} exists",
+                code(path::name(&document.path)),
+                code(other)
+            )
         }
-        LeftOut::Shadowed(Shadow::SameText(other)) => format!("the same text as {other}"),
-        LeftOut::Shadowed(Shadow::LinkTo(other)) => format!("the same file as {other}, which loads itself"),
-        LeftOut::Shadowed(Shadow::SameName(other)) => format!("{other} has the same name"),
+        LeftOut::Shadowed(Shadow::SameText(other)) => format!("it has the same text as {}", code(other)),
+        LeftOut::Shadowed(Shadow::LinkTo(other)) => format!("it is a link to {}, which loads already", code(other)),
+        LeftOut::Shadowed(Shadow::SameName(other)) => format!("{} has the same name, and wins", code(other)),
         LeftOut::NoMatch(Mismatch::File) => "no pattern matches".into(),
-        LeftOut::NoMatch(Mismatch::Folder) => "no pattern takes every file here".into(),
+        LeftOut::NoMatch(Mismatch::Folder) => "no pattern matches every file in this folder".into(),
         LeftOut::NoMatch(Mismatch::Tracks) => "no item of its `tracks` matches".into(),
         LeftOut::NoMatch(Mismatch::OnlyAboveTrackingDocument(other)) => {
-            format!("above {other}, but `tracks` does not bring ancestors along")
+            format!("it is above {}, but `tracks` loads only that document", code(other))
         }
         LeftOut::Refused(refusal) => refusal.cause.to_string(),
         LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
@@ -117,36 +121,53 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
         }
         LeftOut::NeverLoaded(why) => never_loaded_reason(tool, why),
         LeftOut::Deprecated => "its `status` is `deprecated`".into(),
-        LeftOut::Provider(name) => format!("not for the provider {name}"),
-        LeftOut::Audience(name) => format!("not for the audience {name}"),
+        LeftOut::Provider(name) => format!("its `providers` do not include {}", code(name)),
+        LeftOut::Audience(name) => format!("its `audience` does not include {}", code(name)),
         LeftOut::Superseded { id, by } => format!("replaced by {id} in {by}"),
-        LeftOut::Offered(Offer::SwitchedOff(key)) | LeftOut::SwitchedOff(key) => format!("`{key}` is off"),
-        LeftOut::Offered(Offer::ByName) => "the model is told of it, and may read it".into(),
-        LeftOut::Offered(Offer::ByDescription) => "the model sees its description, and may ask for it".into(),
-        LeftOut::Offered(Offer::NoPattern(key)) => format!("it has no `{key}` pattern, so the model must ask for it"),
-        LeftOut::OnlyWhenUserInvokes if document.skill_metadata.is_some() => "only a person can invoke it".into(),
-        LeftOut::Untrusted(file) => format!("{file} does not trust this project"),
+        LeftOut::Offered(Offer::SwitchedOff(key)) | LeftOut::SwitchedOff(key) => format!("the setting `{key}` is off"),
+        LeftOut::Offered(Offer::ByName) => "the agent sees only its name, and reads it if it chooses to".into(),
+        LeftOut::Offered(Offer::ByDescription) => {
+            "the agent sees only its description, and reads it if it chooses to".into()
+        }
+        LeftOut::Offered(Offer::NoPattern(key)) => {
+            format!("it has no `{key}` pattern, so it loads only if the agent asks for it")
+        }
+        LeftOut::OnlyWhenUserInvokes if document.skill_metadata.is_some() => "only a person can start it".into(),
+        LeftOut::Untrusted(file) => format!("{} does not list this project as trusted", code(file)),
         LeftOut::SubAgent(name) => format!("the sub-agent {} does not get it", code(name)),
-        LeftOut::OnlyWhenUserInvokes => "it loads only when someone mentions it".into(),
-        LeftOut::StartFolder(StartFolder::Elsewhere(start_folder)) => format!("{tool} starts in {start_folder}/"),
+        LeftOut::OnlyWhenUserInvokes => "it loads only when someone names it in the chat".into(),
+        LeftOut::StartFolder(StartFolder::Elsewhere(start_folder)) => format!(
+            "{tool} is started in {}, and does not look outside it",
+            code(&path::show_folder(start_folder))
+        ),
         LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder)) => {
-            format!("only when {tool} starts in or below {folder}/")
+            format!(
+                "{tool} reads it only when it is started in or below {}",
+                code(&path::show_folder(folder))
+            )
         }
         LeftOut::StartFolder(StartFolder::OnlyIn(folder)) => {
-            format!("only when {tool} starts in {}", path::show_folder(folder))
+            format!(
+                "{tool} reads it only when it is started in {}",
+                code(&path::show_folder(folder))
+            )
         }
         LeftOut::StartFolder(StartFolder::NeedsApproval(start_folder)) => {
             format!("it is outside {start_folder}/, so it needs the user's approval")
         }
-        LeftOut::TreeInvalid => "its tree is invalid".into(),
-        LeftOut::OverBudget if document.skill_metadata.is_some() => "the listing has no room for it".into(),
-        LeftOut::OverBudget => "the files above it use up the budget".into(),
-        LeftOut::ExcludedBy(setting) => format!("by `{setting}`"),
+        LeftOut::TreeInvalid => "an error in another document stops all from loading".into(),
+        LeftOut::OverBudget if document.skill_metadata.is_some() => {
+            "the list of skills has reached its size limit".into()
+        }
+        LeftOut::OverBudget => format!("the documents before it use up {tool}'s size limit"),
+        LeftOut::ExcludedBy(setting) => format!("`{setting}` excludes it"),
         LeftOut::OutsideRoot(Outside::Link(link)) if *link == document.path => {
             "it is a link that leaves the project".into()
         }
         LeftOut::OutsideRoot(Outside::Link(link)) => format!("{} is a link that leaves the project", code(link)),
-        LeftOut::OutsideRoot(Outside::ImportedBy(importer)) => format!("imported by {importer}"),
+        LeftOut::OutsideRoot(Outside::ImportedBy(importer)) => {
+            format!("{} imports it from outside the project", code(importer))
+        }
         LeftOut::OutsideRoot(Outside::Unapproved(importer)) => {
             format!("{importer} imports it, but only what loads at the start may, and only with your approval")
         }
@@ -162,13 +183,36 @@ fn never_loaded_reason(tool: &str, why: &Unread) -> String {
         Unread::Blank => "it has no text".into(),
         Unread::ImportedTooDeep => "it is imported through more files than the tool follows".into(),
         Unread::NoImports(importer) => format!("{importer} names it after `@`, but {tool} has no imports"),
-        Unread::AboveRoot(root) => format!("above {tool}'s root, {root}/"),
-        Unread::NeedsSetting(key) => format!("`{key}` is off"),
+        Unread::AboveRoot(root) => format!("it is above {root}/, which {tool} takes for the project's root"),
+        Unread::NeedsSetting(key) => format!("the setting `{key}` is off"),
         Unread::Unsearched(why) => why.to_string(),
         Unread::OtherFolder(folder) => format!("{tool} does not read `{folder}/`"),
         Unread::InRootOrStart => format!("{tool} does not read it in the root, or where it starts"),
         Unread::Unaccepted => "you have not accepted this text of it yet".into(),
         Unread::MirrorsWithoutTracks => "its folder mirrors this one, but it has no `tracks`".into(),
+    }
+}
+
+/// Returns a few words for the kind of reason for which a document is left out.
+pub fn exclusion_label(reason: &LeftOut) -> &'static str {
+    match reason {
+        LeftOut::Shadowed(Shadow::SameText(_) | Shadow::LinkTo(_)) => "duplicate",
+        LeftOut::Shadowed(_) | LeftOut::Superseded { .. } => "hidden by another file",
+        LeftOut::NoMatch(_) => "matches no file",
+        LeftOut::Refused(_) | LeftOut::TreeInvalid => "not loaded: error",
+        LeftOut::Uncertain(_) => "may not load",
+        LeftOut::NeverLoaded(_) => "never read",
+        LeftOut::Deprecated => "deprecated",
+        LeftOut::Offered(_) | LeftOut::OnlyWhenUserInvokes => "only on request",
+        LeftOut::StartFolder(_) => "only if started in its folder",
+        LeftOut::OverBudget => "past the size limit",
+        LeftOut::OutsideRoot(_) => "outside the project",
+        LeftOut::Provider(_)
+        | LeftOut::Audience(_)
+        | LeftOut::ExcludedBy(_)
+        | LeftOut::SwitchedOff(_)
+        | LeftOut::Untrusted(_)
+        | LeftOut::SubAgent(_) => "turned off",
     }
 }
 

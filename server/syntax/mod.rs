@@ -9,6 +9,7 @@ pub mod limits;
 pub mod line_shapes;
 pub mod lines;
 pub mod markdown;
+pub mod names;
 pub mod node;
 pub mod path;
 #[cfg(test)]

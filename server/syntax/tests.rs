@@ -233,5 +233,5 @@ fn the_span_of_a_link_covers_only_its_destination() {
 fn a_word_in_angle_brackets_is_part_of_a_statement() {
     let text = "# Use <b><Image></b> <a id=\"x\"></a>\n\n- Return Vec<String>. <!-- why -->\n";
     assert_eq!(markdown::headings(text)[0].text.trim(), "Use <Image>");
-    assert_eq!(statements::opening(text, 1)[0].text, "Return Vec<String>.");
+    assert_eq!(statements::parse(text, 0)[0].text, "Return Vec<String>.");
 }

@@ -10,7 +10,6 @@ use crate::db::memory::{MemoryDisk, MemoryEntry};
 use crate::db::{Personal, ToolChoice, View};
 use crate::host::changes::Changes;
 use crate::model::{Chain, Code, Diagnostic, Filters, Severity, Target};
-use crate::render::reports::summary::tool_ids;
 use crate::syntax::lines::line_number;
 use crate::syntax::path;
 
@@ -313,4 +312,9 @@ pub fn answer_json(view: &View, path: &str, filters: &Filters) -> serde_json::Va
     let answer = resolve(view, &Target::file(path), filters);
     let report = crate::render::json::answer::report(&answer, &catalog::for_answer(view, &answer, filters));
     serde_json::to_value(report).unwrap()
+}
+
+/// Joins the ids of `tools` with commas.
+pub fn tool_ids(tools: &[&crate::model::Tool]) -> String {
+    tools.iter().map(|tool| tool.id).collect::<Vec<_>>().join(", ")
 }

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use super::spec::sync_target::SyncTarget;
 use super::spec::{Hook, Role};
 use crate::db::{Part, Parts, View};
-use crate::model::{Catalog, Chain, Detail, Diagnostic, Document, Extent, Filters, Kind, Query, Schema, Tool};
+use crate::model::{
+    Catalog, Chain, Detail, Diagnostic, Document, Extent, Filters, Kind, Query, RuleSetState, Schema, Tool,
+};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
 
@@ -25,6 +27,11 @@ pub trait Identify: Sync {
 pub trait Detect: Identify {
     /// Whether this folder has a marker, which shows that the tool is in use in the folder and below it.
     fn is_marked(&'static self, view: &View, folder: &str) -> bool;
+
+    /// Whether `file` is one of the tool's markers or lies inside one, as `.claude/rules/a.md` does for Claude Code.
+    fn owns(&self, _file: &str) -> bool {
+        false
+    }
 
     /// Describes the tool's markers for the user.
     fn detected_by(&self) -> String;
@@ -138,6 +145,11 @@ pub trait Resolve: Identify {
     /// Whether imported text replaces its import, instead of following the importing document.
     fn inlines_imports(&'static self, _view: &View) -> bool {
         false
+    }
+
+    /// Returns the state of the tool's rule set, or `None` if it has none.
+    fn rule_set(&self, _view: &View) -> Option<RuleSetState> {
+        None
     }
 
     /// Returns one document that combines the tool's rule set: the rules that govern every file, but that the tool

@@ -75,3 +75,16 @@ pub fn by_id(id: &str) -> Option<&'static dyn Loader> {
 pub fn rank(tool: &Tool) -> usize {
     all_ids().position(|id| id == tool.id).unwrap_or(ALL.len())
 }
+
+/// Returns the tool to copy `file` from, among `tools` that all load it: the one whose own file it is, or else the first.
+pub fn source_of(file: &str, tools: &[&'static crate::model::Tool]) -> Option<&'static crate::model::Tool> {
+    let owner = tools
+        .iter()
+        .find(|tool| by_id(tool.id).is_some_and(|loader| loader.owns(file)));
+    owner.or(tools.first()).copied()
+}
+
+/// Whether the tool is only a file format, and not a program.
+pub fn is_convention(tool: &crate::model::Tool) -> bool {
+    by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention)
+}

@@ -33,7 +33,8 @@ const LAYERS: &[(&str, &[&str])] = &[
             "resolve",
             "compare",
             "check",
-            "edit ide report",
+            "edit ide",
+            "report",
         ],
     ),
 ];

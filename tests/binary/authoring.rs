@@ -31,7 +31,7 @@ fn init_passes_check_and_never_overwrites() {
         let folder = Folder::plain();
         assert_eq!(folder.run(&format!("init {tool}")).status, 0);
         assert_eq!(folder.run("check --format json").json()["diagnostics"], json!([]));
-        assert!(folder.run("resolve a.ts").stdout.starts_with(file));
+        assert!(folder.run("resolve a.ts").stdout.contains(&format!("\n{file}")));
         folder.write(file, "Mine.").run(&format!("init {tool}"));
         assert_eq!(folder.read(file), "Mine.");
     }

@@ -45,7 +45,12 @@ fn the_log_goes_to_stderr_and_names_what_was_computed() {
     };
     let (quiet, traced) = (folder.run("resolve src/a.ts"), logged("trace"));
     assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &traced.stdout));
-    assert!(traced.stderr.contains(r#"rules::rule" key=".elowen/rules/api.md""#) && !traced.stderr.contains("closure"));
+    assert!(
+        traced
+            .stderr
+            .contains(r#"rules::read_rule" key=".elowen/rules/api.md""#)
+            && !traced.stderr.contains("closure")
+    );
     assert!(logged("loud").stderr.contains("WHICHRULES_LOG is ignored"));
 }
 
@@ -93,7 +98,9 @@ fn exit_statuses() {
         .write(".ai/extra/a.txt", "")
         .write("AGENTS.md", "Text.")
         .run("resolve lib");
-    assert!(ran.status == 1 && ran.stdout.starts_with("AGENTS.md") && ran.stdout.contains("resolves nothing"));
+    assert!(
+        ran.status == 1 && ran.stdout.contains("\nAGENTS.md") && ran.stdout.contains("Majordomus loads no documents")
+    );
 }
 
 #[test]
@@ -115,12 +122,12 @@ fn the_root_is_found_from_the_path() {
             .command()
             .env(HOME, &folder.root)
             .current_dir(folder.root.join("a"))
-            .args(["explain", "x"]),
+            .args(["explain", "x", "--all"]),
     );
     assert!(
         at_home
             .stdout
-            .contains("Root: `ROOT/a` (the outermost folder that holds `AGENTS.md`)"),
+            .contains("root is `ROOT/a` (the outermost folder that holds `AGENTS.md`)"),
         "{}",
         at_home.stdout
     );
@@ -199,7 +206,7 @@ fn files_that_would_hang_or_crash_a_reader_get_a_message() {
         folder.problems(),
         expected.map(|problem| problem.replace(' ', " .elowen/rules/") + ".md")
     );
-    assert!(folder.run("resolve a.ts").stdout.starts_with(".elowen/rules/ok.md"));
+    assert!(folder.run("resolve a.ts").stdout.contains("\n.elowen/rules/ok.md"));
     std::fs::create_dir(folder.root.join(OsStr::from_bytes(b"d\xff"))).unwrap();
     assert!(
         folder
@@ -235,14 +242,16 @@ fn explain_folds_rules_for_other_paths_and_keeps_the_near_misses() {
     }
     let said = folder.run("explain web/app.ts").stdout;
     assert!(
-        said.contains("near.md") && !said.contains("a.md") && said.contains("Not listed: 3 documents"),
+        said.contains("near.md") && !said.contains("a.md") && said.contains("3 documents for other files"),
         "{said}"
     );
     let asked = folder
         .finish(folder.command().args(["explain", "web/app.ts", "--rule", "mind B"]))
         .stdout;
     assert!(
-        asked.contains("b.md") && asked.contains("it is for `b/**`; add a pattern") && !asked.contains("c.md"),
+        asked.contains("b.md")
+            && asked.contains("It is for `b/**`.\n    Fix: add a pattern")
+            && !asked.contains("c.md"),
         "{asked}"
     );
 }

@@ -42,7 +42,12 @@ fn sync_checks_writes_once_and_takes_its_tools_from_the_settings() {
     assert_eq!(folder.run("sync --check").status, 1);
     assert!(folder.run("sync --diff").stdout.contains("+globs: src/db/**"));
     assert!(!folder.root.join(COPY).exists());
-    assert!(folder.run("sync").stdout.contains("cursor = claude on all"));
+    assert!(
+        folder
+            .run("sync")
+            .stdout
+            .contains("Cursor gets the same rules as Claude Code")
+    );
     assert_eq!(folder.run("sync --check").status, 0);
 }
 
@@ -76,7 +81,7 @@ fn split_writes_only_under_force_where_a_tool_would_lose_the_text() {
         folder
             .run(&format!("{split} --force"))
             .stdout
-            .contains("Saved at the start")
+            .contains("No longer loaded for every file")
     );
     assert!(folder.read(".claude/rules/tables.md").contains("Tables"));
 }

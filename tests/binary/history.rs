@@ -94,7 +94,7 @@ fn what_a_sparse_checkout_lacks_is_not_missing() {
     let found = folder.run("check --tool agents-md --tool claude").stdout;
     assert_eq!(folder.problems(), ["broken-link AGENTS.md"], "{found}");
     assert_eq!(
-        folder.run("list").stdout.matches("uncertain").count(),
+        folder.run("list").stdout.matches("may not load").count(),
         if cfg!(unix) { 4 } else { 3 }
     );
     assert!(found.contains("gone.sql") && !found.contains("dead-glob"), "{found}");

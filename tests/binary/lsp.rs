@@ -65,7 +65,11 @@ fn an_invalid_tree_is_flagged_and_leads_to_its_first_problem() {
         folder.read(".ai/repo/README.md").replace("order: 20", "order: late"),
     );
     let mut client = Client::start(&folder);
-    assert!(client.lens("lib/reports.rb").contains("⚠ Majordomus tree invalid"));
+    assert!(
+        client
+            .lens("lib/reports.rb")
+            .contains("⚠ Majordomus loads no documents")
+    );
     assert!(
         client
             .hover("lib/reports.rb", (0, 0))
@@ -85,7 +89,10 @@ fn an_open_buffer_beats_the_disk_until_it_closes() {
     assert_eq!(client.lens(USERS), "5 rule documents · explain context");
     client.expect_problems(CLEAN);
     client.close(M);
-    assert_eq!(client.lens(USERS), "4 rule documents · ⚠ 1 refused · explain context");
+    assert_eq!(
+        client.lens(USERS),
+        "4 rule documents · ⚠ 1 not loaded · explain context"
+    );
     client.open("src/new/AGENTS.md", "Never saved.");
     assert!(client.hover("src/new/a.ts", (0, 0)).unwrap().contains("Never saved."));
 }
@@ -168,7 +175,7 @@ fn settings_change_live() {
         "workspace/didChangeConfiguration",
         json!({"settings": {"whichrules": {"hover": "everywhere", "tools": ["agents-md"]}}}),
     );
-    assert!(client.hover(USERS, (5, 0)).unwrap().contains("agents-md 155 B"));
+    assert!(client.hover(USERS, (5, 0)).unwrap().contains("2 rule documents"));
     client.configuration = json!({"root": "src/api", "codeLens": false, "hover": 3});
     client.notify("workspace/didChangeConfiguration", json!({"settings": null}));
     client.eventually(
@@ -200,7 +207,7 @@ fn each_file_is_answered_in_its_own_project() {
         (&json!("a.ts"), &json!("AGENTS.override.md"))
     );
     assert!(
-        client.hover(USERS, (0, 0)).unwrap().contains("(ROOT/AGENTS.md#L1)"),
+        client.hover(USERS, (0, 0)).unwrap().contains("(ROOT/src/AGENTS.md#L3)"),
         "the client's spelling is kept"
     );
     let second = json!([{"uri": uri_of(&other.root), "name": "other"}]);
@@ -342,7 +349,7 @@ fn a_lens_names_the_tools_where_they_disagree() {
         |client| {
             client
                 .lens(".claude/rules/a.md")
-                .ends_with("governs 1 file for copilot; none for claude")
+                .ends_with("governs 1 file for Copilot; none for Claude Code")
         },
         true,
     );

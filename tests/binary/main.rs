@@ -19,6 +19,8 @@ mod lsp;
 #[cfg(unix)] // The examples are for a shell
 mod manual;
 mod mcp;
+mod mentions;
+mod pages;
 mod personal;
 mod platforms;
 mod privacy;

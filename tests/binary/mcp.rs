@@ -86,7 +86,7 @@ fn answers_are_fresh_bounded_and_confined_to_the_project() {
         call("affected", json!({})).contains("api.md")
             && call("affected", json!({"base": "nonesuch"})).starts_with("ERROR")
     );
-    (0..600).for_each(|n| _ = folder.write(&format!(".elowen/rules/{n}.md"), "---\nglobs: [a]\n---\n"));
+    (0..600).for_each(|n| _ = folder.write(&format!(".elowen/rules/{n}.md"), format!("---\nkey{n}: [a]\n---\n")));
     assert!(
         call("check", json!({})).contains("Left out for length")
             && call("explain", json!({"path": "a"})).contains("Left out for length")

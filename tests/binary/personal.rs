@@ -110,7 +110,7 @@ fn a_personal_file_can_be_checked_and_a_replaced_skill_is_named() {
         folder
             .run("audit --personal")
             .stdout
-            .contains("not for you: ~/.claude/skills/mine/SKILL.md has the same name")
+            .contains("not for you: `~/.claude/skills/mine/SKILL.md` has the same name")
     );
 }
 

@@ -31,7 +31,7 @@ fn the_hover_leads_with_the_nearest_rules_however_the_files_are_saved() {
     );
     folder.write("lib/payments/AGENTS.md", saved.trim_end());
     let odd = Client::start(&folder).hover(CHARGE, (0, 0)).unwrap();
-    assert_eq!(odd.split("Agent rules").next(), clean.split("Agent rules").next());
+    assert_eq!(odd, clean);
 }
 
 #[test]
@@ -42,21 +42,22 @@ fn the_hover_skips_what_is_no_rule_and_keeps_markup_as_text() {
     folder.write("AGENTS.md", text);
     let hover = Client::start(&folder).hover("a.ts", (0, 0)).unwrap();
     assert!(hover.contains("- Never "), "{hover}");
-    for absent in ["guides", "Hidden", "code here", "rules are", "](http", " <img", "**"] {
+    for absent in ["guides", "Hidden", "code here", "rules are", "](http", " <img"] {
         assert!(!hover.contains(absent), "{absent} in {hover}");
     }
 }
 
 #[test]
-fn a_later_heading_is_no_title_and_a_long_introduction_gives_way_to_rules() {
+fn a_long_introduction_comes_after_the_rules() {
     let folder = Folder::repository();
     let introduction = "A store with many parts, and a long history. ".repeat(3);
     let rules = "- Use cents.\n- Avoid floats.\n\n## Tests\n\n- Never call the bank.\n";
     let header = "---\ndescription: \"Money\"\nalwaysApply: true\n---";
     folder.write(".cursor/rules/a.mdc", format!("{header}\n{introduction}\n\n{rules}"));
     let hover = Client::start(&folder).hover("a.ts", (0, 0)).unwrap();
-    assert!(hover.starts_with("**Money** "), "{hover}");
-    assert!(hover.contains("\n\n- Use cents.\n- Avoid floats.\n- Tests: Never call the bank.\n"));
+    let position = |text: &str| hover.find(text).unwrap_or_else(|| panic!("no {text} in {hover}"));
+    assert!(position("- Use cents.") < position("- Never call the bank."));
+    assert!(position("- Never call the bank.") < position("- A store"));
 }
 
 #[test]
@@ -74,7 +75,7 @@ fn a_refusal_shows_on_the_files_that_its_header_names() {
         let folder = Folder::repository();
         folder.write(".elowen/rules/db.md", format!("---\n{header}\nText.\n"));
         let mut client = Client::start(&folder);
-        let is_shown = ["db/a.sql", "web/a.ts"].map(|path| client.lens(path).contains("1 refused"));
+        let is_shown = ["db/a.sql", "web/a.ts"].map(|path| client.lens(path).contains("1 not loaded"));
         assert_eq!(is_shown, expected, "{header}");
         let page = client.about("whichrules/page", "web/a.ts");
         assert!(page.as_str().unwrap().contains("rules/db.md"));
@@ -94,7 +95,7 @@ fn a_rule_that_a_wrong_key_or_name_keeps_out_shows_where_it_was_meant() {
         folder.write(file, format!("---\n{key}: lib/**\n---\nText.\n"));
         let mut client = Client::start(&folder);
         let statuses = ["lib/a.ts", "web/a.ts"].map(|path| status(&mut client, path));
-        assert_eq!(statuses, ["0 rules, 1 not loaded", ""], "{file}");
+        assert_eq!(statuses, ["0 rule documents, 1 not loaded", ""], "{file}");
     }
 }
 
@@ -157,11 +158,11 @@ fn a_chosen_agent_narrows_the_answers_and_not_the_diagnostics() {
         "whichrules/chooseAgent",
         json!({"agent": "claude", "root": "file:///elsewhere"}),
     );
-    assert_eq!(status(&mut client, CHARGE), "1 rule");
+    assert_eq!(status(&mut client, CHARGE), "1 rule document");
     client.notify("whichrules/chooseAgent", json!({"agent": "gemini"}));
     assert_eq!(client.lens(CHARGE), "No rule document for Gemini CLI · explain context");
     client.notify("whichrules/chooseAgent", json!({"agent": null}));
-    assert_eq!(status(&mut client, CHARGE), "6 rules, 1 refused");
+    assert_eq!(status(&mut client, CHARGE), "6 rule documents, 1 not loaded");
 }
 
 #[test]
@@ -175,14 +176,14 @@ fn an_open_file_that_has_gone_counts_only_if_it_was_edited() {
     let mut client = Client::start(&folder);
     client.open(RULE, &folder.read(RULE));
     client.open("db/a.sql", "");
-    assert_eq!(status(&mut client, "db/a.sql"), "1 rule");
+    assert_eq!(status(&mut client, "db/a.sql"), "1 rule document");
 
     client.once_free(|| fs::rename(folder.place(RULE), folder.place(".claude/rules/sql.md")));
     let paths = |client: &mut Client| client.about("whichrules/summary", "db/a.sql")["documents"][0]["path"].take();
     client.eventually(paths, ".claude/rules/sql.md");
-    assert_eq!(status(&mut client, "db/a.sql"), "1 rule");
+    assert_eq!(status(&mut client, "db/a.sql"), "1 rule document");
     client.edit(RULE, (3, 0), (3, 0), "More ");
-    assert_eq!(status(&mut client, "db/a.sql"), "2 rules");
+    assert_eq!(status(&mut client, "db/a.sql"), "2 rule documents");
     client.close(RULE);
 
     folder.git("mv db sql");
@@ -200,9 +201,9 @@ fn a_workspace_folder_keeps_its_own_tools_when_the_general_settings_are_sent() {
         "workspace/didChangeConfiguration",
         json!({"settings": {"whichrules": {"tools": []}}}),
     );
-    client.eventually(|client| status(client, CHARGE), "1 rule");
+    client.eventually(|client| status(client, CHARGE), "1 rule document");
     assert_eq!(
         status(&mut client, other.root.join(CHARGE).to_str().unwrap()),
-        "6 rules"
+        "6 rule documents"
     );
 }

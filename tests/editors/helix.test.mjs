@@ -22,10 +22,10 @@ test("the hover, a diagnostic and the code action work with the documented confi
   tmux("new-session", "-d", "-x", "160", "-y", "40", "hx", "src/api/users.ts");
   t.after(() => tmux("kill-server"));
   await eventually(() => sees(/interface User/));
-  await after(["Space", "k"], /Agent rules: elowen/);
+  await after(["Space", "k"], /Agent rules for this file/);
   tmux("send-keys", "C-c");
   await after(["Space", "D"], /unknown-key/);
   await after(["Space", "a"], /Explain context/);
   tmux("send-keys", "Enter");
-  await eventually(() => sees(/# Rules for `src\/api\/users.ts`/));
+  await eventually(() => sees(/# Rules for `users.ts`/));
 });

@@ -20,15 +20,15 @@ after(() => code?.close());
 
 test("the user's files count whatever the workspace says, and the hover names a scoped skill", async () => {
   await code.lens("(1 yours)").waitFor();
-  assert.match(await code.hover("Charges", "Payments"), /Skills for this file\W+refund/);
+  assert.match(await code.hover("Charges", "Agent rules"), /Skills for this file\W+refund/);
 });
 
 test("the side view leads to a skill, and to a personal file with its diagnostic", async () => {
   await code.leaveHover();
   await code.command("Explorer: Focus on Agent Rules View");
   await code.page.locator(".pane-header", { hasText: "shop" }).click();
-  await row("Skills and agents").filter({ hasText: "1 skill" }).locator(".monaco-tl-twistie").click();
-  await row("refund").filter({ hasText: "on touch" }).click();
+  await row("Skills and sub-agents").filter({ hasText: "1 skill" }).locator(".monaco-tl-twistie").click();
+  await row("refund").filter({ hasText: "with this file" }).click();
   await code.isAt("SKILL.md", 1);
   await row("mine.md").filter({ hasText: "only yours" }).click();
   await code.isAt("mine.md", 1);

@@ -57,7 +57,7 @@ const nothingIsMoved = async () => {
 
 test("a section moves to the scope that the user gives", async () => {
   assert.equal(await split("Pages", "**/*.tsx"), "app/**");
-  await code.message("Saved at the start").waitFor();
+  await code.message("No longer loaded for every file").waitFor();
   await line("thin").waitFor({ state: "detached" });
   await split("Tables", "**/*.sql");
   await bothAreMoved();
@@ -102,12 +102,10 @@ test("a split is planned again if the text changed while its question was open",
   await code.open("lib/CLAUDE.md");
   await line("Intro").waitFor();
   await split("Wide", "**/*.md");
-  await code.message("Nothing has been changed yet").waitFor();
-  await line("Intro").click();
-  await page.keyboard.press("End");
-  await page.keyboard.insertText("\nTyped one.\nTyped two.");
-  await page.keyboard.press("Control+s");
-  await holds("lib/CLAUDE.md", /Typed two/);
+  const dialog = page.locator(".monaco-dialog-box", { hasText: "Nothing has been changed yet" });
+  await dialog.getByRole("button", { name: "Cancel" }).waitFor();
+  project.write("lib/CLAUDE.md", "Intro.\nTyped one.\nTyped two.\n\n## Wide\n\nMoved.\n\n## Rest\n\nKept.\n");
+  await line("Typed").waitFor();
   await page.getByRole("button", { name: "Move anyway" }).click();
   await holds("lib/CLAUDE.md", /^Intro.\nTyped one.\nTyped two.\n\n## Rest\n\nKept.\n$/);
   await holds(".claude/rules/wide.md", /## Wide\n\nMoved.\n$/);

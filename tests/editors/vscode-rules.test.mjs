@@ -1,6 +1,6 @@
 // A project with several tools, as its reader sees it.
 import assert from "node:assert/strict";
-import { renameSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { after, afterEach, before, test } from "node:test";
 import { createProject, eventually } from "../project.mjs";
 import { openWorkbench } from "./workbench.mjs";
@@ -50,44 +50,49 @@ test("the hover gives the nearest rules first, and links to the general ones", a
   await code.command("Explorer: Focus on Folders View");
   await page.locator(".pane-header", { hasText: "shop" }).click();
   await row("Claude Code").waitFor();
-  const hover = await code.hover("Charges", "Payments");
-  assert.match(
-    hover,
-    /Payments[^]*Every amount is an integer[^]*TypeScript[^]*Also AGENTS\.md[^]*claude, copilot-cli \d+ B/,
-  );
+  const hover = await code.hover("Charges", "Agent rules for this file");
+  assert.match(hover, /6 rule documents[^]*Always throw RefundError[^]*Every amount is an integer/);
   assert.doesNotMatch(hover, /@AGENTS|CLAUDE\.md|more/);
+  await code.screenshot("first-line");
+  await code.leaveHover();
+});
+
+test("a name that a rule mentions shows the rule, and is in the side view", async () => {
+  await code.open(CHARGE);
+  await row("RefundError").waitFor();
+  assert.match(await code.hover("RefundError", "Agent rule about", 1), /RefundError[^]*lib\/payments\/AGENTS\.md:\d/);
   await code.screenshot("hover");
-  await page.locator(".monaco-resizable-hover a:visible", { hasText: /^AGENTS\.md$/ }).click();
-  await line("# Shop").waitFor();
+  await page.locator(".monaco-resizable-hover a:visible", { hasText: "AGENTS.md" }).click();
+  await line("# Payments").waitFor();
 });
 
 test("the side view follows the file, and works by keyboard", async () => {
   await code.open(ORDERS);
   await row("Claude Code").filter({ hasText: "2 documents" }).waitFor();
   await code.open(CHARGE);
-  await row("payments/AGENTS.md").filter({ hasText: "247 B · imported by" }).waitFor();
+  await row("payments/AGENTS.md").filter({ hasText: "tokens · imported by" }).waitFor();
   // Keys that come before the view has the focus are lost.
   await eventually(async () => {
     await code.command("Explorer: Focus on Agent Rules View");
     await page.locator(".pane", { hasText: "Agent Rules" }).locator(".monaco-list:focus").waitFor({ timeout: 5000 });
-    await press("Home", ...Array(4).fill("ArrowDown"), "ArrowRight");
+    await press("Home", ...Array(6).fill("ArrowDown"), "ArrowRight");
     await row("Refunds").waitFor({ timeout: 5000 });
   });
   await press("ArrowDown", "ArrowDown", "Enter");
   await code.isAt("AGENTS.md", 7);
   await press("ArrowDown", "ArrowDown", "ArrowRight");
-  await row("tests.md").filter({ hasText: "no match: it is for **/*.test.ts" }).click();
+  await row("tests.md").filter({ hasText: "it is for **/*.test.ts" }).click();
   await code.isAt("tests.md", 3);
   await page.getByRole("button", { name: "Explain Context", exact: true }).click();
-  await code.webview(`Rules for ${CHARGE}`);
+  await code.webview("Rules for charge.ts");
 });
 
 test("a file that opens in no text editor is followed too", async () => {
   project.write("db/migrations/plan.png", "");
   await code.open(CHARGE);
-  await code.status("6 rules").waitFor();
+  await code.status("6 rule documents").waitFor();
   await code.open("plan.png");
-  await code.status("3 rules").waitFor();
+  await code.status("3 rule documents").waitFor();
   rmSync(`${project.root}/db/migrations/plan.png`);
 });
 
@@ -95,7 +100,7 @@ test("the agent's text is read-only and searchable, and leads to its sources", a
   await code.open(CHARGE);
   await code.command("whichrules: Read What the Agent Reads");
   await code.pick("Claude Code");
-  await line("Claude Code is given 737 B").waitFor();
+  await line("Claude Code is given ≈").waitFor();
   await code.screenshot("text");
   await page.keyboard.type("x");
   await page.locator(".monaco-editor-overlaymessage", { hasText: "read-only" }).waitFor();
@@ -109,10 +114,10 @@ test("the agent's text is read-only and searchable, and leads to its sources", a
 test("a refusal shows on the files that it was meant for, and on no others", async () => {
   project.write(".elowen/rules/money.md", "---\nglobs: [lib/payments/**]\n---\nRound half to even.\n");
   await code.open(CHARGE);
-  await code.lens("⚠ 1 refused").waitFor();
-  await code.status("1 refused").waitFor();
+  await code.lens("⚠ 1 not loaded").waitFor();
+  await code.status("1 not loaded").waitFor();
   await code.open(ORDERS);
-  await code.status(/^\s*3 rules\s*$/).waitFor();
+  await code.status(/^\s*3 rule documents\s*$/).waitFor();
   await code.lens("3 rule documents · explain context").waitFor();
   rmSync(`${project.root}/.elowen`, { recursive: true });
 });
@@ -160,25 +165,25 @@ test("an open rule whose file has gone counts only if it was edited", async () =
   await code.command("View: Keep Editor");
   await problems(1).waitFor();
   await code.open(CHARGE);
-  await code.status("7 rules").waitFor();
+  await code.status("7 rule documents").waitFor();
   project.git("checkout", "without");
-  await code.status("6 rules").waitFor();
+  await code.status("6 rule documents").waitFor();
   await problems(0).waitFor();
   const first = code.serverId();
   await code.command("whichrules: Restart the Server");
   await newServer([first]);
   await code.open(ORDERS);
-  await code.status("3 rules").waitFor();
+  await code.status("3 rule documents").waitFor();
   await code.open(CHARGE);
-  await code.status("6 rules").waitFor();
+  await code.status("6 rule documents").waitFor();
   await showTab("old.md", "Text.");
   await press("Control+End", "x");
   await code.open(CHARGE);
-  await code.status("7 rules").waitFor();
+  await code.status("7 rule documents").waitFor();
   await showTab("old.md", "Text.");
   await press("Control+z");
   await code.open(CHARGE);
-  await code.status("6 rules").waitFor();
+  await code.status("6 rule documents").waitFor();
   await showTab("old.md", "Text.");
   await code.command("View: Revert and Close Editor");
 });
@@ -186,8 +191,8 @@ test("an open rule whose file has gone counts only if it was edited", async () =
 test("the explanation fits 320 pixels, in readable colours, and commands work from it", async () => {
   project.write(".elowen/rules/pages.md", "---\nglobs: [app/**]\n---\nText.\n");
   await code.open(ORDERS);
-  await code.lens("1 refused").click();
-  const explanation = await code.webview("Who loads what");
+  await code.lens("1 not loaded").click();
+  const explanation = await code.webview("Which agent gets what");
   assert.doesNotMatch(await explanation.locator("main").innerText(), / --\w/);
   await code.screenshot("explanation");
   await page.setViewportSize({ width: 900, height: 620 });
@@ -221,7 +226,7 @@ test("a drifted copy names its twin, and opens beside it", async () => {
 
 test("the audit and the diff are live pages with links, with no file open", async () => {
   await code.command("whichrules: Audit This Project");
-  await code.webview("Worth knowing");
+  await code.webview("How much each agent loads");
   await code.command("whichrules: Show What My Changes Do to the Agents");
   await code.webview("as they were");
   renameSync(`${project.root}/db`, `${project.root}/database`);
@@ -233,13 +238,51 @@ test("the audit and the diff are live pages with links, with no file open", asyn
   await code.webview("as they were");
 });
 
+test("a page keeps its open details, starts at the top when it is new, and survives a reload", async () => {
+  await code.open("lib/money.ts");
+  await code.command("whichrules: Explain Context");
+  const explanation = await code.webview("About this answer");
+  await explanation.locator("summary", { hasText: "About this answer" }).click();
+  project.write("lib/AGENTS.md", "Keep it small.\n");
+  await code.webview("lib/AGENTS.md");
+  assert.equal(await explanation.locator("details[open]").count(), 1);
+  const scrolled = () => explanation.locator("html").evaluate((box) => box.scrollTop);
+  assert.ok((await scrolled()) > 0);
+  rmSync(`${project.root}/lib/AGENTS.md`);
+  await code.command("whichrules: Audit This Project");
+  await code.webview("How much each agent loads");
+  assert.equal(await scrolled(), 0);
+  // VS Code stores its layout every few seconds.
+  await page.waitForTimeout(6000);
+  await page.reload();
+  await (await code.webview("How much each agent loads")).locator(".treemap .tile").first().waitFor();
+});
+
+test("the drift page opens two copies side by side", async () => {
+  const copy = ".claude/rules/typescript.md";
+  project.write(copy, `${readFileSync(`${project.root}/${copy}`, "utf8")}- Always use tabs.\n`);
+  await code.command("whichrules: Show Where the Agents Differ");
+  await (await code.webview("Always use tabs")).getByText("Open side by side").click();
+  await page.locator(".monaco-diff-editor").first().waitFor();
+  project.git("checkout", copy);
+});
+
+test("a hung server does not leave the last file's status showing", async () => {
+  await code.open(CHARGE);
+  await code.status("6 rule documents").waitFor();
+  process.kill(code.serverId(), "SIGSTOP");
+  await code.open(ORDERS);
+  await code.status("6 rule documents").waitFor({ state: "hidden" }).finally(() => process.kill(code.serverId(), "SIGCONT"));
+  await code.status("3 rule documents").waitFor();
+});
+
 test("a page follows its file through a rename of the file or its folder", async () => {
   await code.open(CHARGE);
   await code.command("File: Reveal Active File in Explorer View");
   await code.command("whichrules: Explain Context");
   await code.webview(CHARGE);
   await code.renameInExplorer("payments", "billing");
-  await code.webview("Rules for lib/billing/charge.ts");
+  await code.webview("lib/billing/charge.ts");
   await code.open(".claude/rules/tests.md");
   await code.lens("governs 1 file").click();
   await code.webview("charge.test.ts");
@@ -250,15 +293,15 @@ test("a page follows its file through a rename of the file or its folder", async
 test("a server that keeps being killed does not pass for a clean project", async () => {
   await code.open("lib/money.ts");
   await code.command("whichrules: Explain Context");
-  await code.webview("Who loads what");
+  await code.webview("Which agent gets what");
   const killed = [];
   while (killed.length < 4) {
     const id = await newServer(killed);
     // Only a server that has started can change the count.
     await code.open(ORDERS);
-    await code.status("3 rules").waitFor();
+    await code.status("3 rule documents").waitFor();
     await code.open("lib/money.ts");
-    await code.status("4 rules").waitFor();
+    await code.status("4 rule documents").waitFor();
     killed.push(id);
     process.kill(id, "SIGKILL");
   }
@@ -268,6 +311,6 @@ test("a server that keeps being killed does not pass for a clean project", async
   await code.command("whichrules: Go to a Governing Document");
   await code.message("is not running").waitFor();
   await code.status("whichrules is not running").click();
-  await code.status("4 rules").waitFor();
-  await code.webview("Who loads what");
+  await code.status("4 rule documents").waitFor();
+  await code.webview("Which agent gets what");
 });

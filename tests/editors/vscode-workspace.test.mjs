@@ -22,16 +22,24 @@ after(() => code?.close());
 
 test("an untrusted workspace is answered for, but chooses neither the program nor the root", async () => {
   await page.locator('[id="status.workspaceTrust"]', { hasText: "Restricted Mode" }).waitFor();
-  await code.status("6 rules").waitFor();
+  await code.status("6 rule documents").waitFor();
   assert.ok(!existsSync(`${shop.scratch}/ran`));
 });
 
 test("each folder has its own tools", async () => {
   shop.write(workspace, JSON.stringify({ folders }));
   shop.write(".vscode/settings.json", '{"whichrules.tools": ["codex"]}');
-  await code.status(/^\s*1 rule\s*$/).waitFor();
+  await code.status(/^\s*1 rule document\s*$/).waitFor();
   await code.open("lib/payments/charge.rb");
-  await code.status("3 rules").waitFor();
+  await code.status("3 rule documents").waitFor();
+});
+
+test("with no file open, the audit asks which folder is meant", async () => {
+  await code.command("View: Close All Editors");
+  await code.command("whichrules: Audit This Project");
+  await code.pick("ledger");
+  await code.webview("Majordomus");
+  await code.command("View: Close All Editors");
 });
 
 test("references to an id are found, and an invalid tree is called that", async () => {
@@ -41,7 +49,7 @@ test("references to an id are found, and an invalid tree is called that", async 
   await page.locator(".sidebar .monaco-list-row", { hasText: "audit.v1.md" }).waitFor();
   await code.open("lib/payments/charge.rb");
   ledger.write(".ai/manifest.yaml", "schema: [\n");
-  await code.status(/^\s*Majordomus tree invalid\s*$/).waitFor();
+  await code.status("Majordomus loads no documents").waitFor();
 });
 
 test("once trusted, a root may start with the folder's variable, and a missing one is reported", async () => {
@@ -55,8 +63,8 @@ test("once trusted, a root may start with the folder's variable, and a missing o
   await code.open("lib/payments/charge.ts");
   shop.write(".vscode/settings.json", '{"whichrules.root": "${workspaceFolder}/lib/payments"}');
   // Two of them lie above that root, where Claude Code looks too.
-  await code.status("4 rules").waitFor();
+  await code.status("4 rule documents").waitFor();
   shop.write(".vscode/settings.json", '{"whichrules.root": "no-such-folder"}');
   await code.message("no-such-folder").waitFor();
-  await code.status("6 rules").waitFor();
+  await code.status("6 rule documents").waitFor();
 });

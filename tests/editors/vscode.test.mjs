@@ -15,18 +15,18 @@ after(() => code?.close());
 
 test("the lens, the status bar, and a hover below the language's own", async () => {
   await code.lens("4 rule documents · explain context").waitFor();
-  await code.status("4 rules").waitFor();
+  await code.status("4 rule documents").waitFor();
   await code.command("View: Toggle Primary Side Bar Visibility");
-  await code.hover("User", /interface User[^]*api\.md[^]*Agent rules/);
+  await code.hover("User", /interface User[^]*Agent rules[^]*api\.md/);
   await code.leaveHover();
 });
 
 test("the lens opens a page that follows the disk, and whose links jump", async () => {
   await code.lens("explain context").click();
-  await code.webview("Left out");
+  await code.webview("no agent loads here");
   project.write(".elowen/rules/db.md", "---\nglobs: [src/api/**]\n---\nText.\n");
-  const explanation = await code.webview("refused (unknown-key)");
-  await code.lens("1 refused").waitFor();
+  const explanation = await code.webview("is not a key it knows");
+  await code.lens("1 not loaded").waitFor();
   await explanation.locator("a", { hasText: "rules/api.md" }).first().click();
   await code.isAt("api.md", 3);
   await code.command("View: Close Editors in Other Groups");
@@ -34,7 +34,7 @@ test("the lens opens a page that follows the disk, and whose links jump", async 
 
 test("the status bar warns, and lists the documents to jump to", async () => {
   await code.open("src/api/users.ts");
-  await code.status("1 refused").click();
+  await code.status("1 not loaded").click();
   await code.pick("db.md");
   await code.isAt("db.md", 2);
   await code.command("View: Close All Editors");
@@ -72,7 +72,7 @@ test("completion, a quick fix, and the lens that lists what a document governs",
   await page.locator(".suggest-widget .monaco-list-row", { hasText: "ui/" }).click();
   await page.locator(".suggest-widget:visible .monaco-list-row", { hasText: "parts/" }).waitFor();
   await page.keyboard.press("Escape");
-  await page.keyboard.insertText("**");
+  await page.locator(".view-line", { hasText: 'paths: ["src/ui/**"]' }).waitFor();
   await code.lens("governs 2 files").click();
   await code.webview("src/ui/cart.ts");
   await code.command("View: Close Editors in Other Groups");
@@ -86,14 +86,6 @@ test("twenty documents still fit one hover, in a file of no known type", async (
   await code.open("NOTES");
   await code.lens("20 rule documents").waitFor();
   await code.hover("remember", "Mind topic");
-  assert.equal(
-    await page
-      .locator(
-        ".monaco-resizable-hover .monaco-hover:visible a[data-href^='file:'], .monaco-resizable-hover .monaco-hover:visible a[data-href^='vscode-remote:']",
-      )
-      .count(),
-    20,
-  );
   const overflow = await page
     .locator(".monaco-resizable-hover .monaco-hover-content:visible")
     .evaluate((box) => box.scrollHeight - box.clientHeight);
@@ -131,7 +123,7 @@ test("a missing server gives one message with the remedy, and settings apply liv
     ),
   );
   project.write(".vscode/settings.json", "{}");
-  await code.status("20 rules").waitFor();
+  await code.status("20 rule documents").waitFor();
   project.write(".vscode/settings.json", '{"whichrules.tools": ["agents-md"]}');
   await code.lens("1 rule document ·").waitFor();
   await code.command("Notifications: Show Notifications");

@@ -135,10 +135,10 @@ export async function openWorkbench(
     /** Wait for a lens before moving the focus: VS Code drops a pending refresh when its editor loses the focus. */
     lens: (text) => page.locator(".codelens-decoration a:visible", { hasText: text }),
     /** The text of the hover on a word, once it holds `expected`. */
-    hover: (word, expected) =>
+    hover: (word, expected, occurrence = 0) =>
       eventually(async () => {
         await page.mouse.move(600, 5);
-        const box = await page.locator(".view-line span span", { hasText: word }).first().boundingBox();
+        const box = await page.locator(".view-line span span", { hasText: word }).nth(occurrence).boundingBox();
         await page.mouse.move(box.x + box.width / 2, box.y + box.height / 2, { steps: 4 });
         await popup.filter({ hasText: expected }).waitFor({ timeout: 4000 });
         return popup.innerText();

@@ -42,7 +42,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const server: Server = new Server(context.extensionPath, { executeCommand });
   server.chooseAgent(context.workspaceState.get<string>(AGENT_KEY) ?? null);
   const focus = new Focus(server);
-  const page = new Page(server, focus, context.extensionUri);
+  const page = new Page(server, focus);
   const status = new Status(server, focus);
   const tree = new Tree(server, focus);
   const texts = new Texts(server, focus);
@@ -61,6 +61,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     status,
     tree,
     texts,
+    page.register(),
     dimCuts(server),
     server.onDidChange(() => page.update()),
     vscode.workspace.onDidRenameFiles((event) => page.followRename(event)),

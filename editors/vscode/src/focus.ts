@@ -4,6 +4,9 @@ import { isSame, renamed, tabsOf } from "./files";
 import type { Summary } from "./results";
 import type { Server } from "./server";
 
+/** How long the previous file's summary may stay on show. */
+const STALE_SUMMARY_MS = 300;
+
 /** The file in focus and its summary. */
 export class Focus implements vscode.Disposable {
   file: vscode.Uri | undefined;
@@ -27,7 +30,16 @@ export class Focus implements vscode.Disposable {
   async set(file: vscode.Uri | undefined): Promise<void> {
     if (!isSame(file, this.file)) {
       this.file = file;
+      // A quick answer replaces the last file's summary without a flicker. A slow one must not leave it showing.
+      const last = this.summary;
+      const timer = setTimeout(() => {
+        if (this.summary === last) {
+          this.summary = null;
+          this.changes.fire();
+        }
+      }, STALE_SUMMARY_MS);
       await this.update();
+      clearTimeout(timer);
     }
   }
 
@@ -46,11 +58,19 @@ export class Focus implements vscode.Disposable {
     return undefined;
   }
 
-  /** Returns a summary for a command about the project, which needs no open file. */
+  /**
+   * Returns a summary for a command about the project, which needs no open file.
+   *
+   * The project is that of the file in focus, if the file is in the workspace. Otherwise it is the workspace's folder,
+   * and the user is asked if there are several.
+   */
   async requireProject(): Promise<Summary | undefined> {
-    const folder = vscode.workspace.workspaceFolders?.[0]?.uri;
-    const ofFolder = this.file === undefined && folder !== undefined ? await this.server.summary(folder) : null;
-    return ofFolder ?? (await this.require())?.summary;
+    const folders = vscode.workspace.workspaceFolders ?? [];
+    if (folders.length === 0 || (this.file && vscode.workspace.getWorkspaceFolder(this.file))) {
+      return (await this.require())?.summary;
+    }
+    const folder = folders.length > 1 ? await vscode.window.showWorkspaceFolderPick({ placeHolder: "Which project?" }) : folders[0];
+    return folder && ((await this.server.summary(folder.uri)) ?? (await this.require())?.summary);
   }
 
   dispose(): void {

@@ -1,37 +1,41 @@
 /** The explanation and the other pages, rendered beside the editor and kept current. */
 import { randomUUID } from "node:crypto";
 import path from "node:path";
-import MarkdownIt from "markdown-it";
 import * as vscode from "vscode";
 import { jump, renamed } from "./files";
 import type { Focus } from "./focus";
 import type { PageKind } from "./protocol";
 import type { Server } from "./server";
 
-const markdown = new MarkdownIt({ html: false, linkify: false }).disable("image");
-markdown.validateLink = (url) => url.startsWith("file:");
-// A long path breaks between its folders.
-markdown.renderer.rules.code_inline = (tokens, at) =>
-  `<code>${markdown.utils.escapeHtml(tokens[at]?.content ?? "").replaceAll("/", "/<wbr>")}</code>`;
+const VIEW_TYPE = "whichrules.page";
+
+/** What a page is about. VS Code stores it with the panel, so that the page comes back after a reload. */
+interface Topic {
+  file: string;
+  kind: PageKind;
+}
 
 const SCRIPT = `
 const editor = acquireVsCodeApi();
+const folds = () => [...document.querySelectorAll("details")];
+const nameOf = (fold) => fold.querySelector("summary").textContent;
 let shown;
-addEventListener("message", ({ data }) => {
+addEventListener("message", ({ data: { topic, html } }) => {
+  const isSameTopic = JSON.stringify(topic) === JSON.stringify(editor.getState());
   // Drawing the same again would take the keyboard's place in the page away.
-  if (data === shown) return;
-  document.querySelector("main").innerHTML = shown = data;
-  for (const cell of document.querySelectorAll("td")) {
-    cell.dataset.column = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
-    cell.classList.toggle("none", cell.textContent === "–");
-  }
+  if (isSameTopic && html === shown) return;
+  const opened = folds().filter((fold) => isSameTopic && fold.open).map(nameOf);
+  document.querySelector("main").innerHTML = shown = html;
+  for (const fold of folds()) fold.open = opened.includes(nameOf(fold));
+  if (!isSameTopic) scrollTo(0, 0);
+  editor.setState(topic);
 });
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a");
   if (link) {
     event.preventDefault();
     event.stopImmediatePropagation();
-    editor.postMessage({ link: link.getAttribute("href") });
+    editor.postMessage({ link: link.getAttribute("href"), comparedWith: link.dataset.compare });
   }
 }, true);
 editor.postMessage({});`;
@@ -55,8 +59,22 @@ export class Page {
   constructor(
     private readonly server: Server,
     private readonly focus: Focus,
-    private readonly extensionUri: vscode.Uri,
   ) {}
+
+  /** Has VS Code hand back the panel that was open before a reload. */
+  register(): vscode.Disposable {
+    return vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (panel, topic: Topic | undefined) => {
+        if (topic === undefined || this.panel !== undefined) {
+          panel.dispose();
+        } else {
+          this.subject = { file: vscode.Uri.parse(topic.file), kind: topic.kind, column: undefined };
+          this.panel = this.setUp(panel);
+        }
+        return Promise.resolve();
+      },
+    });
+  }
 
   async show(file: vscode.Uri, kind: PageKind): Promise<void> {
     this.subject = { file, kind, column: vscode.window.activeTextEditor?.viewColumn ?? this.subject?.column };
@@ -91,30 +109,34 @@ export class Page {
     if (!this.panel.visible) {
       return;
     }
-    const text = await this.server.page(subject.file, subject.kind);
+    const html = await this.server.page(subject.file, subject.kind);
     if (subject === this.subject) {
       const noPage =
         subject.kind === "governed" ? "No agent takes this file for a rule document." : "This is in no project.";
       const absence = this.server.isRunning
         ? noPage
-        : "**The whichrules server is not running**, so the rules are not known.";
-      await this.panel.webview.postMessage(markdown.render(text ?? absence));
+        : "<strong>The whichrules server is not running</strong>, so the rules are not known.";
+      const topic: Topic = { file: subject.file.toString(), kind: subject.kind };
+      await this.panel.webview.postMessage({ topic, html: html ?? `<p>${absence}</p>` });
     }
   }
 
   private createPanel(): vscode.WebviewPanel {
     const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-    const options = { enableScripts: true, enableFindWidget: true, localResourceRoots: [this.extensionUri] };
-    const panel = vscode.window.createWebviewPanel("whichrules.page", "whichrules", place, options);
+    return this.setUp(vscode.window.createWebviewPanel(VIEW_TYPE, "whichrules", place, { enableFindWidget: true }));
+  }
+
+  private setUp(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    panel.webview.options = { enableScripts: true, localResourceRoots: [] };
     const nonce = randomUUID();
-    const style = panel.webview.asWebviewUri(vscode.Uri.joinPath(this.extensionUri, "page.css")).toString();
-    const policy = `default-src 'none'; style-src ${panel.webview.cspSource}; script-src 'nonce-${nonce}'`;
+    // The server escapes all text from the project, and sends the style sheet as part of the page.
+    const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-${nonce}'`;
     panel.webview.html = `<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="${policy}"><link rel="stylesheet" href="${style}"></head>
+      <meta http-equiv="Content-Security-Policy" content="${policy}"></head>
       <body><main></main><script nonce="${nonce}">${SCRIPT}</script></body></html>`;
     // A message without a link says that the page has loaded, as it does each time it is shown again.
-    panel.webview.onDidReceiveMessage(({ link }: { link?: string }) =>
-      link === undefined ? this.update() : this.follow(link),
+    panel.webview.onDidReceiveMessage(({ link, comparedWith }: { link?: string; comparedWith?: string }) =>
+      link === undefined ? this.update() : this.follow(link, comparedWith),
     );
     panel.onDidChangeViewState(
       () => panel.active && this.subject && isAboutFile(this.subject.kind) && this.focus.set(this.subject.file),
@@ -123,11 +145,15 @@ export class Page {
     return panel;
   }
 
-  private async follow(link: string): Promise<void> {
-    const target = vscode.Uri.parse(link);
+  private async follow(link: string, comparedWith: string | undefined): Promise<void> {
+    const fileOf = (uri: string) => vscode.Uri.parse(uri).with({ fragment: "" });
     const wanted = this.subject?.column ?? vscode.ViewColumn.One;
     // With no file open, the page has that column itself, and the file would cover it.
     const viewColumn = wanted === this.panel?.viewColumn ? vscode.ViewColumn.Beside : wanted;
-    await jump(target.with({ fragment: "" }), Number(target.fragment.slice(1)), { viewColumn });
+    if (comparedWith === undefined) {
+      await jump(fileOf(link), Number(vscode.Uri.parse(link).fragment.slice(1)), { viewColumn });
+    } else {
+      await vscode.commands.executeCommand("vscode.diff", fileOf(link), fileOf(comparedWith), undefined, { viewColumn });
+    }
   }
 }

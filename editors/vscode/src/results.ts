@@ -22,7 +22,7 @@ isCut: boolean, headings: Array<OutlineHeading>, };
 /**
  * A document that fails to reach an agent, with the reason.
  */
-export type Problem = { path: string, uri: string | null, line: number, detail: string, 
+export type ProblemPlace = { path: string, uri: string | null, line: number, detail: string, 
 /**
  * A label: `refused`, `not loaded`, `uncertain`, `invalid` or `off for you`.
  */
@@ -60,6 +60,15 @@ text: string | null,
 isCut: boolean, };
 
 /**
+ * A rule that names something in the file.
+ */
+export type OutlineMention = { name: string, 
+/**
+ * The first line of the file that uses the name.
+ */
+line: number, rule: RulePlace, };
+
+/**
  * A skill, command or sub-agent.
  */
 export type CatalogItem = { name: string, kind: string | null, path: string, uri: string | null, line: number, detail: string, 
@@ -71,6 +80,11 @@ isListed: boolean,
  * Whether the item is left out because of a problem, and not by design.
  */
 isFault: boolean, };
+
+/**
+ * A statement of a document. `detail` is its text.
+ */
+export type RulePlace = { path: string, uri: string | null, line: number, detail: string, };
 
 /**
  * An agent that the user can choose.
@@ -98,7 +112,15 @@ export type OutlineAgent = { id: string, name: string,
 /**
  * Whether the agent can load anything. If it cannot, `left_out` holds the problems that prevent it.
  */
-valid: boolean, bytes: number, size: string, documents: Array<OutlineDocument>, leftOut: Array<LeftOutDocument>, catalog: OutlineCatalog, };
+valid: boolean, 
+/**
+ * Whether the user chose the agent, or the project shows a sign of its use.
+ */
+isInUse: boolean, bytes: number, size: string, documents: Array<OutlineDocument>, 
+/**
+ * The blocking rules of the agent's rule set, which govern every file.
+ */
+blockingRules: Array<RulePlace>, leftOut: Array<LeftOutDocument>, catalog: OutlineCatalog, };
 
 /**
  * The range at the end of a document that an agent does not read, because the agent truncates the document.
@@ -108,7 +130,11 @@ export type Cut = { agent: string, range: Range, };
 /**
  * The result of `whichrules/outline`, which the editor's side panel shows for a file.
  */
-export type Outline = { path: string, agents: Array<OutlineAgent>, };
+export type Outline = { path: string, 
+/**
+ * The same problems as in [`Summary`].
+ */
+problems: Array<ProblemPlace>, mentions: Array<OutlineMention>, agents: Array<OutlineAgent>, };
 
 /**
  * The result of `whichrules/summary`, which holds what a status line or a picker needs.
@@ -121,7 +147,7 @@ isDocument: boolean,
 /**
  * A short text such as `4 rules, 1 refused`, which may be empty.
  */
-status: string, documents: Array<SummaryDocument>, problems: Array<Problem>, 
+status: string, documents: Array<SummaryDocument>, problems: Array<ProblemPlace>, 
 /**
  * The agent that the user has chosen, or `None` for all agents.
  */

@@ -5,8 +5,11 @@ import {
   ErrorAction,
   HoverRequest,
   LanguageClient,
+  ShowMessageRequest,
   State,
+  type MessageActionItem,
   type Middleware,
+  type ShowMessageRequestParams,
   type StaticFeature,
 } from "vscode-languageclient/node";
 import { findProgram } from "./program";
@@ -32,13 +35,24 @@ const ownCapabilities: StaticFeature = {
   clear: () => undefined,
 };
 
-/** Makes each folder completion open the list of its subfolders when it is accepted. */
+/** Makes each folder completion leave the cursor after the folder, and open the list of its subfolders. */
 function withNextLevel<T extends vscode.CompletionItem[] | vscode.CompletionList | null | undefined>(found: T): T {
   const items: vscode.CompletionItem[] = Array.isArray(found) ? found : (found?.items ?? []);
   for (const item of items.filter(({ kind }) => kind === vscode.CompletionItemKind.Folder)) {
+    const text = typeof item.insertText === "string" ? item.insertText : "";
+    const end = text.lastIndexOf("/") + 1;
+    item.insertText = new vscode.SnippetString().appendText(text.slice(0, end)).appendTabstop(0).appendText(text.slice(end));
     item.command = { title: "Next level", command: "editor.action.triggerSuggest" };
   }
   return found;
+}
+
+/** Asks the server's question in a modal dialog. The operation waits for the answer, so it must not be overlooked. */
+async function askInDialog({ message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> {
+  // The dialog has a Cancel button of its own.
+  const choices = actions.filter(({ title }) => title !== "Cancel");
+  const [, first = message, detail] = /^(.*?[.?]) (.*)$/s.exec(message) ?? [];
+  return (await vscode.window.showWarningMessage(first, { modal: true, detail }, ...choices)) ?? null;
 }
 
 /** The connection to the server. Requests return `null` while the server is not running. */
@@ -122,7 +136,7 @@ export class Server {
   }
 
   page(file: vscode.Uri, kind: protocol.PageKind): Promise<string | null> {
-    return this.ask(file, (client, about) => client.sendRequest(protocol.pageRequest, { ...about, kind }));
+    return this.ask(file, (client, about) => client.sendRequest(protocol.pageRequest, { ...about, kind, format: "html" }));
   }
 
   hover(
@@ -199,6 +213,9 @@ export class Server {
     client.registerFeature(ownCapabilities);
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) {
+        this.hasFailed = false;
+        // The library registers its own handler while it starts, and this one replaces it.
+        client.onRequest(ShowMessageRequest.type, askInDialog);
         sendLogLevel(client, this.log);
         this.chooseAgent(this.agent);
       }
@@ -222,8 +239,10 @@ export class Server {
   }
 
   private offerRemedies(message: string): void {
-    const actions: Record<string, [string, ...string[]]> = {
-      "Open Setting": ["workbench.action.openSettings", "whichrules.path"],
+    // In a remote window, the setting is one of the remote machine's, and the user settings do not list it.
+    const openSettings = `workbench.action.open${vscode.env.remoteName === undefined ? "Global" : "Remote"}Settings`;
+    const actions: Record<string, [string, ...unknown[]]> = {
+      "Open Setting": [openSettings, { query: "whichrules.path" }],
       "Show Log": ["whichrules.showLog"],
       Restart: ["whichrules.restart"],
     };

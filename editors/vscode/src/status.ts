@@ -40,7 +40,7 @@ export class Status implements vscode.Disposable {
       ...summary.problems.map((place) => ({
         place,
         label: `$(warning) ${plain(place.path)}`,
-        description: plain(`${place.kind}: ${place.detail}`),
+        description: plain(place.detail),
       })),
     ];
     const forAgent = summary.agent ? ` for ${summary.agent.name}` : "";

@@ -4,11 +4,13 @@ import * as vscode from "vscode";
 import { isSame, jump } from "./files";
 import type { Focus } from "./focus";
 import type { Place } from "./protocol";
-import type { CatalogItem, OutlineHeading, LeftOutDocument, Outline, OutlineAgent, OutlineDocument } from "./results";
+import type { CatalogItem, OutlineHeading, LeftOutDocument, Outline, OutlineAgent, OutlineDocument, OutlineMention, ProblemPlace, RulePlace } from "./results";
 import type { Server } from "./server";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 const WARNING = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+
+const TYPING_PAUSE_MS = 400;
 
 /** A tree item as plain data, with the rows below it. */
 type Row = Pick<vscode.TreeItem, keyof vscode.TreeItem> & { children?: Row[] };
@@ -24,6 +26,14 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   private rows: Row[] = [];
   private shown = "";
   private updates = 0;
+  private afterTyping: NodeJS.Timeout | undefined;
+  private readonly edits = vscode.workspace.onDidChangeTextDocument(({ document }) => {
+    // An edit can change which names the file uses.
+    if (isSame(document.uri, this.file)) {
+      clearTimeout(this.afterTyping);
+      this.afterTyping = setTimeout(() => void this.update(), TYPING_PAUSE_MS);
+    }
+  });
 
   constructor(
     private readonly server: Server,
@@ -48,6 +58,8 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.afterTyping);
+    this.edits.dispose();
     this.view.dispose();
   }
 
@@ -76,7 +88,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     const shown = JSON.stringify([subject?.toString(), outline]);
     if (shown !== this.shown) {
       this.shown = shown;
-      this.rows = subject && outline ? outline.agents.map((agent, number) => agentRow(subject, agent, number)) : [];
+      this.rows = subject && outline ? topRows(subject, outline) : [];
       this.changes.fire(undefined);
     }
   }
@@ -92,31 +104,102 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   }
 }
 
+const withoutBackticks = (text: string): string => text.replaceAll("`", "");
+
+function topRows(file: vscode.Uri, { problems, mentions, agents }: Outline): Row[] {
+  return [
+    ...(problems.length > 0 ? [problemsRow(file, problems)] : []),
+    ...(mentions.length > 0 ? [mentionsRow(file, mentions)] : []),
+    ...agents.map((agent, number) => agentRow(file, agent, number)),
+  ];
+}
+
+function problemsRow(file: vscode.Uri, problems: ProblemPlace[]): Row {
+  const problemRow = (problem: ProblemPlace): Row => ({
+    ...placeRow(problem),
+    description: withoutBackticks(problem.detail),
+    tooltip: `${problem.path}\n${problem.detail}`,
+  });
+  return {
+    id: "problems",
+    label: "Problems",
+    description: String(problems.length),
+    tooltip: "Click for the explanation, with what to do",
+    iconPath: WARNING,
+    collapsibleState: problems.length > 3 ? Collapsed : Expanded,
+    command: { title: "Explain", command: "whichrules.explainFile", arguments: [file] },
+    children: problems.map(problemRow),
+  };
+}
+
+function mentionsRow(file: vscode.Uri, mentions: OutlineMention[]): Row {
+  const nameRow = ([name, same]: [string, OutlineMention[]]): Row => ({
+    id: `mention ${name}`,
+    label: name,
+    description: withoutBackticks(same[0]?.rule.detail ?? ""),
+    tooltip: same.map(({ rule }) => rule.detail).join("\n\n"),
+    iconPath: new vscode.ThemeIcon("symbol-variable"),
+    collapsibleState: Collapsed,
+    command: visit(file.toString(), same[0]?.line ?? 1),
+    children: same.map(({ rule }) => ruleRow(rule)),
+  });
+  const byName = new Map<string, OutlineMention[]>();
+  for (const mention of mentions) {
+    byName.set(mention.name, [...(byName.get(mention.name) ?? []), mention]);
+  }
+  return {
+    id: "mentions",
+    label: "Rules about names in this file",
+    description: String(byName.size),
+    iconPath: new vscode.ThemeIcon("law"),
+    collapsibleState: Expanded,
+    children: [...byName].map(nameRow),
+  };
+}
+
+function ruleRow(rule: RulePlace): Row {
+  return {
+    label: withoutBackticks(rule.detail),
+    tooltip: `${rule.detail}\n${rule.path}:${String(rule.line)}`,
+    command: visit(rule.uri, rule.line),
+  };
+}
+
 function agentRow(file: vscode.Uri, agent: OutlineAgent, number: number): Row {
   const children = agent.documents.map((document, at) => documentRow(`${agent.id}/${String(at)}`, document));
+  if (agent.blockingRules.length > 0) {
+    children.unshift({
+      id: `${agent.id} blocking`,
+      label: "Blocking rules",
+      description: String(agent.blockingRules.length),
+      iconPath: new vscode.ThemeIcon("law"),
+      collapsibleState: Expanded,
+      children: agent.blockingRules.map(ruleRow),
+    });
+  }
   if (agent.catalog.items.length > 0) {
     children.push(catalogRow(file, agent));
   }
   const faults = agent.leftOut.filter((out) => out.isFault).length;
   if (agent.leftOut.length > 0) {
     children.push({
-      id: `${agent.id} left out ${String(faults > 0)}`,
-      label: agent.valid ? "Left out" : "Problems",
+      id: `${agent.id} left out`,
+      label: agent.valid ? "Not loaded for this file" : "Errors",
       description: String(agent.leftOut.length),
       tooltip: "Click for the explanation",
       iconPath: faults > 0 ? WARNING : new vscode.ThemeIcon("circle-slash"),
-      collapsibleState: faults > 0 ? Expanded : Collapsed,
+      collapsibleState: Collapsed,
       command: { title: "Explain", command: "whichrules.explainFile", arguments: [file] },
       children: agent.leftOut.map(leftOutRow),
     });
   }
   const count = agent.documents.length;
   const total = count === 0 ? "nothing" : `${String(count)} document${count === 1 ? "" : "s"} · ${agent.size}`;
-  const state = number < 2 ? Expanded : Collapsed;
+  const state = number < 2 && agent.isInUse ? Expanded : Collapsed;
   return {
     id: agent.id,
     label: agent.name,
-    description: agent.valid ? total : "tree invalid",
+    description: (agent.isInUse ? "" : "not set up · ") + (agent.valid ? total : "loads nothing, because of an error"),
     tooltip: `Click to read what ${agent.name} reads`,
     iconPath: agent.valid ? new vscode.ThemeIcon("hubot") : WARNING,
     collapsibleState: children.length > 0 ? state : None,
@@ -128,14 +211,14 @@ function agentRow(file: vscode.Uri, agent: OutlineAgent, number: number): Row {
 function catalogRow(file: vscode.Uri, { id, catalog }: OutlineAgent): Row {
   const itemRow = (item: CatalogItem): Row => ({
     label: item.name,
-    description: `${item.kind ?? "file"} · ${item.detail.replaceAll("`", "")}`,
+    description: `${item.kind ?? "file"} · ${withoutBackticks(item.detail)}`,
     tooltip: `${item.path}\n${item.detail}`,
     iconPath: item.isFault ? WARNING : new vscode.ThemeIcon(item.isListed ? "tools" : "circle-slash"),
     command: visit(item.uri, item.line),
   });
   return {
     id: `${id} catalog`,
-    label: "Skills and agents",
+    label: "Skills and sub-agents",
     description: catalog.summary,
     tooltip: "Click for the explanation",
     iconPath: catalog.items.some((item) => item.isFault) ? WARNING : new vscode.ThemeIcon("tools"),
@@ -150,8 +233,9 @@ function documentRow(key: string, document: OutlineDocument): Row {
   const moment = document.when === "always" ? "pinned" : "target";
   return {
     ...placeRow(document),
+    ...(document.isPersonal && { label: document.path }),
     id: `${key} ${document.path}`,
-    description: `${document.size} · ${document.detail}`,
+    description: `${document.isPersonal ? "only yours · " : ""}${document.size} · ${withoutBackticks(document.detail)}`,
     tooltip: `${document.path}\n${document.when} · ${document.detail}\n${document.size}`,
     iconPath: document.isCut ? WARNING : new vscode.ThemeIcon(document.isPersonal ? "account" : moment),
     collapsibleState: children.length > 0 ? Collapsed : None,
@@ -160,11 +244,10 @@ function documentRow(key: string, document: OutlineDocument): Row {
 }
 
 function leftOutRow(out: LeftOutDocument): Row {
-  const why = `${out.reason.replace("-", " ")}: ${out.detail.replaceAll("`", "")}`;
   return {
     ...placeRow(out),
-    description: why,
-    tooltip: `${out.path}\n${why}`,
+    description: withoutBackticks(out.detail),
+    tooltip: `${out.path}\n${out.detail}`,
     iconPath: out.isFault ? WARNING : undefined,
   };
 }
@@ -180,7 +263,7 @@ function headingRows(uri: string | null, headings: OutlineHeading[]): Row[] {
   const top: Row[] = [];
   const open: { level: number; row: Row }[] = [];
   for (const { text, level, line, isCut } of headings) {
-    const row: Row = { label: text, description: isCut ? "past the cut" : undefined, command: visit(uri, line) };
+    const row: Row = { label: text, description: isCut ? "not read" : undefined, command: visit(uri, line) };
     while ((open.at(-1)?.level ?? 0) >= level) {
       open.pop();
     }

@@ -16,6 +16,8 @@ pub struct Suggestion {
     /// The range that `text` replaces.
     pub span: Span,
     pub text: String,
+    /// What the editor matches the replaced text against, if that is not the label.
+    pub filter: Option<String>,
     /// The documentation to show with the item. It may be empty.
     pub about: String,
 }
@@ -89,9 +91,13 @@ impl SchemaFile {
                 label: format!("--- {}", self.schema.title),
                 kind: SuggestionKind::FrontMatter,
                 span: typed_span,
+                filter: None,
                 about: template.clone(),
                 text: template,
             }];
+        }
+        if let Some(subfolders) = self.subfolder_suggestions(view, offset) {
+            return subfolders;
         }
         let cursor = match self.schema.format {
             Format::Json { .. } => cursor::in_json(text, offset),
@@ -182,6 +188,7 @@ impl SchemaFile {
                     label: name.into(),
                     kind: SuggestionKind::Key,
                     span: cursor.word.clone(),
+                    filter: None,
                     text,
                     about,
                 });
@@ -200,7 +207,7 @@ impl SchemaFile {
         };
         // Each pair is a value and its documentation.
         let values: Vec<(String, String)> = match key.values {
-            Values::Patterns => return self.folder_suggestions(view, cursor, &self.base),
+            Values::Patterns => return self.pattern_suggestions(view, cursor, key.shape == Arity::List && !is_in_list),
             Values::Paths => return self.folder_suggestions(view, cursor, ""),
             Values::Text | Values::Integer => Vec::new(),
             Values::Usually(value) => without_documentation(&[value]),
@@ -245,11 +252,54 @@ impl SchemaFile {
                 label: value,
                 kind: SuggestionKind::Value,
                 span: cursor.word.clone(),
+                filter: None,
                 text,
                 about,
             }
         };
         values.into_iter().map(suggestion).collect()
+    }
+
+    /// Suggests folders for a pattern. Accepting one leaves a whole value that the tool accepts, such as `["src/**"]`.
+    fn pattern_suggestions(&self, view: &View, cursor: &Cursor, needs_brackets: bool) -> Vec<Suggestion> {
+        let text = &self.source.text;
+        let mut suggestions = self.folder_suggestions(view, cursor, &self.base);
+        let is_inside_pattern = text[cursor.word.end..].starts_with(|next: char| !"\"'], \t\r\n".contains(next));
+        if is_inside_pattern {
+            return suggestions;
+        }
+        for suggestion in &mut suggestions {
+            // In front matter that is read line by line, a quote would become part of the pattern.
+            if cursor.is_quoted || matches!(self.schema.format, Format::Lines) {
+                suggestion.text.push_str("**");
+                continue;
+            }
+            let folder = [&text[cursor.word.start..suggestion.span.start], &suggestion.text].concat();
+            let pattern = yaml::quote(&format!("{folder}**"));
+            suggestion.text = if needs_brackets {
+                format!("[{pattern}]")
+            } else {
+                pattern
+            };
+            (suggestion.span, suggestion.filter) = (cursor.word.clone(), Some(folder));
+        }
+        suggestions
+    }
+
+    /// Suggests the next level of folders, if the cursor is just after a pattern that a completion has written.
+    fn subfolder_suggestions(&self, view: &View, offset: usize) -> Option<Vec<Suggestion>> {
+        let before_cursor = &self.source.text[..offset];
+        let ending = &["/**\"]", "/**\"", "/**"]
+            .into_iter()
+            .find(|ending| before_cursor.ends_with(ending))?[1..];
+        let mut suggestions = self.suggestions(view, offset - ending.len());
+        suggestions.retain(|suggestion| matches!(suggestion.kind, SuggestionKind::Folder));
+        for suggestion in &mut suggestions {
+            suggestion.span.end = offset;
+            suggestion.text.push_str(ending);
+            suggestion.filter = Some(format!("{ending}{}", suggestion.label));
+        }
+        Some(suggestions)
     }
 
     /// Suggests the existing folders that can continue the typed path.
@@ -269,6 +319,7 @@ impl SchemaFile {
             kind: SuggestionKind::Folder,
             span: span.clone(),
             text: format!("{name}/"),
+            filter: None,
             about: String::new(),
         };
         names.take(MOST_FOLDERS).map(suggestion).collect()

@@ -1,5 +1,10 @@
-//! Answers the questions that only an editor asks.
+//! The analyses behind the editor's features: completion, and the rules that matter in a file.
 
 pub mod completion;
-mod first_rules;
-pub mod hover_summary;
+pub mod key_rules;
+pub mod mentions;
+pub mod rules;
+#[cfg(test)]
+mod tests;
+pub mod title;
+mod wording;

@@ -6,5 +6,6 @@ pub mod generated;
 pub mod inventory;
 pub mod pattern_matches;
 pub mod personal;
+pub mod pointer;
 pub mod privacy;
 pub mod symbols;

@@ -48,6 +48,10 @@ pub struct ProjectLoad {
     pub at_most: u64,
     /// A file for which the tool loads the most.
     pub heaviest: String,
+    /// The documents that the tool loads for that file.
+    pub heaviest_documents: Vec<Entry>,
+    /// Each size limit in bytes, with its key in `whichrules.toml`, or `None` for the tool's own limit.
+    pub limits: Vec<(Option<&'static str>, u64)>,
     /// The skills, commands and sub-agents that are listed to the agent when it starts.
     pub catalog: Catalog,
 }
@@ -115,13 +119,16 @@ pub fn audit(view: &Rc<View>) -> Audit {
             && !config::get(view).excludes(path)
     };
     let unreached: Vec<Listed> = listed.into_iter().filter(is_unreached).collect();
-    // The report shows the first warning and the first of `unreached` as examples. Warnings about that rule go last, so
-    // that the examples differ.
-    let first_unreached = unreached.first().map(|listed| &listed.document.path);
-    warnings.sort_by_key(|warning| Some(&warning.path) == first_unreached);
+    // A warning about a rule that loads for no file goes last, because the report has named that rule already.
+    let unreached_paths: FxHashSet<_> = unreached.iter().map(|listed| &listed.document.path).collect();
+    warnings.sort_by_key(|warning| unreached_paths.contains(&warning.path));
 
-    let loads = loads(&drift);
-    let mut budgets: Vec<BudgetUse> = loads.iter().flat_map(|load| budgets(view, &inventory, load)).collect();
+    let (mut loads, mut budgets) = (loads(&drift), Vec::new());
+    for load in &mut loads {
+        let of_tool = self::budgets(view, &inventory, load);
+        load.limits = of_tool.iter().map(|budget| (budget.key, budget.bytes)).collect();
+        budgets.extend(of_tool);
+    }
     budgets.sort_by_key(|budget| std::cmp::Reverse(budget.percent()));
     // A limit from `whichrules.toml` applies to every tool. Keep it only for the tool that uses the most of it.
     let mut seen_limits = FxHashSet::default();
@@ -180,6 +187,8 @@ fn loads(drift: &Drift) -> Vec<ProjectLoad> {
                 at_start: tools::by_id(tool.id).map_or(0, bytes_at_start),
                 at_most: bytes,
                 heaviest: files.examples[0].clone(),
+                heaviest_documents: class.chain.documents.clone(),
+                limits: Vec::new(),
                 catalog: tools::by_id(tool.id)
                     .map_or(Catalog::empty(tool), |loader| catalog::at_root(&drift.view, loader)),
             });
@@ -188,6 +197,7 @@ fn loads(drift: &Drift) -> Vec<ProjectLoad> {
         load.is_active |= class.detection == Detection::Active;
         if bytes > load.at_most {
             (load.at_most, load.heaviest) = (bytes, files.examples[0].clone());
+            load.heaviest_documents = class.chain.documents.clone();
         }
     }
     loads.sort_by_key(|load| (!load.is_active, tools::rank(load.tool)));

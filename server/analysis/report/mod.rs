@@ -2,7 +2,9 @@
 
 pub mod affected;
 pub mod audit;
+pub mod folder_loads;
 pub mod governed;
 pub mod list;
 pub mod map;
+pub mod rule_search;
 pub mod show;

@@ -16,8 +16,6 @@ pub struct Explanation {
     pub catalogs: Vec<Catalog>,
     /// The options that the path was resolved with.
     pub filters: Filters,
-    /// The tools that would read the documents here, although nothing shows that they are in use.
-    pub implied: Vec<&'static Tool>,
     /// The tools that have no chain in the answer.
     pub inactive: Vec<&'static Tool>,
     /// Whether the user named the tools, which replaces detection.
@@ -43,10 +41,6 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
         notes: notes.collect(),
         catalogs,
         filters: filters.clone(),
-        implied: detect::implied(view, target.folder())
-            .iter()
-            .map(|loader| loader.tool())
-            .collect(),
         inactive: tools
             .filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool))
             .collect(),

@@ -7,8 +7,8 @@ pub mod delivery;
 pub mod explain;
 pub mod file_classes;
 pub mod hook_chain;
-pub mod intended_scope;
-pub mod rule_search;
+mod intended_scope;
+mod problems;
 
 use super::answer::Answer;
 use super::index::{detect, personal};
@@ -40,7 +40,11 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
         answer
             .effects
             .extend(personal::effects(view, loader, target, filters, chain));
+        answer
+            .rule_sets
+            .extend(loader.rule_set(view).map(|state| (loader.tool(), state)));
     }
+    answer.problems = problems::find(view, &answer);
     answer
 }
 

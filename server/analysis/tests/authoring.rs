@@ -36,12 +36,12 @@ fn completion_works_in_half_typed_files() {
     // `ELOWEN_RULE` is the path of an Elowen rule, `CURSOR_RULE` of a Cursor rule, and `MAJORDOMUS_CONTEXT` of a Majordomus document.
     for (file, text, expected) in [
         (ELOWEN_RULE, "---\npa|", &["paths: "][..]),
-        (ELOWEN_RULE, "---\npaths:\n  - \"src/|\n---\n", &["api/", "ui/"]),
+        (ELOWEN_RULE, "---\npaths:\n  - \"src/|\n---\n", &["api/**", "ui/**"]),
         (ELOWEN_RULE, "---\npaths: [a]\n---\n|", &[]),
         (
             CURSOR_RULE,
             "---\nglobs: *.ts,|\n---\n",
-            &[".ai/", ".cursor/", ".elowen/", "lib/", "src/"],
+            &[".ai/**", ".cursor/**", ".elowen/**", "lib/**", "src/**"],
         ),
         (
             CURSOR_RULE,
@@ -86,6 +86,35 @@ fn completion_works_in_half_typed_files() {
         ),
     ] {
         assert_eq!(completions_at_cursor(file, text), expected, "{text}");
+    }
+}
+
+#[test]
+fn each_completed_folder_leaves_a_pattern_that_the_tool_accepts() {
+    for (file, start, expected) in [
+        (ELOWEN_RULE, "paths: |", r#"paths: ["src/api/**"]"#),
+        (ELOWEN_RULE, "paths:|", r#"paths: ["src/api/**"]"#),
+        (ELOWEN_RULE, "paths: s|", r#"paths: ["src/api/**"]"#),
+        (ELOWEN_RULE, "paths: [|]", r#"paths: ["src/api/**"]"#),
+        (ELOWEN_RULE, r#"paths: ["|"]"#, r#"paths: ["src/api/**"]"#),
+        (ELOWEN_RULE, r#"paths: ["|*.ts"]"#, r#"paths: ["src/api/*.ts"]"#),
+        (CLAUDE_RULE_PATH, "paths:\n  - |", "paths:\n  - \"src/api/**\""),
+        (COPILOT_RULE, "applyTo: |", r#"applyTo: "src/api/**""#),
+        (CURSOR_RULE, "globs: |", "globs: src/api/**"),
+    ] {
+        let mut text = format!("---\n{start}\n---\nText.\n");
+        for label in ["src/", "api/"] {
+            let cursor = text.find('|').unwrap();
+            text.remove(cursor);
+            let view = project().file(file, &text).view();
+            let offered = SchemaFile::of(&view, file).unwrap().suggestions(&view, cursor);
+            let chosen = offered
+                .iter()
+                .find(|suggestion| suggestion.label == label)
+                .expect(start);
+            text.replace_range(chosen.span.clone(), &format!("{}|", chosen.text));
+        }
+        assert_eq!(text.replace('|', ""), format!("---\n{expected}\n---\nText.\n"));
     }
 }
 

@@ -2,22 +2,37 @@
 
 use super::nothing_found;
 use crate::analysis::report::audit;
-use crate::cli::args::{OutputFormat, ProjectOptions, ProjectReportOptions};
+use crate::cli::args::{AuditFormat, AuditOptions, ProjectOptions};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
 use crate::host::root::Basis;
-use crate::render::page::Medium;
-use crate::render::{json, reports};
+use crate::render::page::{Block, Medium};
+use crate::render::{html, json, reports};
 
-pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
+pub fn run(options: &AuditOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
+    // A page of HTML is made to be passed on, so it must not include text from private files.
+    session.is_output_for_others = options.format == AuditFormat::Html && !options.project.personal;
     let project = session.current_project()?;
     let audit = audit::audit(&project.view);
     match options.format {
-        OutputFormat::Json => out.json(json::audit::report(&audit)),
-        OutputFormat::Text if audit.document_count == 0 => out.page(&nothing_found(&project, "in")),
-        OutputFormat::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
+        AuditFormat::Json => out.json(json::audit::report(&audit)),
+        AuditFormat::Html => {
+            let name = project.root.path.file_name().unwrap_or_default().to_string_lossy();
+            let title = format!("Agent rules in {name}");
+            let body = match audit.document_count {
+                0 => reports::summary::nothing_found("in this project"),
+                _ => reports::audit::page(&audit, Medium::Editor),
+            };
+            let page = [Block::Title(title.clone())]
+                .into_iter()
+                .chain(body)
+                .chain(reports::audit::treemap_blocks(&audit));
+            out.machine_readable(&html::file(&title, &Vec::from_iter(page)));
+        }
+        AuditFormat::Text if audit.document_count == 0 => out.page(&nothing_found(&project, "in")),
+        AuditFormat::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
     }
     if let Err(warning) = session.finish(out) {
         print_stderr(&format!("warning: {warning}"));
@@ -28,7 +43,7 @@ pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
 /// Returns the audit options for a bare `whichrules`, or `None` outside a project.
 ///
 /// Outside a project there is no audit, because the working folder could be too large to walk.
-pub fn default_audit_options(options: ProjectReportOptions) -> Option<ProjectReportOptions> {
+pub fn default_audit_options(options: AuditOptions) -> Option<AuditOptions> {
     if options.project.root.is_some() {
         return Some(options);
     }

@@ -5,7 +5,7 @@ use crate::cli::args::{DriftOptions, ReportFormat};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::render::reports::drift::Length;
+use crate::render::page::{Length, Medium};
 use crate::render::{json, markdown, reports};
 
 pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
@@ -13,7 +13,13 @@ pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
     // Markdown is meant for a pull request, so it must not include text from private files.
     session.is_output_for_others = options.format == ReportFormat::Markdown;
     let drift = Drift::of(&session.current_project()?.view);
-    let page = || reports::drift::page(&drift, if options.all { Length::Whole } else { Length::Short });
+    let page = || {
+        reports::drift::page(
+            &drift,
+            Medium::Terminal,
+            if options.all { Length::Whole } else { Length::Short },
+        )
+    };
     match options.format {
         ReportFormat::Json => out.json(json::drift::report(&drift)),
         ReportFormat::Text => out.page(&page()),

@@ -2,27 +2,34 @@
 
 use super::nothing_found;
 use super::resolve::answer_each;
-use crate::analysis::resolve::{explain, rule_search};
+use crate::analysis::report::rule_search;
+use crate::analysis::resolve::{catalog, explain};
 use crate::cli::Outcome;
 use crate::cli::args::{ExplainOptions, OutputFormat};
 use crate::cli::output::Output;
-use crate::render::page::Medium;
+use crate::render::page::{Block, Length, Medium};
 use crate::render::reports::{self, explanation};
 
-pub fn run(ExplainOptions { chains, rule }: &ExplainOptions, out: &mut Output) -> Outcome {
+pub fn run(ExplainOptions { chains, rule, all }: &ExplainOptions, out: &mut Output) -> Outcome {
     if rule.is_some() && matches!(chains.format, OutputFormat::Json) {
         return Err("--rule answers only in text: leave out --format, or filter the JSON".into());
     }
     answer_each(chains, out, |project, answer, filters, _| {
         if let Some(search_text) = rule {
-            let search_results = rule_search::search(&project.view, answer, search_text);
-            return reports::rule_search::page(&search_results, &answer.target, search_text);
+            let catalogs = catalog::for_answer(&project.view, answer, filters);
+            let search = rule_search::search(&project.view, answer, &catalogs, search_text);
+            return reports::rule_search::page(&search, answer, search_text);
         }
         let mut page = explanation::page(
+            &project.view,
             &explain::explain(&project.view, &answer.target, filters),
             &project.root.describe(),
             Medium::Terminal,
+            if *all { Length::Whole } else { Length::Short },
         );
+        if chains.paths.len() > 1 {
+            page.insert(0, Block::Title(answer.target.display_path().into()));
+        }
         if answer.chains.is_empty() {
             page.extend(nothing_found(project, "on the way to it from"));
         }

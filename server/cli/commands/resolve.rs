@@ -48,7 +48,8 @@ pub fn answer_each(
         match options.format {
             OutputFormat::Text => page.extend(build_page(&project, &answer, &filters, &typed_path.to_string_lossy())),
             OutputFormat::Json => {
-                let result = results.push_mut(json::answer::report(
+                let result = results.push_mut(json::answer::with_mentions(
+                    &project.view,
                     &answer,
                     &catalog::for_answer(&project.view, &answer, &filters),
                 ));

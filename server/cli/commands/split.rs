@@ -8,7 +8,7 @@ use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::View;
 use crate::model::Source;
-use crate::model::words::{quoted_shell_argument, shortened, size};
+use crate::model::words::{quoted_shell_argument, shortened, tokens};
 use crate::render::page::{Block, Cell};
 use crate::render::{patch, reports};
 
@@ -75,7 +75,7 @@ fn section_table(view: &View, source: &Source, sections: &[Subtree]) -> Vec<Bloc
                 "  ".repeat(section.level - top_level),
                 shortened(&section.title, 56)
             )),
-            Cell::Text(size(section.span.len() as u64)),
+            Cell::Text(tokens(section.span.len() as u64)),
             Cell::Text(scope.join(" ")),
         ]
     };

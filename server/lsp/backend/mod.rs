@@ -4,6 +4,7 @@
 //! thread's handle, `tell` queues a job with no result, and `ask` queues a job and returns its result.
 
 mod configuration;
+mod hover;
 mod lenses;
 mod pages;
 mod plans;
@@ -26,10 +27,9 @@ use super::main_loop::Threads;
 use super::outbox::{self, Outgoing};
 use super::plans::{History, PlanRequest};
 use super::protocol::ConfigurationOptions;
-use super::requests::{self, ActionRequest, HoverRequest, PageKind};
-use super::settings::{self, EditorSettings, HoverPlace};
+use super::requests::{self, ActionRequest, PageKind};
+use super::settings::{self, EditorSettings};
 use super::watch::Notice;
-use super::workspace::Workspace;
 use super::{client_process, convert, handlers};
 use crate::host::root;
 
@@ -151,6 +151,7 @@ impl LanguageServer for Backend {
     }
 
     async fn initialized(&self, _: InitializedParams) {
+        self.threads.let_first_requests_go_first();
         self.configure(&Value::Null, &[]);
         self.pull_configuration(None);
         let mut session = self.session();
@@ -257,40 +258,10 @@ impl LanguageServer for Backend {
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         let TextDocumentPositionParams {
-            text_document: TextDocumentIdentifier { uri },
+            text_document,
             position,
         } = params.text_document_position_params;
-        let hover_setting = self.session().settings.hover;
-        let shows_chain = hover_setting == HoverPlace::Everywhere
-            || hover_setting == HoverPlace::FirstLine && self.is_at_top(&uri, position.line);
-        // Answer early if possible, because some editors delay other servers' hovers until this one has answered.
-        let may_have_position_hover = hover_setting != HoverPlace::Off && convert::may_be_document(&uri);
-        if !shows_chain && !may_have_position_hover {
-            return Ok(None);
-        }
-        let request = HoverRequest {
-            uri,
-            position: may_have_position_hover.then_some(position),
-            shows_chain,
-        };
-        let worker_copy = request.clone();
-        let hover_unless_on_pattern = move |workspace: &mut Workspace| {
-            (!requests::is_on_pattern(workspace, &request)).then(|| requests::hover(workspace, &request))
-        };
-        // The hover on a glob pattern lists the matching files, which needs the walk, so the worker answers it.
-        let value = match self.threads.main.ask(hover_unless_on_pattern).await? {
-            Some(value) => value,
-            None => {
-                self.threads
-                    .worker
-                    .ask(move |workspace| requests::hover(workspace, &worker_copy))
-                    .await?
-            }
-        };
-        Ok(value.map(|value| Hover {
-            contents: HoverContents::Markup(value),
-            range: None,
-        }))
+        self.hover_at(text_document.uri, position).await
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

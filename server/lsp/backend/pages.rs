@@ -1,16 +1,17 @@
-//! Makes the Markdown pages, such as a file's explanation or a project's audit, and has the client open them.
+//! Makes the pages, such as a file's explanation or a project's audit, and has the client open them.
 
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::{MessageType, Position, Range, ShowDocumentParams, Uri};
 
 use super::Backend;
 use crate::lsp::convert;
+use crate::lsp::page_format::PageFormat;
 use crate::lsp::reports::ReportTask;
 use crate::lsp::requests::{self, PageKind};
 
 impl Backend {
-    /// Renders a page as Markdown. Returns `None` if there is no such page for `uri`, as for a file in no project.
-    pub async fn make_page(&self, uri: Uri, kind: PageKind) -> Result<Option<String>> {
+    /// Renders a page. Returns `None` if there is no such page for `uri`, as for a file in no project.
+    pub async fn make_page(&self, uri: Uri, kind: PageKind, format: PageFormat) -> Result<Option<String>> {
         // A page about one file is rendered by the main thread or the worker. A whole-project report gets its own
         // thread.
         let Some(report) = kind.report() else {
@@ -18,13 +19,13 @@ impl Backend {
                 PageKind::Governed => {
                     self.threads
                         .worker
-                        .ask(move |workspace| requests::governed_page(workspace, &uri))
+                        .ask(move |workspace| requests::governed_page(workspace, &uri, format))
                         .await
                 }
                 _ => {
                     self.threads
                         .main
-                        .ask(move |workspace| requests::explanation_page(workspace, &uri))
+                        .ask(move |workspace| requests::explanation_page(workspace, &uri, format))
                         .await
                 }
             };
@@ -35,14 +36,14 @@ impl Backend {
             .ask(move |workspace| ReportTask::new(workspace, &uri, report))
             .await?
         {
-            Some(task) => task.run().await.map(Some).ok_or_else(Error::internal_error),
+            Some(task) => task.run(format).await.map(Some).ok_or_else(Error::internal_error),
             None => Ok(None),
         }
     }
 
     /// Renders a page, writes it to a file in the cache folder, and asks the client to open that file.
     pub(super) async fn show_page(&self, uri: Uri, kind: PageKind) -> Result<()> {
-        let page = self.make_page(uri.clone(), kind).await?;
+        let page = self.make_page(uri.clone(), kind, PageFormat::Markdown).await?;
         let file = self
             .threads
             .main

@@ -18,11 +18,12 @@ pub fn completions(subject: &Subject, position: Position) -> Option<Vec<Completi
             kind,
             span,
             text,
+            filter,
             about: documentation,
         },
     ): (usize, Suggestion)| CompletionItem {
         // Without this field, Neovim treats the list as already filtered.
-        filter_text: Some(label.clone()),
+        filter_text: Some(filter.unwrap_or_else(|| label.clone())),
         label,
         kind: Some(match kind {
             SuggestionKind::FrontMatter => CompletionItemKind::SNIPPET,

@@ -7,25 +7,26 @@ use std::rc::Rc;
 use tower_lsp_server::ls_types::{CodeAction, CodeLens, Command, Range, Uri};
 
 use super::subject::Subject;
-use crate::analysis::answer::Row;
+use crate::analysis::answer::{Answer, Problem, Row};
+use crate::analysis::ide::{key_rules, mentions};
 use crate::analysis::index::{detect, inventory};
 use crate::analysis::resolve::explain::explain;
-use crate::analysis::resolve::intended_scope::failed_documents_for;
 use crate::analysis::resolve::{agent_text, catalog};
 use crate::lsp::commands::EXPLAIN;
-use crate::lsp::protocol::{Cut, Problem, Summary, SummaryAgent, SummaryDocument};
-use crate::model::{EffectKind, Exclusion, Filters, Tool};
+use crate::lsp::project::OpenProject;
+use crate::lsp::protocol::{Cut, ProblemPlace, Summary, SummaryAgent, SummaryDocument};
+use crate::model::{Filters, Tool};
 use crate::render::json::answer::AnswerJson;
-use crate::render::page::{Medium, Page};
+use crate::render::page::{Length, Medium, Page};
 use crate::render::reports::{self, explanation, summary};
-use crate::render::{self, reasons};
+use crate::render::{self, problems, reasons};
 use crate::tools::{self, Loader};
 
 fn explain_command(title: String, uri: &Uri) -> Command {
     Command::new(title, EXPLAIN.into(), Some(vec![uri.as_str().into()]))
 }
 
-/// Returns the hover that lists the file's documents. The previous hover is reused while the answer is unchanged.
+/// Returns the hover with the file's key rules. The previous hover is reused while the answer is unchanged.
 pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     let answer = subject.answer();
     if let Some((_, page)) = subject
@@ -36,9 +37,11 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     {
         return page.clone();
     }
-    let (catalogs, failed_documents) = (subject.catalogs(&answer), failed_documents_for(subject.view(), &answer));
-    let page =
-        reports::hover::chain(&answer, &failed_documents, &catalog::skills_scoped_to_file(&catalogs)).map(Rc::new);
+    let (catalogs, rules) = (subject.catalogs(&answer), subject.project.rules(&answer));
+    let mentions = mentions::in_file(subject.view(), &answer, &rules);
+    let key_rules = key_rules::choose(&rules, &mentions, &answer.target.path);
+    let page = reports::hover::first_line(&answer, &rules, &key_rules, &catalog::skills_scoped_to_file(&catalogs))
+        .map(Rc::new);
     subject.project.last_hover = Some((answer.clone(), page.clone()));
     page
 }
@@ -47,7 +50,7 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
 pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
     let answer = subject.answer();
     let agent = subject.agent.map(|agent| agent.tool());
-    let title = summary::lens_title(&answer, &failed_documents_for(subject.view(), &answer), agent)?;
+    let title = summary::lens_title(&answer, agent)?;
     Some(CodeLens {
         range: Range::default(),
         command: Some(explain_command(title, subject.uri)),
@@ -73,53 +76,22 @@ pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
 /// Returns the result of `whichrules/explain`.
 pub fn answer_json(subject: &mut Subject) -> AnswerJson {
     let answer = subject.answer();
-    render::json::answer::report(&answer, &subject.catalogs(&answer))
+    let catalogs = subject.catalogs(&answer);
+    render::json::answer::with_mentions(subject.view(), &answer, &catalogs)
 }
 
 /// Returns the summary that a status line or a picker shows.
 pub fn summary_json(subject: &mut Subject) -> Summary {
     let answer = subject.answer();
     let Subject { project, target, .. } = &*subject;
-    let document = |Row { entry, tools }: &Row| SummaryDocument {
+    let document = |row @ Row { entry, .. }: &Row| SummaryDocument {
         path: entry.document.path.to_string(),
         uri: project.uri(&entry.document.path),
         line: entry.document.line(entry.cause_offset),
         when: summary::activation_label(entry.activation),
         detail: reasons::inclusion_reason(entry) + render::personal::label_suffix(&entry.document),
-        tools: summary::tool_ids(tools),
+        tools: summary::loading_agents(&answer, row),
     };
-    let problem = |exclusion: &Exclusion, kind: &'static str| Problem {
-        path: exclusion.document.path.to_string(),
-        uri: project.uri(&exclusion.document.path),
-        line: exclusion.document.line(exclusion.cause_offset()),
-        detail: reasons::exclusion_detail(exclusion),
-        kind,
-    };
-    // The documents that were meant for this file, but that a tool refuses or may not load.
-    let failed_documents = failed_documents_for(&project.view, &answer);
-    // For each tool that cannot resolve any chain, the first problem that prevents it.
-    let invalid_chain_problems = answer
-        .tools_with_invalid_chains()
-        .map(|(_, first_exclusion)| problem(first_exclusion, "invalid"));
-    let failed_document_problems = failed_documents
-        .iter()
-        .map(|exclusion| problem(exclusion, summary::rejection_label(exclusion)));
-    // The team's documents that do not load because of the user's personal files or settings.
-    let personal_problems = answer
-        .effects
-        .iter()
-        .filter(|effect| matches!(effect.change, EffectKind::Lost(_)))
-        .map(|effect| Problem {
-            path: effect.document.path.to_string(),
-            uri: project.uri(&effect.document.path),
-            line: 1,
-            detail: render::personal::detail(effect),
-            kind: "off for you",
-        });
-    let problems: Vec<Problem> = invalid_chain_problems
-        .chain(failed_document_problems)
-        .chain(personal_problems)
-        .collect();
     let filters_without_agent = Filters {
         tools: subject.tools.clone(),
         is_personal: subject.filters().is_personal,
@@ -134,23 +106,40 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
             is_in_use,
         }
     };
+    // A convention is no agent, so it is offered only if nothing else is in use.
+    let has_agent = detect::active(&project.view, target.folder())
+        .iter()
+        .any(|loader| !tools::is_convention(loader.tool()));
+    let is_offered = |loader: &&&dyn Loader| !has_agent || !tools::is_convention(loader.tool());
     let is_document = !inventory::documents_at(&project.view, &target.path).is_empty();
     let documents: Vec<SummaryDocument> = answer.rows().iter().map(document).collect();
     Summary {
         root: project.uri(""),
         path: target.display_path().to_owned(),
         is_document,
-        status: summary::status(&answer, &failed_documents),
+        status: summary::status(&answer),
         documents,
-        problems,
+        problems: problem_list(project, &answer),
         agent: subject.agent.as_ref().map(agent),
-        agents: tools::ALL.iter().map(agent).collect(),
+        agents: tools::ALL.iter().filter(is_offered).map(agent).collect(),
         cuts: if is_document {
             unread_ranges(subject)
         } else {
             Vec::new()
         },
     }
+}
+
+/// Converts an answer's problems for the summary and the outline.
+pub fn problem_list(project: &OpenProject, answer: &Answer) -> Vec<ProblemPlace> {
+    let convert = |problem: &Problem| ProblemPlace {
+        path: problem.path.to_string(),
+        uri: project.uri(&problem.path),
+        line: problem.line,
+        detail: problems::detail(problem),
+        kind: problems::kind_name(problem),
+    };
+    answer.problems.iter().map(convert).collect()
 }
 
 /// Returns, for each agent that truncates the document, the range that the agent does not read.
@@ -173,12 +162,14 @@ fn unread_ranges(subject: &Subject) -> Vec<Cut> {
         .collect()
 }
 
-/// Returns the explanation for a file, as Markdown.
-pub fn page(subject: &Subject) -> String {
-    let explanation = explain(subject.view(), &subject.target, &subject.filters());
-    subject.markdown(&explanation::page(
-        &explanation,
-        &subject.project.root.describe(),
+/// Returns the explanation for a file.
+pub fn page(subject: &Subject) -> Page {
+    let (view, root) = (subject.view(), subject.project.root.describe());
+    explanation::page(
+        view,
+        &explain(view, &subject.target, &subject.filters()),
+        &root,
         Medium::Editor,
-    ))
+        Length::Whole,
+    )
 }

@@ -7,6 +7,7 @@ use super::subject::Subject;
 use crate::analysis::index::inventory;
 use crate::analysis::report::governed;
 use crate::lsp::commands::GOVERNED;
+use crate::render::page::Page;
 use crate::render::reports;
 use crate::syntax::path;
 
@@ -45,7 +46,7 @@ pub fn lens(subject: &Subject) -> Option<CodeLens> {
 }
 
 /// Returns the Markdown page that lists the files that a document governs.
-pub fn page(subject: &Subject) -> Option<String> {
+pub fn page(subject: &Subject) -> Option<Page> {
     const MAX_LISTED_FILES: usize = 1000;
     if !subject.project.may_walk() {
         return None;
@@ -57,5 +58,5 @@ pub fn page(subject: &Subject) -> Option<String> {
     files.truncate(MAX_LISTED_FILES);
     files.sort_unstable();
     let agent = subject.agent.map(|agent| agent.tool());
-    Some(subject.markdown(&reports::governed::governed(file, agent, &files, count)))
+    Some(reports::governed::governed(file, agent, &files, count))
 }

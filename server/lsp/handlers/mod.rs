@@ -7,6 +7,7 @@ pub mod fixes;
 pub mod governed;
 pub mod hover;
 pub mod ids;
+pub mod mentions;
 pub mod outline;
 pub mod plans;
 pub mod subject;

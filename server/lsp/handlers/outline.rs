@@ -2,16 +2,17 @@
 //! the full text that one agent receives.
 
 use super::subject::Subject;
+use super::{chain, mentions};
 use crate::analysis::answer::Answer;
-use crate::analysis::ide::hover_summary;
+use crate::analysis::ide::title::title;
 use crate::analysis::resolve::agent_text;
 use crate::lsp::project::OpenProject;
 use crate::lsp::protocol::{
     AgentName, AgentText, CatalogItem, LeftOutDocument, Outline, OutlineAgent, OutlineCatalog, OutlineDocument,
-    OutlineHeading, TextPart,
+    OutlineHeading, RulePlace, TextPart,
 };
-use crate::model::words::size;
-use crate::model::{Catalog, Chain, Entry, Exclusion, Item, LeftOut, Outside};
+use crate::model::words::{tokens, tokens_and_size};
+use crate::model::{Catalog, Chain, Entry, Exclusion, Item, LeftOut, Outside, SetRule};
 use crate::render::reports::{explanation, summary};
 use crate::render::{self, personal, reasons};
 use crate::syntax::lines::{LineIndex, Unit};
@@ -21,10 +22,18 @@ use crate::syntax::{front_matter, markdown};
 pub fn outline(subject: &mut Subject) -> Outline {
     let answer = subject.answer();
     let catalogs = subject.catalogs(&answer);
-    let agent = |(chain, catalog)| outline_agent(subject.project, &answer, chain, catalog);
+    let mentions = mentions::for_outline(subject);
+    let mut chains = answer.agent_chains();
+    chains.sort_by_key(|chain| !answer.is_in_use(chain.tool));
+    let agent = |chain: &Chain| {
+        let catalog = catalogs.iter().find(|catalog| catalog.tool == chain.tool)?;
+        Some(outline_agent(subject.project, &answer, chain, catalog))
+    };
     Outline {
         path: answer.target.display_path().to_owned(),
-        agents: answer.chains.iter().zip(catalogs.iter()).map(agent).collect(),
+        problems: chain::problem_list(subject.project, &answer),
+        mentions,
+        agents: chains.into_iter().filter_map(agent).collect(),
     }
 }
 
@@ -45,20 +54,37 @@ fn outline_agent(project: &OpenProject, answer: &Answer, chain: &Chain, catalog:
     let mut excluded: Vec<&Exclusion> = chain.excluded.iter().collect();
     // Documents with problems come first, and those whose patterns merely do not match come last.
     excluded.sort_by_key(|exclusion| (!is_fault(exclusion), matches!(exclusion.reason, LeftOut::NoMatch(_))));
+    let rule_place = |rule: &SetRule| RulePlace {
+        path: rule.path.to_string(),
+        uri: project.uri(&rule.path),
+        line: rule.line,
+        detail: rule.statement.clone(),
+    };
     let bytes = answer.received_entries(chain).map(Entry::bytes).sum();
     OutlineAgent {
         id: chain.tool.id,
         name: chain.tool.name,
         valid: chain.is_resolvable,
         bytes,
-        size: size(bytes),
+        size: tokens(bytes),
+        is_in_use: answer.is_in_use(chain.tool),
         documents: documents.collect(),
+        blocking_rules: set_rules(answer, chain)
+            .filter(|rule| rule.is_blocking)
+            .map(rule_place)
+            .collect(),
         left_out: excluded
             .into_iter()
             .map(|exclusion| left_out_document(project, exclusion, is_fault(exclusion)))
             .collect(),
         catalog: outline_catalog(project, catalog),
     }
+}
+
+/// Returns the rules of the rule set of the chain's tool, if it has a valid one.
+fn set_rules<'a>(answer: &'a Answer, chain: &'a Chain) -> impl Iterator<Item = &'a SetRule> {
+    let states = answer.rule_sets.iter().filter(|(tool, _)| *tool == chain.tool);
+    states.flat_map(|(_, state)| state.iter().flatten())
 }
 
 /// Converts a catalog for the outline. Items with problems come first, then the items that the tool lists for its
@@ -70,7 +96,7 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
         let listing_detail = format!(
             "{}, {}{}",
             summary::activation_label(item.activation),
-            size(item.bytes),
+            tokens(item.bytes),
             personal::label_suffix(document)
         );
         CatalogItem {
@@ -80,7 +106,7 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
             uri: project.uri(&document.path),
             line: document.line(exclusion.as_ref().map_or(0, Exclusion::cause_offset)),
             detail: exclusion.as_ref().map_or(listing_detail, |exclusion| {
-                format!("not listed: {}", reasons::exclusion_detail(exclusion))
+                format!("not available: {}", reasons::exclusion_detail(exclusion))
             }),
             is_listed: exclusion.is_none(),
             is_fault: has_fault(item),
@@ -98,9 +124,9 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
         Some(_) => format!(
             "{} · {}",
             render::catalog::describe_counts(catalog.listed()),
-            size(catalog.listed().map(|item| item.bytes).sum())
+            tokens(catalog.listed().map(|item| item.bytes).sum())
         ),
-        None => "none listed".into(),
+        None => "none available".into(),
     };
     OutlineCatalog {
         summary: listed_summary,
@@ -109,7 +135,7 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
 }
 
 /// Converts a loaded document for the outline. `when` is a label that says when the tool loads it.
-fn outline_document(project: &OpenProject, entry: &Entry, when: String) -> OutlineDocument {
+fn outline_document(project: &OpenProject, entry: &Entry, when: &'static str) -> OutlineDocument {
     const MAX_HEADINGS: usize = 500;
     let (document, loaded_span) = (&entry.document, entry.loaded_span());
     let start = loaded_span.start.max(front_matter::body_start(document.text()));
@@ -128,9 +154,9 @@ fn outline_document(project: &OpenProject, entry: &Entry, when: String) -> Outli
         path: document.path.to_string(),
         uri: project.uri(&document.path),
         line: document.line(entry.cause_offset),
-        title: hover_summary::title(entry),
+        title: title(entry),
         when,
-        detail: reasons::inclusion_reason(entry) + personal::label_suffix(document),
+        detail: reasons::inclusion_reason(entry),
         is_personal: document.path.is_personal(),
         bytes: entry.bytes(),
         size: explanation::describe_entry_size(entry),
@@ -155,12 +181,7 @@ fn left_out_document(project: &OpenProject, exclusion: &Exclusion, is_fault: boo
     LeftOutDocument {
         path: document.path.to_string(),
         uri: project.uri(link_path),
-        // Point at the front matter mistake that may be the cause, if there is one.
-        line: document.line(
-            exclusion
-                .misread_front_matter_diagnostic()
-                .map_or(exclusion.cause_offset(), |fault| fault.span.start),
-        ),
+        line: exclusion.line_of_cause(),
         reason: exclusion.reason.name(),
         detail: reasons::exclusion_detail(exclusion),
         is_fault,
@@ -171,8 +192,20 @@ fn left_out_document(project: &OpenProject, exclusion: &Exclusion, is_fault: boo
 /// else simply the first selected one.
 pub fn text(subject: &mut Subject) -> Option<AgentText> {
     let answer = subject.answer();
-    let has_text = |chain: &&Chain| answer.received_entries(chain).next().is_some();
-    let chain = answer.chains.iter().find(has_text).or(answer.chains.first())?;
+    let chains = answer.agent_chains();
+    let has_text = |chain: &&&Chain| answer.received_entries(chain).next().is_some();
+    let chain = *chains.iter().find(has_text).or(chains.first())?;
+    let set_rule_part = |rule: &SetRule| TextPart {
+        path: rule.path.to_string(),
+        uri: subject.project.uri(&rule.path),
+        line: rule.line,
+        detail: format!(
+            "{} rule of the rule set",
+            if rule.is_blocking { "blocking" } else { "advisory" }
+        ),
+        text: Some(rule.statement.clone()),
+        is_cut: false,
+    };
     let part = |agent_text::Piece { entry, span }| {
         let document = &entry.document;
         let untrimmed = &document.text()[span.clone()];
@@ -195,10 +228,11 @@ pub fn text(subject: &mut Subject) -> Option<AgentText> {
             id: chain.tool.id,
             name: chain.tool.name,
         },
-        size: size(answer.received_entries(chain).map(Entry::bytes).sum()),
+        size: tokens_and_size(answer.received_entries(chain).map(Entry::bytes).sum()),
         parts: agent_text::pieces(subject.view(), &answer, chain)
             .into_iter()
             .map(part)
+            .chain(set_rules(&answer, chain).map(set_rule_part))
             .collect(),
     })
 }

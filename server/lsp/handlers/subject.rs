@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tower_lsp_server::ls_types::{Position, Uri};
+use tower_lsp_server::ls_types::{Hover, HoverContents, MarkupContent, MarkupKind, Position, Range, Uri};
 
 use crate::analysis::answer::Answer;
 use crate::analysis::index::inventory;
@@ -11,8 +11,8 @@ use crate::lsp::capabilities::ClientSupport;
 use crate::lsp::convert::Positions;
 use crate::lsp::project::OpenProject;
 use crate::model::{Catalog, Filters, NamedPath, Source, Target};
-use crate::render::markdown;
 use crate::render::page::Block;
+use crate::render::{markdown, terminal};
 use crate::tools::Loader;
 
 /// The file that a request is about, with its project and the settings that apply to it.
@@ -76,8 +76,18 @@ impl Subject<'_> {
         Some((document.path.clone(), positions.offset(position)))
     }
 
-    /// Renders a page as Markdown, with links into the project.
-    pub fn markdown(&self, page: &[Block]) -> String {
-        markdown::write(page, &|path, line| self.project.link(path, line))
+    /// Renders a page as a hover, in Markdown with links into the project if the client can show that.
+    pub fn hover(&self, page: &[Block], range: Option<Range>) -> Hover {
+        let (kind, value) = match self.client_support.hovers_markdown {
+            true => (
+                MarkupKind::Markdown,
+                markdown::write(page, &|path, line| self.project.link(path, line)),
+            ),
+            false => (MarkupKind::PlainText, terminal::plain(page)),
+        };
+        Hover {
+            contents: HoverContents::Markup(MarkupContent { kind, value }),
+            range,
+        }
     }
 }

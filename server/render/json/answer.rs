@@ -5,6 +5,9 @@ use serde::Serialize;
 use super::catalog::{self, ItemJson};
 use super::shared::origin;
 use crate::analysis::answer::Answer;
+use crate::analysis::ide::mentions::{self, Mention};
+use crate::analysis::ide::rules::GoverningRules;
+use crate::db::View;
 use crate::model::{Catalog, Chain, Effect, EffectKind, Entry, Evidence, Exclusion, LeftOut};
 use crate::render::{personal, reasons};
 
@@ -13,9 +16,22 @@ use crate::render::{personal, reasons};
 pub struct AnswerJson {
     pub path: String,
     pub chains: Vec<ChainJson>,
+    /// The rules that name something in the file.
+    pub mentions: Vec<MentionJson>,
     /// The path with symlinks followed, if that differs from `path`, which is the path as the user typed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub real_path: Option<String>,
+}
+
+/// A name that a rule and the file share.
+#[derive(Serialize)]
+pub struct MentionJson {
+    name: String,
+    /// The first line of the file that uses the name.
+    line: usize,
+    document: String,
+    document_line: usize,
+    text: String,
 }
 
 /// What one tool loads and leaves out for a path.
@@ -52,6 +68,7 @@ struct EntryJson {
     /// How many bytes load, if the tool truncates the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     loaded_bytes: Option<u64>,
+    /// The name that the document gives itself in its front matter, if its tool uses one.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     /// The id of a document in a layer. Only such a document has `id`, `composition` and `order`.
@@ -60,6 +77,7 @@ struct EntryJson {
     /// Whether the document extends or replaces the documents above it in the layer.
     #[serde(skip_serializing_if = "Option::is_none")]
     composition: Option<String>,
+    /// The document's declared `order`. Of the documents in one folder, a lower number loads first.
     #[serde(skip_serializing_if = "Option::is_none")]
     order: Option<i64>,
     /// Present only if users' reports are the sole evidence that the tool loads the document.
@@ -98,6 +116,29 @@ struct HookJson {
     documents: Vec<EntryJson>,
 }
 
+/// Returns the answer for a path, with the mentions in its file.
+pub fn with_mentions(view: &View, answer: &Answer, catalogs: &[Catalog]) -> AnswerJson {
+    let rules = GoverningRules::of(view, answer);
+    let mention_json = |Mention { name, line, rule }| {
+        let (source, rule) = rules.get(rule);
+        MentionJson {
+            name,
+            line,
+            document: source.path.to_string(),
+            document_line: rule.line,
+            text: rule.full_text(),
+        }
+    };
+    AnswerJson {
+        mentions: mentions::in_file(view, answer, &rules)
+            .into_iter()
+            .map(mention_json)
+            .collect(),
+        ..report(answer, catalogs)
+    }
+}
+
+/// Returns the answer for a path, without mentions.
 pub fn report(answer: &Answer, catalogs: &[Catalog]) -> AnswerJson {
     AnswerJson {
         path: answer.target.display_path().to_owned(),
@@ -106,6 +147,7 @@ pub fn report(answer: &Answer, catalogs: &[Catalog]) -> AnswerJson {
             .iter()
             .map(|tool_chain| chain_json(answer, tool_chain, catalogs))
             .collect(),
+        mentions: Vec::new(),
         real_path: None,
     }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::answer::{self, ChainJson};
 use crate::analysis::report::audit::{Audit, BudgetUse, ProjectLoad};
-use crate::render::reports::audit::{Concern, concerns};
+use crate::render::reports::audit::concerns::{self, Concern};
 
 /// The output of `audit`.
 #[derive(Serialize)]
@@ -67,7 +67,7 @@ pub fn report(audit: &Audit) -> AuditJson {
         documents: audit.document_count,
         tools: audit.loads.iter().map(load).collect(),
         budgets: audit.budgets.iter().map(budget).collect(),
-        findings: concerns(audit).into_iter().map(finding).collect(),
+        findings: concerns::all(audit).into_iter().map(finding).collect(),
         personal: audit
             .personal
             .as_ref()
@@ -102,8 +102,8 @@ fn finding(concern: Concern) -> FindingJson {
         kind: concern.kind,
         count: concern.count,
         message: concern.headline,
-        path: concern.file,
-        detail: concern.detail,
+        path: concern.cases[0].file.clone(),
+        detail: concern.cases[0].detail.clone(),
         command: concern.command,
     }
 }

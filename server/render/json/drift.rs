@@ -6,7 +6,7 @@ use super::shared::tool_ids;
 use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::compare::drift::{Drift, Gap};
 use crate::analysis::compare::duplicates::Copies;
-use crate::render::reports::drift::describe_cause;
+use crate::render::reports::drift::missed;
 use crate::render::reports::skill_gaps;
 
 /// The output of `drift`.
@@ -78,7 +78,7 @@ fn text_gap(gap: &Gap) -> GapJson {
     let causes = gap
         .misses
         .iter()
-        .map(|miss| format!("{}: {}", miss.tool.name, describe_cause(gap, &miss.cause)));
+        .map(|miss| format!("{}: {}", miss.tool.name, missed(gap, miss.tool, &miss.cause).why()));
     GapJson {
         document: gap.document.to_string(),
         kind: None,

@@ -1,9 +1,9 @@
 //! Renders the documents that a set of changed files affects, for a terminal or a pull request.
 
-use super::summary::invalid_notice;
 use crate::analysis::report::affected::{Affected, AffectedReport, Impact};
 use crate::model::words::{code, series};
 use crate::render::page::{Block, Cell, Page};
+use crate::render::problems::invalid_notice;
 
 /// The message to show in place of an empty page.
 pub const NO_DOCUMENTS_MESSAGE: &str = "This change touches no rule document.";

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::Move;
 use crate::analysis::compare::diff::{Change, ChangeCause, ChangeKind, Diff};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::Evidence;
-use crate::model::words::{capitalized, code, count, series, shortened, size};
+use crate::model::words::{capitalized, code, count, series, shortened, tokens};
+use crate::render::agents;
 use crate::render::page::{Block, Cell, Medium, Page};
 use crate::render::reasons::UNCONFIRMED;
 use crate::render::{absence, hunks};
@@ -60,12 +60,12 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
     page.extend(not_compared_note(diff));
     let changed_startup_sizes = diff.launch.iter().filter(|launch| launch.before != launch.after);
     let sizes =
-        group_by_value(changed_startup_sizes.map(|launch| (size_change(launch.before, launch.after), launch.tool)));
+        agents::grouped(changed_startup_sizes.map(|launch| (size_change(launch.before, launch.after), launch.tool)));
     let sizes: Vec<String> = sizes
         .iter()
-        .map(|(sizes, tools)| format!("{} {sizes}", tool_ids(tools)))
+        .map(|(sizes, tools)| format!("{} {sizes}", agents::names(tools)))
         .collect();
-    page.extend((!sizes.is_empty()).then(|| Block::Closing(format!("Loaded at the start: {}", sizes.join("; ")))));
+    page.extend((!sizes.is_empty()).then(|| Block::Closing(format!("Always loaded: {}", sizes.join("; ")))));
     page
 }
 
@@ -112,12 +112,14 @@ fn edit_blocks(diff: &Diff, change: &Change, medium: Medium) -> Page {
 
 /// Formats a size change, as in `49.1 → 17.3 KiB`. If both sizes round alike, gives the difference in bytes.
 fn size_change(before: u64, after: u64) -> String {
-    let (before_text, after_text) = (size(before), size(after));
-    match (before_text.split_once(' '), after_text.split_once(' ')) {
-        _ if before_text == after_text => format!("{before_text} ({:+} B)", after as i128 - before as i128),
-        (Some((number, unit)), Some((_, after_unit))) if unit == after_unit => format!("{number} → {after_text}"),
-        _ => format!("{before_text} → {after_text}"),
-    }
+    let direction = if after > before { "more" } else { "fewer" };
+    format!(
+        "{} ({} {direction})",
+        tokens(after),
+        tokens(after.abs_diff(before))
+            .trim_end_matches(" tokens")
+            .trim_end_matches(" token")
+    )
 }
 
 /// Builds the row for a change. `other_documents` is the number of further documents that the row also stands for.
@@ -133,7 +135,7 @@ fn change_row(change: &Change, other_documents: usize) -> Vec<Cell> {
             None => Cell::Name(label),
         },
         Cell::Text(count(change.files.count, "file")),
-        Cell::Text(tool_ids(&change.tools)),
+        Cell::Text(agents::names(&change.tools)),
         match cause(change) {
             Some(cause) => Cell::Text(cause),
             None => Cell::Faint(format!("“{}”", shortened(&change.excerpt, 60))),

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::summary::{group_by_value, tool_ids};
 use crate::analysis::report::governed::Tally;
 use crate::model::words::{code, count, series_in_backticks, shortened, with_thousands_commas};
 use crate::model::{Key, SymbolDetails, Tool, Values};
+use crate::render::agents;
 use crate::render::page::{Block, Cell, Page};
 
 /// Lists `files`, which are the first of `total` files, and counts the rest.
@@ -46,18 +46,18 @@ pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
 ///
 /// `readers` are the tools that read the document. They are named only if their counts differ.
 pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
-    let mut groups = group_by_value(readers.map(|tool| (tally.of(tool), tool)));
+    let mut groups = agents::grouped(readers.map(|tool| (tally.of(tool), tool)));
     if groups.len() < 2 {
         return format!("governs {}", count(tally.for_any_tool, "file"));
     }
     groups.sort_by_key(|(files, _)| Reverse(*files));
-    let describe_group = |(position, (files, tools)): (usize, &(usize, Vec<&Tool>))| {
+    let describe_group = |(position, (files, tools)): (usize, &(usize, Vec<&'static Tool>))| {
         let files = match files {
             _ if position == 0 => count(*files, "file"),
             0 => "none".into(),
             _ => with_thousands_commas(*files as u64),
         };
-        format!("{files} for {}", tool_ids(tools))
+        format!("{files} for {}", agents::names(tools))
     };
     format!(
         "governs {}",

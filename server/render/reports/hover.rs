@@ -1,161 +1,139 @@
-//! Renders the hover on a file's first line: rule excerpts, most specific first, and links to the other documents.
+//! Renders the two hovers of a source file: the key rules on its first line, and the rules about a name.
 
-use super::summary::{describe_sizes_by_tool, invalid_notices, rejection_label, tool_ids};
-use crate::analysis::answer::{Answer, Row};
-use crate::analysis::ide::hover_summary::{Featured, summarize};
-use crate::model::words::{capitalized, shortened};
-use crate::model::{Document, Exclusion, Item};
+use super::summary::document_count;
+use crate::analysis::answer::Answer;
+use crate::analysis::ide::key_rules::KeyRule;
+use crate::analysis::ide::rules::{GoverningRules, RuleId};
+use crate::model::Item;
+use crate::model::words::{code, count, shortened};
 use crate::render::page::{Block, Cell, Page};
-use crate::render::reasons::exclusion_detail;
-use crate::render::{catalog, personal};
+use crate::render::{catalog, problems};
 use crate::syntax::path;
 
-/// The approximate number of lines of rules and titles that fit in a popup, at about `LINE_CHARACTERS` each.
-const POPUP_LINES: usize = 9;
-const LINE_CHARACTERS: usize = 80;
-const LINKS_PER_LINE: usize = 4;
-/// The maximum number of documents for which the hover says why they do not load. The rest are only linked.
-const MAX_EXPLAINED_EXCLUSIONS: usize = 2;
+/// The number of characters of rules that fit in a popup above its last lines.
+const POPUP_CHARACTERS: usize = 720;
+/// How many rules are shown however long they are.
+const MIN_RULES: usize = 3;
+/// The most documents that the line of problems names.
+const MAX_NAMED_PROBLEMS: usize = 3;
 
-/// Builds the hover for an answer, or returns `None` if there is nothing to show.
-///
-/// `unintended_exclusions` are the documents that were meant for this path but do not load.
-pub fn chain(answer: &Answer, unintended_exclusions: &[&Exclusion], skills: &[&Item]) -> Option<Page> {
-    let mut page: Page = invalid_notices(answer).collect();
-    page.extend(personal::blocks(&answer.effects));
-    let (explained, unexplained) =
-        unintended_exclusions.split_at(unintended_exclusions.len().min(MAX_EXPLAINED_EXCLUSIONS));
-    page.extend(explained.iter().map(|exclusion| exclusion_warning(exclusion)));
-    if !unexplained.is_empty() {
-        let links = unexplained.iter().map(|exclusion| Cell::exclusion(exclusion));
-        page.push(Block::Paragraph(
-            [Cell::Alert("⚠ Nor:".into())].into_iter().chain(links).collect(),
-        ));
+/// Builds the hover for a file's first line, or returns `None` if there is nothing to show.
+pub fn first_line(answer: &Answer, rules: &GoverningRules, key_rules: &[KeyRule], skills: &[&Item]) -> Option<Page> {
+    let documents = answer.rows();
+    if documents.is_empty() && answer.problems.is_empty() && key_rules.is_empty() && skills.is_empty() {
+        return None;
     }
-
-    // The hover quotes the title and first rules of each "featured" document, and only links to the others.
-    let summary = summarize(answer);
-    let extra_link_lines = summary.others.len() / LINKS_PER_LINE;
-    let mut free_lines = POPUP_LINES.saturating_sub(2 * page.len() + extra_link_lines).max(3);
-    let mut unquoted_rows: Vec<&Row> = Vec::new();
-    for (index, featured) in summary.featured.iter().enumerate() {
-        // Reserve a title and one line for each featured document that follows.
-        let reserved_lines = 2 * (summary.featured.len() - index - 1);
-        let rules = fitting_rules(
-            featured,
-            free_lines.saturating_sub(1),
-            free_lines.saturating_sub(1 + reserved_lines),
-        );
-        if rules.is_empty() {
-            unquoted_rows.extend(&featured.rows);
-            continue;
-        }
-        free_lines -= 1 + rules.iter().map(|rule| wrapped_line_count(rule)).sum::<usize>();
-        page.push(heading(answer, featured));
-        page.push(Block::List {
-            numbered: false,
-            rows: rules.into_iter().map(|rule| vec![Cell::Text(rule)]).collect(),
-        });
+    let mut page = vec![Block::Paragraph(vec![
+        Cell::Strong("Agent rules for this file".into()),
+        Cell::Faint(format!("· {}", document_count(answer))),
+    ])];
+    let mut used = 0;
+    let fitting = key_rules.iter().enumerate().take_while(|(index, rule)| {
+        used += rule.text.chars().count();
+        *index < MIN_RULES || used <= POPUP_CHARACTERS
+    });
+    let rows: Vec<Vec<Cell>> = fitting.map(|(_, key_rule)| key_rule_cells(rules, key_rule)).collect();
+    if rows.is_empty() {
+        let links = documents
+            .iter()
+            .take(2 * MAX_NAMED_PROBLEMS)
+            .map(|row| vec![Cell::entry(row.entry)]);
+        page.extend((!documents.is_empty()).then(|| Block::list(links.collect())));
+    } else {
+        page.push(Block::list(rows));
     }
-    unquoted_rows.extend(&summary.others);
-    if !unquoted_rows.is_empty() {
-        let label = if summary.featured.is_empty() {
-            "Governed by"
-        } else {
-            "Also"
-        };
-        let links = unquoted_rows.iter().map(|row| short_link(row, &unquoted_rows));
-        page.push(Block::Paragraph(
-            [Cell::Faint(label.into())].into_iter().chain(links).collect(),
-        ));
-    }
+    page.extend(problem_line(answer));
     page.extend(catalog::file_skills_line(skills));
-    page.extend(describe_sizes_by_tool(answer).map(|sizes| Block::faint(format!("Agent rules: {sizes}"))));
-    (!page.is_empty()).then_some(page)
+    Some(page)
 }
 
-fn exclusion_warning(exclusion: &Exclusion) -> Block {
-    Block::Paragraph(vec![
-        Cell::Alert(format!("⚠ {}:", capitalized(rejection_label(exclusion)))),
-        Cell::exclusion(exclusion),
-        Cell::Text(format!("· {}", exclusion_detail(exclusion))),
-    ])
-}
-
-fn wrapped_line_count(text: &str) -> usize {
-    text.chars().count().div_ceil(LINE_CHARACTERS)
-}
-
-/// Returns as many of a document's first rules as fit.
-///
-/// The first rule may take `max_first_rule_lines`. A later rule is added only if the total stays in `max_total_lines`.
-fn fitting_rules(featured: &Featured, max_first_rule_lines: usize, max_total_lines: usize) -> Vec<String> {
-    let mut used_lines = 0;
-    let fits = |rule: &String| {
-        let limit = if used_lines == 0 {
-            max_first_rule_lines
-        } else {
-            max_total_lines
-        };
-        used_lines += wrapped_line_count(rule);
-        used_lines <= limit
+fn key_rule_cells(rules: &GoverningRules, KeyRule { id, text, heading }: &KeyRule) -> Vec<Cell> {
+    let (source, rule) = rules.get(*id);
+    let label = if source.is_blocking {
+        Some("Blocking")
+    } else {
+        heading.as_deref()
     };
-    featured
-        .rules
-        .iter()
-        .map(|rule| truncate_rule(rule))
-        .take_while(fits)
+    let label = label.map(|label| format!("{}: ", label.trim_end_matches(':')));
+    let link = Cell::file(&source.path, rule.line).labelled(&short_path(&source.path));
+    let yours = source.path.is_personal().then(|| Cell::Faint("only yours".into()));
+    [Cell::Text(label.unwrap_or_default() + text), link]
+        .into_iter()
+        .chain(yours)
         .collect()
 }
 
-/// Shortens the text of a rule to about two lines.
-fn truncate_rule(rule: &str) -> String {
-    let mut text = shortened(rule, 2 * LINE_CHARACTERS - 2);
-    // End at a sentence boundary if enough text remains.
-    if let Some(end) = text
-        .rfind(". ")
-        .filter(|end| text != rule && *end >= LINE_CHARACTERS / 2)
-    {
-        text.truncate(end + 1);
-    }
-    // A cut inside a code span would leave its backtick open.
-    if text.matches('`').count() % 2 == 1 {
-        text + "`"
+/// Returns a rule's file name, or for a name that many folders have, such as `AGENTS.md`, the name with its folder.
+fn short_path(file: &str) -> String {
+    let name = path::name(file);
+    let is_common_name = name.chars().take(2).all(char::is_uppercase);
+    if is_common_name {
+        path::join(path::name(path::parent(file)), name)
     } else {
-        text
+        name.to_owned()
     }
 }
 
-/// Builds the line above a document's quoted rules: its title, links to it and to its copies, and which tools load it.
-fn heading(answer: &Answer, Featured { rows, title, .. }: &Featured) -> Block {
-    let mut cells: Vec<Cell> = title.iter().map(|title| Cell::Strong(shortened(title, 50))).collect();
-    cells.extend(rows.iter().map(|row| Cell::entry(row.entry)));
-    let agents = answer.chains.iter().map(|chain| chain.tool);
-    let receiving_tools: Vec<_> = agents
-        .filter(|tool| rows.iter().any(|row| row.tools.contains(tool)))
-        .collect();
-    cells.extend(
-        (receiving_tools.len() < answer.chains.len()).then(|| Cell::Faint(format!("· {}", tool_ids(&receiving_tools)))),
-    );
-    cells.extend(
-        rows.iter()
-            .all(|row| row.entry.document.path.is_personal())
-            .then(|| Cell::Faint("· only yours".into())),
-    );
-    Block::Paragraph(cells)
+/// Returns one line for all of an answer's problems, or `None` if it has none.
+fn problem_line(answer: &Answer) -> Option<Block> {
+    let first = answer.problems.first()?;
+    let mut cells = vec![Cell::Alert(format!(
+        "⚠ {}:",
+        problems::counts(&answer.problems).join(", ")
+    ))];
+    let named = answer.problems.iter().take(MAX_NAMED_PROBLEMS);
+    cells.extend(named.map(|problem| Cell::file(&problem.path, problem.line).labelled(&short_path(&problem.path))));
+    cells.extend(match answer.problems.len() {
+        1 => Some(Cell::Text(format!("· {}", problems::detail(first)))),
+        ..=MAX_NAMED_PROBLEMS => None,
+        all => Some(Cell::Text(format!(
+            "and {} more, which the explanation lists",
+            all - MAX_NAMED_PROBLEMS
+        ))),
+    });
+    Some(Block::Paragraph(cells))
 }
 
-/// Links to a row's document, labelled with only its file name if no other row's document has that name.
-fn short_link(row: &Row, all_rows: &[&Row]) -> Cell {
-    let Document { path, .. } = &*row.entry.document;
-    let name = path::name(path);
-    // A name in capitals, such as `AGENTS.md`, is used in many folders, so it needs its whole path.
-    let is_distinctive = name.starts_with(char::is_lowercase)
-        && !path.is_personal()
-        && all_rows
-            .iter()
-            .filter(|other| path::name(&other.entry.document.path) == name)
-            .count()
-            == 1;
-    Cell::entry(row.entry).labelled(if is_distinctive { name } else { path })
+/// Builds the hover for a name in a source file, from the rules that name it.
+pub fn mention(name: &str, rules: &GoverningRules, ids: &[RuleId]) -> Page {
+    const MAX_RULES: usize = 3;
+    const MAX_EXAMPLE_LINES: usize = 8;
+    /// A bound for a document without line breaks. No real statement is this long.
+    const MAX_CHARACTERS: usize = 4000;
+    let title = format!(
+        "Agent {} about {}",
+        if ids.len() == 1 { "rule" } else { "rules" },
+        code(name)
+    );
+    let mut page = vec![Block::Paragraph(vec![Cell::Strong(title)])];
+    for (source, rule) in ids.iter().take(MAX_RULES).map(|id| rules.get(*id)) {
+        let mut cells = vec![Cell::Text(shortened(&rule.full_text(), MAX_CHARACTERS))];
+        let example = rule
+            .statement
+            .example
+            .as_ref()
+            .filter(|_| rule.statement.text.ends_with(':'));
+        let origin = rule.heading.iter().map(|heading| Cell::Faint(format!("{heading} ·")));
+        let origin = [Cell::Faint("—".into())]
+            .into_iter()
+            .chain(origin)
+            .chain([Cell::file_and_line(&source.path, rule.line)]);
+        match example {
+            None => cells.extend(origin),
+            Some(example) => {
+                let mut lines: Vec<String> = example
+                    .lines()
+                    .take(MAX_EXAMPLE_LINES)
+                    .map(|line| shortened(line, 200))
+                    .collect();
+                lines.extend(example.lines().nth(MAX_EXAMPLE_LINES).map(|_| "…".into()));
+                page.extend([Block::Paragraph(cells), Block::Code(lines.join("\n"))]);
+                cells = origin.collect();
+            }
+        }
+        page.push(Block::Paragraph(cells));
+    }
+    let omitted = ids.len().saturating_sub(MAX_RULES);
+    page.extend((omitted > 0).then(|| Block::faint(format!("The explanation lists {}.", count(omitted, "more rule")))));
+    page
 }

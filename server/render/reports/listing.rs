@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::summary::tool_ids;
-use crate::analysis::report::list::{self, Listed};
+use crate::analysis::report::list::Listed;
 use crate::model::LeftOut;
-use crate::model::words::{count, shortened, size};
+use crate::model::words::{count, shortened, tokens};
+use crate::render::agents;
 use crate::render::page::{Block, Cell, Page};
 use crate::render::{personal, reasons};
 
@@ -14,10 +14,11 @@ pub fn page(documents: &[Listed]) -> Page {
         let other_tool_states = listed
             .others
             .iter()
-            .map(|(tool, reason)| format!("; {} for {}", reason.name(), tool.id));
+            .filter(|(tool, _)| !crate::tools::is_convention(tool))
+            .map(|(tool, reason)| format!("; {} for {}", reasons::exclusion_label(reason), tool.name));
         let state = format!(
             "{}{}",
-            list::state_name(listed.state.as_ref()),
+            listed.state.as_ref().map_or("ok", reasons::exclusion_label),
             other_tool_states.collect::<String>()
         );
         let governs_nothing = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
@@ -31,7 +32,7 @@ pub fn page(documents: &[Listed]) -> Page {
             .map_or(String::new(), |kind_prefix| format!("{kind_prefix}: "));
         vec![
             Cell::link(&listed.document, 0),
-            Cell::Text(tool_ids(&listed.tools)),
+            Cell::Text(agents::names(&listed.tools)),
             Cell::Text(
                 shortened(
                     &format!(
@@ -39,12 +40,12 @@ pub fn page(documents: &[Listed]) -> Page {
                         reasons::listed_scope(listed),
                         personal::label_suffix(&listed.document)
                     ),
-                    48,
+                    400,
                 )
                 .trim_matches([':', ',', ' '])
                 .into(),
             ),
-            Cell::Faint(size(listed.document.bytes)),
+            Cell::Faint(tokens(listed.document.bytes)),
             if needs_alert {
                 Cell::Alert(state)
             } else {
@@ -57,7 +58,9 @@ pub fn page(documents: &[Listed]) -> Page {
         total if files.len() == documents.len() => format!("{total}."),
         total => format!("{total}, which links give {} in all.", count(documents.len(), "name")),
     };
-    let header = ["Document", "Tools", "Scope", "Size", "State"].map(String::from).into();
+    let header = ["Document", "Agents", "Applies to", "Size", "State"]
+        .map(String::from)
+        .into();
     vec![
         Block::Table {
             header,

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::summary::tool_ids;
 use crate::analysis::report::map::{ChainSize, MapFolder};
 use crate::model::RealPath;
-use crate::model::words::{count, size};
+use crate::model::words::{count, tokens};
+use crate::render::agents;
 use crate::render::page::{Block, Cell, Page};
 use crate::syntax::path;
 
@@ -80,21 +80,21 @@ pub fn page(map_folders: &[MapFolder], show_all: bool) -> Page {
             load.target.path.clone()
         };
         Some(vec![
-            Cell::Text(size(load.total())),
+            Cell::Text(tokens(load.total())),
             Cell::Text(count(load.documents, "document")),
-            Cell::Faint(load.tool.id.into()),
+            Cell::Faint(load.tool.name.into()),
             Cell::Text(target),
         ])
     };
     vec![
         Block::Table {
-            header: ["Folder", "Context", "Size", "Tools"].map(String::from).into(),
+            header: ["Folder", "Rules", "Size", "Agents"].map(String::from).into(),
             rows: drawing.rows,
         },
         Block::faint(
-            "█ loads always, ░ on touch or on request, for an agent that starts at the root. + names what a folder adds.",
+            "█ always, ░ only for some files, when the agent is started at the root. + marks the documents that a folder adds.",
         ),
-        Block::Heading("Heaviest chains".into()),
+        Block::Heading("Files with the most rules".into()),
         Block::List {
             numbered: false,
             rows: largest_first
@@ -154,12 +154,12 @@ impl<'a> TreeDrawing<'a> {
             self.rows.push(vec![
                 Cell::Text(label),
                 Cell::Faint("--all shows them".into()),
-                Cell::Faint(format!("≤ {}", size(largest_hidden_load))),
+                Cell::Faint(format!("≤ {}", tokens(largest_hidden_load))),
             ]);
         }
     }
 
-    /// Returns a table row for each group of tools that load the same amount: the bar, the size and the tools' ids.
+    /// Returns a table row for each group of tools that load the same amount: the bar, the size and the agents' names.
     fn bars(&self, map_folder: &MapFolder) -> Vec<[String; 3]> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for load in &map_folder.loads {
@@ -172,8 +172,8 @@ impl<'a> TreeDrawing<'a> {
         let bar = |(Reverse((total, startup_bytes)), tools): (Reverse<(u64, u64)>, Vec<_>)| {
             [
                 "█".repeat(bar_length(startup_bytes)) + &"░".repeat(bar_length(total) - bar_length(startup_bytes)),
-                size(total),
-                tool_ids(&tools),
+                tokens(total),
+                agents::names(&tools),
             ]
         };
         groups.into_iter().map(bar).collect()

@@ -7,8 +7,9 @@ use super::diff;
 use crate::analysis::compare::diff::{Change, ChangeKind};
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::verify::{Regression, RegressionKind, RegressionSeverity};
-use crate::model::words::{capitalized, code, count, series, shortened, size};
+use crate::model::words::{code, count, series, shortened, size};
 use crate::model::{Code, RealPath, Tool};
+use crate::render::agents;
 use crate::tools;
 
 /// The maximum number of regressions of one weight to describe, unless the user has to accept each of them.
@@ -147,7 +148,7 @@ fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, 
         RegressionKind::ByAnotherProgram => " Edit that program's source instead.",
         _ => "",
     };
-    vec![format!("{}.{remedy}", capitalized(&clause(regression, None)))]
+    vec![format!("{}.{remedy}", agents::capitalized(&clause(regression, None)))]
 }
 
 fn text_change_sentences(
@@ -264,7 +265,7 @@ pub fn unavoidable_losses(losses: &[Regression]) -> Vec<String> {
             tool_names(&change.tools),
             diff::cause(change).unwrap_or_default()
         ),
-        _ => format!("{}.", capitalized(&clause(loss, None))),
+        _ => format!("{}.", agents::capitalized(&clause(loss, None))),
     };
     truncate_sentences(losses.iter().map(sentence).collect())
 }

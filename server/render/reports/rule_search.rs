@@ -1,92 +1,150 @@
-//! Renders the output of `explain --rule`: for each matching document, one line per tool.
+//! Renders the output of `explain --rule`: one verdict for each agent, and then the matching lines.
 
-use super::summary::activation_label;
-use crate::analysis::resolve::rule_search::{LoadOutcome, RuleMatch};
-use crate::model::words::{code, size};
-use crate::model::{LeftOut, Offer, StartFolder, Target, Tool};
+use super::summary::load_time_label;
+use crate::analysis::answer::Answer;
+use crate::analysis::compare::drift::GapCause;
+use crate::analysis::report::rule_search::{Outcome, RuleMatch, Search, Verdict};
+use crate::analysis::resolve::absence::Absence;
+use crate::model::words::{code, count, shortened};
+use crate::render::agents;
+use crate::render::misses::Missed;
 use crate::render::page::{Block, Cell, Page};
-use crate::render::reasons;
+use crate::syntax::lines;
 
-/// Renders the documents whose path or text contains `search_text`, with what each tool does with them for `target`.
-pub fn page(search_results: &[RuleMatch], target: &Target, search_text: &str) -> Page {
-    let mut page = vec![Block::Title(format!(
-        "Rules with {} for {}",
-        code(search_text),
-        code(target.display_path())
-    ))];
-    if search_results.is_empty() {
-        page.push(Block::text(
-            "No rule document's path or text holds that phrase. Skills are not searched. `whichrules list` names them all.",
-        ));
+const MAX_LISTED_MATCHES: usize = 10;
+
+pub fn page(search: &Search, answer: &Answer, phrase: &str) -> Page {
+    let (phrase, target) = (code(phrase), code(answer.target.display_path()));
+    if search.matches.is_empty() {
+        return vec![Block::text(format!(
+            "No rule document or skill has {phrase} in its path or text. `whichrules list` names them all."
+        ))];
     }
-    for found in search_results {
-        page.push(Block::Heading(found.document.path.to_string()));
-        page.push(match found.outcomes.is_empty() {
-            true => Block::text("No tool is in use at this path."),
-            false => Block::List {
-                numbered: false,
-                rows: found
-                    .outcomes
-                    .iter()
-                    .map(|(tool, outcome)| outcome_row(tool, outcome))
-                    .collect(),
-            },
-        });
+    let mut page = vec![Block::Heading(format!("Who gets {phrase} for {target}"))];
+    page.extend(
+        search
+            .verdicts
+            .is_empty()
+            .then(|| Block::text("No agent is in use at this path.")),
+    );
+    page.extend(
+        search
+            .verdicts
+            .iter()
+            .flat_map(|verdict| verdict_blocks(verdict, &search.matches[verdict.match_index], answer)),
+    );
+    let in_text: Vec<&RuleMatch> = search
+        .matches
+        .iter()
+        .filter(|found| found.offset.is_some() || search.matches.len() > 1)
+        .collect();
+    if !in_text.is_empty() {
+        page.push(Block::Heading(format!("Found in {}", count(in_text.len(), "file"))));
+        page.extend(
+            in_text
+                .iter()
+                .take(MAX_LISTED_MATCHES)
+                .flat_map(|found| match_blocks(found)),
+        );
+        let omitted = in_text.len().saturating_sub(MAX_LISTED_MATCHES);
+        page.extend((omitted > 0).then(|| {
+            Block::faint(format!(
+                "And {omitted} more. Give a longer phrase to narrow the search."
+            ))
+        }));
     }
     page
 }
 
-fn outcome_row(tool: &Tool, outcome: &LoadOutcome) -> Vec<Cell> {
-    let (verdict, why) = match outcome {
-        LoadOutcome::Loads(entry) => {
-            let verdict = match entry.truncated_to_bytes {
-                Some(loaded) => Cell::Alert(format!("cut after {}", size(loaded))),
-                None => Cell::Text(format!("loads {}", activation_label(entry.activation))),
-            };
-            (verdict, reasons::inclusion_reason_in_prose(entry))
-        }
-        LoadOutcome::Hooked(entry) => (
-            Cell::Text("comes by hook".into()),
-            reasons::inclusion_reason_in_prose(entry),
-        ),
-        LoadOutcome::LeftOut(exclusion, help) => {
-            let remedy = help.as_deref().or_else(|| usual_remedy(&exclusion.reason));
-            let remedy = remedy.map(|remedy| format!("; {remedy}")).unwrap_or_default();
-            (
-                Cell::Alert(exclusion.reason.name().replace('-', " ")),
-                reasons::exclusion_detail(exclusion) + &remedy,
-            )
-        }
-        LoadOutcome::Elsewhere(document) if document.loads() => (
-            Cell::Alert("not for this path".into()),
-            format!(
-                "it is for {}; move it to a folder above the path",
-                code(&reasons::scope(document))
-            ),
-        ),
-        LoadOutcome::Elsewhere(_) => (
-            Cell::Alert("does not load".into()),
-            "run `whichrules check --hints` to see why".into(),
-        ),
-        LoadOutcome::Unread => (
-            Cell::Faint("not read".into()),
-            "it does not look there; `whichrules sync` can give it a copy".into(),
-        ),
+fn link(found: &RuleMatch) -> Cell {
+    let document = &found.documents[0];
+    let line_of = |offset| {
+        found
+            .documents
+            .iter()
+            .map(|reading| reading.line(offset))
+            .max()
+            .unwrap_or(1)
     };
-    vec![Cell::Text(tool.name.into()), verdict, Cell::Text(why)]
+    found.offset.map_or(Cell::file(&document.path, 1), |offset| {
+        Cell::file_and_line(&document.path, line_of(offset))
+    })
 }
 
-/// Returns general advice for getting a document loaded, for use when no diagnostic gives more specific advice.
-fn usual_remedy(reason: &LeftOut) -> Option<&'static str> {
-    match reason {
-        LeftOut::NoMatch(_) => Some("add a pattern that matches this path"),
-        LeftOut::Offered(Offer::ByDescription | Offer::NoPattern(_)) | LeftOut::OnlyWhenUserInvokes => {
-            Some("give it a pattern")
+fn match_blocks(found: &RuleMatch) -> Page {
+    const MAX_LINE_CHARACTERS: usize = 1000;
+    let text = found
+        .documents
+        .iter()
+        .map(|document| document.text())
+        .find(|text| !text.is_empty())
+        .unwrap_or_default();
+    let line = found
+        .offset
+        .map(|offset| shortened(text[lines::line_at(text, offset)].trim(), MAX_LINE_CHARACTERS));
+    [Block::Paragraph(vec![link(found)])]
+        .into_iter()
+        .chain(line.map(|line| Block::Detail(vec![Cell::Text(line)])))
+        .collect()
+}
+
+fn verdict_blocks(Verdict { tool, outcome, .. }: &Verdict, found: &RuleMatch, answer: &Answer) -> Page {
+    let name = Cell::Strong(format!("{}:", agents::name_with_state(tool, answer.is_in_use(tool))));
+    let yes = |text: String| vec![Block::Paragraph(vec![name.clone(), Cell::Text(text), link(found)])];
+    match outcome {
+        Outcome::Loads(entry, position) => {
+            let chain = answer.chains.iter().find(|chain| chain.tool == *tool);
+            yes(format!(
+                "yes, {}, from",
+                chain.map_or("", |chain| load_time_label(chain, *position, entry))
+            ))
         }
-        LeftOut::Offered(Offer::SwitchedOff(_)) | LeftOut::SwitchedOff(_) => Some("turn that setting on"),
-        LeftOut::ExcludedBy(_) => Some("take it off that list"),
-        LeftOut::OverBudget => Some("shorten them"),
-        LeftOut::StartFolder(StartFolder::OnlyInOrBelow(_)) => Some("start it there, or move the text up"),
-        _ => None,
+        Outcome::HasSameText => yes("yes, from another file with the same text as".into()),
+        Outcome::InListedItem => yes("only if it chooses to use".into()),
+        Outcome::Missed(cause, sync_check) => {
+            let document = &found.documents[0];
+            let missed = Missed {
+                tool,
+                document: &document.path,
+                kind: document.kind,
+                source_tool: None,
+                cause,
+            };
+            let sync = sync_check.as_ref().map(|check| {
+                let force = if check.needs_force {
+                    ". It lists a side effect first, which `--force` accepts"
+                } else {
+                    ""
+                };
+                format!(
+                    "run `whichrules sync --from {} --to {}`{force}",
+                    check.source_tool.id, tool.id
+                )
+            });
+            // The hook passes on only what another agent loads for the path.
+            let is_unread = matches!(
+                cause,
+                GapCause::Absent {
+                    why: Absence::NotADocumentForTool,
+                    ..
+                }
+            );
+            let is_loaded_by_another = answer
+                .all_rows()
+                .iter()
+                .any(|row| row.entry.document.real == document.real);
+            let advice = sync.or_else(|| missed.advice().filter(|_| !is_unread || is_loaded_by_another));
+            let mut page = vec![
+                Block::Paragraph(vec![
+                    name,
+                    Cell::Alert("no.".into()),
+                    Cell::Text("It misses".into()),
+                    link(found),
+                ]),
+                Block::Detail(vec![Cell::Text(format!("{}.", agents::capitalized(&missed.why())))]),
+            ];
+            page.extend(advice.as_deref().map(Block::fix));
+            page
+        }
     }
 }

@@ -1,15 +1,13 @@
 //! Renders the part of the `drift` report about skills that some agents miss.
 
-use std::collections::BTreeMap;
-
-use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::compare::drift::skills::{SkillGap, SkillMiss};
-use crate::model::NamedPath;
 use crate::model::words::count;
-use crate::render::page::{Block, Cell, Page};
+use crate::render::misses;
+use crate::render::page::{Block, Cell, Length, Page};
 use crate::render::reasons::exclusion_detail;
 use crate::syntax::path;
+use crate::tools;
 
 /// Describes why a tool misses a skill.
 pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
@@ -20,46 +18,53 @@ pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
         .take(2)
         .collect();
     miss.why.as_ref().map_or_else(
-        || format!("it does not read `{}/`", skill_dir.join("/")),
+        || format!("{} does not read `{}/`", miss.tool.name, skill_dir.join("/")),
         exclusion_detail,
     )
 }
 
-/// Renders one row for each cause of missed skills, or an empty page if no active tool misses any.
-pub fn page(drift: &Drift) -> Page {
-    let mut by_cause = BTreeMap::<_, Vec<&SkillGap>>::new();
-    let mut tools = BTreeMap::new();
-    for gap in &drift.skill_gaps {
-        for miss in gap.misses.iter().filter(|miss| miss.is_active) {
-            tools.insert(miss.tool.id, miss.tool);
-            by_cause.entry((miss.tool.id, cause(gap, miss))).or_default().push(gap);
-        }
+/// Returns what would give a tool a skill that it misses.
+pub fn advice(gap: &SkillGap, miss: &SkillMiss) -> Option<String> {
+    let source_tool = tools::source_of(&gap.document, &gap.listing_tools).filter(|_| gap.folder.is_empty());
+    let sync = source_tool.map(|source| format!("run `whichrules sync --from {} --to {}`", source.id, miss.tool.id));
+    match &miss.why {
+        None => sync,
+        Some(exclusion) => misses::advice_for_exclusion(exclusion),
     }
-    // Tools share a row if they have the same first missed skill, number of missed skills and cause.
-    let row_key_and_tool = |((tool, cause), gaps): (&(&str, String), &Vec<&SkillGap>)| {
-        ((gaps[0].document.clone(), gaps.len(), cause.clone()), tools[tool])
-    };
-    let row = |((first_skill, skill_count, cause), tools): ((NamedPath, usize, String), Vec<_>)| {
-        let others_suffix = if skill_count > 1 {
-            format!(" and {}", count(skill_count - 1, "other"))
-        } else {
-            String::new()
+}
+
+/// Returns the skills that some active tool misses.
+pub fn missed(drift: &Drift) -> Vec<&SkillGap> {
+    drift
+        .skill_gaps
+        .iter()
+        .filter(|gap| gap.misses.iter().any(|miss| miss.is_active))
+        .collect()
+}
+
+/// Renders the skills that each active tool misses, grouped by cause.
+pub fn page(drift: &Drift, length: Length) -> Page {
+    let mut page = Page::new();
+    for (tool, _) in &drift.tools {
+        let row = |gap: &SkillGap| {
+            let miss = gap.misses.iter().find(|miss| miss.tool == *tool && miss.is_active)?;
+            let line = miss
+                .why
+                .as_ref()
+                .filter(|why| why.document.path == gap.document)
+                .map_or(1, |why| why.line_of_cause());
+            Some(misses::Row {
+                link: Cell::file(&gap.document, line),
+                bytes: 1,
+                why: cause(gap, miss),
+                advice: advice(gap, miss),
+            })
         };
-        vec![
-            Cell::Text(tool_ids(&tools)),
-            Cell::file(&first_skill, 1).labelled(&format!("{first_skill}{others_suffix}")),
-            Cell::Faint(cause),
-        ]
-    };
-    let rows: Vec<_> = group_by_value(by_cause.iter().map(row_key_and_tool))
-        .into_iter()
-        .map(row)
-        .collect();
-    if rows.is_empty() {
-        return Page::new();
+        let rows: Vec<misses::Row> = drift.skill_gaps.iter().filter_map(row).collect();
+        page.extend(
+            (!rows.is_empty()).then(|| Block::Heading(format!("{} misses {}", tool.name, count(rows.len(), "skill")))),
+        );
+        page.extend(misses::blocks(rows.into_iter(), length));
     }
-    vec![
-        Block::Heading("Skills that some agents miss".into()),
-        Block::List { numbered: false, rows },
-    ]
+    page
 }

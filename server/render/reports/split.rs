@@ -2,12 +2,12 @@
 //! plan's regressions, which are its unintended effects, and the reason for a refusal.
 
 use super::regression;
-use super::summary::{group_by_value, tool_ids};
 use crate::analysis::compare::diff::StartupBytes;
 use crate::analysis::edit::split::{Split, SplitRefusal};
 use crate::analysis::edit::verify::RegressionSeverity;
 use crate::model::Tool;
-use crate::model::words::{code, count, with_thousands_commas};
+use crate::model::words::{code, count, tokens_and_size};
+use crate::render::agents;
 
 /// Describes the plan's regressions of one severity. `RegressionSeverity::NeedsForce` is the severity that `--force` can accept.
 pub fn regressions(split: &Split, weight: RegressionSeverity) -> Vec<String> {
@@ -33,22 +33,22 @@ pub fn regressions(split: &Split, weight: RegressionSeverity) -> Vec<String> {
 pub fn result(split: &Split) -> Vec<String> {
     let saved_bytes_and_tool = |launch: &StartupBytes| {
         let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
-        Some((with_thousands_commas(saved), launch.tool))
+        Some((tokens_and_size(saved), launch.tool))
     };
-    let saved = group_by_value(split.launch.iter().filter_map(saved_bytes_and_tool));
+    let saved = agents::grouped(split.launch.iter().filter_map(saved_bytes_and_tool));
     let saved: Vec<String> = saved
         .iter()
-        .map(|(bytes, tools)| format!("{} {bytes} bytes", tool_ids(tools)))
+        .map(|(bytes, tools)| format!("{bytes} for {}", agents::names(tools)))
         .collect();
     // The followers are the tools that still get the section for every file in its new scope.
     let reach_sentence = (!split.tools_keeping_section.is_empty()).then(|| {
         format!(
             "The section reaches the {} of its scope for {}.",
             count(split.files, "file"),
-            tool_ids(&split.tools_keeping_section)
+            agents::names(&split.tools_keeping_section)
         )
     });
-    let saved = (!saved.is_empty()).then(|| format!("Saved at the start: {}.", saved.join("; ")));
+    let saved = (!saved.is_empty()).then(|| format!("No longer loaded for every file: {}.", saved.join("; ")));
     reach_sentence.into_iter().chain(saved).collect()
 }
 

@@ -91,18 +91,18 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
 
 /// Returns one line that says whether a target tool loads the same rules as the source tool after the plan.
 pub fn verdict(report: &TargetReport, source: &Tool) -> String {
-    let (target_id, source_id, files) = (report.tool.id, source.id, count(report.files, "file"));
+    let (target, source, files) = (report.tool.name, source.name, count(report.files, "file"));
     match (
         report.differing_files,
         report.missed_skills.len() + report.differing_skills.len(),
     ) {
-        (0, 0) => format!("{target_id} = {source_id} on all {files}"),
+        (0, 0) => format!("{target} gets the same rules as {source}, for all {files}"),
         (0, skills) => format!(
-            "{target_id} = {source_id} on all {files}, but for {}",
+            "{target} gets the same rules as {source}, for all {files}, but differs in {}",
             count(skills, "skill")
         ),
         (differing_files, _) => format!(
-            "{target_id} still differs from {source_id} on {} of {files}",
+            "{target} still differs from {source} for {} of {files}",
             with_thousands_commas(differing_files as u64)
         ),
     }
@@ -204,8 +204,8 @@ fn can_scope(tool: &Tool) -> bool {
 /// Suggests `whichrules hook` or `whichrules mcp` for delivering the scoped rules that a tool cannot express itself.
 fn hook_advice(tool: &Tool) -> String {
     match tools::by_id(tool.id).and_then(|loader| loader.hook()) {
-        Some(_) => format!("Scoped rules are not poured into its root file. The hook can deliver them: `whichrules hook {}`.", tool.id),
-        None => "Scoped rules are not poured into its root file. It has no hook of ours, but `whichrules mcp` can serve them.".into(),
+        Some(_) => format!("Rules for only some files are not copied into its root file. The hook can deliver them: `whichrules hook {}`.", tool.id),
+        None => "Rules for only some files are not copied into its root file. whichrules has no hook for it, but `whichrules mcp` can serve them.".into(),
     }
 }
 

@@ -125,7 +125,11 @@ pub fn markdown(text: &str) {
     spans.extend(references_and_definitions(text, 0).into_iter().map(|found| found.span));
     spans.extend(headings(text).iter().map(|heading| 0..heading.at));
     spans.iter().for_each(|span| assert_inside(text, span));
-    syntax::markdown::statements::opening(text, 3);
+    for statement in syntax::markdown::statements::parse(text, 0) {
+        syntax::markdown::statements::sentences(&statement.text);
+    }
+    syntax::names::in_code_span(text);
+    syntax::names::in_source_line(text, |_, fits| fits(syntax::names::Usage::Module).then_some(()));
     open_fence(text);
 }
 

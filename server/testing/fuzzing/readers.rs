@@ -4,8 +4,10 @@ use super::parsers::assert_inside;
 use super::{choose, project};
 use crate::analysis::check;
 use crate::analysis::ide::completion::SchemaFile;
+use crate::analysis::ide::rules::GoverningRules;
+use crate::analysis::ide::{key_rules, mentions};
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::resolve::{self, catalog, intended_scope};
+use crate::analysis::resolve::{self, catalog};
 use crate::db::View;
 use crate::model::{Filters, Target};
 use crate::render::diagnostics;
@@ -126,11 +128,9 @@ fn render_hover(view: &View, file: &str) {
     let filters = Filters::default();
     let answer = resolve::resolve(view, &Target::file(file), &filters);
     let catalogs = catalog::for_answer(view, &answer, &filters);
-    hover::chain(
-        &answer,
-        &intended_scope::failed_documents_for(view, &answer),
-        &catalog::skills_scoped_to_file(&catalogs),
-    );
+    let rules = GoverningRules::of(view, &answer);
+    let key_rules = key_rules::choose(&rules, &mentions::in_file(view, &answer, &rules), file);
+    hover::first_line(&answer, &rules, &key_rules, &catalog::skills_scoped_to_file(&catalogs));
 }
 
 /// Asserts that each finding's span is inside its file, and renders the findings.

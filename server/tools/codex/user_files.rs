@@ -32,7 +32,11 @@ pub static FILES: UserFiles = UserFiles {
     read_settings,
     read_state_outside_settings_files: |user_dirs, settings| {
         // If the user's settings do not list the project, its documents load, but not its settings or sub-agents.
-        if !settings.is_trust_stated {
+        // Someone who has no Codex has not declined to trust the project.
+        let is_installed = user_dirs
+            .resolve(Base::ToolFolder, "")
+            .is_some_and(|folder| user_dirs.disk().is_folder(&folder));
+        if is_installed && !settings.is_trust_stated {
             settings.trust = Trust::NotStatedIn(user_config_path(user_dirs));
         }
     },

@@ -43,6 +43,12 @@ impl Detect for ToolSpec {
         markers::is_marked(view, self, folder)
     }
 
+    fn owns(&self, file: &str) -> bool {
+        let from_root = format!("/{file}");
+        let mut markers = self.markers.iter().chain(self.root_markers);
+        markers.any(|marker| from_root.contains(&format!("/{marker}")))
+    }
+
     fn detected_by(&self) -> String {
         markers::describe(self)
     }

@@ -26,7 +26,7 @@ use super::readers::ids;
 use super::spec::Role;
 use crate::db::{Part, View};
 use crate::model::{
-    Chain, Diagnostic, Document, Evidence, Extent, Filters, Kind, Query, ReasonKind, Schema, Tool, words,
+    Chain, Diagnostic, Document, Evidence, Extent, Filters, Kind, Query, ReasonKind, RuleSetState, Schema, Tool, words,
 };
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::{lines, path};
@@ -208,12 +208,16 @@ impl Resolve for Majordomus {
         Extent::Patterns
     }
 
+    fn rule_set(&self, view: &View) -> Option<RuleSetState> {
+        Some(rules::rule_set(view)?.state())
+    }
+
     fn rule_set_document(&self, view: &View) -> Option<Rc<Document>> {
         rules::statements(view)
     }
 
     fn notes(&self, view: &View, query: Query, chain: &Chain) -> Vec<String> {
-        let mut notes: Vec<_> = rules::rule_set(view).and_then(|set| set.note()).into_iter().collect();
+        let mut notes = Vec::new();
         if !chain.documents.is_empty() {
             notes.push(
                 "Majordomus treats this chain as binding, and each provider's own loading as an optimisation.".into(),

@@ -44,7 +44,7 @@ fn a_claude_md_above_the_project_hides_its_agents_md_and_the_answer_says_so() {
         .as_str()
         .unwrap()
         .to_owned();
-    assert!(detail.contains("not for you: ../CLAUDE.md turns off"), "{detail}");
+    assert!(detail.contains("because `../CLAUDE.md` exists"), "{detail}");
 }
 
 #[test]

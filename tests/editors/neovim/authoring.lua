@@ -26,7 +26,7 @@ end
 function scenarios.a_header_is_completed_and_fixed_and_its_reach_is_shown()
   vim.cmd.edit('.elowen/rules/api.md')
   expect(lens, 'governs 1 file')
-  expect(require('whichrules').status, 'rules')
+  expect(require('whichrules').status, 'rule document')
   press('2G')
   press('K')
   expect(popup, 'The module attaches when')
@@ -58,9 +58,9 @@ function scenarios.the_menu_offers_the_next_level_once_a_folder_is_accepted()
   expect(menu, 'src/')
   vim.api.nvim_input('<C-y>')
   expect(menu, 'ui/')
-  assert(vim.api.nvim_get_current_line() == '  - "src/')
+  assert(vim.api.nvim_get_current_line() == '  - "src/**')
   vim.api.nvim_input('<C-n><C-n><C-y>')
-  expect(vim.api.nvim_get_current_line, '- "src/ui/')
+  expect(vim.api.nvim_get_current_line, '- "src/ui/**')
 end
 
 function scenarios.the_text_past_a_cut_is_dimmed()
@@ -88,9 +88,9 @@ function scenarios.an_open_rule_whose_file_has_gone_counts_only_if_it_was_edited
     return require('whichrules').status(vim.fn.bufnr('users.ts'))
   end
   vim.api.nvim_input('GA!<Esc>')
-  expect(rules, '4 rules')
+  expect(rules, '4 rule documents')
   vim.api.nvim_input('u')
-  expect(rules, '3 rules')
+  expect(rules, '3 rule documents')
 end
 
 function scenarios.a_drifted_copy_opens_beside_its_twin()
@@ -109,7 +109,7 @@ end
 
 function scenarios.references_to_an_id_are_found()
   vim.cmd.edit(vim.env.FIXTURES .. '/majordomus/.ai/repo/rules/project/cents.v1.md')
-  expect(require('whichrules').status, 'rules')
+  expect(require('whichrules').status, 'rule document')
   press('2G$')
   vim.lsp.buf.references()
   expect(text, 'audit.v1.md|10')

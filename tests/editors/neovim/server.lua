@@ -12,7 +12,7 @@ function scenarios.a_file_with_no_type_is_attached_under_the_command_lines_root(
   vim.cmd('cd src/api | edit NOTES')
   expect(lens, '3 rule documents')
   local answer = vim.json.decode(vim.fn.system({ 'whichrules', 'resolve', 'NOTES', '--format', 'json' }))
-  expect(require('whichrules').status, '3 rules')
+  expect(require('whichrules').status, '3 rule documents')
   assert(vim.bo.filetype == '' and vim.b.whichrules.path == answer.results[1].path)
   assert(vim.bo.omnifunc == '' and vim.bo.tagfunc == '', 'options were taken over')
 end

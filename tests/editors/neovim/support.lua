@@ -59,7 +59,7 @@ end
 function M.open_users()
   vim.cmd.edit('src/api/users.ts')
   M.expect(M.lens, '4 rule documents · explain context')
-  M.expect(require('whichrules').status, '4 rules')
+  M.expect(require('whichrules').status, '4 rule documents')
 end
 
 -- Returns once the new server has answered.

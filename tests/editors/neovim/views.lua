@@ -13,6 +13,81 @@ local restart = support.restart
 
 local scenarios = {}
 
+local function start_language_server()
+  local answers =
+    { initialize = { capabilities = { hoverProvider = true } }, ['textDocument/hover'] = { contents = 'the language' } }
+  local function nothing() end
+  local function request(method, _, reply)
+    vim.schedule(function()
+      reply(nil, answers[method])
+    end)
+    return true, 1
+  end
+  return vim.lsp.start({
+    name = 'other',
+    cmd = function()
+      return { request = request, notify = nothing, is_closing = nothing, terminate = nothing }
+    end,
+  })
+end
+
+local function open_file_with_mention()
+  vim.fn.writefile({ '- Never call `parseFloat` on an amount.' }, 'src/AGENTS.md')
+  vim.fn.writefile({ '// Prices', 'const é = parseFloat(a);', 'parseFloat(b);' }, 'src/price.ts')
+  vim.cmd.edit('src/price.ts')
+  press('2Gfp')
+  expect(function()
+    return vim.fn.maparg('K', 'n', false, true).desc
+  end, 'whichrules hover')
+end
+
+function scenarios.k_on_a_mention_shows_the_rule_with_the_languages_hover()
+  open_file_with_mention()
+  local id = start_language_server()
+  expect(function()
+    return #vim.lsp.get_clients({ id = id, bufnr = 0 }) == 1 and vim.fn.maparg('K', 'n', false, true).desc
+  end, 'whichrules hover')
+  vim.api.nvim_input('K')
+  expect(popup, 'Never call `parseFloat` on an amount.')
+  expect(popup, 'the language')
+end
+
+function scenarios.k_on_a_mention_still_runs_the_users_own_mapping()
+  local presses = 0
+  vim.keymap.set('n', 'K', function()
+    presses = presses + 1
+  end)
+  open_file_with_mention()
+  vim.api.nvim_input('K')
+  expect(popup, 'Never call `parseFloat` on an amount.')
+  expect(function()
+    return presses
+  end, 1)
+end
+
+function scenarios.mentions_are_in_the_location_list_and_the_side_window()
+  open_file_with_mention()
+  vim.cmd('WhichRules side')
+  expect(side, 'parseFloat, line 2')
+  vim.cmd('WhichRules mentions')
+  expect(text, 'src/price.ts|2 col 12| parseFloat: Never call `parseFloat` on an amount. (src/AGENTS.md:1)')
+  expect(text, 'src/price.ts|3 col 1|')
+end
+
+function scenarios.the_drift_page_opens_two_copies_side_by_side()
+  vim.fn.writefile({ '- Use cents.', '- Use UTC.', '- Use tabs.' }, 'AGENTS.md')
+  vim.fn.writefile({ '- Use cents.', '- Use UTC.', '- Use spaces.' }, 'CLAUDE.md')
+  vim.cmd.edit('CLAUDE.md')
+  expect(lens, 'governs')
+  vim.cmd('WhichRules drift')
+  expect(text, 'Open side by side')
+  assert(not text():find('file:'))
+  press('/side by<CR><CR>')
+  expect(function()
+    return vim.wo.diff
+  end, true)
+end
+
 function scenarios.skills_and_the_users_own_files_are_in_the_side_window()
   local function write(file, lines)
     vim.fn.mkdir(vim.fs.dirname(file), 'p')
@@ -23,8 +98,8 @@ function scenarios.skills_and_the_users_own_files_are_in_the_side_window()
   vim.cmd.edit('src/api/users.ts')
   expect(lens, '(1 yours)')
   vim.cmd('WhichRules side')
-  expect(side, 'Skills and agents: 1 skill')
-  expect(side, 'user file, only yours')
+  expect(side, 'Skills and sub-agents: 1 skill')
+  expect(side, 'only yours · ')
   vim.api.nvim_set_current_win(vim.fn.bufwinid(vim.iter(vim.api.nvim_list_bufs()):find(function(buffer)
     return vim.bo[buffer].filetype == 'whichrules'
   end)))
@@ -40,8 +115,8 @@ function scenarios.the_lens_stays_on_line_one_and_follows_the_disk()
   vim.fn.writefile({ '---', 'globs: src/ui/**', '---' }, '.elowen/rules/api.md')
   expect(lens, '3 rule documents · explain context')
   vim.fn.writefile({ '---', 'globs: src/api/**', '---' }, '.elowen/rules/api.md')
-  expect(lens, '3 rule documents · ⚠ 1 refused')
-  expect(require('whichrules').status, '3 rules, 1 refused')
+  expect(lens, '3 rule documents · ⚠ 1 not loaded')
+  expect(require('whichrules').status, '3 rule documents, 1 not loaded')
 end
 
 function scenarios.k_is_ours_on_line_one_and_as_before_elsewhere()
@@ -56,7 +131,7 @@ function scenarios.k_is_ours_on_line_one_and_as_before_elsewhere()
   press('K')
   assert(presses == 1)
   vim.cmd.edit('AGENTS.md')
-  expect(require('whichrules').status, '2 rules')
+  expect(require('whichrules').status, '2 rule documents')
   press('G')
   press('K')
   assert(presses == 2, 'in a document, K falls back where there is no hover')
@@ -64,21 +139,7 @@ end
 
 function scenarios.a_server_that_attaches_later_still_gets_k()
   open_users()
-  local answers =
-    { initialize = { capabilities = { hoverProvider = true } }, ['textDocument/hover'] = { contents = 'the language' } }
-  local function nothing() end
-  local function request(method, _, reply)
-    vim.schedule(function()
-      reply(nil, answers[method])
-    end)
-    return true, 1
-  end
-  local id = vim.lsp.start({
-    name = 'other',
-    cmd = function()
-      return { request = request, notify = nothing, is_closing = nothing, terminate = nothing }
-    end,
-  })
+  local id = start_language_server()
   expect(function()
     return #vim.lsp.get_clients({ id = id, bufnr = 0 }) == 1 and vim.fn.maparg('K', 'n', false, true).desc
   end, 'whichrules hover')
@@ -88,7 +149,7 @@ function scenarios.a_server_that_attaches_later_still_gets_k()
 end
 
 function scenarios.enter_jumps_from_the_chain_and_from_the_explanation()
-  for command, marker in pairs({ WhichRules = '(elowen)', ['WhichRules explain'] = 'Left out' }) do
+  for command, marker in pairs({ WhichRules = '(Elowen', ['WhichRules explain'] = 'no agent loads here' }) do
     open_users()
     vim.cmd(command)
     expect(text, marker)
@@ -101,19 +162,19 @@ end
 function scenarios.a_link_in_the_hover_jumps()
   open_users()
   vim.api.nvim_input('K')
-  expect(popup, 'Also')
+  expect(popup, 'style.md')
   vim.api.nvim_input('K/style.md<CR><CR>')
-  expect(place, '.elowen/rules/style.md:1')
+  expect(place, '.elowen/rules/style.md:3')
 end
 
 function scenarios.the_side_window_follows_the_file_and_every_row_jumps()
   open_users()
   vim.cmd('WhichRules side')
-  expect(side, '116 B · matches src/api/**/*.ts')
+  expect(side, 'tokens · matches src/api/**/*.ts')
   vim.cmd.edit('src/ui/cart.ts')
   expect(side, 'Rules for src/ui/cart.ts')
-  press('<C-w>l/Left out<CR><Tab>')
-  expect(side, 'no match: it is for `src/api/**/*.ts`')
+  press('<C-w>l/Not loaded<CR><Tab>')
+  expect(side, 'it is for `src/api/**/*.ts`')
   press('/api.md<CR><CR>')
   expect(place, '.elowen/rules/api.md:3')
   open_users()
@@ -132,7 +193,7 @@ function scenarios.a_chosen_agent_is_remembered_and_hides_no_diagnostic()
   vim.cmd('WhichRules agent codex')
   expect(lens, '1 rule document for Codex')
   restart()
-  expect(require('whichrules').status, '1 rule for Codex')
+  expect(require('whichrules').status, '1 rule document for Codex')
   expect(codes, { 'unknown-key' })
   assert(vim.fn.system('find . -type f') == files)
   vim.cmd('WhichRules agent all')
@@ -151,12 +212,12 @@ end
 function scenarios.a_page_follows_its_file_through_a_rename()
   open_users()
   vim.cmd('WhichRules explain')
-  expect(text, 'Rules for `src/api/users.ts`')
+  expect(text, 'to `src/api/users.ts`')
   local page = vim.api.nvim_get_current_buf()
   vim.cmd('wincmd p | silent saveas src/ui/users.ts')
   expect(function()
     return text(page)
-  end, 'Rules for `src/ui/users.ts`')
+  end, 'to `src/ui/users.ts`')
 end
 
 function scenarios.the_diff_and_the_audit_are_live_pages_with_links()
@@ -167,7 +228,7 @@ function scenarios.the_diff_and_the_audit_are_live_pages_with_links()
   vim.fn.rename('src/ui', 'src/web')
   expect(text, '`src/ui` moved to `src/web`')
   vim.cmd('WhichRules audit')
-  expect(text, '1 rule reaches no file')
+  expect(text, '1 rule document does not load for any file')
   press('/ui.md<CR><CR>')
   expect(vim.fn.bufname, '.elowen/rules/ui.md')
 end

@@ -147,8 +147,7 @@ end
 
 ---@param command lsp.Command Its arguments are the current file and its duplicate.
 local function compare(command)
-  local duplicate = vim.uri_to_fname(command.arguments[2] --[[@as string]])
-  vim.cmd.diffsplit({ duplicate, mods = { vertical = true }, magic = { file = false, bar = false } })
+  require('whichrules.window').compare_with(command.arguments[2] --[[@as string]])
 end
 
 ---@return vim.lsp.ClientConfig

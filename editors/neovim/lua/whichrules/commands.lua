@@ -51,6 +51,10 @@ for _, kind in ipairs({ 'explain', 'audit', 'diff', 'drift' }) do
   end
 end
 
+function subcommands.mentions()
+  require('whichrules.mentions').fill_location_list(subject())
+end
+
 function subcommands.governed()
   pages.governed(subject())
 end

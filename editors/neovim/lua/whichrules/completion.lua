@@ -25,6 +25,10 @@ local function offer_next_level()
   local is_folder = item and item.kind == vim.lsp.protocol.CompletionItemKind.Folder
   local is_ours = vim.b.whichrules and vim.b.whichrules.isDocument and vim.bo.omnifunc == 'v:lua.vim.lsp.omnifunc'
   if is_folder and is_ours and vim.v.event.reason == 'accept' then
+    -- The completion of a pattern ends in `**` and its closing marks. The next folder goes before those.
+    local row, column = unpack(vim.api.nvim_win_get_cursor(0))
+    local ending = vim.api.nvim_get_current_line():sub(1, column):match('/(%*%*"?%]?)$') or ''
+    vim.api.nvim_win_set_cursor(0, { row, column - #ending })
     open_menu()
   end
 end

@@ -19,7 +19,7 @@ function M.setup(options)
   require('whichrules.client').restart()
 end
 
----Returns text for a status line: `4 rules`, `4 rules, 1 refused`, `4 rules for Codex`, or an empty string.
+---Returns text for a status line: `4 rule documents`, `4 rule documents, 1 not loaded`, or an empty string.
 ---@param buffer? integer The current one by default.
 ---@return string
 function M.status(buffer)
@@ -27,7 +27,7 @@ function M.status(buffer)
   if require('whichrules.client').has_stopped then
     return 'whichrules is not running'
   elseif summary and summary.agent then
-    return ('%s for %s'):format(summary.status ~= '' and summary.status or '0 rules', summary.agent.name)
+    return ('%s for %s'):format(summary.status ~= '' and summary.status or 'no rule documents', summary.agent.name)
   end
   return summary and summary.status or ''
 end

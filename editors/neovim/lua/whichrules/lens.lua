@@ -83,6 +83,7 @@ local function refresh(buffer)
       vim.bo[buffer].omnifunc = 'v:lua.vim.lsp.omnifunc'
     end
     require('whichrules.hover').sync()
+    require('whichrules.hover').refresh(buffer)
     vim.cmd.redrawstatus({ bang = true })
   end)
 end

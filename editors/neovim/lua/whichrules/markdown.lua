@@ -4,6 +4,7 @@ local M = {}
 ---@class whichrules.Jump
 ---@field uri string
 ---@field line integer
+---@field compared_with? string The URI of a second file, to show beside the first.
 ---@field column? integer Where its label starts in the line, in bytes from 0.
 
 ---@param text string
@@ -16,9 +17,9 @@ end
 ---@return string, whichrules.Jump[]
 local function readable_line(line)
   local shown, links, copied = '', {}, 1
-  for start, label, uri, target, after in line:gmatch('()%[(`.-`)%]%((file:[^)#]*)#L(%d+)%)()') do
+  for start, label, uri, target, title, after in line:gmatch('()%[(`.-`)%]%((file:[^)#]*)#L(%d+)([^)]*)%)()') do
     shown = shown .. unescaped(line:sub(copied, start - 1))
-    table.insert(links, { uri = uri, line = tonumber(target), column = #shown })
+    table.insert(links, { uri = uri, line = tonumber(target), column = #shown, compared_with = title:match('"([^#]*)#') })
     shown, copied = shown .. label, after
   end
   return shown .. unescaped(line:sub(copied)), links

@@ -13,10 +13,10 @@ local window = require('whichrules.window')
 ---@class whichrules.OutlineDocument: whichrules.Place
 ---@field size string
 ---@field isCut boolean
+---@field isPersonal boolean
 ---@field headings whichrules.Heading[]
 
 ---@class whichrules.LeftOut: whichrules.Place
----@field reason string
 ---@field isFault boolean
 
 ---@class whichrules.CatalogItem: whichrules.Place
@@ -26,6 +26,8 @@ local window = require('whichrules.window')
 
 ---@class whichrules.OutlineAgent: whichrules.Agent
 ---@field valid boolean
+---@field isInUse boolean
+---@field blockingRules whichrules.Place[]
 ---@field size string
 ---@field documents whichrules.OutlineDocument[]
 ---@field leftOut whichrules.LeftOut[]
@@ -33,6 +35,8 @@ local window = require('whichrules.window')
 
 ---@class whichrules.Outline
 ---@field path string
+---@field problems whichrules.Place[]
+---@field mentions { name: string, line: integer, rule: whichrules.Place }[]
 ---@field agents whichrules.OutlineAgent[]
 
 ---@class whichrules.Row
@@ -72,7 +76,7 @@ local function add_document(state, agent, document)
   local row = { jump = document, fold = key, is_open = is_open }
   local name = (' %s %s'):format(#document.headings > 0 and sign or ' ', document.path)
   table.insert(state.rows, vim.tbl_extend('keep', { text = name, group = 'WhichRulesDocument' }, row))
-  local about = ('     %s · %s'):format(document.size, document.detail)
+  local about = ('     %s%s · %s'):format(document.isPersonal and 'only yours · ' or '', document.size, document.detail)
   local group = document.isCut and 'WhichRulesWarning' or 'WhichRulesLens'
   table.insert(state.rows, vim.tbl_extend('keep', { text = about, group = group }, row))
   for _, heading in ipairs(is_open and document.headings or {}) do
@@ -90,15 +94,15 @@ end
 ---@param agent whichrules.OutlineAgent
 local function add_left_out(state, agent)
   local key, has_fault = agent.id .. ' left out', agent.leftOut[1].isFault
-  local is_open, sign = fold_state(state, key, has_fault)
+  local is_open, sign = fold_state(state, key, false)
   table.insert(state.rows, {
-    text = (' %s %s (%d)'):format(sign, agent.valid and 'Left out' or 'Problems', #agent.leftOut),
+    text = (' %s %s (%d)'):format(sign, agent.valid and 'Not loaded for this file' or 'Errors', #agent.leftOut),
     group = has_fault and 'WhichRulesWarning' or nil,
     fold = key,
     is_open = is_open,
   })
   for _, out in ipairs(is_open and agent.leftOut or {}) do
-    local why = ('       %s: %s'):format(out.reason:gsub('-', ' '), out.detail)
+    local why = '       ' .. out.detail
     local group = out.isFault and 'WhichRulesWarning' or 'WhichRulesLens'
     table.insert(state.rows, { text = '     ' .. out.path, jump = out, fold = key, is_open = true })
     table.insert(state.rows, { text = why, group = group, jump = out, fold = key, is_open = true })
@@ -111,7 +115,7 @@ local function add_catalog(state, agent)
   local key, items = agent.id .. ' catalog', agent.catalog.items
   local is_open, sign = fold_state(state, key, false)
   table.insert(state.rows, {
-    text = (' %s Skills and agents: %s'):format(sign, agent.catalog.summary),
+    text = (' %s Skills and sub-agents: %s'):format(sign, agent.catalog.summary),
     group = items[1].isFault and 'WhichRulesWarning' or nil,
     fold = key,
     is_open = is_open,
@@ -124,15 +128,49 @@ local function add_catalog(state, agent)
   end
 end
 
+---Adds a list that is open at first. Each entry is a name, and below it a text that leads to its place.
+---@param state whichrules.Side
+---@param title string
+---@param group string The highlight of the title.
+---@param entries { name: string, place: whichrules.Place }[]
+local function add_list(state, title, group, entries)
+  if #entries == 0 then
+    return
+  end
+  local is_open, sign = fold_state(state, title, true)
+  local text = (' %s %s (%d)'):format(sign, title, #entries)
+  table.insert(state.rows, { text = text, group = group, fold = title, is_open = is_open })
+  for _, entry in ipairs(is_open and entries or {}) do
+    local row = { jump = entry.place, fold = title, is_open = true }
+    table.insert(state.rows, vim.tbl_extend('keep', { text = '   ' .. entry.name, group = 'WhichRulesDocument' }, row))
+    table.insert(state.rows, vim.tbl_extend('keep', { text = '     ' .. entry.place.detail }, row))
+  end
+end
+
+---@param place whichrules.Place
+---@return { name: string, place: whichrules.Place }
+local function named_by_path(place)
+  return { name = place.path, place = place }
+end
+
 ---@param state whichrules.Side
 local function draw(state)
   local outline = state.outline
   local absence = client.has_stopped and client.NOT_RUNNING or 'Open a file to see the rules that govern it.'
   state.rows = { { text = outline and ('Rules for ' .. outline.path) or absence, group = 'Title' } }
+  if outline then
+    add_list(state, 'Problems', 'WhichRulesWarning', vim.tbl_map(named_by_path, outline.problems))
+    local mentions = vim.tbl_map(function(mention)
+      return { name = ('%s, line %d'):format(mention.name, mention.line), place = mention.rule }
+    end, outline.mentions)
+    add_list(state, 'Rules about names in this file', 'WhichRulesLabel', mentions)
+  end
   for _, agent in ipairs(outline and outline.agents or {}) do
-    local total = agent.valid and (#agent.documents > 0 and agent.size or 'nothing') or 'tree invalid'
+    local size = #agent.documents > 0 and agent.size or 'nothing'
+    local total = (agent.isInUse and '' or 'not set up · ') .. (agent.valid and size or 'loads nothing, because of an error')
     table.insert(state.rows, { text = '' })
     table.insert(state.rows, { text = agent.name .. ' · ' .. total, group = 'WhichRulesLabel', agent = agent.id })
+    add_list(state, 'Blocking rules', 'WhichRulesLabel', vim.tbl_map(named_by_path, agent.blockingRules))
     for _, document in ipairs(agent.documents) do
       add_document(state, agent, document)
     end
@@ -251,7 +289,7 @@ function M.toggle()
   vim.keymap.set('n', '<CR>', with_state(activate), { buffer = state.buffer, desc = 'Open this row' })
   vim.keymap.set('n', '<Tab>', with_state(toggle_fold), { buffer = state.buffer, desc = 'Fold or unfold' })
   local group = vim.api.nvim_create_augroup('whichrules.side', {})
-  vim.api.nvim_create_autocmd({ 'BufEnter', 'LspAttach' }, { group = group, callback = with_state(follow) })
+  vim.api.nvim_create_autocmd({ 'BufEnter', 'LspAttach', 'TextChanged', 'InsertLeave' }, { group = group, callback = with_state(follow) })
   vim.api.nvim_create_autocmd('BufWipeout', {
     group = group,
     buffer = state.buffer,

@@ -11,10 +11,19 @@ local namespace = vim.api.nvim_create_namespace('whichrules.window')
 ---@type table<integer, table<integer, whichrules.Jump[]>>
 local links_by_buffer = {}
 
+---Opens a file beside the current one, in diff mode.
+---@param uri string
+function M.compare_with(uri)
+  vim.cmd.diffsplit({ vim.uri_to_fname(uri), mods = { vertical = true }, magic = { file = false, bar = false } })
+end
+
 ---@param jump whichrules.Jump
 function M.go_to(jump)
   local start = { line = jump.line - 1, character = 0 }
   vim.lsp.util.show_document({ uri = jump.uri, range = { start = start, ['end'] = start } }, 'utf-8', { focus = true })
+  if jump.compared_with then
+    M.compare_with(jump.compared_with)
+  end
 end
 
 ---@param buffer integer
@@ -79,7 +88,7 @@ function M.chain(summary)
     local padding = (' '):rep(path_width - vim.fn.strdisplaywidth(place.path))
     local tools = place.tools and ('  (%s)'):format(place.tools) or ''
     lines[number] = vim.fn.strtrans(
-      (' %s%s  %-10s  %s%s '):format(place.path, padding, place.when or ('⚠ ' .. place.kind), place.detail, tools)
+      (' %s%s  %-14s  %s%s '):format(place.path, padding, place.when or ('⚠ ' .. place.kind), place.detail, tools)
     )
     links[number] = { place }
     width = math.max(width, vim.fn.strdisplaywidth(lines[number]))

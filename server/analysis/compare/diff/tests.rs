@@ -57,33 +57,33 @@ fn a_loss_names_its_cause() {
             before
                 .clone()
                 .file(CLAUDE_RULE_PATH, rule_source("lib/x/**", "Use types.")),
-            ".claude/rules/r.md 1 file claude now it is for `lib/x/**`",
+            ".claude/rules/r.md 1 file Claude Code now it is for `lib/x/**`",
         ),
         (
             before
                 .clone()
                 .file("CLAUDE.md", "# Style\nBe brief.\n# Testing\nRun them.\n"),
-            "more.md 5 files claude `CLAUDE.md` no longer brings it in",
+            "more.md 5 files Claude Code `CLAUDE.md` no longer brings it in",
         ),
         (
             before
                 .clone()
                 .file("CLAUDE.md", without_testing)
                 .file("docs/t.md", "Run them."),
-            "CLAUDE.md § Testing 5 files claude now in `docs/t.md`, and it is not read",
+            "CLAUDE.md § Testing 5 files Claude Code now in `docs/t.md`, and it is not read",
         ),
         (
             before
                 .clone()
                 .file("CLAUDE.md", without_testing)
                 .file(".claude/rules/t.md", rule_source("src/**", "# Testing\nRun them.")),
-            "CLAUDE.md § Testing 4 files claude now in `.claude/rules/t.md`, and it is for `src/**`",
+            "CLAUDE.md § Testing 4 files Claude Code now in `.claude/rules/t.md`, and it is for `src/**`",
         ),
         (
             before
                 .clone()
                 .file(".claude/settings.json", r#"{"claudeMdExcludes": ["**/r.md"]}"#),
-            ".claude/rules/r.md 1 file claude now it is excluded by `claudeMdExcludes`",
+            ".claude/rules/r.md 1 file Claude Code now `claudeMdExcludes` excludes it",
         ),
     ] {
         assert_eq!(report_rows(&before, &after, &[]), [format!("Lost {expected}")]);
@@ -99,7 +99,7 @@ fn moved_files_lose_only_the_rules_that_still_match_their_old_paths() {
     let renames = [("src/a.ts", "app/a.ts"), ("src/CLAUDE.md", "app/CLAUDE.md")];
     assert_eq!(
         report_rows(&before, &before.clone().moved("src", "app"), &renames),
-        ["Lost .claude/rules/r.md 2 files claude `src` moved to `app`"]
+        ["Lost .claude/rules/r.md 2 files Claude Code `src` moved to `app`"]
     );
     let repaired = before
         .clone()
@@ -114,8 +114,8 @@ fn adding_claude_md_makes_claude_lose_agents_md() {
     assert_eq!(
         report_rows(&before, &before.clone().file("CLAUDE.md", "Mine."), &[]),
         [
-            "Lost AGENTS.md 2 files claude now it is shadowed: CLAUDE.md turns off its reading of AGENTS.md",
-            "Added CLAUDE.md 3 files claude “Mine.”"
+            "Lost AGENTS.md 2 files Claude Code now Claude Code reads no `AGENTS.md` by itself, because `CLAUDE.md` exists",
+            "Added CLAUDE.md 3 files Claude Code “Mine.”"
         ]
     );
 }
@@ -127,9 +127,7 @@ fn unclosed_front_matter_is_a_loss() {
         with_rule("---\npaths:\n  - src/**\n---\nText.\n"),
         with_rule("---\npaths:\n  - src/**\nText.\n"),
     );
-    assert!(
-        report_rows(&valid, &broken, &[])[0].starts_with("Lost .elowen/rules/m.md 1 file elowen now it is refused")
-    );
+    assert!(report_rows(&valid, &broken, &[])[0].starts_with("Lost .elowen/rules/m.md 1 file Elowen now"));
 }
 
 #[test]
@@ -162,8 +160,8 @@ fn a_rule_that_is_reworded_as_it_stops_reaching_files_is_lost() {
             &[]
         ),
         [
-            "Lost .claude/rules/r.md 1 file claude now it is for `lib/**`",
-            "Edited .claude/rules/r.md 1 file claude",
+            "Lost .claude/rules/r.md 1 file Claude Code now it is for `lib/**`",
+            "Edited .claude/rules/r.md 1 file Claude Code",
             "Edited - before:4 Never edit a file in `src` by hand.",
             "Edited + after:4 Never edit a file in `lib` by hand."
         ]
@@ -179,7 +177,7 @@ fn added_text_applies_to_new_files_and_reformatting_is_not_reported() {
             &before.clone().files("new/x.ts").file("new/CLAUDE.md", "New."),
             &[]
         ),
-        ["Added new/CLAUDE.md 2 files claude “New.”"]
+        ["Added new/CLAUDE.md 2 files Claude Code “New.”"]
     );
     let resaved = "\u{feff}# A\r\n\r\n- One line.\r\n\r\n<!-- A note. -->\r\n\r\n# B\r\n\r\nTwo.";
     assert_eq!(

@@ -13,6 +13,7 @@ use crate::analysis::compare::duplicates::{BlockIndex, Duplicates, accepted_sect
 use crate::analysis::compare::{Attribution, Comparison, Difference, FileSummary};
 use crate::analysis::config;
 use crate::analysis::index::fingerprint::{self, Excerpt};
+use crate::analysis::index::pointer::is_pointer;
 use crate::analysis::resolve::absence::{Absence, Readings};
 use crate::analysis::resolve::file_classes::Detection;
 use crate::analysis::resolve::hook_chain;
@@ -31,6 +32,8 @@ pub struct Gap {
     pub is_whole: bool,
     /// The 1-based line at which the section starts, or 1 for a whole document.
     pub line: usize,
+    /// The size of the text.
+    pub bytes: u64,
     /// The tools that get the text.
     pub receiving_tools: Vec<&'static Tool>,
     /// Whether some tool that gets the text is active.
@@ -70,16 +73,9 @@ impl Gap {
     }
 }
 
-impl Miss {
-    /// Whether the gap could be closed, and is not just text that a drifted copy lacks.
-    pub fn is_closable_and_not_from_drifted_copy(&self) -> bool {
-        self.is_closable && !matches!(self.cause, GapCause::CopyDiffers(_))
-    }
-}
-
 impl GapCause {
     /// Whether a change to the tool's files could give it the text.
-    fn can_be_closed(&self) -> bool {
+    pub fn can_be_closed(&self) -> bool {
         match self {
             Self::CannotScope(_) => false,
             Self::Absent {
@@ -153,7 +149,7 @@ impl GapSearch<'_> {
                 false => (receiving_tools, missing_tools),
             };
             let missing_tools = missing_tools.intersection(tools_that_can_have_gaps);
-            if missing_tools.is_empty() || config::get(self.view).excludes(&document.path) {
+            if missing_tools.is_empty() || is_pointer(document) || config::get(self.view).excludes(&document.path) {
                 continue;
             }
             let accepted_ids = accepted_ids
@@ -271,6 +267,7 @@ impl GapSearch<'_> {
             kind: delivery.document().kind,
             section: section.and_then(|(_, section)| section.title()).map(String::from),
             is_whole: section.is_none(),
+            bytes: section.map_or(delivery.document().bytes, |(_, section)| section.span.len() as u64),
             line: section.map_or(1, |(text, section)| text.line_number(section.span.start)),
             receiving_tools: reaches.list(),
             reaches_active_tool: !reaches.intersection(differences.active).is_empty(),

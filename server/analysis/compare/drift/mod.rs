@@ -2,6 +2,8 @@
 //! copies), and text that loads twice.
 
 mod gaps;
+pub mod losses;
+pub mod one_path;
 pub mod skills;
 #[cfg(test)]
 mod tests;

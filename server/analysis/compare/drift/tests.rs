@@ -70,7 +70,7 @@ fn a_gap_names_a_copy_whose_patterns_miss_the_file() {
     assert_eq!(
         gaps(&sample),
         [format!(
-            "{CLAUDE_RULE_PATH} null 1 Cursor: there is a copy in `{CURSOR_RULE}`, but it is for `*.ts`"
+            "{CLAUDE_RULE_PATH} null 1 Cursor: Cursor has a copy in `{CURSOR_RULE}`, but it is for `*.ts`"
         )]
     );
     assert!(fails_check(&sample));
@@ -187,7 +187,7 @@ fn a_git_ignored_document_is_compared_unless_it_is_personal() {
     assert_eq!(
         gaps(&with_ignored_file(CLAUDE_RULE_PATH)),
         [format!(
-            "{CLAUDE_RULE_PATH} null 5 Codex: it does not read `.claude/rules/`"
+            "{CLAUDE_RULE_PATH} null 5 Codex: Codex does not read `.claude/rules/`"
         )]
     );
 }

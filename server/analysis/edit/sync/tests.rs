@@ -61,7 +61,10 @@ fn patterns_are_translated_by_meaning() {
     ] {
         let copy = synced(&with_rule(claude), "claude", "cursor").text(".cursor/rules/ts.mdc");
         assert!(copy.contains(&format!("\nglobs: {cursor}\n")), "{claude}: {copy}");
-        assert!(sync_report(&with_rule(claude), "claude", "cursor").starts_with("cursor = claude on all"));
+        assert!(
+            sync_report(&with_rule(claude), "claude", "cursor")
+                .starts_with("Cursor gets the same rules as Claude Code")
+        );
     }
 }
 
@@ -82,7 +85,7 @@ fn a_tool_that_cannot_scope_is_not_given_scoped_text() {
     assert!(plan(&with_rule("*.ts"), "claude", "codex").changes.is_empty());
     let sync_report = sync_report(&with_rule("*.ts"), "claude", "codex");
     assert!(
-        sync_report.contains("codex still differs from claude on 2 of"),
+        sync_report.contains("Codex still differs from Claude Code for 2 of"),
         "{sync_report}"
     );
     assert!(sync_report.contains("whichrules hook codex"), "{sync_report}");
@@ -226,9 +229,7 @@ fn a_hidden_or_nested_skill_is_reported_and_not_copied() {
         )
         .file("src/.claude/skills/b/SKILL.md", "---\ndescription: d\n---\n");
     for (from, to) in [("codex", "claude"), ("claude", "codex")] {
-        assert!(
-            plan(&sample, from, to).changes.is_empty() && sync_report(&sample, from, to).contains("but for 1 skill")
-        );
+        assert!(plan(&sample, from, to).changes.is_empty() && sync_report(&sample, from, to).contains("1 skill"));
     }
 }
 
@@ -515,7 +516,7 @@ fn an_import_line_that_is_also_a_list_item_is_copied() {
             .text("AGENTS.md")
             .contains("Never edit:\n\n- @package.json\n")
     );
-    assert!(sync_report(&sample, "claude", "codex").contains("codex = claude"));
+    assert!(sync_report(&sample, "claude", "codex").contains("Codex gets the same rules as Claude Code"));
 }
 
 #[test]

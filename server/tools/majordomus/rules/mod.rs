@@ -17,8 +17,8 @@ use super::schemas::RULE_IDS;
 use super::{TOOL, manifest, tree};
 use crate::db::{EntryKind, View};
 use crate::model::graph::Graph;
-use crate::model::words::{code, count};
-use crate::model::{Code, Diagnostic, Document, Kind, Message, NamedPath, Severity, Source};
+use crate::model::words::code;
+use crate::model::{Code, Diagnostic, Document, Kind, Message, NamedPath, RuleSetState, SetRule, Severity, Source};
 use crate::syntax::path;
 use crate::tools::readers::ids;
 
@@ -53,19 +53,22 @@ impl RuleSet {
         self.problems.is_empty() && !self.documents.iter().any(|document| document.is_refused_or_uncertain())
     }
 
-    /// Returns the line that describes the rule set in an explanation.
-    pub(super) fn note(&self) -> Option<String> {
-        match self.errors().next() {
-            Some(first) => Some(format!(
-                "The rule set is void: see {}, or run `whichrules rules`.",
-                code(&first.path)
-            )),
-            None if self.rules.is_empty() => None,
-            None => Some(format!(
-                "Its rule set governs every file besides: {}, listed by `whichrules rules`.",
-                count(self.rules.len(), "rule")
-            )),
+    /// Returns the rules, with the project's own first, or else the first error.
+    pub(super) fn state(&self) -> RuleSetState {
+        if let Some(first) = self.errors().next() {
+            return Err(Box::new(first.clone()));
         }
+        let set_rule = |rule: &Rc<Rule>| SetRule {
+            path: rule.document.path.clone(),
+            line: rule.statement_line,
+            title: rule.title.clone(),
+            statement: rule.statement.clone(),
+            is_blocking: rule.class == "blocking",
+            is_vendored: rule.is_vendored,
+        };
+        let mut rules: Vec<SetRule> = self.rules.iter().map(set_rule).collect();
+        rules.sort_by_key(|rule| rule.is_vendored);
+        Ok(rules)
     }
 }
 

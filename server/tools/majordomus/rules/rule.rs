@@ -20,6 +20,8 @@ pub struct Rule {
     pub title: String,
     /// The rule itself, as one line of text.
     pub statement: String,
+    /// The line of the statement in the document, from 1.
+    pub statement_line: usize,
     /// Whether breaking the rule stops the work: `blocking` if it does, and `advisory` if not.
     pub class: String,
     /// Whether the rule was copied from Majordomus's own package, rather than written for the project.
@@ -103,6 +105,11 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         .map(|id| format!("{}@{version}", id.text))
         .unwrap_or_default();
     let statement = text("statement");
+    let statement_line = fields.document.line(
+        fields
+            .scalar_with_span("statement")
+            .map_or(0, |scalar| scalar.span.start),
+    );
     let (about, depends_on) = (
         Some(SymbolDetails::Lines(vec![title.clone(), statement.clone()])),
         fields.list("depends_on"),
@@ -134,6 +141,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         identity,
         title,
         statement,
+        statement_line,
         class,
         is_vendored,
         is_deprecated,

@@ -1,0 +1,295 @@
+//! Gathers the rules that govern a file. Here a rule is one statement of a document, and not a file in a rule folder.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::wording;
+use crate::analysis::answer::Answer;
+use crate::db::View;
+use crate::model::words::shortened;
+use crate::model::{Entry, NamedPath, Reason, SetRule, Source};
+use crate::syntax::front_matter;
+use crate::syntax::lines::{LineIndex, Unit};
+use crate::syntax::markdown::statements::{self, Statement};
+use crate::syntax::names::{self, Usage};
+
+/// A statement of a document, with the context that it needs in order to be read by itself.
+pub struct Rule {
+    pub statement: Statement,
+    /// The line at which the statement starts, from 1.
+    pub line: usize,
+    /// The nearest heading above the statement, unless that is only a file name.
+    pub heading: Option<Rc<str>>,
+    /// The text that introduces the statement's list and completes its meaning, such as "Never do these".
+    pub lead_in: Option<String>,
+    /// The first items of the list that the statement introduces, if it ends with a colon.
+    pub items: Vec<String>,
+    /// Whether the rule tells the reader what to do, as opposed to describing something.
+    pub is_instruction: bool,
+    /// The names that the rule is about, each with the place at which it counts in source text.
+    pub names: Vec<(Rc<str>, Usage)>,
+}
+
+/// A document that governs the file, with its rules.
+pub struct RuleSource {
+    pub path: NamedPath,
+    pub rules: Rc<Vec<Rule>>,
+    /// The rank of the document's scope, which is higher for a narrower scope. See [`Entry::specificity`].
+    pub specificity: (usize, usize),
+    /// Whether the document is a rule that stops the work when it is broken, as Majordomus's blocking rules do.
+    pub is_blocking: bool,
+    /// How many of `rules` some agent receives. It is fewer than all if every agent cuts the document short.
+    received_count: usize,
+}
+
+/// The position of a rule in [`GoverningRules`]: the index of its source, and its index in that source.
+pub type RuleId = (usize, usize);
+
+/// The rules of all documents that govern one file.
+pub struct GoverningRules {
+    /// The documents, most specific first.
+    pub sources: Vec<RuleSource>,
+    /// The rules that name each name.
+    pub(super) by_name: FxHashMap<Rc<str>, Vec<(RuleId, Usage)>>,
+}
+
+impl GoverningRules {
+    pub fn of(view: &View, answer: &Answer) -> Self {
+        let rows = answer.rows();
+        let entries: FxHashMap<_, _> = rows
+            .iter()
+            .map(|row| (row.entry.document.real.as_str(), row.entry))
+            .collect();
+        let other_documents = rows
+            .iter()
+            .map(|row| row.entry)
+            .filter(|entry| !entry.document.is_at(&answer.target.path));
+        let mut sources: Vec<RuleSource> = answer
+            .set_rules()
+            .filter(|rule| rule.is_blocking)
+            .map(source_of_set_rule)
+            .collect();
+        sources.extend(other_documents.filter_map(|entry| source_of_entry(view, entry, &entries)));
+        // A file that `whichrules sync` generated comes after its source, so that a link leads to the text to edit.
+        let is_copy = |path: &NamedPath| crate::analysis::index::generated::stamp_of(view, path).is_some();
+        sources.sort_by_cached_key(|source| {
+            (
+                std::cmp::Reverse(source.specificity),
+                !source.path.is_personal() && is_copy(&source.path),
+            )
+        });
+        let mut governing = Self {
+            sources,
+            by_name: FxHashMap::default(),
+        };
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for (id, rule) in governing.all() {
+            for (name, usage) in &rule.names {
+                by_name.entry(name.clone()).or_default().push((id, *usage));
+            }
+        }
+        governing.by_name = by_name;
+        governing
+    }
+
+    pub fn get(&self, (source, rule): RuleId) -> (&RuleSource, &Rule) {
+        (&self.sources[source], &self.sources[source].rules[rule])
+    }
+
+    /// Returns every rule that some agent receives.
+    pub fn all(&self) -> impl Iterator<Item = (RuleId, &Rule)> {
+        self.sources.iter().enumerate().flat_map(|(source_index, source)| {
+            let received = source.rules[..source.received_count].iter().enumerate();
+            received.map(move |(rule_index, rule)| ((source_index, rule_index), rule))
+        })
+    }
+}
+
+impl Rule {
+    /// Returns the whole statement on one line, with its lead-in and the items that it introduces.
+    pub fn full_text(&self) -> String {
+        let text = self.with_lead_in(&self.statement.text);
+        match self.items.is_empty() {
+            true => text,
+            false => format!("{text} {}", self.items.join("; ")),
+        }
+    }
+
+    /// Puts the rule's lead-in, if it has one, before `text`.
+    pub fn with_lead_in(&self, text: &str) -> String {
+        self.lead_in
+            .as_ref()
+            .map_or_else(|| text.to_owned(), |lead_in| format!("{lead_in}: {text}"))
+    }
+}
+
+fn source_of_entry(view: &View, entry: &Entry, entries: &FxHashMap<&str, &Entry>) -> Option<RuleSource> {
+    let rules = view.memo_derived(
+        entry.document.contents.as_ref()?,
+        (),
+        &entry.document.real,
+        rules_of_file,
+    );
+    let importer_of = |entry: &&Entry| match &entry.reason {
+        Reason::Import { importer, .. } => entries.get(importer.real.as_str()).copied(),
+        _ => None,
+    };
+    // An imported file is at least as specific as its importer. The limit ends a cycle of imports.
+    let with_importers = std::iter::successors(Some(entry), importer_of).take(16);
+    Some(RuleSource {
+        path: entry.document.path.clone(),
+        received_count: rules.partition_point(|rule| rule.statement.offset < entry.loaded_span().end),
+        rules,
+        specificity: with_importers.map(Entry::specificity).max().unwrap_or_default(),
+        is_blocking: false,
+    })
+}
+
+fn source_of_set_rule(set_rule: &SetRule) -> RuleSource {
+    let mut rules = rules_of_text(&set_rule.statement, 0);
+    for rule in &mut rules {
+        (rule.line, rule.heading, rule.is_instruction) = (set_rule.line, Some(set_rule.title.as_str().into()), true);
+        // A vendored rule is the same in every project, so it says less about a file than the team's own do.
+        rule.statement.is_generated = set_rule.is_vendored;
+    }
+    RuleSource {
+        path: set_rule.path.clone(),
+        received_count: rules.len(),
+        rules: Rc::new(rules),
+        specificity: (0, 0),
+        is_blocking: true,
+    }
+}
+
+fn rules_of_file(_: &View, (): (), source: &Rc<Source>) -> Vec<Rule> {
+    rules_of_text(&source.text, front_matter::body_start(&source.text))
+}
+
+fn rules_of_text(text: &str, body_start: usize) -> Vec<Rule> {
+    const MAX_ITEMS: usize = 8;
+    const MAX_HEADING_CHARACTERS: usize = 120;
+    let (lines, mut rules) = (LineIndex::new(text, Unit::Byte), Vec::<Rule>::new());
+    // The lead-in that each statement gives to the items of its list.
+    let mut lead_ins: Vec<Option<String>> = Vec::new();
+    for statement in statements::parse(text, body_start) {
+        let heading = statement
+            .headings
+            .last()
+            .map(|heading| shortened(heading, MAX_HEADING_CHARACTERS));
+        let heading = heading.filter(|heading| !wording::is_file_name(heading));
+        let list_lead_in = statement.lead_in.and_then(|index| lead_ins[index].clone());
+        let negating_heading = heading
+            .clone()
+            .filter(|heading| is_label(heading) && wording::negates(heading));
+        let lead_in = list_lead_in.or(negating_heading.map(|heading| heading.trim_end_matches(':').to_owned()));
+        if let Some(parent) = statement
+            .lead_in
+            .map(|index| &mut rules[index])
+            .filter(|parent| parent.statement.text.ends_with(':'))
+        {
+            match parent.items.len() {
+                ..MAX_ITEMS => parent.items.push(statement.text.clone()),
+                MAX_ITEMS => parent.items.push("…".into()),
+                _ => {}
+            }
+        }
+        let has_instructing_lead_in = lead_in
+            .as_deref()
+            .is_some_and(|lead_in| wording::negates(lead_in) || wording::is_instruction(lead_in));
+        let sentences = statements::sentences(&statement.text);
+        let instructions: Vec<&str> = sentences
+            .iter()
+            .copied()
+            .filter(|sentence| wording::is_instruction(sentence))
+            .collect();
+        let is_instruction = has_instructing_lead_in || !instructions.is_empty();
+        let names = subject_names(&statement, &sentences, &instructions, is_instruction);
+        lead_ins.push(lead_in_for_items(&statement.text, lead_in.as_deref()));
+        rules.push(Rule {
+            line: lines.position(statement.offset).0 + 1,
+            heading: heading.map(Into::into),
+            is_instruction,
+            lead_in,
+            items: Vec::new(),
+            names,
+            statement,
+        });
+    }
+    rules
+}
+
+/// Returns the names that a statement is about, as opposed to those that it mentions in passing.
+///
+/// An instruction is about the names in its first sentence and in those that instruct. A description is about the name
+/// that it starts with. `instructions` are those of the statement's `sentences` that instruct.
+fn subject_names(
+    statement: &Statement,
+    sentences: &[&str],
+    instructions: &[&str],
+    is_instruction: bool,
+) -> Vec<(Rc<str>, Usage)> {
+    /// How far into a description its subject may stand, in bytes.
+    const SUBJECT_OFFSET: usize = 16;
+    const MIN_WORDS_IN_A_DESCRIPTION: usize = 4;
+    const MAX_CODE_SPANS: usize = 40;
+    // "Run ..." and "Read ..." are about the work around the code.
+    if statement.text.starts_with("Run ") || statement.text.starts_with("Read ") {
+        return Vec::new();
+    }
+    let subject_spans: Vec<&String> = if is_instruction {
+        let is_in_key_sentence = |span: &&String| {
+            sentences
+                .iter()
+                .take(1)
+                .chain(instructions)
+                .any(|sentence| sentence.contains(*span))
+        };
+        statement
+            .code_spans
+            .iter()
+            .take(MAX_CODE_SPANS)
+            .filter(is_in_key_sentence)
+            .collect()
+    } else {
+        let starts_with_code = statement.text.find('`').is_some_and(|offset| offset <= SUBJECT_OFFSET);
+        let says_something = || wording::words(&statement.text).len() >= MIN_WORDS_IN_A_DESCRIPTION;
+        statement
+            .code_spans
+            .first()
+            .filter(|_| starts_with_code && says_something())
+            .into_iter()
+            .collect()
+    };
+    let found = subject_spans.into_iter().flat_map(|span| names::in_code_span(span));
+    let mut names: Vec<(Rc<str>, Usage)> = found.map(|(name, usage)| (name.into(), usage)).collect();
+    names.sort_by(|a, b| a.0.cmp(&b.0));
+    names.dedup();
+    // Among other names, a field such as `userId` is an example, and source code has it for many other reasons.
+    if statement.code_spans.len() > 1 {
+        names.retain(|(name, _)| !names::is_everyday_field(name));
+    }
+    names
+}
+
+/// Whether a text is a few words that name what follows, such as "Bad" or "Error handling".
+fn is_label(text: &str) -> bool {
+    text.split_whitespace().nth(5).is_none() && !text.ends_with('.')
+}
+
+/// Returns what a statement adds to the meaning of the items of its list. `outer` is the statement's own lead-in.
+fn lead_in_for_items(text: &str, outer: Option<&str>) -> Option<String> {
+    const MAX_LEAD_IN_CHARACTERS: usize = 200;
+    let last_sentence = statements::sentences(text).pop().unwrap_or_default();
+    // A mere label, such as "Key features:", does not change what the items say.
+    let qualifies = wording::negates(last_sentence)
+        || wording::is_instruction(last_sentence)
+        || wording::is_condition(last_sentence)
+        || last_sentence.contains('`') && is_label(last_sentence);
+    let introduces = text.ends_with(':') && qualifies || is_label(text) && wording::negates(text);
+    let own = introduces.then(|| last_sentence.trim_end_matches(':'));
+    // An outer "Never" holds for nested items too.
+    let outer = outer.filter(|outer| wording::negates(outer));
+    let parts: Vec<&str> = outer.into_iter().chain(own).collect();
+    (!parts.is_empty()).then(|| shortened(&parts.join(": "), MAX_LEAD_IN_CHARACTERS))
+}

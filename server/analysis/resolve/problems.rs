@@ -1,0 +1,62 @@
+//! Lists what is wrong for one path, once for each document.
+
+use rustc_hash::FxHashSet;
+
+use super::intended_scope::failed_documents_for;
+use crate::analysis::answer::{Answer, Problem, ProblemKind};
+use crate::db::View;
+use crate::model::{EffectKind, Exclusion, Tool};
+use crate::syntax::lines::line_number;
+
+/// Returns the answer's problems, the most serious kinds first.
+pub fn find(view: &View, answer: &Answer) -> Vec<Problem> {
+    let at_cause = |tool: &'static Tool, exclusion: &Exclusion, kind: fn(Exclusion) -> ProblemKind| Problem {
+        path: exclusion.document.path.clone(),
+        line: exclusion.line_of_cause(),
+        tool,
+        kind: kind(exclusion.clone()),
+    };
+    let invalid_chains = answer.tools_with_invalid_chains();
+    let mut problems: Vec<Problem> = invalid_chains
+        .map(|(tool, first)| at_cause(tool, first, ProblemKind::InvalidChain))
+        .collect();
+    for (tool, state) in &answer.rule_sets {
+        problems.extend(state.as_ref().err().map(|error| {
+            Problem {
+                path: error.path.clone(),
+                line: view
+                    .inspect_text(&error.path, |text| line_number(text, error.span.start))
+                    .unwrap_or(1),
+                tool,
+                kind: ProblemKind::InvalidRuleSet(error.clone()),
+            }
+        }));
+    }
+    let failed = failed_documents_for(view, answer).into_iter();
+    problems.extend(failed.map(|exclusion| at_cause(exclusion.document.tool, exclusion, ProblemKind::NotLoaded)));
+    for chain in answer.chains.iter().filter(|chain| answer.is_in_use(chain.tool)) {
+        let cut = chain
+            .documents
+            .iter()
+            .filter(|entry| entry.truncated_to_bytes.is_some());
+        problems.extend(cut.map(|entry| Problem {
+            path: entry.document.path.clone(),
+            line: entry.document.line(entry.loaded_span().end),
+            tool: chain.tool,
+            kind: ProblemKind::Cut(entry.clone()),
+        }));
+    }
+    let lost = answer
+        .effects
+        .iter()
+        .filter(|effect| matches!(effect.change, EffectKind::Lost(_)));
+    problems.extend(lost.map(|effect| Problem {
+        path: effect.document.path.clone(),
+        line: 1,
+        tool: effect.tool,
+        kind: ProblemKind::OffForUser(effect.clone()),
+    }));
+    let mut seen = FxHashSet::default();
+    problems.retain(|problem| seen.insert(problem.path.clone()));
+    problems
+}

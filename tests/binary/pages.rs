@@ -1,0 +1,107 @@
+//! What the audit and the other reports lead with, and how they fit a pipe or a browser.
+
+use serde_json::json;
+
+use crate::client::Client;
+use crate::folder::Folder;
+
+#[test]
+fn the_audit_leads_with_the_largest_loss_and_counts_a_pointer_as_no_rule() {
+    let folder = Folder::repository();
+    let rules: String = (0..300)
+        .map(|number| format!("- Keep table {number} free of triggers.\n"))
+        .collect();
+    folder
+        .write("AGENTS.md", "Read `./CLAUDE.md`.\n")
+        .write("CLAUDE.md", rules)
+        .write(".codex/config.toml", "");
+    let audit = folder.run("audit").stdout;
+    assert!(
+        audit.contains("\n1. Codex misses rules that other agents get\n  CLAUDE.md\n"),
+        "{audit}"
+    );
+    assert!(!audit.contains("Claude Code misses"), "{audit}");
+}
+
+#[test]
+fn the_audit_names_a_missed_skill() {
+    let folder = Folder::repository();
+    folder
+        .write("CLAUDE.md", "@AGENTS.md\n")
+        .write("AGENTS.md", "Be brief.\n")
+        .write(".codex/config.toml", "")
+        .write(
+            ".agents/skills/ship/SKILL.md",
+            "---\nname: ship\ndescription: Ships.\n---\nShip it.\n",
+        );
+    let audit = folder.run("audit").stdout;
+    assert!(
+        audit.contains("1 skill is not available to every agent") && audit.contains("Claude Code cannot use it"),
+        "{audit}"
+    );
+}
+
+#[test]
+fn the_command_that_the_audit_names_lists_just_the_unreached_rules_with_their_whole_paths() {
+    let folder = Folder::repository();
+    let name = |number: usize| format!(".claude/rules/{}{number}.md", "long-name-".repeat(12));
+    for number in 0..5 {
+        folder.write(
+            &name(number),
+            format!("---\npaths: [\"gone{number}/**\"]\n---\nRule {number}.\n"),
+        );
+    }
+    folder.write("CLAUDE.md", "Be brief.\n");
+    let audit = folder.run("audit").stdout;
+    assert!(
+        audit.contains("`whichrules list --unreached`") && audit.contains(&name(0)),
+        "{audit}"
+    );
+    let listed = folder.run("list --unreached").stdout;
+    assert!(
+        (0..5).all(|number| listed.contains(&name(number))) && !listed.contains("CLAUDE.md"),
+        "{listed}"
+    );
+}
+
+#[test]
+fn the_html_audit_is_self_contained_and_keeps_names_and_text_as_text() {
+    let folder = Folder::repository();
+    let name = if cfg!(windows) {
+        "a&'b"
+    } else {
+        "<img src=x onerror=\"f('&')\">"
+    };
+    folder
+        .write(&format!("{name}/CLAUDE.md"), "Be brief.\n")
+        .write(&format!("{name}/a.ts"), "")
+        .write(
+            ".claude/rules/a.md",
+            "---\npaths: [\"</style><script>f()</script>\"]\n---\nText.\n",
+        );
+    let file = folder.run("audit --format html").stdout;
+    assert!(
+        file.starts_with("<!DOCTYPE html>") && file.contains("class=\"treemap\"") && file.contains("class=\"track\"")
+    );
+    let mut client = Client::start(&folder);
+    let params = json!({"textDocument": {"uri": client.uri("")}, "kind": "audit", "format": "html"});
+    let in_editor = client.request("whichrules/page", params);
+    for page in [&file, in_editor.as_str().unwrap()] {
+        assert!(page.contains("&lt;script&gt;") && page.contains("&amp;"), "{page}");
+        for absent in [name, "<script", "<img", "http:", "https:", "url("] {
+            assert!(!page.contains(absent), "{absent} in {page}");
+        }
+    }
+}
+
+#[test]
+fn help_starts_with_the_commands_that_everyone_needs_and_has_them_all() {
+    let help = Folder::plain().run("--help").stdout;
+    let position = |command: &str| {
+        help.find(&format!("\n  {command} "))
+            .unwrap_or_else(|| panic!("no {command} in {help}"))
+    };
+    for rare in ["split", "lsp", "mcp", "governed"] {
+        assert!(position("audit") < position(rare) && position("explain") < position(rare));
+    }
+}
