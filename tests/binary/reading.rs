@@ -103,7 +103,7 @@ fn a_rule_that_a_wrong_key_or_name_keeps_out_shows_where_it_was_meant() {
 fn the_outline_has_headings_and_what_is_left_out() {
     let folder = Folder::fixture("shop");
     let claude = Client::start(&folder).about("whichrules/outline", CHARGE)["agents"][0].take();
-    assert_eq!((&claude["id"], &claude["bytes"]), (&json!("claude"), &json!(737)));
+    assert_eq!((&claude["id"], &claude["bytes"]), (&json!("claude"), &json!(831)));
     assert_eq!(
         claude["documents"][3]["headings"][1],
         json!({"text": "Refunds", "level": 2, "line": 7, "isCut": false})
