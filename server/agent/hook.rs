@@ -56,7 +56,7 @@ fn respond(response: &impl Serialize) {
 
 fn read_event() -> Result<Event, String> {
     if io::stdin().is_terminal() {
-        return Err("this command is for an agent to run, with an event on stdin".into());
+        return Err("an agent runs this command from its hook settings, with an event on stdin".into());
     }
     let mut input = Vec::new();
     io::stdin()
@@ -84,7 +84,7 @@ fn response_for(agent: &HookProtocol, choices: &Choices, event: &Event) -> Resul
     }
     let record_error = |error| {
         format!(
-            "cannot keep the conversation's record ({error}); make the cache folder writable, or set XDG_CACHE_HOME"
+            "cannot record which rules were already delivered ({error}); make the cache folder writable, or set XDG_CACHE_HOME"
         )
     };
     let mut record = Record::open(agent.tool, &event.session_id).map_err(record_error)?;
@@ -181,7 +181,7 @@ fn pending_rules(
             Target::folder_at(root::relative(&agent_root.path, &start_folder).unwrap_or_default()),
         ));
     }
-    let loader = tools::by_id(agent.tool).ok_or("this agent has no loader")?;
+    let loader = tools::by_id(agent.tool).ok_or("whichrules does not support this agent")?;
     let mut views = BTreeMap::new();
     let mut deliveries = Vec::new();
     for (root, target) in &targets {

@@ -110,7 +110,7 @@ impl Server {
             });
             let left_out_notices = answer.rejected_documents().into_iter().map(|exclusion| {
                 let cause = match exclusion.reason {
-                    LeftOut::Refused(_) => "it is broken",
+                    LeftOut::Refused(_) => "it has an error",
                     LeftOut::Uncertain(Uncertainty::Withheld(_)) => "it may be private",
                     _ => "whichrules cannot tell whether it applies",
                 };
@@ -132,8 +132,10 @@ impl Server {
                 "call `check`",
             );
             let rules = match entries.is_empty() {
-                true if !answer.rows().is_empty() => "Only generated documents govern it, and you have yours.".into(),
-                true => format!("No rule document governs {}.", code(target.display_path())),
+                true if !answer.rows().is_empty() => {
+                    "Only generated documents apply to this path, and you already load those meant for you.".into()
+                }
+                true => format!("No rule document applies to {}.", code(target.display_path())),
                 false => {
                     pack(
                         &payloads.collect::<Vec<_>>(),
@@ -195,7 +197,7 @@ impl Server {
     }
 
     #[tool(
-        description = "Lists the rule documents that a git change touches: those that changed, and those that govern the changed files. Call it before you finish, to see which rules to check your work against.",
+        description = "Lists the rule documents that a git change affects: those that changed, and those that apply to the changed files. Call it before you finish, to see which rules to check your work against.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn affected(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {
@@ -216,7 +218,7 @@ impl Server {
     }
 
     #[tool(
-        description = "Says what a git change does to the rules that coding agents get: which text no longer reaches which files, and why. Call it after you move or rename files, or edit a rule document, and mend what it lists as lost.",
+        description = "Says what a git change does to the rules that coding agents get: which text no longer reaches which files, and why. Call it after you move or rename files, or edit a rule document, and fix what it lists as lost.",
         annotations(read_only_hint = true, open_world_hint = false)
     )]
     fn diff(&self, Parameters(ChangeSet { staged, base }): Parameters<ChangeSet>) -> ToolResult {

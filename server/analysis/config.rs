@@ -104,7 +104,7 @@ impl Config {
                 let known: Vec<_> = tools::all_ids().collect();
                 let tools: Vec<_> = items
                     .iter()
-                    .filter_map(|item| self.read_choice(item, "a tool", &known))
+                    .filter_map(|item| self.read_choice(item, "a known agent", &known))
                     .collect();
                 // A list that has only invalid ids is ignored, so the tools are still detected.
                 self.tools = (items.is_empty() || !tools.is_empty()).then_some(tools);
@@ -162,7 +162,11 @@ impl Config {
             let known: Vec<_> = Code::ALL.iter().map(|code| code.name()).collect();
             return self.report_unknown(&field.key, field.key_span.clone(), "a diagnostic code", &known);
         };
-        if let Some(level) = self.read_choice(&field.node, "a level", &["error", "warning", "info", "hint", "off"]) {
+        if let Some(level) = self.read_choice(
+            &field.node,
+            "a severity level",
+            &["error", "warning", "info", "hint", "off"],
+        ) {
             self.severities.push((
                 code,
                 Severity::ALL.into_iter().find(|severity| severity.name() == level),
@@ -187,7 +191,7 @@ impl Config {
     fn read_sync(&mut self, field: &Field) {
         let (sources, targets): (Vec<_>, Vec<_>) = (tools::all_ids().collect(), tools::sync_target_ids().collect());
         match (field.key.as_str(), &field.node.value) {
-            ("from", _) => self.sync_from = self.read_choice(&field.node, "a tool", &sources),
+            ("from", _) => self.sync_from = self.read_choice(&field.node, "a known agent", &sources),
             ("to", value) => {
                 let items = if let Value::List(items) = value {
                     &items[..]
@@ -196,7 +200,7 @@ impl Config {
                 };
                 self.sync_to = items
                     .iter()
-                    .filter_map(|item| self.read_choice(item, "a tool that `sync` writes for", &targets))
+                    .filter_map(|item| self.read_choice(item, "an agent that `sync` can write for", &targets))
                     .collect();
             }
             (other, _) => self.report_unknown(other, field.key_span.clone(), "a setting of `sync`", &["from", "to"]),

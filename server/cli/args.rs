@@ -21,7 +21,7 @@ Examples:
   whichrules check                       every document that will not load as it was meant
   whichrules diff --base main            what this branch does to the agents
 
-Exit status: 0 fine; 1 an error was found; 2 wrong usage or a failure to run."
+Exit status: 0 success; 1 an error was found; 2 wrong usage or a failure to run."
 )]
 pub struct Arguments {
     #[command(subcommand)]
@@ -68,7 +68,7 @@ Examples:
   whichrules check --diff
   whichrules check --format github")]
     Check(CheckOptions),
-    /// Show which rules the agents lose and gain through a change
+    /// Show which rules the agents lose or gain in a git change
     #[command(after_help = "\
 Examples:
   whichrules diff
@@ -95,7 +95,7 @@ Examples:
     /// Print the text that an agent receives for a path
     #[command(after_help = "Example:\n  whichrules show src/api/users.ts --tool elowen --budget-lines 200")]
     Show(ShowOptions),
-    /// List the documents that a git change touches
+    /// List the rule documents that a git change affects
     #[command(
         after_help = "Examples:\n  whichrules affected --staged\n  whichrules affected --base main --format markdown"
     )]
@@ -112,7 +112,7 @@ Examples:
     /// Draw the project's folders with how much each one loads
     #[command(after_help = "Example:\n  whichrules map --tool claude")]
     Map(MapOptions),
-    /// Write the smallest valid set-up for Elowen or Majordomus
+    /// Create a minimal setup for Elowen or Majordomus
     #[command(after_help = "Example:\n  whichrules init elowen")]
     Init(InitOptions),
     /// Serve the rules to an agent over MCP, on stdin and stdout
@@ -134,7 +134,7 @@ Examples:
         /// Accepted for clients that pass it; there is no other transport
         #[arg(long)]
         stdio: bool,
-        /// Exit when this process has ended
+        /// Exit when the process with this ID ends
         #[arg(long = "clientProcessId", value_name = "ID")]
         client_process: Option<u32>,
     },
@@ -150,10 +150,10 @@ pub struct ProjectOptions {
     /// The project's root; relative paths then start there [default: found from each path]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// Answer for this agent in place of those detected; may be repeated
+    /// Report on this agent instead of those detected; may be repeated
     #[arg(long = "tool", value_name = "NAME", value_parser = PossibleValuesParser::new(tools::all_ids()))]
     pub tools: Vec<String>,
-    /// Add your own files and settings, the folders above the root, and managed files
+    /// Include your own files and settings, the folders above the root, and an administrator's files
     #[arg(long)]
     pub personal: bool,
 }
@@ -176,7 +176,7 @@ pub struct FilterOptions {
     /// Only the Majordomus documents for this audience
     #[arg(long, value_parser = ["human", "agent"])]
     pub audience: Option<String>,
-    /// Answer for this sub-agent, such as Explore
+    /// Report on this sub-agent, such as Explore
     #[arg(long, value_name = "NAME")]
     pub agent: Option<String>,
 }
@@ -191,7 +191,7 @@ pub struct ChainOptions {
     pub project: ProjectOptions,
     #[command(flatten)]
     pub filters: FilterOptions,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: OutputFormat,
 }
@@ -210,12 +210,12 @@ pub struct ExplainOptions {
 
 #[derive(Args)]
 pub struct CheckOptions {
-    /// Report only what lies in or below these [default: the whole project]
+    /// Report only on these files and folders [default: the whole project]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// Report only the findings that the merge base with this revision does not have
+    /// Report only the findings that are new since the merge base with this revision
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
     /// Exit with 1 on a warning too
@@ -224,13 +224,13 @@ pub struct CheckOptions {
     /// Print hints too: findings that may well be deliberate
     #[arg(long)]
     pub hints: bool,
-    /// Follow renames and apply the safe fixes, then report what is left
+    /// Update the paths of renamed files and apply the safe fixes, then report what is left
     #[arg(long)]
     pub fix: bool,
     /// Print those fixes as a patch, and write nothing
     #[arg(long, conflicts_with = "format")]
     pub diff: bool,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: CheckFormat,
 }
@@ -240,7 +240,7 @@ pub struct CheckOptions {
 pub struct ProjectReportOptions {
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: OutputFormat,
 }
@@ -255,7 +255,7 @@ pub enum OutputFormat {
 pub struct AuditOptions {
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// The form of the output; `html` is one self-contained page with charts
+    /// Output format; `html` is one self-contained page with charts
     #[arg(long, default_value = "text")]
     pub format: AuditFormat,
 }
@@ -269,7 +269,7 @@ pub enum AuditFormat {
 
 #[derive(Args)]
 pub struct ListOptions {
-    /// Only the rule documents that are meant to load, and load for no file
+    /// Only the rule documents that are meant to load, but do not load for any file
     #[arg(long)]
     pub unreached: bool,
     #[command(flatten)]
@@ -287,7 +287,7 @@ pub struct ShowOptions {
     pub filters: FilterOptions,
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: OutputFormat,
 }
@@ -302,7 +302,7 @@ pub struct AffectedOptions {
     pub base: Option<String>,
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
 }
@@ -322,7 +322,7 @@ pub struct DiffOptions {
     /// Start from the merge base with this revision [default: the last commit]
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
-    /// End at this revision, in place of the working tree
+    /// End at this revision, instead of the working tree
     #[arg(long, value_name = "REF")]
     pub head: Option<String>,
     /// Exit with 1 if text that is still in the project no longer reaches some file
@@ -330,26 +330,26 @@ pub struct DiffOptions {
     pub fail_on: Option<String>,
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
 }
 
 #[derive(Args)]
 pub struct SyncOptions {
-    /// The tool whose rules the team keeps
+    /// The agent to copy rules from
     #[arg(long, value_name = "TOOL", value_parser = PossibleValuesParser::new(tools::all_ids()))]
     pub from: Option<String>,
-    /// The tools that are to get them, with commas between
+    /// The agents to copy them to, separated by commas
     #[arg(long, value_name = "TOOL", value_delimiter = ',', value_parser = PossibleValuesParser::new(tools::sync_target_ids()))]
     pub to: Vec<String>,
-    /// Print the plan as a patch, and write nothing
+    /// Print the changes as a patch, and write nothing
     #[arg(long, conflicts_with = "check")]
     pub diff: bool,
-    /// Write nothing, and exit with 1 if a run would
+    /// Write nothing, and exit with 1 if any file would change
     #[arg(long)]
     pub check: bool,
-    /// Accept the listed side effects, and replace a file that is in the way if git holds its text
+    /// Accept the listed side effects, and overwrite a conflicting file if git has its current text
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
@@ -360,13 +360,13 @@ pub struct SyncOptions {
 pub struct SplitOptions {
     /// A rule document
     pub document: PathBuf,
-    /// The heading of the section to move, or its line
+    /// The heading of the section to move, or its line number
     #[arg(long, value_name = "HEADING", requires = "paths")]
     pub section: Option<String>,
-    /// Its new scope, from the root; `*` stays in one segment, and `**` spans folders
+    /// The files that it should apply to, relative to the root; `*` stays in one folder, and `**` spans folders
     #[arg(long, value_name = "GLOB", num_args = 1.., requires = "section")]
     pub paths: Vec<String>,
-    /// Print the plan as a patch, and write nothing
+    /// Print the changes as a patch, and write nothing
     #[arg(long, requires = "section")]
     pub diff: bool,
     /// Accept the listed side effects, such as an agent that would lose the section
@@ -386,7 +386,7 @@ pub struct DriftOptions {
     pub all: bool,
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
 }
@@ -397,7 +397,7 @@ pub struct WorkflowOptions {
     pub file: PathBuf,
     #[command(flatten)]
     pub project: ProjectOptions,
-    /// The form of the output
+    /// Output format
     #[arg(long, default_value = "text")]
     pub format: WorkflowFormat,
 }
@@ -427,7 +427,7 @@ pub struct GovernedOptions {
 
 #[derive(Args)]
 pub struct MapOptions {
-    /// Draw every folder that adds a document, not only the heaviest
+    /// Draw every folder that adds a document, not only those that load the most
     #[arg(long)]
     pub all: bool,
     #[command(flatten)]
@@ -436,7 +436,7 @@ pub struct MapOptions {
 
 #[derive(Args)]
 pub struct InitOptions {
-    /// The tool to set up
+    /// The agent to set up
     #[arg(value_parser = PossibleValuesParser::new(tools::ALL.iter().filter(|loader| !loader.starter().is_empty()).map(|loader| loader.tool().id)))]
     pub tool: String,
     #[command(flatten)]

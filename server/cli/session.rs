@@ -101,7 +101,7 @@ impl Session {
         }
         if typed_path.to_str().is_none() {
             return Err(format!(
-                "the name {} is not UTF-8, so no tool's answer for it is known: rename it",
+                "the name {} is not UTF-8, so whichrules cannot tell which rules apply: rename it",
                 quoted_path(typed_path)
             ));
         }
@@ -189,7 +189,7 @@ impl Session {
                 } else {
                     format!("choose {}", series_in_backticks(sub_agents, "or"))
                 };
-                return Err(format!("no tool has a sub-agent {} here: {advice}", code(name)));
+                return Err(format!("no agent has a sub-agent named {} here: {advice}", code(name)));
             }
         }
         let filter_error = detect::active(&project.view, "")
@@ -234,7 +234,7 @@ impl Session {
             .filter(|project| project.view.git_failure().is_none());
         for error in other_projects.filter_map(|project| project.view.git_failure_even_if_not_required()) {
             print_stderr(&format!(
-                "warning: findings that rest on git may be missing, because {error}"
+                "warning: findings that depend on git may be missing, because {error}"
             ));
         }
         Ok(())

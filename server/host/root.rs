@@ -62,7 +62,7 @@ impl Basis {
             Self::Holds(marker) => format!("it holds `{marker}`"),
             Self::Workspace => "the editor's workspace folder".into(),
             Self::Outermost(name) => format!("the outermost folder that holds `{name}`"),
-            Self::NoProjectMarker => "nothing above it marks a project".into(),
+            Self::NoProjectMarker => "no folder above it looks like a project root".into(),
         }
     }
 }

@@ -157,7 +157,7 @@ fn a_file_that_changed_meanwhile_stops_the_whole_plan() {
         .unwrap_err();
         assert_eq!(
             (error.file.as_str(), error.cause.to_string()),
-            ("z.md", "it changed meanwhile".into())
+            ("z.md", "it changed while whichrules was running".into())
         );
         assert_eq!(
             ["a.md", "z.md"].map(|file| fs::read_to_string(root.join(file)).unwrap()),

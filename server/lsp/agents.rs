@@ -18,7 +18,7 @@ impl ChosenAgents {
     pub fn choose(&mut self, root: Option<PathBuf>, id: Option<&str>) -> Result<(), String> {
         let unknown_agent_error = |id| {
             format!(
-                "{} is no agent that whichrules knows: choose {}.",
+                "{} is not an agent that whichrules knows: choose {}.",
                 code(id),
                 series_in_backticks(tools::all_ids(), "or")
             )

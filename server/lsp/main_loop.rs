@@ -205,7 +205,7 @@ fn run_with_recovery<T>(workspace: &mut Workspace, kind: Work, work: impl FnOnce
         tracing::debug!(?kind, took = ?started.elapsed(), "a long step");
     }
     if outcome.is_none() {
-        tracing::error!(?kind, "an internal error occurred, and the projects are read afresh");
+        tracing::error!(?kind, "an internal error occurred, and the projects are reloaded");
         let was_request = kind == Work::Request;
         workspace.recover(was_request);
     }

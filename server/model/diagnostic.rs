@@ -159,7 +159,7 @@ impl Diagnostic {
             self.related.push(Related {
                 path: path.clone(),
                 span: 0..0,
-                label: "This file takes its place",
+                label: "This file is read instead",
                 is_merged: false,
             });
         }

@@ -73,14 +73,14 @@ pub fn blocks(catalogs: &[Catalog], answer: &Answer, medium: Medium, length: Len
                 describe_counts(catalog.listed()),
                 tokens(catalog.listed().map(|item| item.bytes).sum())
             ),
-            None => format!("{tool} can use none."),
+            None => format!("{tool} can use no skills, commands or sub-agents."),
         }));
         let cut_items: Vec<&Item> = catalog.listed().filter(|item| item.is_shortened).collect();
         if !cut_items.is_empty() {
             let why = catalog
                 .exceeded_budget_conditions
                 .map_or("by a setting".into(), |conditions| {
-                    format!("as the list is full {conditions}")
+                    format!("because the list is full {conditions}")
                 });
             let label = Cell::Alert(format!("Descriptions cut short, {why}:"));
             page.push(Block::Detail(

@@ -8,8 +8,8 @@ use super::terminal::escape;
 use crate::model::Entry;
 
 const INTRODUCTION: &str =
-    "This project keeps the following rules for the files in hand. Each is labelled with its path.\n\n";
-const NAMED_ONLY_HEADING: &str = "These documents govern the work too, but do not fit here. Please read them:\n";
+    "This project keeps the following rules for the files that you are working on. Each is labelled with its path.\n\n";
+const NAMED_ONLY_HEADING: &str = "These documents also apply, but do not fit here. Please read them:\n";
 /// The space reserved for the closing line, which counts the documents that could not even be named.
 const CLOSING_LINE_SPACE: usize = 100;
 

@@ -58,7 +58,7 @@ impl fmt::Display for SectionError {
             Self::Missing(name) => write!(out, "no section is called {}", code(name)),
             Self::Ambiguous(name) => write!(
                 out,
-                "several sections are called {}, so give the line of one",
+                "several sections are called {}, so give the line number of one",
                 code(name)
             ),
         }
@@ -72,7 +72,7 @@ impl fmt::Display for GitError {
             Self::TimedOut(limit) => {
                 write!(
                     out,
-                    "git gave no answer in {} seconds: see whether `git status` does",
+                    "git did not respond in {} seconds: check whether `git status` works",
                     limit.as_secs()
                 )
             }

@@ -49,7 +49,7 @@ fn describe_unrestored(NotRestored { file, cause, earlier }: &NotRestored) -> St
         ),
     };
     format!(
-        "{} was not put back: {cause}. Check its text, then run the command again.{earlier_files_note}",
+        "{} was not restored: {cause}. Check its text, then run the command again.{earlier_files_note}",
         code(file)
     )
 }

@@ -10,7 +10,7 @@ use crate::syntax::glob::Patterns;
 use crate::syntax::path;
 
 /// The suffix for a reason that is known only from reports by the tool's users, not from its source or documentation.
-pub const UNCONFIRMED: &str = " (unconfirmed: it rests on users' reports)";
+pub const UNCONFIRMED: &str = " (unconfirmed: based on user reports)";
 
 /// Returns a short phrase that says why an entry is in its chain.
 pub fn inclusion_reason(entry: &Entry) -> String {
@@ -29,7 +29,7 @@ fn reason_without_suffix(entry: &Entry) -> String {
     let pattern = entry.pattern().map_or("", |pattern| &pattern.text);
     match &entry.reason {
         Reason::Root => "for the whole project".into(),
-        Reason::Personal if entry.document.kind == Kind::Notes => "its own notes".into(),
+        Reason::Personal if entry.document.kind == Kind::Notes => "the agent's own notes".into(),
         Reason::Personal => match entry.document.path.origin {
             Origin::Above => "in a folder above the project".into(),
             Origin::Managed => "set by an administrator".into(),
@@ -90,14 +90,16 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::Shadowed(Shadow::ComesFirst(other)) => format!("{tool} reads {} instead", code(path::name(other))),
         LeftOut::Shadowed(Shadow::FileNameDisabledBy(other)) => {
             format!(
-                "{tool} reads no {} by itself, because {} exists",
+                "{tool} does not read {} automatically, because {} exists",
                 code(path::name(&document.path)),
                 code(other)
             )
         }
         LeftOut::Shadowed(Shadow::SameText(other)) => format!("it has the same text as {}", code(other)),
         LeftOut::Shadowed(Shadow::LinkTo(other)) => format!("it is a link to {}, which loads already", code(other)),
-        LeftOut::Shadowed(Shadow::SameName(other)) => format!("{} has the same name, and wins", code(other)),
+        LeftOut::Shadowed(Shadow::SameName(other)) => {
+            format!("{} has the same name, and takes precedence", code(other))
+        }
         LeftOut::NoMatch(Mismatch::File) => "no pattern matches".into(),
         LeftOut::NoMatch(Mismatch::Folder) => "no pattern matches every file in this folder".into(),
         LeftOut::NoMatch(Mismatch::Tracks) => "no item of its `tracks` matches".into(),
@@ -106,16 +108,16 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
         }
         LeftOut::Refused(refusal) => refusal.cause.to_string(),
         LeftOut::Uncertain(Uncertainty::OverLimit { limit, .. }) => {
-            format!("it is past whichrules's own limit of {limit}")
+            format!("it exceeds whichrules's own limit of {limit}")
         }
-        LeftOut::Uncertain(Uncertainty::OutsideSparseCheckout) => "this sparse checkout lacks it".into(),
+        LeftOut::Uncertain(Uncertainty::OutsideSparseCheckout) => "it is outside this sparse checkout".into(),
         LeftOut::Uncertain(Uncertainty::Withheld(why)) => {
             let file = match why {
                 Private::GitFolder => "a file in git's own folder",
                 Private::PersonalName => "a personal file",
                 Private::Ignored => "a file that git ignores",
                 Private::Untracked => "a file that git does not track",
-                Private::GitStatusUnknown => "a file of which git cannot say whether it is tracked",
+                Private::GitStatusUnknown => "a file whose git status is unknown",
             };
             format!("whichrules does not read it, because the repository points at {file}")
         }
@@ -155,7 +157,7 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::StartFolder(StartFolder::NeedsApproval(start_folder)) => {
             format!("it is outside {start_folder}/, so it needs the user's approval")
         }
-        LeftOut::TreeInvalid => "an error in another document stops all from loading".into(),
+        LeftOut::TreeInvalid => "an error in another document stops all documents from loading".into(),
         LeftOut::OverBudget if document.skill_metadata.is_some() => {
             "the list of skills has reached its size limit".into()
         }
@@ -169,7 +171,9 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
             format!("{} imports it from outside the project", code(importer))
         }
         LeftOut::OutsideRoot(Outside::Unapproved(importer)) => {
-            format!("{importer} imports it, but only what loads at the start may, and only with your approval")
+            format!(
+                "{importer} imports it, but an import from outside the project loads only at startup, and only with your approval"
+            )
         }
         LeftOut::OutsideRoot(Outside::NamedBySetting(key)) => {
             format!("the project's `{key}` names it, so whichrules does not read it without your approval")
@@ -181,15 +185,17 @@ fn never_loaded_reason(tool: &str, why: &Unread) -> String {
     match why {
         Unread::NearMiss(cause) => cause.to_string(),
         Unread::Blank => "it has no text".into(),
-        Unread::ImportedTooDeep => "it is imported through more files than the tool follows".into(),
-        Unread::NoImports(importer) => format!("{importer} names it after `@`, but {tool} has no imports"),
-        Unread::AboveRoot(root) => format!("it is above {root}/, which {tool} takes for the project's root"),
+        Unread::ImportedTooDeep => "it is imported through more files than the agent follows".into(),
+        Unread::NoImports(importer) => format!("{importer} names it after `@`, but {tool} does not support imports"),
+        Unread::AboveRoot(root) => format!("it is above {root}/, which {tool} treats as the project's root"),
         Unread::NeedsSetting(key) => format!("the setting `{key}` is off"),
         Unread::Unsearched(why) => why.to_string(),
         Unread::OtherFolder(folder) => format!("{tool} does not read `{folder}/`"),
-        Unread::InRootOrStart => format!("{tool} does not read it in the root, or where it starts"),
-        Unread::Unaccepted => "you have not accepted this text of it yet".into(),
-        Unread::MirrorsWithoutTracks => "its folder mirrors this one, but it has no `tracks`".into(),
+        Unread::InRootOrStart => format!("{tool} does not read it in the root, or in the folder where it is started"),
+        Unread::Unaccepted => "you have not approved its current text yet".into(),
+        Unread::MirrorsWithoutTracks => {
+            "its folder is named like this one, but it has no `tracks` to apply it here".into()
+        }
     }
 }
 
@@ -205,7 +211,7 @@ pub fn exclusion_label(reason: &LeftOut) -> &'static str {
         LeftOut::Deprecated => "deprecated",
         LeftOut::Offered(_) | LeftOut::OnlyWhenUserInvokes => "only on request",
         LeftOut::StartFolder(_) => "only if started in its folder",
-        LeftOut::OverBudget => "past the size limit",
+        LeftOut::OverBudget => "over the size limit",
         LeftOut::OutsideRoot(_) => "outside the project",
         LeftOut::Provider(_)
         | LeftOut::Audience(_)

@@ -23,7 +23,7 @@ fn schema() -> Value {
     let byte_count_schema = |description: &str| json!({"type": "integer", "minimum": 0, "description": description});
     let settings = json!({
         "root": {"type": "boolean", "description": "With `true`, this folder is a project of its own."},
-        "tools": {"type": "array", "items": tool, "description": "The tools to answer for, in place of those detected."},
+        "tools": {"type": "array", "items": tool, "description": "The agents to report on, instead of those detected."},
         "exclude": {
             "type": "array",
             "items": {"type": "string"},
@@ -31,12 +31,12 @@ fn schema() -> Value {
         },
         "severity": table_schema("The level of each diagnostic code.", codes.into()),
         "budget": table_schema("Sizes past which a document gets an `over-budget` warning.", json!({
-            "always_bytes": byte_count_schema("What a tool loads at its start."),
-            "chain_bytes": byte_count_schema("All that a tool loads for one file."),
+            "always_bytes": byte_count_schema("The bytes that an agent loads at startup."),
+            "chain_bytes": byte_count_schema("The bytes that an agent loads in all for one file."),
         })),
         "sync": table_schema("What plain `whichrules sync` does.", json!({
-            "from": {"enum": tool["enum"], "description": "The tool whose rules are the source."},
-            "to": {"anyOf": [{"type": "array", "items": target}, target], "description": "The tools that get them."},
+            "from": {"enum": tool["enum"], "description": "The agent to copy rules from."},
+            "to": {"anyOf": [{"type": "array", "items": target}, target], "description": "The agents to copy them to."},
         })),
     });
     let mut schema = table_schema("The settings of whichrules for one project.", settings);

@@ -141,10 +141,9 @@ fn tools_page_is_current_and_describes_every_tool() {
 fn diagnostics_page_is_current() {
     let mut page = String::from(
         "# Diagnostics\n\n\
-         An **error** means that the tool refuses the document. A **warning** means that it acts otherwise than the author\n\
-         plainly meant. Whatever may be deliberate is **info** or a **hint**. A tool that the project does not use gets no\n\
-         error or warning. [`whichrules.toml`](configuration.md) can change a code's severity or turn it off.\n\
-         A *chain* is the list of documents that one agent loads for one file.\n\n\
+         An **error** means that the agent does not load the document. A **warning** means that it does not do what the author\n\
+         plainly meant. Whatever may be deliberate is **info** or a **hint**. An agent that the project does not use gets no\n\
+         error or warning. [`whichrules.toml`](configuration.md) can change a code's severity or turn it off.\n\n\
          | Code | Meaning | Remedy |\n|---|---|---|\n",
     );
     for code in Code::ALL {
@@ -156,8 +155,7 @@ fn diagnostics_page_is_current() {
 #[test]
 fn keys_page_is_current() {
     let mut page = String::from(
-        "# Keys\n\nThe keys that each kind of file may hold. Completion, key hover and validation use the same declarations.\n\
-         The first guide explains [chain, on touch and start folder](guides/ignored-rule.md#three-terms).\n",
+        "# Keys\n\nThe keys that each kind of file may hold. Completion, key hover and validation use the same declarations.\n",
     );
     let schemas = tools::ALL.iter().flat_map(|loader| loader.schemas());
     // Some JSON formats have a second schema, for an object that wraps their list of items.

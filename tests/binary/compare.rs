@@ -182,7 +182,7 @@ fn check_with_a_base_reports_only_what_is_new() {
         .write("src/AGENTS.md", "# Title\n\nSee [a](gone.md).\n");
     let ran = folder.run("check --base main --deny-warnings");
     assert!(
-        ran.status == 0 && ran.stdout.contains("2 findings that `main` has too"),
+        ran.status == 0 && ran.stdout.contains("2 findings that `main` already has"),
         "{}",
         ran.stdout
     );

@@ -67,7 +67,7 @@ fn what_moved_is_a_warning_and_what_was_deleted_is_not() {
         .git("rm -rq web/ui");
     deleted.commit();
     assert_eq!(deleted.problems(), [""; 0]);
-    assert!(deleted.run("check").stdout.contains("so this rule governs nothing"));
+    assert!(deleted.run("check").stdout.contains("so this rule never applies"));
     assert_eq!(
         deleted.run("list --format json").json()["documents"][0]["state"],
         "no-match"

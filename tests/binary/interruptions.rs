@@ -151,7 +151,7 @@ fn a_run_waits_for_the_write_lock_and_keeps_what_was_saved_meanwhile() {
     assert!(messages.next().unwrap().starts_with("Waiting for another "));
     folder.write(file, "Saved meanwhile.");
     drop(lock);
-    assert!(messages.any(|line| line.ends_with("it changed meanwhile. Nothing was changed.")));
+    assert!(messages.any(|line| line.ends_with("it changed while whichrules was running. Nothing was changed.")));
     assert!(waiting.wait().unwrap().success());
     assert_eq!(folder.read(file), "Saved meanwhile.");
 }

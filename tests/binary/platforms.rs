@@ -159,7 +159,7 @@ fn a_path_is_found_in_another_case_and_nothing_is_written_through_one() {
         "src/a.ts"
     );
     let said = folder.run(SYNC).stderr;
-    assert!(said.contains("takes `.Cursor` for the same name"), "{said}");
+    assert!(said.contains("treats `.Cursor` as the same name"), "{said}");
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn a_hard_link_to_another_tools_rule_is_no_way_around_the_trial() {
     let said = folder.run("check --fix --tool claude").stderr;
     assert_eq!(
         said,
-        format!("Left `{RULE}` to you: after its fix, Cursor would no longer load `.cursor/rules/r.mdc`.\n")
+        format!("Did not fix `{RULE}`: after the fix, Cursor would no longer load `.cursor/rules/r.mdc`.\n")
     );
     assert_eq!(folder.read(RULE), WRONG);
 }
@@ -112,7 +112,7 @@ fn init_gives_another_tool_no_rule() {
     let folder = project();
     let ran = folder.link(".elowen/rules", "../.claude/rules").run("init elowen");
     assert!(
-        ran.status == 2 && ran.stderr.contains("Claude Code would newly be told"),
+        ran.status == 2 && ran.stderr.contains("Claude Code would start to get"),
         "{}",
         ran.stderr
     );

@@ -10,7 +10,7 @@ use crate::analysis::config;
 use crate::analysis::index::inventory;
 use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::db::View;
-use crate::model::words::{code, with_thousands_commas};
+use crate::model::words::{code, tokens, with_thousands_commas};
 use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
 use crate::syntax::{lines, path};
 use crate::tools;
@@ -216,18 +216,17 @@ fn warning_if_exceeded(chain: &Chain, budget: ConfiguredLimit, candidate: &Budge
     };
     let load_description = match budget {
         ConfiguredLimit::Always(_) => format!(
-            "always loads, when it starts in {},",
+            "always loads, when it is started in {},",
             code(&path::show_folder(&candidate.start_folder))
         ),
         ConfiguredLimit::Chain(_) => format!("loads, for {},", code(candidate.target.display_path())),
     };
-    let (total, key) = (
-        with_thousands_commas(budget.counted_entries(chain).map(Entry::bytes).sum()),
-        budget.key(),
-    );
+    let (total, key) = (budget.counted_entries(chain).map(Entry::bytes).sum(), budget.key());
     let message = format!(
-        "The budget is passed here: {} {load_description} {total} bytes, and `{key}` is {}",
+        "The size budget is exceeded here: {} {load_description} {} ({} bytes), and `{key}` is {}",
         chain.tool.name,
+        tokens(total),
+        with_thousands_commas(total),
         with_thousands_commas(budget.bytes())
     );
     let line = lines::line_at(entry.document.text(), usize::try_from(bytes_left).unwrap_or(usize::MAX));

@@ -24,7 +24,7 @@ fn related_locations(findings: &[Rc<Finding>]) -> Vec<Related> {
     let location = |finding: &Rc<Finding>| Related {
         path: finding.diagnostic.path.clone(),
         span: 0..0,
-        label: "loses text by it",
+        label: "Text is lost here as a result",
         is_merged: true,
     };
     findings.iter().map(location).collect()
@@ -84,7 +84,7 @@ fn fold_exceeded_budgets(view: &View, findings: &mut Vec<Rc<Finding>>) {
             findings.push(with_folded_count(outermost, nested));
         } else if same_cause.len() > 1 {
             let message = format!(
-                "{} loses text from {} below, such as {}, when it starts there: this file takes the most of its budget",
+                "{} loses text from {} below, such as {}, when it is started there: this file uses the largest share of its size limit",
                 first_tool_name(first),
                 count(same_cause.len(), "document"),
                 code(&first.path)
@@ -199,7 +199,7 @@ fn fold_hidden_files(view: &View, findings: &mut Vec<Rc<Finding>>) {
         let first = &first.diagnostic;
         let (tool, name) = (first_tool_name(first), path::name(&first.path));
         let message = format!(
-            "{tool} never sees {} named {}, such as {}: this file turns off its reading of them",
+            "{tool} never sees {} named {}, such as {}: it skips them because this file exists",
             count(same_cause.len(), "file"),
             code(name),
             code(&first.path)

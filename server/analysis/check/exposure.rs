@@ -23,10 +23,13 @@ pub fn private_link_warning(view: &View, document: &Document) -> Option<Diagnost
     };
     let (cause, help) = match private_reason {
         Private::GitFolder => ("which is in git's own folder", "delete the link"),
-        Private::Ignored => ("which git ignores", "commit the target, or take the link out of git"),
+        Private::Ignored => (
+            "which git ignores",
+            "commit the target, or stop tracking the link in git",
+        ),
         Private::Untracked => (
             "which git does not track",
-            "commit the target, or take the link out of git",
+            "commit the target, or stop tracking the link in git",
         ),
         Private::PersonalName | Private::GitStatusUnknown => return None,
     };

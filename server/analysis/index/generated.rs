@@ -169,7 +169,7 @@ pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
         _ if is_edited => (
             Severity::Info,
             format!("This file was generated from {sources}, and edited since"),
-            "move the edit to the source, or delete this line to make the file your own".into(),
+            "move the edit to the source, or delete this line to maintain the file by hand".into(),
         ),
         Some(missing_source) => (
             Severity::Warning,

@@ -279,8 +279,8 @@ fn each_cause_gets_one_finding_with_its_own_tools_and_message() {
             .files("AGENTS.md AGENTS.override.md CLAUDE.md .codex/x")
             .messages(),
         [
-            "[claude] Claude Code never sees this file: CLAUDE.md turns off its reading of AGENTS.md. Write `@AGENTS.md` in a `CLAUDE.md` beside it.",
-            "[codex, agents-md] Codex does not load this file: `AGENTS.override.md` comes first.",
+            "[claude] Claude Code never sees this file: it skips AGENTS.md because CLAUDE.md exists. Write `@AGENTS.md` in a `CLAUDE.md` beside it.",
+            "[codex, agents-md] Codex does not load this file: `AGENTS.override.md` takes precedence.",
         ]
     );
 }
@@ -342,5 +342,5 @@ proptest! {
 fn a_list_counts_a_linked_document_once() {
     let sample = Sample::default().files("AGENTS.md").link("CLAUDE.md", "AGENTS.md");
     let page = crate::render::reports::listing::page(&crate::analysis::report::list::list(&sample.view()));
-    assert!(crate::render::terminal::plain(&page).ends_with("1 document, which links give 2 names in all.\n"));
+    assert!(crate::render::terminal::plain(&page).ends_with("1 document, under 2 names because of symbolic links.\n"));
 }

@@ -12,7 +12,7 @@ use crate::render::reports::{self, explanation};
 
 pub fn run(ExplainOptions { chains, rule, all }: &ExplainOptions, out: &mut Output) -> Outcome {
     if rule.is_some() && matches!(chains.format, OutputFormat::Json) {
-        return Err("--rule answers only in text: leave out --format, or filter the JSON".into());
+        return Err("--rule supports only text output: leave out --format, or filter the JSON".into());
     }
     answer_each(chains, out, |project, answer, filters, _| {
         if let Some(search_text) = rule {
@@ -31,7 +31,7 @@ pub fn run(ExplainOptions { chains, rule, all }: &ExplainOptions, out: &mut Outp
             page.insert(0, Block::Title(answer.target.display_path().into()));
         }
         if answer.chains.is_empty() {
-            page.extend(nothing_found(project, "on the way to it from"));
+            page.extend(nothing_found(project, "for this path in"));
         }
         page
     })

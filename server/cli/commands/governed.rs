@@ -14,7 +14,7 @@ pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     let inventory = Inventory::of_project_and_extra_folders(&project.view, [target.folder()]);
     let mut files = governed::files(&project.view, &inventory, &target.path, None).ok_or_else(|| {
         format!(
-            "{} is no document of an active tool: `whichrules list` names them",
+            "{} is not a rule document of any agent in use: `whichrules list` shows those that are",
             quoted_path(&options.document)
         )
     })?;
@@ -22,7 +22,7 @@ pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
     match options.common.format {
         OutputFormat::Json => out.json(GovernedJson { files }),
         OutputFormat::Text if files.is_empty() => {
-            print_stderr("It governs no file: `whichrules list` shows its state and scope.")
+            print_stderr("It applies to no file: `whichrules list` shows its state and scope.")
         }
         OutputFormat::Text => out.machine_readable(
             &files

@@ -19,12 +19,12 @@ use crate::tools;
 pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current_project()?;
-    let loader = tools::by_id(&options.tool).ok_or("there is no such tool")?;
+    let loader = tools::by_id(&options.tool).ok_or("there is no such agent")?;
     let (mut steps, mut page) = (Vec::new(), Vec::new());
     for (file, text) in loader.starter() {
         let display_path = code(&path::join(&session.display_prefix(&project), file));
         if project.view.has(file) {
-            page.push(Block::text(format!("Kept {display_path}, which exists.")));
+            page.push(Block::text(format!("Kept {display_path}, which already exists.")));
             continue;
         }
         let file = real_path_of_new_file(&project.view, file)
@@ -49,7 +49,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
     {
         let reason = regression::clause(first_regression, None);
         return Err(format!(
-            "nothing was written, because {reason}. Create the files by hand if that is meant"
+            "nothing was written, because {reason}. Create the files by hand if that is intended"
         ));
     }
     let changes: Vec<FileChange> = steps.into_iter().map(|step| step.change).collect();
@@ -70,7 +70,7 @@ fn real_path_of_new_file(view: &View, file: &str) -> Result<RealPath, String> {
             &located.real,
             path_below_ancestor,
         ))),
-        Err(ReadError::LinkOutside { .. }) => Err("a link on the way leaves the project".into()),
+        Err(ReadError::LinkOutside { .. }) => Err("its path goes through a link that leaves the project".into()),
         _ => Err(format!("{} is not a folder", code(existing_ancestor))),
     }
 }

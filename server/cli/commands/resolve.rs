@@ -24,7 +24,7 @@ pub fn run(options: &ChainOptions, out: &mut Output) -> Outcome {
         if options.paths.len() > 1 {
             page.insert(0, Block::Heading(answer.target.display_path().into()));
         } else if answer.chains.is_empty() {
-            page.extend(nothing_found(project, "on the way to it from"));
+            page.extend(nothing_found(project, "for this path in"));
         }
         page
     })

@@ -17,7 +17,7 @@ pub fn run(options: &ProjectReportOptions, out: &mut Output) -> Outcome {
         OutputFormat::Json => out.json(json::rules::report(&rule_set)),
         OutputFormat::Text if loaded_rule_set.is_none() => {
             out.page(&[Block::text(format!(
-                "There are no rules: {} has no Majordomus layer.",
+                "There are no rules: {} is not set up for Majordomus.",
                 quoted_path(&project.root.path)
             ))]);
         }

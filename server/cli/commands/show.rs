@@ -27,10 +27,10 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
         OutputFormat::Json => out.json(json::show::report(&budgeted_text)),
     }
     if rows.is_empty() {
-        print_stderr(&format!("No document governs `{}`.", target.display_path()));
+        print_stderr(&format!("No rule document applies to `{}`.", target.display_path()));
     } else if !budgeted_text.fits {
         print_stderr(
-            "warning: the budget does not hold even the names of the dropped documents; they are printed all the same",
+            "warning: --budget-lines is too small even for the names of the dropped documents; they are printed anyway",
         );
     }
     // Warn about each tool that errors keep from resolving anything, and about each document that a tool rejects.
@@ -40,7 +40,7 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
         .chain(answer.rejected_documents())
     {
         let verb = if excluded.reason.is_refusal() {
-            "refuses"
+            "does not load"
         } else {
             "may or may not load"
         };

@@ -19,7 +19,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     let (view, document) = (&project.view, quoted_path(&options.document));
     let source = view
         .text(&target.path)
-        .ok_or_else(|| format!("{document} is no text file in UTF-8: name a rule document"))?;
+        .ok_or_else(|| format!("{document} is not a UTF-8 text file: name a rule document"))?;
     let sections = outline::sections_with_subsections(&source.real, &source.text);
     let Some(heading) = &options.section else {
         out.page(&section_table(view, &source, &sections));
@@ -83,7 +83,7 @@ fn section_table(view: &View, source: &Source, sections: &[Subtree]) -> Vec<Bloc
         return vec![Block::text("It has no headings, so there is no section to move.")];
     }
     let table = Block::Table {
-        header: ["Line", "Section", "Size", "Scope that its paths suggest"]
+        header: ["Line", "Section", "Size", "Suggested --paths"]
             .map(String::from)
             .into(),
         rows: sections.iter().map(row).collect(),

@@ -78,7 +78,7 @@ fn source_and_targets(
             Err(format!("{} is both the source and a target: take it out of `--to`", code(from.tool().id)))
         }
         Some(from) => Ok((from, to)),
-        None => Err("name the tools, as in `sync --from claude --to cursor`, or as `from` and `to` under `[sync]` in `whichrules.toml`".into()),
+        None => Err("name the agents, as in `sync --from claude --to cursor`, or as `from` and `to` under `[sync]` in `whichrules.toml`".into()),
     }
 }
 
@@ -104,7 +104,7 @@ fn report_conflicts(plan: &SyncPlan, project: &Project, options: &SyncOptions, o
                 .is_some_and(|(git, current_text)| git.has_file_with_text(file, current_text))
         {
             print_stderr(&format!(
-                "warning: {} loses the lines below that start with `-`. Git still holds them.",
+                "warning: {} loses the lines below that start with `-`. Git still has them.",
                 code(file)
             ));
         } else {

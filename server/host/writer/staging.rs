@@ -158,7 +158,7 @@ pub fn check_unchanged(root: &Path, change: &FileChange) -> io::Result<()> {
     if is_unchanged {
         Ok(())
     } else {
-        Err(io::Error::other("it changed meanwhile"))
+        Err(io::Error::other("it changed while whichrules was running"))
     }
 }
 
@@ -171,7 +171,7 @@ fn empty_draft(
     let file = root::absolute(root, &change.file);
     let folder = file.parent().unwrap_or(root);
     if !root::with_folder_links_resolved(folder).starts_with(root) {
-        return Err(io::Error::other("a link on the way leaves the project"));
+        return Err(io::Error::other("its path goes through a link that leaves the project"));
     }
     let builder = drafts::builder();
     if change.before.is_none() {
@@ -181,7 +181,7 @@ fn empty_draft(
         let mut paths = path::folders_from_root(&change.file).skip(1);
         if let Some(name) = paths.find_map(|entry_path| conflicting_name_on_disk(&root::absolute(root, entry_path))) {
             let cause = format!(
-                "this disk takes {} for the same name, so rename that first",
+                "this file system treats {} as the same name, so rename that first",
                 code(&name)
             );
             return Err(io::Error::other(cause));

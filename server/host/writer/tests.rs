@@ -71,7 +71,7 @@ fn saves_during_a_write_are_kept_and_what_stays_changed_is_named() {
     });
     assert_eq!(
         crate::render::patch::failure(&outcome.unwrap_err()),
-        "cannot write `3.md`: it changed meanwhile. `1.md` was not put back: it changed meanwhile. \
+        "cannot write `3.md`: it changed while whichrules was running. `1.md` was not restored: it changed while whichrules was running. \
          Check its text, then run the command again. Changes also remain in `0.md`."
     );
     assert_eq!(

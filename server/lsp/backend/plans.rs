@@ -147,7 +147,7 @@ impl Backend {
                 continue;
             };
             if !entry.writes.is_empty() {
-                let message = format!("The rules follow the move. {}", entry.describe());
+                let message = format!("The rules now use the new paths. {}", entry.describe());
                 match self.write_and_record(entry).await {
                     Ok(()) => self.show_message(MessageType::INFO, &message).await,
                     Err(failure) => self.show_message(MessageType::WARNING, &failure).await,

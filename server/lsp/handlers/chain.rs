@@ -60,7 +60,7 @@ pub fn lens(subject: &mut Subject) -> Option<CodeLens> {
 
 /// Returns the action that opens the explanation page, or `None` if no tool loads or leaves out any document.
 pub fn explain_action(subject: &mut Subject) -> Option<CodeAction> {
-    let title = "Explain context: which agent rules govern this file";
+    let title = "Explain context: which agent rules apply to this file";
     let answer = subject.answer();
     let has_documents = answer
         .chains

@@ -113,7 +113,7 @@ pub fn renames_action(
     losses: &str,
     diagnostics: Vec<Diagnostic>,
 ) -> CodeAction {
-    let title = "Follow the moved files in all rule documents";
+    let title = "Update the paths of moved files in all rule documents";
     let command = Command::new(title.into(), FOLLOW_MOVES.into(), Some(vec![Value::from(uri.as_str())]));
     CodeAction {
         title: match losses {

@@ -293,7 +293,7 @@ impl Editor {
             &view.real_path_even_if_missing(&self.file),
             source.as_ref().map(|source| &*source.text),
         )?;
-        let source = source.ok_or_else(|| format!("{} is no text file in UTF-8.", code(&self.file)))?;
+        let source = source.ok_or_else(|| format!("{} is not a UTF-8 text file.", code(&self.file)))?;
         let subtrees = outline::sections_with_subsections(&source.real, &source.text);
         let subtree = outline::find(&subtrees, heading).map_err(|cause| capitalized(&format!("{cause}.")))?;
         // A shape is a parsed glob.

@@ -122,7 +122,7 @@ impl Workspace {
         let missing: BTreeSet<String> = missing.map(String::from).collect();
         for root_setting in missing.difference(&self.missing_roots) {
             self.send_to_client(Outgoing::Warning(format!(
-                "The setting `whichrules.root` is ignored: {} is no folder. Correct it, or clear it.",
+                "The setting `whichrules.root` is ignored: {} is not a folder. Correct it, or clear it.",
                 code(root_setting)
             )));
         }

@@ -6,7 +6,7 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::problems::invalid_notice;
 
 /// The message to show in place of an empty page.
-pub const NO_DOCUMENTS_MESSAGE: &str = "This change touches no rule document.";
+pub const NO_DOCUMENTS_MESSAGE: &str = "This change affects no rule document.";
 /// The maximum number of changed files to name beside a document. The rest are counted.
 const MAX_NAMED_FILES: usize = 3;
 
@@ -23,9 +23,9 @@ pub fn page(report: &AffectedReport) -> Page {
                 Impact::Changed => "Rule documents that changed",
                 Impact::Inherits => "Documents that inherit from them",
                 Impact::Tracks => "Documents that track a changed file",
-                Impact::Governs => "Documents that govern a changed file",
-                Impact::Lost => "Documents that no longer reach files that they did",
-                Impact::Gained => "Documents that reach more files",
+                Impact::Governs => "Documents that apply to a changed file",
+                Impact::Lost => "Documents that no longer apply to some files",
+                Impact::Gained => "Documents that now apply to more files",
             }
             .into(),
         ));

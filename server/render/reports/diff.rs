@@ -77,7 +77,7 @@ fn not_compared_note(diff: &Diff) -> Option<Block> {
     names.extend((omitted_count > 0).then(|| format!("{omitted_count} more")));
     (!names.is_empty()).then(|| {
         Block::Closing(format!(
-            "Changed, but not compared, since no agent loads them by itself: {}.",
+            "Changed, but not compared, since no agent loads them automatically: {}.",
             series(names, "and")
         ))
     })
@@ -183,7 +183,7 @@ fn cause_without_suffix(change: &Change) -> Option<String> {
             why: Absence::NotADocumentForTool,
         } => "it is now read".into(),
         ChangeCause::Absent { holder: None, why } if is_lost => format!("now {}", absence::clause(why)),
-        ChangeCause::Absent { holder: None, why } => format!("until now: {}", absence::clause(why)),
+        ChangeCause::Absent { holder: None, why } => format!("before this change: {}", absence::clause(why)),
         ChangeCause::Absent {
             holder: Some(holder),
             why,

@@ -56,7 +56,10 @@ pub fn page(documents: &[Listed]) -> Page {
     let files: FxHashSet<_> = documents.iter().map(|listed| &listed.document.real).collect();
     let total = match count(files.len(), "document") {
         total if files.len() == documents.len() => format!("{total}."),
-        total => format!("{total}, which links give {} in all.", count(documents.len(), "name")),
+        total => format!(
+            "{total}, under {} because of symbolic links.",
+            count(documents.len(), "name")
+        ),
     };
     let header = ["Document", "Agents", "Applies to", "Size", "State"]
         .map(String::from)

@@ -7,7 +7,7 @@ use super::diff;
 use crate::analysis::compare::diff::{Change, ChangeKind};
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::verify::{Regression, RegressionKind, RegressionSeverity};
-use crate::model::words::{code, count, series, shortened, size};
+use crate::model::words::{code, count, series, shortened, tokens_and_size};
 use crate::model::{Code, RealPath, Tool};
 use crate::render::agents;
 use crate::tools;
@@ -28,7 +28,7 @@ pub fn clause(regression: &Regression, edited_file: Option<&RealPath>) -> String
             format!(
                 "{} would read only the first {} of {document_name}",
                 tool.name,
-                size(*bytes)
+                tokens_and_size(*bytes)
             )
         }
         RegressionKind::LoadedTwice(repeat) => format!(
@@ -82,8 +82,8 @@ fn text_change_clause(change: &Change, document_name: &str) -> String {
     match change.kind {
         ChangeKind::Lost => format!("{tools} would lose {document_name} for {files}"),
         ChangeKind::Gained => format!("{tools} would start to load {document_name} for {files}"),
-        _ if has_new_lines => format!("{tools} would newly be told \"{excerpt}\" by {document_name}"),
-        _ => format!("{tools} would no longer be told \"{excerpt}\" by {document_name}"),
+        _ if has_new_lines => format!("{tools} would start to get \"{excerpt}\" from {document_name}"),
+        _ => format!("{tools} would no longer get \"{excerpt}\" from {document_name}"),
     }
 }
 
@@ -111,7 +111,7 @@ pub fn sentences(
         [] => Vec::new(),
         [only] => sentences_with_remedy(only, skip_reasons),
         [first, ..] => vec![format!(
-            "Git ignores {} of the files to write, such as {}, so no teammate would get their text. Take them out of the ignore file.",
+            "Git ignores {} of the files to write, such as {}, so no teammate would get their text. Remove them from the ignore file.",
             git_ignored.len(),
             code(&first.document)
         )],
@@ -144,7 +144,7 @@ fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, 
             " Move the section that holds that line, or make the line a part of its heading."
         }
         RegressionKind::BreaksLink(_) => " Update it after the move.",
-        RegressionKind::Ignored => " Take it out of the ignore file.",
+        RegressionKind::Ignored => " Remove it from the ignore file.",
         RegressionKind::ByAnotherProgram => " Edit that program's source instead.",
         _ => "",
     };
@@ -175,7 +175,7 @@ fn text_change_sentences(
         let remedy = if weight == RegressionSeverity::Notice {
             ""
         } else {
-            " Use patterns that every tool reads alike, such as `**/*.sql`."
+            " Use patterns that every agent reads the same way, such as `**/*.sql`."
         };
         return vec![format!(
             "{} would also get {text_name} for {files}.{remedy}",
@@ -224,16 +224,16 @@ pub fn hook_advice(tool: &Tool) -> String {
 /// Returns a clause that says why a plan could not give some text to `tool`.
 pub fn describe_skip_reason(why: &Unplaced, tool: &Tool) -> String {
     match why {
-        Unplaced::CannotScope => format!("{} cannot scope text to these files", tool.name),
+        Unplaced::CannotScope => format!("{} cannot limit a rule to these files", tool.name),
         Unplaced::PlaceIsTaken(file) => {
             format!(
-                "its only place is {}, which is a source, a link or generated: move the text there",
+                "the text could only go in {}, which is a source, a link or a generated file: move it there by hand",
                 code(file)
             )
         }
         Unplaced::DestinationShadowedBy(file) => {
             format!(
-                "it reads {} in place of the file that would hold it: move the text there, or delete that",
+                "it reads {} instead of the file that would hold the text: move the text there, or delete that file",
                 code(file)
             )
         }
@@ -243,13 +243,16 @@ pub fn describe_skip_reason(why: &Unplaced, tool: &Tool) -> String {
         }
         Unplaced::PartlyThere(copy) => {
             format!(
-                "{} has the text for other files: widen that, since a copy would load twice",
+                "{} already has the text for some files: widen its scope, since a copy would load twice",
                 code(copy)
             )
         }
         Unplaced::HasOwnCopy(copy) => format!("it has its own version in {}", code(copy)),
-        Unplaced::Private => "it is private, so it is no source".into(),
-        Unplaced::GeneratedFromTarget => format!("it was generated from {}'s own rules, so it is no source", tool.name),
+        Unplaced::Private => "it is private, so it is not copied".into(),
+        Unplaced::GeneratedFromTarget => format!(
+            "it was generated from {}'s own rules, so it is not copied back",
+            tool.name
+        ),
         Unplaced::Stale => "it is a stale generated file: sync that first".into(),
         Unplaced::NotMeantForTool => "it is meant for another provider or audience".into(),
     }

@@ -112,7 +112,7 @@ fn verdict_blocks(Verdict { tool, outcome, .. }: &Verdict, found: &RuleMatch, an
             };
             let sync = sync_check.as_ref().map(|check| {
                 let force = if check.needs_force {
-                    ". It lists a side effect first, which `--force` accepts"
+                    ". That has a side effect, which it lists and `--force` accepts"
                 } else {
                     ""
                 };

@@ -10,7 +10,7 @@ pub fn page(rule_set: &RuleSet) -> Page {
     }
     let rule_row = |rule: &Rule| {
         let enforced_by = match &rule.mode {
-            Mode::Dispatched(commands) => Cell::Text(format!("a tool: {}", shortened(&commands.join(", "), 32))),
+            Mode::Dispatched(commands) => Cell::Text(format!("a command: {}", shortened(&commands.join(", "), 32))),
             Mode::Gated(tests) => Cell::Text(format!("a test: {}", shortened(&tests.join(", "), 32))),
             Mode::Reviewed => Cell::Text("a reviewer".into()),
             Mode::None if rule.class == "blocking" => Cell::Alert("nobody".into()),

@@ -29,7 +29,7 @@ pub fn text(budgeted_text: &BudgetedText) -> String {
     let dropped = budgeted_text
         .dropped
         .iter()
-        .map(|entry| format!("Dropped for the budget: {}\n", escape(&entry.document.path)));
+        .map(|entry| format!("Dropped to fit --budget-lines: {}\n", escape(&entry.document.path)));
     budgeted_text
         .kept
         .iter()

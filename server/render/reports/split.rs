@@ -14,7 +14,7 @@ pub fn regressions(split: &Split, weight: RegressionSeverity) -> Vec<String> {
     let describe_future_loss = |tool: &&Tool| {
         let advice = regression::hook_advice(tool);
         format!(
-            "{} would lose the section at the next `sync`, since it cannot scope text to these files.{advice}",
+            "{} would lose the section at the next `sync`, since it cannot limit a rule to these files.{advice}",
             tool.name
         )
     };
@@ -43,7 +43,7 @@ pub fn result(split: &Split) -> Vec<String> {
     // The followers are the tools that still get the section for every file in its new scope.
     let reach_sentence = (!split.tools_keeping_section.is_empty()).then(|| {
         format!(
-            "The section reaches the {} of its scope for {}.",
+            "The section now applies to {} for {}.",
             count(split.files, "file"),
             agents::names(&split.tools_keeping_section)
         )
@@ -60,11 +60,11 @@ pub fn refusal(refusal: &SplitRefusal, document: &str) -> String {
             format!("no agent loads {document}, so there is nothing to split: `whichrules list` says why")
         }
         SplitRefusal::NoFiles => format!(
-            "the scope holds no file that gets {document}, so the section would be lost: give globs from the root, such as `src/**`"
+            "the globs match no file that {document} applies to, so the section would be lost: give globs from the root, such as `src/**`"
         ),
         SplitRefusal::NoPlace => {
             format!(
-                "no tool that reads {document} can scope text to these files: give a whole folder, such as `src/**`"
+                "no agent that reads {document} can limit a rule to these files: give a whole folder, such as `src/**`"
             )
         }
         SplitRefusal::Private => {

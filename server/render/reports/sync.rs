@@ -28,8 +28,8 @@ pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
     let cause = match conflict {
         Conflict::NotGenerated => "was not written by `sync`",
         Conflict::Edited => "was edited since it was generated",
-        Conflict::UnreadableSource => "holds the copy of a source that is faulty or not checked out",
-        Conflict::Unreadable => return format!("{file} is in the way, and is no text file. Move it."),
+        Conflict::UnreadableSource => "holds the copy of a source that has errors or is not checked out",
+        Conflict::Unreadable => return format!("{file} is in the way, and is not a text file. Move it."),
         Conflict::NearCopy { source, .. } => {
             return format!(
                 "{file} is a hand-written copy of {} that differs, so the agent would get both. Make the two agree, or delete that text from {file}.",
@@ -38,15 +38,15 @@ pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
         }
         Conflict::ReliedOn(other) => {
             return format!(
-                "{file} is generated and would lose its text, but {} imports it or links to it. Delete its `whichrules-sync` line to make the file your own, or remove that import or link.",
+                "{file} is generated and would lose its text, but {} imports it or links to it. Delete its `whichrules-sync` line to maintain the file by hand, or remove that import or link.",
                 code(other)
             );
         }
     };
     let remedy = match is_forced {
-        true => "`--force` replaces it only once git holds its present text: commit it first",
+        true => "`--force` replaces it only if git has its current text: commit it first",
         false if *conflict == Conflict::UnreadableSource => {
-            "Fix or fetch that source, or give up its copy with `sync --force`"
+            "Fix or fetch that source, or discard its copy with `sync --force`"
         }
         false => "Move what you want to keep into the source, then run `sync --force`",
     };
@@ -63,7 +63,7 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     let text_row = |text: String| vec![Cell::Text(text)];
     let kept_file_sentence = |file: &RealPath| {
         format!(
-            "{} stays as it is, because its source is faulty, stale or not checked out.",
+            "{} stays as it is, because its source has errors, is stale or is not checked out.",
             code(file)
         )
     };
@@ -81,7 +81,7 @@ pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     ));
     if sync.manual_rule_count > 0 {
         page.push(Block::faint(format!(
-            "Not copied: {} that {} does not load by itself. `whichrules list` says why.",
+            "Not copied: {} that {} does not load automatically. `whichrules list` says why.",
             count(sync.manual_rule_count, "rule"),
             source.name
         )));
@@ -125,9 +125,9 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
         let why = match (report.unplaced.get(&gap.real), &gap.why) {
             (Some(why), _) => describe_skip_reason(why, tool),
             (None, Absence::NotADocumentForTool) if !can_scope(tool) => {
-                "it reads a folder's rules only when it starts there".into()
+                "it reads a folder's rules only when it is started there".into()
             }
-            (None, Absence::NotADocumentForTool) => "no copy of it reaches them".into(),
+            (None, Absence::NotADocumentForTool) => "no copy of it applies to these files".into(),
             (None, why) => absence::clause(why),
         };
         row("misses", gap, why)
@@ -148,14 +148,14 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
         skill_row(
             "misses",
             file,
-            "a skill that is nested, private, meant to be hidden or refused there".into(),
+            "a skill that is nested, private, meant to be hidden, or would not load there".into(),
         )
     };
     let differing_skill_row = |[one, other]: &[RealPath; 2]| {
         skill_row(
             "differs",
             one,
-            format!("the skill in {} has its name and another text", code(other)),
+            format!("the skill in {} has the same name but different text", code(other)),
         )
     };
     page.extend(truncated_list(
@@ -172,7 +172,7 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
         .filter(|tool| tool.evidence > Evidence::Source)
     {
         page.push(Block::faint(format!(
-            "{} was not tested itself: it is modelled on {}.",
+            "{} itself was not tested: this result is based on {}.",
             untested_tool.name, untested_tool.modelled_version
         )));
     }
@@ -213,7 +213,7 @@ fn hook_advice(tool: &Tool) -> String {
 pub fn obstacle(obstacle: &Obstacle, source: &Tool) -> String {
     match obstacle {
         Obstacle::Unresolved(first_problem) => format!(
-            "{} resolves nothing, because of {} ({}): run `whichrules check`",
+            "{} loads no documents, because of {} ({}): run `whichrules check`",
             source.name,
             code(&first_problem.document.path),
             reasons::exclusion_reason(first_problem)

@@ -19,7 +19,7 @@ pub fn parse(text: &str, within: Span) -> Result<ForgivingParse, SyntaxError> {
         return Err(SyntaxError::over_limit(
             start,
             limits::FRONT_MATTER_BYTES,
-            "bytes in a header",
+            "bytes of front matter",
         ));
     }
     let mut parser = ForgivingParser {
@@ -128,7 +128,7 @@ impl<'a> ForgivingParser<'a> {
             return Err(SyntaxError::over_limit(
                 here,
                 limits::FRONT_MATTER_DEPTH,
-                "levels in a header",
+                "levels of nesting in front matter",
             ));
         }
         self.depth += 1;

@@ -51,7 +51,7 @@ pub fn parse(text: &str, within: Span) -> Parsed {
         parser.errors.push(SyntaxError::over_limit(
             line,
             limits::FRONT_MATTER_BYTES,
-            "bytes in a header",
+            "bytes of front matter",
         ));
     } else {
         for line in lines(text, within.clone()) {
@@ -110,7 +110,11 @@ impl LineParser<'_> {
         } else if content.is_empty() || content.starts_with('#') || content.trim_end() == "---" {
             return;
         } else if indent % 2 == 1 {
-            Err(self.error(rest, "the indent is odd", "indent by two spaces a level"))
+            Err(self.error(
+                rest,
+                "this line is indented by an odd number of spaces",
+                "indent by two spaces a level",
+            ))
         } else if content.starts_with("- ") {
             self.parse_list_item(indent, rest)
         } else {
@@ -206,7 +210,7 @@ impl LineParser<'_> {
         } else {
             return Err(self.error(
                 span,
-                "this key is under no block",
+                "this key's indentation matches no parent key",
                 "indent by exactly two spaces a level",
             ));
         };

@@ -27,7 +27,7 @@ fn parse_tree(text: &str, within: Span, ignores_tags: bool) -> Result<Node, Synt
         return Err(SyntaxError::over_limit(
             first_line,
             limits::FRONT_MATTER_BYTES,
-            "bytes in a header",
+            "bytes of front matter",
         ));
     }
     let mut options = Options::default();
@@ -184,7 +184,7 @@ impl TreeBuilder {
             return Err(SyntaxError::over_limit(
                 span.clone(),
                 limits::FRONT_MATTER_VALUES,
-                "values in a header",
+                "values in front matter",
             ));
         }
         Ok(())

@@ -183,7 +183,7 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
     }
     let block = find_front_matter(text)
         .filter(|block| block.closing.is_some())
-        .ok_or_else(|| FrontMatterError::new(0..0, "it has no header with a `trigger`", HELP))?;
+        .ok_or_else(|| FrontMatterError::new(0..0, "it has no front matter with a `trigger`", HELP))?;
     rule.body_start = block.body_start;
     let root = trigger::parse(text, block.inner)?;
     let globs = root.get("globs").or(root.get("glob"));
@@ -215,7 +215,7 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
         // `apply_if_not_glob` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
         (other, _) if trigger::apply_if_not_glob(rule, other) => {}
         (other, _) => {
-            let error = FrontMatterError::new(trigger_node.span.clone(), "this is no trigger that it knows", HELP);
+            let error = FrontMatterError::new(trigger_node.span.clone(), "this is not a trigger it knows", HELP);
             let fix = trigger::intended_trigger(other)
                 .map(|intended| Fix::replace(format!("Write `{intended}`"), trigger_node.span.clone(), intended));
             return Err(error.with_fix(fix));
@@ -237,9 +237,9 @@ fn read_globs(rule: &mut Document, node: &Node, globs: &str, format: &FrontMatte
     if globs.contains('{') {
         // Splitting inside braces leaves broken pieces, so only the braces are reported, and no other mistake.
         dialect.mistakes = &[];
-        let message = "Antigravity matches nothing by these braces: it splits at every comma".to_owned();
+        let message = "Antigravity matches no file with these braces: it splits the pattern at every comma".to_owned();
         rule.warn(Code::UnsupportedGlob, node.span.clone(), message)
-            .help("write each pattern out");
+            .help("list each alternative as a pattern of its own");
     }
     patterns::set_scope(rule, written_patterns, &dialect);
 }

@@ -46,7 +46,7 @@ pub fn check(root: &Node, document: &mut Document) -> bool {
         // A pattern with a `:` may start with a Windows drive letter.
         if !pattern.starts_with(['/', '*', '{']) && !pattern.contains(':') {
             let message = format!(
-                "Claude Code excludes nothing by {}: it tests absolute paths",
+                "Claude Code excludes nothing with {}: it matches patterns against absolute paths",
                 code(&pattern)
             );
             document

@@ -106,10 +106,10 @@ fn report_patterns_lost_to_dashes(rule: &mut Document, parsed_field: &Field, fro
 fn report_dashes(rule: &mut Document, dashes_offset: usize, outcome: &str) {
     let message = Message::new(
         format!("Claude Code {outcome}"),
-        "`---` closes the header even in the middle of a line",
+        "`---` closes the front matter even in the middle of a line",
     );
     rule.warn(Code::InvalidFrontMatter, dashes_offset..dashes_offset + 3, message)
-        .help("write another mark in its place");
+        .help("replace it with other punctuation");
 }
 
 /// Reports a `---` that kept a rule's `paths` from being read. Keeps only the first `earlier_diagnostic_count`
@@ -234,7 +234,8 @@ fn check_patterns(document: &mut Document, text: &str, paths_value: &Node, writt
                 .join(", ")
         );
         let message =
-            "Claude Code takes the brackets as part of the patterns: with unquoted stars this is no list".to_owned();
+            "Claude Code takes the brackets as part of the patterns: with an unquoted `*`, this is not a YAML list"
+                .to_owned();
         let fix = Fix::replace("Put each pattern in quotes", paths_value.span.clone(), &quoted_list);
         document
             .warn(Code::MisreadValue, paths_value.span.clone(), message)

@@ -109,21 +109,37 @@ static SKILL_KEYS: Schema = Schema {
     keys: &[
         skill_metadata::NAME,
         skill_metadata::DESCRIPTION,
-        Key::one("when_to_use", Values::Text, "It follows the description in the listing. The two share 1,536 characters."),
+        Key::one(
+            "when_to_use",
+            Values::Text,
+            "Extra text after the description in the model's list of skills. Together they are limited to 1,536 characters.",
+        ),
         skill_metadata::DISABLE_MODEL_INVOCATION,
-        Key::one("user-invocable", Values::Boolean, "With `false`, it is not in the `/` menu. The model is still told of it."),
+        Key::one(
+            "user-invocable",
+            Values::Boolean,
+            "With `false`, it is not in the `/` menu. The model can still use it.",
+        ),
         Key::list(
             "paths",
             Values::Patterns,
-            "The skill is listed only once a matching file is touched. Patterns count from the start folder. A command, \
-             and a skill below that folder, ignore it.",
+            "The skill is listed only once the agent uses a matching file. Patterns are relative to the folder where \
+             Claude Code is started. This key has no effect in a command, or in a skill below that folder.",
         )
         .aliases(&["globs", "applyTo"]),
         Key::one("allowed-tools", Values::Text, "Tools that it may use without asking."),
         Key::one("argument-hint", Values::Text, "Shown after its name in the `/` menu."),
         Key::one("model", Values::Text, "The model that runs it."),
-        Key::one("context", Values::OneOf(&["fork"]), "With `fork`, it runs in a sub-agent."),
-        Key::one("agent", Values::Text, "That sub-agent."),
+        Key::one(
+            "context",
+            Values::OneOf(&["fork"]),
+            "With `fork`, it runs in a sub-agent.",
+        ),
+        Key::one(
+            "agent",
+            Values::Text,
+            "The sub-agent that runs it, with `context: fork`.",
+        ),
     ],
 };
 
@@ -141,7 +157,7 @@ static AGENT_KEYS: Schema = Schema {
         .aliases(&["allowed-tools"]),
         Key::one("disallowedTools", Values::Text, "Tools that it does not get."),
         Key::one("model", Values::Usually("inherit"), "The model that runs it."),
-        Key::list("skills", Values::Text, "Skills whose text it starts with."),
+        Key::list("skills", Values::Text, "Skills that are loaded when it starts."),
         Key::one(
             "omitClaudeMd",
             Values::Boolean,
@@ -191,10 +207,10 @@ fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, Fr
     };
     // Claude Code ends the front matter at the first `---`, even one in the middle of a line.
     if let Some(dashes_offset) = paths::find_dashes_in_front_matter(document.text(), front_matter_span.clone()) {
-        let message = "Claude Code ends the header here: `---` closes it even in the middle of a line".to_owned();
+        let message = "Claude Code ends the front matter here: `---` closes it even in the middle of a line".to_owned();
         document
             .warn(Code::InvalidFrontMatter, dashes_offset..dashes_offset + 3, message)
-            .help("write another mark in its place");
+            .help("replace it with other punctuation");
         (front_matter_span.end, document.body_start) = (dashes_offset, dashes_offset + 3);
     }
     let text = document.text();
@@ -219,8 +235,8 @@ fn read_skill(_: &View, document: &mut Document) {
             .text()
             .contains(&format!("\n{DISABLE_MODEL_INVOCATION_KEY}: true"));
         let outcome = match author_wants_it_hidden {
-            true => "ignores this whole header, and lets the model invoke it",
-            false => "ignores this whole header, description included",
+            true => "ignores all of the front matter, and lets the model invoke it",
+            false => "ignores all of the front matter, description included",
         };
         error.warn(document, outcome);
         None
@@ -241,8 +257,8 @@ fn read_skill(_: &View, document: &mut Document) {
     };
     // What Claude Code does if the key is misspelled, or `None` if that is not worth a warning.
     let outcome_if_misspelled = |key: &str| match key {
-        DISABLE_MODEL_INVOCATION_KEY => Some("tells the model of it all the same"),
-        "description" => Some("takes the first line for its description"),
+        DISABLE_MODEL_INVOCATION_KEY => Some("still offers it to the model"),
+        "description" => Some("uses the first line as its description"),
         "paths" => Some("lists it for every file"),
         "allowed-tools" | "user-invocable" | "when_to_use" => Some("ignores this line"),
         _ => None,
@@ -251,7 +267,7 @@ fn read_skill(_: &View, document: &mut Document) {
     let is_blank = |field: &Field| ["", "~", "[]", "''", "\"\""].contains(&&document.text()[field.node.span.clone()]);
     match root.field("paths").filter(|field| !is_blank(field)) {
         Some(field) if document.kind == Kind::Command => {
-            let message = "Claude Code lists this command for every file: `paths` counts only in a skill".to_owned();
+            let message = "Claude Code lists this command for every file: `paths` works only in a skill".to_owned();
             document
                 .warn(Code::UnknownKey, field.key_span.clone(), message)
                 .help("make it a skill");

@@ -39,11 +39,11 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
             Key::one(
                 "name",
                 Values::Text,
-                "Rules are sorted by it, and of two with one name only one loads. Without it, the file's name counts.",
+                "The name that rules are sorted by. If two rules have the same name, only one loads. Defaults to the file's name.",
             )
             .required(),
             Key::one("disabled", Values::Boolean, "With `true`, the rule does not load."),
-            Key::one("enabled", Values::Boolean, "With `false`, the same."),
+            Key::one("enabled", Values::Boolean, "With `false`, the rule does not load."),
         ],
     },
     dialect: GlobDialect::UNKNOWN,

@@ -127,12 +127,12 @@ fn check_imports(view: &View, document: &mut Document) {
     };
     if let Some(first_import) = in_prose(text, 0).iter().find(is_meant_as_import) {
         let message = format!(
-            "Codex gets only the name {}: it has no imports",
+            "Codex gets only the name {}: it does not support imports",
             code(&first_import.path)
         );
         document
             .report(Severity::Info, Code::BrokenImport, first_import.span.clone(), message)
-            .help("put the text in this file, or ask the model in words to read that one");
+            .help("put the text in this file, or write a sentence that tells the model to read that one");
     }
 }
 

@@ -161,7 +161,7 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
     if document.text().starts_with(lines::BOM) {
         let mut error = FrontMatterError::new(0..0, "it starts with a byte-order mark", "save it as UTF-8 without one");
         error.code = Code::Encoding;
-        let fix = Fix::replace("Remove the mark", 0..lines::after_bom(document.text()), "");
+        let fix = Fix::replace("Remove the byte-order mark", 0..lines::after_bom(document.text()), "");
         // The fix is marked as not certain, so it is never applied without asking.
         return Err(error.with_fix(fix.safe_without_asking_if(false)));
     }
@@ -192,7 +192,7 @@ fn read_front_matter(document: &mut Document) -> Result<Span, FrontMatterError> 
     {
         return Err(FrontMatterError::new(
             field.key_span.clone(),
-            "`metadata` is no map",
+            "`metadata` is not a map",
             "write keys below it, or remove it",
         ));
     }
@@ -260,7 +260,7 @@ fn read_agent(view: &View, document: &mut Document) {
     };
     let root = match toml::parse(document.text()) {
         Ok(root) => root,
-        Err(error) => return refuse(document, error.span, error.message, "correct the marked place".into()),
+        Err(error) => return refuse(document, error.span, error.message, "correct the marked text".into()),
     };
     let declaration_in_config = declared_name_and_description(view, document);
     let non_blank_text = |key| {

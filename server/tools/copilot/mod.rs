@@ -25,9 +25,9 @@ use crate::syntax::{limits, path};
 static TOOL: Tool = Tool {
     id: "copilot",
     name: "Copilot",
-    modelled_version: "VS Code 1.148's Local loader: its header reader and matcher were run, the rest read",
+    modelled_version: "VS Code 1.148's Local loader: its front matter reader and matcher were run, the rest read",
     evidence: Evidence::Source,
-    when_edits_apply: "An edit takes effect with the next request. A pattern counts when a matching file is attached to it.",
+    when_edits_apply: "An edit takes effect with the next request. A pattern applies when a matching file is attached to it.",
     reads_beyond_project: true,
     removes_comments: false,
 };
@@ -195,7 +195,7 @@ fn unloaded_files_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
         misplaced_files
             .retain(|file| file.ends_with(INSTRUCTIONS.suffix) && !misplaced::is_in_configured_location(view, file));
         misplaced_files.extend(Some(path::join(folder, MAIN_INSTRUCTIONS)).filter(|file| view.has(file)));
-        let cause = "only the `.github` at the workspace's root counts";
+        let cause = "only the `.github` at the workspace's root is read";
         let help = "move it there, unless this folder is opened by itself";
         files.extend(
             misplaced_files

@@ -73,7 +73,7 @@ pub static AGENT_KEYS: Schema = Schema {
     title: "Copilot custom agent",
     format: Format::FrontMatter,
     keys: &[
-        Key::one("name", Values::Text, "Without it, the file's name counts."),
+        Key::one("name", Values::Text, "The agent's name. Defaults to the file's name."),
         skill_metadata::DESCRIPTION,
         Key::list("tools", Values::Text, "The only tools that it gets."),
         Key::one("model", Values::Text, "The model that runs it."),
@@ -116,7 +116,7 @@ fn read_skill(_: &View, document: &mut Document) {
     }
     // Only a misspelled `DISABLE_MODEL_INVOCATION_KEY` is worth a warning. The text says what Copilot then does.
     skill_metadata::check_key_spelling(document, &root, &skill_metadata::AGENT_SKILLS_SCHEMA, |key| {
-        (key == DISABLE_MODEL_INVOCATION_KEY).then_some("tells the model of it all the same")
+        (key == DISABLE_MODEL_INVOCATION_KEY).then_some("still offers it to the model")
     });
 }
 
@@ -130,6 +130,6 @@ fn read_agent(_: &View, document: &mut Document) {
                 skill_metadata::metadata_mut(document).name = name;
             }
         }
-        Err(error) => error.warn(document, "ignores this header"),
+        Err(error) => error.warn(document, "ignores this front matter"),
     }
 }

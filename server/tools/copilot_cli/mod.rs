@@ -21,7 +21,7 @@ static TOOL: Tool = Tool {
     name: "Copilot CLI",
     modelled_version: "Copilot CLI 1.0.102",
     evidence: Evidence::Run,
-    when_edits_apply: "An edit takes effect in the next session. Only reading a file is a touch.",
+    when_edits_apply: "An edit takes effect in the next session. Rules for a file load only when the agent reads that file.",
     reads_beyond_project: true,
     removes_comments: false,
 };

@@ -147,8 +147,9 @@ fn recover_patterns(rule: &mut Document, text: &str, front_matter_span: Span) ->
     let value_text = &text[line.value.clone()];
     if value_text.is_empty() {
         rule.scope.set_unscoped(Unscoped::Unparsed);
-        let message =
-            format!("Copilot CLI {LOADS_FOR_EVERY_FILE}: from a header that is not valid YAML, it takes no list");
+        let message = format!(
+            "Copilot CLI {LOADS_FOR_EVERY_FILE}: it cannot read a list from front matter that is not valid YAML"
+        );
         rule.warn(Code::MisreadValue, line.span, message)
             .help("put each pattern, and any text with `: ` in it, in quotes, and indent without tabs");
     }

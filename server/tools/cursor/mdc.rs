@@ -18,7 +18,7 @@ static SCHEMA: Schema = Schema {
         Key::one(
             "globs",
             Values::Patterns,
-            "Patterns from the root, so `*.ts` is the root folder only. Write them unquoted, separated by commas, with no spaces.",
+            "Patterns relative to the root, so `*.ts` matches only in the root folder. Write them unquoted, separated by commas, with no spaces.",
         )
         .required()
         .aliases(front_matter_mistakes::SCOPING_KEYS),
@@ -92,7 +92,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
             front_matter_span,
             &SCHEMA,
             "globs",
-            "never attaches this rule by itself",
+            "never attaches this rule automatically",
         );
         return rule.leave_out(if parsed.has_description {
             LeftOut::Offered(Offer::ByDescription)
@@ -127,25 +127,26 @@ fn find_front_matter(rule: &mut Document, text: &str) -> Option<Span> {
     {
         None => (
             0..0,
-            "it does not start with a header",
+            "it does not start with front matter",
             "begin with `---`, then `description`, `globs` and `alwaysApply`, then `---`",
         ),
         Some(None) => (
             opening_fence_start..content_start,
-            "its header is never closed",
-            "end the header with a line `---`",
+            "its front matter is never closed",
+            "end the front matter with a `---` line",
         ),
         Some(Some(content_end)) if content_end + FENCE.len() == text.len() => (
             content_end..text.len(),
-            "it ends with its header",
-            "write the rule below the header",
+            "it has no text below its front matter",
+            "write the rule below the front matter",
         ),
         Some(Some(content_end)) => {
             let line = lines::line_at(text, content_end);
             rule.body_start = content_end + FENCE.len();
             if !text[line.start.max(content_start)..content_end].trim().is_empty() && text[line.end..].contains("\n---")
             {
-                let message = "Cursor ends the header here: `---` closes it even in the middle of a line".to_owned();
+                let message =
+                    "Cursor ends the front matter here: `---` closes it even in the middle of a line".to_owned();
                 rule.warn(Code::MisreadValue, content_end..rule.body_start, message)
                     .help("use other punctuation");
             }
@@ -283,7 +284,7 @@ fn report_misread_values(rule: &mut Document, text: &str, parsed: &ParsedFrontMa
             .map(|part| without_brackets[part].trim())
             .map(|item| unquoted(item).unwrap_or(item));
         let fix = Fix::replace(
-            "Write the patterns bare",
+            "Write the patterns without quotes or brackets",
             list.clone(),
             items.collect::<Vec<_>>().join(","),
         )
@@ -301,7 +302,7 @@ fn report_misread_values(rule: &mut Document, text: &str, parsed: &ParsedFrontMa
             "brackets and quotes"
         };
         let message = format!(
-            "Cursor never attaches this rule by itself: it keeps the {kept_punctuation} as part of the patterns"
+            "Cursor never attaches this rule automatically: it keeps the {kept_punctuation} as part of the patterns"
         );
         rule.report(severity, Code::MisreadValue, list, message)
             .help("write the patterns unquoted, separated by commas")

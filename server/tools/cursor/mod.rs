@@ -65,7 +65,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             path: ".cursorrules",
             unless_folder_has: &[],
             severity: Severity::Hint,
-            cause: "`.cursorrules` counts only at the root",
+            cause: "`.cursorrules` is read only at the root",
             help: "move its text to an `AGENTS.md` here",
         }),
         Source::Rules(Level::Anywhere, &[RULES]),

@@ -71,7 +71,12 @@ static AGENT_KEYS: Schema = Schema {
     title: "Cursor sub-agent",
     format: Format::Lines,
     keys: &[
-        Key::one("name", Values::Text, "Without it, the file's name counts.").required(),
+        Key::one(
+            "name",
+            Values::Text,
+            "The sub-agent's name. Defaults to the file's name.",
+        )
+        .required(),
         Key::one("description", Values::Text, "On one line, without quotes.").required(),
         Key::one("model", Values::Usually("inherit"), "The model that runs it."),
         Key::one("readonly", Values::Boolean, "With `true`, it cannot write."),
@@ -93,7 +98,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
     skill_metadata::check_description_cut_by_comment(document, &root);
     // Only a misspelled `DISABLE_MODEL_INVOCATION_KEY` is worth a warning. The text says what Cursor then does.
     skill_metadata::check_key_spelling(document, &root, &skill_metadata::AGENT_SKILLS_SCHEMA, |key| {
-        (key == DISABLE_MODEL_INVOCATION_KEY).then_some("tells the model of it all the same")
+        (key == DISABLE_MODEL_INVOCATION_KEY).then_some("still offers it to the model")
     });
     if let Some(node) = root
         .get(DISABLE_MODEL_INVOCATION_KEY)
@@ -116,8 +121,12 @@ fn read_agent(_: &View, document: &mut Document) {
         Err(error) => return error.refuse(document),
     };
     if document.body_text().trim().is_empty() {
-        return FrontMatterError::new(0..0, "it has no text below its header", "write its instructions there")
-            .refuse(document);
+        return FrontMatterError::new(
+            0..0,
+            "it has no text below its front matter",
+            "write its instructions there",
+        )
+        .refuse(document);
     }
     let text = document.text();
     let last_value_span = |wanted_key| {
@@ -133,8 +142,9 @@ fn read_agent(_: &View, document: &mut Document) {
     let description_text = text[description_span.clone()].to_owned();
     // In YAML, a `>` or `|` alone would start a value that continues on the next lines.
     if description_text.starts_with(['>', '|']) && description_text.len() <= 2 {
-        let message =
-            format!("Cursor takes `{description_text}` for the whole description: it reads the header line by line");
+        let message = format!(
+            "Cursor takes `{description_text}` as the whole description: it reads the front matter line by line"
+        );
         document
             .warn(Code::MisreadValue, description_span, message)
             .help("write the description on this line");

@@ -15,7 +15,7 @@ pub fn modules_below_root(view: &View, folder: &str) -> Vec<Rc<Document>> {
         return Vec::new();
     }
     let root_label = words::code(&path::show_folder(SPEC.root_for(view, folder)));
-    let cause = format!("Elowen's root is taken to be {root_label}, and only its own `.elowen/` counts");
+    let cause = format!("Elowen's root is taken to be {root_label}, and only the `.elowen/` there is read");
     let help = "move it there, unless this folder is registered as a project of its own";
     let rule_listing = rule_folder::list(view, READER, &path::join(folder, ".elowen/rules"));
     let misplaced_files = rule_listing.files.iter().filter(|file| file.ends_with(".md"));

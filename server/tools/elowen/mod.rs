@@ -27,7 +27,7 @@ static TOOL: Tool = Tool {
     name: "Elowen",
     modelled_version: "Elowen's user manual of 2026",
     evidence: Evidence::Documentation,
-    when_edits_apply: "An edit to a module or a folder file takes effect at the next touch. An edit to the root file waits for \
+    when_edits_apply: "An edit to a module or a folder file takes effect the next time the agent reads, writes or edits a file that it applies to. An edit to the root file waits for \
             a new conversation, a model switch, a restart or about 30 idle minutes.",
     reads_beyond_project: false,
     removes_comments: false,
@@ -46,7 +46,7 @@ static MODULE_FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
             "paths",
             Values::Patterns,
             "The module attaches when the agent reads, writes or edits a file that one of these patterns matches. They \
-             match the whole path from the root, and know `*`, `**` and `?`. Without a header, a module always loads.",
+             match the whole path from the root, and support `*`, `**` and `?`. Without front matter, a module always loads.",
         )
         .required()
         .aliases(front_matter_mistakes::SCOPING_KEYS)],

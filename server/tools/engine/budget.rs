@@ -106,7 +106,7 @@ pub fn truncation_diagnostic(view: &View, spec: &'static ToolSpec, folder: &str)
         let why = match budget - loaded_bytes {
             0 => format!("it reads {} bytes in all", with_thousands_commas(budget)),
             bytes_above => format!(
-                "started in {}, it reads {} bytes in all, and the files above take {}",
+                "when started in {}, it reads {} bytes in all, and the files above take {}",
                 code(folder),
                 with_thousands_commas(budget),
                 with_thousands_commas(bytes_above)

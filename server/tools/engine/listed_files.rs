@@ -157,7 +157,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
         let (entries, first_over_limit) = entries_within_limit(&root, key);
         if let Some(span) = first_over_limit {
             let message = format!(
-                "From here on, the entries are left out: they are past whichrules's own limit of {} patterns",
+                "From here on, the entries are left out: they exceed whichrules's own limit of {} patterns",
                 with_thousands_commas(limits::PATTERNS as u64)
             );
             let error = Diagnostic::new(NamedPath::new(&file), span, Severity::Error, Code::OverLimit, message);
@@ -180,7 +180,10 @@ pub fn findings(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Diagn
                     Some(file_with_patterns) => (
                         Severity::Info,
                         Code::MisreadValue,
-                        format!("loads {} for every file: it reads no header", code(file_with_patterns)),
+                        format!(
+                            "loads {} for every file: it ignores front matter",
+                            code(file_with_patterns)
+                        ),
                         "list only the rules that are for all files",
                     ),
                     None if files.is_empty() && !patterns.is_empty() => {

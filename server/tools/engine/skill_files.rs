@@ -293,7 +293,7 @@ impl SkillSearch<'_> {
             relative_path,
             severity,
             &cause,
-            "move or link each skill's folder up into the folder of skills",
+            "move or link each skill's folder directly into the skills folder",
             None,
         );
     }

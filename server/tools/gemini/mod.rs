@@ -28,7 +28,7 @@ static TOOL: Tool = Tool {
     name: "Gemini CLI",
     modelled_version: "Gemini CLI 0.72.0, in a trusted folder",
     evidence: Evidence::Run,
-    when_edits_apply: "An edit takes effect in the next session, or at the first touch for a document that is not loaded yet.",
+    when_edits_apply: "An edit takes effect in the next session, or, for a document that is not loaded yet, when the agent first uses a file that it applies to.",
     reads_beyond_project: true,
     removes_comments: false,
 };

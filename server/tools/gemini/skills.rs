@@ -81,9 +81,13 @@ static AGENT_SCHEMA: Schema = Schema {
         ),
         Key::one("kind", Values::OneOf(&["local", "remote"]), "Where it runs."),
         Key::one("display_name", Values::Text, "The name that people see."),
-        Key::one("mcp_servers", Values::Text, "A map of servers of its own."),
+        Key::one("mcp_servers", Values::Text, "A map of MCP servers for this sub-agent."),
         Key::one("model", Values::Text, "The model that runs it."),
-        Key::one("temperature", Values::Text, "A number."),
+        Key::one(
+            "temperature",
+            Values::Text,
+            "The model's sampling temperature, as a number.",
+        ),
         Key::one("max_turns", Values::Integer, "How many turns it may take."),
         Key::one("timeout_mins", Values::Integer, "How many minutes it may take."),
     ],
@@ -234,7 +238,7 @@ fn read_agent(_: &View, document: &mut Document) -> Result<(), FrontMatterError>
     if let Some(field) = tools.filter(|field| !matches!(field.node.value, Value::List(_))) {
         return Err(FrontMatterError::new(
             field.key_span.clone(),
-            "`tools` is no list",
+            "`tools` is not a list",
             "write it as `[read_file, glob]`",
         ));
     }

@@ -47,7 +47,11 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
                 "With `inclusion: fileMatch`, the files that it is for.",
             )
             .aliases(front_matter_mistakes::SCOPING_KEYS),
-            Key::one("name", Values::Text, "`inclusion: auto` needs it."),
+            Key::one(
+                "name",
+                Values::Text,
+                "The file's name for the model. Required with `inclusion: auto`.",
+            ),
             Key::one(
                 "description",
                 Values::Text,
@@ -130,7 +134,7 @@ fn read_steering_file(view: &View, file: &mut Document, format: &FrontMatterForm
                         Severity::Hint,
                         Code::InvalidFrontMatter,
                         error.span,
-                        "What Kiro does with a header that is not valid YAML is not known".to_owned(),
+                        "What Kiro does with front matter that is not valid YAML is not known".to_owned(),
                     )
                     .help("put each value in quotes");
                 }
@@ -184,7 +188,7 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
                 file.hint_from_user_reports(
                     Code::UnsupportedGlob,
                     field.node.span.clone(),
-                    "matches nothing by a string with commas",
+                    "matches no file with a comma-separated string",
                 )
                 .help("write a list");
             }
@@ -195,7 +199,7 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
             warn(
                 file,
                 span,
-                "never attaches this file by itself",
+                "never attaches this file automatically",
                 "it has no pattern under `fileMatchPattern`",
                 "add one",
             );
@@ -219,7 +223,7 @@ fn read_inclusion(file: &mut Document, root: &Node, format: &FrontMatterFormat) 
             file,
             span,
             "may load this file always",
-            "this is no `inclusion` that it documents",
+            "this is not a documented value of `inclusion`",
             "write `always`, `fileMatch`, `manual` or `auto`",
         ),
         (None, Some(field)) => warn(

@@ -120,7 +120,7 @@ fn tracks_itself(context: &Context) -> bool {
 
 /// Returns a document that never loads, with findings that explain why `context` is not part of the tree.
 fn report_not_joined(view: &View, context: &Context, tree: &tree::ContextTree) -> Document {
-    let cause = "outside `.ai/`, a document joins only if one of its `tracks` covers the document itself";
+    let cause = "outside `.ai/`, a document loads only if one of its `tracks` covers the document itself";
     let mut document = READER.misplaced_file(view, &context.document.path, cause);
     document.schema = Some(&CONTEXT);
     let text = context.document.text();
@@ -151,7 +151,7 @@ fn report_not_joined(view: &View, context: &Context, tree: &tree::ContextTree) -
     };
     for diagnostic in context.document.diagnostics.iter().filter(may_prevent_joining) {
         let message = match &diagnostic.message.cause {
-            Some(cause) => Message::new("Majordomus cannot read this header", cause),
+            Some(cause) => Message::new("Majordomus cannot read this front matter", cause),
             None => diagnostic.message.clone(),
         };
         document.diagnostics.push(Diagnostic {

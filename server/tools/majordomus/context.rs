@@ -91,7 +91,7 @@ pub fn misplaced(view: &View, file: &str) -> Option<Rc<Document>> {
     let source = view.text(file)?;
     let block = front_matter::find_misplaced(&source.text, &["schema", "kind"])?;
     declares_contract(&source.text[block.opening.start..]).then(|| {
-        let mut document = READER.misplaced_file(view, file, "its header is not on line 1");
+        let mut document = READER.misplaced_file(view, file, "its front matter is not on line 1");
         front_matter_mistakes::check_misplaced(&mut document, &["schema", "kind"], "never loads this file");
         Rc::new(document)
     })
@@ -118,7 +118,7 @@ fn front_matter_entries(text: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Parses and validates `document` as a context document.
 pub fn read(document: Document, layer: &Layer) -> Context {
     let help = format!(
-        "give it the context contract: every {} in `.ai/` needs one",
+        "add context front matter (`schema: context/v1`): every {} in `.ai/` needs it",
         code(path::name(&document.path))
     );
     let mut fields = Fields::of_front_matter(
@@ -279,7 +279,7 @@ fn check_schema(fields: &mut Fields) -> bool {
                 .error_with_code(
                     Code::UnsupportedSchema,
                     fields.first_line_span.clone(),
-                    "this header has no `schema`",
+                    "this front matter has no `schema`",
                 )
                 .help(help);
         }

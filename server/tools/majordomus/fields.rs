@@ -51,8 +51,8 @@ impl Fields {
             _ if fields.document.contents.is_none() => {}
             Some(block) if block.closing.is_none() => {
                 fields
-                    .error(block.opening, "this header is never closed")
-                    .help("end it with a line `---`");
+                    .error(block.opening, "this front matter is never closed")
+                    .help("end it with a `---` line");
             }
             Some(block) if !block.inner.is_empty() => {
                 fields.document.body_start = block.body_start;
@@ -62,13 +62,13 @@ impl Fields {
             _ => match front_matter_mistakes::find_misplaced(text, &["kind", "schema", "id"]) {
                 Some((span, fix)) => {
                     fields
-                        .error(span, "this header is not on line 1")
+                        .error(span, "this front matter is not on line 1")
                         .help("move it to the very top")
                         .fix(fix);
                 }
                 None => {
                     fields
-                        .error(fields.first_line_span.clone(), "this file has no header")
+                        .error(fields.first_line_span.clone(), "this file has no front matter")
                         .help(help);
                 }
             },
@@ -128,7 +128,7 @@ impl Fields {
         };
         let message = format!("Majordomus itself will not read this file, though whichrules does: {cause}");
         let mut help =
-            "save it as UTF-8 without a byte-order mark, with LF line ends and nothing after `---`".to_owned();
+            "save it as UTF-8 without a byte-order mark, with LF line endings and nothing after `---`".to_owned();
         if text.contains("\r\n") {
             help += ". If git made them CRLF, put `* text=auto eol=lf` in `.gitattributes`";
         }
@@ -264,7 +264,7 @@ impl Fields {
             };
             self.error(
                 span,
-                format!("this header lacks {}", series_in_backticks(missing, "and")),
+                format!("this front matter lacks {}", series_in_backticks(missing, "and")),
             )
             .help(help);
         }

@@ -139,7 +139,7 @@ fn parse_and_check(document: Document) -> Fields {
                 front_matter_mistakes::unknown_key_help(&MANIFEST, intended_key)
             });
             let message = format!(
-                "Majordomus may refuse this manifest: {} is not a section that whichrules knows",
+                "Majordomus may not load this manifest: {} is not a section that whichrules knows",
                 code(&field.key)
             );
             fields
@@ -154,13 +154,13 @@ fn parse_and_check(document: Document) -> Fields {
     let missing: Vec<_> = required.filter(|key| fields.lacks(&MANIFEST, key)).collect();
     if !missing.is_empty() {
         let message = format!(
-            "Majordomus itself will refuse this manifest: it lacks {}",
+            "Majordomus itself will not load this manifest: it lacks {}",
             series_in_backticks(missing, "and")
         );
         fields
             .document
             .warn(Code::InvalidManifest, fields.first_line_span.clone(), message)
-            .help("add them; until then whichrules takes the usual values");
+            .help("add them; until then whichrules assumes the usual values");
     }
     fields
 }
@@ -229,7 +229,7 @@ fn read_policy(view: &View, file: &str) -> Document {
         let name = fields.scalar_with_span(&format!("projections.{index}.provider"))?;
         let target = fields.text(&format!("projections.{index}.target"));
         let about = target
-            .map(|target| format!("A provider whose projection is {}.", code(target)))
+            .map(|target| format!("A provider whose generated file is {}.", code(target)))
             .into_iter()
             .collect();
         Some(Symbol {

@@ -38,7 +38,7 @@ impl Fields {
                 MisreadKind::CommaInQuotes => {
                     ("cut at every comma, even inside quotes", "write one `- item` to a line")
                 }
-                MisreadKind::RepeatedKey => ("otherwise than it looks: it is given twice", "give the key once"),
+                MisreadKind::RepeatedKey => ("differently from how it looks: it is given twice", "give the key once"),
             };
             let fix = matches!(kind, MisreadKind::AfterList | MisreadKind::AfterQuotes)
                 .then(|| fix_trailing_text(self.document.text(), span));
@@ -91,7 +91,8 @@ impl Fields {
             if let Some(normalized_path) =
                 normalized_folder_path(item).filter(|normalized_path| *normalized_path != item.text)
             {
-                let message = "Majordomus itself exempts nothing by this item: it compares it as it is written";
+                let message =
+                    "Majordomus itself exempts nothing with this item: it compares the path exactly as written";
                 let path_span = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
                 self.document
                     .warn(Code::MisreadValue, item.span.clone(), message.to_owned())

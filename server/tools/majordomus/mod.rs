@@ -40,7 +40,7 @@ static TOOL: Tool = Tool {
     name: "Majordomus",
     modelled_version: "the `context/v1` and `ai-repository/v1` schemas, as Majordomus's shell implementation reads them",
     evidence: Evidence::Source,
-    when_edits_apply: "An edit takes effect the next time the agent asks for the chain.",
+    when_edits_apply: "An edit takes effect the next time the agent asks Majordomus for context.",
     reads_beyond_project: false,
     removes_comments: false,
 };
@@ -53,7 +53,7 @@ const READER: Reader = Reader {
 /// The folder that holds the layer.
 const AI_FOLDER: &str = ".ai";
 /// The start of every message about an error in the tree. One error makes Majordomus refuse the whole tree.
-const RESOLVES_NOTHING: &str = "Majordomus resolves nothing";
+const RESOLVES_NOTHING: &str = "Majordomus loads no documents";
 
 impl Identify for Majordomus {
     fn tool(&self) -> &'static Tool {
@@ -220,7 +220,8 @@ impl Resolve for Majordomus {
         let mut notes = Vec::new();
         if !chain.documents.is_empty() {
             notes.push(
-                "Majordomus treats this chain as binding, and each provider's own loading as an optimisation.".into(),
+                "Majordomus treats these documents as binding, and each provider's own loading as an optimisation."
+                    .into(),
             );
         }
         for entry in chain
@@ -229,7 +230,7 @@ impl Resolve for Majordomus {
             .filter(|entry| !path::contains(AI_FOLDER, &entry.document.path))
         {
             let path = words::code(&entry.document.path);
-            notes.push(format!("{path} joins as Majordomus's introduction shows, but the `majordomus context` command reads only `.ai/`."));
+            notes.push(format!("{path} is included, as Majordomus's introduction describes, but the `majordomus context` command reads only `.ai/`."));
         }
         let is_in_git_index = || {
             view.git_index()

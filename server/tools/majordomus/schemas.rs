@@ -15,36 +15,36 @@ pub static CONTEXT: Schema = Schema {
     title: "Majordomus context document",
     format: Format::FrontMatter,
     keys: &[
-        Key::one("schema", Usually("context/v1"), "The contract's version: `context/v1`.").required(),
+        Key::one("schema", Usually("context/v1"), "The version of this format: `context/v1`.").required(),
         Key::one("id", Text, "A unique name in lower case, with dots between its parts, such as `ai.repo.api`.").required(),
         Key::one("kind", OneOf(&["context"]), "Marks the file as a context document.").required(),
         Key::one("title", Text, "A short name for people.").required(),
         Key::one("description", Text, "What the document covers, on one line.").required(),
-        Key::one("status", OneOf(&["active", "deprecated"]), "A deprecated document is checked, but is in no chain.").required(),
+        Key::one("status", OneOf(&["active", "deprecated"]), "A deprecated document is checked, but never loads.").required(),
         Key::one(
             "scope",
             OneOf(&["subtree", "directory", "explicit"]),
-            "Its reach inside `.ai/`: its folder and all below, its folder alone, or the folders in `paths`.",
+            "What it applies to inside `.ai/`: its folder and all below, its folder alone, or the folders in `paths`.",
         )
         .required(),
         Key::list("providers", Ids(PROVIDERS), "The providers that receive it: `\"*\"`, or names from the policy's `projections`.").required().example("*"),
         Key::one(
             "composition",
             OneOf(&["extend", "replace", "final"]),
-            "`extend` adds to the chain; `replace` removes the documents in `supersedes`; `final` may not be superseded.",
+            "`extend` adds to the documents above it; `replace` removes the documents in `supersedes`; `final` may not be superseded.",
         )
         .required(),
         Key::one("order", Integer, "Its place among documents of one depth, lowest first.").required().example("100"),
         Key::list("audience", OneOf(&["human", "agent"]), "Who it is for. Absent means both."),
-        Key::list("paths", Paths, "With `scope: explicit`, the folders in `.ai/` that it governs, written from the root."),
+        Key::list("paths", Paths, "With `scope: explicit`, the folders in `.ai/` that it applies to, written from the root."),
         Key::list("supersedes", Ids(CONTEXT_IDS), "With `composition: replace`, the ids that it removes. Each must lie in this folder or above."),
-        Key::list("tracks", Paths, "Git pathspecs for the source files that it governs. `*` crosses folders, and each item must match a file.")
+        Key::list("tracks", Paths, "Git pathspecs for the source files that it applies to. `*` crosses folders, and each item must match a file.")
             .aliases(&["globs", "applyTo"]),
         Key::one("children.require_contract", Boolean, "Whether each folder below needs a context document. Inherited; true by default."),
         Key::list("children.exempt", Paths, "Folders below this one that need no context document, written from the root."),
-        Key::one("layout.lifecycle", Text, "Accepted; it has no effect on a chain."),
-        Key::list("layout.holds", Text, "Accepted; it has no effect on a chain."),
-        Key::list("layout.excludes", Text, "Accepted; it has no effect on a chain."),
+        Key::one("layout.lifecycle", Text, "Accepted; it has no effect on which documents load."),
+        Key::list("layout.holds", Text, "Accepted; it has no effect on which documents load."),
+        Key::list("layout.excludes", Text, "Accepted; it has no effect on which documents load."),
     ],
 };
 
@@ -56,7 +56,7 @@ pub static RULE: Schema = Schema {
         Key::one(
             "id",
             Text,
-            "Letters, digits, `.`, `_` and `-`. `majordomus.` is reserved; `project.` is the habit.",
+            "Letters, digits, `.`, `_` and `-`. `majordomus.` is reserved; `project.` is the usual prefix.",
         )
         .required(),
         Key::one(
@@ -85,11 +85,11 @@ pub static RULE: Schema = Schema {
         Key::list(
             "depends_on",
             Ids(RULE_IDS),
-            "The rules that come before it, each as `id@version`. `[]` will do.",
+            "The rules that come before it, each as `id@version`. May be `[]`.",
         )
         .required()
         .aliases(&["deps", "depends", "requires"]),
-        Key::list("tags", Text, "Free labels."),
+        Key::list("tags", Text, "Free-form labels."),
         Key::one(
             "x-majordomus.validator",
             Text,
@@ -120,7 +120,7 @@ pub static RULE: Schema = Schema {
         Key::list(
             "x-majordomus.tests",
             Paths,
-            "The tests that gate it, written from the root.",
+            "The tests that enforce it, written from the root.",
         ),
     ],
 };
@@ -142,27 +142,31 @@ pub static MANIFEST: Schema = Schema {
         Key::one(
             "schema",
             Usually("ai-repository/v1"),
-            "The layer's version: `ai-repository/v1`.",
+            "The version of the `.ai/` layout: `ai-repository/v1`.",
         )
         .required(),
         Key::one(
             "repo.path",
             Usually("repo"),
-            "The shared half of the layer, relative to `.ai/`.",
+            "The folder that the team shares, relative to `.ai/`.",
         )
         .required(),
         Key::one(
             "local.path",
             Usually("local"),
-            "The personal half, relative to `.ai/`. No document below it counts.",
+            "The personal folder, relative to `.ai/`. No document below it loads.",
         )
         .required(),
         Key::one(
             "local.tracked",
             Boolean,
-            "Whether the personal half is in git. It has no effect on a chain.",
+            "Whether the personal folder is in git. It has no effect on which documents load.",
         ),
-        Key::one("local.implicit_context", Boolean, "It has no effect on a chain."),
+        Key::one(
+            "local.implicit_context",
+            Boolean,
+            "It has no effect on which documents load.",
+        ),
         section("sections.policy", "repo/policy.yaml").required(),
         section("sections.profiles", "repo/profiles").required(),
         section("sections.rules", "repo/rules").required(),

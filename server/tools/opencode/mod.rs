@@ -21,7 +21,7 @@ static TOOL: Tool = Tool {
     name: "OpenCode",
     modelled_version: "OpenCode 1.19.5",
     evidence: Evidence::Run,
-    when_edits_apply: "An edit takes effect with the next request. A folder's file arrives when a file there is read.",
+    when_edits_apply: "An edit takes effect with the next request. A subfolder's rules load when the agent reads a file there.",
     reads_beyond_project: true,
     removes_comments: false,
 };

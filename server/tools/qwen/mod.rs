@@ -40,10 +40,10 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
         title: "Qwen Code rule",
         format: Format::FrontMatter,
         keys: &[
-            Key::list("paths", Values::Patterns, "The rule arrives when a matching file is touched. Patterns count from the root. One string is one pattern, commas included.")
+            Key::list("paths", Values::Patterns, "The rule loads when the agent uses a matching file. Patterns are relative to the root. One string is one pattern, commas included.")
                 .required()
                 .aliases(front_matter_mistakes::SCOPING_KEYS),
-            Key::one("description", Values::Text, "For people."),
+            Key::one("description", Values::Text, "A description for people to read."),
         ],
     },
     dialect: GlobDialect {

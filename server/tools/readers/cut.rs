@@ -1,6 +1,6 @@
 //! Reports documents that a tool truncates.
 
-use crate::model::words::with_thousands_commas;
+use crate::model::words::{tokens, with_thousands_commas};
 use crate::model::{Cause, Code, Diagnostic, Document, Severity};
 use crate::syntax::lines;
 
@@ -22,7 +22,8 @@ pub fn diagnostic(document: &Document, loaded_bytes: u64, limit_description: &st
     let outcome = match loaded_bytes {
         0 => "never reads this file".into(),
         _ => format!(
-            "stops reading here, and silently loses the last {} bytes",
+            "stops reading here, and silently loses the last {} ({} bytes)",
+            tokens(document.bytes - loaded_bytes),
             with_thousands_commas(document.bytes - loaded_bytes)
         ),
     };

@@ -299,7 +299,7 @@ pub fn mark_over_whichrules_limit(document: &mut Document, span: Span, limit: &s
             at: span.start,
         });
     }
-    let message = format!("This file is left out: it is past whichrules's own limit of {limit}");
+    let message = format!("This file is left out: it exceeds whichrules's own limit of {limit}");
     let help = format!(
         "bring it under the limit to see what {} does with it",
         document.tool.name
@@ -344,11 +344,15 @@ fn check_text_is_only_a_path(view: &View, document: &mut Document, has_imports: 
                 None,
             ),
             (false, true) => (
-                "a path is no import",
+                "a path alone is not an import",
                 format!("write {}", code(&import)),
                 Some(Fix::replace("Import it", span.clone(), import).safe_without_asking_if(false)),
             ),
-            (false, false) => ("it does not load the file", "make this a link to it".into(), None),
+            (false, false) => (
+                "it does not load the file",
+                "replace this file with a symbolic link to that one".into(),
+                None,
+            ),
         };
         document
             .warn(Code::NeverLoaded, span, Message::new(outcome, cause))

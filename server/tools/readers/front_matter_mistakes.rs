@@ -49,25 +49,25 @@ pub fn check_scoping_key_in_always_loaded_rule(rule: &mut Document, severity: Se
 pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
     if let Some((span, fix)) = find_misplaced(document.text(), keys) {
         let message = format!(
-            "{} {outcome}: its header is not on line 1, so it is plain text",
+            "{} {outcome}: its front matter is not on line 1, so it is plain text",
             document.tool.name
         );
         document
             .warn(Code::MisplacedFrontMatter, span, message)
-            .help("move the header to the very top")
+            .help("move the front matter to the very top")
             .fix(fix);
     } else if let Some(line) = front_matter::find_unopened(document.text(), keys) {
         if let Some(unclosed) = front_matter::find(document.text()).filter(|found| found.closing.is_none()) {
-            let message = format!("{} {outcome}: its header is never closed", document.tool.name);
+            let message = format!("{} {outcome}: its front matter is never closed", document.tool.name);
             document
                 .warn(Code::InvalidFrontMatter, unclosed.opening, message)
-                .help("end the header with a line `---`");
+                .help("end the front matter with a `---` line");
             return;
         }
         let (text, start) = (document.text(), lines::after_bom(document.text()));
         let fix = (front_matter::unopened_end(text) > line.start).then(|| {
             Fix::replace(
-                "Open the header",
+                "Add the opening `---`",
                 start..start,
                 ["---", lines::line_ending(text)].concat(),
             )
@@ -78,7 +78,7 @@ pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
         );
         document
             .warn(Code::MisplacedFrontMatter, line, message)
-            .help("put the header between two lines `---`, at the very top")
+            .help("put the front matter between two `---` lines, at the very top")
             .fix(fix);
     }
 }
@@ -88,7 +88,7 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
     let block = front_matter::find_misplaced(text, keys)?;
     let text_before_block = lines::after_bom(text)..block.opening.start;
     let comments = text[text_before_block.clone()].trim_start();
-    let mut fix = Fix::replace("Move the header to line 1", text_before_block, "");
+    let mut fix = Fix::replace("Move the front matter to line 1", text_before_block, "");
     if !comments.is_empty() {
         let missing_line_ending = if text[..block.body_start].ends_with(['\n', '\r']) {
             ""
@@ -161,7 +161,7 @@ pub fn explain_yaml_error(line: &str, parser_message: &str) -> (String, &'static
     let value = line.trim_start().split_once(": ").map_or("", |(_, value)| value.trim());
     if line.trim_start_matches(' ').starts_with('\t') {
         (
-            "the header is indented with a tab, which YAML forbids".into(),
+            "the front matter is indented with a tab, which YAML forbids".into(),
             "indent with spaces",
         )
     } else if value.starts_with('[') && value.contains('*') && !value.contains(['"', '\'']) {
@@ -176,7 +176,7 @@ pub fn explain_yaml_error(line: &str, parser_message: &str) -> (String, &'static
         )
     } else {
         (
-            format!("the header is not valid YAML ({parser_message})"),
+            format!("the front matter is not valid YAML ({parser_message})"),
             "correct this line",
         )
     }
@@ -195,7 +195,7 @@ pub fn check_scope_in_folder_file(document: &mut Document, rule_folder: &str) {
     {
         let folder = code(&path::show_folder(document.scope.folder()));
         let message = format!(
-            "{} loads this file for everything in {folder}: {} scopes nothing here",
+            "{} loads this file for everything in {folder}: {} has no effect here",
             document.tool.name,
             code(key)
         );

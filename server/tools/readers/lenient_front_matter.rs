@@ -31,9 +31,12 @@ pub fn patterns_field(
     let has_patterns_key = keys().any(|(name, _)| name == patterns_key);
     if block.closing.is_none() {
         if has_patterns_key {
-            let message = format!("{} {ALWAYS_LOADS_OUTCOME}: its header is never closed", rule.tool.name);
+            let message = format!(
+                "{} {ALWAYS_LOADS_OUTCOME}: its front matter is never closed",
+                rule.tool.name
+            );
             rule.warn(Code::InvalidFrontMatter, block.opening, message)
-                .help("end the header with a line `---`");
+                .help("end the front matter with a `---` line");
         }
         return None;
     }

@@ -23,7 +23,7 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
     let cause = Cause::Displaced(winner.path.clone());
     let is_winner_blank = winner.contents.is_some() && winner.body_text().trim().is_empty();
     let message = format!(
-        "{} does not load this file: {} comes first",
+        "{} does not load this file: {} takes precedence",
         reader.tool.name,
         code(winner_name)
     );

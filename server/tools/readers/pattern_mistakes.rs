@@ -88,8 +88,13 @@ impl Mistake {
                 "a leading `/` does not mean the project's root here",
                 anchored(pattern.strip_prefix('/')?),
             ),
-            Self::LeadingDot => ("no path starts with `./`", anchored(pattern.strip_prefix("./")?)),
-            Self::LeadingParentFolder if pattern.starts_with("../") => ("a pattern cannot climb with `../`", None),
+            Self::LeadingDot => (
+                "paths are matched without a leading `./`",
+                anchored(pattern.strip_prefix("./")?),
+            ),
+            Self::LeadingParentFolder if pattern.starts_with("../") => {
+                ("a pattern cannot go up a folder with `../`", None)
+            }
             Self::TrailingSlash if pattern.ends_with('/') => (
                 "no file's path ends with `/`",
                 Some(format!("{}/**", pattern.trim_end_matches('/').trim_end_matches("/**"))),

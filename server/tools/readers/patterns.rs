@@ -249,7 +249,7 @@ pub fn check_mistakes(document: &mut Document, written: &WrittenPattern, dialect
     let repaired = repaired.filter(|pattern| !pattern.is_empty() && find_mistake(pattern).is_none());
     let help = match &repaired {
         Some(pattern) => format!("write {}", code(pattern)),
-        None => "list only the paths that it should govern, from the project's root".into(),
+        None => "list only the paths that it should apply to, from the project's root".into(),
     };
     let is_fix_certain = dialect.severity == Severity::Warning
         && matches!(
@@ -378,7 +378,7 @@ pub fn set_scope(document: &mut Document, written_patterns: Vec<WrittenPattern>,
         });
         if without_negation.is_some() && !dialect.mistakes.is_empty() {
             let message = format!(
-                "{} takes nothing away by {}: it selects nearly every other file",
+                "{} excludes nothing with {}: the pattern matches nearly every other file",
                 document.tool.name,
                 code(&pattern.text)
             );

@@ -59,7 +59,10 @@ pub fn check_mention_of_agents_md(view: &View, document: &mut Document, is_loade
     let fix = Fix::replace("Import it", end..end, format!("{separator}@{SHARED_NAME}{line_ending}"))
         .safe_without_asking_if(false);
     let outcome = format!("{} does not load `{SHARED_NAME}`", document.tool.name);
-    let message = Message::new(outcome, "it reads this file instead, and a mention is no import");
+    let message = Message::new(
+        outcome,
+        "it reads this file instead, and mentioning a file does not import it",
+    );
     document
         .warn(
             Code::NeverLoaded,

@@ -96,7 +96,7 @@ pub fn check(document: &mut Document, settings_files: &SettingsFiles) -> Option<
             );
             document
                 .warn(Code::InvalidConfig, error.span, message)
-                .help(error.help.unwrap_or("correct the marked place"));
+                .help(error.help.unwrap_or("correct the marked text"));
         }
     }
     None

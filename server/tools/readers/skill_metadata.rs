@@ -29,7 +29,7 @@ pub const DESCRIPTION: Key = Key::one(
 pub const DISABLE_MODEL_INVOCATION: Key = Key::one(
     DISABLE_MODEL_INVOCATION_KEY,
     Values::Boolean,
-    "With `true`, the model is not told of it, and only you can invoke it.",
+    "With `true`, the model does not see it, and only you can invoke it.",
 );
 
 /// The keys of the Agent Skills specification.
@@ -43,7 +43,7 @@ pub static AGENT_SKILLS_SCHEMA: Schema = Schema {
         Key::one(
             "compatibility",
             Values::Text,
-            "What the skill needs from its surroundings.",
+            "What the skill needs from its environment.",
         ),
         Key::one("metadata", Values::Text, "A map of further keys, each with text."),
         Key::one(
@@ -54,7 +54,7 @@ pub static AGENT_SKILLS_SCHEMA: Schema = Schema {
         Key::one(
             DISABLE_MODEL_INVOCATION_KEY,
             Values::Boolean,
-            "With `true`, Copilot and Cursor do not tell the model of it. Codex and Gemini CLI still do.",
+            "With `true`, Copilot and Cursor hide it from the model. Codex and Gemini CLI do not.",
         ),
     ],
 };
@@ -115,7 +115,7 @@ impl FrontMatterError {
                 Self::new(
                     opening,
                     format!("it has no `{key}`"),
-                    format!("add `{key}` to the header"),
+                    format!("add `{key}` to the front matter"),
                 )
             }
         }
@@ -227,7 +227,11 @@ pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontM
     let misplaced = |span, cause: &str, fix: Option<Fix>| FrontMatterError {
         code: Code::MisplacedFrontMatter,
         fix: fix.map(Box::new),
-        ..FrontMatterError::new(span, cause, "put the header between two lines `---`, at the very top")
+        ..FrontMatterError::new(
+            span,
+            cause,
+            "put the front matter between two `---` lines, at the very top",
+        )
     };
     match front_matter::find(text) {
         Some(block) if block.closing.is_some() => {
@@ -236,14 +240,14 @@ pub fn find_front_matter(document: &mut Document) -> Result<Option<Span>, FrontM
         }
         Some(block) => Err(FrontMatterError::new(
             block.opening,
-            "its header is never closed",
-            "end the header with a line `---`",
+            "its front matter is never closed",
+            "end the front matter with a `---` line",
         )),
         None => match (
             front_matter_mistakes::find_misplaced(text, KEYS),
             front_matter::find_unopened(text, KEYS),
         ) {
-            (Some((span, fix)), _) => Err(misplaced(span, "its header is not on line 1", Some(fix))),
+            (Some((span, fix)), _) => Err(misplaced(span, "its front matter is not on line 1", Some(fix))),
             (None, Some(line)) => Err(misplaced(line, "line 1 is not `---`", None)),
             (None, None) => Ok(None),
         },
@@ -255,7 +259,7 @@ pub fn require_front_matter(document: &mut Document) -> Result<Span, FrontMatter
     let missing_error = || {
         FrontMatterError::new(
             0..0,
-            "it has no header",
+            "it has no front matter",
             "begin with `---`, then `name` and `description`, then `---`",
         )
     };
@@ -439,12 +443,15 @@ pub fn parse_with_plain_values(
 ///
 /// Such a file may be there for people to read, or for the sub-agents to link to.
 pub fn leave_out_agent_without_front_matter(document: &mut Document) {
-    let cause = "it has no header with `name` and `description`";
+    let cause = "it has no front matter with `name` and `description`";
     document.leave_out(LeftOut::NeverLoaded(Unread::NearMiss(cause.into())));
     let name = path::name(&document.path);
     // A name such as `README.md` shows that the file is not meant as a sub-agent.
     if !name.starts_with(char::is_uppercase) {
-        let message = Message::new(format!("{} takes this for no sub-agent", document.tool.name), cause);
+        let message = Message::new(
+            format!("{} does not load this file as a sub-agent", document.tool.name),
+            cause,
+        );
         let is_directly_in_agent_folder = document
             .skill_metadata
             .as_ref()
@@ -456,7 +463,7 @@ pub fn leave_out_agent_without_front_matter(document: &mut Document) {
         };
         document
             .report(severity, Code::NeverLoaded, 0..0, message)
-            .help("add the header, or move the file elsewhere");
+            .help("add the front matter, or move the file elsewhere");
     }
 }
 

@@ -23,8 +23,12 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) 
         );
     };
     if block.closing.is_none() {
-        rule.refuse(Code::InvalidFrontMatter, block.opening, "its header is never closed")
-            .help("end the header with a line `---`");
+        rule.refuse(
+            Code::InvalidFrontMatter,
+            block.opening,
+            "its front matter is never closed",
+        )
+        .help("end the front matter with a `---` line");
         return;
     }
     rule.body_start = block.body_start;
@@ -43,7 +47,7 @@ pub fn read_strictly(_: &View, rule: &mut Document, format: &FrontMatterFormat) 
         }) => reader.read_fields(&fields),
         Ok(other) => {
             let (cause, help) = (
-                format!("its header is {}, not a map of keys", other.kind()),
+                format!("its front matter is {}, not a map of keys", other.kind()),
                 reader.list_help(),
             );
             reader
@@ -67,7 +71,7 @@ struct FrontMatterReader<'a> {
 impl FrontMatterReader<'_> {
     fn list_help(&self) -> String {
         format!(
-            "write a list of patterns, such as `{}: [\"src/**\"]`, or remove the header to load it always",
+            "write a list of patterns, such as `{}: [\"src/**\"]`, or remove the front matter to load it always",
             self.patterns_key
         )
     }

@@ -99,7 +99,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
                     rule.hint_from_user_reports(
                         Code::InvalidFrontMatter,
                         error.span,
-                        &format!("may not read this header: {}", error.cause),
+                        &format!("may not read this front matter: {}", error.cause),
                     )
                     .help(error.help);
                 }
@@ -127,10 +127,10 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
             let cause = if trigger_value == "glob" {
                 "it has no `globs`"
             } else {
-                "this is no trigger that it knows"
+                "this is not a trigger it knows"
             };
             let span = root.get("trigger").map_or(0..0, |node| node.span.clone());
-            let message = format!("Windsurf never attaches this rule by itself: {cause}");
+            let message = format!("Windsurf never attaches this rule automatically: {cause}");
             rule.report(Severity::Warning, Code::MisreadValue, span, message)
                 .help("write `trigger: always_on`, or `trigger: glob` with `globs`");
             rule.leave_out(LeftOut::OnlyWhenUserInvokes);

@@ -50,7 +50,7 @@ pub fn dead_pattern_findings(view: &View, document: &Rc<Document>) -> Vec<Diagno
     let governs_nothing = governs_nothing && findings.iter().all(|finding| finding.severity == Severity::Hint);
     if let Some(first) = findings.first_mut().filter(|_| governs_nothing) {
         first.severity = Severity::Info;
-        first.message = format!("{}, so this rule governs nothing", first.message).into();
+        first.message = format!("{}, so this rule never applies", first.message).into();
     }
     findings
 }
@@ -69,7 +69,7 @@ fn warn_if_moved(view: &View, document: &Document, pattern: &LonePattern, findin
     let mut moved = view.moved_files(|old| pattern.matches(old));
     if let Some((old, new)) = moved.find(|(_, new)| !is_governed(new)) {
         finding.severity = Severity::Warning;
-        finding.help(format!("follow its files: {} moved to {}", code(&old), code(&new)));
+        finding.help(format!("update the pattern: {} moved to {}", code(&old), code(&new)));
     }
 }
 
@@ -270,7 +270,7 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
                 code(&path::show_folder(&path_from_root(folder)))
             );
             let mut warning = document.finding(Severity::Warning, Code::DeadGlob, pattern.span.clone(), message);
-            warning.help("follow the folder to its new place, or remove the pattern");
+            warning.help("update the pattern to the folder's new path, or remove it");
             warning
         }
         None => document.finding(Severity::Hint, Code::DeadGlob, pattern.span.clone(), no_match_message),

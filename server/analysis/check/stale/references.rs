@@ -220,10 +220,7 @@ fn check_path(view: &View, bases: &[String], code_span: &str) -> Option<StaleRef
     Some((
         severity,
         Code::StalePath,
-        format!(
-            "The agent is pointed to a file that does not exist: {}",
-            code(written_path)
-        ),
+        format!("This path refers to a file that does not exist: {}", code(written_path)),
         written_path.into(),
     ))
 }

@@ -114,7 +114,7 @@ fn adding_claude_md_makes_claude_lose_agents_md() {
     assert_eq!(
         report_rows(&before, &before.clone().file("CLAUDE.md", "Mine."), &[]),
         [
-            "Lost AGENTS.md 2 files Claude Code now Claude Code reads no `AGENTS.md` by itself, because `CLAUDE.md` exists",
+            "Lost AGENTS.md 2 files Claude Code now Claude Code does not read `AGENTS.md` automatically, because `CLAUDE.md` exists",
             "Added CLAUDE.md 3 files Claude Code “Mine.”"
         ]
     );

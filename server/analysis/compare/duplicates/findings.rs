@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::{Copies, Duplicates, Repeat};
 use crate::analysis::index::generated;
 use crate::db::View;
-use crate::model::words::{code, count, series, size};
+use crate::model::words::{code, count, series, tokens};
 use crate::model::{Code, Diagnostic, Message, NamedPath, Related, Severity};
 use crate::syntax::{Span, lines};
 
@@ -105,7 +105,7 @@ fn loaded_twice_diagnostic(view: &View, repeat: &Repeat, copy_index: usize) -> D
     let verb = if repeat.tools.len() == 1 { "gets" } else { "get" };
     let repeated_part = match repeat.is_wholly_repeated[copy_index] {
         true => "all of this document".to_owned(),
-        false => format!("{} of this document", size(repeat.bytes as u64)),
+        false => format!("{} of this document", tokens(repeat.bytes as u64)),
     };
     let message = Message::new(
         format!("{tools} {verb} {repeated_part} twice"),

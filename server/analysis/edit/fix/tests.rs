@@ -272,7 +272,7 @@ fn losing_body_text_or_an_unedited_document_is_a_regression() {
     let claude = || Sample::of("claude").file("AGENTS.md", "- one\n- two\n");
     assert_eq!(
         first_regression(claude(), "AGENTS.md", "- one\n"),
-        "Claude Code would no longer be told \"two\" by it"
+        "Claude Code would no longer get \"two\" from it"
     );
     assert_eq!(
         first_regression(claude(), "CLAUDE.md", "New."),

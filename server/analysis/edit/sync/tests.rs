@@ -459,7 +459,7 @@ fn targets_that_share_a_file_each_get_all_of_their_text() {
     }
     let hidden = sample.file("AGENTS.override.md", "Rule1.\n");
     assert_eq!(changed_paths(&plan(&hidden, "cursor", "codex")), [""; 0]);
-    assert!(sync_report(&hidden, "cursor", "codex").contains("it reads `AGENTS.override.md` in place"));
+    assert!(sync_report(&hidden, "cursor", "codex").contains("it reads `AGENTS.override.md` instead"));
 }
 
 #[test]

@@ -53,7 +53,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
     });
     let rename_plan = rename_plan.unwrap_or_default();
     for loss in regression::unavoidable_losses(&rename_plan.losses) {
-        print_stderr(&format!("warning: no edit can keep this: {loss}"));
+        print_stderr(&format!("warning: this cannot be fixed automatically: {loss}"));
     }
     let view = if rename_plan.changes.is_empty() {
         project.view.clone()
@@ -83,7 +83,7 @@ pub fn plan(project: &Project, targets: &[Target], base: Option<(&String, &[Diag
     // A fix is withheld if it would make an agent's rules worse in another way.
     for (file, caused_regression) in &repairs.withheld {
         print_stderr(&format!(
-            "Left {} to you: after its fix, {}.",
+            "Did not fix {}: after the fix, {}.",
             code(file),
             regression::clause(caused_regression, Some(file))
         ));

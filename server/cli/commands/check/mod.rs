@@ -47,7 +47,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let mut session = Session::for_user(&options.project)?;
     session.is_output_for_others = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
     if session.is_output_for_others && options.project.personal {
-        return Err("the formats for CI carry nothing personal: leave out --personal".into());
+        return Err("the CI formats never include personal files: remove --personal".into());
     }
     let selections = selections_by_project(&mut session, options)?;
     let (mut all_diagnostics, mut located, mut file_count, mut preexisting_count) = (Vec::new(), Vec::new(), 0, 0);
@@ -118,14 +118,14 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
                     .iter()
                     .any(|finding| finding.fix.as_ref().is_some_and(|fix| fix.is_unambiguous));
             let fix_note = if can_fix {
-                " `--fix` mends those with one clear remedy."
+                " `--fix` applies the safe fixes."
             } else {
                 ""
             };
             let preexisting_note = match &options.base {
                 Some(base) if preexisting_count > 0 => {
                     format!(
-                        " Not shown: {} that {} has too.",
+                        " Not shown: {} that {} already has.",
                         count(preexisting_count, "finding"),
                         code(base)
                     )

@@ -10,7 +10,7 @@ use crate::tools::copilot::scoped;
 use crate::tools::readers::front_matter_mistakes;
 
 /// The outcome that a finding states when Copilot reads no pattern from a rule. To attach a rule is to load it.
-pub const NEVER_ATTACHES: &str = "never attaches this file by itself";
+pub const NEVER_ATTACHES: &str = "never attaches this file automatically";
 const APPLY_TO_KEY: &str = "applyTo";
 
 /// Reports an `applyTo` that is in the front matter but was not read, and returns whether there is one.
@@ -44,12 +44,12 @@ pub fn check_unread_key(document: &mut Document, parsed: &ForgivingParse, front_
             match text[..parser_stop.start].trim_end_matches(' ') {
                 text_before_stop if text_before_stop.ends_with(['"', '\'']) => (
                     parser_stop.clone(),
-                    "it stops reading the header after this closing quote",
+                    "it stops reading the front matter after this closing quote",
                     "within quotes, write `\\\"` for a double one and `''` for a single one",
                 ),
                 _ => (
                     parser_stop.clone(),
-                    "it stops reading the header here",
+                    "it stops reading the front matter here",
                     "write each line as `key: value`, with the value in quotes",
                 ),
             }
@@ -127,7 +127,7 @@ pub fn check_value(document: &mut Document, parsed: &ForgivingParse, value: &Nod
         .filter(|field| field.key == APPLY_TO_KEY)
         .skip(1);
     if let Some(later_field) = later_fields.find(|later_field| later_field.node.value != value.value) {
-        let message = "Copilot loses these patterns: only the first `applyTo` counts".to_owned();
+        let message = "Copilot loses these patterns: only the first `applyTo` is read".to_owned();
         document
             .warn(Code::MisreadValue, later_field.key_span.clone(), message)
             .help("put all the patterns in the first, with commas between them");

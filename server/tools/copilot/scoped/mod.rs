@@ -111,14 +111,14 @@ fn read_instructions(view: &View, document: &mut Document, format: &FrontMatterF
         return apply_patterns(document, Vec::new(), format);
     };
     if found_front_matter.closing.is_none() {
-        let message = "Copilot gets no text from this file: its header is never closed, so all of it is header";
+        let message = "Copilot gets no text from this file: its front matter is never closed, so the whole file is read as front matter";
         document
             .warn(
                 Code::InvalidFrontMatter,
                 found_front_matter.opening.clone(),
                 message.to_owned(),
             )
-            .help("end the header with a line `---`");
+            .help("end the front matter with a `---` line");
     }
     let Some(parsed) = read_front_matter(document, &found_front_matter) else {
         return;

@@ -100,8 +100,7 @@ pub fn check_node(document: &mut Document, node: &Node) {
         .get("cwd")
         .filter(|cwd| cwd.as_text().is_some_and(|path| !is_absolute(path)))
     {
-        refuse(document, cwd.span.clone(), "`cwd` is not an absolute path".into())
-            .help("write it from the top of the file system");
+        refuse(document, cwd.span.clone(), "`cwd` is not an absolute path".into()).help("write the full path");
     }
     // A fork is a sub-agent that inherits the conversation. It cannot be given less access than its parent.
     let restricts_access = |field: &&Field| match &*field.key {
@@ -114,7 +113,10 @@ pub fn check_node(document: &mut Document, node: &Node) {
         .field("fork")
         .filter(|fork| fork.node.value == Value::Boolean(true));
     if let Some((fork, restriction)) = fork.zip(node.fields().iter().find(restricts_access)) {
-        let cause = format!("a fork cannot narrow access, as {} does here", code(&restriction.key));
+        let cause = format!(
+            "a node with `fork: true` cannot have less access than its parent, but {} restricts it",
+            code(&restriction.key)
+        );
         refuse(document, fork.key_span.start..fork.node.span.end, cause).help("remove one of the two");
     }
 }

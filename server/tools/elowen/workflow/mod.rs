@@ -24,7 +24,7 @@ pub use keys::NODE_SCHEMA;
 /// The name of a workflow file. The name may also have a prefix, as in `ship.workflow.json`.
 pub const FILE_NAME: &str = "workflow.json";
 /// The opening words of each error that makes a workflow invalid.
-const REFUSAL_OUTCOME: &str = "Elowen refuses this workflow";
+const REFUSAL_OUTCOME: &str = "Elowen will not load this workflow";
 /// The most nodes, which are tasks, that Elowen accepts in one workflow.
 const MAX_NODES: usize = 128;
 
@@ -236,7 +236,7 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
     }
     for cycle in workflow.graph.cycles() {
         // The error is placed on the `deps` entry by which the cycle's first task depends on its second.
-        let cause = format!("`deps` leads in a circle, {}", cycle.show(|node| &tasks[node].id));
+        let cause = format!("`deps` forms a cycle, {}", cycle.show(|node| &tasks[node].id));
         if let Some((_, span)) = tasks[cycle.start_node()]
             .deps
             .iter()

@@ -114,7 +114,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Di
     let affected_items: Vec<&Item> = catalog.items.iter().filter(is_shortened_or_dropped).collect();
     if let Some((first, budget_conditions)) = affected_items.first().zip(catalog.exceeded_budget_conditions) {
         let message = format!(
-            "{tool}'s listing has no room for all of {}, from this one on ({budget_conditions})",
+            "{tool} shortens or drops {}, starting with this one: its list of skills is full ({budget_conditions})",
             count(affected_items.len(), "skill")
         );
         diagnostics

@@ -93,7 +93,7 @@ fn with_status_from_root(view: &View, spec: &'static ToolSpec, fallback: &Rc<Doc
             Severity::Hint,
             Code::NeverLoaded,
             0..0,
-            format!("{tool} never sees this file: {hiding_file} turns off its reading of {name}"),
+            format!("{tool} never sees this file: it skips {name} because {hiding_file} exists"),
         )
         .caused_by(Cause::TurnedOffBy(hiding_file))
         .help(format!("write `@{name}` in a {} beside it", code(preferred_name)));

@@ -311,7 +311,7 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Di
         let (other, why, help) = match &exclusion.reason {
             LeftOut::Shadowed(Shadow::SameName(other)) => (other, "has the same name", "rename one of them"),
             LeftOut::Shadowed(Shadow::ComesFirst(other)) if exclusion.document.loads() => {
-                (other, "comes first", "move its text there")
+                (other, "takes precedence", "move its text there")
             }
             _ => return None,
         };

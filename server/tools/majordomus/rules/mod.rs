@@ -130,7 +130,7 @@ fn build(view: &View, _: &str) -> RuleSet {
     for cycle in graph.cycles() {
         let rule = &all_rules[cycle.start_node()];
         let cause = format!(
-            "`depends_on` leads in a circle, {}",
+            "`depends_on` forms a cycle, {}",
             cycle.show(|node| &all_rules[node].identity)
         );
         let item = rule
@@ -203,7 +203,7 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
                 Some(other) => dependency_indices.push(*other),
                 None if !may_have_failed_to_load(id) => {
                     let missing = problems.push_mut(broken_reference(
-                        format!("no rule is {quoted_identity}"),
+                        format!("there is no rule {quoted_identity}"),
                         active_version_help.as_deref().unwrap_or_default(),
                     ));
                     if active_version_help.is_none() {

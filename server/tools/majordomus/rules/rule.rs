@@ -72,7 +72,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     let mut fields = Fields::of_front_matter(
         document,
         LOADS_NO_RULES_OUTCOME,
-        "give it a rule's header, or move it out of this folder",
+        "give it a rule's front matter, or move it out of this folder",
     );
     // `depends_on` is required, but may be an empty list.
     let keys_allowed_empty: &[&str] = if fields.root.get("depends_on").is_some() {

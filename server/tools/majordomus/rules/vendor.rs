@@ -120,7 +120,7 @@ fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic
         )
     } else if digest(&text.replace("\r\n", "\n")) == hash {
         (
-            "this vendored file no longer matches its hash, since its line ends became CRLF".into(),
+            "this vendored file no longer matches its hash, since its line endings became CRLF".into(),
             "mark the folder `-text` in `.gitattributes`, and check it out again",
         )
     } else {

@@ -48,7 +48,7 @@ pub fn check(tree: &ContextTree, layer: &Layer, folders: &[String]) -> Vec<Diagn
             nearest_requirement(path::parent(context.folder())).filter(|(_, value)| value.text == "true")
         {
             let cause = format!(
-                "{} requires a contract below it, and this may not be weakened",
+                "{} requires a context document in each folder below it, and that cannot be turned off here",
                 code(&stricter_ancestor.document.path)
             );
             problems.push(tree_invalidating_error(
@@ -134,7 +134,7 @@ fn missing_contract(document: &Document, folders: &[&str]) -> Diagnostic {
         message,
     );
     problem.help(
-        "add a `README.md` with the contract there, or list the folder in `children.exempt` of a document above it",
+        "add a `README.md` with context front matter there, or list the folder in `children.exempt` of a document above it",
     );
     problem
 }

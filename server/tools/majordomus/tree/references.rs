@@ -216,7 +216,7 @@ pub fn cycles(contexts: &[Rc<Context>]) -> Vec<Diagnostic> {
             .iter()
             .find(|item| item.text == contexts[cycle.second_node()].id_or_empty())?;
         let cause = format!(
-            "`supersedes` leads in a circle, {}",
+            "`supersedes` forms a cycle, {}",
             cycle.show(|node| contexts[node].id_or_empty())
         );
         Some(tree_invalidating_error(

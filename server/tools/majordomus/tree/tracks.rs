@@ -158,7 +158,7 @@ pub fn warnings_and_hints(view: &View, context: &Rc<Context>) -> Vec<Diagnostic>
             && matches_in_git_index(view, item, &item.literal_folder) == Some(false)
         {
             let message = format!(
-                "Majordomus itself resolves nothing yet: {} matches only untracked files",
+                "Majordomus itself loads no documents yet: {} matches only untracked files",
                 code(&item.text)
             );
             advice
@@ -168,7 +168,7 @@ pub fn warnings_and_hints(view: &View, context: &Rc<Context>) -> Vec<Diagnostic>
     }
     if let Some(source_folder) = source_folder_of_same_name(view, context).filter(|_| document.diagnostics.is_empty()) {
         let message = format!(
-            "Majordomus does not apply this document to {}: a folder of the same name is no link",
+            "Majordomus does not apply this document to {}: having the same folder name is not enough",
             code(&path::show_folder(source_folder))
         );
         let hint = document.finding(

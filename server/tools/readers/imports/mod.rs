@@ -221,7 +221,7 @@ pub fn missing_import_help(view: &View, folder: &str, import_path: &str) -> Stri
             "an import is relative to its own file: write {}",
             code(&format!("@{}{from_root}", "../".repeat(path::depth(folder))))
         ),
-        None => "correct the path, or put it in backticks if it is no import".into(),
+        None => "correct the path, or put it in backticks if it is not an import".into(),
     }
 }
 
@@ -276,14 +276,17 @@ pub fn follow(
         let imported = open(&importer, import);
         if let Some(hops) = walk.hops.filter(|hops| import_stack.len() > *hops) {
             let outcome = format!("{} does not follow this import", importer.tool.name);
-            let cause = format!("from {}, it follows {hops} in a row", code(&start.path));
+            let cause = format!(
+                "starting from {}, it follows imports only {hops} deep",
+                code(&start.path)
+            );
             let mut warning = importer.finding(
                 Severity::Warning,
                 Code::BrokenImport,
                 import.span.clone(),
                 Message::new(outcome, cause),
             );
-            warning.help("import the file from one that is nearer the start");
+            warning.help("import the file from a document that is fewer imports deep");
             too_deep.push((imported, warning));
         } else if visit(Reached {
             document: &imported,

@@ -52,7 +52,7 @@ pub fn find_and_report_missed(
         if is_missed && is_file(file) {
             let message = Message::new(
                 format!("{tool} silently skips the import of {}", code(file)),
-                "it takes no path that starts with a letter outside ASCII",
+                "it ignores a path that starts with a non-ASCII letter",
             );
             document
                 .warn(Code::BrokenImport, mention.span, message)
