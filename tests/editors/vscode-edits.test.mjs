@@ -105,7 +105,7 @@ test("a split is planned again if the text changed while its question was open",
   const dialog = page.locator(".monaco-dialog-box", { hasText: "Nothing has been changed yet" });
   await dialog.getByRole("button", { name: "Cancel" }).waitFor();
   project.write("lib/CLAUDE.md", "Intro.\nTyped one.\nTyped two.\n\n## Wide\n\nMoved.\n\n## Rest\n\nKept.\n");
-  await line("Typed").waitFor();
+  await line("Typed two").waitFor();
   await page.getByRole("button", { name: "Move anyway" }).click();
   await holds("lib/CLAUDE.md", /^Intro.\nTyped one.\nTyped two.\n\n## Rest\n\nKept.\n$/);
   await holds(".claude/rules/wide.md", /## Wide\n\nMoved.\n$/);

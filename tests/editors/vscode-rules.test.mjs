@@ -63,7 +63,10 @@ test("a name that a rule mentions shows the rule, and is in the side view", asyn
   assert.match(await code.hover("RefundError", "Agent rule about", 1), /RefundError[^]*lib\/payments\/AGENTS\.md:\d/);
   await code.screenshot("hover");
   await page.locator(".monaco-resizable-hover a:visible", { hasText: "AGENTS.md" }).click();
-  await line("# Payments").waitFor();
+  await code.isAt("AGENTS.md", 10);
+  await code.command("View: Close All Editors");
+  await code.command("Clear Editor History");
+  await page.locator(".monaco-dialog-box").getByRole("button", { name: "Clear" }).click();
 });
 
 test("the side view follows the file, and works by keyboard", async () => {
@@ -193,7 +196,7 @@ test("the explanation fits 320 pixels, in readable colours, and commands work fr
   await code.open(ORDERS);
   await code.lens("1 not loaded").click();
   const explanation = await code.webview("Which agent gets what");
-  assert.doesNotMatch(await explanation.locator("main").innerText(), / --\w/);
+  assert.doesNotMatch(await explanation.locator("main").innerText(), /--(all|tool|personal)/);
   await code.screenshot("explanation");
   await page.setViewportSize({ width: 900, height: 620 });
   const html = explanation.locator("html");
@@ -272,7 +275,10 @@ test("a hung server does not leave the last file's status showing", async () => 
   await code.status("6 rule documents").waitFor();
   process.kill(code.serverId(), "SIGSTOP");
   await code.open(ORDERS);
-  await code.status("6 rule documents").waitFor({ state: "hidden" }).finally(() => process.kill(code.serverId(), "SIGCONT"));
+  await code
+    .status("6 rule documents")
+    .waitFor({ state: "hidden" })
+    .finally(() => process.kill(code.serverId(), "SIGCONT"));
   await code.status("3 rule documents").waitFor();
 });
 

@@ -69,7 +69,8 @@ export class Focus implements vscode.Disposable {
     if (folders.length === 0 || (this.file && vscode.workspace.getWorkspaceFolder(this.file))) {
       return (await this.require())?.summary;
     }
-    const folder = folders.length > 1 ? await vscode.window.showWorkspaceFolderPick({ placeHolder: "Which project?" }) : folders[0];
+    const folder =
+      folders.length > 1 ? await vscode.window.showWorkspaceFolderPick({ placeHolder: "Which project?" }) : folders[0];
     return folder && ((await this.server.summary(folder.uri)) ?? (await this.require())?.summary);
   }
 

@@ -112,7 +112,7 @@ export class Page {
     const html = await this.server.page(subject.file, subject.kind);
     if (subject === this.subject) {
       const noPage =
-        subject.kind === "governed" ? "No agent takes this file for a rule document." : "This is in no project.";
+        subject.kind === "governed" ? "No agent reads this file as a rule document." : "This file is not in a project.";
       const absence = this.server.isRunning
         ? noPage
         : "<strong>The whichrules server is not running</strong>, so the rules are not known.";
@@ -153,7 +153,9 @@ export class Page {
     if (comparedWith === undefined) {
       await jump(fileOf(link), Number(vscode.Uri.parse(link).fragment.slice(1)), { viewColumn });
     } else {
-      await vscode.commands.executeCommand("vscode.diff", fileOf(link), fileOf(comparedWith), undefined, { viewColumn });
+      await vscode.commands.executeCommand("vscode.diff", fileOf(link), fileOf(comparedWith), undefined, {
+        viewColumn,
+      });
     }
   }
 }

@@ -16,7 +16,9 @@ export interface AboutFile {
 export const summaryRequest = new RequestType<AboutFile, Summary | null, void>("whichrules/summary");
 export const outlineRequest = new RequestType<AboutFile, Outline | null, void>("whichrules/outline");
 export const textRequest = new RequestType<AboutFile & { agent?: string }, AgentText | null, void>("whichrules/text");
-export const pageRequest = new RequestType<AboutFile & { kind: PageKind; format: "html" }, string | null, void>("whichrules/page");
+export const pageRequest = new RequestType<AboutFile & { kind: PageKind; format: "html" }, string | null, void>(
+  "whichrules/page",
+);
 export const chooseAgentNotification = new NotificationType<{ agent: string | null }>("whichrules/chooseAgent");
 export const uneditedNotification = new NotificationType<AboutFile>("whichrules/unedited");
 export const logLevelNotification = new NotificationType<{ level: string }>("whichrules/logLevel");

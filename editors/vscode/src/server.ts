@@ -41,7 +41,10 @@ function withNextLevel<T extends vscode.CompletionItem[] | vscode.CompletionList
   for (const item of items.filter(({ kind }) => kind === vscode.CompletionItemKind.Folder)) {
     const text = typeof item.insertText === "string" ? item.insertText : "";
     const end = text.lastIndexOf("/") + 1;
-    item.insertText = new vscode.SnippetString().appendText(text.slice(0, end)).appendTabstop(0).appendText(text.slice(end));
+    item.insertText = new vscode.SnippetString()
+      .appendText(text.slice(0, end))
+      .appendTabstop(0)
+      .appendText(text.slice(end));
     item.command = { title: "Next level", command: "editor.action.triggerSuggest" };
   }
   return found;
@@ -136,7 +139,9 @@ export class Server {
   }
 
   page(file: vscode.Uri, kind: protocol.PageKind): Promise<string | null> {
-    return this.ask(file, (client, about) => client.sendRequest(protocol.pageRequest, { ...about, kind, format: "html" }));
+    return this.ask(file, (client, about) =>
+      client.sendRequest(protocol.pageRequest, { ...about, kind, format: "html" }),
+    );
   }
 
   hover(

@@ -45,7 +45,7 @@ export class Status implements vscode.Disposable {
     ];
     const forAgent = summary.agent ? ` for ${summary.agent.name}` : "";
     if (choices.length === 0) {
-      void vscode.window.showInformationMessage(`No rule document governs this file${forAgent}.`);
+      void vscode.window.showInformationMessage(`No rule document applies to this file${forAgent}.`);
       return;
     }
     const choice = await vscode.window.showQuickPick(choices, {

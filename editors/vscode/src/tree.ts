@@ -4,7 +4,17 @@ import * as vscode from "vscode";
 import { isSame, jump } from "./files";
 import type { Focus } from "./focus";
 import type { Place } from "./protocol";
-import type { CatalogItem, OutlineHeading, LeftOutDocument, Outline, OutlineAgent, OutlineDocument, OutlineMention, ProblemPlace, RulePlace } from "./results";
+import type {
+  CatalogItem,
+  OutlineHeading,
+  LeftOutDocument,
+  Outline,
+  OutlineAgent,
+  OutlineDocument,
+  OutlineMention,
+  ProblemPlace,
+  RulePlace,
+} from "./results";
 import type { Server } from "./server";
 
 const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
@@ -98,7 +108,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
       return "The whichrules server is not running, so the rules are not known.";
     }
     if (outline === null) {
-      return "Open a file to see the rules that govern it.";
+      return "Open a file to see the rules that apply to it.";
     }
     return outline.agents.length === 0 ? "No agent has rules for this file." : undefined;
   }

@@ -73,7 +73,7 @@ function M.say_why_not(buffer, absence)
   if client and client.attached_buffers[buffer] then
     vim.notify(absence)
   else
-    vim.notify(client and 'whichrules: this buffer is no file.' or M.NOT_RUNNING, vim.log.levels.WARN)
+    vim.notify(client and 'whichrules: this buffer is not a file.' or M.NOT_RUNNING, vim.log.levels.WARN)
   end
 end
 

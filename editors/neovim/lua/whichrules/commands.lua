@@ -20,7 +20,7 @@ local function with_summary(on_summary)
     if summary then
       on_summary(summary)
     else
-      client.say_why_not(buffer, 'This file is in no project.')
+      client.say_why_not(buffer, 'This file is not in a project.')
     end
   end)
 end
@@ -32,7 +32,7 @@ function subcommands.chain()
   with_summary(function(summary)
     if #summary.documents + #summary.problems == 0 then
       local for_agent = summary.agent and ' for ' .. summary.agent.name or ''
-      vim.notify(('No rule document governs this file%s. :WhichRules explain says why.'):format(for_agent))
+      vim.notify(('No rule document applies to this file%s. :WhichRules explain says why.'):format(for_agent))
     else
       require('whichrules.window').chain(summary)
     end
@@ -123,7 +123,7 @@ function M.run(arguments)
     subcommand(argument, second)
   else
     vim.notify(
-      ('whichrules: `%s` is none of %s'):format(name, table.concat(M.complete(''), ', ')),
+      ('whichrules: `%s` is not one of %s'):format(name, table.concat(M.complete(''), ', ')),
       vim.log.levels.ERROR
     )
   end

@@ -19,7 +19,10 @@ local function readable_line(line)
   local shown, links, copied = '', {}, 1
   for start, label, uri, target, title, after in line:gmatch('()%[(`.-`)%]%((file:[^)#]*)#L(%d+)([^)]*)%)()') do
     shown = shown .. unescaped(line:sub(copied, start - 1))
-    table.insert(links, { uri = uri, line = tonumber(target), column = #shown, compared_with = title:match('"([^#]*)#') })
+    table.insert(
+      links,
+      { uri = uri, line = tonumber(target), column = #shown, compared_with = title:match('"([^#]*)#') }
+    )
     shown, copied = shown .. label, after
   end
   return shown .. unescaped(line:sub(copied)), links

@@ -92,12 +92,12 @@ end
 ---@param subject integer
 ---@param kind 'explain'|'audit'|'diff'|'drift'
 function M.page(subject, kind)
-  show(subject, 'whichrules/page', { kind = kind }, from_markdown, 'This file is in no project.')
+  show(subject, 'whichrules/page', { kind = kind }, from_markdown, 'This file is not in a project.')
 end
 
 ---@param subject integer
 function M.governed(subject)
-  local absence = 'No agent takes this file for a rule document.'
+  local absence = 'No agent reads this file as a rule document.'
   show(subject, 'whichrules/page', { kind = 'governed' }, from_markdown, absence)
 end
 

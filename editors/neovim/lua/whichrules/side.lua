@@ -76,7 +76,11 @@ local function add_document(state, agent, document)
   local row = { jump = document, fold = key, is_open = is_open }
   local name = (' %s %s'):format(#document.headings > 0 and sign or ' ', document.path)
   table.insert(state.rows, vim.tbl_extend('keep', { text = name, group = 'WhichRulesDocument' }, row))
-  local about = ('     %s%s · %s'):format(document.isPersonal and 'only yours · ' or '', document.size, document.detail)
+  local about = ('     %s%s · %s'):format(
+    document.isPersonal and 'only yours · ' or '',
+    document.size,
+    document.detail
+  )
   local group = document.isCut and 'WhichRulesWarning' or 'WhichRulesLens'
   table.insert(state.rows, vim.tbl_extend('keep', { text = about, group = group }, row))
   for _, heading in ipairs(is_open and document.headings or {}) do
@@ -156,7 +160,7 @@ end
 ---@param state whichrules.Side
 local function draw(state)
   local outline = state.outline
-  local absence = client.has_stopped and client.NOT_RUNNING or 'Open a file to see the rules that govern it.'
+  local absence = client.has_stopped and client.NOT_RUNNING or 'Open a file to see the rules that apply to it.'
   state.rows = { { text = outline and ('Rules for ' .. outline.path) or absence, group = 'Title' } }
   if outline then
     add_list(state, 'Problems', 'WhichRulesWarning', vim.tbl_map(named_by_path, outline.problems))
@@ -167,7 +171,8 @@ local function draw(state)
   end
   for _, agent in ipairs(outline and outline.agents or {}) do
     local size = #agent.documents > 0 and agent.size or 'nothing'
-    local total = (agent.isInUse and '' or 'not set up · ') .. (agent.valid and size or 'loads nothing, because of an error')
+    local total = (agent.isInUse and '' or 'not set up · ')
+      .. (agent.valid and size or 'loads nothing, because of an error')
     table.insert(state.rows, { text = '' })
     table.insert(state.rows, { text = agent.name .. ' · ' .. total, group = 'WhichRulesLabel', agent = agent.id })
     add_list(state, 'Blocking rules', 'WhichRulesLabel', vim.tbl_map(named_by_path, agent.blockingRules))
@@ -289,7 +294,10 @@ function M.toggle()
   vim.keymap.set('n', '<CR>', with_state(activate), { buffer = state.buffer, desc = 'Open this row' })
   vim.keymap.set('n', '<Tab>', with_state(toggle_fold), { buffer = state.buffer, desc = 'Fold or unfold' })
   local group = vim.api.nvim_create_augroup('whichrules.side', {})
-  vim.api.nvim_create_autocmd({ 'BufEnter', 'LspAttach', 'TextChanged', 'InsertLeave' }, { group = group, callback = with_state(follow) })
+  vim.api.nvim_create_autocmd(
+    { 'BufEnter', 'LspAttach', 'TextChanged', 'InsertLeave' },
+    { group = group, callback = with_state(follow) }
+  )
   vim.api.nvim_create_autocmd('BufWipeout', {
     group = group,
     buffer = state.buffer,
