@@ -45,7 +45,7 @@ export function createProject(fixture = "elowen", name = "my café [id]") {
 }
 
 /** Repeats `attempt` until it stops throwing. */
-export async function eventually(attempt, seconds = 60) {
+export async function eventually(attempt, seconds = Number(process.env.PATIENCE_MS ?? 60_000) / 1000) {
   for (const deadline = Date.now() + seconds * 1000; ; await setTimeout(100)) {
     try {
       return await attempt();

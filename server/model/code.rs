@@ -40,7 +40,7 @@ codes! {
         "Split it, or move the detail to a file that the agent reads when it needs to.";
     RefusedPath "refused-path"
         "A symbolic link that the agent does not follow, or a tracked one that leads to a file which git does not track."
-        "Replace the link with the file itself.";
+        "If the file is meant to be shared, replace the link with the file itself. Otherwise stop tracking the link.";
     BrokenSymlink "broken-symlink"
         "A symbolic link that leads nowhere, or in a circle."
         "Point the link at an existing file, or delete it.";

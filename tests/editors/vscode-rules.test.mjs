@@ -64,9 +64,6 @@ test("a name that a rule mentions shows the rule, and is in the side view", asyn
   await code.screenshot("hover");
   await page.locator(".monaco-resizable-hover a:visible", { hasText: "AGENTS.md" }).click();
   await code.isAt("AGENTS.md", 10);
-  await code.command("View: Close All Editors");
-  await code.command("Clear Editor History");
-  await page.locator(".monaco-dialog-box").getByRole("button", { name: "Clear" }).click();
 });
 
 test("the side view follows the file, and works by keyboard", async () => {
@@ -149,7 +146,7 @@ test("a chosen agent is remembered outside the repository, and hides no diagnost
 
 test("the text past a cut is dimmed", async () => {
   project.write(".codex/config.toml", "project_doc_max_bytes = 190\n");
-  await code.open("AGENTS.md");
+  await code.open(`${project.root}/AGENTS.md`);
   const opacity = (text) =>
     line(text)
       .locator("span span")
@@ -257,7 +254,8 @@ test("a page keeps its open details, starts at the top when it is new, and survi
   assert.equal(await scrolled(), 0);
   // VS Code stores its layout every few seconds.
   await page.waitForTimeout(6000);
-  await page.reload();
+  // A window that is told to open a file does not bring back its editors.
+  await page.goto(page.url().replace(/&payload=.*/, ""));
   await (await code.webview("How much each agent loads")).locator(".treemap .tile").first().waitFor();
 });
 

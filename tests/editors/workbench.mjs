@@ -19,6 +19,7 @@ const SETTINGS = {
   "json.schemaDownload.enable": false,
   "typescript.disableAutomaticTypeAcquisition": true,
   "typescript.validate.enable": false,
+  "typescript.tsserver.useSyntaxServer": "never",
   "npm.fetchOnlinePackageInfo": false,
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",

@@ -110,7 +110,7 @@ fn edit_blocks(diff: &Diff, change: &Change, medium: Medium) -> Page {
     std::iter::once(row).chain(lines).collect()
 }
 
-/// Formats a size change, as in `49.1 → 17.3 KiB`. If both sizes round alike, gives the difference in bytes.
+/// Formats a size change as the new size and the difference, as in `≈400 tokens (≈20 fewer)`.
 fn size_change(before: u64, after: u64) -> String {
     let direction = if after > before { "more" } else { "fewer" };
     format!(

@@ -2,12 +2,14 @@
 //! differ after it.
 
 use super::regression::describe_skip_reason;
+use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::edit::Unplaced;
 use crate::analysis::edit::sync::{Conflict, FutureFile, Obstacle, RemainingDifference, SyncPlan, TargetReport};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, with_thousands_commas};
 use crate::model::{Evidence, Extent, NamedPath, RealPath, Tool};
 use crate::render::page::{Block, Cell, Page};
+use crate::render::reasons::exclusion_detail;
 use crate::render::{absence, reasons};
 use crate::tools;
 
@@ -144,12 +146,14 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
     page.extend(truncated_list(report.extra.iter().map(extra_text_row).collect()));
     let skill_row =
         |verb: &str, file: &str, why: String| vec![Cell::Text(verb.into()), Cell::file(file, 1), Cell::Text(why)];
-    let missed_skill_row = |file: &NamedPath| {
-        skill_row(
-            "misses",
-            file,
-            "a skill that is nested, private, meant to be hidden, or would not load there".into(),
-        )
+    let missed_skill_row = |gap: &SkillGap| {
+        let exclusion = gap.misses.iter().find_map(|miss| miss.why.as_ref());
+        let why = match exclusion {
+            Some(exclusion) => exclusion_detail(exclusion),
+            None if !gap.folder.is_empty() => "`sync` copies only the skills at the project's root".into(),
+            None => "`sync` does not copy a skill that is private, excluded or hidden from the model".into(),
+        };
+        skill_row("misses", &gap.document, why)
     };
     let differing_skill_row = |[one, other]: &[RealPath; 2]| {
         skill_row(

@@ -33,7 +33,7 @@ pub struct TargetReport {
     /// The source tool's documents that the target could not be given, each with the reason.
     pub unplaced: BTreeMap<RealPath, Unplaced>,
     /// The source tool's skills that the target lacks.
-    pub missed_skills: Vec<NamedPath>,
+    pub missed_skills: Vec<skills::SkillGap>,
     /// Pairs of skills with one name and different texts.
     pub differing_skills: Vec<[RealPath; 2]>,
     /// Example paths for which a copy's patterns behave differently from those of its source.
@@ -135,7 +135,7 @@ pub fn report(
             .count,
         missed,
         extra,
-        missed_skills: missed_skills.map(|gap| gap.document).collect(),
+        missed_skills: missed_skills.collect(),
         differing_skills: skill_copies.into_iter().map(|copies| copies.documents).collect(),
         future_files: future_files(view_after, [source_tool, target_tool], &placement),
         unplaced: placement.unplaced,
