@@ -76,7 +76,7 @@ impl Backend {
             .await
     }
 
-    /// Returns the text that one agent receives for a file.
+    /// Returns each use in a file of a name that one of its rules mentions.
     pub async fn mentions(&self, params: AboutFile) -> Result<Option<Vec<NameUse>>> {
         self.threads
             .main
@@ -84,6 +84,7 @@ impl Backend {
             .await
     }
 
+    /// Returns the text that one agent receives for a file.
     pub async fn text(&self, params: AboutFile) -> Result<Option<AgentText>> {
         self.threads
             .main

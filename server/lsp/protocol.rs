@@ -20,7 +20,7 @@ pub struct Summary {
     pub path: String,
     /// Whether the file is itself a document.
     pub is_document: bool,
-    /// A short text such as `4 rules, 1 refused`, which may be empty.
+    /// A short text such as `4 rule documents, 1 not loaded`, which may be empty.
     pub status: String,
     pub documents: Vec<SummaryDocument>,
     pub problems: Vec<ProblemPlace>,
@@ -42,7 +42,7 @@ pub struct SummaryDocument {
     pub line: usize,
     pub when: &'static str,
     pub detail: String,
-    /// The ids of the tools, joined with commas.
+    /// The names of the agents that load the document, joined with commas.
     pub tools: String,
 }
 
@@ -55,7 +55,7 @@ pub struct ProblemPlace {
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
-    /// A label: `refused`, `not loaded`, `uncertain`, `invalid` or `off for you`.
+    /// A label: `refused`, `not loaded`, `uncertain`, `cut short`, `invalid` or `off for you`.
     pub kind: &'static str,
 }
 

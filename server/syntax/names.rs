@@ -25,6 +25,9 @@ const COMMON_WORDS: &str = "add all any app args array async await base body boo
     render request response result return run self server service set setup some src start state status str string task test tests \
     text then this true type types undefined update user util utils value vec write";
 
+/// Names that look distinctive, but belong to a language and say nothing about a project's rules.
+const LANGUAGE_NAMES: &str = "Awaited ReturnType NonNullable @param @returns @throws __init__ __name__ __main__";
+
 /// Extensions that show that a dotted name is a file or a host.
 const FILE_EXTENSIONS: &str = "c cjs com conf cpp cs css csv dev env go h html ini io java js json jsonc jsx kt local lock lua md mdc \
     mdx mjs mts org php png prisma proto py pyi rb rs scss sh snap sql svg swift toml ts tsx txt vue xml yaml yml";
@@ -109,11 +112,14 @@ fn usage_of(token: &str, is_called: bool) -> Option<Usage> {
     let has_extension = name
         .rsplit_once('.')
         .is_some_and(|(_, last)| is_among(FILE_EXTENSIONS, last));
-    if !(first.is_alphabetic() || matches!(first, '_' | '$' | '@' | '~')) || name.contains("://") {
+    if !(first.is_alphabetic() || matches!(first, '_' | '$' | '@' | '~')) || name.contains("://") || is_among(LANGUAGE_NAMES, name) {
         return None;
     } else if name.contains('/') {
         let is_alias_or_package = matches!(first, '@' | '~');
-        return (is_alias_or_package || !has_extension && !name.ends_with('/')).then_some(Usage::Module);
+        // A rule about all of `@acme/*` is about the repository's layout, and would match every import.
+        let is_whole_scope = name.find('/') == Some(name.len() - 1);
+        let is_module = is_alias_or_package || !has_extension && !name.ends_with('/');
+        return (is_module && !is_whole_scope).then_some(Usage::Module);
     } else if has_extension && !is_called && name != "process.env" {
         return None;
     }

@@ -52,10 +52,10 @@ async function started(build, use) {
 
 async function compareServers(servers) {
   await setTimeout(2000);
-  await inTurns("a hover with its chain", (build) => repeated(200, () => servers[build].about("hover", SOURCE, 0)));
+  await inTurns("a first-line hover", (build) => repeated(200, () => servers[build].about("hover", SOURCE, 0)));
   for (const [what, ...edit] of [
     ["an edit to that document's diagnostics", RULE, RULE, WRONG_KEY],
-    ["an edit that has a module refused", MODULE, MODULE, WRONG_KEY],
+    ["an edit that stops a module from loading", MODULE, MODULE, WRONG_KEY],
     ["an edit to another document's diagnostics", AREA, AREA.replace("42", "43"), ["area42", "area43"]],
   ]) {
     const editors = [await editor(servers[0], ...edit), await editor(servers[1], ...edit)];

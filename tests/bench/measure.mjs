@@ -107,6 +107,28 @@ async function whileBusy(root) {
   report("an edit during the search for duplicates", median(keystrokes), "ms");
 }
 
+/** Times the hover on a name that one of 200 rules mentions, near the end of a file of 10,000 lines. */
+async function mentions(server) {
+  const [lineCount, ruleCount] = [10_000, 200];
+  const rules = Array.from({ length: ruleCount }, (_, rule) => `- Always call \`checkInput${rule}\` first.\n`);
+  server.change(LEAF, server.open(LEAF) + rules.join(""));
+  const text = Array.from({ length: lineCount }, (_, line) => `checkInput${line % (2 * ruleCount)}(value);\n`).join("");
+  server.open(SOURCE);
+  const [onMention, onOtherName] = [lineCount - ruleCount - 1, lineCount - 1];
+  const hover = async () =>
+    assert.match((await server.about("hover", SOURCE, onMention)).contents.value, /Always call/);
+  const afterEdits = [];
+  for (let run = 0; run < 100; run++) {
+    server.change(SOURCE, `${text}// ${run}\n`);
+    await setTimeout(20);
+    afterEdits.push(await repeated(1, hover));
+  }
+  report("a hover on a mention in 10,000 lines", await repeated(1000, hover), "ms");
+  report("the first such hover after an edit", median(afterEdits), "ms");
+  const empty = async () => assert.equal(await server.about("hover", SOURCE, onOtherName), null);
+  report("a hover on another name there", await repeated(1000, empty), "ms");
+}
+
 async function editing(server) {
   await walked(server);
   server.change(SOURCE, `${server.open(SOURCE)}a\nb\n`);
@@ -117,13 +139,13 @@ async function editing(server) {
     full.push(await repeated(1, async () => assert.ok(await server.about("hover", SOURCE, 0))));
   }
   report("an empty hover", median(empty), "ms");
-  report("a hover with its chain", median(full), "ms", median(empty), "an empty one");
+  report("a first-line hover", median(full), "ms", median(empty), "an empty one");
   report(
     "an edit to another document's diagnostics",
     await edits(server, 200, AREA, AREA.replace("42", "43"), ["area42", "area43"]),
     "ms",
   );
-  report("an edit that has a module refused", await edits(server, 500, MODULE, MODULE, WRONG_KEY), "ms");
+  report("an edit that stops a module from loading", await edits(server, 500, MODULE, MODULE, WRONG_KEY), "ms");
   const before = server.mebibytes("VmRSS");
   report("an edit to that document's diagnostics", await edits(server, 10_000, RULE, RULE, WRONG_KEY), "ms");
   report("memory gained over those 10,000 edits", server.mebibytes("VmRSS") - before, "MiB");
@@ -148,6 +170,7 @@ if (repositories.length === 0) {
   const root = monorepo(path.join(scratch, "monorepo"), 1);
   const figures = await startUp(root, SOURCE);
   await withServer(LSP, root, editing);
+  await withServer(LSP, root, mentions);
   await whileBusy(root);
   if (!SKIP.includes("agnix")) {
     console.log("\nagnix 0.60.3, which checks other things too");
@@ -157,7 +180,7 @@ if (repositories.length === 0) {
         // agnix does not say when its first check is done.
         await setTimeout(15_000);
         await compareEdits(ours, peer, "our edit that gives a rule a wrong key", RULE, WRONG_KEY);
-        await compareEdits(ours, peer, "our edit that breaks its header", RULE, BROKEN_HEADER);
+        await compareEdits(ours, peer, "our edit that breaks its front matter", RULE, BROKEN_HEADER);
         await compareEdits(ours, peer, "our edit that breaks a link in an AGENTS.md", LEAF, BROKEN_LINK);
       });
       report("its server's peak memory", peer.mebibytes("VmHWM"), "MiB");

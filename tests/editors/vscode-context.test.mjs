@@ -28,7 +28,9 @@ test("the side view leads to a skill, and to a personal file with its diagnostic
   await code.command("Explorer: Focus on Agent Rules View");
   await code.page.locator(".pane-header", { hasText: "shop" }).click();
   await row("Skills and sub-agents").filter({ hasText: "1 skill" }).locator(".monaco-tl-twistie").click();
-  await row(/^refund/).filter({ hasText: "with this file" }).click();
+  await row(/^refund/)
+    .filter({ hasText: "with this file" })
+    .click();
   await code.isAt("SKILL.md", 1);
   await row("mine.md").filter({ hasText: "only yours" }).click();
   await code.isAt("mine.md", 1);

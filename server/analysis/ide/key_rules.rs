@@ -41,6 +41,14 @@ const PROCESS_WORDS: &str = "commit commits pr prs pull branch branches changese
     install setup commands command workflow deploy deployment docker run running review verify verifying verification playbook playbooks checklist skill skills ask plan \
     agent agents read reading docs documentation";
 
+/// Two rules that start with this many equal characters count as copies.
+const COMPARED_CHARACTERS: usize = 100;
+/// The relevance from which a rule holds for all code like the file, as one under "Code style" does.
+const GENERAL_RELEVANCE: i32 = 3;
+
+/// The index of the last rule that even a narrow popup shows without scrolling.
+const LAST_PLACE_IN_VIEW: usize = 2;
+
 /// A chosen rule, with the part of its text to show.
 pub struct KeyRule {
     pub id: RuleId,
@@ -103,7 +111,7 @@ pub fn choose(rules: &GoverningRules, mentions: &[Mention], file: &str) -> Vec<K
         let mut in_turns: Vec<(bool, RuleId)> = Vec::new();
         for (.., id) in same_tier {
             let rule = rules.get(*id).1;
-            if seen_texts.insert((&rule.lead_in, &rule.statement.text)) {
+            if seen_texts.insert((&rule.lead_in, shortened(&rule.statement.text, COMPARED_CHARACTERS))) {
                 let taken = taken_by_source.entry(id.0).or_default();
                 *taken += 1;
                 in_turns.push((*taken > RULES_PER_DOCUMENT, *id));
@@ -111,6 +119,14 @@ pub fn choose(rules: &GoverningRules, mentions: &[Mention], file: &str) -> Vec<K
         }
         in_turns.sort_by_key(|(is_beyond_share, _)| *is_beyond_share);
         chosen.extend(in_turns.into_iter().map(|(_, id)| id));
+    }
+    // The nearest document may be about one subsystem only. A rule that surely holds for the file stays in view.
+    let surely_holds = |id: &RuleId| {
+        let rule = rules.get(*id).1;
+        rule.is_instruction && (naming.contains(id) || rule.names.is_empty() && relevance(rule, file) >= GENERAL_RELEVANCE)
+    };
+    if let Some(position) = chosen.iter().position(surely_holds).filter(|position| *position > LAST_PLACE_IN_VIEW) {
+        chosen[LAST_PLACE_IN_VIEW..=position].rotate_right(1);
     }
     // The team's first blocking rule keeps a place, however many rules rank above it.
     let is_own_blocking = |id: &RuleId| rules.get(*id).0.is_blocking && !rules.get(*id).1.statement.is_generated;
@@ -213,6 +229,10 @@ fn relevance(rule: &Rule, file: &str) -> i32 {
     // A rule about a name that the file does not use matters less than a general one.
     score += i32::from(has_any(&text_words, "never always must")) + i32::from(rule.names.is_empty());
     score -= 4 * i32::from(has_any(&heading_words, PROCESS_WORDS)) + 4 * i32::from(has_any(&text_words, PROCESS_WORDS));
+    // A rule for one kind of task, and an instruction deep inside a description, seldom concern the open file.
+    let first_sentence = sentences(&statement.text).first().copied().unwrap_or_default();
+    let is_indirect = rule.lead_in.is_none() && !wording::is_instruction(first_sentence);
+    score -= 2 * i32::from(wording::is_condition(first_sentence) || is_indirect);
     score - i32::from(statement.text.len() > EXCERPT_CHARACTERS) - 2 * i32::from(statement.is_table_row)
 }
 

@@ -27,6 +27,7 @@ pub struct Rule {
     pub items: Vec<String>,
     /// Whether the rule tells the reader what to do, as opposed to describing something.
     pub is_instruction: bool,
+    pub is_only_for_tests: bool,
     /// The names that the rule is about, each with the place at which it counts in source text.
     pub names: Vec<(Rc<str>, Usage)>,
 }
@@ -84,7 +85,8 @@ impl GoverningRules {
             by_name: FxHashMap::default(),
         };
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
-        for (id, rule) in governing.all() {
+        let may_hold_tests = wording::may_hold_tests(&answer.target.path);
+        for (id, rule) in governing.all().filter(|(_, rule)| may_hold_tests || !rule.is_only_for_tests) {
             for (name, usage) in &rule.names {
                 by_name.entry(name.clone()).or_default().push((id, *usage));
             }
@@ -210,6 +212,7 @@ fn rules_of_text(text: &str, body_start: usize) -> Vec<Rule> {
             line: lines.position(statement.offset).0 + 1,
             heading: heading.map(Into::into),
             is_instruction,
+            is_only_for_tests: wording::starts_with_tests(sentences.first().copied().unwrap_or_default()),
             lead_in,
             items: Vec::new(),
             names,

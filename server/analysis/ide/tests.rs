@@ -66,11 +66,12 @@ fn a_rule_counts_only_where_its_document_governs_the_file() {
 }
 
 #[test]
-fn text_that_is_no_rule_mentions_nothing() {
+fn text_that_is_no_rule_for_the_file_mentions_nothing() {
     for rules in [
         "<!-- Never call `parseFloat`. -->",
         "```js\n// Never call `parseFloat`.\n```",
         "Run `pnpm lint parseFloat` first.",
+        "Tests should never call `parseFloat`.",
         "Never name a variable `data` or `id`.",
     ] {
         assert_eq!(mentions(rules, "const data = parseFloat(id)"), NONE, "{rules}");

@@ -48,6 +48,18 @@ pub fn is_condition(text: &str) -> bool {
         && !has_any(&words, "particular example")
 }
 
+/// Whether a text starts by saying that it is about tests, as "Tests should ..." and "When testing ..." do.
+pub fn starts_with_tests(text: &str) -> bool {
+    let first_words: Vec<String> = words(text).into_iter().take(4).collect();
+    has_any(&first_words, "test tests testing") && !has_any(&first_words, "outside except non not")
+}
+
+/// Whether a file may hold tests, going by its path. Rust keeps tests in any file.
+pub fn may_hold_tests(file: &str) -> bool {
+    let lower_case = file.to_lowercase();
+    ["test", "spec", "e2e", "mock", "fixture"].iter().any(|word| lower_case.contains(word)) || file.ends_with(".rs")
+}
+
 /// Whether a sentence tells the reader what to do: one of its clauses starts with a verb such as "use", or it has a
 /// word such as "must".
 pub fn is_instruction(sentence: &str) -> bool {

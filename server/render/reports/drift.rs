@@ -58,7 +58,7 @@ pub fn page(drift: &Drift, medium: Medium, length: Length) -> Page {
 
 /// Says whether the agents in use get the same rules, and if not, in which ways they differ.
 fn verdict(drift: &Drift, losses: &[Loss]) -> Page {
-    let describe_loss = |loss: &Loss| format!("{} misses {}", loss.tool.name, tokens(loss.bytes()));
+    let describe_loss = |loss: &Loss| format!("{} misses {}", agents::name_with_state(loss.tool, drift.tools.contains(&(loss.tool, true))), tokens(loss.bytes()));
     let (copies, skills) = (drift.duplicates.drifted_copies.len(), skill_gaps::missed(drift).len());
     let mut differences: Vec<String> = losses.iter().map(describe_loss).collect();
     differences.extend((copies > 0).then(|| {

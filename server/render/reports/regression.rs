@@ -166,10 +166,9 @@ fn text_change_sentences(
         .first()
         .map(|file| format!(", such as {}", code(file)));
     let files = count(change.files.count, "file") + &example.unwrap_or_default();
-    let subject = |tools: &[&Tool]| match (change.is_for_active_tool, tools.len()) {
-        (true, _) => tool_names(tools),
-        (false, 1) => format!("{}, if it is used,", tool_names(tools)),
-        (false, _) => format!("{}, if they are used,", tool_names(tools)),
+    let subject = |tools: &[&Tool]| match change.is_for_active_tool {
+        true => tool_names(tools),
+        false => format!("{} (not set up)", tool_names(tools)),
     };
     if change.hunks.iter().any(|[_, new]| !new.is_empty()) {
         let remedy = if weight == RegressionSeverity::Notice {

@@ -277,7 +277,7 @@ fn a_loss_for_an_undetected_agent_is_only_a_notice() {
     )
     .unwrap();
     assert_eq!(cost_messages(&plan), "");
-    assert!(reports::split::regressions(&plan, RegressionSeverity::Notice)[0].starts_with("Codex, if it is used,"));
+    assert!(reports::split::regressions(&plan, RegressionSeverity::Notice)[0].starts_with("Codex (not set up)"));
 }
 
 #[test]

@@ -71,7 +71,11 @@ pub fn left_out_blocks(answer: &Answer, missed: &[MissedDocument], medium: Mediu
     }
     let unlisted = all_count - described.len();
     blocks.extend((unlisted > 0).then(|| Block::faint(format!("{} for other files.", count(unlisted, "document")))));
-    let summary = format!("{} that no agent loads here", count(all_count, "other document"));
+    let who = match answer.agent_chains()[..] {
+        [only] => format!("{} does not load", only.tool.name),
+        _ => "no agent loads".into(),
+    };
+    let summary = format!("{} that {who} here", count(all_count, "other document"));
     match medium {
         _ if blocks.is_empty() => blocks,
         Medium::Terminal => [Block::Heading(summary)].into_iter().chain(blocks).collect(),
