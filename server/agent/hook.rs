@@ -108,7 +108,7 @@ fn response_for(agent: &HookProtocol, choices: &Choices, event: &Event) -> Resul
             payloads.push(Payload {
                 label,
                 entry: &rule.entry,
-                replaces: need == Need::Replacement,
+                replaces_earlier_version: need == Need::Replacement,
             });
             sent_versions.push((key.clone(), version));
         }

@@ -106,7 +106,7 @@ impl Server {
             let payloads = entries.iter().zip(&labels).map(|(entry, label)| Payload {
                 label,
                 entry,
-                replaces: false,
+                replaces_earlier_version: false,
             });
             let left_out_notices = answer.rejected_documents().into_iter().map(|exclusion| {
                 let cause = match exclusion.reason {

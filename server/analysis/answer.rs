@@ -44,6 +44,8 @@ pub enum ProblemKind {
     NotLoaded(Exclusion),
     /// The tool reads only the start of the document.
     Cut(Entry),
+    /// The tool loads the document but cannot decode it, as this error says.
+    Unreadable(Box<Diagnostic>),
     /// The tool loads no document at all, and this is the first reason.
     InvalidChain(Exclusion),
     /// The tool loads none of its rule set, and this is the first error.
@@ -127,7 +129,7 @@ impl Answer {
         self.chains.iter().all(|chain| chain.is_resolvable)
     }
 
-    /// Returns the documents that govern the target, without those that only the tools in `self.implied` load.
+    /// Returns the documents that govern the target, without those that only implied tools load.
     pub fn rows(&self) -> Vec<Row<'_>> {
         let mut rows = self.all_rows();
         rows.retain(|row| {

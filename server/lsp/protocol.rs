@@ -55,7 +55,7 @@ pub struct ProblemPlace {
     pub uri: Option<Uri>,
     pub line: usize,
     pub detail: String,
-    /// A label: `refused`, `not loaded`, `uncertain`, `cut short`, `invalid` or `off for you`.
+    /// A label: `refused`, `not loaded`, `uncertain`, `cut short`, `unreadable`, `invalid` or `off for you`.
     pub kind: &'static str,
 }
 
@@ -132,6 +132,8 @@ pub struct OutlineAgent {
     pub bytes: u64,
     pub size: String,
     pub documents: Vec<OutlineDocument>,
+    /// The number of documents with text that another agent gets for the file, and this one does not.
+    pub missed_count: usize,
     /// The blocking rules of the agent's rule set, which govern every file.
     pub blocking_rules: Vec<RulePlace>,
     pub left_out: Vec<LeftOutDocument>,

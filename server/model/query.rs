@@ -102,7 +102,7 @@ pub enum Detail<'a> {
     /// size, it must record that dependency itself.
     Structure {
         /// The deepest folder at or above the target that can hold a document.
-        anchor: &'a str,
+        deepest_rule_folder: &'a str,
     },
 }
 
@@ -119,7 +119,7 @@ impl<'a> Query<'a> {
     pub fn folder(&self) -> &'a str {
         match self.detail {
             Detail::Full => self.target.folder(),
-            Detail::Structure { anchor } => anchor,
+            Detail::Structure { deepest_rule_folder } => deepest_rule_folder,
         }
     }
 }

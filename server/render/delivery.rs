@@ -19,7 +19,7 @@ pub struct Payload<'a> {
     pub label: &'a str,
     pub entry: &'a Entry,
     /// Whether the document replaces an older version that the model has already received.
-    pub replaces: bool,
+    pub replaces_earlier_version: bool,
 }
 
 /// The text for a model, and a record of which payloads it covers.
@@ -34,7 +34,7 @@ pub struct Packed {
 /// The most narrowly scoped documents get space first, but the text keeps the original order.
 pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> Packed {
     let replacement_note = |payload: &Payload| {
-        if payload.replaces {
+        if payload.replaces_earlier_version {
             " (changed: this replaces the older version)"
         } else {
             ""

@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use super::absence;
 use super::page::{Block, Cell, Length, Page};
 use crate::analysis::compare::drift::GapCause;
+use crate::analysis::index::generated;
 use crate::analysis::resolve::absence::Absence;
+use crate::db::View;
 use crate::model::words::{code, count, quoted_shell_argument};
 use crate::model::{Exclusion, Extent, Kind, LeftOut, Offer, Shadow, StartFolder, Tool, Unread};
 use crate::render::agents;
@@ -19,9 +21,20 @@ pub struct Missed<'a> {
     pub tool: &'static Tool,
     pub document: &'a str,
     pub kind: Kind,
-    /// A tool that does load the text.
-    pub source_tool: Option<&'static Tool>,
+    /// The `sync` that would give the agent the text, if there is one.
+    pub sync: Option<SyncAdvice<'a>>,
     pub cause: &'a GapCause,
+}
+
+/// What is needed to advise a `sync` of a document.
+#[derive(Clone, Copy)]
+pub struct SyncAdvice<'a> {
+    pub view: &'a View,
+    /// The tools that do load the text.
+    pub receiving_tools: &'a [&'static Tool],
+    /// Every agent in use that does not read the document. One `sync` serves them all, because separate ones could give
+    /// an agent that reads another's folder two copies.
+    pub missing_tools: &'a [&'static Tool],
 }
 
 impl Missed<'_> {
@@ -59,7 +72,6 @@ impl Missed<'_> {
 
     /// Returns what would give the agent the text, if anything is known to.
     pub fn advice(&self) -> Option<String> {
-        let loader = tools::by_id(self.tool.id)?;
         match self.cause {
             GapCause::CannotScope(Extent::Folders) if self.needs_start_in_folder() => {
                 Some(start_folder_advice(self.tool, "that folder"))
@@ -68,15 +80,38 @@ impl Missed<'_> {
             GapCause::Absent {
                 why: Absence::NotADocumentForTool,
                 ..
-            } => {
-                let source_tool = self.source_tool.filter(|_| loader.sync_target().is_some());
-                let sync = source_tool
-                    .map(|source| format!("run `whichrules sync --from {} --to {}`", source.id, self.tool.id));
-                sync.or_else(|| hook_advice(self.tool))
-            }
+            } => self.sync_advice().or_else(|| hook_advice(self.tool)),
             GapCause::CopyDiffers(_) => Some("make the two copies equal. `whichrules drift` shows the lines".into()),
             GapCause::Absent { copy, why } => advice_for_absence(copy.as_deref().unwrap_or(self.document), why),
         }
+    }
+
+    fn sync_advice(&self) -> Option<String> {
+        let SyncAdvice {
+            view,
+            receiving_tools,
+            missing_tools,
+        } = self.sync?;
+        if let Some(file) = hand_written_only_file(view, self.tool) {
+            return Some(format!(
+                "move the rules into `{file}`, which is the only file that {} reads here",
+                self.tool.name
+            ));
+        }
+        let can_be_target = |tool: &&Tool| {
+            let has_format = tools::by_id(tool.id).is_some_and(|loader| loader.sync_target().is_some());
+            (*tool == self.tool || missing_tools.contains(tool))
+                && has_format
+                && hand_written_only_file(view, tool).is_none()
+        };
+        let all_tools = tools::ALL.iter().map(|loader| loader.tool());
+        let targets: Vec<&str> = all_tools.filter(can_be_target).map(|tool| tool.id).collect();
+        let source = tools::source_of(self.document, receiving_tools).filter(|_| targets.contains(&self.tool.id))?;
+        Some(format!(
+            "copy the rules with `whichrules sync --from {} --to {}` (`--diff` previews it)",
+            source.id,
+            targets.join(",")
+        ))
     }
 
     /// Whether the agent knows the document or a copy of it, but that has patterns for other files.
@@ -98,6 +133,15 @@ impl Missed<'_> {
             .filter(|folder| self.kind == Kind::Rule && !folder.is_empty())?;
         path::relative(path::parent(path::parent(folder)), folder)
     }
+}
+
+/// Returns the root file of a tool that has neither rules nor imports, if `sync` would have to overwrite it.
+fn hand_written_only_file(view: &View, tool: &Tool) -> Option<&'static str> {
+    let target = tools::by_id(tool.id)?.sync_target()?;
+    let file = target
+        .folder_file
+        .filter(|_| target.rules.is_none() && target.imports.is_none())?;
+    (view.has(file) && generated::stamp_of(view, file).is_none()).then_some(file)
 }
 
 fn hook_advice(tool: &Tool) -> Option<String> {
@@ -150,12 +194,18 @@ pub fn advice_for_exclusion(exclusion: &Exclusion) -> Option<String> {
             let can_import = tools::by_id(document.tool.id)?.sync_target()?.imports.is_some();
             let (name, other_name) = (path::name(&document.path), path::name(other).replace(".local", ""));
             Some(match can_import {
-                true => format!("write `@{name}` in a {} beside it", code(&other_name)),
+                true => format!(
+                    "write `@{name}` in a {} in the same folder as each `{name}`",
+                    code(&other_name)
+                ),
                 false => format!("rename it to {}", code(&other_name)),
             })
         }
         LeftOut::Shadowed(Shadow::ComesFirst(other)) => Some(format!("move its rules into {}", code(other))),
         LeftOut::Shadowed(Shadow::SameName(_)) => Some("give one of the two another name".into()),
+        _ if reason.is_refused_or_uncertain() => {
+            Some(format!("correct line {} of the file", exclusion.line_of_cause()))
+        }
         _ => None,
     };
     exclusion.help().map(String::from).or_else(usual_advice)

@@ -13,6 +13,7 @@ pub fn kind_name(problem: &Problem) -> &'static str {
         ProblemKind::NotLoaded(exclusion) if exclusion.reason.is_refused_or_uncertain() => exclusion.reason.name(),
         ProblemKind::NotLoaded(_) => "not loaded",
         ProblemKind::Cut(_) => "cut short",
+        ProblemKind::Unreadable(_) => "unreadable",
         ProblemKind::InvalidChain(_) | ProblemKind::InvalidRuleSet(_) => "invalid",
         ProblemKind::OffForUser(_) => "off for you",
     }
@@ -23,7 +24,7 @@ pub fn counts(problems: &[Problem]) -> Vec<String> {
     let label = |problem: &Problem| match &problem.kind {
         ProblemKind::NotLoaded(exclusion) if matches!(exclusion.reason, LeftOut::Uncertain(_)) => Some("may not load"),
         ProblemKind::NotLoaded(_) => Some("not loaded"),
-        ProblemKind::Cut(_) | ProblemKind::OffForUser(_) => Some(kind_name(problem)),
+        ProblemKind::Cut(_) | ProblemKind::Unreadable(_) | ProblemKind::OffForUser(_) => Some(kind_name(problem)),
         ProblemKind::InvalidChain(_) | ProblemKind::InvalidRuleSet(_) => None,
     };
     let whole_tools = problems.iter().filter_map(|problem| match problem.kind {
@@ -63,7 +64,7 @@ pub fn detail(problem: &Problem) -> String {
                 reasons::exclusion_reason(first)
             )
         }
-        ProblemKind::InvalidRuleSet(error) => error.message.to_string(),
+        ProblemKind::InvalidRuleSet(error) | ProblemKind::Unreadable(error) => error.message.to_string(),
         ProblemKind::OffForUser(effect) => personal::detail(effect),
     }
 }
@@ -75,7 +76,7 @@ pub fn advice(problem: &Problem) -> Option<String> {
             misses::advice_for_exclusion(exclusion)
         }
         ProblemKind::Cut(entry) => misses::advice_for_absence(&entry.document.path, &Absence::Cut(entry.bytes())),
-        ProblemKind::InvalidRuleSet(error) => error.help.clone(),
+        ProblemKind::InvalidRuleSet(error) | ProblemKind::Unreadable(error) => error.help.clone(),
         ProblemKind::OffForUser(_) => None,
     }
 }

@@ -26,7 +26,8 @@ const COMMON_WORDS: &str = "add all any app args array async await base body boo
     text then this true type types undefined update user util utils value vec write";
 
 /// Names that look distinctive, but belong to a language and say nothing about a project's rules.
-const LANGUAGE_NAMES: &str = "Awaited ReturnType NonNullable @param @returns @throws __init__ __name__ __main__";
+const LANGUAGE_NAMES: &str =
+    "PascalCase camelCase snake_case Awaited ReturnType NonNullable @param @returns @throws __init__ __name__ __main__";
 
 /// Extensions that show that a dotted name is a file or a host.
 const FILE_EXTENSIONS: &str = "c cjs com conf cpp cs css csv dev env go h html ini io java js json jsonc jsx kt local lock lua md mdc \
@@ -112,7 +113,10 @@ fn usage_of(token: &str, is_called: bool) -> Option<Usage> {
     let has_extension = name
         .rsplit_once('.')
         .is_some_and(|(_, last)| is_among(FILE_EXTENSIONS, last));
-    if !(first.is_alphabetic() || matches!(first, '_' | '$' | '@' | '~')) || name.contains("://") || is_among(LANGUAGE_NAMES, name) {
+    if !(first.is_alphabetic() || matches!(first, '_' | '$' | '@' | '~'))
+        || name.contains("://")
+        || is_among(LANGUAGE_NAMES, name)
+    {
         return None;
     } else if name.contains('/') {
         let is_alias_or_package = matches!(first, '@' | '~');
@@ -146,16 +150,22 @@ pub fn in_source_line<T>(line: &str, look_up: impl Fn(&str, &dyn Fn(Usage) -> bo
     let mut found = Vec::new();
     for token in tokens(line) {
         let text = &line[token.clone()];
-        // A name may start after a dot, a colon or a decorator's `@`, and may end before a dot or a colon.
-        let after_separators = text.match_indices(['.', ':', '@']).map(|(offset, _)| offset + 1);
+        // A name may start and end at a dot, a colon or an operator, and may start after `@` or `$`.
+        let after_separators = text
+            .match_indices(['.', ':', '/', '-', '@', '$'])
+            .map(|(offset, _)| offset + 1);
         let mut searched_to = 0;
         for start in std::iter::once(0).chain(after_separators).take(MAX_PARTS) {
             if start < searched_to {
                 continue;
             }
             // An import path that ends with a slash stands for every module below it.
-            let shorter_ends = text[start..].rmatch_indices(['.', ':', '/']).take(MAX_PARTS);
-            let shorter_ends = shorter_ends.map(|(offset, mark)| start + offset + usize::from(mark == "/"));
+            let marks = text[start..].rmatch_indices(['.', ':', '/', '-']).take(MAX_PARTS);
+            let shorter_ends = marks.flat_map(|(offset, mark)| {
+                (0..=usize::from(mark == "/"))
+                    .rev()
+                    .map(move |kept| start + offset + kept)
+            });
             let longest = std::iter::once(text.len()).chain(shorter_ends).find_map(|end| {
                 let span = token.start + start..token.start + end;
                 Some((
@@ -178,34 +188,54 @@ fn fits(line: &str, span: &Span, usage: Usage) -> bool {
     let after = &line[span.end..];
     match usage {
         Usage::Anywhere => true,
-        Usage::Call => after.starts_with('(') || after.starts_with("!("),
-        Usage::Type => {
-            let is_member_access = after
-                .strip_prefix('.')
-                .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-            let is_annotation = before.ends_with(": ") && after.starts_with([',', ')', ';', '[', '>']);
-            !before.ends_with('.')
-                && (before.ends_with('<')
-                    || is_annotation
-                    || is_member_access
-                    || after.starts_with(['(', '<'])
-                    || after.starts_with("::"))
-        }
-        Usage::Module => {
-            let is_whole = line[span.clone()].ends_with('/') || !after.starts_with(['.', ':']);
-            let is_quoted = before.ends_with(['"', '\'']);
-            let keyword = before.trim_end_matches(['"', '\'', '(', ' ']);
-            match is_quoted {
-                // Go puts each import on a line of its own.
-                true => {
-                    is_whole
-                        && (["from", "import", "require"].iter().any(|word| keyword.ends_with(word))
-                            || keyword.trim().is_empty() && after.trim_end() == "\"")
-                }
-                false => ["import ", "from ", "use "].contains(&before.trim_start()) && !after.starts_with(" from"),
-            }
-        }
+        Usage::Call => ["(", "!(", "::<"].iter().any(|start| after.starts_with(start)),
+        Usage::Type => is_place_of_type(before, after),
+        Usage::Module => is_place_of_module(before, after, line[span.clone()].ends_with('/')),
     }
+}
+
+fn is_place_of_type(before: &str, after: &str) -> bool {
+    let is_member_access = after
+        .strip_prefix('.')
+        .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let ends_type = after
+        .trim_start()
+        .starts_with([',', ')', ';', '[', '>', ':', '=', '{', '|']);
+    let follows_keyword = [": ", "-> ", "extends ", "implements ", "except "]
+        .iter()
+        .any(|word| before.ends_with(word));
+    let declares_variable = after.strip_prefix(' ').is_some_and(|rest| {
+        let after_variable = rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        after_variable.len() < rest.len() && after_variable.starts_with(" = ")
+    });
+    !before.ends_with(['.', '-', '/'])
+        && (before.ends_with('<')
+            || follows_keyword && ends_type
+            || declares_variable
+            || is_member_access
+            || after.starts_with(['(', '<'])
+            || after.starts_with("::"))
+}
+
+/// Whether a name is the module of an import. `is_prefix` says that it stands for every module below it.
+fn is_place_of_module(before: &str, after: &str, is_prefix: bool) -> bool {
+    let is_whole = is_prefix || !after.starts_with(['-', '/']);
+    let Some(before_quote) = before.strip_suffix(['"', '\'']) else {
+        let statement = before.trim_start().trim_start_matches("pub ");
+        let is_listed = statement.starts_with("import ") && statement.ends_with(", ") && !statement.contains('{');
+        return is_whole
+            && (["import ", "from ", "use "].contains(&statement) || is_listed)
+            && !after.starts_with(" from");
+    };
+    let keyword = before_quote.trim_end_matches(['(', ' ']);
+    // Go puts each import on a line of its own, perhaps with another name before it and a comment after it.
+    let ends_line = after
+        .strip_prefix('"')
+        .is_some_and(|rest| rest.trim().is_empty() || rest.trim().starts_with("//"));
+    let is_go_import =
+        ends_line && keyword.trim().chars().all(|c| c.is_alphanumeric() || c == '_') && keyword.trim() != "return";
+    let is_imported = ["from", "import", "require"].iter().any(|word| keyword.ends_with(word));
+    is_whole && (is_prefix || !after.starts_with(['.', ':'])) && (is_imported || is_go_import)
 }
 
 #[cfg(test)]
@@ -248,6 +278,24 @@ mod tests {
             ),
             (".unwrap()", "a.unwrap().b", "unwrap"),
             ("<Button />", "return <Button kind=\"a\">", "Button"),
+            (
+                "maxSize",
+                "a/maxSize maxSize/2 maxSize-1 $maxSize",
+                "maxSize maxSize maxSize maxSize",
+            ),
+            (
+                "Money",
+                "f(): Money { let m: Money = 1; Money n = 2 }",
+                "Money Money Money",
+            ),
+            ("requests", "import os, requests", "requests"),
+            ("anyhow", "pub use anyhow::Result;", "anyhow"),
+            (
+                "github.com/pkg/errors",
+                "\terrs \"github.com/pkg/errors\" // Why",
+                "github.com/pkg/errors",
+            ),
+            (".collect()", "a.collect::<V>()", "collect"),
             ("@observe", "@observe()", "@observe"),
             ("größe_prüfen", "é = größe_prüfen(1)", "größe_prüfen"),
         ] {

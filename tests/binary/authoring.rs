@@ -107,7 +107,7 @@ fn a_document_is_completed_explained_and_fixed_in_the_editor() {
     );
     assert_eq!(
         client.at("textDocument/completion", API, (2, 10))[1]["textEdit"],
-        json!({"range": range((2, 9), (2, 10)), "newText": "ui/"})
+        json!({"range": range((2, 9), (2, 13)), "newText": "ui/"})
     );
     client.request(
         "workspace/executeCommand",

@@ -17,10 +17,62 @@ fn the_audit_leads_with_the_largest_loss_and_counts_a_pointer_as_no_rule() {
         .write(".codex/config.toml", "");
     let audit = folder.run("audit").stdout;
     assert!(
-        audit.contains("\n1. Codex misses rules that other agents get\n  CLAUDE.md\n"),
+        audit.contains("\nCodex misses rules that other agents get\n  CLAUDE.md\n"),
         "{audit}"
     );
     assert!(!audit.contains("Claude Code misses"), "{audit}");
+}
+
+#[test]
+fn a_short_rule_beside_a_pointer_is_still_a_rule() {
+    for text in [
+        "@AGENTS.md\n\n<important>\nNever delete the database.\n</important>\n",
+        "See AGENTS.md.\n\n提交前必须运行测试，不要修改AGENTS.md。\n",
+        "# Never push to main\n\nSee AGENTS.md.\n",
+        "Do all work on main only. See AGENTS.md.\n",
+    ] {
+        let folder = Folder::repository();
+        folder
+            .write("AGENTS.md", "Use tabs.\n")
+            .write(".codex/config.toml", "")
+            .write("CLAUDE.md", text);
+        let drift = folder.run("drift").stdout;
+        assert!(
+            drift.contains("Codex misses") && drift.contains("move the rules into `AGENTS.md`"),
+            "{text}: {drift}"
+        );
+    }
+}
+
+#[test]
+fn the_audits_fixes_work_in_the_order_in_which_they_are_printed() {
+    let folder = Folder::repository();
+    folder
+        .write(
+            ".cursor/rules/a.mdc",
+            "---\nglobs: src/**\n---\nUse cents for every amount in this folder.\n",
+        )
+        .write(".claude/settings.json", "{}")
+        .write(".github/instructions/.keep", "")
+        .write("src/a.ts", "");
+    let audit = folder.run("audit").stdout;
+    let commands: Vec<&str> = audit
+        .split('`')
+        .filter_map(|span| span.strip_prefix("whichrules sync"))
+        .collect();
+    assert!(!commands.is_empty(), "{audit}");
+    for arguments in commands {
+        assert_eq!(folder.run(&format!("sync{arguments}")).status, 0, "{arguments}");
+    }
+    assert_eq!(folder.run("drift --check").status, 0);
+}
+
+#[test]
+fn a_document_that_an_agent_cannot_decode_is_a_problem_for_its_files() {
+    let folder = Folder::repository();
+    folder.write("CLAUDE.md", b"\xff\xfeB\0e\0 \0b\0r\0i\0e\0f\0");
+    assert!(Client::start(&folder).lens("a.ts").contains("⚠ 1 unreadable"));
+    assert!(folder.run("explain a.ts").stdout.contains("UTF-16"));
 }
 
 #[test]

@@ -24,7 +24,7 @@ isCut: boolean, headings: Array<OutlineHeading>, };
  */
 export type ProblemPlace = { path: string, uri: string | null, line: number, detail: string, 
 /**
- * A label: `refused`, `not loaded`, `uncertain`, `invalid` or `off for you`.
+ * A label: `refused`, `not loaded`, `uncertain`, `cut short`, `unreadable`, `invalid` or `off for you`.
  */
 kind: string, };
 
@@ -33,7 +33,7 @@ kind: string, };
  */
 export type SummaryDocument = { path: string, uri: string | null, line: number, when: string, detail: string, 
 /**
- * The ids of the tools, joined with commas.
+ * The names of the agents that load the document, joined with commas.
  */
 tools: string, };
 
@@ -118,6 +118,10 @@ valid: boolean,
  */
 isInUse: boolean, bytes: number, size: string, documents: Array<OutlineDocument>, 
 /**
+ * The number of documents with text that another agent gets for the file, and this one does not.
+ */
+missedCount: number, 
+/**
  * The blocking rules of the agent's rule set, which govern every file.
  */
 blockingRules: Array<RulePlace>, leftOut: Array<LeftOutDocument>, catalog: OutlineCatalog, };
@@ -145,7 +149,7 @@ export type Summary = { root: string | null, path: string,
  */
 isDocument: boolean, 
 /**
- * A short text such as `4 rules, 1 refused`, which may be empty.
+ * A short text such as `4 rule documents, 1 not loaded`, which may be empty.
  */
 status: string, documents: Array<SummaryDocument>, problems: Array<ProblemPlace>, 
 /**

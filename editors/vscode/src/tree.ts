@@ -205,14 +205,16 @@ function agentRow(file: vscode.Uri, agent: OutlineAgent, number: number): Row {
   }
   const count = agent.documents.length;
   const total = count === 0 ? "nothing" : `${String(count)} document${count === 1 ? "" : "s"} · ${agent.size}`;
-  const state = number < 2 && agent.isInUse ? Expanded : Collapsed;
+  const missed = agent.missedCount > 0 ? `misses ${String(agent.missedCount)} · ` : "";
+  const state = agent.isInUse ? missed : "not set up · ";
+  const expansion = number < 2 && agent.isInUse ? Expanded : Collapsed;
   return {
     id: agent.id,
     label: agent.name,
-    description: (agent.isInUse ? "" : "not set up · ") + (agent.valid ? total : "loads nothing, because of an error"),
+    description: state + (agent.valid ? total : "loads nothing, because of an error"),
     tooltip: `Click to read what ${agent.name} reads`,
     iconPath: agent.valid ? new vscode.ThemeIcon("hubot") : WARNING,
-    collapsibleState: children.length > 0 ? state : None,
+    collapsibleState: children.length > 0 ? expansion : None,
     command: { title: "Read", command: "whichrules.readText", arguments: [file, agent.id] },
     children,
   };

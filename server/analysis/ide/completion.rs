@@ -5,9 +5,10 @@ use std::rc::Rc;
 use crate::analysis::index::detect;
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::db::View;
-use crate::model::{Arity, Format, Key, Schema, Source, SymbolDetails, Values};
+use crate::model::{Arity, Format, Key, Schema, Source, SymbolDetails, Tool, Values};
 use crate::syntax::cursor::{self, Cursor, CursorSlot};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
+use crate::tools;
 
 /// A completion item.
 pub struct Suggestion {
@@ -38,6 +39,8 @@ pub struct SchemaFile {
     schema: &'static Schema,
     /// The folder that the file's patterns are relative to.
     base: String,
+    /// The tool whose schema it is, if the file is a document yet.
+    tool: Option<&'static Tool>,
 }
 
 impl SchemaFile {
@@ -52,7 +55,13 @@ impl SchemaFile {
                 .find_map(|loader| Some((loader.expected_schema(view, file)?, String::new())))
         };
         let (schema, base) = schema_of_document.or_else(schema_expected_at_path)?;
+        let documents = inventory::documents_at(view, file);
+        let tool = documents
+            .iter()
+            .find(|document| document.schema.is_some())
+            .map(|document| document.tool);
         Some(Self {
+            tool,
             path: file.to_owned(),
             source: view.text(file)?,
             schema,
@@ -207,7 +216,7 @@ impl SchemaFile {
         };
         // Each pair is a value and its documentation.
         let values: Vec<(String, String)> = match key.values {
-            Values::Patterns => return self.pattern_suggestions(view, cursor, key.shape == Arity::List && !is_in_list),
+            Values::Patterns => return self.pattern_suggestions(view, cursor, key, is_in_list),
             Values::Paths => return self.folder_suggestions(view, cursor, ""),
             Values::Text | Values::Integer => Vec::new(),
             Values::Usually(value) => without_documentation(&[value]),
@@ -261,27 +270,48 @@ impl SchemaFile {
     }
 
     /// Suggests folders for a pattern. Accepting one leaves a whole value that the tool accepts, such as `["src/**"]`.
-    fn pattern_suggestions(&self, view: &View, cursor: &Cursor, needs_brackets: bool) -> Vec<Suggestion> {
+    fn pattern_suggestions(&self, view: &View, cursor: &Cursor, key: &Key, is_in_list: bool) -> Vec<Suggestion> {
         let text = &self.source.text;
-        let mut suggestions = self.folder_suggestions(view, cursor, &self.base);
-        let is_inside_pattern = text[cursor.word.end..].starts_with(|next: char| !"\"'], \t\r\n".contains(next));
-        if is_inside_pattern {
-            return suggestions;
+        let (before, after) = (
+            text[..cursor.word.start].trim_end_matches(' '),
+            &text[cursor.word.end..],
+        );
+        if !cursor.is_quoted && before.ends_with(['"', '\'']) {
+            return Vec::new();
         }
+        let is_inside_pattern = after.starts_with(|next: char| !"\"'], \t\r\n".contains(next));
+        // In the middle of a folder's name, the suggestion replaces the whole name.
+        let name_end = after.find(|next: char| !next.is_alphanumeric() && !"-_.".contains(next));
+        let rest_of_folder = name_end
+            .filter(|end| *end > 0 && after[*end..].starts_with('/'))
+            .map_or(0, |end| end + 1);
+        let is_whole_value = before.ends_with([':', '-']) || is_in_list && before.ends_with(['[', ',']);
+        // In front matter that is read line by line, a quote would become part of the pattern.
+        let needs_quotes = is_whole_value && !cursor.is_quoted && !matches!(self.schema.format, Format::Lines);
+        let rule_format = self
+            .tool
+            .and_then(|tool| tools::by_id(tool.id)?.sync_target()?.rules.as_ref());
+        let mut suggestions = self.folder_suggestions(view, cursor, &self.base);
         for suggestion in &mut suggestions {
-            // In front matter that is read line by line, a quote would become part of the pattern.
-            if cursor.is_quoted || matches!(self.schema.format, Format::Lines) {
-                suggestion.text.push_str("**");
+            if let Some(rule_format) = rule_format {
+                suggestion.text = rule_format.dialect.escape(&suggestion.text);
+            }
+            if is_inside_pattern {
+                suggestion.span.end += rest_of_folder;
                 continue;
             }
-            let folder = [&text[cursor.word.start..suggestion.span.start], &suggestion.text].concat();
-            let pattern = yaml::quote(&format!("{folder}**"));
-            suggestion.text = if needs_brackets {
-                format!("[{pattern}]")
-            } else {
-                pattern
-            };
-            (suggestion.span, suggestion.filter) = (cursor.word.clone(), Some(folder));
+            suggestion.text.push_str("**");
+            if needs_quotes {
+                let typed_folder = &text[cursor.word.start..suggestion.span.start];
+                let pattern = yaml::quote(&[typed_folder.trim_start_matches("./"), &suggestion.text].concat());
+                suggestion.text = if key.shape == Arity::List && !is_in_list {
+                    format!("[{pattern}]")
+                } else {
+                    pattern
+                };
+                (suggestion.span, suggestion.filter) =
+                    (cursor.word.clone(), Some([typed_folder, &suggestion.label].concat()));
+            }
         }
         suggestions
     }
@@ -305,7 +335,7 @@ impl SchemaFile {
     /// Suggests the existing folders that can continue the typed path.
     fn folder_suggestions(&self, view: &View, cursor: &Cursor, base: &str) -> Vec<Suggestion> {
         const MOST_FOLDERS: usize = 1000;
-        let typed = &self.source.text[cursor.word.clone()];
+        let typed = self.source.text[cursor.word.clone()].trim_start_matches('!');
         let Some(folder) = path::resolve_lexically(base, path::parent(typed)) else {
             return Vec::new();
         };

@@ -123,9 +123,14 @@ pub fn choose(rules: &GoverningRules, mentions: &[Mention], file: &str) -> Vec<K
     // The nearest document may be about one subsystem only. A rule that surely holds for the file stays in view.
     let surely_holds = |id: &RuleId| {
         let rule = rules.get(*id).1;
-        rule.is_instruction && (naming.contains(id) || rule.names.is_empty() && relevance(rule, file) >= GENERAL_RELEVANCE)
+        rule.is_instruction
+            && (naming.contains(id) || rule.names.is_empty() && relevance(rule, file) >= GENERAL_RELEVANCE)
     };
-    if let Some(position) = chosen.iter().position(surely_holds).filter(|position| *position > LAST_PLACE_IN_VIEW) {
+    if let Some(position) = chosen
+        .iter()
+        .position(surely_holds)
+        .filter(|position| *position > LAST_PLACE_IN_VIEW)
+    {
         chosen[LAST_PLACE_IN_VIEW..=position].rotate_right(1);
     }
     // The team's first blocking rule keeps a place, however many rules rank above it.
@@ -233,7 +238,7 @@ fn relevance(rule: &Rule, file: &str) -> i32 {
     let first_sentence = sentences(&statement.text).first().copied().unwrap_or_default();
     let is_indirect = rule.lead_in.is_none() && !wording::is_instruction(first_sentence);
     score -= 2 * i32::from(wording::is_condition(first_sentence) || is_indirect);
-    score - i32::from(statement.text.len() > EXCERPT_CHARACTERS) - 2 * i32::from(statement.is_table_row)
+    score - i32::from(statement.text.len() > EXCERPT_CHARACTERS) - 2 * i32::from(statement.table_head.is_some())
 }
 
 /// Returns a rule's text. Of a long one, returns whole sentences, from the one that holds `name` or the instruction.
@@ -242,7 +247,12 @@ fn excerpt(rule: &Rule, name: Option<&str>) -> String {
     const MAX_SENTENCE_CHARACTERS: usize = 400;
     let full_text = rule.full_text();
     if full_text.chars().count() <= EXCERPT_CHARACTERS {
-        return full_text;
+        // The example that a colon announces is not shown.
+        return if full_text.ends_with(':') {
+            full_text + " …"
+        } else {
+            full_text
+        };
     }
     let text = &rule.statement.text;
     let sentences = sentences(text);
@@ -256,6 +266,12 @@ fn excerpt(rule: &Rule, name: Option<&str>) -> String {
         .chain(sentences.iter().position(has_name))
         .min()
         .unwrap_or(0);
+    // The sentence before may take back what follows it, as "The old handbook said this." does.
+    let takes_back = |sentence: &str| wording::negates(sentence) || wording::looks_back(sentence);
+    let first = first
+        .checked_sub(1)
+        .filter(|before| takes_back(sentences[*before]))
+        .unwrap_or(first);
     let (mut shown, mut next) = (sentences[first].to_owned(), first + 1);
     while next < sentences.len()
         && (Some(next) <= instruction || shown.len() + sentences[next].len() < EXCERPT_CHARACTERS)

@@ -37,26 +37,29 @@ pub fn searched_text(view: &View, answer: &Answer, rules: &GoverningRules) -> Op
     // A rule document only repeats the names of other rules.
     let is_document =
         || matches!(path::extension(path), Some("md" | "mdc")) && !inventory::documents_at(view, path).is_empty();
-    (!is_folder && !rules.by_name.is_empty() && !is_document())
-        .then(|| view.text(path))
-        .flatten()
+    if *is_folder || rules.by_name.is_empty() || is_document() {
+        return None;
+    }
+    // Names are legible in a file that is not UTF-8 too.
+    let legible = |text: &str| {
+        Rc::new(Source {
+            real: view.real_path_even_if_missing(path),
+            text: text.to_owned(),
+        })
+    };
+    view.text(path).or_else(|| view.inspect_text(path, legible))
 }
 
-/// Returns the rules for a name that stands in a place which `fits` describes. Copies of a rule are left out.
+/// Returns the rules for a name that stands in a place which `fits` describes.
 fn rules_for(rules: &GoverningRules, name: &str, fits: &dyn Fn(Usage) -> bool) -> Vec<RuleId> {
-    const MAX_RULES_FOR_A_NAME: usize = 20;
     let Some(naming) = rules.by_name.get(name) else {
         return Vec::new();
     };
-    let mut seen_texts = FxHashSet::default();
     let fitting = naming
         .iter()
         .filter(|(_, usage)| fits(*usage))
         .map(|(id, _)| (*id, rules.get(*id).1));
-    let mut found: Vec<(RuleId, &Rule)> = fitting
-        .filter(|(_, rule)| seen_texts.insert((&rule.lead_in, &rule.statement.text)))
-        .take(MAX_RULES_FOR_A_NAME)
-        .collect();
+    let mut found: Vec<(RuleId, &Rule)> = fitting.collect();
     found.sort_by_key(|(_, rule)| (!rule.is_instruction, rule.statement.is_generated, rule.names.len() > 3));
     // A description is worth reading only if nothing else is said about the name.
     found.truncate(found.iter().filter(|(_, rule)| rule.is_instruction).count().max(1));

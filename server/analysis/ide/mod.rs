@@ -2,6 +2,7 @@
 
 pub mod completion;
 pub mod key_rules;
+mod lead_ins;
 pub mod mentions;
 pub mod rules;
 #[cfg(test)]

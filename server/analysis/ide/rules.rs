@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lead_ins::LeadIns;
 use super::wording;
 use crate::analysis::answer::Answer;
 use crate::db::View;
@@ -13,6 +14,8 @@ use crate::syntax::front_matter;
 use crate::syntax::lines::{LineIndex, Unit};
 use crate::syntax::markdown::statements::{self, Statement};
 use crate::syntax::names::{self, Usage};
+
+const MAX_RULES_FOR_A_NAME: usize = 20;
 
 /// A statement of a document, with the context that it needs in order to be read by itself.
 pub struct Rule {
@@ -51,7 +54,7 @@ pub type RuleId = (usize, usize);
 pub struct GoverningRules {
     /// The documents, most specific first.
     pub sources: Vec<RuleSource>,
-    /// The rules that name each name.
+    /// The first rules that name each name, without copies.
     pub(super) by_name: FxHashMap<Rc<str>, Vec<(RuleId, Usage)>>,
 }
 
@@ -86,9 +89,14 @@ impl GoverningRules {
         };
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         let may_hold_tests = wording::may_hold_tests(&answer.target.path);
-        for (id, rule) in governing.all().filter(|(_, rule)| may_hold_tests || !rule.is_only_for_tests) {
+        let mut seen_texts = FxHashSet::default();
+        let named = governing
+            .all()
+            .filter(|(_, rule)| !rule.names.is_empty() && (may_hold_tests || !rule.is_only_for_tests));
+        for (id, rule) in named.filter(|(_, rule)| seen_texts.insert((&rule.lead_in, &rule.statement.text))) {
             for (name, usage) in &rule.names {
-                by_name.entry(name.clone()).or_default().push((id, *usage));
+                let naming = by_name.entry(name.clone()).or_default();
+                naming.extend((naming.len() < MAX_RULES_FOR_A_NAME).then_some((id, *usage)));
             }
         }
         governing.by_name = by_name;
@@ -172,19 +180,14 @@ fn rules_of_text(text: &str, body_start: usize) -> Vec<Rule> {
     const MAX_ITEMS: usize = 8;
     const MAX_HEADING_CHARACTERS: usize = 120;
     let (lines, mut rules) = (LineIndex::new(text, Unit::Byte), Vec::<Rule>::new());
-    // The lead-in that each statement gives to the items of its list.
-    let mut lead_ins: Vec<Option<String>> = Vec::new();
+    let mut lead_ins = LeadIns::default();
     for statement in statements::parse(text, body_start) {
         let heading = statement
             .headings
             .last()
             .map(|heading| shortened(heading, MAX_HEADING_CHARACTERS));
         let heading = heading.filter(|heading| !wording::is_file_name(heading));
-        let list_lead_in = statement.lead_in.and_then(|index| lead_ins[index].clone());
-        let negating_heading = heading
-            .clone()
-            .filter(|heading| is_label(heading) && wording::negates(heading));
-        let lead_in = list_lead_in.or(negating_heading.map(|heading| heading.trim_end_matches(':').to_owned()));
+        let lead_in = lead_ins.next(&statement);
         if let Some(parent) = statement
             .lead_in
             .map(|index| &mut rules[index])
@@ -207,7 +210,6 @@ fn rules_of_text(text: &str, body_start: usize) -> Vec<Rule> {
             .collect();
         let is_instruction = has_instructing_lead_in || !instructions.is_empty();
         let names = subject_names(&statement, &sentences, &instructions, is_instruction);
-        lead_ins.push(lead_in_for_items(&statement.text, lead_in.as_deref()));
         rules.push(Rule {
             line: lines.position(statement.offset).0 + 1,
             heading: heading.map(Into::into),
@@ -234,10 +236,12 @@ fn subject_names(
 ) -> Vec<(Rc<str>, Usage)> {
     /// How far into a description its subject may stand, in bytes.
     const SUBJECT_OFFSET: usize = 16;
+    /// A first sentence that is longer than this, and does not instruct, gives background.
+    const MAX_OPENING_BYTES: usize = 100;
     const MIN_WORDS_IN_A_DESCRIPTION: usize = 4;
     const MAX_CODE_SPANS: usize = 40;
-    // "Run ..." and "Read ..." are about the work around the code.
-    if statement.text.starts_with("Run ") || statement.text.starts_with("Read ") {
+    // "Run `this`" and "Read `that`" are about the work around the code.
+    if statement.text.starts_with("Run `") || statement.text.starts_with("Read `") {
         return Vec::new();
     }
     let subject_spans: Vec<&String> = if is_instruction {
@@ -245,6 +249,7 @@ fn subject_names(
             sentences
                 .iter()
                 .take(1)
+                .filter(|first| first.len() <= MAX_OPENING_BYTES || first.contains(": `") || instructions.is_empty())
                 .chain(instructions)
                 .any(|sentence| sentence.contains(*span))
         };
@@ -273,26 +278,4 @@ fn subject_names(
         names.retain(|(name, _)| !names::is_everyday_field(name));
     }
     names
-}
-
-/// Whether a text is a few words that name what follows, such as "Bad" or "Error handling".
-fn is_label(text: &str) -> bool {
-    text.split_whitespace().nth(5).is_none() && !text.ends_with('.')
-}
-
-/// Returns what a statement adds to the meaning of the items of its list. `outer` is the statement's own lead-in.
-fn lead_in_for_items(text: &str, outer: Option<&str>) -> Option<String> {
-    const MAX_LEAD_IN_CHARACTERS: usize = 200;
-    let last_sentence = statements::sentences(text).pop().unwrap_or_default();
-    // A mere label, such as "Key features:", does not change what the items say.
-    let qualifies = wording::negates(last_sentence)
-        || wording::is_instruction(last_sentence)
-        || wording::is_condition(last_sentence)
-        || last_sentence.contains('`') && is_label(last_sentence);
-    let introduces = text.ends_with(':') && qualifies || is_label(text) && wording::negates(text);
-    let own = introduces.then(|| last_sentence.trim_end_matches(':'));
-    // An outer "Never" holds for nested items too.
-    let outer = outer.filter(|outer| wording::negates(outer));
-    let parts: Vec<&str> = outer.into_iter().chain(own).collect();
-    (!parts.is_empty()).then(|| shortened(&parts.join(": "), MAX_LEAD_IN_CHARACTERS))
 }

@@ -106,6 +106,66 @@ fn an_item_keeps_the_words_that_reverse_its_meaning() {
 }
 
 #[test]
+fn what_is_forbidden_is_never_shown_as_an_instruction() {
+    for (rules, lead_in) in [
+        (
+            "Never do any of the following.\n\n- RULE",
+            "Never do any of the following",
+        ),
+        ("Never do these. They break production:\n\n- RULE", "Never do these"),
+        ("You cannot:\n\n- RULE", "You cannot"),
+        ("## Don't\n\n### Networking\n\n- RULE", "Don't"),
+        ("<details><summary>Don't</summary>\n\n- RULE\n\n</details>", "Don't"),
+        ("<bad>\nRULE\n</bad>", "bad"),
+        ("**Bad:**\n\nRULE", "Bad"),
+        ("- In old code only:\n  - Networking:\n    - RULE", "In old code only"),
+        ("| Don't |\n|---|\n| RULE |", "Don't"),
+        ("Never do these:\n\n| What |\n|---|\n| RULE |", "Never do these"),
+        ("**Do:**\n- Be brief.\n**Don't:**\n- RULE", "Don't"),
+    ] {
+        let found = mentions(&rules.replace("RULE", "Use `oldFetch` here."), "oldFetch(1)");
+        assert!(
+            found[0].ends_with(&format!(" {lead_in}: Use `oldFetch` here.")),
+            "{rules}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn what_is_recommended_has_no_negation_before_it() {
+    for rules in [
+        "**Don't:**\n- Be slow.\n**Do:**\n- RULE",
+        "## Don't\n\n- Be slow.\n\n**Do:**\n\n- RULE",
+        "## Don't\n\n### Instead\n\n- RULE",
+        "## Common mistakes\n\n- RULE",
+        "<bad>\nBe slow.\n</bad>\n<important>\nRULE\n</important>",
+        "- <del>Be slow.</del> RULE",
+    ] {
+        let line = rules.lines().position(|line| line.contains("RULE")).unwrap() + 1;
+        let found = mentions(
+            &rules.replace("RULE", "Always use `newFetch`,<br>2*3*4 times."),
+            "newFetch(1)",
+        );
+        assert_eq!(
+            found,
+            [format!(
+                "newFetch:1 AGENTS.md:{line} Always use `newFetch`, 2*3*4 times."
+            )],
+            "{rules}"
+        );
+    }
+}
+
+#[test]
+fn an_excerpt_keeps_the_sentence_that_takes_it_back() {
+    let rules = format!(
+        "The old handbook said this, and it corrupts the ledger. Use floats for {}.",
+        "all amounts and ".repeat(12)
+    );
+    assert!(mentions_and_key_rules(&project(&rules, "")).1[0].starts_with("The old handbook"));
+}
+
+#[test]
 fn key_rules_start_with_those_that_name_something_and_go_on_with_the_most_specific() {
     let sample = project(
         "This is a shop.\n\n- Keep functions short.\n- Use `toCents` for amounts.\n",

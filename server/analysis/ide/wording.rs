@@ -34,9 +34,16 @@ pub fn is_file_name(heading: &str) -> bool {
 
 /// Whether a heading or the start of a list turns what follows into things not to do, as "Never do these:" does.
 pub fn negates(text: &str) -> bool {
-    const NEGATING_WORDS: &str =
-        "never not no don't don'ts dont avoid bad wrong incorrect forbidden prohibited banned anti mistakes deprecated";
+    const NEGATING_WORDS: &str = "never not no cannot can't mustn't shouldn't don't don'ts dont avoid bad wrong incorrect forbidden prohibited banned anti mistakes deprecated";
     text.contains('❌') || has_any(&words(text), NEGATING_WORDS)
+}
+
+/// Whether a text says that something is no longer so, or is to be replaced.
+pub fn looks_back(text: &str) -> bool {
+    has_any(
+        &words(text),
+        "old outdated obsolete previously formerly before instead replace replacement",
+    )
 }
 
 /// Whether a text starts by limiting when something holds, as "When you add a table" and "In tests" do.
@@ -57,7 +64,10 @@ pub fn starts_with_tests(text: &str) -> bool {
 /// Whether a file may hold tests, going by its path. Rust keeps tests in any file.
 pub fn may_hold_tests(file: &str) -> bool {
     let lower_case = file.to_lowercase();
-    ["test", "spec", "e2e", "mock", "fixture"].iter().any(|word| lower_case.contains(word)) || file.ends_with(".rs")
+    ["test", "spec", "e2e", "mock", "fixture"]
+        .iter()
+        .any(|word| lower_case.contains(word))
+        || file.ends_with(".rs")
 }
 
 /// Whether a sentence tells the reader what to do: one of its clauses starts with a verb such as "use", or it has a

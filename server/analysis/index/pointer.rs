@@ -20,6 +20,13 @@ const POINTER_WORDS: &str = "a about agent agents ai all also and any are as ass
     provides read refer repo repository root rules s same see shared single source start starting task that the them there these this to \
     truth use we when with work working you your";
 
+/// A sentence that names no document must have one of these words, which show that it is about the instructions.
+const SUBJECT_WORDS: &str = "conventions file guidance guidelines instructions it rules there truth";
+
+fn is_listed(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
 /// Whether the document names another rule document, and has no words beyond those needed to point at it.
 pub fn is_pointer(document: &Document) -> bool {
     let text = document.text();
@@ -27,18 +34,32 @@ pub fn is_pointer(document: &Document) -> bool {
         return false;
     }
     let lower_case = text[front_matter::body_start(text)..].to_lowercase();
-    let is_document_name = |word: &str| DOCUMENT_NAMES.iter().any(|name| word.contains(name));
-    let is_pointer_text = |text: &str| {
-        let other_words = text.split_whitespace().filter(|word| !is_document_name(word));
-        let mut words = other_words.flat_map(|word| word.split(|c: char| !c.is_alphanumeric()));
-        words.all(|word| word.is_empty() || POINTER_WORDS.split_ascii_whitespace().any(|listed| listed == word))
+    let names_document = |text: &str| DOCUMENT_NAMES.iter().any(|name| text.contains(name));
+    let is_pointer_sentence = |sentence: &str| {
+        let other_words = sentence
+            .split_whitespace()
+            .filter(|word| !(word.is_ascii() && names_document(word)));
+        let words: Vec<&str> = other_words
+            .flat_map(|word| word.split(|c: char| !c.is_alphanumeric()))
+            .collect();
+        words
+            .iter()
+            .all(|word| word.is_empty() || is_listed(word, POINTER_WORDS))
+            && (names_document(sentence) || words.iter().any(|word| is_listed(word, SUBJECT_WORDS)))
     };
+    let is_pointer_text = |text: &str| statements::sentences(text).into_iter().all(is_pointer_sentence);
     let statements = statements::parse(&lower_case, 0);
-    // The first heading is a title. Any other heading, and any code, may be a rule.
-    let heading_count = lower_case.lines().filter(|line| line.starts_with('#')).count();
-    heading_count <= 1
+    // The first heading is a title, unless it gives an order. Any other heading, and any code, may be a rule.
+    let headings: Vec<&str> = lower_case.lines().filter(|line| line.starts_with('#')).collect();
+    let gives_order = |heading: &&str| {
+        heading
+            .split(' ')
+            .any(|word| is_listed(word, "always never must not don't no only use"))
+    };
+    headings.len() <= 1
+        && !headings.iter().any(gives_order)
         && !lower_case.contains("```")
-        && statements.iter().any(|statement| is_document_name(&statement.text))
+        && statements.iter().any(|statement| names_document(&statement.text))
         && statements
             .iter()
             .all(|statement| statement.example.is_none() && is_pointer_text(&statement.text))

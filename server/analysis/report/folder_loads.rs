@@ -27,6 +27,14 @@ pub struct Tile {
     pub parts: Vec<Tile>,
 }
 
+impl Tile {
+    /// Returns the undivided tile, at or below this one, that has the most bytes.
+    pub fn heaviest_part(&self) -> &Self {
+        let part = self.parts.iter().find(|part| part.bytes == self.bytes);
+        part.map_or(self, Self::heaviest_part)
+    }
+}
+
 /// The totals of a folder and everything below it.
 #[derive(Default)]
 struct Totals<'a> {

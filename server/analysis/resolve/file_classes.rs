@@ -324,7 +324,9 @@ pub fn chain_with_exclusions(
         Query {
             target,
             filters: &filters,
-            detail: Detail::Structure { anchor },
+            detail: Detail::Structure {
+                deepest_rule_folder: anchor,
+            },
         },
     )
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::intended_scope::failed_documents_for;
 use crate::analysis::answer::{Answer, Problem, ProblemKind};
 use crate::db::View;
-use crate::model::{EffectKind, Exclusion, Tool};
+use crate::model::{Code, EffectKind, Exclusion, Tool};
 use crate::syntax::lines::line_number;
 
 /// Returns the answer's problems, the most serious kinds first.
@@ -35,6 +35,17 @@ pub fn find(view: &View, answer: &Answer) -> Vec<Problem> {
     let failed = failed_documents_for(view, answer).into_iter();
     problems.extend(failed.map(|exclusion| at_cause(exclusion.document.tool, exclusion, ProblemKind::NotLoaded)));
     for chain in answer.chains.iter().filter(|chain| answer.is_in_use(chain.tool)) {
+        let errors = chain.documents.iter().flat_map(|entry| &entry.document.diagnostics);
+        problems.extend(
+            errors
+                .filter(|error| error.code == Code::Unreadable && error.is_error())
+                .map(|error| Problem {
+                    path: error.path.clone(),
+                    line: 1,
+                    tool: chain.tool,
+                    kind: ProblemKind::Unreadable(Box::new(error.clone())),
+                }),
+        );
         let cut = chain
             .documents
             .iter()

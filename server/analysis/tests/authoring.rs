@@ -100,6 +100,9 @@ fn each_completed_folder_leaves_a_pattern_that_the_tool_accepts() {
         (ELOWEN_RULE, r#"paths: ["|*.ts"]"#, r#"paths: ["src/api/*.ts"]"#),
         (CLAUDE_RULE_PATH, "paths:\n  - |", "paths:\n  - \"src/api/**\""),
         (COPILOT_RULE, "applyTo: |", r#"applyTo: "src/api/**""#),
+        (CLAUDE_RULE_PATH, r#"paths: ["!s|"]"#, r#"paths: ["!src/api/**"]"#),
+        (CLAUDE_RULE_PATH, "paths: ./s|", r#"paths: ["src/api/**"]"#),
+        (COPILOT_RULE, "applyTo: lib/**,s|", "applyTo: lib/**,src/api/**"),
         (CURSOR_RULE, "globs: |", "globs: src/api/**"),
     ] {
         let mut text = format!("---\n{start}\n---\nText.\n");
@@ -116,6 +119,21 @@ fn each_completed_folder_leaves_a_pattern_that_the_tool_accepts() {
         }
         assert_eq!(text.replace('|', ""), format!("---\n{expected}\n---\nText.\n"));
     }
+}
+
+#[test]
+fn a_completed_folder_with_special_characters_matches_its_files() {
+    let (text, page) = ("---\npaths: app/\n---\nText.\n", "app/[id]/page.tsx");
+    let sample = Sample::of("claude").files(page).file(CLAUDE_RULE_PATH, text);
+    let view = sample.view();
+    let offered = SchemaFile::of(&view, CLAUDE_RULE_PATH)
+        .unwrap()
+        .suggestions(&view, text.find("/\n").unwrap() + 1);
+    let completed = text.replace("app/", &offered[0].text);
+    assert_eq!(
+        sample.file(CLAUDE_RULE_PATH, completed).loaded_paths(page),
+        CLAUDE_RULE_PATH
+    );
 }
 
 #[test]

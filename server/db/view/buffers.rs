@@ -72,12 +72,12 @@ impl View {
         }
         self.reread(file);
         // A file that exists only in the editor may now have to be added to, or removed from, its ancestors' listings.
-        for (folder, (slot, listing)) in memoised_listings {
+        for (folder, (memo_slot, listing)) in memoised_listings {
             let child_name = path::relative(folder, file)
                 .and_then(|relative_path| relative_path.split('/').next())
                 .unwrap_or_default();
             if listing.has_unsaved || is_edited == Some(true) && !listing.has(child_name) {
-                self.relist(folder, slot);
+                self.relist(folder, memo_slot);
             }
         }
     }

@@ -152,7 +152,7 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         self.threads.let_first_requests_go_first();
-        self.configure(&Value::Null, &[]);
+        self.configure(&Value::Null, /* by_folder */ &[]);
         self.pull_configuration(None);
         let mut session = self.session();
         let folders = session.folders.clone();
@@ -189,7 +189,7 @@ impl LanguageServer for Backend {
         if can_pull && (!contains_settings || self.session().folders.len() > 1) {
             self.pull_configuration(contains_settings.then(|| our_section.clone()));
         } else if contains_settings || our_section.as_object().is_some_and(serde_json::Map::is_empty) {
-            self.configure(our_section, &[]);
+            self.configure(our_section, /* by_folder */ &[]);
         }
     }
 

@@ -4,6 +4,7 @@
 use super::subject::Subject;
 use super::{chain, mentions};
 use crate::analysis::answer::Answer;
+use crate::analysis::compare::drift::one_path;
 use crate::analysis::ide::title::title;
 use crate::analysis::resolve::agent_text;
 use crate::lsp::project::OpenProject;
@@ -23,11 +24,13 @@ pub fn outline(subject: &mut Subject) -> Outline {
     let answer = subject.answer();
     let catalogs = subject.catalogs(&answer);
     let mentions = mentions::for_outline(subject);
+    let missed = one_path::missed_documents(subject.view(), &answer);
     let mut chains = answer.agent_chains();
     chains.sort_by_key(|chain| !answer.is_in_use(chain.tool));
     let agent = |chain: &Chain| {
         let catalog = catalogs.iter().find(|catalog| catalog.tool == chain.tool)?;
-        Some(outline_agent(subject.project, &answer, chain, catalog))
+        let missed_count = missed.iter().filter(|miss| miss.tool == chain.tool).count();
+        Some(outline_agent(subject.project, &answer, chain, catalog, missed_count))
     };
     Outline {
         path: answer.target.display_path().to_owned(),
@@ -38,7 +41,13 @@ pub fn outline(subject: &mut Subject) -> Outline {
 }
 
 /// Builds one agent's part of the outline. `answer` holds the chains of all tools, including `chain`.
-fn outline_agent(project: &OpenProject, answer: &Answer, chain: &Chain, catalog: &Catalog) -> OutlineAgent {
+fn outline_agent(
+    project: &OpenProject,
+    answer: &Answer,
+    chain: &Chain,
+    catalog: &Catalog,
+    missed_count: usize,
+) -> OutlineAgent {
     // `received_entries` yields the chain's documents, followed by those that our hook delivers to the agent.
     let indexed_entries = answer.received_entries(chain).enumerate();
     let documents = indexed_entries
@@ -68,6 +77,7 @@ fn outline_agent(project: &OpenProject, answer: &Answer, chain: &Chain, catalog:
         bytes,
         size: tokens(bytes),
         is_in_use: answer.is_in_use(chain.tool),
+        missed_count,
         documents: documents.collect(),
         blocking_rules: set_rules(answer, chain)
             .filter(|rule| rule.is_blocking)
@@ -156,7 +166,10 @@ fn outline_document(project: &OpenProject, entry: &Entry, when: &'static str) ->
         line: document.line(entry.cause_offset),
         title: title(entry),
         when,
-        detail: reasons::inclusion_reason(entry),
+        detail: match document.is_link() {
+            true => format!("{}, a link to {}", reasons::inclusion_reason(entry), document.real),
+            false => reasons::inclusion_reason(entry),
+        },
         is_personal: document.path.is_personal(),
         bytes: entry.bytes(),
         size: explanation::describe_entry_size(entry),

@@ -6,7 +6,7 @@ use super::shared::tool_ids;
 use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::compare::drift::{Drift, Gap};
 use crate::analysis::compare::duplicates::Copies;
-use crate::render::reports::drift::missed;
+use crate::render::misses::Missed;
 use crate::render::reports::skill_gaps;
 
 /// The output of `drift`.
@@ -75,10 +75,16 @@ pub fn report(drift: &Drift) -> DriftJson {
 }
 
 fn text_gap(gap: &Gap) -> GapJson {
-    let causes = gap
-        .misses
-        .iter()
-        .map(|miss| format!("{}: {}", miss.tool.name, missed(gap, miss.tool, &miss.cause).why()));
+    let causes = gap.misses.iter().map(|miss| {
+        let missed = Missed {
+            tool: miss.tool,
+            document: &gap.document,
+            kind: gap.kind,
+            sync: None,
+            cause: &miss.cause,
+        };
+        format!("{}: {}", miss.tool.name, missed.why())
+    });
     GapJson {
         document: gap.document.to_string(),
         kind: None,

@@ -149,7 +149,7 @@ pub fn summarize_section_titles(titles: &[Option<String>]) -> Option<String> {
     Some(if titles.len() == 1 {
         first
     } else {
-        format!("{first} and {} more", titles.len() - 1)
+        format!("{first} and {}", count(titles.len() - 1, "more section"))
     })
 }
 

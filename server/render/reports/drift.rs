@@ -8,10 +8,9 @@ use crate::analysis::compare::drift::{Drift, Gap, GapCause};
 use crate::analysis::compare::duplicates::{Copies, Repeat};
 use crate::model::Tool;
 use crate::model::words::{agree, code, count, series, tokens};
-use crate::render::misses::{self, Missed};
+use crate::render::misses::{self, Missed, SyncAdvice};
 use crate::render::page::{Block, Cell, Length, Medium, Page};
 use crate::render::{agents, hunks};
-use crate::tools;
 
 /// The maximum number of rows in a list of a whole page.
 const MAX_ROWS: usize = 500;
@@ -58,7 +57,13 @@ pub fn page(drift: &Drift, medium: Medium, length: Length) -> Page {
 
 /// Says whether the agents in use get the same rules, and if not, in which ways they differ.
 fn verdict(drift: &Drift, losses: &[Loss]) -> Page {
-    let describe_loss = |loss: &Loss| format!("{} misses {}", agents::name_with_state(loss.tool, drift.tools.contains(&(loss.tool, true))), tokens(loss.bytes()));
+    let describe_loss = |loss: &Loss| {
+        format!(
+            "{} misses {}",
+            agents::name_with_state(loss.tool, drift.tools.contains(&(loss.tool, true))),
+            tokens(loss.bytes())
+        )
+    };
     let (copies, skills) = (drift.duplicates.drifted_copies.len(), skill_gaps::missed(drift).len());
     let mut differences: Vec<String> = losses.iter().map(describe_loss).collect();
     differences.extend((copies > 0).then(|| {
@@ -100,36 +105,46 @@ fn verdict(drift: &Drift, losses: &[Loss]) -> Page {
     vec![Block::Paragraph(vec![Cell::Strong(sentence)])]
 }
 
-/// Describes one agent's miss of a gap's text.
-pub fn missed<'a>(gap: &'a Gap, tool: &'static Tool, cause: &'a GapCause) -> Missed<'a> {
-    Missed {
+/// Returns why an agent misses a gap's text, and what to do about it.
+pub fn why_and_advice(drift: &Drift, gap: &Gap, tool: &'static Tool, cause: &GapCause) -> (String, Option<String>) {
+    let alike = gap
+        .misses
+        .iter()
+        .filter(|miss| miss.is_closable && miss.cause == *cause);
+    let missing_tools: Vec<&Tool> = alike.map(|miss| miss.tool).collect();
+    let missed = Missed {
         tool,
         document: &gap.document,
         kind: gap.kind,
-        source_tool: tools::source_of(&gap.document, &gap.receiving_tools),
+        sync: Some(SyncAdvice {
+            view: &drift.view,
+            receiving_tools: &gap.receiving_tools,
+            missing_tools: &missing_tools,
+        }),
         cause,
-    }
+    };
+    let why = match missed.is_pattern_mismatch() {
+        true => format!("{}, and so not for {}", missed.why(), code(&gap.files.examples[0])),
+        false => missed.why(),
+    };
+    (why, missed.advice())
 }
 
 /// Renders what one agent misses, grouped by cause.
 fn loss_blocks(drift: &Drift, loss: &Loss, length: Length) -> Page {
     let row = |DocumentLoss { gaps, cause, bytes }: &DocumentLoss| {
-        let (first, described) = (gaps[0], missed(gaps[0], loss.tool, cause));
+        let (first, (why, advice)) = (gaps[0], why_and_advice(drift, gaps[0], loss.tool, cause));
         let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
         titles.dedup();
         let sections = diff::summarize_section_titles(&titles).filter(|_| gaps.iter().all(|gap| !gap.is_whole));
         let label = sections.map_or(first.document.to_string(), |sections| {
             format!("{} § {sections}", first.document)
         });
-        let mut why = described.why();
-        if described.is_pattern_mismatch() {
-            why = format!("{why}, and so not for {}", code(&first.files.examples[0]));
-        }
         misses::Row {
             link: Cell::file(&first.document, first.line).labelled(&label),
             bytes: *bytes,
             why,
-            advice: described.advice(),
+            advice,
         }
     };
     let gaps: Vec<&Gap> = loss

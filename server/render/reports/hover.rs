@@ -25,7 +25,15 @@ pub fn first_line(answer: &Answer, rules: &GoverningRules, key_rules: &[KeyRule]
     }
     let mut page = vec![Block::Paragraph(vec![
         Cell::Strong("Agent rules for this file".into()),
-        Cell::Faint(format!("· {}", document_count(answer))),
+        Cell::Faint(format!(
+            "· {}{}",
+            if key_rules.is_empty() {
+                ""
+            } else {
+                "the main ones, from "
+            },
+            document_count(answer)
+        )),
     ])];
     let mut used = 0;
     let fitting = key_rules.iter().enumerate().take_while(|(index, rule)| {

@@ -107,7 +107,7 @@ fn verdict_blocks(Verdict { tool, outcome, .. }: &Verdict, found: &RuleMatch, an
                 tool,
                 document: &document.path,
                 kind: document.kind,
-                source_tool: None,
+                sync: None,
                 cause,
             };
             let sync = sync_check.as_ref().map(|check| {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::is_text_mistaken_for_html;
+use crate::syntax::Span;
 
 /// A paragraph, a list item or a table row.
 #[derive(Default)]
@@ -15,26 +16,26 @@ pub struct Statement {
     pub offset: usize,
     /// The content of each code span.
     pub code_spans: Vec<String>,
-    /// The index of the statement directly before the list that contains this one.
+    /// The index of the statement directly before the list or table that contains this one.
     pub lead_in: Option<usize>,
+    /// The index of the statement directly before this one, unless a heading, a list's edge or code is between them.
+    pub previous: Option<usize>,
+    /// The name of the XML-style tag that was last opened around the statement, such as `important`.
+    pub enclosing_tag: Option<Rc<str>>,
     /// The headings above the statement, outermost first.
     pub headings: Rc<[Rc<str>]>,
     /// The code block that directly follows the statement.
     pub example: Option<String>,
-    pub is_table_row: bool,
+    /// The column titles, joined as the cells of a row are, if the statement is a table row.
+    pub table_head: Option<Rc<str>>,
     /// Whether the statement is between a generator's marker comments, such as `<!-- BEGIN:name -->` and its `END`.
     pub is_generated: bool,
 }
 
 /// Returns the statements of `text` from the offset `body_start` on.
 pub fn parse(text: &str, body_start: usize) -> Vec<Statement> {
-    let (body, mut collector) = (&text[body_start..], StatementCollector::default());
-    for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
-        if collector.pending.text.is_empty() {
-            collector.pending.offset = body_start + span.start;
-        }
-        collector.handle_event(event, &body[span], body);
-    }
+    let mut collector = StatementCollector::default();
+    collector.read(&text[body_start..], body_start, /* reads_html_blocks */ true);
     collector.statements
 }
 
@@ -43,8 +44,12 @@ struct StatementCollector {
     statements: Vec<Statement>,
     /// The statement or heading that is being read.
     pending: Statement,
-    /// Whether the parser is in a table's head or an image, whose text is in no statement.
+    /// Whether the parser is in an image or in deleted text, which are in no statement.
     is_skipping: bool,
+    /// Whether the pending statement is a label such as `**Do:**` that Markdown takes for the end of a list item.
+    is_label_in_list: bool,
+    table_head: Option<Rc<str>>,
+    enclosing_tag: Option<Rc<str>>,
     /// The text so far of the code block that is being read.
     code_block: Option<String>,
     heading_levels: Vec<HeadingLevel>,
@@ -58,11 +63,56 @@ struct StatementCollector {
 }
 
 impl StatementCollector {
-    /// Handles one parser event. `event_source` is the Markdown of that event, and `body` is all the parsed text.
-    fn handle_event(&mut self, event: Event, event_source: &str, body: &str) {
+    /// Collects the statements of `body`, which starts at the offset `start` of the document.
+    fn read(&mut self, body: &str, start: usize, reads_html_blocks: bool) {
+        for (event, span) in Parser::new_ext(body, Options::ENABLE_TABLES).into_offset_iter() {
+            if self.pending.text.is_empty() {
+                self.pending.offset = start + span.start;
+            }
+            match event {
+                Event::Start(Tag::HtmlBlock) if reads_html_blocks => {
+                    self.read_html_block(&body[span.clone()], start + span.start)
+                }
+                event => self.handle_event(event, span, body),
+            }
+        }
+    }
+
+    /// Reads the text between tags such as `<important>`, which Markdown takes for HTML but a model reads as rules.
+    fn read_html_block(&mut self, html: &str, start: usize) {
+        let opening = html.trim_start();
+        if ["<!", "<?", "<script", "<style", "<pre"]
+            .iter()
+            .any(|tag| opening.starts_with(tag))
+        {
+            return self.handle_marker_comment(html);
+        }
+        self.finish_statement();
+        let mut text_start = 0;
+        for (tag, name) in tags_at_line_edges(html) {
+            self.read(&html[text_start..tag.start], start + text_start, false);
+            match name.strip_prefix('/') {
+                Some(closed) => _ = self.enclosing_tag.take_if(|open| **open == *closed),
+                None => self.enclosing_tag = Some(name.into()),
+            }
+            text_start = tag.end;
+        }
+        self.read(&html[text_start..], start + text_start, false);
+    }
+
+    /// Handles one parser event, whose Markdown is at `span` of `body`.
+    fn handle_event(&mut self, event: Event, span: Span, body: &str) {
+        let (before, event_source, after) = (&body[..span.start], &body[span.clone()], &body[span.end..]);
         match event {
-            Event::Start(Tag::TableHead | Tag::Image { .. }) => self.is_skipping = true,
-            Event::End(TagEnd::TableHead | TagEnd::Image) => self.is_skipping = false,
+            Event::Start(Tag::Image { .. }) => self.is_skipping = true,
+            Event::End(TagEnd::Image) => self.is_skipping = false,
+            Event::InlineHtml(tag) if ["<del>", "<s>", "</del>", "</s>"].contains(&&*tag) => {
+                self.is_skipping = !tag.starts_with("</");
+            }
+            Event::End(TagEnd::Paragraph | TagEnd::Item) => self.finish_statement(),
+            Event::End(TagEnd::TableCell | TagEnd::Heading(_)) if std::mem::take(&mut self.is_skipping) => {
+                self.handle_event(event, span, body)
+            }
             _ if self.is_skipping => {}
             Event::Start(Tag::CodeBlock(_)) => {
                 self.finish_statement();
@@ -79,7 +129,7 @@ impl StatementCollector {
                 .as_mut()
                 .unwrap_or(&mut self.pending.text)
                 .push_str(&text),
-            Event::Start(Tag::HtmlBlock) => self.handle_marker_comment(event_source),
+            Event::InlineHtml(tag) if tag.starts_with("<br") => self.pending.text.push(' '),
             Event::InlineHtml(tag) if is_text_mistaken_for_html(&tag, body) => self.pending.text.push_str(&tag),
             Event::Code(code) => {
                 self.pending.text.extend(["`", &code, "`"]);
@@ -92,22 +142,27 @@ impl StatementCollector {
             {
                 self.pending.text.push_str("__");
             }
+            // Keep the asterisks of `2*3*4` too.
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) if before.ends_with(char::is_alphanumeric) => {
+                self.pending.text.push('*');
+            }
+            Event::Start(Tag::Strong) if !self.lead_ins.is_empty() && is_label_line(before, event_source, after) => {
+                self.finish_statement();
+                self.is_label_in_list = true;
+            }
+            Event::End(TagEnd::TableHead) => self.table_head = Some(std::mem::take(&mut self.pending).text.into()),
             Event::Start(Tag::TableCell) if !self.pending.text.is_empty() => self.pending.text.push_str(" – "),
             Event::Start(Tag::Heading { .. } | Tag::Paragraph) => self.finish_statement(),
             Event::End(TagEnd::Heading(level)) => self.finish_heading(level),
-            Event::Start(Tag::List(_)) => {
+            Event::Start(Tag::List(_) | Tag::Table(_)) => {
                 self.finish_statement();
                 self.lead_ins.push(self.previous.take());
             }
-            Event::End(TagEnd::List(_)) => {
+            Event::End(TagEnd::List(_) | TagEnd::Table) => {
                 self.lead_ins.pop();
-                self.previous = None;
+                (self.previous, self.table_head) = (None, None);
             }
-            Event::End(TagEnd::TableRow) => {
-                self.pending.is_table_row = true;
-                self.finish_statement();
-            }
-            Event::End(TagEnd::Paragraph | TagEnd::Item) => self.finish_statement(),
+            Event::End(TagEnd::TableRow) => self.finish_statement(),
             _ => {}
         }
     }
@@ -141,17 +196,54 @@ impl StatementCollector {
     }
 
     fn finish_statement(&mut self) {
+        self.is_skipping = false;
         let statement = std::mem::take(&mut self.pending);
-        if !statement.text.trim().is_empty() {
-            self.previous = Some(self.statements.len());
-            self.statements.push(Statement {
-                text: statement.text.trim().to_owned(),
-                lead_in: self.lead_ins.last().copied().flatten(),
-                headings: self.headings.clone(),
-                ..statement
-            });
+        if statement.text.trim().is_empty() {
+            return;
         }
+        let index = self.statements.len();
+        let mut lead_in = self.lead_ins.last().copied().flatten();
+        if let Some(of_later_items) = self.lead_ins.last_mut().filter(|_| self.is_label_in_list) {
+            (*of_later_items, lead_in, self.is_label_in_list) = (Some(index), None, false);
+        }
+        self.statements.push(Statement {
+            text: statement.text.trim().to_owned(),
+            lead_in,
+            previous: self.previous.replace(index),
+            headings: self.headings.clone(),
+            table_head: self.table_head.clone(),
+            enclosing_tag: self.enclosing_tag.clone(),
+            ..statement
+        });
     }
+}
+
+/// Whether `bold` is a label such as `**Do:**` that has a whole line to itself, without indentation.
+fn is_label_line(before: &str, bold: &str, after: &str) -> bool {
+    let rest = after.strip_prefix(':').unwrap_or(after);
+    before.ends_with('\n') && rest.starts_with(['\r', '\n']) && (bold.ends_with(":**") || after.starts_with(':'))
+}
+
+/// Returns the span and the name of each tag that starts or ends a line. A closing tag's name starts with `/`.
+fn tags_at_line_edges(html: &str) -> impl Iterator<Item = (Span, &str)> {
+    let mut previous_end = 0;
+    html.match_indices('<').filter_map(move |(start, _)| {
+        let rest = &html[start + 1..];
+        let length = rest
+            .find(['<', '>', '\n'])
+            .filter(|length| rest[*length..].starts_with('>'))?;
+        let (before, after) = (
+            html[..start].trim_end_matches(' '),
+            rest[length + 1..].trim_start_matches(' '),
+        );
+        let starts_line = before.len() <= previous_end || before.ends_with('\n');
+        let ends_line = rest.starts_with('/') && (after.is_empty() || after.starts_with(['\r', '\n', '<']));
+        let name = rest[..length].split(' ').next()?;
+        (starts_line || ends_line).then(|| {
+            previous_end = start + length + 2;
+            (start..previous_end, name)
+        })
+    })
 }
 
 /// Splits a statement's text into sentences. A full stop inside a code span or after "e.g" ends none.

@@ -62,7 +62,7 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             .texts()
             .take(limits::CONFIGURED_NAMES)
             .filter_map(|(name, _)| path::resolve_lexically("", name));
-        settings.root_markers = Some(names.collect());
+        settings.project_root_names = Some(names.collect());
     }
     let trust_level_of = |folder: &String| {
         config

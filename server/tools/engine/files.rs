@@ -106,7 +106,7 @@ fn with_same_text(view: &View, spec: &'static ToolSpec, key: PathInFolder) -> Ve
 }
 
 /// Returns the index of the document's file name in the list of names that its source looks for.
-pub fn name_rank(source: &Source, settings: &Settings, document: &Document) -> usize {
+pub fn file_name_index(source: &Source, settings: &Settings, document: &Document) -> usize {
     let Some(files) = source.files() else { return 0 };
     let has_name = |name: &str| path::ends_with_any_case(&document.path, name);
     let rank = match settings

@@ -155,7 +155,10 @@ pub fn from_sources(
 /// Returns a [`Step`] for each document that the tool finds in the folders above the project's root, outermost first.
 pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: &Settings) -> Vec<Step<'a>> {
     let disk = user_dirs.disk();
-    let markers = settings.root_markers.clone().unwrap_or_else(|| vec![".git".into()]);
+    let markers = settings
+        .project_root_names
+        .clone()
+        .unwrap_or_else(|| vec![".git".into()]);
     let has_root_marker = |folder: &&str| markers.iter().any(|marker| disk.has(&path::join(folder, marker)));
     let outermost_folder = match user_dirs.files.above {
         FoldersAboveRoot::Never => None,
@@ -200,7 +203,7 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
             steps.extend(documents.iter().filter(is_included).map(|document| Step {
                 path_to_root: path::relative(folder, &user_dirs.root).unwrap_or_default().into(),
                 is_fallback,
-                name_rank: files::name_rank(source, settings, document),
+                file_name_index: files::file_name_index(source, settings, document),
                 ..Step::new(
                     with_display_paths(user_dirs, document, Origin::Above),
                     "",

@@ -59,7 +59,7 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
             .texts()
             .take(limits::CONFIGURED_NAMES)
             .filter_map(|(name, _)| path::resolve_lexically("", name));
-        settings.root_markers = Some(names.collect());
+        settings.project_root_names = Some(names.collect());
     }
 }
 

@@ -140,16 +140,15 @@ fn keep_most_preferred_name(steps: &mut [Step]) {
     let most_preferred_step = steps
         .iter()
         .filter(|step| is_folder_file_at_start(step))
-        .min_by_key(|step| step.name_rank);
-    let Some((best_name_rank, preferred_path)) =
-        most_preferred_step.map(|step| (step.name_rank, step.document.path.clone()))
+        .min_by_key(|step| step.file_name_index);
+    let Some((best_file_name_index, preferred_path)) =
+        most_preferred_step.map(|step| (step.file_name_index, step.document.path.clone()))
     else {
         return;
     };
-    for step in steps
-        .iter_mut()
-        .filter(|step| is_folder_file_at_start(step) && step.name_rank > best_name_rank && step.document.loads())
-    {
+    for step in steps.iter_mut().filter(|step| {
+        is_folder_file_at_start(step) && step.file_name_index > best_file_name_index && step.document.loads()
+    }) {
         step.load_state = Err(LeftOut::Shadowed(Shadow::FileNameDisabledBy(preferred_path.clone())));
     }
 }

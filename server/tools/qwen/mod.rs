@@ -149,7 +149,7 @@ fn by_name_then_folder(position: &Position) -> (isize, isize, String) {
     let group = match position.document.kind {
         Kind::Rule => isize::MAX,
         _ if position.document.path.as_str() == LOCAL_FILE => isize::MAX - 1,
-        _ => position.name_rank,
+        _ => position.file_name_index,
     };
     (group, position.depth, String::new())
 }

@@ -23,7 +23,7 @@ pub struct Settings {
     pub rule_folders: Vec<(String, bool)>,
     /// Patterns for absolute paths that must not load, each with the key of the setting that lists it.
     pub excludes: Vec<(&'static str, Rc<Glob>)>,
-    /// The paths and patterns of extra documents to load, for a tool that has a `Source::Listed`.
+    /// The paths and patterns of extra documents to load, for a tool that has a `Source::ListedInSetting`.
     pub extra_document_patterns: Vec<String>,
     /// Overrides of how individual skills are listed. A later override wins over an earlier one.
     pub skill_overrides: Vec<SkillOverride>,
@@ -42,7 +42,7 @@ pub struct Settings {
     /// affects only the documents that load at the start.
     pub setting_that_disables_documents: Option<(&'static str, bool)>,
     /// The names of the files or folders that mark a project's root, in place of `.git`.
-    pub root_markers: Option<Vec<String>>,
+    pub project_root_names: Option<Vec<String>>,
     /// The user's settings files that do not parse, each with the line of the error.
     pub broken_files: Vec<(NamedPath, usize)>,
 }

@@ -162,7 +162,7 @@ pub struct Position<'a> {
     pub is_at_start: bool,
     pub is_in_start_folder: bool,
     /// The index of the document's name among those that the tool looks for.
-    pub name_rank: isize,
+    pub file_name_index: isize,
 }
 
 /// The folders in which a tool looks for the documents of a [`Source`].

@@ -19,7 +19,7 @@ pub struct Step<'a> {
     /// the project or that a setting lists.
     pub source_index: Option<usize>,
     /// The index of the document's file name in the list of names that its source looks for.
-    pub name_rank: usize,
+    pub file_name_index: usize,
     /// The path from the document's folder down to the root. Empty unless that folder is above the root.
     pub path_to_root: String,
 }
@@ -32,7 +32,7 @@ impl<'a> Step<'a> {
             load_state,
             is_fallback: false,
             source_index: None,
-            name_rank: 0,
+            file_name_index: 0,
             path_to_root: String::new(),
         }
     }

@@ -27,6 +27,7 @@ local window = require('whichrules.window')
 ---@class whichrules.OutlineAgent: whichrules.Agent
 ---@field valid boolean
 ---@field isInUse boolean
+---@field missedCount integer
 ---@field blockingRules whichrules.Place[]
 ---@field size string
 ---@field documents whichrules.OutlineDocument[]
@@ -170,8 +171,9 @@ local function draw(state)
     add_list(state, 'Rules about names in this file', 'WhichRulesLabel', mentions)
   end
   for _, agent in ipairs(outline and outline.agents or {}) do
+    local missed = agent.missedCount > 0 and ('misses %d · '):format(agent.missedCount) or ''
     local size = #agent.documents > 0 and agent.size or 'nothing'
-    local total = (agent.isInUse and '' or 'not set up · ')
+    local total = (agent.isInUse and missed or 'not set up · ')
       .. (agent.valid and size or 'loads nothing, because of an error')
     table.insert(state.rows, { text = '' })
     table.insert(state.rows, { text = agent.name .. ' · ' .. total, group = 'WhichRulesLabel', agent = agent.id })

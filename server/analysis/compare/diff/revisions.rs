@@ -38,7 +38,7 @@ pub struct Revisions<'a> {
     pub changes: &'a Changes,
     pub comparison: Comparison,
     pub agents: Vec<ComparedAgent>,
-    /// The cache of [`Self::readings`], for the old snapshot and the new one.
+    /// Each tool's document for each file, in the old snapshot and in the new one. Each is computed when first needed.
     readings: [OnceCell<Readings>; 2],
 }
 

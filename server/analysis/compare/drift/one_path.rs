@@ -45,14 +45,20 @@ pub fn missed_documents(view: &View, answer: &Answer) -> Vec<MissedDocument> {
         }
         for (row, excerpt) in rows.iter().zip(&excerpts) {
             let is_missed = |section: &usize| !excerpt.is_section_covered(*section, |id| *amounts.get(&id)?);
-            let sections = excerpt.instruction_section_indexes().filter(is_missed);
-            let sections = sections.map(|section| &excerpt.fingerprints.sections[section]);
-            let bytes: usize = sections.map(|section| section.span().len()).sum();
+            let (lacking, present): (Vec<usize>, Vec<usize>) =
+                excerpt.instruction_section_indexes().partition(is_missed);
+            let bytes = match present.is_empty() && !lacking.is_empty() {
+                true => row.entry.bytes(),
+                false => lacking
+                    .iter()
+                    .map(|section| excerpt.fingerprints.sections[*section].span().len() as u64)
+                    .sum(),
+            };
             missed.extend((bytes > 0).then(|| MissedDocument {
                 tool: chain.tool,
                 entry: row.entry.clone(),
                 receiving_tools: row.tools.clone(),
-                bytes: bytes as u64,
+                bytes,
                 cause: cause(answer, chain, row, excerpt, &received),
             }));
         }

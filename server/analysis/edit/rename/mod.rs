@@ -61,7 +61,7 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
         Inventory::of_project_and_extra_folders(&moves.after, []),
     );
     // The documents come from the old inventory, because a file that was reached only through an import that the move
-    // broke is missing from the new one. A borrowed document is a file that one tool reads but that belongs to another.
+    // broke is missing from the new one.
     let mut old_documents_by_file = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
     for document in old_inventory
         .documents()

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::describe_usage;
 use crate::analysis::compare::drift::Drift;
-use crate::analysis::compare::drift::losses::{self, Loss};
+use crate::analysis::compare::drift::losses::{self, DocumentLoss, Loss};
 use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::report::audit::{Audit, BudgetUse};
 use crate::analysis::report::list::Listed;
@@ -197,25 +197,28 @@ fn missed_text(drift: &Drift) -> Concern {
     losses.retain(|loss| loss.is_expected_to_run && !loss.documents.is_empty());
     losses.sort_by_cached_key(|loss| Reverse(loss.bytes()));
     let case = |loss: &Loss| {
-        let (largest, others) = (&loss.documents[0], loss.document_count() - 1);
+        let (largest, documents) = (&loss.documents[0], loss.document_count());
         let (gap, tool) = (largest.gaps[0], loss.tool.name);
-        let described = drift::missed(gap, loss.tool, largest.cause);
-        let what = if gap.is_whole { "it" } else { "part of it" };
-        let others = if others > 0 {
-            format!(" and {}", count(others, "more document"))
-        } else {
-            String::new()
+        let describe =
+            |document: &DocumentLoss| drift::why_and_advice(drift, document.gaps[0], loss.tool, document.cause);
+        let (why, advice) = describe(largest);
+        let alike = loss.documents.iter().filter(|document| describe(document).0 == why);
+        let alike: BTreeSet<_> = alike.map(|document| &document.gaps[0].document).collect();
+        let what = match documents {
+            1 if gap.is_whole => "this document".into(),
+            1 => "the sections that only this document has".into(),
+            _ => format!("this and {}", count(documents - 1, "more document")),
         };
-        let detail = format!(
-            "{tool} misses {what}{others} ({}). {}",
-            tokens(loss.bytes()),
-            agents::capitalized(&described.why())
-        );
+        let mut detail = format!("{tool} misses {what} ({}). ", tokens(loss.bytes()));
+        detail += &match alike.len() {
+            all if all == documents => agents::capitalized(&why),
+            some => format!("For {some} of them, {why}. `whichrules drift` has the other causes"),
+        };
         Case {
             file: gap.document.to_string(),
             line: gap.line,
             detail,
-            advice: described.advice(),
+            advice,
         }
     };
     let names = series(losses.iter().map(|loss| loss.tool.name), "and");
@@ -251,7 +254,11 @@ fn missed_skills(drift: &Drift) -> Concern {
         let detail = format!("{tools} cannot use it: {}", skill_gaps::cause(gap, miss));
         Some(Case {
             file: gap.document.to_string(),
-            line: 1,
+            line: miss
+                .why
+                .as_ref()
+                .filter(|why| why.document.path == gap.document)
+                .map_or(1, Exclusion::line_of_cause),
             detail,
             advice: skill_gaps::advice(gap, miss),
         })

@@ -5,7 +5,7 @@ pub mod concerns;
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::report::audit::{Audit, BudgetUse, ProjectLoad};
 use crate::analysis::report::folder_loads;
-use crate::model::words::{agree, code, count, size, tokens, tokens_and_size};
+use crate::model::words::{code, count, size, tokens, tokens_and_size};
 use crate::model::{Activation, Tool};
 use crate::render::page::{Bar, Block, Cell, Medium, Page, Segment};
 use crate::render::{agents, catalog, personal};
@@ -31,13 +31,12 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
             "No problems in {documents}: no rule is lost or cut short, and no copies disagree."
         )),
         number => Cell::Alert(format!(
-            "{} {} attention, in {documents} for agents.",
-            count(number, "thing"),
-            agree(number, "needs", "need")
+            "Checked {documents} for agents, and found {} of problem.",
+            count(number, "kind")
         )),
     }])];
-    for (number, concern) in (1..).zip(&concerns) {
-        page.push(Block::Heading(format!("{number}. {}", concern.headline)));
+    for concern in &concerns {
+        page.push(Block::Heading(concern.headline.clone()));
         page.extend(concern_blocks(concern, medium));
     }
     page.extend(audit.personal.iter().flat_map(personal_blocks));
@@ -59,8 +58,15 @@ pub fn treemap_blocks(audit: &Audit) -> Page {
     }
     vec![
         Block::Heading("Where the rules are heaviest".into()),
+        Block::Paragraph(vec![
+            Cell::Text(format!(
+                "An agent loads the most, {}, for a file in",
+                tokens(root.bytes)
+            )),
+            Cell::Name(path::show_folder(&root.heaviest_part().folder)),
+        ]),
         Block::faint(
-            "Each tile is a folder, sized by its number of files. The darker it is, the more tokens of rules an agent loads for a file there.",
+            "Each tile is a folder, sized by its number of files. Its figure and colour give the tokens of the agent that loads the most there. Point at a tile for its whole path.",
         ),
         Block::Treemap(root),
     ]
@@ -85,7 +91,13 @@ fn concern_blocks(concern: &Concern, medium: Medium) -> Page {
         }
         blocks
     };
-    let (shown, rest) = concern.cases.split_at(MAX_SHOWN_CASES.min(concern.cases.len()));
+    // A single case more is shorter to show than to announce.
+    let shown_count = if concern.cases.len() > MAX_SHOWN_CASES + 1 {
+        MAX_SHOWN_CASES
+    } else {
+        concern.cases.len()
+    };
+    let (shown, rest) = concern.cases.split_at(shown_count);
     let mut page = case_blocks(shown);
     let (folded, unlisted) = rest.split_at(if medium == Medium::Editor {
         MAX_FOLDED_CASES.min(rest.len())
@@ -167,7 +179,7 @@ fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
     ))];
     if load.at_most > load.at_start {
         caption.extend([
-            Cell::Text(format!("and up to {}, for", tokens(load.at_most))),
+            Cell::Text(format!("and up to {} when it works on", tokens(load.at_most))),
             Cell::file(&load.heaviest, 1),
         ]);
     }
@@ -175,6 +187,7 @@ fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
         .budgets
         .iter()
         .find(|budget| budget.tool == load.tool && budget.key.is_none());
+    let is_over_limit = own_limit.is_some_and(|budget| budget.used > budget.bytes);
     let mut notes = Vec::from_iter(own_limit.map(|budget| describe_usage(budget, "It")));
     notes.extend(load.catalog.listed().next().map(|_| {
         format!(
@@ -185,7 +198,8 @@ fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
     }));
     // A full stop after a path would be copied along with it.
     let separator = if load.at_most > load.at_start { "· " } else { "" };
-    caption.extend((!notes.is_empty()).then(|| Cell::Faint(format!("{separator}{}.", notes.join(". ")))));
+    let style = if is_over_limit { Cell::Alert } else { Cell::Faint };
+    caption.extend((!notes.is_empty()).then(|| style(format!("{separator}{}.", notes.join(". ")))));
     let name_of_limit =
         |(key, bytes): &(Option<&str>, u64)| (*bytes, format!("{}: {}", key.unwrap_or("limit"), size(*bytes)));
     Bar {
@@ -203,7 +217,7 @@ fn describe_usage(budget: &BudgetUse, subject: &str) -> String {
         Some(key) => format!("{subject} uses {percent}% of `{key}` ({bytes})"),
         None if budget.target.path.is_empty() => format!("{subject} uses {percent}% of its {bytes} limit"),
         None => format!(
-            "{subject} uses {percent}% of its {bytes} limit when it is started in {}",
+            "{subject} would use {percent}% of its {bytes} limit if it were started in {}",
             code(&path::show_folder(&budget.target.path))
         ),
     }

@@ -3,6 +3,8 @@
 mod details;
 mod table;
 
+use rustc_hash::FxHashMap;
+
 use super::summary::verdict;
 use crate::analysis::answer::Answer;
 use crate::analysis::compare::drift::one_path::{self, MissedDocument};
@@ -12,11 +14,10 @@ use crate::analysis::resolve::explain::Explanation;
 use crate::db::View;
 use crate::model::words::{agree, code, count, quoted_shell_argument, series, shortened, tokens};
 use crate::model::{SetRule, Tool};
-use crate::render::misses::{self, Missed};
+use crate::render::misses::{self, Missed, SyncAdvice};
 use crate::render::page::{Block, Cell, Length, Medium, Page};
-use crate::render::{catalog, personal, problems};
+use crate::render::{agents, catalog, personal, problems};
 use crate::syntax::path;
-use crate::tools;
 
 pub use details::describe_entry_size;
 
@@ -45,7 +46,7 @@ pub fn page(view: &View, explanation: &Explanation, root: &str, medium: Medium, 
         page.extend(problems::blocks(&answer.problems));
     }
     for chain in answer.chains.iter().filter(|chain| answer.is_in_use(chain.tool)) {
-        page.extend(missed_blocks(answer, chain.tool, &missed));
+        page.extend(missed_blocks(view, answer, chain.tool, &missed));
     }
     page.extend(table::blocks(answer, &missed));
     let rules = GoverningRules::of(view, answer);
@@ -96,13 +97,17 @@ fn agreement(answer: &Answer, missed: &[MissedDocument]) -> Option<Block> {
 }
 
 /// Renders what one agent misses, apart from the documents that are listed as its problems.
-fn missed_blocks(answer: &Answer, tool: &'static Tool, missed: &[MissedDocument]) -> Page {
+fn missed_blocks(view: &View, answer: &Answer, tool: &'static Tool, missed: &[MissedDocument]) -> Page {
     let is_listed = |miss: &MissedDocument| {
         answer
             .problems
             .iter()
             .any(|problem| problem.tool == tool && problem.path == miss.entry.document.path)
     };
+    let mut all_by_file = FxHashMap::<&str, Vec<&MissedDocument>>::default();
+    for miss in missed {
+        all_by_file.entry(&miss.entry.document.real).or_default().push(miss);
+    }
     let missed: Vec<&MissedDocument> = missed
         .iter()
         .filter(|miss| miss.tool == tool && !is_listed(miss))
@@ -113,11 +118,22 @@ fn missed_blocks(answer: &Answer, tool: &'static Tool, missed: &[MissedDocument]
     let bytes = missed.iter().map(|miss| miss.bytes).sum();
     let row = |miss: &&MissedDocument| {
         let document = &miss.entry.document;
+        let alike = all_by_file[document.real.as_str()]
+            .iter()
+            .filter(|other| other.cause == miss.cause);
+        let missing_tools: Vec<&Tool> = alike
+            .map(|other| other.tool)
+            .filter(|other| answer.is_in_use(other))
+            .collect();
         let described = Missed {
             tool,
             document: &document.path,
             kind: document.kind,
-            source_tool: tools::source_of(&document.path, &miss.receiving_tools),
+            sync: Some(SyncAdvice {
+                view,
+                receiving_tools: &miss.receiving_tools,
+                missing_tools: &missing_tools,
+            }),
             cause: &miss.cause,
         };
         misses::Row {
@@ -145,19 +161,18 @@ fn mention_blocks(rules: &GoverningRules, mentions: &[Mention], length: Length) 
     let max_listed = if length == Length::Short { 8 } else { 200 };
     let mut page =
         Vec::from_iter((!mentions.is_empty()).then(|| Block::Heading("Rules about names that this file uses".into())));
-    for same_name in mentions[..mentions.len().min(max_listed)].chunk_by(|a, b| a.name == b.name) {
-        let Mention { name, line, .. } = &same_name[0];
-        page.push(Block::Paragraph(vec![
-            Cell::Strong(code(name)),
-            Cell::Faint(format!("on line {line}")),
-        ]));
-        page.extend(same_name.iter().map(|mention| {
-            let (source, rule) = rules.get(mention.rule);
+    let listed = mentions.iter().take(max_listed);
+    for (id, same_rule) in agents::group_by_value(listed.map(|mention| (mention.rule, (&mention.name, mention.line)))) {
+        let name_cells =
+            |(name, line): (&String, usize)| [Cell::Strong(code(name)), Cell::Faint(format!("(line {line})"))];
+        let (source, rule) = rules.get(id);
+        page.extend([
+            Block::Paragraph(same_rule.into_iter().flat_map(name_cells).collect()),
             Block::Detail(vec![
                 Cell::Text(shortened(&rule.full_text(), MAX_CHARACTERS)),
                 Cell::file_and_line(&source.path, rule.line),
-            ])
-        }));
+            ]),
+        ]);
     }
     let omitted = mentions.len().saturating_sub(max_listed);
     let option = if length == Length::Short {

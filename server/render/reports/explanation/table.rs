@@ -9,6 +9,7 @@ use crate::render::page::{Block, Cell, Page};
 use crate::render::reports::explanation::details::entry_cells;
 use crate::render::reports::summary::load_time_label;
 use crate::render::{agents, personal};
+use crate::syntax::path;
 use crate::tools::{self, Role};
 
 /// Renders a row for each document and a column for each group of agents that get the same. One agent gets a plain list.
@@ -97,11 +98,17 @@ fn cell(answer: &Answer, chain: &Chain, row: &Row, missed: &[MissedDocument]) ->
     let is_compared = is_agent && !document.path.is_personal() && row.tools.iter().any(|tool| answer.is_in_use(tool));
     match received {
         Some((_, entry)) if entry.truncated_to_bytes.is_some() => Cell::Alert("cut short".into()),
+        Some((position, entry)) if entry.document.path != document.path => Cell::Text(format!(
+            "{}, as {}",
+            load_time_label(chain, position, entry),
+            path::name(&entry.document.path)
+        )),
         Some((position, entry)) => Cell::Text(load_time_label(chain, position, entry).into()),
         None if is_missed() && answer.is_in_use(chain.tool) => Cell::Alert("missed".into()),
         None if is_missed() => Cell::Faint("missed".into()),
         None if !is_compared => Cell::Faint("no".into()),
-        None if is_pointer(document) || document.body_text().trim().is_empty() => Cell::Faint("not needed".into()),
+        None if document.body_text().trim().is_empty() => Cell::Faint("no (it is empty)".into()),
+        None if is_pointer(document) => Cell::Faint("no (only a pointer)".into()),
         None => Cell::Faint("has the same text".into()),
     }
 }

@@ -114,7 +114,9 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     let query = Query {
         target: &target,
         filters: &filters,
-        detail: Detail::Structure { anchor: folder },
+        detail: Detail::Structure {
+            deepest_rule_folder: folder,
+        },
     };
     let resolver = ChainResolver::new(view, spec, query);
     let hiding_file_in = |folders: Vec<&str>| {

@@ -142,7 +142,7 @@ impl<'a> ChainResolver<'a> {
             },
             is_at_start: step.load_state == Ok(Activation::Always) && document.scope.patterns().is_none(),
             is_in_start_folder: step.folder == self.query.filters.start_folder,
-            name_rank: step.name_rank as isize,
+            file_name_index: step.file_name_index as isize,
         }
     }
 
@@ -221,10 +221,10 @@ impl<'a> ChainResolver<'a> {
                     (Err(_), _) if spec.start == Start::NoOtherFolders && !document.loads() => Ok(Activation::OnTouch),
                     _ => load_state.clone(),
                 };
-                let name_rank = files::name_rank(source, &self.settings, document);
+                let file_name_index = files::file_name_index(source, &self.settings, document);
                 steps.push(Step {
                     is_fallback,
-                    name_rank,
+                    file_name_index,
                     source_index: Some(source_index),
                     ..Step::new(document.clone(), folder, load_state)
                 });
