@@ -148,7 +148,7 @@ impl Document {
             kind,
             status: Status::Loads,
             scope: if kind == Kind::Imported {
-                Scope::Imported(None)
+                Scope::Imported { own_patterns: None }
             } else {
                 Scope::default()
             },

@@ -133,7 +133,7 @@ pub enum Unread {
     Unsearched(Unsearched),
     /// The document's folder inside its layer has the same relative path as the target's folder in the project. That
     /// looks as if it should apply to the target, but it lacks the `tracks` key that would make it apply.
-    MirrorsWithoutTracks,
+    SameFolderPathButNoTracks,
     /// The document is in this folder, which belongs to another tool.
     OtherFolder(&'static str),
     /// The tool asks the user to approve the document's text, and the user has not approved the current text.

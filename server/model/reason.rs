@@ -53,7 +53,7 @@ pub enum LayerPosition {
     /// The value of the document's `order` key, which sorts documents of the same depth.
     Order(i64),
     /// The document is in a source folder instead of the layer's folder, so it comes last. The value is its id.
-    InSourceFolder(String),
+    OutsideLayer(String),
 }
 
 /// The kind of a [`Reason`], as machine-readable output reports it.

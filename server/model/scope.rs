@@ -15,7 +15,7 @@ pub enum Scope {
     /// The files that match patterns relative to `folder`.
     Patterns { folder: String, patterns: Rc<Patterns> },
     /// The paths for which the importer loads. The document's own patterns are relative to the importer's folder.
-    Imported(Option<Rc<Patterns>>),
+    Imported { own_patterns: Option<Rc<Patterns>> },
     /// The scope of a document in a layer: an area of the layer itself, and the source files that match the patterns
     /// under the document's `tracks` key. Those patterns are relative to the root.
     Layer { area: LayerArea, tracks: Rc<Patterns> },
@@ -73,13 +73,16 @@ impl Scope {
     pub fn folder(&self) -> &str {
         match self {
             Self::Folder(folder) | Self::Unscoped { folder, .. } | Self::Patterns { folder, .. } => folder,
-            Self::Imported(_) | Self::Layer { .. } => "",
+            Self::Imported { .. } | Self::Layer { .. } => "",
         }
     }
 
     pub fn patterns(&self) -> Option<&Rc<Patterns>> {
         match self {
-            Self::Patterns { patterns, .. } | Self::Imported(Some(patterns)) => Some(patterns),
+            Self::Patterns { patterns, .. }
+            | Self::Imported {
+                own_patterns: Some(patterns),
+            } => Some(patterns),
             Self::Layer { tracks, .. } if !tracks.items.is_empty() => Some(tracks),
             _ => None,
         }
@@ -94,7 +97,7 @@ impl Scope {
     pub fn set_patterns(&mut self, patterns: Option<Patterns>) {
         match (&self, patterns.map(Rc::new)) {
             (_, None) => {}
-            (Self::Imported(_), patterns) => *self = Self::Imported(patterns),
+            (Self::Imported { .. }, patterns) => *self = Self::Imported { own_patterns: patterns },
             (_, Some(patterns)) => {
                 *self = Self::Patterns {
                     folder: self.folder().to_owned(),

@@ -53,7 +53,7 @@ fn reason_without_suffix(entry: &Entry) -> String {
         } => {
             let position = match place {
                 LayerPosition::Order(order) => format!("order {order}"),
-                LayerPosition::InSourceFolder(id) => format!("tracked by id {id}"),
+                LayerPosition::OutsideLayer(id) => format!("last, as {id} is outside .ai/"),
             };
             let route = match route {
                 LayerRoute::Top => "for the whole project".into(),
@@ -193,7 +193,7 @@ fn never_loaded_reason(tool: &str, why: &Unread) -> String {
         Unread::OtherFolder(folder) => format!("{tool} does not read `{folder}/`"),
         Unread::InRootOrStart => format!("{tool} does not read it in the root, or in the folder where it is started"),
         Unread::Unaccepted => "you have not approved its current text yet".into(),
-        Unread::MirrorsWithoutTracks => {
+        Unread::SameFolderPathButNoTracks => {
             "its folder is named like this one, but it has no `tracks` to apply it here".into()
         }
     }
@@ -232,7 +232,7 @@ pub fn scope(document: &Document) -> String {
             .collect::<Vec<_>>()
     };
     match &document.scope {
-        Scope::Imported(Some(_)) => "wherever it is imported".into(),
+        Scope::Imported { own_patterns: Some(_) } => "wherever it is imported".into(),
         Scope::Patterns { folder, patterns } if folder.is_empty() => pattern_texts(patterns).join(", "),
         Scope::Patterns { folder, patterns } => format!("{} in {folder}/", pattern_texts(patterns).join(", ")),
         // A document of a layer governs its `area` of folders, and also the files that match its `tracks` patterns.

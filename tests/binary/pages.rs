@@ -81,7 +81,6 @@ fn the_audit_names_a_missed_skill() {
     folder
         .write("CLAUDE.md", "@AGENTS.md\n")
         .write("AGENTS.md", "Be brief.\n")
-        .write(".codex/config.toml", "")
         .write(
             ".agents/skills/ship/SKILL.md",
             "---\nname: ship\ndescription: Ships.\n---\nShip it.\n",

@@ -226,7 +226,7 @@ fn no_git_on_path_and_no_cache_folder() {
     assert!(
         fs::read_to_string(path_of(&client.next("window/showDocument")["uri"]))
             .unwrap()
-            .contains("tracked by id ai.payments")
+            .contains("last, as ai.payments is outside")
     );
     agrees_with_a_cold_start(&mut client, &folder);
 }

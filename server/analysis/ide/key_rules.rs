@@ -9,7 +9,7 @@ use super::mentions::Mention;
 use super::rules::{GoverningRules, Rule, RuleId, RuleSource};
 use super::wording::{self, has_any};
 use crate::model::words::shortened;
-use crate::syntax::markdown::statements::sentences;
+use crate::syntax::markdown::statements::{Statement, sentences};
 use crate::syntax::{names, path};
 
 const MAX_RULES: usize = 5;
@@ -39,15 +39,12 @@ const TEST_WORDS: &str = "test tests testing mock mocks mocking fixture fixtures
 /// Words about the work around the code, of which nothing can be followed inside one file.
 const PROCESS_WORDS: &str = "commit commits pr prs pull branch branches changeset changesets changelog release releases git ci \
     install setup commands command workflow deploy deployment docker run running review verify verifying verification playbook playbooks checklist skill skills ask plan \
-    agent agents read reading docs documentation";
+    maintainer agent agents read reading docs documentation";
 
 /// Two rules that start with this many equal characters count as copies.
 const COMPARED_CHARACTERS: usize = 100;
-/// The relevance from which a rule holds for all code like the file, as one under "Code style" does.
-const GENERAL_RELEVANCE: i32 = 3;
-
 /// The index of the last rule that even a narrow popup shows without scrolling.
-const LAST_PLACE_IN_VIEW: usize = 2;
+const LAST_PLACE_IN_VIEW: usize = 1;
 
 /// A chosen rule, with the part of its text to show.
 pub struct KeyRule {
@@ -121,11 +118,8 @@ pub fn choose(rules: &GoverningRules, mentions: &[Mention], file: &str) -> Vec<K
         chosen.extend(in_turns.into_iter().map(|(_, id)| id));
     }
     // The nearest document may be about one subsystem only. A rule that surely holds for the file stays in view.
-    let surely_holds = |id: &RuleId| {
-        let rule = rules.get(*id).1;
-        rule.is_instruction
-            && (naming.contains(id) || rule.names.is_empty() && relevance(rule, file) >= GENERAL_RELEVANCE)
-    };
+    let names_something = |id: &RuleId| naming.contains(id) && rules.get(*id).1.is_instruction;
+    let surely_holds = |id: &RuleId| names_something(id) || is_general(rules.get(*id).1, file);
     if let Some(position) = chosen
         .iter()
         .position(surely_holds)
@@ -154,6 +148,25 @@ pub fn choose(rules: &GoverningRules, mentions: &[Mention], file: &str) -> Vec<K
         }
     };
     chosen.into_iter().take(MAX_RULES).map(key_rule).collect()
+}
+
+/// Whether a rule is for all code like `file`: it has no condition, and names no subsystem, path or identifier.
+fn is_general(rule: &Rule, file: &str) -> bool {
+    let Statement {
+        text,
+        headings,
+        code_spans,
+        ..
+    } = &rule.statement;
+    let has_general_heading = headings.len() <= 1 || rule.heading.as_deref().is_some_and(wording::is_style_heading);
+    let first_sentence = sentences(text).first().copied().unwrap_or_default();
+    has_general_heading
+        && rule.lead_in.is_none()
+        && rule.names.is_empty()
+        && wording::is_instruction(first_sentence)
+        && !wording::is_condition(first_sentence)
+        && !code_spans.iter().any(|span| span.contains('/'))
+        && relevance(rule, file) > 0
 }
 
 fn telling_heading(rule: &Rule) -> Option<Rc<str>> {
@@ -209,7 +222,10 @@ fn relevance(rule: &Rule, file: &str) -> i32 {
     }
     let file_words = wording::words(file);
     if is_about(TEST_WORDS) || heading_words.iter().any(|word| word.ends_with("tests")) {
-        score += if has_any(&file_words, "test tests spec specs") {
+        score += if file_words
+            .iter()
+            .any(|word| word.ends_with("test") || ["tests", "spec", "specs"].contains(&word.as_str()))
+        {
             4
         } else {
             -6

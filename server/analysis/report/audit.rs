@@ -60,7 +60,7 @@ pub struct ProjectLoad {
 pub struct BudgetUse {
     pub tool: &'static Tool,
     /// The budget's key in `whichrules.toml`, or `None` for the tool's own limit.
-    pub key: Option<&'static str>,
+    pub whichrules_toml_key: Option<&'static str>,
     /// The limit in bytes.
     pub bytes: u64,
     /// The bytes that count against the limit at `target`.
@@ -126,13 +126,16 @@ pub fn audit(view: &Rc<View>) -> Audit {
     let (mut loads, mut budgets) = (loads(&drift), Vec::new());
     for load in &mut loads {
         let of_tool = self::budgets(view, &inventory, load);
-        load.limits = of_tool.iter().map(|budget| (budget.key, budget.bytes)).collect();
+        load.limits = of_tool
+            .iter()
+            .map(|budget| (budget.whichrules_toml_key, budget.bytes))
+            .collect();
         budgets.extend(of_tool);
     }
     budgets.sort_by_key(|budget| std::cmp::Reverse(budget.percent()));
     // A limit from `whichrules.toml` applies to every tool. Keep it only for the tool that uses the most of it.
     let mut seen_limits = FxHashSet::default();
-    budgets.retain(|budget| seen_limits.insert(budget.key.unwrap_or(budget.tool.id)));
+    budgets.retain(|budget| seen_limits.insert(budget.whichrules_toml_key.unwrap_or(budget.tool.id)));
     Audit {
         document_count: documents.len(),
         loads,
@@ -235,7 +238,7 @@ fn budgets(view: &View, inventory: &Inventory, load: &ProjectLoad) -> Vec<Budget
             );
             Some(BudgetUse {
                 tool: load.tool,
-                key: Some(key),
+                whichrules_toml_key: Some(key),
                 bytes,
                 used,
                 largest: chain
@@ -271,7 +274,7 @@ fn built_in_budget(view: &View, inventory: &Inventory, loader: &'static dyn Load
             .chain(dropped_over_budget);
         Some(BudgetUse {
             tool: loader.tool(),
-            key: None,
+            whichrules_toml_key: None,
             bytes,
             largest: counted_documents
                 .clone()

@@ -25,7 +25,7 @@ pub struct Listed {
     /// The tools for which the document has that state.
     pub tools: Vec<&'static Tool>,
     /// The tools for which the document has a different state, each with its reason.
-    pub others: Vec<(&'static Tool, LeftOut)>,
+    pub tools_with_other_state: Vec<(&'static Tool, LeftOut)>,
 }
 
 /// Returns every document of the project, sorted by path.
@@ -126,7 +126,8 @@ fn merge_by_path(states: &[DocumentState]) -> Vec<Listed> {
         // A document that loads ranks first, then one that has a fault, then one that is left out for another reason.
         let rank = |state: &Option<LeftOut>| state.as_ref().map(|reason| !reason.is_refused_or_uncertain());
         // If a rule is also imported, prefer the imported document, because an import applies beyond the patterns.
-        let is_not_imported = |document: &Document| !matches!(document.scope, Scope::Imported(Some(_)));
+        let is_not_imported =
+            |document: &Document| !matches!(document.scope, Scope::Imported { own_patterns: Some(_) });
         let (document, state) = states
             .iter()
             .min_by_key(|(document, state)| (rank(state), is_not_imported(document)))?
@@ -140,7 +141,7 @@ fn merge_by_path(states: &[DocumentState]) -> Vec<Listed> {
             .into_iter()
             .filter(|(other, _)| !tools.contains(&other.tool));
         Some(Listed {
-            others: others.filter_map(|(other, state)| Some((other.tool, state?))).collect(),
+            tools_with_other_state: others.filter_map(|(other, state)| Some((other.tool, state?))).collect(),
             document: document.clone(),
             state,
             tools,
@@ -163,7 +164,7 @@ fn why_left_out(view: &View, document: &Document, governs: bool) -> Option<LeftO
         .scope
         .patterns()
         .into_iter()
-        .flat_map(|patterns| patterns.selecting());
+        .flat_map(|patterns| patterns.without_exclusions());
     // The rule may govern files that a sparse checkout leaves out.
     if patterns.any(|pattern| LonePattern::of(document, pattern).matches_file_outside_sparse_checkout(view)) {
         return Some(LeftOut::Uncertain(Uncertainty::OutsideSparseCheckout));

@@ -140,7 +140,7 @@ fn starting_points(view: &View) -> (BTreeMap<String, MapFolder>, BTreeSet<(Strin
     {
         let folder = match (document.scope.patterns(), &document.scope) {
             (Some(patterns), _) => {
-                document_patterns.extend(patterns.selecting().map(|pattern| (document, pattern)));
+                document_patterns.extend(patterns.without_exclusions().map(|pattern| (document, pattern)));
                 continue;
             }
             (None, Scope::Layer { .. }) => path::parent(&document.path),

@@ -67,9 +67,9 @@ proptest! {
         for listed in list::list(&view).iter().filter(|listed| listed.document.kind.is_instructions()) {
             let Document { path, real, .. } = &*listed.document;
             let document_findings = || findings.iter().filter(|finding| finding.files().any(|file| file == path || file.is_same_as(real)));
-            let main_states = listed.tools.iter().map(|tool| (*tool, listed.state.clone()));
+            let tools_with_listed_state = listed.tools.iter().map(|tool| (*tool, listed.state.clone()));
             let tally = governed::count(&view, real);
-            for (tool, state) in main_states.chain(listed.others.iter().map(|(tool, state)| (*tool, Some(state.clone())))) {
+            for (tool, state) in tools_with_listed_state.chain(listed.tools_with_other_state.iter().map(|(tool, state)| (*tool, Some(state.clone())))) {
                 let files = files_by_tool_and_document.get(&(tool.id, real.clone())).map_or(0, BTreeSet::len);
                 prop_assert_eq!(tally.of(tool), files, "the lens of {} for {}", path, tool.id);
                 // If symbolic links give a file several paths, one path may be left out although the file loads.

@@ -90,7 +90,7 @@ fn load(load: &ProjectLoad) -> LoadJson {
 fn budget(budget: &BudgetUse) -> BudgetJson {
     BudgetJson {
         tool: budget.tool.id,
-        key: budget.key,
+        key: budget.whichrules_toml_key,
         bytes: budget.bytes,
         used: budget.used,
         path: budget.target.display_path().to_owned(),

@@ -48,10 +48,13 @@ pub fn report(documents: &[Listed]) -> ListJson {
 fn document(listed: &Listed) -> ListedDocumentJson {
     let document = &listed.document;
     let kind_and_metadata = document.kind.catalog_kind_name().zip(document.skill_metadata.as_ref());
-    let other_tools = listed.others.iter().map(|(tool, reason)| OtherToolJson {
-        tool: tool.id,
-        state: reason.name(),
-    });
+    let other_tools = listed
+        .tools_with_other_state
+        .iter()
+        .map(|(tool, reason)| OtherToolJson {
+            tool: tool.id,
+            state: reason.name(),
+        });
     ListedDocumentJson {
         path: document.path.to_string(),
         tools: tool_ids(&listed.tools),

@@ -12,7 +12,7 @@ use crate::render::{personal, reasons};
 pub fn page(documents: &[Listed]) -> Page {
     let cells = |listed: &Listed| {
         let other_tool_states = listed
-            .others
+            .tools_with_other_state
             .iter()
             .filter(|(tool, _)| !crate::tools::is_convention(tool))
             .map(|(tool, reason)| format!("; {} for {}", reasons::exclusion_label(reason), tool.name));
@@ -24,7 +24,10 @@ pub fn page(documents: &[Listed]) -> Page {
         let governs_nothing = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
         let needs_alert = governs_nothing
             || listed.document.is_refused_or_uncertain()
-            || listed.others.iter().any(|(_, reason)| reason.is_refused_or_uncertain());
+            || listed
+                .tools_with_other_state
+                .iter()
+                .any(|(_, reason)| reason.is_refused_or_uncertain());
         let kind_prefix = listed
             .document
             .kind

@@ -56,7 +56,7 @@ impl PatternIndex {
         let mut index = Self::default();
         let mut keys_per_glob = Vec::new();
         for (member, (base, patterns)) in members.iter().enumerate() {
-            for pattern in patterns.selecting() {
+            for pattern in patterns.without_exclusions() {
                 if pattern.effect == PatternEffect::SelectsNonMatching {
                     index.unindexed.push(member);
                 } else {

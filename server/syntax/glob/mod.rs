@@ -110,7 +110,7 @@ impl Patterns {
     }
 
     /// Returns the patterns that select paths, skipping those that remove them.
-    pub fn selecting(&self) -> impl Iterator<Item = &Pattern> {
+    pub fn without_exclusions(&self) -> impl Iterator<Item = &Pattern> {
         self.items
             .iter()
             .filter(|pattern| pattern.effect != PatternEffect::Removes)

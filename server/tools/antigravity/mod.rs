@@ -11,7 +11,7 @@ use super::readers::pattern_mistakes::Mistake;
 use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 use super::readers::rule_folder::RuleFolder;
 use super::readers::skill_metadata::FrontMatterError;
-use super::readers::{front_matter_mistakes, trigger};
+use super::readers::{front_matter_mistakes, trigger_front_matter};
 use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Imports, Level, Order, Source, ToolSpec};
@@ -34,7 +34,7 @@ static TOOL: Tool = Tool {
 /// The size limit of a document, in bytes. A longer document is cut at the end of a line.
 const SIZE_RULE: SizeRule = SizeRule::CutsAtLine(24_000);
 static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
-    schema: &trigger::SCHEMA,
+    schema: &trigger_front_matter::SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::SHELL,
         anchoring: Anchoring::AbsoluteOrName,
@@ -127,7 +127,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleFormat::new(&RULES, trigger::write_front_matter)),
+        rules: Some(RuleFormat::new(&RULES, trigger_front_matter::write_front_matter)),
         imports: None,
     }),
     ..ToolSpec::new(Reader::new(&TOOL, SIZE_RULE))
@@ -185,7 +185,7 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
         .filter(|block| block.closing.is_some())
         .ok_or_else(|| FrontMatterError::new(0..0, "it has no front matter with a `trigger`", HELP))?;
     rule.body_start = block.body_start;
-    let root = trigger::parse(text, block.inner)?;
+    let root = trigger_front_matter::parse(text, block.inner)?;
     let globs = root.get("globs").or(root.get("glob"));
     if let Some(list) = globs.filter(|node| !node.items().is_empty()) {
         let error = FrontMatterError::new(
@@ -213,10 +213,10 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
             ));
         }
         // `apply_if_not_glob` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
-        (other, _) if trigger::apply_if_not_glob(rule, other) => {}
+        (other, _) if trigger_front_matter::apply_if_not_glob(rule, other) => {}
         (other, _) => {
             let error = FrontMatterError::new(trigger_node.span.clone(), "this is not a trigger it knows", HELP);
-            let fix = trigger::intended_trigger(other)
+            let fix = trigger_front_matter::intended_trigger(other)
                 .map(|intended| Fix::replace(format!("Write `{intended}`"), trigger_node.span.clone(), intended));
             return Err(error.with_fix(fix));
         }

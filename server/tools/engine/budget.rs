@@ -6,8 +6,8 @@ use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Origin, Unread};
 use crate::syntax::path;
 use crate::tools::loader::{Identify, structure_part};
-use crate::tools::readers::cut;
 use crate::tools::readers::settings::Settings;
+use crate::tools::readers::truncation;
 use crate::tools::spec::ToolSpec;
 
 /// The bytes that remain of a budget.
@@ -112,7 +112,7 @@ pub fn truncation_diagnostic(view: &View, spec: &'static ToolSpec, folder: &str)
                 with_thousands_commas(bytes_above)
             ),
         };
-        let mut diagnostic = cut::diagnostic(document, loaded_bytes, &why)?;
+        let mut diagnostic = truncation::diagnostic(document, loaded_bytes, &why)?;
         let cause = match &remaining.largest {
             Some((_, largest)) if *largest != document.path => Cause::CrowdedOutBy(largest.clone()),
             _ => Cause::BudgetSettingOrTool(spec.tool().id),

@@ -14,7 +14,7 @@ use crate::tools::loader::structure_differences;
 use crate::tools::readers::files::{Reader, apply_size_rule, offer_move};
 use crate::tools::readers::imports::Repeats;
 use crate::tools::readers::settings::Settings;
-use crate::tools::readers::{names, rule_folder};
+use crate::tools::readers::{file_names, rule_folder};
 use crate::tools::spec::{AcceptedEntries, Files, LetterCase, Level, NameSelection, Source, ToolSpec};
 
 /// The documents of one folder, each with the index of its source in the tool spec.
@@ -252,7 +252,7 @@ impl FileFinder<'_> {
         let first_only_source =
             file_sources.find(|files| files.selection != NameSelection::All && files.names.contains(&intended_name));
         let alternatives = first_only_source.map_or(vec![intended_name], |files| self.names(files));
-        let mut found = names::near_misses(self.view, self.spec.reader, self.folder, intended_name, &alternatives);
+        let mut found = file_names::near_misses(self.view, self.spec.reader, self.folder, intended_name, &alternatives);
         found.retain(|document| !self.reads_name(path::name(&document.path)));
         found
     }
@@ -305,7 +305,7 @@ impl FileFinder<'_> {
             };
             if let Some(hiding_document) = documents.iter().find(hides_later_files) {
                 let is_mistake = (files.is_hidden_by_mistake)(path::name(&file), path::name(&hiding_document.path));
-                documents.push(Rc::new(names::shadowed(
+                documents.push(Rc::new(file_names::shadowed(
                     self.view,
                     reader,
                     &file,

@@ -4,7 +4,7 @@ use super::settings;
 use crate::db::{EntryKind, View};
 use crate::model::words;
 use crate::syntax::path;
-use crate::tools::readers::names;
+use crate::tools::readers::file_names;
 use crate::tools::spec::skill_dirs::SkillDirLocation;
 use crate::tools::spec::{Level, Source, ToolRoot, ToolSpec};
 
@@ -14,7 +14,7 @@ pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
     // A file at the root whose name is almost a marker's, such as `claude.md`, also shows that the tool is in use.
     let is_misnamed_marker = |source: &Source| {
         matches!(source, Source::NearMisses(_, name)
-            if spec.markers.contains(name) && names::is_misnamed_at_root(view, name))
+            if spec.markers.contains(name) && file_names::is_misnamed_at_root(view, name))
     };
     has_any(spec.markers)
         || spec
@@ -66,7 +66,7 @@ pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
         match source {
             Source::Files(files) => paths.extend(files.names),
             Source::Rules(_, folders) => paths.extend(folders.iter().map(|folder| folder.path)),
-            Source::NearMisses(_, name) => suffixes.extend(names::near_miss_suffixes(name)),
+            Source::NearMisses(_, name) => suffixes.extend(file_names::near_miss_suffixes(name)),
             Source::Misplaced(misplaced_file) => paths.push(misplaced_file.path),
             Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
             Source::CustomSource(custom) => paths.extend(custom.names),

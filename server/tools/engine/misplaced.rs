@@ -5,7 +5,7 @@ use crate::model::words::code;
 use crate::model::{Code, Document, Fix};
 use crate::syntax::path;
 use crate::tools;
-use crate::tools::readers::names;
+use crate::tools::readers::file_names;
 
 /// Folders at the root that hold configuration rather than code.
 const SETTINGS_FOLDERS: &[&str] = &[".agent", ".agents", ".ai", ".cursor", ".github"];
@@ -20,7 +20,7 @@ pub fn check(view: &View, document: &mut Document) {
         return;
     }
     if document.loads()
-        && !names::is_mentioned_by_root_document(view, &document.path)
+        && !file_names::is_mentioned_by_root_document(view, &document.path)
         && !is_project_wide_for_another_tool(view, document)
     {
         let message = format!(

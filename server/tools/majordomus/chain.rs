@@ -210,7 +210,10 @@ fn candidates_by_tracks<'a>(
             .is_some_and(|source_folder| path::contains(source_folder, target.folder()))
         {
             // The author may expect `.ai/repo/src/README.md` to govern `src/`, but only `tracks` does that.
-            chain.exclude(&context.document, LeftOut::NeverLoaded(Unread::MirrorsWithoutTracks));
+            chain.exclude(
+                &context.document,
+                LeftOut::NeverLoaded(Unread::SameFolderPathButNoTracks),
+            );
         }
     }
     candidates
@@ -265,7 +268,7 @@ fn add_unless_superseded(chain: &mut Chain, candidates: &[Candidate]) {
             continue;
         }
         let sort_position = if context.is_outside_ai_folder() {
-            LayerPosition::InSourceFolder(context.id_or_empty().into())
+            LayerPosition::OutsideLayer(context.id_or_empty().into())
         } else {
             LayerPosition::Order(context.order)
         };

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use super::cut;
+use super::truncation;
 use crate::db::{EntryKind, ReadError, View};
 use crate::model::words::{code, size, with_thousands_commas};
 use crate::model::{
@@ -279,7 +279,7 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
             };
             let loaded_bytes = document.contents.as_ref().map(cut_offset);
             let limit_description = format!("it reads {} bytes of a file", with_thousands_commas(limit));
-            cut::record(document, loaded_bytes.unwrap_or(limit), &limit_description);
+            truncation::record(document, loaded_bytes.unwrap_or(limit), &limit_description);
         }
         _ => {}
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::files::{Reader, mark_over_whichrules_limit, offer_move};
 use super::front_matter_format::FrontMatterFormat;
-use super::{front_matter_mistakes, names};
+use super::{file_names, front_matter_mistakes};
 use crate::db::{EntryKind, ReadError, View};
 use crate::model::{Document, Kind, NamedPath, Severity};
 use crate::syntax::glob::{Dialect, Glob, expand_unnested_braces};
@@ -163,7 +163,9 @@ pub fn wrong_suffix_near_miss(
         "md" | "mdc" | "mdx" | "markdown" | "txt" | "" if has_scoping_front_matter(view, file) => Severity::Warning,
         _ if path::name(file).to_lowercase().starts_with("readme") => return None,
         // Markdown without scoping front matter may be reference material that the rules link to.
-        "md" if file.ends_with(".md") && (folder_has_rules || names::is_mentioned_by_root_document(view, file)) => {
+        "md" if file.ends_with(".md")
+            && (folder_has_rules || file_names::is_mentioned_by_root_document(view, file)) =>
+        {
             Severity::Hint
         }
         "md" | "mdc" | "mdx" | "markdown" => Severity::Warning,
@@ -253,7 +255,7 @@ pub fn misplaced(view: &View, reader: Reader, folder: &str, rules: &RuleFolder) 
         .collect();
     misplaced_files.retain(|(file, _)| {
         let is_linked_or_mentioned = rule_real_paths.contains(&real_path_of(file))
-            || file.ends_with(".md") && names::is_mentioned_by_root_document(view, file);
+            || file.ends_with(".md") && file_names::is_mentioned_by_root_document(view, file);
         !is_linked_or_mentioned
     });
     let cause = format!("it looks only in `{}/`", rules.path);

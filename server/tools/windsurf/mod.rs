@@ -8,7 +8,7 @@ use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::patterns::{self, GlobDialect};
 use super::readers::rule_folder::RuleFolder;
-use super::readers::{cut, front_matter_mistakes, lenient_front_matter, trigger};
+use super::readers::{front_matter_mistakes, lenient_front_matter, trigger_front_matter, truncation};
 use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Level, Source, Start, ToolSpec};
@@ -28,7 +28,7 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
-    schema: &trigger::SCHEMA,
+    schema: &trigger_front_matter::SCHEMA,
     dialect: GlobDialect::UNKNOWN,
     read: read_rule,
 };
@@ -67,7 +67,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     }),
     sync_target: Some(SyncTarget {
         folder_file: None,
-        rules: Some(RuleFormat::new(&RULES, trigger::write_front_matter)),
+        rules: Some(RuleFormat::new(&RULES, trigger_front_matter::write_front_matter)),
         imports: None,
     }),
     // Windsurf's own limits apply only to rules, and `cut_after` applies them. This limit is that of whichrules.
@@ -81,7 +81,7 @@ fn cut_after(document: &mut Document, max_characters: usize) {
             "it reads {} characters of a file",
             with_thousands_commas(max_characters as u64)
         );
-        cut::record(document, end as u64, &limit_description);
+        truncation::record(document, end as u64, &limit_description);
     }
 }
 
@@ -90,7 +90,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     let Some(source) = rule.contents.clone() else { return };
     let block = front_matter::find(&source.text).filter(|block| block.closing.is_some());
     rule.body_start = block.as_ref().map_or(rule.body_start, |block| block.body_start);
-    let root = match block.map(|block| trigger::parse(&source.text, block.inner)) {
+    let root = match block.map(|block| trigger_front_matter::parse(&source.text, block.inner)) {
         Some(Ok(root)) => root,
         missing_or_invalid => {
             match missing_or_invalid.and_then(Result::err) {
@@ -118,7 +118,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     );
     match (trigger_value, globs) {
         // `apply_if_not_glob` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
-        (Some(trigger_value), _) if trigger::apply_if_not_glob(rule, trigger_value) => {}
+        (Some(trigger_value), _) if trigger_front_matter::apply_if_not_glob(rule, trigger_value) => {}
         (Some("glob") | None, Some(field)) => {
             let written_patterns = lenient_front_matter::written_patterns(rule, field);
             patterns::set_scope(rule, written_patterns, &format.dialect);

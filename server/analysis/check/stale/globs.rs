@@ -33,7 +33,7 @@ pub fn dead_pattern_findings(view: &View, document: &Rc<Document>) -> Vec<Diagno
         .scope
         .patterns()
         .into_iter()
-        .flat_map(|patterns| patterns.selecting())
+        .flat_map(|patterns| patterns.without_exclusions())
         .collect();
     // Files that git ignores may exist after a build. Each `*` is replaced by an arbitrary name to get a path to test.
     let may_match_build_output =
@@ -89,7 +89,7 @@ pub fn checked_patterns(document: &Document) -> Vec<(&Pattern, LonePattern)> {
         overlapping.any(|diagnostic| matches!(diagnostic.code, Code::UnsupportedGlob | Code::MisreadValue))
     };
     let checked = patterns
-        .selecting()
+        .without_exclusions()
         .filter(|pattern| !document.belongs_to_another_tool && can_be_read(document) && !is_explained(pattern));
     checked
         .map(|pattern| (pattern, LonePattern::of(document, pattern)))

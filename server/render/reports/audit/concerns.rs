@@ -65,7 +65,7 @@ pub fn all(audit: &Audit) -> Vec<Concern> {
     .into();
     // A budget without a key is the tool's own limit. If a tool truncates documents, the `cut` concern covers that.
     let is_reported = |budget: &&BudgetUse| {
-        budget.percent() >= NEARLY_FULL_PERCENT && (budget.key.is_some() || audit.cuts.is_empty())
+        budget.percent() >= NEARLY_FULL_PERCENT && (budget.whichrules_toml_key.is_some() || audit.cuts.is_empty())
     };
     concerns.extend(audit.budgets.iter().filter(is_reported).map(nearly_full));
     concerns.retain(|concern| !concern.cases.is_empty());
@@ -241,7 +241,7 @@ fn missed_text(drift: &Drift) -> Concern {
 
 /// Reports the skills that some tools list for their model and others do not.
 fn missed_skills(drift: &Drift) -> Concern {
-    let gaps: Vec<_> = drift.skill_gaps.iter().filter(|gap| gap.fails_check()).collect();
+    let gaps = skill_gaps::missed(drift);
     let case = |gap: &&SkillGap| {
         let miss = gap.misses.iter().find(|miss| miss.is_active)?;
         let tools = series(

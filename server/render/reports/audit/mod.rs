@@ -186,7 +186,7 @@ fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
     let own_limit = audit
         .budgets
         .iter()
-        .find(|budget| budget.tool == load.tool && budget.key.is_none());
+        .find(|budget| budget.tool == load.tool && budget.whichrules_toml_key.is_none());
     let is_over_limit = own_limit.is_some_and(|budget| budget.used > budget.bytes);
     let mut notes = Vec::from_iter(own_limit.map(|budget| describe_usage(budget, "It")));
     notes.extend(load.catalog.listed().next().map(|_| {
@@ -213,7 +213,7 @@ fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
 /// Says how much of a size limit is used. `subject` names the agent.
 fn describe_usage(budget: &BudgetUse, subject: &str) -> String {
     let (percent, bytes) = (budget.percent(), size(budget.bytes));
-    match budget.key {
+    match budget.whichrules_toml_key {
         Some(key) => format!("{subject} uses {percent}% of `{key}` ({bytes})"),
         None if budget.target.path.is_empty() => format!("{subject} uses {percent}% of its {bytes} limit"),
         None => format!(
