@@ -216,6 +216,21 @@ impl Session {
             .unwrap_or_default()
     }
 
+    /// Returns the path from the top of the repository down to the project's root. A CI service counts paths from there.
+    pub fn prefix_in_repository(&self, project: &Project) -> String {
+        let root = &project.root.path;
+        let start = self
+            .root_context
+            .working_folder
+            .as_ref()
+            .filter(|folder| root.starts_with(folder));
+        let top = start
+            .and_then(|folder| root::checkout_containing(folder))
+            .or_else(|| root::checkout_containing(root));
+        top.and_then(|top| root::relative(top, root))
+            .unwrap_or_else(|| self.display_prefix(project))
+    }
+
     /// Reports git failures, and returns an error if the answer needed git's index and so may be incomplete.
     ///
     /// If git cannot be started at all, the files on disk stand in for the index and only a warning is printed.

@@ -134,3 +134,35 @@ fn a_root_below_the_repositorys_ignores_what_git_does() {
         .collect();
     assert_eq!(paths, ["AGENTS.md", "src/gen/AGENTS.md"]);
 }
+
+#[test]
+fn ci_paths_count_from_the_top_of_the_repository() {
+    let folder = Folder::repository();
+    folder
+        .write("app/whichrules.toml", "root = true\n")
+        .write("app/CLAUDE.md", "[a](gone.md)\n");
+    for (working_folder, root_option) in [("app", &[][..]), ("", &["--root", "app"]), ("", &["app"])] {
+        for format in ["github", "sarif"] {
+            let mut command = folder.command();
+            command
+                .current_dir(folder.root.join(working_folder))
+                .args(["check", "--format", format])
+                .args(root_option);
+            let printed = folder.finish(&mut command).stdout;
+            assert!(
+                printed.contains("file=app/CLAUDE.md") || printed.contains("\"app/CLAUDE.md\""),
+                "{printed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_users_git_settings_for_paths_and_order_do_not_break_a_diff() {
+    let folder = Folder::repository();
+    folder.write("AGENTS.md", "Be brief.\n").commit();
+    folder.git("config diff.orderFile gone.txt");
+    folder.write("AGENTS.md", "Be exact.\n");
+    let ran = folder.finish(folder.command().arg("diff").env("GIT_GLOB_PATHSPECS", "1"));
+    assert!(ran.status == 0 && ran.stdout.contains("Be exact."), "{}", ran.stderr);
+}

@@ -135,6 +135,12 @@ export const additions = {
           'tools = ["a"]',
           "temperature = 1",
           'prompt = "x"',
+          'short-description = "x"',
+          'model_reasoning_effort = "high"',
+          'sandbox_mode = "read-only"',
+          'nickname_candidates = ["Ada"]',
+          "[mcp_servers.x]\nenabled = false",
+          "[extra]\na = 1",
           "oops",
         ];
         project.write(

@@ -32,11 +32,18 @@ pub fn git(root: &Path) -> Command {
         "core.fsmonitor=false",
         "-c",
         "core.hooksPath=/dev/null",
+        // The order does not matter to us, and git fails if the configured file is missing.
+        "-c",
+        "diff.orderFile=/dev/null",
     ]);
     // A partial clone would fetch missing objects, through whatever program its remote names.
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
     // When whichrules runs in a git hook, these variables are set, and may name a repository other than `root`'s.
     command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+    // These would change the meaning of the paths that we pass, or conflict with our own options.
+    for style in ["GLOB", "NOGLOB", "LITERAL", "ICASE"] {
+        command.env_remove(format!("GIT_{style}_PATHSPECS"));
+    }
     command
 }
 

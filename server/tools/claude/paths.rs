@@ -174,8 +174,7 @@ pub fn parse(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
         let value = &text[line.value.clone()];
         let needs_quotes = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
         // Claude Code does not repair these values if the line ends with CRLF.
-        let fails_with_crlf =
-            value.starts_with("!*") || value.starts_with('[') && (!value.ends_with(']') || value.contains("] ["));
+        let fails_with_crlf = value.starts_with("!*") || value.starts_with('[') && !value.ends_with(']');
         let needs_quotes = needs_quotes && !(fails_with_crlf && text[line.span.end..].starts_with('\r'));
         let is_valid_list =
             value.starts_with('[') && value.ends_with(']') && parse_without_repair(text, line.value.clone()).is_ok();

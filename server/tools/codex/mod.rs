@@ -1,6 +1,7 @@
 //! The tool spec for OpenAI Codex, which reads one file from each folder down to the start folder, within a shared byte
 //! budget.
 
+mod role_keys;
 mod skills;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,7 @@
 //! How Codex finds and reads skills and sub-agents.
 
+use super::role_keys;
 use crate::db::View;
-use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Item, Kind, LeftOut};
 use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::{Field, Node, Value};
@@ -242,17 +242,6 @@ fn declared_name_and_description(view: &View, document: &Document) -> Option<(St
 
 /// Reads a sub-agent's TOML file. Codex refuses the file if it lacks a required key or has an unknown one.
 fn read_agent(view: &View, document: &mut Document) {
-    /// Keys that belong to other tools. Codex's own keys are those of its settings, which are too many to list.
-    const FOREIGN_KEYS: &[&str] = &[
-        "allowed-tools",
-        "allowed_tools",
-        "color",
-        "max_turns",
-        "prompt",
-        "reasoning_effort",
-        "system_prompt",
-        "temperature",
-    ];
     let refuse = |document: &mut Document, span, cause: String, help: String| {
         let mut error = FrontMatterError::new(span, cause, help);
         error.code = Code::InvalidConfig;
@@ -280,16 +269,8 @@ fn read_agent(view: &View, document: &mut Document) {
             format!("add `{key}`, before any table"),
         );
     }
-    let is_foreign = |field: &&Field| {
-        FOREIGN_KEYS.contains(&&*field.key) || field.key == "tools" && matches!(field.node.value, Value::List(_))
-    };
-    if let Some(field) = root.fields().iter().find(is_foreign) {
-        return refuse(
-            document,
-            field.key_span.clone(),
-            format!("it does not know {} in this form", code(&field.key)),
-            "remove it".into(),
-        );
+    if let Some((span, cause, help)) = role_keys::first_invalid(&root) {
+        return refuse(document, span, cause, help);
     }
     let metadata = skill_metadata::metadata_mut(document);
     let (name, description) = declaration_in_config.unwrap_or_default();

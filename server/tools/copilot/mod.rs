@@ -162,19 +162,31 @@ fn read_settings(root: &Node, settings: &mut Settings) {
             settings.switches.push((field.key.clone(), is_on));
         }
     }
-    let locations = root
-        .get("chat.instructionsFilesLocations")
-        .into_iter()
-        .flat_map(|map| map.fields());
-    for field in locations
-        .take(limits::CONFIGURED_NAMES)
-        .filter(|field| !field.key.starts_with('~') && !path::is_absolute(&field.key))
-    {
-        if let Some(folder) = path::resolve_lexically("", &field.key) {
-            let is_enabled = field.node.value == Value::Boolean(true);
-            settings.rule_folders.push((folder, is_enabled));
-        }
+    settings
+        .rule_folders
+        .extend(folders_in_setting(root, "chat.instructionsFilesLocations"));
+    for key in [skills::SKILL_LOCATIONS_KEY, skills::AGENT_LOCATIONS_KEY] {
+        let enabled = folders_in_setting(root, key).filter(|(folder, is_enabled)| *is_enabled && !folder.is_empty());
+        settings
+            .added_skill_dirs
+            .extend(enabled.map(|(folder, _)| (key, folder)));
     }
+}
+
+/// Returns the project's folders in a setting that maps paths to booleans, each with whether it is turned on.
+fn folders_in_setting(root: &Node, key: &str) -> impl Iterator<Item = (String, bool)> {
+    let fields = root
+        .get(key)
+        .into_iter()
+        .flat_map(|map| map.fields())
+        .take(limits::CONFIGURED_NAMES);
+    let relative = fields.filter(|field| !field.key.starts_with('~') && !path::is_absolute(&field.key));
+    relative.filter_map(|field| {
+        Some((
+            path::resolve_lexically("", &field.key)?,
+            field.node.value == Value::Boolean(true),
+        ))
+    })
 }
 
 /// Returns the files in a folder below the root that look as if Copilot should load them, each with the reason why it

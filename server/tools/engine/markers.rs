@@ -57,9 +57,12 @@ pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
     if let ToolRoot::OutermostWith(marker) = spec.root {
         paths.push(marker);
     }
-    let nested_skill_dirs = spec
-        .skill_dirs()
-        .filter(|skill_dir| !matches!(skill_dir.place, SkillDirLocation::Root | SkillDirLocation::Personal(_)));
+    let nested_skill_dirs = spec.skill_dirs().filter(|skill_dir| {
+        !matches!(
+            skill_dir.place,
+            SkillDirLocation::Root | SkillDirLocation::Personal(_) | SkillDirLocation::FoldersInSetting(_)
+        )
+    });
     paths.extend(nested_skill_dirs.map(|skill_dir| skill_dir.path));
     let mut suffixes = Vec::new();
     for source in spec.sources.iter().filter(|source| source.level() != Level::Root) {

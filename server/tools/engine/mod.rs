@@ -218,7 +218,11 @@ impl ListSkills for ToolSpec {
 
     fn skill_folders(&self) -> Vec<&'static str> {
         let is_project_dir_of_skills = |skill_dir: &&SkillDir| {
-            skill_dir.format.kind == Kind::Skill && !matches!(skill_dir.place, SkillDirLocation::Personal(_))
+            skill_dir.format.kind == Kind::Skill
+                && !matches!(
+                    skill_dir.place,
+                    SkillDirLocation::Personal(_) | SkillDirLocation::FoldersInSetting(_)
+                )
         };
         let sync_dir = self.skill_config.map(|skill_config| skill_config.sync_dir);
         sync_dir

@@ -2,8 +2,11 @@
 
 use std::rc::Rc;
 
+use crate::db::ReadError;
 use crate::db::View;
+use crate::model::Code;
 use crate::model::{Document, Kind, NamedPath, Private};
+use crate::syntax::limits;
 use crate::syntax::node::Node;
 use crate::syntax::path;
 use crate::tools::readers::imports::ImportWalk;
@@ -89,8 +92,26 @@ pub fn settings_files_to_report(view: &View, spec: &ToolSpec, folder: &str) -> V
     };
     let mut documents = Vec::new();
     let paths = files.paths.iter().map(|name| path::join(folder, name));
-    for file in paths.filter(|file| view.text(file).is_some()) {
+    for file in paths {
+        let wide_encoding = match view.read(&file, limits::DOCUMENT_BYTES) {
+            Ok(_) => None,
+            Err(ReadError::NotUtf8 {
+                encoding: Some(encoding),
+                ..
+            }) if encoding.starts_with("UTF-") => Some(encoding),
+            Err(_) => continue,
+        };
         let mut document = spec.reader.open_unlimited(view, Kind::Settings, &file);
+        if let Some(encoding) = wide_encoding {
+            let message = format!(
+                "{} {}: the file is saved as {encoding}",
+                document.tool.name, files.when_broken
+            );
+            document.diagnostics.clear();
+            document
+                .warn(Code::InvalidConfig, 0..0, message)
+                .help("save it as UTF-8");
+        }
         let root = settings_file::check(&mut document, files);
         let is_always_included = files
             .check

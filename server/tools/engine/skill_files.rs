@@ -3,10 +3,13 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use crate::db::{EntryKind, PathInFolder, ReadError, View};
 use crate::model::{Document, Kind, Scope, Severity, SkillMetadata};
 use crate::syntax::{front_matter, limits, path};
 use crate::tools::readers::files::{Reader, SizeRule, offer_move};
+use crate::tools::readers::settings::Settings;
 use crate::tools::readers::{front_matter_mistakes, skill_metadata};
 use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{SkillDir, SkillDirLocation};
@@ -18,20 +21,39 @@ const EXTRA_SEARCH_DEPTH: usize = 2;
 type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
 
 /// Returns the documents in all the skill directories of `folder`, as found by an agent that starts in that folder.
-pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Vec<Rc<Document>> {
-    let applies_to_folder = |skill_dir: &&SkillDir| match skill_dir.place {
-        SkillDirLocation::Personal(_) => false,
-        SkillDirLocation::Root => folder.is_empty(),
-        _ => true,
-    };
-    let skill_dirs = spec
+pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Settings) -> Vec<Rc<Document>> {
+    let mut found = Vec::new();
+    for skill_dir in spec
         .skill_config
         .iter()
-        .flat_map(|skill_config| skill_config.directories);
-    skill_dirs
-        .filter(applies_to_folder)
-        .flat_map(|skill_dir| documents(view, spec, skill_dir, folder))
-        .collect()
+        .flat_map(|skill_config| skill_config.directories)
+    {
+        match skill_dir.place {
+            SkillDirLocation::Personal(_) => {}
+            SkillDirLocation::Root | SkillDirLocation::FoldersInSetting(_) if !folder.is_empty() => {}
+            SkillDirLocation::FoldersInSetting(key) => {
+                let added = settings.skill_dirs_added_by(key);
+                found.extend(added.flat_map(|added_folder| documents(view, spec, skill_dir, added_folder)));
+            }
+            _ => found.extend(documents(view, spec, skill_dir, folder)),
+        }
+    }
+    keep_one_reading_of_each_file(&mut found, |document| document);
+    found
+}
+
+/// Removes the repeats that arise if one skill directory lies in another. A file that loads is no near miss.
+pub fn keep_one_reading_of_each_file<T>(items: &mut Vec<T>, document_of: impl Fn(&T) -> &Document) {
+    let documents = items.iter().map(&document_of);
+    let read: FxHashSet<_> = documents
+        .filter(|document| !is_near_miss(document))
+        .map(|document| document.path.clone())
+        .collect();
+    let mut seen = FxHashSet::default();
+    items.retain(|item| {
+        let document = document_of(item);
+        !(is_near_miss(document) && read.contains(&document.path)) && seen.insert(document.path.clone())
+    });
 }
 
 /// Returns the documents in one skill directory, whose path is relative to `owner_folder`.
@@ -42,9 +64,9 @@ pub fn documents(
     owner_folder: &str,
 ) -> Vec<Rc<Document>> {
     let first_segment = skill_dir.path.split('/').next().unwrap_or_default();
-    match view.kind_in(owner_folder, first_segment) {
-        Some(_) => view.memo_for((spec, skill_dir), owner_folder, read_skill_dir).to_vec(),
-        None => Vec::new(),
+    match first_segment.is_empty() || view.kind_in(owner_folder, first_segment).is_some() {
+        true => view.memo_for((spec, skill_dir), owner_folder, read_skill_dir).to_vec(),
+        false => Vec::new(),
     }
 }
 
@@ -396,12 +418,22 @@ fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
         owner_folder,
         relative_path,
     );
-    // A borrowed directory belongs to another tool, so its files get no schema and no diagnostics from this tool.
+    // A borrowed directory belongs to another tool, so its files get no schema from this tool.
     document.schema = skill_dir.format.schema.filter(|_| !skill_dir.is_borrowed);
     if document.contents.is_some() {
         (skill_dir.format.read)(view, &mut document);
     }
-    document.diagnostics.retain(|_| !skill_dir.is_borrowed);
+    if skill_dir.is_borrowed {
+        // Only the loss of a skill is reported. It is a warning, because the file may be right for its owner.
+        let is_skill = document.kind == Kind::Skill;
+        document
+            .diagnostics
+            .retain(|diagnostic| is_skill && diagnostic.is_error());
+        document
+            .diagnostics
+            .iter_mut()
+            .for_each(|diagnostic| diagnostic.severity = Severity::Warning);
+    }
     document
 }
 
@@ -431,9 +463,10 @@ fn as_skill(
         relative_path: relative_path.to_owned(),
         ..SkillMetadata::default()
     };
+    let is_for_whole_project = matches!(skill_dir.place, SkillDirLocation::FoldersInSetting(_));
     (document.kind, document.scope, document.belongs_to_another_tool) = (
         skill_dir.format.kind,
-        Scope::Folder(owner_folder.to_owned()),
+        Scope::Folder(if is_for_whole_project { "" } else { owner_folder }.to_owned()),
         skill_dir.is_borrowed,
     );
     document.diagnostics.retain(|_| !skill_dir.is_borrowed);

@@ -54,7 +54,7 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
         documents.extend(imported);
     }
     documents.extend(settings::settings_files_to_report(view, spec, folder));
-    documents.extend(skill_files::survey(view, spec, folder));
+    documents.extend(skill_files::survey(view, spec, folder, &settings));
     cap_severity_by_evidence(spec, Survey { documents, diagnostics })
 }
 

@@ -4,7 +4,7 @@ use super::files::mark_over_whichrules_limit;
 use super::front_matter_mistakes;
 use super::patterns::WrittenPattern;
 use crate::model::words::code;
-use crate::model::{Code, Document, Kind, Schema, Unscoped};
+use crate::model::{Code, Document, Fix, Kind, Schema, Unscoped};
 use crate::syntax::glob::split_commas;
 use crate::syntax::node::{Field, Node, SyntaxError};
 use crate::syntax::{Span, front_matter, lines};
@@ -64,11 +64,34 @@ pub fn patterns_field(
         }
         Err(_) => {}
     }
+    if report_missing_space_after_colon(rule, text, block.inner.clone(), patterns_key) {
+        return None;
+    }
     // A rule shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
     if !front_matter_mistakes::has_always_apply_true(text, block.inner.clone()) {
         front_matter_mistakes::check_ignored_scope(rule, block.inner, schema, patterns_key, ALWAYS_LOADS_OUTCOME);
     }
     None
+}
+
+/// Warns about a line such as `paths:"src/**"`, which YAML reads as plain text. Returns whether there is one.
+fn report_missing_space_after_colon(rule: &mut Document, text: &str, front_matter_span: Span, key: &str) -> bool {
+    let lacks_space = |line: &str| {
+        let value = line.strip_prefix(key).and_then(|rest| rest.strip_prefix(':'));
+        value.is_some_and(|value| value.starts_with(|first: char| !first.is_whitespace()))
+    };
+    let Some(line) = lines::lines(text, front_matter_span).find(|line| lacks_space(&text[line.span.clone()])) else {
+        return false;
+    };
+    let key_and_colon = line.span.start..line.span.start + key.len() + 1;
+    let message = format!(
+        "{} {ALWAYS_LOADS_OUTCOME}: without a space after the colon, `{key}` is not a key",
+        rule.tool.name
+    );
+    rule.warn(Code::InvalidFrontMatter, key_and_colon.clone(), message)
+        .help("put a space after the colon")
+        .fix(Fix::replace("Add the space", key_and_colon, format!("{key}: ")));
+    true
 }
 
 /// Whether the field's value, or an item of its list, is text that is not blank.

@@ -21,6 +21,8 @@ pub struct Settings {
     pub switches: Vec<(String, bool)>,
     /// Rule folders that are added (`true`) or turned off (`false`).
     pub rule_folders: Vec<(String, bool)>,
+    /// The skill directories that are added, each with the key of the setting that names it.
+    pub added_skill_dirs: Vec<(&'static str, String)>,
     /// Patterns for absolute paths that must not load, each with the key of the setting that lists it.
     pub excludes: Vec<(&'static str, Rc<Glob>)>,
     /// The paths and patterns of extra documents to load, for a tool that has a `Source::ListedInSetting`.
@@ -63,6 +65,15 @@ impl Settings {
         let mut settings = self.tool_specific_values();
         change(&mut settings);
         self.tool_specific = ToolSpecific(Some(Rc::new(settings)));
+    }
+
+    /// Returns the skill directories that the setting `key` adds.
+    pub fn skill_dirs_added_by(&self, key: &str) -> impl Iterator<Item = &str> {
+        let added = self
+            .added_skill_dirs
+            .iter()
+            .filter(move |(other_key, _)| *other_key == key);
+        added.map(|(_, folder)| folder.as_str())
     }
 
     /// Returns the last value that was set for the boolean setting `key`.

@@ -5,8 +5,8 @@ use super::front_matter_mistakes;
 use crate::model::words::{code, shortened};
 use crate::model::{Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, SkillMetadata, Unread, Values};
 use crate::syntax::line_shapes::{line_shapes, unquoted};
-use crate::syntax::node::{Node, SyntaxError, Value};
-use crate::syntax::{Span, front_matter, lines, path, yaml};
+use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::{Span, front_matter, likely_intended_spelling, lines, path, yaml};
 
 /// The key that hides a skill from the model, so that only the user can invoke it.
 pub const DISABLE_MODEL_INVOCATION_KEY: &str = "disable-model-invocation";
@@ -87,18 +87,19 @@ impl FrontMatterError {
         Self { fix, ..self }
     }
 
-    /// Creates the error for a required key that is missing, has the wrong letter case, or holds no text.
+    /// Creates the error for a required key that is missing, is misspelled, or holds no text.
     ///
     /// The front matter must be at the start of `text`.
     pub fn missing_key(text: &str, root: &Node, key: &str) -> Self {
-        match root.fields().iter().find(|field| field.key.eq_ignore_ascii_case(key)) {
+        let is_misspelling = |field: &&Field| likely_intended_spelling(&field.key, [key]).is_some();
+        match root.field(key).or_else(|| root.fields().iter().find(is_misspelling)) {
             Some(field) if field.key != key => Self {
                 fix: Some(Fix::replace(format!("Rename to `{key}`"), field.key_span.clone(), key).into()),
                 code: Code::UnknownKey,
                 ..Self::new(
                     field.key_span.clone(),
                     format!("{} is not `{key}`", code(&field.key)),
-                    "write it in lower case",
+                    format!("rename it to `{key}`"),
                 )
             },
             Some(field) => {

@@ -34,7 +34,7 @@ pub struct SkillDir {
     /// The directory's path, such as `.claude/skills`, relative to each folder that `place` selects.
     pub path: &'static str,
     pub format: &'static MetadataFormat,
-    /// Whether the directory belongs to another tool, in which case problems in its files are not reported.
+    /// Whether the directory belongs to another tool, in which case only a skill that this tool drops is reported.
     pub is_borrowed: bool,
     /// Folders in which people put such files by mistake, relative to the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
@@ -76,6 +76,8 @@ pub enum SkillDirLocation {
     UpwardsAndOnTouch,
     /// Any folder from the root down to the queried path.
     RootToQueriedPath,
+    /// Each folder that the setting with this key adds. The skill directory's own path is then empty.
+    FoldersInSetting(&'static str),
     /// One of the user's directories, outside the project.
     Personal(Base),
 }

@@ -22,6 +22,7 @@ mod personal;
 mod references;
 #[cfg(test)]
 mod settings;
+mod silent_drops;
 
 use crate::testing::Sample;
 

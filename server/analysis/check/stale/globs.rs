@@ -226,6 +226,12 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
     };
     let folders: Vec<String> = alternatives.iter().filter_map(literal_folder).collect();
     let path_from_root = |folder: &str| path::join(document.scope.folder(), folder);
+    if folders
+        .iter()
+        .any(|folder| is_in_submodule(view, &path_from_root(folder)))
+    {
+        return None;
+    }
     // The contents of a folder that the directory walk skips are unknown.
     if folders
         .iter()
@@ -274,5 +280,13 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
             warning
         }
         None => document.finding(Severity::Hint, Code::DeadGlob, pattern.span.clone(), no_match_message),
+    })
+}
+
+/// Whether `.gitmodules` lists the folder or one above it. A submodule's files are not searched, and may be absent.
+fn is_in_submodule(view: &View, folder: &str) -> bool {
+    view.text_satisfies(".gitmodules", |text| {
+        let mut settings = text.lines().filter_map(|line| line.split_once('='));
+        settings.any(|(key, value)| key.trim() == "path" && path::contains(value.trim(), folder))
     })
 }

@@ -53,7 +53,11 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let (mut all_diagnostics, mut located, mut file_count, mut preexisting_count) = (Vec::new(), Vec::new(), 0, 0);
     let mut unchecked = Vec::new();
     for selection in &selections {
-        let (prefix, base) = (session.display_prefix(&selection.project), options.base.as_ref());
+        let prefix = match session.is_output_for_others {
+            true => session.prefix_in_repository(&selection.project),
+            false => session.display_prefix(&selection.project),
+        };
+        let base = options.base.as_ref();
         let plan_fixes = || {
             let new_findings = base.map(|_| selection.check(base)).transpose()?;
             let base = base.zip(new_findings.as_ref().map(|new_findings| &new_findings.diagnostics[..]));

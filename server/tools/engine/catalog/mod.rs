@@ -35,6 +35,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     for skill_dir in skill_config.directories {
         items.extend(finder.items(skill_dir).into_iter().map(|item| (skill_dir, item)));
     }
+    skill_files::keep_one_reading_of_each_file(&mut items, |(_, item)| &item.document);
     for (_, item) in &mut items {
         finder.apply_patterns(item);
         if let Some((user_dirs, apply_user_state)) = user_dirs.as_ref().zip(skill_config.apply_user_state) {
@@ -76,6 +77,13 @@ impl SkillFinder<'_> {
                 .unwrap_or_default();
             return documents
                 .into_iter()
+                .map(|document| Item::new(document, Activation::Always))
+                .collect();
+        }
+        if let SkillDirLocation::FoldersInSetting(key) = skill_dir.place {
+            let folders = self.settings.skill_dirs_added_by(key);
+            let documents = folders.flat_map(|folder| skill_files::documents(self.view, self.spec, skill_dir, folder));
+            return documents
                 .map(|document| Item::new(document, Activation::Always))
                 .collect();
         }

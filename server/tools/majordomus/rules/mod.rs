@@ -3,6 +3,7 @@
 //! Vendored rules are copied into the project from Majordomus's own package, and project rules are written by the team.
 //! A rule's identity is its `id@version`, by which other rules depend on it.
 
+mod fleet;
 mod rule;
 #[cfg(test)]
 mod tests;
@@ -97,9 +98,14 @@ pub fn statements(view: &View) -> Option<Rc<Document>> {
 
 fn build(view: &View, _: &str) -> RuleSet {
     let layer = manifest::layer(view);
-    let vendored_package = vendor::read(
+    let mut vendored_package = vendor::read(
         view,
         &path::join(layer.section_path("sections.rules"), "vendor/majordomus"),
+    );
+    fleet::add_to(
+        &mut vendored_package,
+        view,
+        &path::join(layer.section_path("sections.rules"), "vendor/fleet"),
     );
     let project_folder = path::join(layer.section_path("sections.rules"), "project");
     let listing = view.list(&project_folder);

@@ -290,3 +290,38 @@ fn a_guarded_view_reads_no_private_file_that_a_manifest_leads_to() {
         );
     }
 }
+
+#[test]
+fn a_fleet_rule_joins_the_set_and_is_checked_against_its_manifest() {
+    const FOLDER: &str = ".ai/repo/rules/vendor/fleet";
+    let (file, text) = (format!("{FOLDER}/rules/ui.v1.md"), rule("fleet.ui", ""));
+    let manifest = format!(
+        "# ai-fleet-stamp/v1\n# version: 1\n{}\t{file}\trule\trules/ui.v1.md\n",
+        digest(&text)
+    );
+    let sample = project_with_vendored_rule()
+        .file(&format!("{FOLDER}/MANIFEST"), &manifest)
+        .file(&file, &text)
+        .rule("project.a", "depends_on: [fleet.ui@1]");
+    assert!(sample.errors_and_warnings().is_empty() && sample.rule_order()[1].starts_with("fleet.ui@1"));
+    for (changed, cause) in [
+        (
+            sample.clone().file(&file, format!("{text}More.")),
+            "no longer matches its hash",
+        ),
+        (
+            sample.clone().file(&format!("{FOLDER}/rules/x.md"), "X."),
+            "is not listed",
+        ),
+        (
+            sample.clone().file(&format!("{FOLDER}/MANIFEST"), &manifest[20..]),
+            "the first line is not",
+        ),
+        (sample.clone().without(&file), "is listed, but is no file"),
+    ] {
+        assert!(
+            changed.messages().iter().any(|message| message.contains(cause)),
+            "{cause}"
+        );
+    }
+}
