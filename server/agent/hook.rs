@@ -24,13 +24,13 @@ use crate::syntax::{digest, json, path};
 use crate::tools;
 
 /// The command-line options that override detection of the root and the tools.
-pub struct Choices {
+pub struct DetectionOverrides {
     pub root: Option<PathBuf>,
     pub tools: Option<Vec<String>>,
 }
 
 /// Handles one hook event. This never fails: an error becomes a one-line notice for the user, and the agent continues.
-pub fn run(agent: &HookProtocol, choices: &Choices) {
+pub fn run(agent: &HookProtocol, choices: &DetectionOverrides) {
     std::panic::set_hook(Box::new(|_| {}));
     match std::panic::catch_unwind(|| response_for(agent, choices, &read_event()?)) {
         Ok(Ok(None)) => {}
@@ -68,8 +68,12 @@ fn read_event() -> Result<Event, String> {
 
 /// Builds the response with the rules that the conversation lacks, and records them as delivered. Returns `None` if
 /// there is nothing to deliver.
-fn response_for(agent: &HookProtocol, choices: &Choices, event: &Event) -> Result<Option<ContextResponse>, String> {
-    let touched = (agent.touched)(event);
+fn response_for(
+    agent: &HookProtocol,
+    choices: &DetectionOverrides,
+    event: &Event,
+) -> Result<Option<ContextResponse>, String> {
+    let touched = (agent.paths_touched_by_event)(event);
     let (context_was_reset, pending_rules) = match (event.hook_event_name.as_str(), event.source.as_deref()) {
         ("PostToolUse", _) if !touched.is_empty() => (false, pending_rules(agent, choices, event, &touched)?),
         ("SessionStart" | "SubagentStart", source) => (
@@ -113,7 +117,7 @@ fn response_for(agent: &HookProtocol, choices: &Choices, event: &Event) -> Resul
             sent_versions.push((key.clone(), version));
         }
     }
-    let packed = pack(&payloads, agent.limit, agent.measure);
+    let packed = pack(&payloads, agent.max_response_length, agent.measure);
     // Record only the documents that fit in the response, in full or at least by name.
     for ((key, version), _) in sent_versions
         .into_iter()
@@ -138,7 +142,7 @@ struct ApplicableRule {
 /// Returns the rules that the hook must deliver for the `touched` paths, or at startup if `touched` is empty.
 fn pending_rules(
     agent: &HookProtocol,
-    choices: &Choices,
+    choices: &DetectionOverrides,
     event: &Event,
     touched: &[&str],
 ) -> Result<Vec<ApplicableRule>, String> {

@@ -90,7 +90,7 @@ impl Server {
     )]
     fn rules_for(&self, Parameters(AboutPath { path }): Parameters<AboutPath>) -> ToolResult {
         self.with_view_for(&path, |view, root, target| {
-            let mut answer = answer::Answer::by_loaders(
+            let mut answer = answer::Answer::with_chains_only(
                 view,
                 &detect::active(view, target.folder()),
                 target,
@@ -132,7 +132,7 @@ impl Server {
                 "call `check`",
             );
             let rules = match entries.is_empty() {
-                true if !answer.rows().is_empty() => {
+                true if !answer.documents_of_active_tools().is_empty() => {
                     "Only generated documents apply to this path, and you already load those meant for you.".into()
                 }
                 true => format!("No rule document applies to {}.", code(target.display_path())),
@@ -189,7 +189,7 @@ impl Server {
             located.sort_by_key(|item| item.diagnostic.severity);
             let lines: String = located.iter().map(diagnostics::line).collect();
             Ok(truncated(
-                &format!("{}.\n{lines}", diagnostics::tally(&findings)),
+                &format!("{}.\n{lines}", diagnostics::severity_counts_text(&findings)),
                 MAX_RESPONSE_BYTES,
                 "call `check` with a `path`",
             ))

@@ -22,9 +22,11 @@ fn locate(agent_root: &Root, path: &Path) -> Option<(Root, Target)> {
     let path = root::with_folder_links_resolved(path);
     let nearest_root = RootContext::default().root_of(&path);
     // `basis` is the reason that a folder is a root. `DeclaredInConfig` means that its `whichrules.toml` sets `root = true`.
-    let is_nested = matches!(nearest_root.basis, root::Basis::Git | root::Basis::DeclaredInConfig)
-        && nearest_root.path.starts_with(&agent_root.path);
-    let root = if is_nested && agent_root.basis != root::Basis::Chosen {
+    let is_nested = matches!(
+        nearest_root.reason,
+        root::RootReason::Git | root::RootReason::DeclaredInConfig
+    ) && nearest_root.path.starts_with(&agent_root.path);
+    let root = if is_nested && agent_root.reason != root::RootReason::Chosen {
         nearest_root
     } else {
         agent_root.clone()

@@ -10,11 +10,11 @@ pub struct HookProtocol {
     /// The ID of the agent's tool.
     pub tool: &'static str,
     /// The maximum size of one response, as counted by `measure`. The agent truncates anything longer.
-    pub limit: usize,
+    pub max_response_length: usize,
     /// Measures a text in the agent's unit of length.
     pub measure: fn(&str) -> usize,
     /// Returns the paths that a tool call read or wrote.
-    pub touched: fn(&Event) -> Vec<&str>,
+    pub paths_touched_by_event: fn(&Event) -> Vec<&str>,
     /// The environment variable that names the start folder, for an agent whose `cwd` changes when it runs `cd`.
     pub start_variable: Option<&'static str>,
     /// Whether the agent reports a sub-agent's compaction as a compaction of the main conversation. In a compaction,
@@ -26,17 +26,17 @@ pub struct HookProtocol {
 pub static AGENTS: &[HookProtocol] = &[
     HookProtocol {
         tool: "claude",
-        limit: 10_000,
+        max_response_length: 10_000,
         measure: |text| text.encode_utf16().count(),
-        touched: named_file,
+        paths_touched_by_event: named_file,
         start_variable: Some("CLAUDE_PROJECT_DIR"),
         reports_sub_agent_compaction_as_main: true,
     },
     HookProtocol {
         tool: "codex",
-        limit: 10_000,
+        max_response_length: 10_000,
         measure: str::len,
-        touched: patched_files,
+        paths_touched_by_event: patched_files,
         start_variable: None,
         reports_sub_agent_compaction_as_main: false,
     },

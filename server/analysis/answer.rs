@@ -6,8 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::db::View;
 use crate::model::{
-    Chain, Diagnostic, Effect, Entry, Exclusion, Filters, NamedPath, Query, RealPath, RuleSetState, SetRule, Target,
-    Tool,
+    Chain, Diagnostic, Effect, Entry, Exclusion, Filters, NamedPath, Query, RealPath, RuleSetRule, RuleSetState,
+    Target, Tool,
 };
 use crate::tools::{self, Loader};
 
@@ -20,9 +20,9 @@ pub struct Answer {
     /// The tools that show no sign of use, but would read some of the documents.
     pub tools_without_sign_of_use: Vec<&'static Tool>,
     /// The documents that `whichrules hook` adds, for each tool that has the hook set up.
-    pub hooked: Vec<Hooked>,
+    pub documents_added_by_hooks: Vec<Hooked>,
     /// The changes that the user's personal files and settings cause.
-    pub effects: Vec<Effect>,
+    pub effects_of_personal_files: Vec<Effect>,
     /// The rule set of each tool that has one.
     pub rule_sets: Vec<(&'static Tool, RuleSetState)>,
     /// What is wrong for the target. Every view of an answer counts and names these.
@@ -72,7 +72,7 @@ pub struct Hooked {
 
 impl Answer {
     /// Builds an answer from what these tools load by themselves, without hooks, effects, rule sets or problems.
-    pub fn by_loaders(view: &View, loaders: &[&'static dyn Loader], target: &Target, filters: &Filters) -> Self {
+    pub fn with_chains_only(view: &View, loaders: &[&'static dyn Loader], target: &Target, filters: &Filters) -> Self {
         Self {
             target: target.clone(),
             chains: loaders
@@ -80,8 +80,8 @@ impl Answer {
                 .map(|loader| loader.chain(view, Query::with_full_detail(target, filters)))
                 .collect(),
             tools_without_sign_of_use: Vec::new(),
-            hooked: Vec::new(),
-            effects: Vec::new(),
+            documents_added_by_hooks: Vec::new(),
+            effects_of_personal_files: Vec::new(),
             rule_sets: Vec::new(),
             problems: Vec::new(),
         }
@@ -89,7 +89,7 @@ impl Answer {
 
     /// Returns what `whichrules hook` adds for `tool`, or `None` if the hook is not set up for that tool.
     pub fn hook_of(&self, tool: &Tool) -> Option<&Hooked> {
-        self.hooked.iter().find(|hooked| hooked.tool == tool)
+        self.documents_added_by_hooks.iter().find(|hooked| hooked.tool == tool)
     }
 
     /// Returns every document that the chain's agent receives, with a hook's documents last.
@@ -120,7 +120,7 @@ impl Answer {
     }
 
     /// Returns the rules of the valid rule sets.
-    pub fn set_rules(&self) -> impl Iterator<Item = &SetRule> {
+    pub fn rules_of_valid_rule_sets(&self) -> impl Iterator<Item = &RuleSetRule> {
         self.rule_sets.iter().flat_map(|(_, state)| state.iter().flatten())
     }
 
@@ -130,8 +130,8 @@ impl Answer {
     }
 
     /// Returns the documents that govern the target, without those that only implied tools load.
-    pub fn rows(&self) -> Vec<Row<'_>> {
-        let mut rows = self.all_rows();
+    pub fn documents_of_active_tools(&self) -> Vec<Row<'_>> {
+        let mut rows = self.documents_of_all_tools();
         rows.retain(|row| {
             row.tools
                 .iter()
@@ -141,7 +141,7 @@ impl Answer {
     }
 
     /// Returns the documents of all chains and hooks, keeping each chain's order as far as the chains agree.
-    pub fn all_rows(&self) -> Vec<Row<'_>> {
+    pub fn documents_of_all_tools(&self) -> Vec<Row<'_>> {
         let mut order: Vec<&RealPath> = Vec::new();
         let mut rows = FxHashMap::<&RealPath, Row>::default();
         for chain in &self.chains {

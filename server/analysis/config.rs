@@ -208,7 +208,7 @@ impl Config {
     }
 
     /// Returns the node's text if it is in `known`, and otherwise reports a mistake. `expected_kind` is a phrase for
-    /// the message, such as "a tool".
+    /// the message, such as "a known agent".
     fn read_choice(&mut self, node: &Node, expected_kind: &str, known: &[&str]) -> Option<String> {
         match node.as_text() {
             Some(text) if known.contains(&text) => return Some(text.to_owned()),

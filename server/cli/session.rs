@@ -10,7 +10,7 @@ use crate::analysis::{config, resolve};
 use crate::db::git_error::GitError;
 use crate::db::{CONFIG_FILE, Personal, View};
 use crate::host::WorkingTree;
-use crate::host::root::{self, Basis, Root, RootContext};
+use crate::host::root::{self, Root, RootContext, RootReason};
 use crate::model::words::{code, series_in_backticks};
 use crate::model::{Filters, Target};
 
@@ -45,7 +45,7 @@ impl Session {
     }
 
     /// Creates a session for a command that includes the user's own files when `--personal` is given.
-    pub fn for_user(options: &ProjectOptions) -> Result<Self, String> {
+    pub fn with_optional_personal_files(options: &ProjectOptions) -> Result<Self, String> {
         let no_home_message =
             "--personal needs a home folder: set HOME, or on Windows USERPROFILE, to its absolute path";
         let personal = options
@@ -79,11 +79,11 @@ impl Session {
 
     /// Returns the project that contains the working folder, or the one that `--root` names.
     pub fn current_project(&mut self) -> Result<Rc<Project>, String> {
-        Ok(self.locate(Path::new("."))?.0)
+        Ok(self.project_and_target_of(Path::new("."))?.0)
     }
 
     /// Returns the project that contains `typed_path`, opening it if needed, and the path as a target in that project.
-    pub fn locate(&mut self, typed_path: &Path) -> Result<(Rc<Project>, Target), String> {
+    pub fn project_and_target_of(&mut self, typed_path: &Path) -> Result<(Rc<Project>, Target), String> {
         let absolute_path = self.base_folder.join(typed_path);
         let path = root::with_folder_links_resolved(&absolute_path);
         let current_root = self.root_context.root_of(&self.base_folder);
@@ -91,7 +91,7 @@ impl Session {
             && !absolute_path.components().any(|part| part == Component::ParentDir);
         if is_lexically_inside
             && !path.starts_with(&current_root.path)
-            && matches!(current_root.basis, Basis::Git | Basis::DeclaredInConfig)
+            && matches!(current_root.reason, RootReason::Git | RootReason::DeclaredInConfig)
         {
             return Err(format!(
                 "{} lies behind a link that leaves the project: ask about {} instead",
@@ -106,10 +106,10 @@ impl Session {
             ));
         }
         let mut root = self.root_context.root_of(&path);
-        // A personal file belongs to no project, so its own folder serves as the root. `Basis::NoProjectMarker` means that
+        // A personal file belongs to no project, so its own folder serves as the root. `RootReason::NoProjectMarker` means that
         // nothing marks a project.
         if let Some(folder) = path.parent().filter(|_| {
-            self.personal.is_some() && !path.starts_with(&root.path) && root.basis == Basis::NoProjectMarker
+            self.personal.is_some() && !path.starts_with(&root.path) && root.reason == RootReason::NoProjectMarker
         }) {
             root.path = folder.to_owned();
         }
@@ -256,7 +256,7 @@ impl Session {
     }
 
     /// Reports problems that may have silently changed the answer: mistakes in the configuration, and git failures.
-    pub fn finish(&self, out: &mut Output) -> Result<(), String> {
+    pub fn report_config_and_git_problems(&self, out: &mut Output) -> Result<(), String> {
         for project in self
             .projects
             .iter()

@@ -34,12 +34,12 @@ pub enum ReadError {
     },
     /// The file exceeds the caller's size limit. The number is the file's size in bytes.
     TooLarge(u64),
-    /// The file is private (not in git), and the view was told by `View::guarded` not to read such files.
+    /// The file is private (not in git), and the view was told by `View::refusing_private_files` not to read such files.
     WithheldAsPrivate(Private),
 }
 
 /// A file's text, or the reason why it has none.
-pub type Reading = Result<Rc<Source>, ReadError>;
+pub type ReadResult = Result<Rc<Source>, ReadError>;
 
 /// A file's contents before decoding.
 pub enum Contents {
@@ -49,7 +49,7 @@ pub enum Contents {
 }
 
 /// Decodes the contents of the file at `real_path` as UTF-8, rejecting more than `limit` bytes.
-pub fn decode(real_path: &str, contents: std::io::Result<Contents>, limit: u64) -> Reading {
+pub fn decode(real_path: &str, contents: std::io::Result<Contents>, limit: u64) -> ReadResult {
     let bytes = match contents {
         Ok(Contents::Bytes(bytes)) if bytes.len() as u64 > limit => {
             return Err(ReadError::TooLarge(bytes.len() as u64));

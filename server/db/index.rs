@@ -21,7 +21,7 @@ pub enum GitIndex {
 
 /// A subset of the files in git's index.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Selection {
+pub enum GitIndexSubset {
     /// All files in the index.
     Tracked,
     /// The files that a sparse checkout leaves out.
@@ -30,7 +30,7 @@ pub enum Selection {
     Links,
 }
 
-impl Selection {
+impl GitIndexSubset {
     pub const ALL: [Self; 3] = [Self::Tracked, Self::SparseExcluded, Self::Links];
 }
 

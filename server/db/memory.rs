@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Arc, Mutex};
 
-use super::file_text::{self, Contents, Reading};
+use super::file_text::{self, Contents, ReadResult};
 use super::{EntryKind, GitIndex, Listing, Snapshot};
 use crate::syntax::path::{self, to_composed_unicode};
 
@@ -75,7 +75,7 @@ impl Snapshot for MemoryDisk {
             .collect()
     }
 
-    fn read(&self, file: &str, limit: u64) -> Reading {
+    fn read(&self, file: &str, limit: u64) -> ReadResult {
         let contents = match self.log_and_get("read", file) {
             Some(MemoryEntry::File(bytes) | MemoryEntry::Untracked(bytes)) => Ok(Contents::Bytes(bytes)),
             Some(MemoryEntry::Huge(size)) if size > limit => Ok(Contents::TooLarge(size)),

@@ -15,12 +15,12 @@ pub mod view;
 
 pub use file_text::ReadError;
 pub use index::Renames;
-pub use index::{GitIndex, Selection};
+pub use index::{GitIndex, GitIndexSubset};
 pub use listing::{EntryKind, Listing};
 pub use memo::{Part, Parts};
 pub use overlay::Overlay;
 pub use snapshot::Snapshot;
-pub use tree::Tree;
+pub use tree::WalkedFolders;
 pub use view::buffers::Buffer;
 pub use view::personal::Personal;
 pub use view::privacy::is_in_git_folder;

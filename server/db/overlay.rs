@@ -5,9 +5,9 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::file_text::{self, Contents, Reading};
+use super::file_text::{self, Contents, ReadResult};
 use super::snapshot::FileId;
-use super::{EntryKind, GitIndex, Listing, Part, ReadError, Renames, Selection, Snapshot, View};
+use super::{EntryKind, GitIndex, GitIndexSubset, Listing, Part, ReadError, Renames, Snapshot, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::path;
 
@@ -166,7 +166,7 @@ impl Snapshot for Overlay {
         entries.into_iter().collect()
     }
 
-    fn read(&self, file: &str, limit: u64) -> Reading {
+    fn read(&self, file: &str, limit: u64) -> ReadResult {
         match self.entries.get(file) {
             Some(Replacement::Text(text)) => {
                 file_text::decode(file, Ok(Contents::Bytes(text.clone().into_bytes())), limit)
@@ -228,7 +228,7 @@ impl Snapshot for Overlay {
         GitIndex::of_paths(tracked.below("").chain(copied.into_iter().map(String::from)))
     }
 
-    fn git_selection(&self, selection: Selection) -> GitIndex {
+    fn git_selection(&self, selection: GitIndexSubset) -> GitIndex {
         self.base.snapshot.git_selection(selection)
     }
 

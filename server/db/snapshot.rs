@@ -3,8 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
-use super::file_text::Reading;
-use super::{GitIndex, Listing, Renames, Selection};
+use super::file_text::ReadResult;
+use super::{GitIndex, GitIndexSubset, Listing, Renames};
 
 /// Read access to one state of a project's files. Paths are relative to the root and already free of links.
 pub trait Snapshot {
@@ -16,10 +16,10 @@ pub trait Snapshot {
     }
 
     /// Reads a file as text. A file of more than `limit` bytes gives an error.
-    fn read(&self, file: &str, limit: u64) -> Reading;
+    fn read(&self, file: &str, limit: u64) -> ReadResult;
 
     /// Reads several files, possibly in parallel. The results are in the order of `files`.
-    fn read_many(&self, files: &[&str], limit: u64) -> Vec<Reading> {
+    fn read_many(&self, files: &[&str], limit: u64) -> Vec<ReadResult> {
         files.iter().map(|file| self.read(file, limit)).collect()
     }
 
@@ -58,7 +58,7 @@ pub trait Snapshot {
 
     /// Returns a subset of the index, such as the symbolic links. Only the working tree and its overlays implement
     /// this.
-    fn git_selection(&self, _selection: Selection) -> GitIndex {
+    fn git_selection(&self, _selection: GitIndexSubset) -> GitIndex {
         GitIndex::Absent
     }
 

@@ -11,7 +11,7 @@ const BATCH_SIZE: usize = 32;
 
 /// The result of the directory walk.
 #[derive(Default)]
-pub struct Tree {
+pub struct WalkedFolders {
     /// The walked folders, in byte order.
     pub folders: Vec<String>,
     /// The nested projects at which the directory walk stopped.
@@ -22,7 +22,7 @@ pub struct Tree {
     by_lower_case_name: OnceCell<FxHashMap<String, Vec<usize>>>,
 }
 
-impl Tree {
+impl WalkedFolders {
     pub fn has(&self, folder: &str) -> bool {
         self.position(folder).is_some()
     }

@@ -24,12 +24,12 @@ pub type FolderIdentity = (FileId, Option<std::time::SystemTime>);
 pub struct Root {
     /// The canonical path of the root folder.
     pub path: PathBuf,
-    pub basis: Basis,
+    pub reason: RootReason,
 }
 
 /// The reason that a folder is the project root.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Basis {
+pub enum RootReason {
     /// The user chose the folder explicitly.
     Chosen,
     /// The folder contains `.git`.
@@ -49,11 +49,11 @@ pub enum Basis {
 impl Root {
     /// Formats the root folder and the reason for it, for display.
     pub fn describe(&self) -> String {
-        format!("`{}` ({})", self.path.display(), self.basis.describe())
+        format!("`{}` ({})", self.path.display(), self.reason.describe())
     }
 }
 
-impl Basis {
+impl RootReason {
     fn describe(self) -> String {
         match self {
             Self::Chosen => "it was chosen as the root".into(),
@@ -97,10 +97,10 @@ impl RootContext {
     pub fn root_of(&self, path: &Path) -> Root {
         let root_at = |folder: &Path, basis| Root {
             path: folder.to_owned(),
-            basis,
+            reason: basis,
         };
         if let Some(chosen) = &self.explicit_root {
-            return root_at(chosen, Basis::Chosen);
+            return root_at(chosen, RootReason::Chosen);
         }
         // A home folder that is in git for its dotfiles is not a project, unless the user opened it.
         let may_be_root =
@@ -123,17 +123,17 @@ impl RootContext {
             })
         };
         git_or_config_root
-            .or_else(|| nearest_marker().map(|(folder, marker)| root_at(folder, Basis::Holds(marker))))
-            .or_else(|| workspace().map(|folder| root_at(folder, Basis::Workspace)))
+            .or_else(|| nearest_marker().map(|(folder, marker)| root_at(folder, RootReason::Holds(marker))))
+            .or_else(|| workspace().map(|folder| root_at(folder, RootReason::Workspace)))
             .or_else(|| {
                 ancestors_with(FALLBACK_MARKERS)
                     .last()
-                    .map(|(folder, name)| root_at(folder, Basis::Outermost(name)))
+                    .map(|(folder, name)| root_at(folder, RootReason::Outermost(name)))
             })
             .unwrap_or_else(|| {
                 root_at(
                     self.working_folder.as_deref().or(path.parent()).unwrap_or(path),
-                    Basis::NoProjectMarker,
+                    RootReason::NoProjectMarker,
                 )
             })
     }
@@ -161,12 +161,12 @@ fn has_marker(folder: &Path, marker: &str) -> bool {
 }
 
 /// Returns why `folder` is a root, if it contains `.git` or a `whichrules.toml` that sets `root = true`.
-fn git_or_config_basis(folder: &Path) -> Option<Basis> {
+fn git_or_config_basis(folder: &Path) -> Option<RootReason> {
     if folder.join(".git").symlink_metadata().is_ok() {
-        return Some(Basis::Git);
+        return Some(RootReason::Git);
     }
     let config = read_small_text(&folder.join(CONFIG_FILE))?;
-    (declares_root(&config) && has_marker(folder, CONFIG_FILE)).then_some(Basis::DeclaredInConfig)
+    (declares_root(&config) && has_marker(folder, CONFIG_FILE)).then_some(RootReason::DeclaredInConfig)
 }
 
 /// Resolves the symlinks among the folders of an absolute path, which need not exist.
@@ -235,7 +235,7 @@ pub fn relative(root: &Path, path: &Path) -> Option<String> {
         .map(|name| name.to_string_lossy())
         .collect();
     let joined = names.join("/");
-    Some(match system::COMPOSES_NAMES {
+    Some(match system::NORMALIZES_NAMES_TO_NFC {
         true => crate::syntax::path::to_composed_unicode(&joined).into_owned(),
         false => joined,
     })

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::git::blobs::Blobs;
 use super::{WorkingTree, git};
-use crate::db::file_text::{self, Contents, Reading};
+use crate::db::file_text::{self, Contents, ReadResult};
 use crate::db::git_error::GitError;
 use crate::db::{EntryKind, GitIndex, Listing, Snapshot};
 use crate::syntax::path;
@@ -181,7 +181,7 @@ impl Snapshot for GitSnapshot {
             .collect()
     }
 
-    fn read(&self, file: &str, limit: u64) -> Reading {
+    fn read(&self, file: &str, limit: u64) -> ReadResult {
         file_text::decode(file, self.contents(file), limit)
     }
 

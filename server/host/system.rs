@@ -17,7 +17,7 @@ pub struct FileFacts {
 /// Whether file names are normalized to composed Unicode.
 ///
 /// macOS finds a file however the accents in its name are encoded, and its git records them composed.
-pub const COMPOSES_NAMES: bool = cfg!(target_os = "macos");
+pub const NORMALIZES_NAMES_TO_NFC: bool = cfg!(target_os = "macos");
 
 /// Returns the identity and hard link count of the file or folder at `path`.
 #[cfg(unix)]

@@ -14,7 +14,7 @@ use crate::analysis::tests::{FILE_PATHS, any_file, any_project};
 use crate::db::memory::MemoryEntry;
 use crate::db::{Overlay, ReadError, ToolChoice, View};
 use crate::model::{FileChange, Filters, RealPath};
-use crate::testing::{Sample, seeded};
+use crate::testing::{Sample, config_with_case_count};
 
 /// Formats the walked folders, the chains of a few paths and all diagnostics, so that two views can be compared.
 fn analysis_summary(view: &View) -> String {
@@ -47,7 +47,7 @@ fn run_git(root: &Path, arguments: &str) -> String {
 }
 
 proptest! {
-    #![proptest_config(seeded(40))]
+    #![proptest_config(config_with_case_count(40))]
 
     #[test]
     fn a_commit_and_the_index_give_the_same_results_as_their_checkout(sample in any_project()) {
@@ -81,7 +81,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(config_with_case_count(150))]
 
     #[test]
     fn an_overlay_gives_the_same_results_as_real_edits(

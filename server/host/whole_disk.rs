@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::{AccessLog, WorkingTree, root, system};
-use crate::db::file_text::Reading;
+use crate::db::file_text::ReadResult;
 use crate::db::view::personal::Personal;
 use crate::db::{EntryKind, GitIndex, Listing, Snapshot, ToolChoice, View};
 use crate::syntax::path;
@@ -67,7 +67,7 @@ impl Snapshot for WholeDisk {
         }
     }
 
-    fn read(&self, file: &str, limit: u64) -> Reading {
+    fn read(&self, file: &str, limit: u64) -> ReadResult {
         self.files.read(file, limit)
     }
 

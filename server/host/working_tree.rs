@@ -13,10 +13,10 @@ use ropey::Rope;
 
 use super::files::{read_regular, read_small_text};
 use super::{BackgroundGit, IoStats, drafts, git, root, system};
-use crate::db::file_text::{self, Contents, Reading};
+use crate::db::file_text::{self, Contents, ReadResult};
 use crate::db::snapshot::FileId;
 use crate::db::view::buffers::Buffer;
-use crate::db::{EntryKind, GitIndex, Listing, ReadError, Renames, Selection, Snapshot};
+use crate::db::{EntryKind, GitIndex, GitIndexSubset, Listing, ReadError, Renames, Snapshot};
 use crate::parallel;
 use crate::syntax::lines;
 
@@ -87,7 +87,7 @@ impl WorkingTree {
     }
 
     /// Decodes a file's contents. If the file was locked, this logs that, so that the server reads it again later.
-    fn decode(&self, file: &str, contents: io::Result<Contents>, limit: u64) -> Reading {
+    fn decode(&self, file: &str, contents: io::Result<Contents>, limit: u64) -> ReadResult {
         let reading = file_text::decode(file, contents, limit);
         if let (Err(ReadError::Locked), Some(accesses)) = (&reading, &self.accesses) {
             accesses.borrow_mut().push_back(Access {
@@ -135,7 +135,7 @@ impl Snapshot for WorkingTree {
         parallel::map(&paths, |path| list(path))
     }
 
-    fn read_many(&self, files: &[&str], limit: u64) -> Vec<Reading> {
+    fn read_many(&self, files: &[&str], limit: u64) -> Vec<ReadResult> {
         let paths: Vec<_> = files
             .iter()
             .map(|file| self.log_access(root::absolute(&self.root, file), /* is_folder */ false))
@@ -145,7 +145,7 @@ impl Snapshot for WorkingTree {
         files.iter().zip(contents).map(decode).collect()
     }
 
-    fn read(&self, file: &str, limit: u64) -> Reading {
+    fn read(&self, file: &str, limit: u64) -> ReadResult {
         let path = self.log_access(root::absolute(&self.root, file), /* is_folder */ false);
         self.decode(file, read_regular(&path, limit), limit)
     }
@@ -175,7 +175,7 @@ impl Snapshot for WorkingTree {
     }
 
     fn composes_names(&self) -> bool {
-        system::COMPOSES_NAMES
+        system::NORMALIZES_NAMES_TO_NFC
     }
 
     fn has_links_as_text(&self) -> bool {
@@ -191,23 +191,23 @@ impl Snapshot for WorkingTree {
     }
 
     fn submodule_index(&self, folder: &str) -> GitIndex {
-        GitIndex::read(&self.root.join(folder), Selection::Tracked)
+        GitIndex::read(&self.root.join(folder), GitIndexSubset::Tracked)
     }
 
     fn git_index(&self) -> GitIndex {
         let prefetched = self.index_thread.take().and_then(|thread| thread.join().ok());
-        prefetched.unwrap_or_else(|| self.git_selection(Selection::Tracked))
+        prefetched.unwrap_or_else(|| self.git_selection(GitIndexSubset::Tracked))
     }
 
     fn start_git_index(&self) {
         if self.git.is_none() && self.index_thread.borrow().is_none() {
             let root = self.root.clone();
-            let thread = std::thread::Builder::new().spawn(move || GitIndex::read(&root, Selection::Tracked));
+            let thread = std::thread::Builder::new().spawn(move || GitIndex::read(&root, GitIndexSubset::Tracked));
             self.index_thread.replace(thread.ok());
         }
     }
 
-    fn git_selection(&self, selection: Selection) -> GitIndex {
+    fn git_selection(&self, selection: GitIndexSubset) -> GitIndex {
         self.log_index_access();
         match &self.git {
             Some(git) => git.index(selection),
@@ -223,6 +223,8 @@ impl Snapshot for WorkingTree {
         }
     }
 
+    /// Returns `info/exclude` and each `.gitignore` above the root, as the root's path relative to the folder that the
+    /// patterns apply to, and the file's text.
     fn outer_ignores(&self) -> Vec<(String, String)> {
         let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists());
         let Some((repository_root, shared_git_folder)) = repository_root.zip(git::common_git_folder(&self.root)) else {
@@ -245,6 +247,7 @@ impl Snapshot for WorkingTree {
         ignore_files.into_iter().rev().filter_map(read).collect()
     }
 
+    /// Returns the root's path within the repository, and the text of the user's global ignore file.
     fn user_ignores(&self) -> Option<(String, String)> {
         let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
         let file = root::real_path_if_exists(&repository_root.join(git::user_ignore_file(&self.root)?))?;

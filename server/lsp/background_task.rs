@@ -22,7 +22,7 @@ pub struct BackgroundTask {
     pub tools: ToolChoice,
     /// Whether to include the user's personal files. Plans and comparisons omit those files, so that their results are
     /// the same for the whole team.
-    pub is_personal: bool,
+    pub includes_personal_files: bool,
     /// The real path and editor buffer of each file with unsaved edits.
     unsaved: Vec<(String, Buffer)>,
 }
@@ -35,7 +35,7 @@ impl BackgroundTask {
             root: project.root.clone(),
             client_root: project.client_root.clone(),
             tools: project.view.tools.clone(),
-            is_personal: false,
+            includes_personal_files: false,
             unsaved: project.view.unsaved_files(),
         })
     }
@@ -73,7 +73,10 @@ impl BackgroundTask {
 
     /// Builds a new view of the working tree, with the unsaved edits applied.
     fn view(&self) -> Rc<View> {
-        let personal = self.is_personal.then(|| Personal::of_this_process(None)).flatten();
+        let personal = self
+            .includes_personal_files
+            .then(|| Personal::of_this_process(None))
+            .flatten();
         let view = Rc::new(
             View::of_changing_files(WorkingTree::new(&self.root.path), self.tools.clone()).with_personal(personal),
         );

@@ -32,7 +32,7 @@ pub struct ClientSupport {
     /// Whether a workspace edit may use `documentChanges`.
     pub takes_document_changes: bool,
     /// Whether the client is sent a plan as an edit. Otherwise the server writes the plan to disk.
-    pub applies_plans: bool,
+    pub applies_plans_as_edits: bool,
     /// Whether the client is one of our plug-ins, which let the server write every plan and then reload the files.
     pub lets_server_write: bool,
     pub shows_disabled_actions: bool,
@@ -87,7 +87,7 @@ impl ClientSupport {
             renames_files: supports_operation(ResourceOperationKind::Rename),
             deletes_files: supports_operation(ResourceOperationKind::Delete),
             takes_document_changes,
-            applies_plans: workspace.and_then(|w| w.apply_edit) == Some(true)
+            applies_plans_as_edits: workspace.and_then(|w| w.apply_edit) == Some(true)
                 && supports_operation(ResourceOperationKind::Create)
                 && !has_experimental_flag("whichrulesWrites"),
             lets_server_write: has_experimental_flag("whichrulesWrites"),

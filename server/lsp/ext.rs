@@ -58,7 +58,7 @@ impl Backend {
             .await
     }
 
-    /// Returns a page, such as a file's explanation, as Markdown.
+    /// Returns a page, such as a file's explanation, as Markdown or HTML.
     pub async fn page(&self, params: AboutFile) -> Result<Option<String>> {
         self.make_page(params.text_document.uri, params.kind, params.format)
             .await

@@ -33,14 +33,14 @@ type DeferredJob = Box<dyn FnMut(&mut Workspace, &ShouldCancel) -> Result<(), Ca
 #[derive(Clone)]
 pub struct Threads {
     /// The thread that answers requests about one path.
-    pub main: MainLoop,
+    pub main: ThreadHandle,
     /// The thread that checks whole projects, and answers requests that need every file.
-    pub worker: MainLoop,
+    pub worker: ThreadHandle,
 }
 
 /// The handle by which jobs are sent to one thread.
 #[derive(Clone)]
-pub struct MainLoop {
+pub struct ThreadHandle {
     jobs: mpsc::Sender<Job>,
     /// The number of jobs that were sent and not received yet.
     queued_job_count: Arc<AtomicUsize>,
@@ -50,8 +50,8 @@ pub struct MainLoop {
 pub fn start() -> io::Result<(Threads, UnboundedReceiver<Outgoing>)> {
     let (outbox, outgoing) = unbounded_channel();
     let threads = Threads {
-        main: MainLoop::spawn("main loop", Duty::Requests, outbox.clone())?,
-        worker: MainLoop::spawn("worker", Duty::Diagnostics, outbox)?,
+        main: ThreadHandle::spawn("main loop", Duty::Requests, outbox.clone())?,
+        worker: ThreadHandle::spawn("worker", Duty::Diagnostics, outbox)?,
     };
     Ok((threads, outgoing))
 }
@@ -79,7 +79,7 @@ impl Threads {
     }
 }
 
-impl MainLoop {
+impl ThreadHandle {
     fn spawn(name: &str, duty: Duty, outbox: Outbox) -> io::Result<Self> {
         let (sender, jobs) = mpsc::channel();
         let handle = Self {
@@ -184,7 +184,7 @@ fn step(workspace: &mut Workspace, deferred: &mut VecDeque<DeferredJob>, queued_
             }
         }
         None => drop(run_with_recovery(workspace, Work::Background, |workspace| {
-            workspace.step(&should_cancel)
+            workspace.run_next_background_work(&should_cancel)
         })),
     }
 }

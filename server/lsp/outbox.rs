@@ -20,7 +20,7 @@ pub enum Outgoing {
     /// A warning to show to the user.
     Warning(String),
     /// A directory walk of the named project has started. The channel is closed when the walk ends.
-    Walk(String, oneshot::Receiver<()>),
+    ShowWalkProgress(String, oneshot::Receiver<()>),
 }
 
 /// The channel on which a workspace queues messages for the client.
@@ -51,7 +51,7 @@ pub async fn deliver(client: Client, client_support: ClientSupport, mut outgoing
                 let _ = changes.try_send(());
             }
             Outgoing::Warning(text) => client.show_message(MessageType::WARNING, text).await,
-            Outgoing::Walk(project_name, walk_end) if client_support.shows_progress => {
+            Outgoing::ShowWalkProgress(project_name, walk_end) if client_support.shows_progress => {
                 walk_count += 1;
                 tokio::spawn(report_walk(
                     client.clone(),
@@ -60,7 +60,7 @@ pub async fn deliver(client: Client, client_support: ClientSupport, mut outgoing
                     walk_end,
                 ));
             }
-            Outgoing::Walk(..) => {}
+            Outgoing::ShowWalkProgress(..) => {}
         }
     }
 }

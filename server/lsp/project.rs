@@ -14,7 +14,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::personal;
 use crate::analysis::resolve::{catalog, resolve};
 use crate::db::{Buffer, Personal, ToolChoice, View};
-use crate::host::root::{self, Basis, Root};
+use crate::host::root::{self, Root, RootReason};
 use crate::host::{AccessLog, BackgroundGit, WorkingTree, git_folder};
 use crate::model::{Catalog, Filters, RealPath, Target};
 use crate::render::page::Page;
@@ -35,7 +35,7 @@ pub struct OpenProject {
     last_answer: Option<(u64, Filters, Rc<Answer>)>,
     /// The most recent catalogs, with the answer that they belong to.
     last_catalogs: Option<(Rc<Answer>, Rc<[Catalog]>)>,
-    /// The most recent rules, with the answer whose documents hold them.
+    /// The most recently extracted rule statements, with the answer whose documents hold them.
     last_rules: Option<(Rc<Answer>, Rc<GoverningRules>)>,
     /// The most recent hover, with the answer that it shows. It is cached because editors repeat the request while the
     /// mouse stays in place.
@@ -113,7 +113,7 @@ impl OpenProject {
     /// Whether the project may be walked. A file outside any project gets a fallback root, which may be as large as the
     /// home folder, so such a root is not walked. Neither is a folder of personal files, such as `~/.claude`.
     pub fn may_walk(&self) -> bool {
-        self.root.basis != Basis::NoProjectMarker && !personal::is_root_in_personal_folder(&self.view)
+        self.root.reason != RootReason::NoProjectMarker && !personal::is_root_in_personal_folder(&self.view)
     }
 
     /// Sets or clears a file's buffer. The unsaved text of a personal file applies to every project.

@@ -43,7 +43,7 @@ impl ReportTask {
         if let Some(agent) = subject.agent.filter(|_| report == ReportKind::Diff) {
             task.tools = ToolChoice::Only(vec![agent.tool().id.into()]);
         }
-        task.is_personal = report == ReportKind::Audit && subject.view().personal().is_some();
+        task.includes_personal_files = report == ReportKind::Audit && subject.view().personal().is_some();
         Some(Self { report, task })
     }
 

@@ -14,7 +14,7 @@ use crate::model::Symbol;
 use crate::render::json::answer::AnswerJson;
 use crate::tools;
 
-/// The kinds of Markdown page that the server renders.
+/// The kinds of page that the server renders.
 #[derive(Clone, Copy, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum PageKind {
@@ -89,7 +89,7 @@ pub struct HoverRequest {
     pub position: Position,
     /// Whether the file may be a document, with front matter keys, patterns or ids to describe.
     pub may_be_in_document: bool,
-    /// Whether to look for a name that a rule names.
+    /// Whether to check if the cursor is on a name, such as an identifier, that one of the file's rules mentions.
     pub may_be_on_mention: bool,
     /// Whether to show the rules that matter most for the file.
     pub shows_key_rules: bool,
@@ -156,7 +156,7 @@ pub struct ActionRequest {
     /// The range to offer quick fixes for, if they are wanted.
     pub quick_fix_range: Option<Range>,
     /// Whether to offer the action that explains the file's rules.
-    pub explains: bool,
+    pub wants_explain_action: bool,
     /// The line of a heading whose section may be moved into a rule, and whether the client explicitly asked for
     /// refactorings. This is `None` if the action is not wanted.
     pub split_line_and_is_asked_for: Option<(u32, bool)>,
@@ -193,7 +193,7 @@ pub fn actions(workspace: &mut Workspace, request: &ActionRequest) -> (Option<fi
                 .and_then(|(line, is_asked_for)| plans::split_action(&subject, line, is_asked_for)),
         );
     }
-    if request.explains {
+    if request.wants_explain_action {
         actions.extend(chain::explain_action(&mut subject));
     }
     let in_supported_form = |action: CodeAction| match takes_literals {
@@ -213,7 +213,7 @@ pub fn link_target(workspace: &mut Workspace, uri: &Uri, position: Position) -> 
 
 /// Returns the locations that declare the id at a position. An id is a name by which documents refer to each other.
 pub fn declarations(workspace: &mut Workspace, uri: &Uri, position: Position) -> Option<Vec<Location>> {
-    // Only a declaration has details in `declaration_details`.
+    // A symbol without `declaration_details` is a reference to the id, and not its declaration.
     ids::occurrences(&workspace.request_subject(uri)?, position, |symbol| {
         symbol.declaration_details.is_some()
     })

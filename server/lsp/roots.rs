@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::open_files::OpenFiles;
 use super::settings::EditorSettings;
-use crate::host::root::{self, Basis, Root, RootContext};
+use crate::host::root::{self, Root, RootContext, RootReason};
 
 /// Returns the project root for a canonical path. `folders` are the client's workspace folders.
 pub fn root_for(path: &Path, folders: &[PathBuf], settings: &EditorSettings) -> Root {
@@ -20,7 +20,7 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &EditorSettings) -> 
         .take()
         .filter(|process_folder| path.starts_with(process_folder))
         // If personal files are enabled, the home folder must not be a root, or they would count as project files.
-        .filter(|process_folder| !settings.is_personal || Some(process_folder) != context.home.as_ref());
+        .filter(|process_folder| !settings.includes_personal_files || Some(process_folder) != context.home.as_ref());
     let base_folders: Vec<PathBuf> = context.workspaces.iter().chain(&process_folder).cloned().collect();
     let configured_roots = settings
         .for_path(path)
@@ -31,24 +31,27 @@ pub fn root_for(path: &Path, folders: &[PathBuf], settings: &EditorSettings) -> 
     context.explicit_root = configured_roots
         .filter(|root| root::is_folder(root))
         .find(|root| path.starts_with(root) || root.starts_with(path));
-    // If nothing marks a project (`Basis::NoProjectMarker`), prefer the server's working folder as the root.
+    // If nothing marks a project (`RootReason::NoProjectMarker`), prefer the server's working folder as the root.
     match (context.root_of(path), process_folder) {
         (
             Root {
-                basis: Basis::NoProjectMarker,
+                reason: RootReason::NoProjectMarker,
                 ..
             },
             Some(path),
         ) => Root {
             path,
-            basis: Basis::NoProjectMarker,
+            reason: RootReason::NoProjectMarker,
         },
         (root, _) => root,
     }
 }
 
 /// Returns the values of the `root` setting that name no folder.
-pub fn missing<'a>(folders: &[PathBuf], settings: &'a EditorSettings) -> impl Iterator<Item = &'a str> {
+pub fn root_settings_without_folder<'a>(
+    folders: &[PathBuf],
+    settings: &'a EditorSettings,
+) -> impl Iterator<Item = &'a str> {
     let process_folder = RootContext::of_this_process().working_folder;
     let base_folders: Vec<PathBuf> = folders.iter().cloned().chain(process_folder).collect();
     let is_missing = move |root_setting: &&str| {

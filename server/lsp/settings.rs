@@ -32,7 +32,7 @@ pub struct EditorSettings {
     pub hover: HoverPlace,
     pub hides_lens: bool,
     /// Whether to include the user's personal files. A folder's own settings cannot override this.
-    pub is_personal: bool,
+    pub includes_personal_files: bool,
     /// The ids of the tools to check for, or `None` to use the configured or detected ones.
     pub tools: Option<Vec<String>>,
     /// The project root as written: absolute, relative to a workspace folder, or starting with a variable.
@@ -63,7 +63,7 @@ impl EditorSettings {
         for (folder, value) in by_folder {
             let mut folder_settings = self.clone();
             warnings.extend(folder_settings.update(value));
-            folder_settings.is_personal = self.is_personal;
+            folder_settings.includes_personal_files = self.includes_personal_files;
             folders.push((root::with_folder_links_resolved(folder), folder_settings));
         }
         if folders
@@ -77,8 +77,8 @@ impl EditorSettings {
 
     /// Whether `self` and `other` agree on everything that shapes a project: roots, tools and personal files.
     pub fn has_same_projects(&self, other: &Self) -> bool {
-        (&self.tools, &self.root, &self.folders, self.is_personal)
-            == (&other.tools, &other.root, &other.folders, other.is_personal)
+        (&self.tools, &self.root, &self.folders, self.includes_personal_files)
+            == (&other.tools, &other.root, &other.folders, other.includes_personal_files)
     }
 
     /// Returns the settings that apply to a canonical path.
@@ -126,7 +126,7 @@ impl EditorSettings {
             ("hover", _) if value == "off" => self.hover = HoverPlace::Off,
             ("hover", _) => return Err("`mentions`, `firstLine`, `everywhere` or `off`".into()),
             ("codeLens", Value::Bool(_) | Value::Null) => self.hides_lens = value == false,
-            ("personal", Value::Bool(_) | Value::Null) => self.is_personal = value == true,
+            ("personal", Value::Bool(_) | Value::Null) => self.includes_personal_files = value == true,
             ("codeLens" | "personal", _) => return Err("`true` or `false`".into()),
             ("root", Value::String(_) | Value::Null) => {
                 self.root = value.as_str().filter(|root| !root.is_empty()).map(String::from)

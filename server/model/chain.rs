@@ -83,7 +83,9 @@ impl Chain {
             return false;
         }
         let path_to_match = target.path_to_match();
-        match path::relative(base, &path_to_match).and_then(|relative| document.scope.patterns()?.find(relative)) {
+        match path::relative(base, &path_to_match)
+            .and_then(|relative| document.scope.patterns()?.index_of_selecting_pattern(relative))
+        {
             Some(pattern_index) => self
                 .add(document, Activation::OnTouch, Reason::Pattern(pattern_index))
                 .is_some(),
@@ -181,7 +183,7 @@ impl Entry {
                 .all(|pattern| pattern.effect != PatternEffect::Removes)
                 && ["a", "some/other/folder/file.txt"]
                     .iter()
-                    .all(|file| patterns.find(file).is_some())
+                    .all(|file| patterns.index_of_selecting_pattern(file).is_some())
         };
         matches!(self.reason, Reason::Pattern(_))
             && self.specificity() == (0, 0)

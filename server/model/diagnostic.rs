@@ -57,7 +57,7 @@ pub enum Cause {
     /// The cause is the text at the diagnostic's span, or the file itself.
     TextAtSpan,
     /// The tool reads the file at this path instead of the document.
-    Displaced(NamedPath),
+    OtherFileReadInstead(NamedPath),
     /// This file keeps the tool from reading any file with the document's name.
     TurnedOffBy(NamedPath),
     /// The document refers to a file that does not exist. The value is the path as it appears in the document.
@@ -87,7 +87,7 @@ pub struct Related {
     pub span: Span,
     pub label: &'static str,
     /// Whether this location's own finding was merged into this diagnostic.
-    pub is_merged: bool,
+    pub has_merged_finding: bool,
 }
 
 impl Message {
@@ -155,12 +155,12 @@ impl Diagnostic {
 
     /// Sets the cause. If another file is read instead of this one, also adds that file as a related location.
     pub fn caused_by(&mut self, cause: Cause) -> &mut Self {
-        if let Cause::Displaced(path) | Cause::TurnedOffBy(path) = &cause {
+        if let Cause::OtherFileReadInstead(path) | Cause::TurnedOffBy(path) = &cause {
             self.related.push(Related {
                 path: path.clone(),
                 span: 0..0,
                 label: "This file is read instead",
-                is_merged: false,
+                has_merged_finding: false,
             });
         }
         self.cause = cause;
@@ -179,7 +179,7 @@ impl Diagnostic {
 
     /// Returns the diagnostic's file, followed by the files whose findings were merged into this diagnostic.
     pub fn files(&self) -> impl Iterator<Item = &NamedPath> {
-        let merged = self.related.iter().filter(|related| related.is_merged);
+        let merged = self.related.iter().filter(|related| related.has_merged_finding);
         std::iter::once(&self.path).chain(merged.map(|related| &related.path))
     }
 
@@ -222,7 +222,7 @@ impl Fix {
     }
 
     /// Adds another edit to the fix.
-    pub fn and(mut self, span: Span, text: impl Into<String>) -> Self {
+    pub fn with_extra_edit(mut self, span: Span, text: impl Into<String>) -> Self {
         self.edits.push(Edit {
             span,
             text: text.into(),

@@ -44,7 +44,7 @@ pub struct Document {
     /// Whether the tool reads the file only because a setting or a manifest names it.
     pub is_named_by_setting: bool,
     /// Whether users report that the tool treats such a file differently from what the tool's documentation says.
-    pub is_doubted: bool,
+    pub has_contrary_user_reports: bool,
     /// The metadata of a skill, a command or a sub-agent.
     pub skill_metadata: Option<Box<SkillMetadata>>,
     /// The ids that the document declares or refers to.
@@ -52,7 +52,7 @@ pub struct Document {
     pub imports: Vec<Import>,
     /// The name that the front matter gives a rule, for a tool that identifies rules by name.
     pub name: Option<String>,
-    /// How the document combines with the others in its layer, if it is in a layer.
+    /// How a Majordomus context document combines with the others in its layer.
     pub layering: Option<Layering>,
     /// The problems of this file alone, regardless of other files.
     pub diagnostics: Vec<Diagnostic>,
@@ -74,7 +74,7 @@ pub enum Kind {
     /// A file that looks as if it should load, but has the wrong name or location.
     Misplaced,
     /// A rule of Majordomus's rule set. The set as a whole applies to every file, and chains do not list its rules.
-    SetRule,
+    MajordomusRule,
     /// A JSON file in which the tool Elowen defines tasks and the dependencies between them.
     Workflow,
     /// A file that configures the tool, such as a manifest.
@@ -125,7 +125,7 @@ pub enum SymbolDetails {
 impl Kind {
     /// Whether documents of this kind hold instructions that can be in a chain. This includes misplaced files.
     pub fn is_instructions(self) -> bool {
-        !matches!(self, Self::SetRule | Self::Workflow | Self::Settings) && self.catalog_kind_name().is_none()
+        !matches!(self, Self::MajordomusRule | Self::Workflow | Self::Settings) && self.catalog_kind_name().is_none()
     }
 
     /// Returns "skill", "command" or "agent" for the kinds that are only listed to the model, and otherwise `None`.
@@ -159,7 +159,7 @@ impl Document {
             schema: None,
             belongs_to_another_tool: false,
             is_named_by_setting: false,
-            is_doubted: false,
+            has_contrary_user_reports: false,
             skill_metadata: None,
             symbols: Vec::new(),
             imports: Vec::new(),
@@ -268,7 +268,13 @@ impl Document {
     }
 
     /// Creates a diagnostic on this file without recording it, for a finding that depends on other files too.
-    pub fn finding(&self, severity: Severity, code: Code, span: Span, message: impl Into<Message>) -> Diagnostic {
+    pub fn new_unrecorded_diagnostic(
+        &self,
+        severity: Severity,
+        code: Code,
+        span: Span,
+        message: impl Into<Message>,
+    ) -> Diagnostic {
         Diagnostic {
             tools: vec![self.tool],
             ..Diagnostic::new(self.path.clone(), span, severity, code, message)
@@ -283,7 +289,8 @@ impl Document {
         span: Span,
         message: impl Into<Message>,
     ) -> &mut Diagnostic {
-        self.diagnostics.push_mut(self.finding(severity, code, span, message))
+        self.diagnostics
+            .push_mut(self.new_unrecorded_diagnostic(severity, code, span, message))
     }
 
     pub fn warn(&mut self, code: Code, span: Span, message: impl Into<Message>) -> &mut Diagnostic {
@@ -294,7 +301,7 @@ impl Document {
     ///
     /// `reported_behaviour` completes the sentence "Users report that TOOL ...".
     pub fn hint_from_user_reports(&mut self, code: Code, span: Span, reported_behaviour: &str) -> &mut Diagnostic {
-        self.is_doubted = true;
+        self.has_contrary_user_reports = true;
         self.report(
             Severity::Hint,
             code,
@@ -304,8 +311,8 @@ impl Document {
     }
 
     /// Whether what we say about the document is based only on users' reports.
-    pub fn rests_on_reports(&self) -> bool {
-        self.is_doubted || self.tool.evidence == Evidence::Reports
+    pub fn is_based_on_user_reports(&self) -> bool {
+        self.has_contrary_user_reports || self.tool.evidence == Evidence::Reports
     }
 
     /// Records that the tool refuses the document.
@@ -326,7 +333,7 @@ impl Document {
         span: Span,
         cause: impl Into<String>,
     ) -> &mut Diagnostic {
-        self.refuse_for(self.finding(Severity::Error, code, span, Message::new(outcome, cause)))
+        self.refuse_for(self.new_unrecorded_diagnostic(Severity::Error, code, span, Message::new(outcome, cause)))
     }
 
     /// Records `error`, and marks the document as refused because of it, unless an earlier error has already done so.

@@ -60,7 +60,7 @@ impl Graph {
     }
 
     /// Returns the direct dependencies of `node`.
-    pub fn direct(&self, node: usize) -> Vec<usize> {
+    pub fn direct_dependencies(&self, node: usize) -> Vec<usize> {
         self.dependencies[node].clone()
     }
 

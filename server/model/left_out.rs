@@ -41,7 +41,7 @@ pub enum LeftOut {
     /// The document is outside the project.
     OutsideRoot(Outside),
     /// Errors in other documents of the layer keep the tool from loading any of them.
-    TreeInvalid,
+    OtherLayerDocumentsInvalid,
     /// The user's settings file at this path does not mark the project as trusted.
     Untrusted(NamedPath),
     /// The sub-agent with this name does not receive the document.
@@ -233,7 +233,7 @@ impl LeftOut {
             Self::OverBudget => "over-budget",
             Self::ExcludedBy(_) | Self::SwitchedOff(_) | Self::Untrusted(_) | Self::SubAgent(_) => "excluded",
             Self::OutsideRoot(_) => "outside-root",
-            Self::TreeInvalid => "invalid",
+            Self::OtherLayerDocumentsInvalid => "invalid",
         }
     }
 

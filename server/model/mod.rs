@@ -32,7 +32,7 @@ pub use paths::{NamedPath, Origin, RealPath};
 pub use plan::FileChange;
 pub use query::{Detail, Filters, Query, Target};
 pub use reason::{LayerPosition, LayerRoute, Reason, ReasonKind};
-pub use rule_set::{RuleSetState, SetRule};
+pub use rule_set::{RuleSetRule, RuleSetState};
 pub use schema::{Arity, Format, Key, Schema, Values};
 pub use scope::{Extent, LayerArea, Scope, Unscoped};
 pub use skill_metadata::SkillMetadata;

@@ -3,10 +3,10 @@
 use super::{Diagnostic, NamedPath};
 
 /// The rules of a rule set, or the first error for which the tool loads none of them.
-pub type RuleSetState = Result<Vec<SetRule>, Box<Diagnostic>>;
+pub type RuleSetState = Result<Vec<RuleSetRule>, Box<Diagnostic>>;
 
 /// A rule in a rule set.
-pub struct SetRule {
+pub struct RuleSetRule {
     pub path: NamedPath,
     /// The line of the statement, from 1.
     pub line: usize,

@@ -32,7 +32,7 @@ pub enum Format {
 pub struct Key {
     /// The key's name, with dots if it is nested.
     pub name: &'static str,
-    pub shape: Arity,
+    pub arity: Arity,
     pub values: Values,
     /// Whether [`Schema::template`] includes the key, even if the tool can do without it.
     pub required: bool,
@@ -56,7 +56,7 @@ pub enum Arity {
 pub enum Values {
     Text,
     /// Any text, with this as the usual value.
-    Usually(&'static str),
+    TextWithUsualValue(&'static str),
     Integer,
     Boolean,
     OneOf(&'static [&'static str]),
@@ -67,7 +67,7 @@ pub enum Values {
     /// Ids that documents declare in the namespace with this name.
     Ids(&'static str),
     /// Ids that are declared in the same file.
-    OwnIds,
+    IdsDeclaredInSameFile,
 }
 
 impl Key {
@@ -75,7 +75,7 @@ impl Key {
     pub const fn one(name: &'static str, values: Values, about: &'static str) -> Self {
         Self {
             name,
-            shape: Arity::One,
+            arity: Arity::One,
             values,
             required: false,
             aliases: &[],
@@ -87,7 +87,7 @@ impl Key {
     /// Creates a key that takes a list of values.
     pub const fn list(name: &'static str, values: Values, about: &'static str) -> Self {
         Self {
-            shape: Arity::List,
+            arity: Arity::List,
             ..Self::one(name, values, about)
         }
     }
@@ -128,7 +128,9 @@ impl Schema {
         let name_words: Vec<_> = name_words.map(str::to_lowercase).collect();
         let example_value = |key: &Key| match (key.example, key.values) {
             (Some("*"), _) => "\"*\"".into(),
-            (Some(example), _) | (_, Values::Usually(example) | Values::OneOf(&[example, ..])) => example.to_owned(),
+            (Some(example), _) | (_, Values::TextWithUsualValue(example) | Values::OneOf(&[example, ..])) => {
+                example.to_owned()
+            }
             (_, Values::Patterns) if matches!(self.format, Format::Lines) => "**/*".into(),
             (_, Values::Patterns) => "\"**/*\"".into(),
             (_, Values::Boolean) => "false".into(),
@@ -138,7 +140,7 @@ impl Schema {
         };
         let (mut lines, mut previous_outer_key) = (String::new(), "");
         for key in self.keys.iter().filter(|key| key.required) {
-            let value_text = if key.shape == Arity::List {
+            let value_text = if key.arity == Arity::List {
                 format!("[{}]", example_value(key))
             } else {
                 example_value(key)

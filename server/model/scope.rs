@@ -40,10 +40,10 @@ pub enum Unscoped {
     /// The tool cannot parse the front matter.
     Unparsed,
     /// The front matter lacks this key.
-    Lacks(&'static str),
+    FrontMatterLacksKey(&'static str),
     /// This front matter key, such as `alwaysApply`, says that the rule always applies.
     AlwaysByKey(&'static str),
-    /// The document stands for Majordomus's rule set, which always applies to every file.
+    /// The rule applies to every file for another reason: its pattern is `**`, say, or it is Majordomus's rule set.
     EveryFile,
 }
 

@@ -23,7 +23,7 @@ pub struct Tool {
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Evidence {
     /// The tool's chains are compared with those of the real program.
-    Run,
+    ComparedWithRealProgram,
     /// Our model follows the tool's source code.
     Source,
     /// Our model follows the tool's documentation.
@@ -35,7 +35,7 @@ pub enum Evidence {
 impl Evidence {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Run => "run",
+            Self::ComparedWithRealProgram => "run",
             Self::Source => "source",
             Self::Documentation => "documentation",
             Self::Reports => "reports",

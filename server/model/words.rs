@@ -29,7 +29,7 @@ pub fn size(bytes: u64) -> String {
 }
 
 /// Formats a byte count as an estimate of tokens with two significant digits, such as `≈3,600 tokens`.
-pub fn tokens(bytes: u64) -> String {
+pub fn format_token_estimate(bytes: u64) -> String {
     /// Sample rule documents gave 3.8 to 4.8, and no one tokenizer fits every agent.
     const BYTES_PER_TOKEN: u64 = 4;
     let tokens = bytes.div_ceil(BYTES_PER_TOKEN);
@@ -42,11 +42,11 @@ pub fn tokens(bytes: u64) -> String {
 
 /// Formats a byte count as tokens and as bytes, such as `≈3,600 tokens (14.2 KiB)`.
 pub fn tokens_and_size(bytes: u64) -> String {
-    format!("{} ({})", tokens(bytes), size(bytes))
+    format!("{} ({})", format_token_estimate(bytes), size(bytes))
 }
 
 /// Returns `singular` if `number` is 1, and otherwise `plural`.
-pub fn agree(number: usize, singular: &'static str, plural: &'static str) -> &'static str {
+pub fn singular_or_plural(number: usize, singular: &'static str, plural: &'static str) -> &'static str {
     if number == 1 { singular } else { plural }
 }
 

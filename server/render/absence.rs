@@ -18,7 +18,7 @@ pub fn clause(absence: &Absence) -> String {
         }
         Absence::LeftOut(exclusion) => exclusion_detail(exclusion),
         Absence::Cut(bytes) => format!("only its first {} are read", tokens_and_size(*bytes)),
-        Absence::Elsewhere(folder) => format!("it applies only in {}", code(&path::show_folder(folder))),
+        Absence::GovernsOtherFolder(folder) => format!("it applies only in {}", code(&path::show_folder(folder))),
         Absence::Invalid(first_problem) => format!(
             "no document loads, because of an error in {}: {}",
             code(&first_problem.document.path),

@@ -6,7 +6,7 @@ use super::agents;
 use super::page::{Block, Cell, Length, Medium, Page};
 use super::reasons::exclusion_detail;
 use crate::analysis::answer::Answer;
-use crate::model::words::{count, series, shortened, tokens};
+use crate::model::words::{count, format_token_estimate, series, shortened};
 use crate::model::{Catalog, Item, Kind, LeftOut, Shadow, Tool};
 
 /// The maximum number of names on one line in a terminal or a hover.
@@ -71,7 +71,7 @@ pub fn blocks(catalogs: &[Catalog], answer: &Answer, medium: Medium, length: Len
             Some(_) => format!(
                 "{tool} can use {}. The list takes {}.",
                 describe_counts(catalog.listed()),
-                tokens(catalog.listed().map(|item| item.bytes).sum())
+                format_token_estimate(catalog.listed().map(|item| item.bytes).sum())
             ),
             None => format!("{tool} can use no skills, commands or sub-agents."),
         }));

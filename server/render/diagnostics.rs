@@ -149,7 +149,7 @@ pub fn line(
 }
 
 /// Counts diagnostics by severity, as in `2 errors and 1 warning` or `No problems`. Hints are not counted.
-pub fn tally(diagnostics: &[Diagnostic]) -> String {
+pub fn severity_counts_text(diagnostics: &[Diagnostic]) -> String {
     let count_phrases = [
         (Severity::Error, "error"),
         (Severity::Warning, "warning"),

@@ -63,6 +63,7 @@ impl Missed<'_> {
                 None => format!("{tool} does not read {} in subfolders", code(path::name(self.document))),
             },
             GapCause::CopyDiffers(copy) => format!("{tool} loads {} instead, which is a copy that differs", code(copy)),
+            // `copy` is the agent's own copy of the document, if it has one.
             GapCause::Absent { copy: None, why } => absence::clause(why),
             GapCause::Absent { copy: Some(copy), why } => {
                 format!("{tool} has a copy in {}, but {}", code(copy), absence::clause(why))
@@ -106,7 +107,8 @@ impl Missed<'_> {
         };
         let all_tools = tools::ALL.iter().map(|loader| loader.tool());
         let targets: Vec<&str> = all_tools.filter(can_be_target).map(|tool| tool.id).collect();
-        let source = tools::source_of(self.document, receiving_tools).filter(|_| targets.contains(&self.tool.id))?;
+        let source =
+            tools::tool_to_copy_from(self.document, receiving_tools).filter(|_| targets.contains(&self.tool.id))?;
         Some(format!(
             "copy the rules with `whichrules sync --from {} --to {}` (`--diff` previews it)",
             source.id,
@@ -114,7 +116,7 @@ impl Missed<'_> {
         ))
     }
 
-    /// Whether the agent knows the document or a copy of it, but that has patterns for other files.
+    /// Whether the agent reads the document or a copy of it, but its patterns do not match the file.
     pub fn is_pattern_mismatch(&self) -> bool {
         matches!(self.cause, GapCause::Absent { why: Absence::LeftOut(exclusion), .. }
             if matches!(exclusion.reason, LeftOut::NoMatch(_)) && exclusion.misread_front_matter_diagnostic().is_none())
@@ -167,7 +169,7 @@ pub fn advice_for_absence(document: &str, why: &Absence) -> Option<String> {
             "shorten it. `whichrules split {}` lists the sections that could move out",
             quoted_shell_argument(document)
         )),
-        Absence::Elsewhere(_) => Some("move it to a folder above these files".into()),
+        Absence::GovernsOtherFolder(_) => Some("move it to a folder above these files".into()),
         Absence::NotADocumentForTool => None,
     }
 }

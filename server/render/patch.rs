@@ -30,7 +30,7 @@ pub fn list(changes: &[FileChange], is_written: bool) -> Page {
 }
 
 /// Describes a failed write, including any files that could not be restored.
-pub fn failure(error: &WriteError) -> String {
+pub fn describe_write_error(error: &WriteError) -> String {
     let rollback_result = error
         .not_restored
         .as_ref()

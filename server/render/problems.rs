@@ -4,10 +4,10 @@ use super::page::{Block, Cell, Page};
 use super::{misses, personal, reasons};
 use crate::analysis::answer::{Problem, ProblemKind};
 use crate::analysis::resolve::absence::Absence;
-use crate::model::words::{count, tokens};
+use crate::model::words::{count, format_token_estimate};
 use crate::model::{Exclusion, LeftOut, Tool};
 
-/// Returns the word for the kind of a problem in `whichrules/summary`.
+/// Returns the word for the kind of a problem in the response to the custom LSP request `whichrules/summary`.
 pub fn kind_name(problem: &Problem) -> &'static str {
     match &problem.kind {
         ProblemKind::NotLoaded(exclusion) if exclusion.reason.is_refused_or_uncertain() => exclusion.reason.name(),
@@ -56,7 +56,10 @@ pub fn detail(problem: &Problem) -> String {
         }
         ProblemKind::Cut(entry) => {
             let lost = entry.document.bytes.saturating_sub(entry.bytes());
-            format!("{tool} stops reading here, and misses the last {}", tokens(lost))
+            format!(
+                "{tool} stops reading here, and misses the last {}",
+                format_token_estimate(lost)
+            )
         }
         ProblemKind::InvalidChain(first) => {
             format!(

@@ -18,7 +18,7 @@ pub fn inclusion_reason(entry: &Entry) -> String {
 }
 
 fn with_unconfirmed_suffix(entry: &Entry, reason: String) -> String {
-    if entry.document.rests_on_reports() {
+    if entry.document.is_based_on_user_reports() {
         reason + UNCONFIRMED
     } else {
         reason
@@ -38,7 +38,7 @@ fn reason_without_suffix(entry: &Entry) -> String {
         Reason::Unconditional(Unscoped::NoFrontMatter) => "no front matter".into(),
         Reason::Unconditional(Unscoped::EmptyFrontMatter) => "empty front matter".into(),
         Reason::Unconditional(Unscoped::Unparsed) => "unreadable front matter".into(),
-        Reason::Unconditional(Unscoped::Lacks(key)) => format!("has no {key}"),
+        Reason::Unconditional(Unscoped::FrontMatterLacksKey(key)) => format!("has no {key}"),
         Reason::Unconditional(Unscoped::AlwaysByKey(key)) => (*key).into(),
         Reason::Unconditional(Unscoped::EveryFile) => "applies to every file".into(),
         Reason::Folder(folder) => format!("for all of {folder}/"),
@@ -157,7 +157,7 @@ pub fn exclusion_reason(Exclusion { document, reason }: &Exclusion) -> String {
         LeftOut::StartFolder(StartFolder::NeedsApproval(start_folder)) => {
             format!("it is outside {start_folder}/, so it needs the user's approval")
         }
-        LeftOut::TreeInvalid => "an error in another document stops all documents from loading".into(),
+        LeftOut::OtherLayerDocumentsInvalid => "an error in another document stops all documents from loading".into(),
         LeftOut::OverBudget if document.skill_metadata.is_some() => {
             "the list of skills has reached its size limit".into()
         }
@@ -205,7 +205,7 @@ pub fn exclusion_label(reason: &LeftOut) -> &'static str {
         LeftOut::Shadowed(Shadow::SameText(_) | Shadow::LinkTo(_)) => "duplicate",
         LeftOut::Shadowed(_) | LeftOut::Superseded { .. } => "hidden by another file",
         LeftOut::NoMatch(_) => "matches no file",
-        LeftOut::Refused(_) | LeftOut::TreeInvalid => "not loaded: error",
+        LeftOut::Refused(_) | LeftOut::OtherLayerDocumentsInvalid => "not loaded: error",
         LeftOut::Uncertain(_) => "may not load",
         LeftOut::NeverLoaded(_) => "never read",
         LeftOut::Deprecated => "deprecated",

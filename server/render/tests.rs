@@ -11,7 +11,7 @@ use crate::analysis::resolve::explain::explain;
 use crate::analysis::tests::any_project;
 use crate::model::{Filters, Target};
 use crate::syntax::path;
-use crate::testing::seeded;
+use crate::testing::config_with_case_count;
 
 /// Returns the number before "rule document" in a view's first line, or 0 if there is none.
 fn document_count(view: &str) -> usize {
@@ -22,7 +22,7 @@ fn document_count(view: &str) -> usize {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(config_with_case_count(100))]
 
     #[test]
     fn every_view_gives_the_same_counts_and_names_the_same_problems(sample in any_project()) {
@@ -32,12 +32,12 @@ proptest! {
             let answer = &explained.answer;
             let rules = GoverningRules::of(&view, answer);
             let key_rules = key_rules::choose(&rules, &mentions::in_file(&view, answer, &rules), &file);
-            let hover = terminal::plain(&hover::first_line(answer, &rules, &key_rules, &[]).unwrap_or_default());
+            let hover = terminal::plain(&hover::key_rules_hover(answer, &rules, &key_rules, &[]).unwrap_or_default());
             let page = terminal::plain(&explanation::page(&view, &explained, "", Medium::Terminal, Length::Short));
             let resolved = terminal::plain(&summary::resolution(answer, &file));
             let lens = summary::lens_title(answer, None).unwrap_or_default();
             for shown in [&lens, &summary::status(answer), &hover, &page, &resolved] {
-                prop_assert_eq!(document_count(shown), answer.rows().len(), "{}", shown);
+                prop_assert_eq!(document_count(shown), answer.documents_of_active_tools().len(), "{}", shown);
                 for count in problems::counts(&answer.problems) {
                     prop_assert!(shown.contains(&count), "{count} is not in {shown}");
                 }

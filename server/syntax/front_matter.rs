@@ -60,13 +60,13 @@ pub fn intended_end(text: &str) -> usize {
     find(text)
         .or_else(|| find_after_comments(text))
         .filter(|block| block.closing.is_some())
-        .map_or_else(|| unopened_end(text), |block| block.body_start)
+        .map_or_else(|| end_without_opening_fence(text), |block| block.body_start)
 }
 
 /// Returns the offset after front matter that lacks its opening fence, or 0 if there is none.
 ///
 /// The text must start with a key, and only keys and their nested lines may come before the closing fence.
-pub fn unopened_end(text: &str) -> usize {
+pub fn end_without_opening_fence(text: &str) -> usize {
     let is_key_line = |line: &str| {
         line.split_once(':')
             .is_some_and(|(key, _)| !key.is_empty() && !key.contains([' ', '#']))

@@ -14,8 +14,8 @@ pub const PATTERNS: usize = 1_000;
 pub const PATTERN_BYTES: usize = 1_024;
 /// The most imports in one document. It also bounds the references that a rename edits in one document.
 pub const IMPORTS: usize = 1_000;
-/// The most broken links and paths to missing files that are reported for one document.
-pub const FINDINGS: usize = 200;
+/// The most stale references, and the most faulty `whichrules-ignore` comments, that are reported for one document.
+pub const SIMILAR_FINDINGS_PER_DOCUMENT: usize = 200;
 /// The most file names or folders that one setting of a tool may list.
 pub const CONFIGURED_NAMES: usize = 32;
 /// The most commits that are searched to find where a file moved.

@@ -162,7 +162,7 @@ pub fn fold_case_and_unicode(name: &str) -> String {
 }
 
 /// Whether two names are equal apart from letter case and Unicode normalisation.
-pub fn is_lookalike(one: &str, other: &str) -> bool {
+pub fn equal_ignoring_case_and_normalisation(one: &str, other: &str) -> bool {
     match one.is_ascii() && other.is_ascii() {
         true => one.eq_ignore_ascii_case(other),
         false => fold_case_and_unicode(one) == fold_case_and_unicode(other),

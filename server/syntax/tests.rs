@@ -10,7 +10,7 @@ use super::markdown::{self, statements};
 use super::node::{Node, Value};
 use super::path;
 use super::yaml::{self, line_based};
-use crate::testing::seeded;
+use crate::testing::config_with_case_count;
 
 /// Parses `text` with the line-based YAML parser, and renders its fields as `key=value`, or returns "error".
 fn render_line_based_yaml(text: &str) -> String {
@@ -111,7 +111,7 @@ fn an_index_finds_what_trying_every_pattern_finds() {
     let member = ("|a|a/B", prop::collection::vec(pattern, 1..3), 0..4);
     let file = r"((a|b|B|ab|é|É|aΣ)/){0,3}(a|a\.ts|b\.TS|abc|aΣ|σ)";
     let match_count = std::cell::Cell::new(0);
-    proptest!(seeded(800), |(members in prop::collection::vec(member, 1..6), files in prop::collection::vec(file, 8))| {
+    proptest!(config_with_case_count(800), |(members in prop::collection::vec(member, 1..6), files in prop::collection::vec(file, 8))| {
         let compile = |(base, texts, syntax_number): &(String, Vec<String>, i32)| {
             let dialect = Dialect { ignore_case: *syntax_number > 0, ..Dialect::SHELL };
             let parse_pattern = |text: &String| match syntax_number {
@@ -126,7 +126,7 @@ fn an_index_finds_what_trying_every_pattern_finds() {
         let index = PatternIndex::new(members.clone());
         for file in &files {
             let brute_force_matches = members.iter().enumerate().filter_map(|(member, (base, patterns))| {
-                Some(Match { pattern_set_index: member, pattern: patterns.find(path::relative(base, file).filter(|rest| !rest.is_empty())?)? })
+                Some(Match { pattern_set_index: member, pattern: patterns.index_of_selecting_pattern(path::relative(base, file).filter(|rest| !rest.is_empty())?)? })
             });
             let brute_force_matches: Vec<_> = brute_force_matches.collect();
             match_count.set(match_count.get() + brute_force_matches.len());
@@ -177,7 +177,7 @@ fn yaml_text() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(1000))]
+    #![proptest_config(config_with_case_count(1000))]
 
     #[test]
     fn positions_survive_a_round_trip(text in "(a|é|😀|\r|\n|\r\n| ){0,24}") {
@@ -198,7 +198,7 @@ proptest! {
 #[test]
 fn strict_yaml_agrees_with_serde_yaml_on_what_both_accept() {
     let compared = std::cell::Cell::new(0);
-    proptest!(seeded(1000), |(text in yaml_text())| {
+    proptest!(config_with_case_count(1000), |(text in yaml_text())| {
         if let (Ok(ours), Ok(theirs)) = (yaml::parse(&text, 0..text.len()), serde_yaml::from_str(&text)) {
             prop_assert!(equals_serde_value(&ours, &theirs), "{ours:?} against {theirs:?}");
             compared.set(compared.get() + 1);

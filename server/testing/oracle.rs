@@ -35,7 +35,7 @@ const SETTINGS: &[(&str, &str)] = &[
     (".gemini/settings.json", r#"{"context": {"fileName": ["AGENTS.md"]}}"#),
     (".vscode/settings.json", r#"{"chat.useNestedAgentsMdFiles": true}"#),
 ];
-/// The renames that a step may make, each as an old and a new path.
+/// The renames that a `GeneratedChange::Move` may make, each as an old and a new path.
 const MOVES: &[(&str, &str)] = &[
     ("src", "app"),
     ("src/db", "lib/db"),
@@ -82,7 +82,7 @@ fn any_write() -> impl Strategy<Value = (&'static str, String)> {
 }
 
 /// Generates a project with random documents and settings.
-pub fn any_rules() -> impl Strategy<Value = Sample> {
+pub fn any_project_with_numbered_rules() -> impl Strategy<Value = Sample> {
     let build_project = |files: Vec<(&str, String)>| {
         // Drop imports of missing files, which would count as lines of text.
         let is_kept = |file: &str, line: &str| {
@@ -155,12 +155,12 @@ pub fn tools_with_chain(view: &View, file: &str) -> Vec<&'static str> {
 }
 
 /// Returns the rules that a tool loads for `file`, recognized by their lines alone.
-pub fn received(view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
-    received_from("", view, tool, file)
+pub fn loaded_rule_lines(view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
+    rule_lines_when_started_in("", view, tool, file)
 }
 
 /// Returns the rules that a tool loads for `file` when its start folder is `folder`.
-pub fn received_from(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
+pub fn rule_lines_when_started_in(folder: &str, view: &View, tool: &'static str, file: &str) -> BTreeSet<String> {
     let filters = Filters {
         tools: Some(vec![tool]),
         start_folder: folder.into(),

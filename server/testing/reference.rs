@@ -178,15 +178,15 @@ fn keys_page_is_current() {
         for key in schema.keys {
             let values = match key.values {
                 Values::OneOf(values) => words::series_in_backticks(values, "or"),
-                Values::Usually(value) => format!("text, usually `{value}`"),
-                Values::Ids(_) | Values::OwnIds => "names".into(),
+                Values::TextWithUsualValue(value) => format!("text, usually `{value}`"),
+                Values::Ids(_) | Values::IdsDeclaredInSameFile => "names".into(),
                 other => format!("{other:?}").to_lowercase(),
             };
             writeln!(
                 page,
                 "| `{}` | {}{values} | {} |",
                 key.name,
-                if key.shape == Arity::List { "a list: " } else { "" },
+                if key.arity == Arity::List { "a list: " } else { "" },
                 key.about
             )
             .unwrap();

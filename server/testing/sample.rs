@@ -193,7 +193,7 @@ impl Sample {
     }
 
     /// Returns each document excluded from the chain for `path`, with its reason.
-    pub fn leaves_out(&self, path: &str) -> Vec<String> {
+    pub fn left_out_with_reasons(&self, path: &str) -> Vec<String> {
         self.chain(path)
             .excluded
             .iter()
@@ -205,13 +205,13 @@ impl Sample {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         self.all_diagnostics()
             .into_iter()
-            .filter(|found| !is_overlap(found))
+            .filter(|found| !is_about_duplicate_text(found))
             .collect()
     }
 
     /// Returns the findings about duplicate text.
     pub fn duplicate_text_diagnostics(&self) -> Vec<Diagnostic> {
-        let overlaps = self.all_diagnostics().into_iter().filter(is_overlap);
+        let overlaps = self.all_diagnostics().into_iter().filter(is_about_duplicate_text);
         // A tool's loader uses the same codes for hints about imports. Skip those, since they compare no text.
         overlaps.filter(|found| found.severity != Severity::Hint).collect()
     }
@@ -269,7 +269,7 @@ impl Sample {
 }
 
 /// Whether a finding is about duplicate text.
-pub fn is_overlap(found: &Diagnostic) -> bool {
+pub fn is_about_duplicate_text(found: &Diagnostic) -> bool {
     matches!(found.code, Code::DriftedCopy | Code::LoadedTwice)
 }
 
@@ -278,7 +278,7 @@ pub const ELOWEN_RULE: &str = ".elowen/rules/m.md";
 /// The path of a Claude Code rule.
 pub const CLAUDE_RULE_PATH: &str = ".claude/rules/r.md";
 /// The path of a Cursor rule.
-pub const CURSOR_RULE: &str = ".cursor/rules/r.mdc";
+pub const CURSOR_RULE_PATH: &str = ".cursor/rules/r.mdc";
 /// The path of a Copilot rule.
 pub const COPILOT_RULE: &str = ".github/instructions/r.instructions.md";
 /// The path of a Majordomus context document.
@@ -294,7 +294,7 @@ pub fn rule_text_with_patterns(patterns: &[&str]) -> String {
 }
 
 /// Returns a proptest configuration that generates the same cases on every run.
-pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+pub fn config_with_case_count(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = match proptest::test_runner::Config::default().rng_seed {
         proptest::test_runner::RngSeed::Random => proptest::test_runner::RngSeed::Fixed(1),
         from_environment => from_environment,

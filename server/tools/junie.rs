@@ -50,9 +50,9 @@ pub static SPEC: ToolSpec = ToolSpec {
         ),
     ],
     leave_out_conflicting: Some(keep_first_set),
-    warns_about_conflicting: true,
-    start: Start::AlwaysAtRoot,
-    personal: Some(&UserFiles {
+    reports_documents_lost_to_conflicts: true,
+    start_folder_behavior: Start::AlwaysAtRoot,
+    user_files: Some(&UserFiles {
         sources_before_project: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
         ..UserFiles::in_folder(".junie")
     }),

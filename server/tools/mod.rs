@@ -77,7 +77,7 @@ pub fn rank(tool: &Tool) -> usize {
 }
 
 /// Returns the tool to copy `file` from, among `tools` that all load it: the one whose own file it is, or else the first.
-pub fn source_of(file: &str, tools: &[&'static crate::model::Tool]) -> Option<&'static crate::model::Tool> {
+pub fn tool_to_copy_from(file: &str, tools: &[&'static crate::model::Tool]) -> Option<&'static crate::model::Tool> {
     let owner = tools
         .iter()
         .find(|tool| by_id(tool.id).is_some_and(|loader| loader.owns(file)));

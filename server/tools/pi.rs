@@ -4,7 +4,7 @@
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::Repeats;
 use super::spec::sync_target::SyncTarget;
-use super::spec::user_files::{Base, FoldersAboveRoot, UserFiles, UserSource, Variable};
+use super::spec::user_files::{Base, FoldersAboveRoot, ToolFolderEnvVar, UserFiles, UserSource};
 use super::spec::{AcceptedEntries, Files, Level, NameSelection, Order, Source, Start, ToolSpec};
 use crate::model::{Evidence, Tool};
 
@@ -12,7 +12,7 @@ static TOOL: Tool = Tool {
     id: "pi",
     name: "pi",
     modelled_version: "pi 1.10.0, in a trusted project",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect in the next session, or after `/reload`.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -35,7 +35,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
         Source::NearMisses(Level::Anywhere, "AGENTS.md"),
     ],
-    start: Start::NoOtherFolders,
+    start_folder_behavior: Start::NoOtherFolders,
     // The system prompt files come first, and then the folder files from the top down.
     order: Order::By(|position| {
         (
@@ -44,11 +44,11 @@ pub static SPEC: ToolSpec = ToolSpec {
             String::new(),
         )
     }),
-    repeats: Repeats::Once,
-    personal: Some(&UserFiles {
-        folder_variable: Some(Variable::NamesFolder("PI_CODING_AGENT_DIR")),
+    when_file_reached_twice: Repeats::Once,
+    user_files: Some(&UserFiles {
+        folder_variable: Some(ToolFolderEnvVar::NamesFolder("PI_CODING_AGENT_DIR")),
         sources_before_project: &[UserSource::Files(Base::ToolFolder, FOLDER_FILE)],
-        above: FoldersAboveRoot::All,
+        folders_read_above_root: FoldersAboveRoot::All,
         // A git worktree that is inside its main checkout loads no folder file from that checkout.
         names_loaded_from_main_checkout: Some(&[]),
         ..UserFiles::in_folder(".pi/agent")

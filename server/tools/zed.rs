@@ -42,8 +42,8 @@ pub static SPEC: ToolSpec = ToolSpec {
         accepted_entries: AcceptedEntries::RegularFile,
         ..Files::named(NAMES_BY_PRIORITY)
     })],
-    start: Start::AlwaysAtRoot,
-    personal: Some(&UserFiles {
+    start_folder_behavior: Start::AlwaysAtRoot,
+    user_files: Some(&UserFiles {
         sources_before_project: &[UserSource::Files(Base::ToolFolder, Files::named(&["AGENTS.md"]))],
         ..UserFiles::in_folder(".config/zed")
     }),

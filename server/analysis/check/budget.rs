@@ -10,7 +10,7 @@ use crate::analysis::config;
 use crate::analysis::index::inventory;
 use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::db::View;
-use crate::model::words::{code, tokens, with_thousands_commas};
+use crate::model::words::{code, format_token_estimate, with_thousands_commas};
 use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
 use crate::syntax::{lines, path};
 use crate::tools;
@@ -37,7 +37,7 @@ impl ConfiguredLimit {
     }
 
     /// Returns the budget's key in `whichrules.toml`.
-    fn key(self) -> &'static str {
+    fn config_key(self) -> &'static str {
         match self {
             Self::Always(_) => config::ALWAYS_BYTES,
             Self::Chain(_) => config::CHAIN_BYTES,
@@ -108,7 +108,8 @@ fn warnings_in(view: &View, batch: &str) -> Vec<Rc<Diagnostic>> {
         let Some(loader) = tools::by_id(candidate.tool.id) else {
             continue;
         };
-        let nearest_with_documents = inventory::Populated::of(view).nearest(candidate.target.folder());
+        let nearest_with_documents =
+            inventory::FoldersThatMayHoldDocuments::of(view).nearest(candidate.target.folder());
         let chain = file_classes::chain_structure(
             view,
             loader,
@@ -151,7 +152,7 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
     let mut candidates = Vec::new();
     for folder in view.walked_folders().batch(batch) {
         // A start folder is checked as a target of its own, with the chain of each tool that is active there.
-        if inventory::is_populated(&populated_folders, folder) && start_folder(view, folder) == *folder {
+        if inventory::is_among_document_folders(&populated_folders, folder) && start_folder(view, folder) == *folder {
             let target = Target::folder_at(folder);
             let chains = file_classes::active_chain_structures(view, &target, folder)
                 .into_iter()
@@ -221,18 +222,21 @@ fn warning_if_exceeded(chain: &Chain, budget: ConfiguredLimit, candidate: &Budge
         ),
         ConfiguredLimit::Chain(_) => format!("loads, for {},", code(candidate.target.display_path())),
     };
-    let (total, key) = (budget.counted_entries(chain).map(Entry::bytes).sum(), budget.key());
+    let (total, key) = (
+        budget.counted_entries(chain).map(Entry::bytes).sum(),
+        budget.config_key(),
+    );
     let message = format!(
         "The size budget is exceeded here: {} {load_description} {} ({} bytes), and `{key}` is {}",
         chain.tool.name,
-        tokens(total),
+        format_token_estimate(total),
         with_thousands_commas(total),
         with_thousands_commas(budget.bytes())
     );
     let line = lines::line_at(entry.document.text(), usize::try_from(bytes_left).unwrap_or(usize::MAX));
     let mut warning = entry
         .document
-        .finding(Severity::Warning, Code::OverBudget, line, message);
+        .new_unrecorded_diagnostic(Severity::Warning, Code::OverBudget, line, message);
     warning
         .caused_by(Cause::BudgetSettingOrTool(key))
         .help("shorten these documents or scope them more narrowly; `whichrules map` shows the sizes");

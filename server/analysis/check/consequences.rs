@@ -13,7 +13,7 @@ use crate::syntax::path;
 
 /// Merges the findings that share a cause: an exceeded size limit, a file that stops a tool from reading others, or a
 /// missing file.
-pub fn fold(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
+pub fn merge_findings_with_same_cause(view: &View, mut findings: Vec<Rc<Finding>>) -> Vec<Rc<Finding>> {
     fold_exceeded_budgets(view, &mut findings);
     fold_hidden_files(view, &mut findings);
     fold_repeated_references(&mut findings);
@@ -25,7 +25,7 @@ fn related_locations(findings: &[Rc<Finding>]) -> Vec<Related> {
         path: finding.diagnostic.path.clone(),
         span: 0..0,
         label: "Text is lost here as a result",
-        is_merged: true,
+        has_merged_finding: true,
     };
     findings.iter().map(location).collect()
 }
@@ -166,7 +166,7 @@ fn fold_repeated_references(findings: &mut Vec<Rc<Finding>>) {
                     path: diagnostic.path.clone(),
                     span: *start..*end,
                     label: "named again",
-                    is_merged: true,
+                    has_merged_finding: true,
                 };
                 diagnostic.related = spans.iter().skip(1).map(related_location).collect();
             }

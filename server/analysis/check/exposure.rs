@@ -37,7 +37,7 @@ pub fn private_link_warning(view: &View, document: &Document) -> Option<Diagnost
         "This link may hand a private file to an agent",
         format!("it leads to {}, {cause}", code(&target)),
     );
-    let mut warning = document.finding(Severity::Warning, Code::RefusedPath, 0..0, message);
+    let mut warning = document.new_unrecorded_diagnostic(Severity::Warning, Code::RefusedPath, 0..0, message);
     warning.path = link;
     warning.help(help);
     Some(warning)

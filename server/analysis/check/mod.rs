@@ -40,14 +40,14 @@ pub fn diagnostics(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
 /// Checks that need the directory walk are skipped if the inventory covers only part of the project.
 pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     let mut found = Findings::new();
-    if inventory.is_whole {
+    if inventory.covers_whole_project {
         for findings_in_folder in inventory.query_each_folder(view, folder_findings) {
             found.extend_from_slice(&findings_in_folder);
         }
         found.extend_from_slice(&view.memo("", project_findings));
     } else {
         let document_diagnostics = inventory.documents().flat_map(|document| &document.diagnostics);
-        let survey_diagnostics = inventory.reports.iter().flat_map(|report| &report.diagnostics);
+        let survey_diagnostics = inventory.folder_reports.iter().flat_map(|report| &report.diagnostics);
         found.extend(to_findings(
             view,
             document_diagnostics.chain(survey_diagnostics).cloned(),
@@ -60,10 +60,10 @@ pub fn findings(view: &View, inventory: &Inventory) -> Findings {
             .into_iter()
             .chain(config::get(view).diagnostics.clone()),
     ));
-    if inventory.is_whole {
+    if inventory.covers_whole_project {
         text_links::report_links_checked_out_as_text(view, &mut found);
     }
-    consequences::fold(view, found)
+    consequences::merge_findings_with_same_cause(view, found)
 }
 
 fn to_findings(view: &View, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Findings {

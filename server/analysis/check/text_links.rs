@@ -61,7 +61,7 @@ fn warnings(view: &View, _: &str) -> Vec<Rc<Finding>> {
                 .into_iter()
                 .any(|loader| is_read_by_tool(view, loader, link))
     };
-    let links = view.links_as_text().into_iter().filter(affects_a_tool);
+    let links = view.links_checked_out_as_text().into_iter().filter(affects_a_tool);
     links.filter_map(|link| warning(view, &link)).collect()
 }
 

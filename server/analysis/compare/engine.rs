@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Partition;
 use super::texts::{Text, Texts};
-use crate::analysis::index::fingerprint::{self, Amount, Excerpt, Fingerprint, ParsedText};
+use crate::analysis::index::fingerprint::{self, Excerpt, Fingerprint, ParsedText, ReceivedSectionBytes};
 use crate::model::{Chain, Document, Entry, Extent, Kind};
 use crate::syntax::Span;
 use crate::syntax::markdown::sections::SectionRole;
@@ -81,7 +81,7 @@ struct Received {
     /// The loaded part of each delivery, computed on first use.
     excerpts: OnceCell<Vec<Excerpt>>,
     /// How much of each section the model receives, by section id. This index is built only for long chains.
-    amounts: OnceCell<FxHashMap<u64, Amount>>,
+    amounts: OnceCell<FxHashMap<u64, ReceivedSectionBytes>>,
 }
 
 /// The [`Text::id`] of a document, and the byte range of it that the model receives.
@@ -128,7 +128,7 @@ impl Received {
             return excerpts.iter().any(|excerpt| excerpt.covers_section(other, section));
         }
         let amounts = self.amounts.get_or_init(|| {
-            let mut amounts = FxHashMap::<u64, Amount>::default();
+            let mut amounts = FxHashMap::<u64, ReceivedSectionBytes>::default();
             for excerpt in excerpts {
                 for (id, section) in excerpt.fingerprints.ids() {
                     if let Some(amount) = excerpt.received_amount_of_section(section) {
@@ -195,7 +195,7 @@ impl Comparison {
             (ComparisonKind::SameTool, SectionRole::FrontMatter) => delivery.document().kind != Kind::Rule,
             // To a tool that does not follow it, an import is a line like any other.
             (ComparisonKind::SameTool, SectionRole::Import) => delivery.document().imports.is_empty(),
-            // `is_instruction_text` means that the section is instruction text.
+            // Otherwise skip front matter, imports, and a heading that only names the file.
             _ => section.is_instruction_text(),
         };
         let excerpt = delivery.excerpt();

@@ -289,7 +289,7 @@ impl<'a> PartitionBuilder<'a> {
 impl Side<'_> {
     /// Splits `names` into runs of consecutive files that have the same class.
     fn runs(&mut self, folder: &str, names: &[&str]) -> Vec<Run> {
-        self.file_classes.runs(self.view, folder, names)
+        self.file_classes.classify_into_runs(self.view, folder, names)
     }
 }
 

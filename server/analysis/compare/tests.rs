@@ -8,7 +8,7 @@ use super::diff::{self, ChangeKind};
 use super::{Attribution, Comparison, ComparisonKind, Partition, Texts};
 use crate::analysis::resolve::file_classes::FileClasses;
 use crate::analysis::tests::any_project;
-use crate::testing::{CLAUDE_RULE_PATH, CURSOR_RULE, Sample, rule_text_with_patterns, seeded};
+use crate::testing::{CLAUDE_RULE_PATH, CURSOR_RULE_PATH, Sample, config_with_case_count, rule_text_with_patterns};
 use crate::tools;
 
 /// Returns the old and the new lines that `diff` shows for an edit of `CLAUDE.md`.
@@ -114,7 +114,7 @@ fn any_number_of_tools_are_compared_at_once() {
     let sample = Sample::default()
         .file(CLAUDE_RULE_PATH, rule_text_with_patterns(&["*.ts"]))
         .files("a.ts src/b.ts");
-    let view = sample.file(CURSOR_RULE, "---\nglobs: *.ts\n---\nA rule.\n").view();
+    let view = sample.file(CURSOR_RULE_PATH, "---\nglobs: *.ts\n---\nA rule.\n").view();
     let sides = ["claude", "cursor", "codex"].map(|id| FileClasses::even_where_undetected(tools::by_id(id).unwrap()));
     let partition = Partition::of_tools(&view, sides.into(), &view.walked_folders().folders);
     let comparison = Comparison::new(
@@ -139,7 +139,7 @@ fn any_number_of_tools_are_compared_at_once() {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(config_with_case_count(150))]
 
     #[test]
     fn a_snapshot_compared_with_itself_has_no_changes(sample in any_project()) {

@@ -12,4 +12,4 @@ mod target;
 pub mod text;
 pub mod verify;
 
-pub use target::Unplaced;
+pub use target::WhyToolCannotGetText;

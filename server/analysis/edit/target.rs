@@ -38,7 +38,7 @@ pub struct LoadRequest<'a> {
 
 /// The reason why a tool cannot be given some text.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Unplaced {
+pub enum WhyToolCannotGetText {
     /// The tool has no way to load text for only the requested files.
     CannotScope,
     /// The text could only go into the file at this path, and that file must not be changed.
@@ -50,7 +50,7 @@ pub enum Unplaced {
     /// The text leaves a code block open, which would swallow the text that is joined after it.
     OpenCodeBlock,
     /// This document already gives the tool the text for some of the files, which would then get the text twice.
-    PartlyThere(NamedPath),
+    AlreadyLoadedForSomeFiles(NamedPath),
     /// The tool already has this hand-written version of the text, with different wording.
     HasOwnCopy(NamedPath),
     /// The text is private to one person.
@@ -159,7 +159,7 @@ impl<'a> TargetTool<'a> {
     }
 
     /// Plans the files that give the tool the requested text, and returns whether the text is imported or copied.
-    pub fn place(&mut self, request: &LoadRequest) -> Result<PartKind, Unplaced> {
+    pub fn place(&mut self, request: &LoadRequest) -> Result<PartKind, WhyToolCannotGetText> {
         let SyncTarget {
             folder_file,
             rules,
@@ -174,7 +174,7 @@ impl<'a> TargetTool<'a> {
         let may_import = request.is_importable && request.is_scoped_by_folder;
         let is_for_all_files = request.shapes.iter().any(Shape::is_everything);
         if !is_for_all_files && !self.loader.can_scope() {
-            return Err(Unplaced::CannotScope);
+            return Err(WhyToolCannotGetText::CannotScope);
         }
         let source_file = &request.copy.source_file;
         match (rules, imports, files) {
@@ -199,9 +199,9 @@ impl<'a> TargetTool<'a> {
                     .iter()
                     .find(|file| self.view.has(file) && !is_hand_written(self.view, file))
                 {
-                    return Err(Unplaced::PlaceIsTaken(taken_path.clone()));
+                    return Err(WhyToolCannotGetText::PlaceIsTaken(taken_path.clone()));
                 }
-                let Some(folder) = form.copies_folder.filter(|_| !request.is_importable) else {
+                let Some(folder) = form.folder_for_imported_rule_copies.filter(|_| !request.is_importable) else {
                     return Ok(self.add_import(&files, source_file, source_file));
                 };
                 let copy = self.unused_path(folder, request.name, ".md");
@@ -216,13 +216,13 @@ impl<'a> TargetTool<'a> {
                 let is_taken =
                     |file: &String| (self.is_reserved)(file) || self.view.kind(file) == Some(EntryKind::Link);
                 if let Some(taken_path) = affected_files.find(is_taken) {
-                    return Err(Unplaced::PlaceIsTaken(taken_path));
+                    return Err(WhyToolCannotGetText::PlaceIsTaken(taken_path));
                 }
                 files
                     .iter()
                     .try_fold(PartKind::Copy, |_, file| self.add_copy(file, String::new(), request))
             }
-            _ => Err(Unplaced::CannotScope),
+            _ => Err(WhyToolCannotGetText::CannotScope),
         }
     }
 
@@ -265,7 +265,12 @@ impl<'a> TargetTool<'a> {
     }
 
     /// Plans a copy of the requested text in `file`, and sets that file's front matter.
-    fn add_copy(&mut self, file: &str, front_matter: String, request: &LoadRequest) -> Result<PartKind, Unplaced> {
+    fn add_copy(
+        &mut self,
+        file: &str,
+        front_matter: String,
+        request: &LoadRequest,
+    ) -> Result<PartKind, WhyToolCannotGetText> {
         let context = request.import_context.iter().filter(|line| !line.is_empty());
         let part = Contribution {
             sources: request.copy.sources(),
@@ -284,7 +289,7 @@ impl<'a> TargetTool<'a> {
         let has_open_fence = |part: &Contribution| markdown::open_fence(&part.text).is_some();
         let last_has_open_fence = new_file.parts.last().is_some_and(has_open_fence);
         if last_has_open_fence && has_open_fence(&part) {
-            return Err(Unplaced::OpenCodeBlock);
+            return Err(WhyToolCannotGetText::OpenCodeBlock);
         }
         let (kind, position) = (part.kind, new_file.parts.len() - usize::from(last_has_open_fence));
         new_file.front_matter = front_matter;

@@ -60,7 +60,11 @@ pub fn misspellings(document: &Document) -> Vec<Diagnostic> {
             .fix(fix.safe_without_asking_if(false));
         Some(diagnostic)
     };
-    comments.flatten().filter_map(warning).take(limits::FINDINGS).collect()
+    comments
+        .flatten()
+        .filter_map(warning)
+        .take(limits::SIMILAR_FINDINGS_PER_DOCUMENT)
+        .collect()
 }
 
 /// Returns the spans of the words after [`KEYWORD`], if the line has an ignore comment.

@@ -39,7 +39,7 @@ pub struct SchemaFile {
     schema: &'static Schema,
     /// The folder that the file's patterns are relative to.
     base: String,
-    /// The tool whose schema it is, if the file is a document yet.
+    /// The tool whose schema it is, or `None` if no tool reads the file as a document yet.
     tool: Option<&'static Tool>,
 }
 
@@ -219,11 +219,11 @@ impl SchemaFile {
             Values::Patterns => return self.pattern_suggestions(view, cursor, key, is_in_list),
             Values::Paths => return self.folder_suggestions(view, cursor, ""),
             Values::Text | Values::Integer => Vec::new(),
-            Values::Usually(value) => without_documentation(&[value]),
+            Values::TextWithUsualValue(value) => without_documentation(&[value]),
             Values::OneOf(values) => without_documentation(values),
             Values::Boolean => without_documentation(&["true", "false"]),
             // The ids that this same file declares.
-            Values::OwnIds => without_documentation(&cursor::json_values(&self.source.text, "id")),
+            Values::IdsDeclaredInSameFile => without_documentation(&cursor::json_values(&self.source.text, "id")),
             Values::Ids(namespace) => {
                 let inventory = Inventory::of_folders_and_ancestors(view, [path::parent(&self.path)]);
                 let symbols_of_other_files = inventory
@@ -252,7 +252,7 @@ impl SchemaFile {
             } else {
                 value.clone()
             };
-            let text = if key.shape == Arity::List && !is_in_list && !cursor.is_quoted {
+            let text = if key.arity == Arity::List && !is_in_list && !cursor.is_quoted {
                 format!("[{text}]")
             } else {
                 text
@@ -304,7 +304,7 @@ impl SchemaFile {
             if needs_quotes {
                 let typed_folder = &text[cursor.word.start..suggestion.span.start];
                 let pattern = yaml::quote(&[typed_folder.trim_start_matches("./"), &suggestion.text].concat());
-                suggestion.text = if key.shape == Arity::List && !is_in_list {
+                suggestion.text = if key.arity == Arity::List && !is_in_list {
                     format!("[{pattern}]")
                 } else {
                     pattern

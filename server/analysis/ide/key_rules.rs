@@ -78,6 +78,7 @@ pub fn choose(rules: &GoverningRules, mentions: &[Mention], file: &str) -> Vec<K
         .filter(|mention| seen_names.insert(&mention.name))
         .map(|mention| mention.rule)
         .collect();
+    // An id is the index of the rule's document, and the rule's index in that document.
     let considered = rules.all().filter(|(id, rule)| {
         naming.contains(id)
             || id.1 < RULES_READ_PER_DOCUMENT
@@ -283,7 +284,7 @@ fn excerpt(rule: &Rule, name: Option<&str>) -> String {
         .min()
         .unwrap_or(0);
     // The sentence before may take back what follows it, as "The old handbook said this." does.
-    let takes_back = |sentence: &str| wording::negates(sentence) || wording::looks_back(sentence);
+    let takes_back = |sentence: &str| wording::negates(sentence) || wording::describes_outdated_practice(sentence);
     let first = first
         .checked_sub(1)
         .filter(|before| takes_back(sentences[*before]))
@@ -295,8 +296,8 @@ fn excerpt(rule: &Rule, name: Option<&str>) -> String {
         shown = format!("{shown} {}", sentences[next]);
         next += 1;
     }
-    if next == sentences.len() && !rule.items.is_empty() {
-        shown = format!("{shown} {}", rule.items.join("; "));
+    if next == sentences.len() && !rule.introduced_list_items.is_empty() {
+        shown = format!("{shown} {}", rule.introduced_list_items.join("; "));
     }
     let mut shown = shortened(&shown, MAX_SENTENCE_CHARACTERS);
     // A cut inside a code span would leave its backtick open.

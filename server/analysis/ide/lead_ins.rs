@@ -29,10 +29,13 @@ impl LeadIns {
         let text = &statement.text;
         let label_above = statement
             .previous
-            .filter(|_| statement.lead_in.is_none())
+            .filter(|_| statement.introducing_statement_index.is_none())
             .map(|index| &self.given[index]);
         let label_above = label_above.filter(|given| given.is_negating_label || given.is_approving_label);
-        let given = statement.lead_in.map(|index| &self.given[index]).or(label_above);
+        let given = statement
+            .introducing_statement_index
+            .map(|index| &self.given[index])
+            .or(label_above);
         let is_approved = approves(text) || given.is_some_and(|given| given.is_approving_label);
         let from_text = given
             .and_then(|given| given.to_items.clone())
@@ -41,7 +44,7 @@ impl LeadIns {
         let table_head = statement
             .table_head
             .as_deref()
-            .filter(|head| wording::negates(head) || wording::looks_back(head));
+            .filter(|head| wording::negates(head) || wording::describes_outdated_practice(head));
         let parts: Vec<&str> = outer.as_deref().into_iter().chain(table_head).collect();
         let lead_in = (!parts.is_empty()).then(|| shortened(&parts.join(": "), MAX_LEAD_IN_CHARACTERS));
         self.given.push(Given {

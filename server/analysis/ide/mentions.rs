@@ -31,7 +31,7 @@ pub struct Mention {
     pub rule: RuleId,
 }
 
-/// Returns the text of the answer's file, unless no mention is looked for in it.
+/// Returns the text of the answer's file, or `None` for a folder, for a rule document, or if no rule has a name.
 pub fn searched_text(view: &View, answer: &Answer, rules: &GoverningRules) -> Option<Rc<Source>> {
     let Target { path, is_folder } = &answer.target;
     // A rule document only repeats the names of other rules.
@@ -50,7 +50,7 @@ pub fn searched_text(view: &View, answer: &Answer, rules: &GoverningRules) -> Op
     view.text(path).or_else(|| view.inspect_text(path, legible))
 }
 
-/// Returns the rules for a name that stands in a place which `fits` describes.
+/// Returns the rules that mention `name`. `fits` says whether the source line uses the name in the way that a rule means.
 fn rules_for(rules: &GoverningRules, name: &str, fits: &dyn Fn(Usage) -> bool) -> Vec<RuleId> {
     let Some(naming) = rules.by_name.get(name) else {
         return Vec::new();

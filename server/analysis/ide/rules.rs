@@ -9,7 +9,7 @@ use super::wording;
 use crate::analysis::answer::Answer;
 use crate::db::View;
 use crate::model::words::shortened;
-use crate::model::{Entry, NamedPath, Reason, SetRule, Source};
+use crate::model::{Entry, NamedPath, Reason, RuleSetRule, Source};
 use crate::syntax::front_matter;
 use crate::syntax::lines::{LineIndex, Unit};
 use crate::syntax::markdown::statements::{self, Statement};
@@ -27,11 +27,11 @@ pub struct Rule {
     /// The text that introduces the statement's list and completes its meaning, such as "Never do these".
     pub lead_in: Option<String>,
     /// The first items of the list that the statement introduces, if it ends with a colon.
-    pub items: Vec<String>,
+    pub introduced_list_items: Vec<String>,
     /// Whether the rule tells the reader what to do, as opposed to describing something.
     pub is_instruction: bool,
     pub is_only_for_tests: bool,
-    /// The names that the rule is about, each with the place at which it counts in source text.
+    /// The names that the rule is about, each with the way in which source code must use it to match.
     pub names: Vec<(Rc<str>, Usage)>,
 }
 
@@ -60,7 +60,7 @@ pub struct GoverningRules {
 
 impl GoverningRules {
     pub fn of(view: &View, answer: &Answer) -> Self {
-        let rows = answer.rows();
+        let rows = answer.documents_of_active_tools();
         let entries: FxHashMap<_, _> = rows
             .iter()
             .map(|row| (row.entry.document.real.as_str(), row.entry))
@@ -70,7 +70,7 @@ impl GoverningRules {
             .map(|row| row.entry)
             .filter(|entry| !entry.document.is_at(&answer.target.path));
         let mut sources: Vec<RuleSource> = answer
-            .set_rules()
+            .rules_of_valid_rule_sets()
             .filter(|rule| rule.is_blocking)
             .map(source_of_set_rule)
             .collect();
@@ -120,9 +120,9 @@ impl Rule {
     /// Returns the whole statement on one line, with its lead-in and the items that it introduces.
     pub fn full_text(&self) -> String {
         let text = self.with_lead_in(&self.statement.text);
-        match self.items.is_empty() {
+        match self.introduced_list_items.is_empty() {
             true => text,
-            false => format!("{text} {}", self.items.join("; ")),
+            false => format!("{text} {}", self.introduced_list_items.join("; ")),
         }
     }
 
@@ -156,7 +156,7 @@ fn source_of_entry(view: &View, entry: &Entry, entries: &FxHashMap<&str, &Entry>
     })
 }
 
-fn source_of_set_rule(set_rule: &SetRule) -> RuleSource {
+fn source_of_set_rule(set_rule: &RuleSetRule) -> RuleSource {
     let mut rules = rules_of_text(&set_rule.statement, 0);
     for rule in &mut rules {
         (rule.line, rule.heading, rule.is_instruction) = (set_rule.line, Some(set_rule.title.as_str().into()), true);
@@ -189,13 +189,13 @@ fn rules_of_text(text: &str, body_start: usize) -> Vec<Rule> {
         let heading = heading.filter(|heading| !wording::is_file_name(heading));
         let lead_in = lead_ins.next(&statement);
         if let Some(parent) = statement
-            .lead_in
+            .introducing_statement_index
             .map(|index| &mut rules[index])
             .filter(|parent| parent.statement.text.ends_with(':'))
         {
-            match parent.items.len() {
-                ..MAX_ITEMS => parent.items.push(statement.text.clone()),
-                MAX_ITEMS => parent.items.push("…".into()),
+            match parent.introduced_list_items.len() {
+                ..MAX_ITEMS => parent.introduced_list_items.push(statement.text.clone()),
+                MAX_ITEMS => parent.introduced_list_items.push("…".into()),
                 _ => {}
             }
         }
@@ -216,7 +216,7 @@ fn rules_of_text(text: &str, body_start: usize) -> Vec<Rule> {
             is_instruction,
             is_only_for_tests: wording::starts_with_tests(sentences.first().copied().unwrap_or_default()),
             lead_in,
-            items: Vec::new(),
+            introduced_list_items: Vec::new(),
             names,
             statement,
         });

@@ -39,7 +39,7 @@ pub fn negates(text: &str) -> bool {
 }
 
 /// Whether a text says that something is no longer so, or is to be replaced.
-pub fn looks_back(text: &str) -> bool {
+pub fn describes_outdated_practice(text: &str) -> bool {
     has_any(
         &words(text),
         "old outdated obsolete previously formerly before instead replace replacement",

@@ -24,7 +24,7 @@ pub fn all(view: &View) -> BTreeMap<RealPath, Stamped> {
     let mut files: BTreeSet<RealPath> = inventory.documents().map(|document| document.real.clone()).collect();
     let mut folders: Vec<String> = tools::ALL
         .iter()
-        .filter_map(|loader| loader.sync_target()?.imports.as_ref()?.copies_folder)
+        .filter_map(|loader| loader.sync_target()?.imports.as_ref()?.folder_for_imported_rule_copies)
         .map(String::from)
         .collect();
     while let Some(folder) = folders.pop() {
@@ -66,7 +66,7 @@ pub fn is_copy_of(view: &View, file: &str, source: &str) -> bool {
 /// Whether a source of a generated file is missing or has changed.
 pub fn is_stale(view: &View, stamp: &Stamp) -> bool {
     let has_changed = |checksum: &String| *checksum != source_checksum(view, &stamp.sources);
-    stamp.sources.iter().any(|source| !view.has(source)) || stamp.source_sum.as_ref().is_some_and(has_changed)
+    stamp.sources.iter().any(|source| !view.has(source)) || stamp.source_checksum.as_ref().is_some_and(has_changed)
 }
 
 /// Whether one of the two files is an unedited, up-to-date copy of the other.
@@ -186,7 +186,7 @@ pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
         ),
         None => return None,
     };
-    let mut finding = document.finding(severity, Code::StaleCopy, line, message);
+    let mut finding = document.new_unrecorded_diagnostic(severity, Code::StaleCopy, line, message);
     finding.help(help);
     finding.related.extend(
         stamp
@@ -197,7 +197,7 @@ pub fn check(view: &View, document: &Document) -> Option<Diagnostic> {
                 path: NamedPath::new(source),
                 span: 0..0,
                 label: "Its source",
-                is_merged: true,
+                has_merged_finding: true,
             }),
     );
     Some(finding)

@@ -1,7 +1,7 @@
 //! Lists every document of a project, as each active tool reads it.
 //!
 //! A tool is *active* where the user chose it or a marker shows its use. It is *implied* where it has no marker, but
-//! would read the documents. A folder is *populated* if it may hold documents: see [`folders_that_may_hold_documents`].
+//! would read the documents. A folder is *populated* if it is the root, or holds a name that some tool looks for.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -38,7 +38,7 @@ fn survey_folder(view: &View, folder: &str) -> FolderReport {
         report.documents.extend(
             folder
                 .is_empty()
-                .then(|| personal::in_users_folder(view))
+                .then(|| personal::documents_of_personal_root(view))
                 .into_iter()
                 .flatten(),
         );
@@ -103,14 +103,14 @@ fn find_tools_in_use(view: &View, _: &str) -> BTreeSet<&'static str> {
 }
 
 /// Whether `folder` is in `populated`, the sorted result of [`folders_that_may_hold_documents`].
-pub fn is_populated(populated: &[String], folder: &str) -> bool {
+pub fn is_among_document_folders(populated: &[String], folder: &str) -> bool {
     populated.binary_search_by(|known| known.as_str().cmp(folder)).is_ok()
 }
 
 /// The result of [`folders_that_may_hold_documents`] as a set, for fast lookups.
-pub struct Populated(FxHashSet<String>);
+pub struct FoldersThatMayHoldDocuments(FxHashSet<String>);
 
-impl Populated {
+impl FoldersThatMayHoldDocuments {
     pub fn of(view: &View) -> Rc<Self> {
         view.memo("", populated_set)
     }
@@ -125,8 +125,8 @@ impl Populated {
     }
 }
 
-fn populated_set(view: &View, _: &str) -> Populated {
-    Populated(folders_that_may_hold_documents(view).iter().cloned().collect())
+fn populated_set(view: &View, _: &str) -> FoldersThatMayHoldDocuments {
+    FoldersThatMayHoldDocuments(folders_that_may_hold_documents(view).iter().cloned().collect())
 }
 
 fn find_populated_folders(view: &View, _: &str) -> Vec<String> {
@@ -221,9 +221,9 @@ fn survey_while_git_index_loads(view: &View, populated: &[String]) {
 /// The documents of a project, or of a part of it.
 pub struct Inventory {
     /// The report of each covered folder.
-    pub reports: Vec<Rc<FolderReport>>,
+    pub folder_reports: Vec<Rc<FolderReport>>,
     /// Whether all walked folders are covered. If so, `reports` starts with the reports of [`folders_that_may_hold_documents`].
-    pub is_whole: bool,
+    pub covers_whole_project: bool,
 }
 
 impl Inventory {
@@ -245,8 +245,8 @@ impl Inventory {
             reports.push(folder_report(view, folder));
         }
         Self {
-            reports,
-            is_whole: true,
+            folder_reports: reports,
+            covers_whole_project: true,
         }
     }
 
@@ -254,8 +254,8 @@ impl Inventory {
     pub fn of_folders_and_ancestors<'a>(view: &View, folders: impl IntoIterator<Item = &'a str>) -> Self {
         let folders: BTreeSet<&str> = folders.into_iter().flat_map(path::folders_from_root).collect();
         Self {
-            reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect(),
-            is_whole: false,
+            folder_reports: folders.into_iter().map(|folder| folder_report(view, folder)).collect(),
+            covers_whole_project: false,
         }
     }
 
@@ -265,11 +265,11 @@ impl Inventory {
         view: &View,
         query: impl Fn(&View, &str) -> T + Copy + 'static,
     ) -> Vec<Rc<T>> {
-        let mut all = match self.is_whole {
+        let mut all = match self.covers_whole_project {
             true => query_populated_folders(view, query),
             false => Vec::new(),
         };
-        for report in self.reports.iter().skip(all.len()) {
+        for report in self.folder_reports.iter().skip(all.len()) {
             all.push(view.memo(&report.folder, query));
         }
         all
@@ -277,7 +277,7 @@ impl Inventory {
 
     /// Returns all documents. A file appears once for each tool that looks at it.
     pub fn documents(&self) -> impl Iterator<Item = &Rc<Document>> {
-        self.reports.iter().flat_map(|report| &report.documents)
+        self.folder_reports.iter().flat_map(|report| &report.documents)
     }
 
     /// Counts the rule files that no tool accepted by `is_wanted` loads automatically, because they load only on

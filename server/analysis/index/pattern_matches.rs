@@ -33,7 +33,7 @@ impl LonePattern {
         let patterns = document
             .scope
             .patterns()
-            .map(|all| all.alone(pattern))
+            .map(|all| all.with_only_pattern(pattern))
             .unwrap_or_default();
         Self {
             base: document.scope.folder().to_owned(),
@@ -49,11 +49,12 @@ impl LonePattern {
     }
 
     pub fn matches(&self, file: &str) -> bool {
-        path::relative(&self.base, file).is_some_and(|relative| self.patterns.find(relative).is_some())
+        path::relative(&self.base, file)
+            .is_some_and(|relative| self.patterns.index_of_selecting_pattern(relative).is_some())
     }
 }
 
-/// Builds an index that matches all `patterns` at once. It identifies each by its position, which it calls `member`.
+/// Builds an index that matches all `patterns` at once. It identifies each pattern by its position in `patterns`.
 pub fn index_of(patterns: &[LonePattern]) -> PatternIndex {
     PatternIndex::new(
         patterns

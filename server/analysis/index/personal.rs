@@ -111,12 +111,16 @@ pub fn at_root(view: &View) -> Option<(Answer, Vec<Catalog>)> {
         },
     );
     let loaders = detect::tools_to_report(view, "", &filters);
-    let mut answer = Answer::by_loaders(view, &loaders, &root, &filters);
+    let mut answer = Answer::with_chains_only(view, &loaders, &root, &filters);
     let mut catalogs = Vec::new();
     for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
         let catalog = catalogs.push_mut(loader.catalog(view, Query::with_full_detail(&root, &filters)));
-        answer.effects.extend(effects(view, loader, &root, &filters, chain));
-        answer.effects.extend(catalog_effects(view, &root, &filters, catalog));
+        answer
+            .effects_of_personal_files
+            .extend(effects(view, loader, &root, &filters, chain));
+        answer
+            .effects_of_personal_files
+            .extend(catalog_effects(view, &root, &filters, catalog));
     }
     Some((answer, catalogs))
 }
@@ -131,7 +135,7 @@ fn compute_is_users_folder(view: &View, _: &str) -> bool {
 }
 
 /// Returns the documents of a root for which [`is_root_in_personal_folder`] is true, as their tools read them there.
-pub fn in_users_folder(view: &View) -> Vec<Rc<Document>> {
+pub fn documents_of_personal_root(view: &View) -> Vec<Rc<Document>> {
     let owning_tools = tools::ALL.iter().filter(|loader| loader.is_users_folder(view));
     let documents = owning_tools.flat_map(|loader| loader.personal_documents(view));
     documents.filter(|document| !document.path.is_personal()).collect()

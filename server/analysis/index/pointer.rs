@@ -62,5 +62,5 @@ pub fn is_pointer(document: &Document) -> bool {
         && statements.iter().any(|statement| names_document(&statement.text))
         && statements
             .iter()
-            .all(|statement| statement.example.is_none() && is_pointer_text(&statement.text))
+            .all(|statement| statement.following_code_block.is_none() && is_pointer_text(&statement.text))
 }

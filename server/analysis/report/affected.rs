@@ -176,7 +176,7 @@ impl<'a> ImpactCollector<'a> {
             .changed
             .iter()
             .any(|file| is_deleted(file))
-            .then(|| governed::tallies(view));
+            .then(|| governed::file_counts_by_document(view));
         let mut unresolved_changes = Vec::new();
         for change in self.changed {
             for Chain {

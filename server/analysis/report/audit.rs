@@ -27,7 +27,7 @@ pub struct Audit {
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     /// The findings about text that a tool drops because of its own size limit.
-    pub cuts: Vec<Diagnostic>,
+    pub truncation_findings: Vec<Diagnostic>,
     /// The rules that were meant to load but govern no file, except those that already have an error.
     pub unreached: Vec<Listed>,
     /// The size limits, starting with the one of which the largest percentage is used.
@@ -45,9 +45,9 @@ pub struct ProjectLoad {
     /// The bytes loaded when the agent starts at the root.
     pub at_start: u64,
     /// The bytes in the largest chain for any file.
-    pub at_most: u64,
+    pub largest_chain_bytes: u64,
     /// A file for which the tool loads the most.
-    pub heaviest: String,
+    pub file_with_largest_chain: String,
     /// The documents that the tool loads for that file.
     pub heaviest_documents: Vec<Entry>,
     /// Each size limit in bytes, with its key in `whichrules.toml`, or `None` for the tool's own limit.
@@ -141,7 +141,7 @@ pub fn audit(view: &Rc<View>) -> Audit {
         loads,
         errors,
         warnings,
-        cuts,
+        truncation_findings: cuts,
         unreached,
         budgets,
         drift,
@@ -150,7 +150,13 @@ pub fn audit(view: &Rc<View>) -> Audit {
 }
 
 /// Whether a document is left out although its author seems to expect it to load.
-fn is_meant_to_load(Listed { document, state, .. }: &Listed) -> bool {
+fn is_meant_to_load(
+    Listed {
+        document,
+        why_left_out: state,
+        ..
+    }: &Listed,
+) -> bool {
     let has_warning = || {
         document
             .diagnostics
@@ -188,8 +194,8 @@ fn loads(drift: &Drift) -> Vec<ProjectLoad> {
                 tool,
                 is_active: false,
                 at_start: tools::by_id(tool.id).map_or(0, bytes_at_start),
-                at_most: bytes,
-                heaviest: files.examples[0].clone(),
+                largest_chain_bytes: bytes,
+                file_with_largest_chain: files.examples[0].clone(),
                 heaviest_documents: class.chain.documents.clone(),
                 limits: Vec::new(),
                 catalog: tools::by_id(tool.id)
@@ -198,8 +204,8 @@ fn loads(drift: &Drift) -> Vec<ProjectLoad> {
         }
         let load = &mut loads[index];
         load.is_active |= class.detection == Detection::Active;
-        if bytes > load.at_most {
-            (load.at_most, load.heaviest) = (bytes, files.examples[0].clone());
+        if bytes > load.largest_chain_bytes {
+            (load.largest_chain_bytes, load.file_with_largest_chain) = (bytes, files.examples[0].clone());
             load.heaviest_documents = class.chain.documents.clone();
         }
     }
@@ -224,8 +230,8 @@ fn budgets(view: &View, inventory: &Inventory, load: &ProjectLoad) -> Vec<Budget
         (
             config::CHAIN_BYTES,
             config.chain_bytes,
-            load.at_most,
-            Target::file(&load.heaviest),
+            load.largest_chain_bytes,
+            Target::file(&load.file_with_largest_chain),
         ),
     ];
     let configured = configured
@@ -286,7 +292,7 @@ fn built_in_budget(view: &View, inventory: &Inventory, loader: &'static dyn Load
         })
     };
     let budgets = inventory
-        .reports
+        .folder_reports
         .iter()
         .rev()
         .filter_map(|report| budget_at(&report.folder));

@@ -8,9 +8,9 @@ use crate::model::{Entry, Tool};
 use crate::syntax::path;
 use crate::tools;
 
-/// A folder that has at least this share of the project's files, as a divisor, is divided into its subfolders.
+/// A folder with at least `1 / DIVIDED_SHARE` of the project's files is divided into its subfolders.
 const DIVIDED_SHARE: usize = 12;
-/// A folder with less than this share, as a divisor, is merged with its neighbours.
+/// A folder with less than `1 / VISIBLE_SHARE` of the project's files is merged with its neighbours.
 const VISIBLE_SHARE: usize = 400;
 const MAX_DEPTH: usize = 8;
 
@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 8;
 pub struct Tile {
     pub folder: String,
     /// Whether the tile stands only for the files that are in none of its sibling tiles.
-    pub is_rest: bool,
+    pub is_remainder_of_folder: bool,
     pub files: usize,
     /// The most bytes that one agent loads for one of the files.
     pub bytes: u64,
@@ -57,7 +57,7 @@ pub fn treemap(view: &View, agents: &[&'static Tool]) -> Tile {
         let listing = view.list(folder);
         let names: Vec<&str> = listing.files().collect();
         let most_for_agent = |classes: &mut FileClasses| {
-            let runs = classes.runs(view, folder, &names).into_iter();
+            let runs = classes.classify_into_runs(view, folder, &names).into_iter();
             runs.map(|run| {
                 classes.classes[run.class]
                     .chain
@@ -104,7 +104,7 @@ fn tile(folder: &str, totals: &BTreeMap<&str, Totals>, depth: usize) -> Tile {
     if !parts.is_empty() && remaining_files > 0 {
         parts.push(Tile {
             folder: folder.into(),
-            is_rest: true,
+            is_remainder_of_folder: true,
             files: remaining_files,
             bytes: merged
                 .iter()
@@ -116,7 +116,7 @@ fn tile(folder: &str, totals: &BTreeMap<&str, Totals>, depth: usize) -> Tile {
     parts.sort_by_key(|part| std::cmp::Reverse(part.files));
     Tile {
         folder: folder.into(),
-        is_rest: false,
+        is_remainder_of_folder: false,
         files: own.files,
         bytes: own.most_bytes,
         parts,

@@ -83,7 +83,7 @@ pub struct Tally {
 
 impl Tally {
     /// Returns the count for one tool.
-    pub fn of(&self, tool: &Tool) -> usize {
+    pub fn file_count_for_tool(&self, tool: &Tool) -> usize {
         self.by_tool.get(tools::rank(tool)).copied().unwrap_or(0)
     }
 
@@ -129,7 +129,10 @@ pub fn count(view: &View, document: &RealPath) -> Tally {
 pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tally {
     let mut total = Tally::default();
     for batch in view.walked_folders().batches() {
-        if let Some(tally) = view.memo_for(agent, batch, agent_tallies_in_batch).get(document) {
+        if let Some(tally) = view
+            .memo_with_argument(agent, batch, agent_tallies_in_batch)
+            .get(document)
+        {
             total.add(tally);
         }
     }
@@ -137,7 +140,7 @@ pub fn count_for(view: &View, agent: &'static Tool, document: &RealPath) -> Tall
 }
 
 /// Returns the tally of each document that governs at least one file.
-pub fn tallies(view: &View) -> FxHashMap<RealPath, Tally> {
+pub fn file_counts_by_document(view: &View) -> FxHashMap<RealPath, Tally> {
     let mut all = FxHashMap::<RealPath, Tally>::default();
     for batch in view.walked_folders().batches() {
         for (document, tally) in view.memo(batch, tallies_in_batch).iter() {

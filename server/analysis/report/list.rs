@@ -21,7 +21,7 @@ pub struct Listed {
     /// The document as read by the first tool that loads it, or else by the first that refuses it.
     pub document: Rc<Document>,
     /// Why the document governs no file, or `None` if it is in effect.
-    pub state: Option<LeftOut>,
+    pub why_left_out: Option<LeftOut>,
     /// The tools for which the document has that state.
     pub tools: Vec<&'static Tool>,
     /// The tools for which the document has a different state, each with its reason.
@@ -32,18 +32,18 @@ pub struct Listed {
 pub fn list(view: &View) -> Vec<Listed> {
     let (inventory, tallies) = (
         Inventory::of_project_and_extra_folders(view, []),
-        governed::tallies(view),
+        governed::file_counts_by_document(view),
     );
     let mut states = document_states(view, &inventory, &|document| {
         tallies
             .get(&document.real)
-            .is_some_and(|tally| tally.of(document.tool) > 0)
+            .is_some_and(|tally| tally.file_count_for_tool(document.tool) > 0)
     });
     // Apply the effects of the user's personal files, and add those files to the list.
     if let Some((answer, catalogs)) = personal::at_root(view) {
         for (document, state) in &mut states {
             let effect = answer
-                .effects
+                .effects_of_personal_files
                 .iter()
                 .find(|effect| effect.tool == document.tool && effect.document.path == document.path);
             match effect.map(|effect| &effect.change) {
@@ -143,7 +143,7 @@ fn merge_by_path(states: &[DocumentState]) -> Vec<Listed> {
         Some(Listed {
             tools_with_other_state: others.filter_map(|(other, state)| Some((other.tool, state?))).collect(),
             document: document.clone(),
-            state,
+            why_left_out: state,
             tools,
         })
     });
@@ -176,7 +176,7 @@ fn why_left_out(view: &View, document: &Document, governs: bool) -> Option<LeftO
         .iter()
         .find(|exclusion| exclusion.document.real == document.real);
     match reason.map(|exclusion| &exclusion.reason) {
-        _ if !chain.is_resolvable => Some(LeftOut::TreeInvalid),
+        _ if !chain.is_resolvable => Some(LeftOut::OtherLayerDocumentsInvalid),
         // Nothing is wrong with the document, but no existing file matches it. Its pattern may be for future files.
         None | Some(LeftOut::NoMatch(_)) => Some(LeftOut::NoMatch(Mismatch::File)),
         Some(reason) => Some(reason.clone()),

@@ -30,14 +30,14 @@ pub struct ChainSize {
     /// The number of documents in the chain.
     pub documents: usize,
     /// The bytes that load when the agent starts.
-    pub always: u64,
+    pub bytes_at_start: u64,
     /// The bytes that load when the agent touches the target.
-    pub on_touch: u64,
+    pub bytes_on_touch: u64,
 }
 
 impl ChainSize {
     pub fn total(&self) -> u64 {
-        self.always + self.on_touch
+        self.bytes_at_start + self.bytes_on_touch
     }
 }
 
@@ -59,8 +59,8 @@ impl MapFolder {
             tool: chain.tool,
             target: target.clone(),
             documents: chain.documents.len(),
-            always,
-            on_touch: total - always,
+            bytes_at_start: always,
+            bytes_on_touch: total - always,
         };
         match self.loads.iter_mut().find(|recorded| recorded.tool == chain.tool) {
             None => self.loads.push(load),

@@ -51,7 +51,7 @@ pub enum Outcome {
     HasSameText,
     /// The text is in a skill, a command or a sub-agent that the agent may choose to use.
     InListedItem,
-    /// The agent does not receive the text.
+    /// The agent does not receive the text. The `SyncCheck` is present if `whichrules sync` would give it the text.
     Missed(GapCause, Option<SyncCheck>),
 }
 
@@ -70,7 +70,7 @@ impl Outcome {
             Self::InListedItem => 2,
             Self::Missed(
                 GapCause::Absent {
-                    why: Absence::Elsewhere(_),
+                    why: Absence::GovernsOtherFolder(_),
                     ..
                 },
                 _,
@@ -224,7 +224,11 @@ fn outcome(
     }
     let is_agent = tools::by_id(chain.tool.id).is_some_and(|loader| loader.role() == tools::Role::Agent);
     let applies = |row: &Row| row.entry.document.real == *file && !row.entry.document.path.is_personal();
-    if found.offset.is_none() && is_agent && !is_pointer(&found.documents[0]) && answer.rows().iter().any(applies) {
+    if found.offset.is_none()
+        && is_agent
+        && !is_pointer(&found.documents[0])
+        && answer.documents_of_active_tools().iter().any(applies)
+    {
         return Outcome::HasSameText;
     }
     let exclusion = chain
@@ -241,7 +245,7 @@ fn outcome(
     match (exclusion.or_else(never_loaded), own_reading) {
         (Some(exclusion), _) => absent(Absence::LeftOut(in_best_start_folder(view, &exclusion))),
         (None, Some(document)) if !document.scope.folder().is_empty() => {
-            absent(Absence::Elsewhere(document.scope.folder().into()))
+            absent(Absence::GovernsOtherFolder(document.scope.folder().into()))
         }
         _ => absent(Absence::NotADocumentForTool),
     }
@@ -275,7 +279,7 @@ fn check_sync(view: &Rc<View>, found: &RuleMatch, tool: &'static Tool) -> Option
             let plan = sync::sync(view, tools::by_id(document.tool.id)?, &[target]).ok()?;
             let severity = verify::worst(&plan.regressions);
             let is_still_missed = plan
-                .reports
+                .remaining_differences_by_target
                 .iter()
                 .flat_map(|report| &report.missed)
                 .any(|missed| missed.real == *file);

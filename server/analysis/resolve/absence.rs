@@ -20,7 +20,7 @@ pub enum Absence {
     /// The tool reads only this many bytes of the document.
     Cut(u64),
     /// The document governs only this folder, which does not contain the file.
-    Elsewhere(String),
+    GovernsOtherFolder(String),
     /// The tool's whole chain is invalid, and this is its first problem.
     Invalid(Exclusion),
     /// The tool does not treat the file as a document.
@@ -35,7 +35,7 @@ impl PartialEq for Absence {
                 (&one.document.path, &one.reason) == (&other.document.path, &other.reason)
             }
             (Self::Cut(one), Self::Cut(other)) => one == other,
-            (Self::Elsewhere(one), Self::Elsewhere(other)) => one == other,
+            (Self::GovernsOtherFolder(one), Self::GovernsOtherFolder(other)) => one == other,
             (Self::NotADocumentForTool, Self::NotADocumentForTool) => true,
             _ => false,
         }
@@ -43,9 +43,9 @@ impl PartialEq for Absence {
 }
 
 /// A project's instruction documents, grouped by real file. A reading is one tool's document for a file.
-pub struct Readings(FxHashMap<RealPath, Vec<Rc<Document>>>);
+pub struct DocumentsByRealFile(FxHashMap<RealPath, Vec<Rc<Document>>>);
 
-impl Readings {
+impl DocumentsByRealFile {
     pub fn of(inventory: &Inventory) -> Self {
         let mut by_file = FxHashMap::<_, Vec<_>>::default();
         for document in inventory.documents().filter(|document| document.kind.is_instructions()) {
@@ -70,11 +70,11 @@ impl Readings {
 
     /// Returns why the tool does not load `document` for `file` when the agent starts at the root.
     pub fn why_not_loaded(&self, view: &View, loader: &'static dyn Loader, document: &RealPath, file: &str) -> Absence {
-        self.absence_from(view, loader, document, file, "")
+        self.why_not_loaded_starting_in(view, loader, document, file, "")
     }
 
     /// Returns why the tool does not load `document` for `file` when the agent starts in `start_folder`.
-    pub fn absence_from(
+    pub fn why_not_loaded_starting_in(
         &self,
         view: &View,
         loader: &'static dyn Loader,
@@ -110,7 +110,9 @@ impl Readings {
         };
         match (document.left_out(), &document.scope) {
             (Some(reason), _) => left_out(reason),
-            (None, scope) if !path::contains(scope.folder(), file) => Absence::Elsewhere(scope.folder().to_owned()),
+            (None, scope) if !path::contains(scope.folder(), file) => {
+                Absence::GovernsOtherFolder(scope.folder().to_owned())
+            }
             (None, Scope::Patterns { .. } | Scope::Layer { .. }) => left_out(LeftOut::NoMatch(Mismatch::File)),
             (None, _) => Absence::NotADocumentForTool,
         }

@@ -53,7 +53,7 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
             .iter()
             .any(|loader| loader.has_generated(entry.document.text()))
     };
-    let rows = answer.rows();
+    let rows = answer.documents_of_active_tools();
     let documents = rows.iter().map(|row| row.entry).filter(|entry| !is_generated(entry));
     let rule_sets = answer.chains.iter().filter_map(|chain| {
         Some(Entry {
@@ -75,14 +75,14 @@ pub fn pending_rules(
     target: &Target,
     filters: &Filters,
 ) -> Vec<PendingRule> {
-    let mut answer = Answer::by_loaders(view, sources, target, filters);
+    let mut answer = Answer::with_chains_only(view, sources, target, filters);
     // The files not to deliver. Those that the agent already loads, or that its settings exclude, are added below.
     let mut skipped_files: FxHashSet<RealPath> = answer
         .rejected_documents()
         .iter()
         .map(|exclusion| exclusion.document.real.clone())
         .collect();
-    // A document is "borrowed" when a tool reads a rule that was written for another tool. Drop such a document if the
+    // A tool may read a rule that was written for another tool. Drop such a document if the
     // tool that it was written for leaves it out.
     let left_out_by_owner: FxHashSet<_> = answer
         .chains

@@ -19,7 +19,7 @@ pub struct Explanation {
     /// The tools that have no chain in the answer.
     pub inactive: Vec<&'static Tool>,
     /// Whether the user named the tools, which replaces detection.
-    pub is_chosen: bool,
+    pub tools_were_chosen_by_user: bool,
     /// Whether the path exists. A path that a sparse checkout leaves out counts as existing.
     pub target_exists: bool,
 }
@@ -28,7 +28,7 @@ pub struct Explanation {
 pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
     let mut answer = resolve(view, target, filters);
     let catalogs = catalog::for_answer(view, &answer, filters);
-    answer.effects.extend(
+    answer.effects_of_personal_files.extend(
         catalogs
             .iter()
             .flat_map(|catalog| personal::catalog_effects(view, target, filters, catalog)),
@@ -44,7 +44,7 @@ pub fn explain(view: &View, target: &Target, filters: &Filters) -> Explanation {
         inactive: tools
             .filter(|tool| answer.chains.iter().all(|chain| chain.tool != *tool))
             .collect(),
-        is_chosen: filters.tools.is_some() || detect::chosen(view).is_some(),
+        tools_were_chosen_by_user: filters.tools.is_some() || detect::chosen(view).is_some(),
         target_exists: target.path.is_empty() || view.has(&target.path) || view.is_sparse_excluded(&target.path),
         answer,
     }

@@ -30,7 +30,7 @@ pub struct FileClasses {
     /// The runs of each folder that was classified in advance.
     precomputed_runs: FxHashMap<String, Vec<Run>>,
     /// The folders that hold documents, fetched on first use.
-    populated: Option<Rc<inventory::Populated>>,
+    possible_document_folders: Option<Rc<inventory::FoldersThatMayHoldDocuments>>,
     /// The regions found so far, one for each anchor.
     regions: Vec<Region>,
     /// Indices into `regions`, keyed by the nearest folder that holds documents.
@@ -75,7 +75,7 @@ struct Region {
     has_chains: bool,
     /// The patterns on which the chains in this region depend.
     pattern_indexes: Vec<Rc<PatternIndex>>,
-    /// Class numbers, keyed by the patterns that a file matches. Each match is paired with the position of its index in
+    /// Class numbers, keyed by the patterns that a file matches. Each match has the position of its `PatternIndex` in
     /// `pattern_indexes`.
     classes: FxHashMap<Vec<(usize, Match)>, usize>,
 }
@@ -111,7 +111,7 @@ impl FileClasses {
             includes_hook: false,
             classes: Vec::new(),
             precomputed_runs: FxHashMap::default(),
-            populated: None,
+            possible_document_folders: None,
             regions: Vec::new(),
             region_numbers: FxHashMap::default(),
         }
@@ -119,7 +119,7 @@ impl FileClasses {
 
     /// Like [`Self::even_where_undetected`], but with the start folder that makes the tool load the most. A tool that reads folder
     /// files only at or above its start folder starts in each file's anchor, and any other tool at the root.
-    pub fn with_best_start_folder(loader: &'static dyn Loader) -> Self {
+    pub fn with_start_folder_that_loads_most(loader: &'static dyn Loader) -> Self {
         let file_classes = Self::even_where_undetected(loader);
         if loader.needs_start_in_folder() {
             file_classes.started_in_nearest_document_folder()
@@ -147,7 +147,7 @@ impl FileClasses {
     /// Classifies every file in advance. The next call of `runs` or `classify` for a folder must name all its files.
     pub fn classified_in_advance(mut self, view: &View) -> Self {
         for folder in &view.walked_folders().folders {
-            let runs = self.runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
+            let runs = self.classify_into_runs(view, folder, &view.list(folder).files().collect::<Vec<_>>());
             self.precomputed_runs.insert(folder.clone(), runs);
         }
         self
@@ -161,7 +161,7 @@ impl FileClasses {
     /// Returns the class number of each of the named files in a walked folder.
     pub fn classify<'a>(&mut self, view: &View, folder: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
         let names: Vec<&str> = names.collect();
-        let runs = self.runs(view, folder, &names);
+        let runs = self.classify_into_runs(view, folder, &names);
         let mut numbers = Vec::with_capacity(names.len());
         for run in runs {
             numbers.resize(run.end, run.class);
@@ -170,7 +170,7 @@ impl FileClasses {
     }
 
     /// Returns each file's class, run-length encoded. Adjacent files usually share a class.
-    pub fn runs(&mut self, view: &View, folder: &str, names: &[&str]) -> Vec<Run> {
+    pub fn classify_into_runs(&mut self, view: &View, folder: &str, names: &[&str]) -> Vec<Run> {
         let mut runs = self.precomputed_runs.remove(folder).unwrap_or_default();
         if names.is_empty() || !runs.is_empty() {
             return runs;
@@ -250,8 +250,8 @@ impl FileClasses {
         let anchor = match self.loader.varies_by_folder(folder) {
             true => folder,
             false => self
-                .populated
-                .get_or_insert_with(|| inventory::Populated::of(view))
+                .possible_document_folders
+                .get_or_insert_with(|| inventory::FoldersThatMayHoldDocuments::of(view))
                 .nearest(folder),
         };
         if let Some(number) = self.region_numbers.get(anchor) {
@@ -263,7 +263,7 @@ impl FileClasses {
         (anchor, self.regions.len() - 1)
     }
 
-    fn build_region(&self, view: &View, anchor: &str, populated: &[String]) -> Region {
+    fn build_region(&self, view: &View, anchor: &str, possible_document_folders: &[String]) -> Region {
         let includes_tool =
             |loaders: Vec<&dyn Loader>| loaders.iter().any(|loader| loader.tool() == self.loader.tool());
         let detection = if includes_tool(detect::active(view, anchor)) {
@@ -282,7 +282,7 @@ impl FileClasses {
                 pattern_indexes.extend_from_slice(&ancestor_region.pattern_indexes);
                 break;
             }
-            if inventory::is_populated(populated, folder) {
+            if inventory::is_among_document_folders(possible_document_folders, folder) {
                 // The hook delivers other tools' rules, so their patterns matter too.
                 let loaders = if self.includes_hook { tools::ALL } else { &[self.loader] };
                 pattern_indexes.extend(loaders.iter().flat_map(|loader| loader.pattern_indexes(view, folder)));
@@ -299,6 +299,8 @@ impl FileClasses {
 
 /// Returns which documents a tool loads for `target` when the agent starts in the folder `from`. The result does not
 /// depend on the documents' wording, and lists the excluded documents only if the chain is invalid.
+///
+/// `anchor` is the nearest folder at or above `target` that may hold documents.
 pub fn chain_structure(view: &View, loader: &'static dyn Loader, target: &Target, anchor: &str, from: &str) -> Chain {
     let mut chain = chain_with_exclusions(view, loader, target, anchor, from);
     if chain.is_resolvable {

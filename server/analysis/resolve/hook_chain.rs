@@ -62,7 +62,7 @@ fn find_hook_config(view: &View, loader: &dyn Loader, start_folder: &str) -> Opt
     let file_and_config = files.iter().find_map(|file| {
         Some((
             NamedPath::new(file),
-            Option::clone(&view.memo_for(loader.tool(), file, read_hook_config))?,
+            Option::clone(&view.memo_with_argument(loader.tool(), file, read_hook_config))?,
         ))
     })?;
     let disables_all_hooks = |file: &String| {

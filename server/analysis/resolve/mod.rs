@@ -28,17 +28,17 @@ pub fn resolve(view: &View, target: &Target, filters: &Filters) -> Answer {
                 .contains(sub_agent)
         });
     }
-    let mut answer = Answer::by_loaders(view, &loaders, target, filters);
+    let mut answer = Answer::with_chains_only(view, &loaders, target, filters);
     if filters.tools.is_none() {
         let implied = detect::implied(view, target.folder());
         answer.tools_without_sign_of_use = implied.into_iter().map(|loader| loader.tool()).collect();
     }
     for (loader, chain) in loaders.into_iter().zip(&answer.chains) {
         answer
-            .hooked
+            .documents_added_by_hooks
             .extend(hook_additions(view, loader, target, &filters.start_folder));
         answer
-            .effects
+            .effects_of_personal_files
             .extend(personal::effects(view, loader, target, filters, chain));
         answer
             .rule_sets

@@ -58,7 +58,7 @@ pub fn find(view: &View, answer: &Answer) -> Vec<Problem> {
         }));
     }
     let lost = answer
-        .effects
+        .effects_of_personal_files
         .iter()
         .filter(|effect| matches!(effect.change, EffectKind::Lost(_)));
     problems.extend(lost.map(|effect| Problem {

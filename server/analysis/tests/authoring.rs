@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use super::{FILE_PATHS, any_text};
 use crate::analysis::ide::completion::SchemaFile;
 use crate::testing::{
-    CLAUDE_RULE_PATH, COPILOT_RULE, CURSOR_RULE, ELOWEN_RULE, MAJORDOMUS_CONTEXT, NONE, Sample,
-    rule_text_with_patterns, seeded,
+    CLAUDE_RULE_PATH, COPILOT_RULE, CURSOR_RULE_PATH, ELOWEN_RULE, MAJORDOMUS_CONTEXT, NONE, Sample,
+    config_with_case_count, rule_text_with_patterns,
 };
 use crate::tools::majordomus::tests::{context_document, minimal_majordomus_project};
 
@@ -33,22 +33,22 @@ fn completions_at_cursor(file: &str, text: &str) -> Vec<String> {
 
 #[test]
 fn completion_works_in_half_typed_files() {
-    // `ELOWEN_RULE` is the path of an Elowen rule, `CURSOR_RULE` of a Cursor rule, and `MAJORDOMUS_CONTEXT` of a Majordomus document.
+    // `ELOWEN_RULE` is the path of an Elowen rule, `CURSOR_RULE_PATH` of a Cursor rule, and `MAJORDOMUS_CONTEXT` of a Majordomus document.
     for (file, text, expected) in [
         (ELOWEN_RULE, "---\npa|", &["paths: "][..]),
         (ELOWEN_RULE, "---\npaths:\n  - \"src/|\n---\n", &["api/**", "ui/**"]),
         (ELOWEN_RULE, "---\npaths: [a]\n---\n|", &[]),
         (
-            CURSOR_RULE,
+            CURSOR_RULE_PATH,
             "---\nglobs: *.ts,|\n---\n",
             &[".ai/**", ".cursor/**", ".elowen/**", "lib/**", "src/**"],
         ),
         (
-            CURSOR_RULE,
+            CURSOR_RULE_PATH,
             "---\nglobs:\n|\nalwaysApply: true\n---\n",
             &["description: "],
         ),
-        (CURSOR_RULE, "---\nalwaysApply:|\n---\n", &[" true", " false"]),
+        (CURSOR_RULE_PATH, "---\nalwaysApply:|\n---\n", &[" true", " false"]),
         (
             MAJORDOMUS_CONTEXT,
             "---\nscope: s|",
@@ -103,7 +103,7 @@ fn each_completed_folder_leaves_a_pattern_that_the_tool_accepts() {
         (CLAUDE_RULE_PATH, r#"paths: ["!s|"]"#, r#"paths: ["!src/api/**"]"#),
         (CLAUDE_RULE_PATH, "paths: ./s|", r#"paths: ["src/api/**"]"#),
         (COPILOT_RULE, "applyTo: lib/**,s|", "applyTo: lib/**,src/api/**"),
-        (CURSOR_RULE, "globs: |", "globs: src/api/**"),
+        (CURSOR_RULE_PATH, "globs: |", "globs: src/api/**"),
     ] {
         let mut text = format!("---\n{start}\n---\nText.\n");
         for label in ["src/", "api/"] {
@@ -141,7 +141,7 @@ fn the_template_offered_to_an_empty_document_is_valid() {
     for file in [
         ELOWEN_RULE,
         CLAUDE_RULE_PATH,
-        CURSOR_RULE,
+        CURSOR_RULE_PATH,
         COPILOT_RULE,
         MAJORDOMUS_CONTEXT,
         ".ai/repo/rules/project/My rule.md",
@@ -194,7 +194,7 @@ fn an_exceeded_budget_is_reported_at_one_line_of_one_document() {
 }
 
 proptest! {
-    #![proptest_config(seeded(120))]
+    #![proptest_config(config_with_case_count(120))]
 
     #[test]
     fn completion_edits_lie_before_the_cursor(file in prop::sample::select(FILE_PATHS), text in any_text()) {

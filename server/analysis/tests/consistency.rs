@@ -12,7 +12,7 @@ use crate::analysis::resolve::explain::explain;
 use crate::db::memory::MemoryEntry;
 use crate::model::{Code, Document, Filters, LeftOut, Scope, Severity, Target};
 use crate::syntax::path;
-use crate::testing::{Sample, seeded};
+use crate::testing::{Sample, config_with_case_count};
 
 /// Generates a project that sometimes has a file that cannot be read as intended.
 fn any_project_with_bad_file() -> impl Strategy<Value = Sample> {
@@ -41,7 +41,7 @@ fn any_project_with_bad_file() -> impl Strategy<Value = Sample> {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(config_with_case_count(200))]
 
     #[test]
     fn no_answer_contradicts_another(sample in any_project_with_bad_file()) {
@@ -67,11 +67,11 @@ proptest! {
         for listed in list::list(&view).iter().filter(|listed| listed.document.kind.is_instructions()) {
             let Document { path, real, .. } = &*listed.document;
             let document_findings = || findings.iter().filter(|finding| finding.files().any(|file| file == path || file.is_same_as(real)));
-            let tools_with_listed_state = listed.tools.iter().map(|tool| (*tool, listed.state.clone()));
+            let tools_with_listed_state = listed.tools.iter().map(|tool| (*tool, listed.why_left_out.clone()));
             let tally = governed::count(&view, real);
             for (tool, state) in tools_with_listed_state.chain(listed.tools_with_other_state.iter().map(|(tool, state)| (*tool, Some(state.clone())))) {
                 let files = files_by_tool_and_document.get(&(tool.id, real.clone())).map_or(0, BTreeSet::len);
-                prop_assert_eq!(tally.of(tool), files, "the lens of {} for {}", path, tool.id);
+                prop_assert_eq!(tally.file_count_for_tool(tool), files, "the lens of {} for {}", path, tool.id);
                 // If symbolic links give a file several paths, one path may be left out although the file loads.
                 let is_linked = listed.document.is_link() || inventory.documents().any(|other| other.real == *real && other.is_link());
                 prop_assert!(state.is_none() == (files > 0) || state.is_some() && is_linked, "{path} is {state:?} for {}", tool.id);

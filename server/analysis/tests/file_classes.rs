@@ -11,7 +11,7 @@ use crate::model::{Chain, Entry, Filters, RealPath, Target};
 use crate::render::reasons;
 use crate::syntax::path;
 use crate::testing::oracle::files;
-use crate::testing::{Sample, rule_text_with_patterns, seeded};
+use crate::testing::{Sample, config_with_case_count, rule_text_with_patterns};
 use crate::tools;
 
 /// The source files that are added to each generated project, for patterns to match.
@@ -51,7 +51,7 @@ fn a_budget_is_exceeded_where_two_patterns_match_one_file() {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(config_with_case_count(150))]
 
     #[test]
     fn file_classes_agree_with_resolving_every_file(sample in any_project()) {
@@ -75,7 +75,7 @@ proptest! {
         let answers: Vec<_> = files(&view).into_iter().map(|file| resolve(&view, &Target::file(file), &Filters::default())).collect();
         let inventory = Inventory::of_project_and_extra_folders(&view, []);
         for document in FILE_PATHS.iter().filter_map(|file| view.resolve_links(file).ok()).map(|location| location.real) {
-            let has_document = |answer: &&crate::analysis::answer::Answer| answer.rows().iter().any(|row| row.entry.document.real == document);
+            let has_document = |answer: &&crate::analysis::answer::Answer| answer.documents_of_active_tools().iter().any(|row| row.entry.document.real == document);
             let expected_files: Vec<_> = answers.iter().filter(has_document).map(|answer| answer.target.path.clone()).collect();
             let actual = governed::files(&view, &inventory, &document, None).unwrap_or_default();
             prop_assert_eq!(&actual, &expected_files, "{}", document);

@@ -14,7 +14,7 @@ use crate::db::View;
 use crate::db::cancel::{self, ShouldCancel};
 use crate::model::{Filters, RealPath, Target};
 use crate::syntax::path;
-use crate::testing::{NONE, Sample, answer_json, rule_text_with_patterns, seeded};
+use crate::testing::{NONE, Sample, answer_json, config_with_case_count, rule_text_with_patterns};
 
 /// Simulates an unsaved edit that gives `file` this text.
 fn set_editor_text(view: &View, file: &str, text: &str) {
@@ -39,7 +39,7 @@ fn resolving_makes_the_same_disk_calls_in_a_larger_project() {
         });
         assert!(
             resolve(&sample.view(), &Target::file("src/a.ts"), &Filters::default())
-                .rows()
+                .documents_of_active_tools()
                 .len()
                 >= 5
         );
@@ -214,7 +214,7 @@ fn any_change() -> impl Strategy<Value = ProjectChange> {
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(config_with_case_count(60))]
 
     #[test]
     fn after_any_changes_answers_equal_a_cold_start(changes in prop::collection::vec(any_change(), 1..16)) {

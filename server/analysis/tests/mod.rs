@@ -14,7 +14,7 @@ use proptest::prelude::*;
 use super::resolve::resolve;
 use crate::db::memory::MemoryEntry;
 use crate::model::{Filters, Target};
-use crate::testing::{NONE, Sample, rule_text_with_patterns, seeded};
+use crate::testing::{NONE, Sample, config_with_case_count, rule_text_with_patterns};
 use crate::tools::majordomus::tests::{MANIFEST, context_document};
 
 /// Returns the ids of the tools that have a chain for `path`.
@@ -37,7 +37,7 @@ fn the_agents_md_convention_loads_one_file_from_each_folder() {
     );
     assert_eq!(sample.errors_and_warnings(), ["warning oversized a/b/AGENTS.md"]);
     assert_eq!(
-        sample.link("c/AGENTS.md", "/etc/passwd").leaves_out("c/x"),
+        sample.link("c/AGENTS.md", "/etc/passwd").left_out_with_reasons("c/x"),
         ["c/AGENTS.md outside-root"]
     );
 }
@@ -290,14 +290,17 @@ fn a_document_too_large_to_analyze_is_uncertain_and_the_others_still_load() {
     let huge = crate::tools::majordomus::tests::minimal_majordomus_project()
         .with(".ai/repo/README.md", MemoryEntry::Huge(5 << 20));
     assert_eq!(
-        (huge.loaded_paths("lib/a.rb"), huge.leaves_out("lib/a.rb")),
+        (huge.loaded_paths("lib/a.rb"), huge.left_out_with_reasons("lib/a.rb")),
         (".ai/README.md".into(), vec![".ai/repo/README.md uncertain".into()])
     );
     assert_eq!(huge.errors_and_warnings(), ["error over-limit .ai/repo/README.md"]);
     let imports = Sample::of("claude")
         .file("CLAUDE.md", "@a.md ".repeat(1001))
         .files("AGENTS.md");
-    assert_eq!(imports.leaves_out("x"), ["CLAUDE.md uncertain", "AGENTS.md shadowed"]);
+    assert_eq!(
+        imports.left_out_with_reasons("x"),
+        ["CLAUDE.md uncertain", "AGENTS.md shadowed"]
+    );
 }
 
 impl std::fmt::Debug for Sample {
@@ -323,7 +326,7 @@ impl std::fmt::Debug for Sample {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(config_with_case_count(300))]
 
     #[test]
     fn every_span_lies_on_character_boundaries_in_its_file(sample in any_project()) {

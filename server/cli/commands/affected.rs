@@ -25,6 +25,6 @@ pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
         ReportFormat::Markdown if page.is_empty() => out.machine_readable(&format!("{NO_DOCUMENTS_MESSAGE}\n")),
         ReportFormat::Markdown => out.machine_readable(&render::markdown::write(&page, &no_links)),
     }
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     Ok(Verdict::fine_if(report.tools_with_invalid_chains.is_empty()))
 }

@@ -6,12 +6,12 @@ use crate::cli::args::{AuditFormat, AuditOptions, ProjectOptions};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::host::root::Basis;
+use crate::host::root::RootReason;
 use crate::render::page::{Block, Medium};
 use crate::render::{html, json, reports};
 
 pub fn run(options: &AuditOptions, out: &mut Output) -> Outcome {
-    let mut session = Session::for_user(&options.project)?;
+    let mut session = Session::with_optional_personal_files(&options.project)?;
     // A page of HTML is made to be passed on, so it must not include text from private files.
     session.is_output_for_others = options.format == AuditFormat::Html && !options.project.personal;
     let project = session.current_project()?;
@@ -34,7 +34,7 @@ pub fn run(options: &AuditOptions, out: &mut Output) -> Outcome {
         AuditFormat::Text if audit.document_count == 0 => out.page(&nothing_found(&project, "in")),
         AuditFormat::Text => out.page(&reports::audit::page(&audit, Medium::Terminal)),
     }
-    if let Err(warning) = session.finish(out) {
+    if let Err(warning) = session.report_config_and_git_problems(out) {
         print_stderr(&format!("warning: {warning}"));
     }
     Ok(Verdict::Fine)
@@ -51,7 +51,7 @@ pub fn default_audit_options(options: AuditOptions) -> Option<AuditOptions> {
         .and_then(|mut session| session.current_project())
         .ok()?
         .root
-        .basis;
-    // `Basis::NoProjectMarker` means that nothing, such as `.git`, marks the folder as a project.
-    (root_basis != Basis::NoProjectMarker).then_some(options)
+        .reason;
+    // `RootReason::NoProjectMarker` means that nothing, such as `.git`, marks the folder as a project.
+    (root_basis != RootReason::NoProjectMarker).then_some(options)
 }

@@ -32,6 +32,6 @@ pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
             out.machine_readable(&markdown::for_comment(&page));
         }
     }
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     Ok(Verdict::fine_if(options.fail_on.is_none() || !diff.has_loss()))
 }

@@ -25,6 +25,6 @@ pub fn run(options: &DriftOptions, out: &mut Output) -> Outcome {
         ReportFormat::Text => out.page(&page()),
         ReportFormat::Markdown => out.machine_readable(&markdown::for_comment(&page())),
     }
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     Ok(Verdict::fine_if(!options.check || !drift.fails_check()))
 }

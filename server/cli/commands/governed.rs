@@ -10,7 +10,7 @@ use crate::render;
 use crate::render::json::governed::GovernedJson;
 
 pub fn run(options: &GovernedOptions, out: &mut Output) -> Outcome {
-    let (project, target) = Session::new(&options.common.project)?.locate(&options.document)?;
+    let (project, target) = Session::new(&options.common.project)?.project_and_target_of(&options.document)?;
     let inventory = Inventory::of_project_and_extra_folders(&project.view, [target.folder()]);
     let mut files = governed::files(&project.view, &inventory, &target.path, None).ok_or_else(|| {
         format!(

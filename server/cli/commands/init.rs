@@ -7,7 +7,7 @@ use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::{EntryKind, ReadError, View};
-use crate::host::root::Basis;
+use crate::host::root::RootReason;
 use crate::model::words::code;
 use crate::model::{FileChange, RealPath};
 use crate::render::page::Block;
@@ -37,13 +37,13 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
                 after: text,
                 removes: false,
             },
-            meant_for: vec![loader.tool()],
+            tools_meant_to_change: vec![loader.tool()],
         });
         page.push(Block::text(format!("Created {display_path}.")));
     }
     // If nothing marks the root as a project, it may be a huge folder, and it has no rules that the new files could
     // displace. So verify the plan without walking the folder.
-    let may_walk = project.root.basis != Basis::NoProjectMarker;
+    let may_walk = project.root.reason != RootReason::NoProjectMarker;
     if let Some(first_regression) =
         verify::verify_steps(&preview::for_every_tool(&project.view), steps.clone(), may_walk).first()
     {
@@ -53,7 +53,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
         ));
     }
     let changes: Vec<FileChange> = steps.into_iter().map(|step| step.change).collect();
-    write::apply(&project, &changes).map_err(|error| patch::failure(&error))?;
+    write::apply(&project, &changes).map_err(|error| patch::describe_write_error(&error))?;
     page.push(Block::faint(format!("Root: {}.", project.root.describe())));
     out.page(&page);
     Ok(Verdict::Fine)

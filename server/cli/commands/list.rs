@@ -17,7 +17,7 @@ pub fn run(
     }: &ListOptions,
     out: &mut Output,
 ) -> Outcome {
-    let mut session = Session::for_user(&options.project)?;
+    let mut session = Session::with_optional_personal_files(&options.project)?;
     let project = session.current_project()?;
     let documents = if *unreached {
         audit::audit(&project.view).unreached
@@ -32,6 +32,6 @@ pub fn run(
         OutputFormat::Text => out.page(&listing::page(&documents)),
         OutputFormat::Json => out.json(json::list::report(&documents)),
     }
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     Ok(Verdict::Fine)
 }

@@ -19,6 +19,6 @@ pub fn run(options: &MapOptions, out: &mut Output) -> Outcome {
         }
         OutputFormat::Text => out.page(&reports::map::page(&folders, options.all)),
     }
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     Ok(Verdict::Fine)
 }

@@ -34,7 +34,7 @@ pub fn print_errors<'a>(project: &Project, all_diagnostics: impl Iterator<Item =
     for error in diagnostics::locate(&project.view, &errors, "") {
         out.styled(&diagnostics::render_grouped(&[error]));
     }
-    out.page(&[Block::text(format!("{}.", diagnostics::tally(&errors)))]);
+    out.page(&[Block::text(format!("{}.", diagnostics::severity_counts_text(&errors)))]);
 }
 
 /// Builds the page that says no documents were found. `preposition` goes before the description of the root.

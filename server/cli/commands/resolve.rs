@@ -17,7 +17,7 @@ pub fn run(options: &ChainOptions, out: &mut Output) -> Outcome {
     answer_each(options, out, |project, answer, _, typed_path| {
         let mut page = summary::resolution(answer, typed_path);
         let path = &answer.target.path;
-        // An unfetched path exists in git, but is missing from a sparse checkout.
+        // A path that a sparse checkout leaves out exists in git, so it is not reported as missing.
         if !path.is_empty() && !project.view.has(path) && !project.view.is_sparse_excluded(path) {
             page.push(Block::faint("This path does not exist yet."));
         }
@@ -38,10 +38,10 @@ pub fn answer_each(
     out: &mut Output,
     build_page: impl Fn(&Project, &Answer, &Filters, &str) -> Page,
 ) -> Outcome {
-    let mut session = Session::for_user(&options.project)?;
+    let mut session = Session::with_optional_personal_files(&options.project)?;
     let (mut page, mut results, mut is_valid) = (Vec::new(), Vec::new(), true);
     for typed_path in &options.paths {
-        let (project, target) = session.locate(typed_path)?;
+        let (project, target) = session.project_and_target_of(typed_path)?;
         let filters = session.filters(&project, &target, &options.filters)?;
         let answer = resolve::resolve(&project.view, &target, &filters);
         is_valid &= answer.is_valid();
@@ -66,6 +66,6 @@ pub fn answer_each(
         OutputFormat::Text => out.page(&page),
         OutputFormat::Json => out.json(ResolveJson { results }),
     }
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     Ok(Verdict::fine_if(is_valid))
 }

@@ -9,14 +9,14 @@ use crate::cli::{Outcome, Verdict};
 use crate::render::{json, reasons, reports};
 
 pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
-    let mut session = Session::for_user(&options.project)?;
-    let (project, target) = session.locate(&options.path)?;
+    let mut session = Session::with_optional_personal_files(&options.project)?;
+    let (project, target) = session.project_and_target_of(&options.path)?;
     let answer = resolve::resolve(
         &project.view,
         &target,
         &session.filters(&project, &target, &options.filters)?,
     );
-    let rows = answer.rows();
+    let rows = answer.documents_of_active_tools();
     let budgeted_text = show::within_budget(
         &rows,
         options.budget_lines.unwrap_or(usize::MAX),
@@ -51,6 +51,6 @@ pub fn run(options: &ShowOptions, out: &mut Output) -> Outcome {
             reasons::exclusion_reason(excluded)
         ));
     }
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     Ok(Verdict::fine_if(answer.is_valid()))
 }

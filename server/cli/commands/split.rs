@@ -8,14 +8,14 @@ use crate::cli::session::{Session, quoted_path};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::View;
 use crate::model::Source;
-use crate::model::words::{quoted_shell_argument, shortened, tokens};
+use crate::model::words::{format_token_estimate, quoted_shell_argument, shortened};
 use crate::render::page::{Block, Cell};
 use crate::render::{patch, reports};
 
 pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     write::recover_interrupted_write()?;
     let mut session = Session::new(&options.project)?;
-    let (project, target) = session.locate(&options.document)?;
+    let (project, target) = session.project_and_target_of(&options.document)?;
     let (view, document) = (&project.view, quoted_path(&options.document));
     let source = view
         .text(&target.path)
@@ -31,7 +31,7 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
             quoted_shell_argument(&target.path)
         )
     })?;
-    // A shape is the form of a glob that does not depend on any tool's pattern syntax.
+    // Parse the globs into a form that does not depend on any tool's pattern syntax.
     let patterns = split::parse_scope_globs(view, &options.paths).ok_or(
         "a glob leaves the project, starts with `!`, or is too long: give globs from the root, such as `src/**`",
     )?;
@@ -51,13 +51,15 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
         for change in &plan.changes {
             out.project_text(&patch::patch(change, &change.file));
         }
-        reports::split::result(&plan).iter().for_each(|line| print_stderr(line));
+        reports::split::outcome_sentences(&plan)
+            .iter()
+            .for_each(|line| print_stderr(line));
     } else if let Some(blocking_severity) = blocking_severity {
         write::print_refusal(blocking_severity);
     } else {
-        write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
+        write::apply(&project, &plan.changes).map_err(|error| patch::describe_write_error(&error))?;
         let mut page = patch::list(&plan.changes, /* is_written */ true);
-        page.extend(reports::split::result(&plan).into_iter().map(Block::text));
+        page.extend(reports::split::outcome_sentences(&plan).into_iter().map(Block::text));
         out.page(&page);
     }
     Ok(Verdict::fine_if(blocking_severity.is_none()))
@@ -75,7 +77,7 @@ fn section_table(view: &View, source: &Source, sections: &[Subtree]) -> Vec<Bloc
                 "  ".repeat(section.level - top_level),
                 shortened(&section.title, 56)
             )),
-            Cell::Text(tokens(section.span.len() as u64)),
+            Cell::Text(format_token_estimate(section.span.len() as u64)),
             Cell::Text(scope.join(" ")),
         ]
     };

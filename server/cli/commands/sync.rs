@@ -23,7 +23,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
     let (source_tool, target_tools) = source_and_targets(options, &project)?;
     let plan = sync::sync(&project.view, source_tool, &target_tools)
         .map_err(|obstacle| reports::sync::obstacle(&obstacle, source_tool.tool()))?;
-    session.finish(out)?;
+    session.report_config_and_git_problems(out)?;
     // A plan's regressions are not known until its conflicts are resolved.
     let blocking_severity = match report_conflicts(&plan, &project, options, out) {
         true => Some(RegressionSeverity::Fatal),
@@ -45,7 +45,7 @@ pub fn run(options: &SyncOptions, out: &mut Output) -> Outcome {
         return Ok(Verdict::Problems);
     }
     if !options.check {
-        write::apply(&project, &plan.changes).map_err(|error| patch::failure(&error))?;
+        write::apply(&project, &plan.changes).map_err(|error| patch::describe_write_error(&error))?;
     }
     let mut page = match plan.changes.is_empty() {
         true => vec![Block::text("Nothing to write.")],

@@ -10,7 +10,7 @@ use crate::render::{json, reports};
 use crate::tools::elowen;
 
 pub fn run(options: &WorkflowOptions, out: &mut Output) -> Outcome {
-    let (project, target) = Session::new(&options.project)?.locate(&options.file)?;
+    let (project, target) = Session::new(&options.project)?.project_and_target_of(&options.file)?;
     let file = quoted_path(&options.file);
     let Some(workflow) = elowen::workflow::read(&project.view, &target.path) else {
         return Err(match project.view.text(&target.path) {

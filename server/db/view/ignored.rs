@@ -77,7 +77,7 @@ impl View {
     }
 
     /// Whether `file` matches a pattern in `ignore_file`, a file in gitignore syntax such as `.cursorignore`.
-    pub fn is_listed_in(&self, ignore_file: &str, file: &str) -> bool {
+    pub fn ignore_file_matches(&self, ignore_file: &str, file: &str) -> bool {
         let rules = self.memo(ignore_file, parse_ignore_file);
         let rules = Option::as_ref(&rules).zip(path::relative(path::parent(ignore_file), file));
         rules.is_some_and(|(rules, file)| rules.matched_path_or_any_parents(file, /* is_dir */ false).is_ignore())

@@ -74,7 +74,7 @@ impl View {
     }
 
     /// Whether the link is broken only because a sparse checkout leaves its target out.
-    pub fn leads_to_unfetched(&self, link: &str) -> bool {
+    pub fn link_target_outside_sparse_checkout(&self, link: &str) -> bool {
         let stored_target = self.snapshot.read_link(link).ok();
         let target =
             stored_target.and_then(|stored_target| path::resolve_lexically(path::parent(link), &stored_target));

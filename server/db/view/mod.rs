@@ -19,7 +19,7 @@ use std::rc::Rc;
 use super::git_error::GitError;
 use super::memo::{Memo, QueryId, SlotId};
 use super::snapshot::FileId;
-use super::{EntryKind, GitIndex, Listing, Part, Parts, Personal, Selection, Snapshot};
+use super::{EntryKind, GitIndex, GitIndexSubset, Listing, Part, Parts, Personal, Snapshot};
 use crate::model::RealPath;
 use crate::syntax::path;
 use buffers::Buffers;
@@ -73,7 +73,7 @@ impl View {
         }
     }
 
-    /// Creates a fixed view of another snapshot, with the same tools and `is_guarded`, but no personal files.
+    /// Creates a view of another, unchanging snapshot, with the same tools and `is_guarded`, but no personal files.
     pub fn with_snapshot(&self, snapshot: impl Snapshot + 'static) -> Self {
         Self {
             is_guarded: self.is_guarded,
@@ -165,7 +165,7 @@ impl View {
 
     /// The files that a sparse checkout leaves out.
     pub fn sparse_excluded_files(&self) -> Rc<GitIndex> {
-        self.memo("", unfetched)
+        self.memo("", sparse_excluded_in_index)
     }
 
     /// Whether a sparse checkout leaves out this file, or any file below this folder.
@@ -182,7 +182,7 @@ impl View {
 
     /// Returns the symlinks that git checked out as plain text files. The list is empty unless `core.symlinks` is
     /// false.
-    pub fn links_as_text(&self) -> Vec<String> {
+    pub fn links_checked_out_as_text(&self) -> Vec<String> {
         if !self.snapshot.has_links_as_text() {
             return Vec::new();
         }
@@ -337,7 +337,7 @@ impl View {
     pub fn refresh_git_index(&self) {
         for query in [
             query_id(git_index),
-            query_id(unfetched),
+            query_id(sparse_excluded_in_index),
             query_id(links_in_git),
             query_id(moves::moves),
         ] {
@@ -386,12 +386,12 @@ fn required_git_index(view: &View, _: &str) -> GitIndex {
 }
 
 /// The query for the files that a sparse checkout leaves out.
-fn unfetched(view: &View, _: &str) -> GitIndex {
-    view.snapshot.git_selection(Selection::SparseExcluded)
+fn sparse_excluded_in_index(view: &View, _: &str) -> GitIndex {
+    view.snapshot.git_selection(GitIndexSubset::SparseExcluded)
 }
 
 fn links_in_git(view: &View, _: &str) -> GitIndex {
-    view.snapshot.git_selection(Selection::Links)
+    view.snapshot.git_selection(GitIndexSubset::Links)
 }
 
 fn git_index(view: &View, _: &str) -> GitIndex {

@@ -111,7 +111,7 @@ impl View {
     }
 
     /// Like [`Self::memo`], for a query that also takes a [`QueryArgument`].
-    pub fn memo_for<S: QueryArgument, T: 'static>(
+    pub fn memo_with_argument<S: QueryArgument, T: 'static>(
         &self,
         subject: S,
         key: &str,
@@ -122,7 +122,7 @@ impl View {
         })
     }
 
-    /// Like [`Self::memo_for`], but the caller depends on one part of the result, and must use only that part.
+    /// Like [`Self::memo_with_argument`], but the caller depends on one part of the result, and must use only that part.
     pub fn memo_part<S: QueryArgument, T: Parts + 'static>(
         &self,
         part: Part,
@@ -145,7 +145,7 @@ impl View {
         self.get_compared(name_query(&query, ()), key, query)
     }
 
-    /// Like [`Self::memo_for`], for a query whose key is a path in a folder.
+    /// Like [`Self::memo_with_argument`], for a query whose key is a path in a folder.
     pub fn memo_in_folder<S: QueryArgument, T: 'static>(
         &self,
         subject: S,

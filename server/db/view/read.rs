@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::queries::query_id;
-use crate::db::file_text::{ReadError, Reading};
+use crate::db::file_text::{ReadError, ReadResult};
 use crate::db::{EntryKind, Part, View};
 use crate::model::{RealPath, Source};
 use crate::syntax::limits;
@@ -13,7 +13,7 @@ const SMALL_FILE_BYTES: u64 = 256 * 1024;
 
 impl View {
     /// Reads the text at `path`. A file of more than `limit` bytes gives [`ReadError::TooLarge`].
-    pub fn read(&self, path: &str, limit: u64) -> Reading {
+    pub fn read(&self, path: &str, limit: u64) -> ReadResult {
         let resolved = self.resolve_links(path)?;
         match resolved.kind {
             EntryKind::File => {}
@@ -27,7 +27,7 @@ impl View {
         }
         let reading = match &*self.memo(&resolved.real, small_file_text) {
             Err(ReadError::TooLarge(size)) if *size <= limit => {
-                Reading::clone(&self.memo(&resolved.real, large_file_text))
+                ReadResult::clone(&self.memo(&resolved.real, large_file_text))
             }
             reading => reading.clone(),
         };
@@ -93,7 +93,7 @@ impl View {
     /// editor seldom changes the text.
     pub(super) fn reread(&self, real_path: &str) {
         let memoised = self.memoised_value(query_id(small_file_text), real_path);
-        let memoised = memoised.as_ref().and_then(|value| value.downcast_ref::<Reading>());
+        let memoised = memoised.as_ref().and_then(|value| value.downcast_ref::<ReadResult>());
         let is_file = || self.kind(real_path) == Some(EntryKind::File);
         if !memoised
             .is_some_and(|memoised| memoised.is_ok() && is_file() && *memoised == small_file_text(self, real_path))
@@ -104,12 +104,12 @@ impl View {
 }
 
 /// The query that reads a file of at most `SMALL_FILE_BYTES`.
-fn small_file_text(view: &View, real_path: &str) -> Reading {
+fn small_file_text(view: &View, real_path: &str) -> ReadResult {
     read_buffer_or_snapshot(view, real_path, SMALL_FILE_BYTES)
 }
 
 /// The query that reads a larger file, up to the size limit for any document.
-fn large_file_text(view: &View, real_path: &str) -> Reading {
+fn large_file_text(view: &View, real_path: &str) -> ReadResult {
     read_buffer_or_snapshot(view, real_path, limits::DOCUMENT_BYTES)
 }
 
@@ -118,7 +118,7 @@ fn rough_size(view: &View, path: &str) -> u64 {
 }
 
 /// Returns the size in bytes of the file that was read, or 0 if the size is unknown.
-fn file_size(reading: &Reading) -> u64 {
+fn file_size(reading: &ReadResult) -> u64 {
     match reading {
         Ok(source) => source.text.len() as u64,
         Err(ReadError::TooLarge(bytes) | ReadError::NotUtf8 { bytes, .. }) => *bytes,
@@ -126,7 +126,7 @@ fn file_size(reading: &Reading) -> u64 {
     }
 }
 
-fn read_buffer_or_snapshot(view: &View, real_path: &str, limit: u64) -> Reading {
+fn read_buffer_or_snapshot(view: &View, real_path: &str, limit: u64) -> ReadResult {
     match view.buffers.borrow().get(real_path) {
         Some(rope) if rope.len_bytes() as u64 > limit => Err(ReadError::TooLarge(rope.len_bytes() as u64)),
         Some(rope) => Ok(Rc::new(Source {

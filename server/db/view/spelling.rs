@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::db::{Listing, Part, View};
-use crate::syntax::path::{self, fold_case_and_unicode, is_lookalike, to_composed_unicode};
+use crate::syntax::path::{self, equal_ignoring_case_and_normalisation, fold_case_and_unicode, to_composed_unicode};
 
 /// An existing file whose path differs from a requested path only in letter case or Unicode normalization.
 pub struct Lookalike {
@@ -41,7 +41,9 @@ impl View {
             let matches_in_folder = |folder: &String| {
                 // Depend on every name that equals `name` apart from letter case and accent encoding.
                 let listing = self.listing_part(folder, Part::named(fold_case_and_unicode(name)));
-                let matching_paths = listing.iter().filter(|(other, _)| is_lookalike(name, other));
+                let matching_paths = listing
+                    .iter()
+                    .filter(|(other, _)| equal_ignoring_case_and_normalisation(name, other));
                 let mut matching_paths: Vec<String> =
                     matching_paths.map(|(other, _)| path::join(folder, other)).collect();
                 // An exact match comes first.

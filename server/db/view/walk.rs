@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ignored::IgnoreRules;
-use crate::db::{CONFIG_FILE, Listing, Tree, View};
+use crate::db::{CONFIG_FILE, Listing, View, WalkedFolders};
 use crate::syntax::node::Value;
 use crate::syntax::{path, toml};
 
@@ -11,14 +11,14 @@ use crate::syntax::{path, toml};
 struct Walk {
     /// The folders to visit next, each with the ignore rules of its parent.
     pending: Vec<(String, Rc<IgnoreRules>)>,
-    tree: Tree,
+    tree: WalkedFolders,
 }
 
 impl Walk {
     fn start(view: &View) -> Self {
         Self {
             pending: vec![(String::new(), view.repository_ignore_rules())],
-            tree: Tree::default(),
+            tree: WalkedFolders::default(),
         }
     }
 
@@ -50,7 +50,7 @@ impl Walk {
                     .filter(|path| !rules.ignores(path, /* is_folder */ true))
                     .map(|path| (path, rules.clone())),
             );
-            // A "misnamed" folder has a name that is not UTF-8, and cannot be entered.
+            // A folder whose name is not UTF-8 cannot be entered, so it is only recorded.
             let misnamed = listing.non_utf8_named_folders().map(|name| path::join(&folder, name));
             self.tree
                 .non_utf8_named_folders
@@ -59,14 +59,14 @@ impl Walk {
         }
     }
 
-    fn finish(mut self) -> Tree {
+    fn finish(mut self) -> WalkedFolders {
         self.tree.folders.sort_unstable();
         self.tree.nested_projects.sort_unstable();
         self.tree
     }
 }
 
-fn walk(view: &View, _: &str) -> Tree {
+fn walk(view: &View, _: &str) -> WalkedFolders {
     let mut walk = Walk::start(view);
     while !walk.pending.is_empty() {
         walk.visit_level(view);
@@ -82,7 +82,7 @@ fn is_nested_project(view: &View, folder: &str, listing: &Listing) -> bool {
 
 impl View {
     /// Returns the project's folders. The first call walks them.
-    pub fn walked_folders(&self) -> Rc<Tree> {
+    pub fn walked_folders(&self) -> Rc<WalkedFolders> {
         self.memo("", walk)
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::db::index::{GitIndex, Renames, Selection};
+use crate::db::index::{GitIndex, GitIndexSubset, Renames};
 
 /// A callback that runs on a background thread after each completed read.
 type OnRead = Arc<dyn Fn() + Send + Sync>;
@@ -12,7 +12,7 @@ type OnRead = Arc<dyn Fn() + Send + Sync>;
 #[derive(Clone)]
 pub struct BackgroundGit {
     /// A listing for each subset of the index (all files, symlinks, and so on), indexed by `Selection as usize`.
-    indexes: [BackgroundValue<GitIndex>; Selection::ALL.len()],
+    indexes: [BackgroundValue<GitIndex>; GitIndexSubset::ALL.len()],
     moves: BackgroundValue<Arc<Renames>>,
 }
 
@@ -21,14 +21,14 @@ impl BackgroundGit {
     pub fn new(root: &Path, on_read: impl Fn() + Send + Sync + 'static) -> Self {
         let on_read: OnRead = Arc::new(on_read);
         Self {
-            indexes: Selection::ALL
+            indexes: GitIndexSubset::ALL
                 .map(|selection| BackgroundValue::new(root, &on_read, move |root| GitIndex::read(root, selection))),
             moves: BackgroundValue::new(root, &on_read, |root| Arc::new(Renames::read(root))),
         }
     }
 
     /// Returns the latest listing of the index, or `GitIndex::Pending` until the first read finishes.
-    pub fn index(&self, selection: Selection) -> GitIndex {
+    pub fn index(&self, selection: GitIndexSubset) -> GitIndex {
         self.indexes[selection as usize].latest_or_start_reading(GitIndex::Pending)
     }
 

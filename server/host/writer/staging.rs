@@ -8,7 +8,7 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::journal;
 use crate::db::file_text::Contents;
-use crate::db::{GitIndex, Selection};
+use crate::db::{GitIndex, GitIndexSubset};
 use crate::host::files::{read_regular, read_small_text};
 use crate::host::{drafts, root, system};
 use crate::model::words::code;
@@ -136,7 +136,7 @@ pub fn write_protection_error(root: &Path, file: &RealPath) -> Option<io::Error>
 fn is_link_as_text(root: &Path, file: &str) -> bool {
     let is_one_line = read_small_text(&root::absolute(root, file)).is_some_and(|text| !text.contains('\n'));
     let is_link = || {
-        GitIndex::read(root, Selection::Links)
+        GitIndex::read(root, GitIndexSubset::Links)
             .files()
             .is_some_and(|links| links.has(file))
     };
@@ -231,7 +231,9 @@ fn conflicting_name_on_disk(entry_path: &Path) -> Option<String> {
     let given_name = entry_path.file_name()?.to_str()?;
     let entries = fs::read_dir(entry_path.parent()?).ok()?.flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-    let mut similar_names: Vec<String> = names.filter(|name| path::is_lookalike(name, given_name)).collect();
+    let mut similar_names: Vec<String> = names
+        .filter(|name| path::equal_ignoring_case_and_normalisation(name, given_name))
+        .collect();
     let is_given_name = |name: &String| path::to_composed_unicode(name) == path::to_composed_unicode(given_name);
     if similar_names.iter().any(is_given_name) {
         None

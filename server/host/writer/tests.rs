@@ -70,7 +70,7 @@ fn saves_during_a_write_are_kept_and_what_stays_changed_is_named() {
         }
     });
     assert_eq!(
-        crate::render::patch::failure(&outcome.unwrap_err()),
+        crate::render::patch::describe_write_error(&outcome.unwrap_err()),
         "cannot write `3.md`: it changed while whichrules was running. `1.md` was not restored: it changed while whichrules was running. \
          Check its text, then run the command again. Changes also remain in `0.md`."
     );

@@ -43,7 +43,7 @@ impl Backend {
         }
     }
 
-    /// Whether the character at a position can be part of a name. It may be in a file that is not open.
+    /// Whether the character at a position can be part of a name that a rule mentions. True if the file is not open.
     fn may_be_on_name(&self, uri: &Uri, position: Position) -> bool {
         let session = self.session();
         session.texts.get(uri.as_str()).is_none_or(|text| {

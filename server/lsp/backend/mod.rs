@@ -225,7 +225,7 @@ impl LanguageServer for Backend {
         session.texts.insert(uri.as_str().into(), text.clone());
         // Some editors load a changed file by closing it and opening it again.
         if let Some(path) = convert::file_path(&uri) {
-            session.history.note_text(&path, &text);
+            session.history.detect_editor_undo_or_redo(&path, &text);
         }
         self.threads
             .tell(move |workspace| workspace.set_text(uri, version, text));
@@ -243,7 +243,7 @@ impl LanguageServer for Backend {
         }
         let text = text.clone();
         if let Some(path) = convert::file_path(&uri) {
-            session.history.note_text(&path, &text);
+            session.history.detect_editor_undo_or_redo(&path, &text);
         }
         self.threads
             .tell(move |workspace| workspace.set_text(uri, version, text));
@@ -293,7 +293,7 @@ impl LanguageServer for Backend {
         let request = ActionRequest {
             uri: uri.clone(),
             quick_fix_range: wants_fixes.then_some(params.range),
-            explains: wants_explanation,
+            wants_explain_action: wants_explanation,
             // The flag says whether the client asked for refactorings by kind.
             split_line_and_is_asked_for: wants_split.then_some((params.range.start.line, requested_kinds.is_some())),
         };

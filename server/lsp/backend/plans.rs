@@ -99,7 +99,7 @@ impl Backend {
         )
     }
 
-    /// Shows a plan's costs in a dialog, and returns whether the user chose to go ahead.
+    /// Shows a plan's side effects in a dialog, and returns whether the user chose to go ahead.
     async fn confirm_costs(&self, proposal: &Proposal) -> bool {
         let accept_label = match proposal.request {
             PlanRequest::Split { .. } => "Move anyway",
@@ -142,7 +142,7 @@ impl Backend {
         static MOVE_LOCK: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
         let _guard = MOVE_LOCK.lock().await;
         for (planner, moves) in self.planners_for(files).await.unwrap_or_default() {
-            let undo_writes = self.session().history.inverse_of_move(planner.root(), &moves);
+            let undo_writes = self.session().history.undo_writes_if_moved_back(planner.root(), &moves);
             let Some((entry, problems)) = planner.after_moves(moves, undo_writes).await else {
                 continue;
             };
@@ -196,7 +196,9 @@ impl Backend {
     pub(super) fn reversals_after_save(&self, uri: &Uri) -> Vec<Reversal> {
         let mut session = self.session();
         let saved_file = convert::file_path(uri).zip(session.texts.get(uri.as_str()).cloned());
-        saved_file.map_or_else(Vec::new, |(path, text)| session.history.after_save(&path, &text))
+        saved_file.map_or_else(Vec::new, |(path, text)| {
+            session.history.reversals_for_saved_file(&path, &text)
+        })
     }
 
     /// Writes each undo or redo in order, and stops at the first failure.
@@ -244,7 +246,7 @@ impl Backend {
         Ok(())
     }
 
-    /// Writes a plan's files, and notifies the main thread and the worker and our plug-ins that they changed.
+    /// Writes a plan's files, and notifies both server threads and our editor plug-ins that they changed.
     async fn write_files(&self, entry: &PlanWrites) -> std::result::Result<(), String> {
         let plan_writes = entry.clone();
         let outcome = tokio::task::spawn_blocking(move || plan_writes.write()).await;

@@ -289,7 +289,7 @@ impl ProjectDiagnostics {
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned();
-            let _ = outbox.send(Outgoing::Walk(name, progress_end));
+            let _ = outbox.send(Outgoing::ShowWalkProgress(name, progress_end));
             self.progress = Some(progress);
         }
         let folders = open_files.iter().map(|(_, location)| path::parent(&location.path));

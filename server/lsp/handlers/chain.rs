@@ -40,7 +40,7 @@ pub fn hover(subject: &mut Subject) -> Option<Rc<Page>> {
     let (catalogs, rules) = (subject.catalogs(&answer), subject.project.rules(&answer));
     let mentions = mentions::in_file(subject.view(), &answer, &rules);
     let key_rules = key_rules::choose(&rules, &mentions, &answer.target.path);
-    let page = reports::hover::first_line(&answer, &rules, &key_rules, &catalog::skills_scoped_to_file(&catalogs))
+    let page = reports::hover::key_rules_hover(&answer, &rules, &key_rules, &catalog::skills_scoped_to_file(&catalogs))
         .map(Rc::new);
     subject.project.last_hover = Some((answer.clone(), page.clone()));
     page
@@ -106,13 +106,13 @@ pub fn summary_json(subject: &mut Subject) -> Summary {
             is_in_use,
         }
     };
-    // A convention is no agent, so it is offered only if nothing else is in use.
+    // Plain `AGENTS.md` is a convention and not an agent, so the user can choose it only if no agent is in use.
     let has_agent = detect::active(&project.view, target.folder())
         .iter()
         .any(|loader| !tools::is_convention(loader.tool()));
     let is_offered = |loader: &&&dyn Loader| !has_agent || !tools::is_convention(loader.tool());
     let is_document = !inventory::documents_at(&project.view, &target.path).is_empty();
-    let documents: Vec<SummaryDocument> = answer.rows().iter().map(document).collect();
+    let documents: Vec<SummaryDocument> = answer.documents_of_active_tools().iter().map(document).collect();
     Summary {
         root: project.uri(""),
         path: target.display_path().to_owned(),

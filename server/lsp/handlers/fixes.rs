@@ -131,7 +131,7 @@ fn candidate(
         before: step.change.before,
         after: step.change.after,
         moves_to: step.moves_to.map(|new_path| new_path.to_string()),
-        meant_for: step.meant_for,
+        meant_for: step.tools_meant_to_change,
         shows_disabled: subject.client_support.shows_disabled_actions,
     })
 }
@@ -144,14 +144,14 @@ fn verified(view: &Rc<View>, candidates: Vec<UnverifiedFix>, may_walk: bool) -> 
         let step = PlannedChange {
             change: FileChange::of(file.clone(), candidate.before, Some(candidate.after)),
             moves_to: candidate.moves_to.as_deref().map(RealPath::from_already_resolved),
-            meant_for: candidate.meant_for,
+            tools_meant_to_change: candidate.meant_for,
         };
         let regressions = verify::verify_steps(&preview::for_every_tool(view), [step], may_walk);
-        let Some(worst_regression) = regressions.iter().min_by_key(|regression| regression.weight) else {
+        let Some(worst_regression) = regressions.iter().min_by_key(|regression| regression.severity) else {
             return Some(action);
         };
         let clause = regression::clause(worst_regression, Some(&file));
-        if worst_regression.weight != RegressionSeverity::Fatal {
+        if worst_regression.severity != RegressionSeverity::Fatal {
             action.title = format!("{} (but {})", action.title, words::shortened(&clause, 100));
             action.is_preferred = Some(false);
             return Some(action);

@@ -45,7 +45,7 @@ pub fn lens(subject: &Subject) -> Option<CodeLens> {
     })
 }
 
-/// Returns the Markdown page that lists the files that a document governs.
+/// Returns the page that lists the files that a document governs.
 pub fn page(subject: &Subject) -> Option<Page> {
     const MAX_LISTED_FILES: usize = 1000;
     if !subject.project.may_walk() {

@@ -14,7 +14,7 @@ use crate::render::reports::governed;
 pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
     let (path, offset) = subject.document_path_and_offset(position)?;
     if let Some(key) = SchemaFile::of(subject.view(), &path).and_then(|schema_file| schema_file.key_at(offset)) {
-        return Some(governed::key(key));
+        return Some(governed::key_documentation_page(key));
     }
     match pattern_at(subject, position) {
         Some((pattern_text, pattern)) => Some(pattern_hover(subject, &pattern_text, pattern)),
@@ -26,7 +26,7 @@ pub fn in_document(subject: &Subject, position: Position) -> Option<Page> {
 pub fn pattern_at(subject: &Subject, position: Position) -> Option<(String, LonePattern)> {
     let (path, offset) = subject.document_path_and_offset(position)?;
     let documents = inventory::documents_at(subject.view(), &path);
-    // A document is "borrowed" if its file belongs to another tool. Only the owner's reading of a pattern is used.
+    // Several tools may read this file. Use the pattern as it is parsed by the tool that the file belongs to.
     documents
         .iter()
         .filter(|document| !document.belongs_to_another_tool)

@@ -12,8 +12,8 @@ use crate::lsp::protocol::{
     AgentName, AgentText, CatalogItem, LeftOutDocument, Outline, OutlineAgent, OutlineCatalog, OutlineDocument,
     OutlineHeading, RulePlace, TextPart,
 };
-use crate::model::words::{tokens, tokens_and_size};
-use crate::model::{Catalog, Chain, Entry, Exclusion, Item, LeftOut, Outside, SetRule};
+use crate::model::words::{format_token_estimate, tokens_and_size};
+use crate::model::{Catalog, Chain, Entry, Exclusion, Item, LeftOut, Outside, RuleSetRule};
 use crate::render::reports::{explanation, summary};
 use crate::render::{self, personal, reasons};
 use crate::syntax::lines::{LineIndex, Unit};
@@ -55,7 +55,7 @@ fn outline_agent(
     // Whether the user's personal files or settings are what keeps the document out.
     let is_off_for_user = |exclusion: &Exclusion| {
         answer
-            .effects
+            .effects_of_personal_files
             .iter()
             .any(|effect| effect.tool == chain.tool && effect.document.real == exclusion.document.real)
     };
@@ -63,7 +63,7 @@ fn outline_agent(
     let mut excluded: Vec<&Exclusion> = chain.excluded.iter().collect();
     // Documents with problems come first, and those whose patterns merely do not match come last.
     excluded.sort_by_key(|exclusion| (!is_fault(exclusion), matches!(exclusion.reason, LeftOut::NoMatch(_))));
-    let rule_place = |rule: &SetRule| RulePlace {
+    let rule_place = |rule: &RuleSetRule| RulePlace {
         path: rule.path.to_string(),
         uri: project.uri(&rule.path),
         line: rule.line,
@@ -75,7 +75,7 @@ fn outline_agent(
         name: chain.tool.name,
         valid: chain.is_resolvable,
         bytes,
-        size: tokens(bytes),
+        size: format_token_estimate(bytes),
         is_in_use: answer.is_in_use(chain.tool),
         missed_count,
         documents: documents.collect(),
@@ -91,8 +91,8 @@ fn outline_agent(
     }
 }
 
-/// Returns the rules of the rule set of the chain's tool, if it has a valid one.
-fn set_rules<'a>(answer: &'a Answer, chain: &'a Chain) -> impl Iterator<Item = &'a SetRule> {
+/// Returns the tool's rule set (Majordomus's rules that govern every file), or nothing if it has no valid one.
+fn set_rules<'a>(answer: &'a Answer, chain: &'a Chain) -> impl Iterator<Item = &'a RuleSetRule> {
     let states = answer.rule_sets.iter().filter(|(tool, _)| *tool == chain.tool);
     states.flat_map(|(_, state)| state.iter().flatten())
 }
@@ -106,7 +106,7 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
         let listing_detail = format!(
             "{}, {}{}",
             summary::activation_label(item.activation),
-            tokens(item.bytes),
+            format_token_estimate(item.bytes),
             personal::label_suffix(document)
         );
         CatalogItem {
@@ -134,7 +134,7 @@ fn outline_catalog(project: &OpenProject, catalog: &Catalog) -> OutlineCatalog {
         Some(_) => format!(
             "{} · {}",
             render::catalog::describe_counts(catalog.listed()),
-            tokens(catalog.listed().map(|item| item.bytes).sum())
+            format_token_estimate(catalog.listed().map(|item| item.bytes).sum())
         ),
         None => "none available".into(),
     };
@@ -208,7 +208,7 @@ pub fn text(subject: &mut Subject) -> Option<AgentText> {
     let chains = answer.agent_chains();
     let has_text = |chain: &&&Chain| answer.received_entries(chain).next().is_some();
     let chain = *chains.iter().find(has_text).or(chains.first())?;
-    let set_rule_part = |rule: &SetRule| TextPart {
+    let set_rule_part = |rule: &RuleSetRule| TextPart {
         path: rule.path.to_string(),
         uri: subject.project.uri(&rule.path),
         line: rule.line,

@@ -96,7 +96,7 @@ impl PlanWrites {
             )
         };
         let changes: Vec<FileChange> = self.writes.iter().map(change).collect();
-        writer::apply(&self.root, &changes, |_| {}).map_err(|error| capitalized(&patch::failure(&error)))
+        writer::apply(&self.root, &changes, |_| {}).map_err(|error| capitalized(&patch::describe_write_error(&error)))
     }
 
     /// Returns a sentence that names the files that the plan creates, updates and removes.
@@ -162,8 +162,8 @@ impl History {
     }
 
     /// Checks whether an open file's new text equals its text before or after a recorded plan, as it does after the
-    /// editor's undo or redo. [`Self::after_save`] uses the result.
-    pub fn note_text(&mut self, client_path: &Path, text: &Rope) {
+    /// editor's undo or redo. [`Self::reversals_for_saved_file`] uses the result.
+    pub fn detect_editor_undo_or_redo(&mut self, client_path: &Path, text: &Rope) {
         for plan in self.plans.iter().filter(|plan| plan.entry.moves.is_empty()) {
             for write in plan
                 .entry
@@ -190,7 +190,7 @@ impl History {
 
     /// Returns, in order, the reversals that bring a plan's other files to the same state as a file that was just
     /// saved.
-    pub fn after_save(&mut self, client_path: &Path, text: &Rope) -> Vec<Reversal> {
+    pub fn reversals_for_saved_file(&mut self, client_path: &Path, text: &Rope) -> Vec<Reversal> {
         let file = (!self.first_missing_plan.is_empty()).then(|| root::with_folder_links_resolved(client_path));
         let Some((file, first_missing)) = file.and_then(|file| self.first_missing_plan.remove_entry(&file)) else {
             return Vec::new();
@@ -240,7 +240,7 @@ impl History {
     }
 
     /// Returns the writes that undo a plan, if `moves` reverse the moves that the plan responded to.
-    pub fn inverse_of_move(&self, root: &Path, moves: &[(String, String)]) -> Option<Vec<FileWrite>> {
+    pub fn undo_writes_if_moved_back(&self, root: &Path, moves: &[(String, String)]) -> Option<Vec<FileWrite>> {
         let reversed_moves: BTreeSet<_> = moves.iter().map(|(old, new)| (new, old)).collect();
         let is_inverse = |plan: &&RecordedPlan| {
             plan.entry.root == root

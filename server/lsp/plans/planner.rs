@@ -202,7 +202,7 @@ impl Planner {
                     unsaved.borrow_mut().extend((!is_saved(file)).then(|| file.clone()));
                     is_saved(file) && is_writable(task, file)
                 };
-                let update_plan = rename::plan_reference_updates(&Moves::done(view, &moves), &may_edit);
+                let update_plan = rename::plan_reference_updates(&Moves::already_completed(view, &moves), &may_edit);
                 let unsaved_message = |file: &RealPath| {
                     format!(
                         "{} has unsaved edits, and was not updated: save it, then use its quick fix.",
@@ -236,7 +236,8 @@ impl Editor {
     /// Fails if `file` is open with unsaved edits. `saved` is the file's text on disk, or `None` if it does not exist.
     fn check_saved(&self, file: &str, saved: Option<&str>) -> Result<(), String> {
         // An unedited buffer that lags behind the disk matters only if the edit is sent to the client.
-        let must_match_disk = |open: &&OpenDocument| open.buffer.is_edited || self.client_support.applies_plans;
+        let must_match_disk =
+            |open: &&OpenDocument| open.buffer.is_edited || self.client_support.applies_plans_as_edits;
         match self.open.get(file).filter(must_match_disk) {
             Some(open) if !is_same_text(saved.unwrap_or_default(), &open.buffer.text) => {
                 Err(format!("{} has unsaved edits. Save it, and try again.", code(file)))
@@ -250,7 +251,7 @@ impl Editor {
         workspace_edit::from_changes(changes, self.client_support, &self.open, &|file| task.uri(file))
     }
 
-    /// Builds a proposal with no costs or result text. Fails if a changed file has unsaved edits or may not be written.
+    /// Builds a proposal with no side effects or message. Fails if a changed file is unsaved or write-protected.
     /// `name` is what messages call the plan.
     fn proposal(
         &self,
@@ -265,7 +266,7 @@ impl Editor {
                 return Err(format!("{} cannot be changed: {protection}.", code(&change.file)));
             }
         }
-        let is_sent_as_edit = self.client_support.applies_plans
+        let is_sent_as_edit = self.client_support.applies_plans_as_edits
             && (self.client_support.deletes_files || changes.iter().all(|change| !change.removes));
         Ok(Proposal {
             request,
@@ -302,10 +303,10 @@ impl Editor {
             .ok_or("The section needs a scope inside the project: globs from the root, such as `src/**`.")?;
         let plan = split::split(view, &source, subtree, shapes)
             .map_err(|refusal| format!("{}.", capitalized(&reports::split::refusal(&refusal, &source.real))))?;
-        // A regression is an unintended change to what a tool loads. By its weight, it blocks the plan (`Fatal`), needs
+        // A regression is an unintended change to what a tool loads. It either blocks the plan (`Fatal`), needs
         // the user's consent (`NeedsForce`), or is only reported (`Notice`).
         let sentences = |weight| reports::split::regressions(&plan, weight);
-        if plan.weight() == RegressionSeverity::Fatal {
+        if plan.worst_severity() == RegressionSeverity::Fatal {
             return Err(sentences(RegressionSeverity::Fatal).join(" "));
         }
         let request = PlanRequest::Split {
@@ -314,9 +315,12 @@ impl Editor {
         };
         Ok(Proposal {
             side_effects_to_confirm: sentences(RegressionSeverity::NeedsForce),
-            outcome_message: [reports::split::result(&plan), sentences(RegressionSeverity::Notice)]
-                .concat()
-                .join(" "),
+            outcome_message: [
+                reports::split::outcome_sentences(&plan),
+                sentences(RegressionSeverity::Notice),
+            ]
+            .concat()
+            .join(" "),
             ..self.proposal(task, "split", request, &plan.changes)?
         })
     }
@@ -336,7 +340,7 @@ impl Editor {
             return Err(sentences(RegressionSeverity::Fatal).join(" "));
         }
         let verdicts = plan
-            .reports
+            .remaining_differences_by_target
             .iter()
             .map(|report| reports::sync::verdict(report, from.tool()) + ".");
         let unsaved_note = self

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Workspace;
 use crate::host::git_folders;
-use crate::host::root::{self, Basis};
+use crate::host::root::{self, RootReason};
 use crate::lsp::open_files::ProjectFile;
 use crate::lsp::outbox::Outgoing;
 use crate::lsp::project::OpenProject;
@@ -52,8 +52,8 @@ impl Workspace {
                 self.messenger.clone(),
             )
         });
-        // The same folder may now be a root for a different reason (`basis`), as after `git init`.
-        if project.root != root && root.basis != Basis::NoProjectMarker {
+        // The same folder may now be a root for a different reason, as after `git init`.
+        if project.root != root && root.reason != RootReason::NoProjectMarker {
             self.publisher.check_again(&root.path);
             project.root = root.clone();
         }
@@ -71,7 +71,7 @@ impl Workspace {
             let is_plain_folder = self
                 .projects
                 .get(&root)
-                .is_some_and(|project| project.root.basis == Basis::Workspace);
+                .is_some_and(|project| project.root.reason == RootReason::Workspace);
             let previously_found = || previous_nested.get(&root).filter(|_| is_plain_folder).cloned();
             let nested = self
                 .projects
@@ -97,7 +97,7 @@ impl Workspace {
             );
             let has_moved = previous_location != location;
             if has_moved {
-                self.release(previous_location);
+                self.resync_view_with_open_buffers(previous_location);
                 self.send_to_client(Outgoing::AnswersOutdated);
             }
             let Some((location, project)) = location
@@ -113,12 +113,13 @@ impl Workspace {
                 project.set_buffer(&location.real, Some(buffer));
             }
         }
-        self.drop_unneeded();
+        self.close_unused_projects();
     }
 
     /// Warns once about each value of the `root` setting that names no folder.
     fn warn_of_missing_roots(&mut self) {
-        let missing = roots::missing(&self.folders, &self.settings).filter(|_| self.has_folders);
+        let missing = roots::root_settings_without_folder(&self.folders, &self.settings)
+            .filter(|_| self.has_received_workspace_folders);
         let missing: BTreeSet<String> = missing.map(String::from).collect();
         for root_setting in missing.difference(&self.missing_roots) {
             self.send_to_client(Outgoing::Warning(format!(
@@ -130,7 +131,7 @@ impl Workspace {
     }
 
     /// Closes the projects that no workspace folder or open file belongs to.
-    pub(super) fn drop_unneeded(&mut self) {
+    pub(super) fn close_unused_projects(&mut self) {
         let locations = self.open.values().filter_map(|file| file.location.as_ref());
         let is_needed = |root: &PathBuf| {
             self.folder_roots.contains(root) || locations.clone().any(|location| location.root == *root)
@@ -155,6 +156,6 @@ impl Workspace {
 
 /// Returns the repositories inside a workspace folder that is in no project, or `None` until it has been walked.
 pub(super) fn nested_projects(project: &OpenProject) -> Option<Vec<String>> {
-    (project.root.basis == Basis::Workspace && project.view.is_walked())
+    (project.root.reason == RootReason::Workspace && project.view.is_walked())
         .then(|| project.view.walked_folders().nested_projects.clone())
 }

@@ -48,7 +48,7 @@ pub struct Workspace {
     /// The invalid values of the `root` setting that the user has been warned about.
     missing_roots: BTreeSet<String>,
     /// Whether the client has reported its workspace folders, even if there are none.
-    has_folders: bool,
+    has_received_workspace_folders: bool,
     outbox: Outbox,
     /// The workspace folders, exactly as the client sent them, with no symbolic links resolved.
     folders: Vec<PathBuf>,
@@ -86,7 +86,7 @@ impl Workspace {
             settings: EditorSettings::default(),
             agents: ChosenAgents::default(),
             missing_roots: BTreeSet::new(),
-            has_folders: false,
+            has_received_workspace_folders: false,
             publisher: Publisher::new(outbox.clone()),
             outbox,
             folders: Vec::new(),
@@ -117,7 +117,7 @@ impl Workspace {
     pub fn configure(&mut self, settings: EditorSettings) {
         if !settings.has_same_projects(&self.settings) {
             self.projects.clear();
-            self.user_files = PersonalView::new(settings.is_personal);
+            self.user_files = PersonalView::new(settings.includes_personal_files);
             self.watcher.personal_folders.clear();
         }
         if std::mem::replace(&mut self.settings, settings) != self.settings {
@@ -140,7 +140,7 @@ impl Workspace {
     pub fn change_folders(&mut self, added: Vec<PathBuf>, removed: &[PathBuf]) {
         self.folders.retain(|folder| !removed.contains(folder));
         self.folders.extend(added);
-        self.has_folders = true;
+        self.has_received_workspace_folders = true;
         self.reassign_files_to_projects();
     }
 
@@ -186,20 +186,20 @@ impl Workspace {
         };
         if std::mem::take(&mut file.buffer.is_edited) {
             let place = file.location.clone();
-            self.release(place);
+            self.resync_view_with_open_buffers(place);
         }
     }
 
     pub fn close(&mut self, uri: &Uri) {
         let closed = convert::file_path(uri).and_then(|client_path| self.open.remove(&client_path));
         self.publisher.cancel_forced_publish(uri);
-        self.release(closed.and_then(|file| file.location));
-        self.drop_unneeded();
+        self.resync_view_with_open_buffers(closed.and_then(|file| file.location));
+        self.close_unused_projects();
     }
 
     /// Updates a file's text in the view after one of its buffers was closed or changed state. The view gets a buffer
     /// that still has the file open, possibly through a link, or else the text on disk.
-    fn release(&mut self, place: Option<ProjectFile>) {
+    fn resync_view_with_open_buffers(&mut self, place: Option<ProjectFile>) {
         let Some((place, project)) = place
             .as_ref()
             .and_then(|place| Some((place, self.projects.get(&place.root)?)))

@@ -141,7 +141,7 @@ impl Workspace {
     }
 
     /// Runs the most urgent piece of background work, until it is done or cancelled.
-    pub fn step(&mut self, should_cancel: &ShouldCancel) {
+    pub fn run_next_background_work(&mut self, should_cancel: &ShouldCancel) {
         let is_due = |due: Option<Instant>| due.is_some_and(|due| due <= Instant::now());
         if is_due(self.changes_due) || is_due(Some(self.roots_checked + ROOT_CHECK_INTERVAL)) {
             return self.apply_disk_changes();
@@ -204,7 +204,7 @@ impl Workspace {
     /// work. Background work that panicked is not retried until the next change.
     pub fn recover(&mut self, was_request: bool) {
         self.projects.clear();
-        self.user_files = PersonalView::new(self.settings.is_personal);
+        self.user_files = PersonalView::new(self.settings.includes_personal_files);
         (self.changes_due, self.rescan_due) = (None, None);
         self.reassign_files_to_projects();
         for project in self.projects.values().filter(|_| !was_request) {

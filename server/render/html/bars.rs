@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::{cell, cells, escape};
-use crate::model::words::tokens;
+use crate::model::words::format_token_estimate;
 use crate::render::markdown::Linker;
 use crate::render::page::{Bar, Cell, Segment};
 
@@ -36,10 +36,11 @@ pub fn chart(bars: &[Bar], linker: Linker) -> String {
             "<span class=\"segment colour{colour}{}\" style=\"width:{:.2}%\" title=\"{}\"></span>",
             if *is_always_loaded { "" } else { " striped" },
             percent(*bytes),
-            escape(&format!("{path}: {}", tokens(*bytes)))
+            escape(&format!("{path}: {}", format_token_estimate(*bytes)))
         )
     };
     let limit = |(bytes, name): &(u64, String)| {
+        // The CSS class `early` marks a limit in the left half of the chart.
         let side = if percent(*bytes) < 50.0 { " early" } else { "" };
         format!(
             "<span class=\"limit{side}\" style=\"left:{:.2}%\"><span>{}</span></span>",

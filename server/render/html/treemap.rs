@@ -2,7 +2,7 @@
 
 use super::escape;
 use crate::analysis::report::folder_loads::Tile;
-use crate::model::words::{count, tokens};
+use crate::model::words::{count, format_token_estimate};
 use crate::syntax::path;
 
 /// The number of shades in the style sheet.
@@ -32,7 +32,7 @@ pub fn picture(root: &Tile) -> String {
     let range = root.bytes - least;
     let draw = |(tile, area): &(&Tile, Rectangle)| {
         let folder = path::show_folder(&tile.folder);
-        let (name, short_name) = match (tile.is_rest, path::name(&tile.folder)) {
+        let (name, short_name) = match (tile.is_remainder_of_folder, path::name(&tile.folder)) {
             (true, "") => ("other files".to_owned(), "other files".to_owned()),
             (true, short_name) => (format!("the rest of {folder}"), format!("rest of {short_name}/")),
             (false, _) => (folder, last_two_folders(&tile.folder)),
@@ -47,18 +47,22 @@ pub fn picture(root: &Tile) -> String {
             escape(&format!(
                 "{name}: {}, up to {}",
                 count(tile.files, "file"),
-                tokens(tile.bytes)
+                format_token_estimate(tile.bytes)
             )),
             escape(&short_name),
-            tokens(tile.bytes).trim_end_matches(" tokens")
+            format_token_estimate(tile.bytes).trim_end_matches(" tokens")
         )
     };
     let swatches: String = (0..SHADES)
         .map(|shade| format!("<span class=\"swatch shade{shade}\"></span>"))
         .collect();
     let scale = match range {
-        0 => format!("Every folder loads {}.", tokens(least)),
-        _ => format!("{} {swatches} {}", tokens(least), tokens(root.bytes)),
+        0 => format!("Every folder loads {}.", format_token_estimate(least)),
+        _ => format!(
+            "{} {swatches} {}",
+            format_token_estimate(least),
+            format_token_estimate(root.bytes)
+        ),
     };
     format!(
         "<div class=\"treemap\">\n{}</div>\n<p class=\"scale\">{scale}</p>",

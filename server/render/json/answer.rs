@@ -157,7 +157,10 @@ fn chain_json(answer: &Answer, chain: &Chain, catalogs: &[Catalog]) -> ChainJson
         .iter()
         .filter(|catalog| catalog.tool == chain.tool)
         .flat_map(|catalog| &catalog.items);
-    let effects = answer.effects.iter().filter(|effect| effect.tool == chain.tool);
+    let effects = answer
+        .effects_of_personal_files
+        .iter()
+        .filter(|effect| effect.tool == chain.tool);
     ChainJson {
         tool: chain.tool.id,
         valid: chain.is_resolvable,
@@ -189,7 +192,7 @@ fn entry_json(entry: &Entry) -> EntryJson {
         id: layering.map(|layering| layering.id.clone()),
         composition: layering.map(|layering| layering.composition.clone()),
         order: layering.map(|layering| layering.order),
-        evidence: document.rests_on_reports().then_some(Evidence::Reports.name()),
+        evidence: document.is_based_on_user_reports().then_some(Evidence::Reports.name()),
         origin: origin(document),
     }
 }

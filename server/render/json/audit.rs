@@ -80,8 +80,8 @@ fn load(load: &ProjectLoad) -> LoadJson {
         tool: load.tool.id,
         detected: load.is_active,
         launch: load.at_start,
-        most: load.at_most,
-        heaviest: load.heaviest.clone(),
+        most: load.largest_chain_bytes,
+        heaviest: load.file_with_largest_chain.clone(),
         listed: load.catalog.listed().count(),
         listing: load.catalog.launch_bytes(),
     }

@@ -43,7 +43,7 @@ struct LaunchJson {
 }
 
 pub fn report(diff: &Diff) -> DiffJson {
-    let launch = diff.launch.iter().map(|launch| LaunchJson {
+    let launch = diff.startup_bytes_by_tool.iter().map(|launch| LaunchJson {
         tool: launch.tool.id,
         before: launch.before,
         after: launch.after,
@@ -65,7 +65,7 @@ fn change(change: &Change) -> ChangeJson {
         kind: change.kind.name(),
         tools: tool_ids(&change.tools),
         document: change.document.clone(),
-        section: change.sections.first().cloned().flatten(),
+        section: change.section_headings.first().cloned().flatten(),
         excerpt: shortened(&change.excerpt, 200),
         before: lines(0),
         after: lines(1),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::shared::tool_ids;
 use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::compare::drift::{Drift, Gap};
-use crate::analysis::compare::duplicates::Copies;
+use crate::analysis::compare::duplicates::DifferingCopies;
 use crate::render::misses::Missed;
 use crate::render::reports::skill_gaps;
 
@@ -117,7 +117,7 @@ fn skill_gap(drift: &Drift, gap: &SkillGap) -> GapJson {
     }
 }
 
-fn copies(copies: &Copies) -> CopiesJson {
+fn copies(copies: &DifferingCopies) -> CopiesJson {
     let lines = [0, 1].map(|side: usize| {
         let mut numbers = Vec::from_iter(copies.hunks.iter().flat_map(|hunk| &hunk[side]).map(|line| line.number));
         numbers.sort_unstable();

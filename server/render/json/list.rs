@@ -60,7 +60,7 @@ fn document(listed: &Listed) -> ListedDocumentJson {
         tools: tool_ids(&listed.tools),
         scope: reasons::listed_scope(listed),
         bytes: document.bytes,
-        state: state_name(listed.state.as_ref()),
+        state: state_name(listed.why_left_out.as_ref()),
         other_tools: other_tools.collect(),
         kind: kind_and_metadata.map(|(kind, _)| kind),
         name: kind_and_metadata.map(|(_, metadata)| metadata.name.clone()),

@@ -54,7 +54,7 @@ fn load(load: &ChainSize) -> ChainSizeJson {
         tool: load.tool.id,
         path: load.target.display_path().to_owned(),
         documents: load.documents,
-        always_bytes: load.always,
-        on_touch_bytes: load.on_touch,
+        always_bytes: load.bytes_at_start,
+        on_touch_bytes: load.bytes_on_touch,
     }
 }

@@ -6,7 +6,7 @@ use crate::analysis::compare::Move;
 use crate::analysis::compare::diff::{Change, ChangeCause, ChangeKind, Diff};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::Evidence;
-use crate::model::words::{capitalized, code, count, series, shortened, tokens};
+use crate::model::words::{capitalized, code, count, format_token_estimate, series, shortened};
 use crate::render::agents;
 use crate::render::page::{Block, Cell, Medium, Page};
 use crate::render::reasons::UNCONFIRMED;
@@ -58,7 +58,10 @@ pub fn page(diff: &Diff, medium: Medium) -> Page {
         page.extend(omitted_note(omitted_count));
     }
     page.extend(not_compared_note(diff));
-    let changed_startup_sizes = diff.launch.iter().filter(|launch| launch.before != launch.after);
+    let changed_startup_sizes = diff
+        .startup_bytes_by_tool
+        .iter()
+        .filter(|launch| launch.before != launch.after);
     let sizes =
         agents::grouped(changed_startup_sizes.map(|launch| (size_change(launch.before, launch.after), launch.tool)));
     let sizes: Vec<String> = sizes
@@ -99,7 +102,7 @@ fn edit_blocks(diff: &Diff, change: &Change, medium: Medium) -> Page {
     // Only the new lines get a link, because the old version is not on disk.
     let files = [None, change.location.as_ref().map(|(file, _)| file.as_str())];
     let sides = [0, 1].map(|side| hunks::LabelledText {
-        name: &diff.names[side],
+        name: &diff.snapshot_names[side],
         file: files[side],
     });
     let lines = hunks::render_line_pairs(&change.hunks, sides, if medium == Medium::Editor { 40 } else { 6 });
@@ -115,8 +118,8 @@ fn size_change(before: u64, after: u64) -> String {
     let direction = if after > before { "more" } else { "fewer" };
     format!(
         "{} ({} {direction})",
-        tokens(after),
-        tokens(after.abs_diff(before))
+        format_token_estimate(after),
+        format_token_estimate(after.abs_diff(before))
             .trim_end_matches(" tokens")
             .trim_end_matches(" token")
     )
@@ -124,7 +127,7 @@ fn size_change(before: u64, after: u64) -> String {
 
 /// Builds the row for a change. `other_documents` is the number of further documents that the row also stands for.
 fn change_row(change: &Change, other_documents: usize) -> Vec<Cell> {
-    let label = match summarize_section_titles(&change.sections).filter(|_| !change.is_whole) {
+    let label = match summarize_section_titles(&change.section_headings).filter(|_| !change.covers_whole_document) {
         _ if other_documents > 0 => format!("{} and {other_documents} more documents", change.document),
         Some(sections) => format!("{} § {sections}", change.document),
         None => change.document.clone(),
@@ -172,25 +175,32 @@ fn cause_without_suffix(change: &Change) -> Option<String> {
         ChangeCause::Reordered => "the order of the sections changed".into(),
         ChangeCause::Import(importer) if is_lost => format!("{} no longer brings it in", code(importer)),
         ChangeCause::Import(importer) => format!("{} now brings it in", code(importer)),
-        // The text does not load in one of the two snapshots. `holder` is the file that has the text in that snapshot,
+        // The text does not load in one of the two snapshots. `other_file_with_text` is the file that has the text in that snapshot,
         // if that is a different file.
         ChangeCause::Absent {
-            holder: None,
+            other_file_with_text: None,
             why: Absence::NotADocumentForTool,
         } if is_lost => "it is no longer read".into(),
         ChangeCause::Absent {
-            holder: None,
+            other_file_with_text: None,
             why: Absence::NotADocumentForTool,
         } => "it is now read".into(),
-        ChangeCause::Absent { holder: None, why } if is_lost => format!("now {}", absence::clause(why)),
-        ChangeCause::Absent { holder: None, why } => format!("before this change: {}", absence::clause(why)),
         ChangeCause::Absent {
-            holder: Some(holder),
+            other_file_with_text: None,
             why,
-        } if is_lost => format!("now in {}, and {}", code(holder), absence::clause(why)),
+        } if is_lost => format!("now {}", absence::clause(why)),
         ChangeCause::Absent {
-            holder: Some(holder), ..
-        } => format!("it was only in {}", code(holder)),
+            other_file_with_text: None,
+            why,
+        } => format!("before this change: {}", absence::clause(why)),
+        ChangeCause::Absent {
+            other_file_with_text: Some(other_file_with_text),
+            why,
+        } if is_lost => format!("now in {}, and {}", code(other_file_with_text), absence::clause(why)),
+        ChangeCause::Absent {
+            other_file_with_text: Some(other_file_with_text),
+            ..
+        } => format!("it was only in {}", code(other_file_with_text)),
     })
 }
 

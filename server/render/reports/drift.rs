@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use super::{diff, skill_gaps};
 use crate::analysis::compare::drift::losses::{self, DocumentLoss, Loss};
 use crate::analysis::compare::drift::{Drift, Gap, GapCause};
-use crate::analysis::compare::duplicates::{Copies, Repeat};
+use crate::analysis::compare::duplicates::{DifferingCopies, Repeat};
 use crate::model::Tool;
-use crate::model::words::{agree, code, count, series, tokens};
+use crate::model::words::{code, count, format_token_estimate, series, singular_or_plural};
 use crate::render::misses::{self, Missed, SyncAdvice};
 use crate::render::page::{Block, Cell, Length, Medium, Page};
 use crate::render::{agents, hunks};
@@ -19,7 +19,7 @@ const MAX_ROWS_WHEN_SHORT: usize = 4;
 pub fn page(drift: &Drift, medium: Medium, length: Length) -> Page {
     let (in_use, not_set_up): (Vec<Loss>, Vec<Loss>) = losses::by_agent(drift)
         .into_iter()
-        .partition(|loss| loss.is_expected_to_run);
+        .partition(|loss| loss.tool_is_active_or_loads_pointer);
     let mut page = verdict(drift, &in_use);
     page.extend(in_use.iter().flat_map(|loss| loss_blocks(drift, loss, length)));
     page.extend(drifted_copy_blocks(drift, length));
@@ -29,7 +29,7 @@ pub fn page(drift: &Drift, medium: Medium, length: Length) -> Page {
         let names = series(not_set_up.iter().map(|loss| loss.tool.name), "and");
         let summary = format!(
             "{names} {} not set up here, and would miss some rules",
-            agree(not_set_up.len(), "is", "are")
+            singular_or_plural(not_set_up.len(), "is", "are")
         );
         page.push(match (medium, length) {
             (Medium::Terminal, Length::Short) => Block::Closing(format!("{summary}.")),
@@ -57,11 +57,12 @@ pub fn page(drift: &Drift, medium: Medium, length: Length) -> Page {
 
 /// Says whether the agents in use get the same rules, and if not, in which ways they differ.
 fn verdict(drift: &Drift, losses: &[Loss]) -> Page {
+    // `drift.tools` pairs each tool with whether it is active.
     let describe_loss = |loss: &Loss| {
         format!(
             "{} misses {}",
             agents::name_with_state(loss.tool, drift.tools.contains(&(loss.tool, true))),
-            tokens(loss.bytes())
+            format_token_estimate(loss.bytes())
         )
     };
     let (copies, skills) = (drift.duplicates.drifted_copies.len(), skill_gaps::missed(drift).len());
@@ -70,13 +71,13 @@ fn verdict(drift: &Drift, losses: &[Loss]) -> Page {
         format!(
             "{} of copies {}",
             count(copies, "pair"),
-            agree(copies, "differs", "differ")
+            singular_or_plural(copies, "differs", "differ")
         )
     }));
     differences.extend((skills > 0).then(|| {
         format!(
             "{} not available to every agent",
-            count(skills, "skill") + agree(skills, " is", " are")
+            count(skills, "skill") + singular_or_plural(skills, " is", " are")
         )
     }));
     let in_use: Vec<&str> = drift
@@ -110,7 +111,7 @@ pub fn why_and_advice(drift: &Drift, gap: &Gap, tool: &'static Tool, cause: &Gap
     let alike = gap
         .misses
         .iter()
-        .filter(|miss| miss.is_closable && miss.cause == *cause);
+        .filter(|miss| miss.is_active_and_fixable && miss.cause == *cause);
     let missing_tools: Vec<&Tool> = alike.map(|miss| miss.tool).collect();
     let missed = Missed {
         tool,
@@ -136,7 +137,8 @@ fn loss_blocks(drift: &Drift, loss: &Loss, length: Length) -> Page {
         let (first, (why, advice)) = (gaps[0], why_and_advice(drift, gaps[0], loss.tool, cause));
         let mut titles: Vec<Option<String>> = gaps.iter().map(|gap| gap.section.clone()).collect();
         titles.dedup();
-        let sections = diff::summarize_section_titles(&titles).filter(|_| gaps.iter().all(|gap| !gap.is_whole));
+        let sections =
+            diff::summarize_section_titles(&titles).filter(|_| gaps.iter().all(|gap| !gap.covers_whole_document));
         let label = sections.map_or(first.document.to_string(), |sections| {
             format!("{} § {sections}", first.document)
         });
@@ -155,7 +157,7 @@ fn loss_blocks(drift: &Drift, loss: &Loss, length: Length) -> Page {
     let heading = format!(
         "{} misses {} from {}, for {}",
         loss.tool.name,
-        tokens(loss.bytes()),
+        format_token_estimate(loss.bytes()),
         count(loss.document_count(), "document"),
         count(drift.files_of(&gaps).count, "file")
     );
@@ -189,11 +191,11 @@ fn omitted_note(total_count: usize, length: Length) -> Option<Block> {
 
 /// Renders the pairs of documents that are copies of each other but differ, with the differing lines.
 fn drifted_copy_blocks(drift: &Drift, length: Length) -> Page {
-    let mut pairs: Vec<(usize, &Copies)> = drift
+    let mut pairs: Vec<(usize, &DifferingCopies)> = drift
         .duplicates
         .drifted_copies
         .iter()
-        .map(|copies| (copies.line_count(), copies))
+        .map(|copies| (copies.differing_line_count(), copies))
         .collect();
     pairs.sort_by_key(|(differing_lines, copies)| (copies.loaded_together.is_empty(), Reverse(*differing_lines)));
     let mut page = Vec::from_iter((!pairs.is_empty()).then(|| Block::Heading("Copies that no longer agree".into())));
@@ -228,7 +230,7 @@ fn drifted_copy_blocks(drift: &Drift, length: Length) -> Page {
 }
 
 /// Returns what to do about two copies that differ.
-pub fn copy_advice(copies: &Copies) -> String {
+pub fn copy_advice(copies: &DifferingCopies) -> String {
     match copies.generated_copy_index {
         Some(index) => format!(
             "run `whichrules sync`, which generated {}",
@@ -251,7 +253,7 @@ fn repeated_text_blocks(drift: &Drift, length: Length) -> Page {
             Cell::file(&repeat.documents[1], 1),
             Cell::Text(format!(
                 "share {}, and both are loaded by {}.",
-                tokens(repeat.bytes as u64),
+                format_token_estimate(repeat.bytes as u64),
                 agents::names(&repeat.tools)
             )),
         ])

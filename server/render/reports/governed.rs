@@ -39,14 +39,18 @@ pub fn governed(document: &str, agent: Option<&Tool>, files: &[String], total: u
 
 /// Returns the code lens title that counts the files that a document governs for one agent.
 pub fn lens_title_for(agent: &Tool, tally: &Tally) -> String {
-    format!("governs {} for {}", count(tally.of(agent), "file"), agent.name)
+    format!(
+        "governs {} for {}",
+        count(tally.file_count_for_tool(agent), "file"),
+        agent.name
+    )
 }
 
 /// Returns the code lens title that counts a document's governed files.
 ///
 /// `readers` are the tools that read the document. They are named only if their counts differ.
 pub fn lens_title(tally: &Tally, readers: impl Iterator<Item = &'static Tool>) -> String {
-    let mut groups = agents::grouped(readers.map(|tool| (tally.of(tool), tool)));
+    let mut groups = agents::grouped(readers.map(|tool| (tally.file_count_for_tool(tool), tool)));
     if groups.len() < 2 {
         return format!("governs {}", count(tally.for_any_tool, "file"));
     }
@@ -89,8 +93,8 @@ pub fn id_page(about: &SymbolDetails) -> Page {
         (!nodes.is_empty()).then(|| series_in_backticks(nodes.iter().map(|other| &workflow.names[*other]), "and"))
     };
     let dependencies = node_names(workflow.graph.reached_from(node));
-    let handover_sentence =
-        node_names(workflow.graph.direct(node)).map(|ids| format!("Receives the `## Handover` section of {ids}."));
+    let handover_sentence = node_names(workflow.graph.direct_dependencies(node))
+        .map(|ids| format!("Receives the `## Handover` section of {ids}."));
     let dependents = node_names(workflow.graph.reversed().reached_from(node));
     let dependencies_sentence = dependencies.map_or("Starts at once: it waits for nothing.".into(), |ids| {
         format!("Waits for {ids}.")
@@ -109,7 +113,7 @@ pub fn id_page(about: &SymbolDetails) -> Page {
 }
 
 /// Renders the documentation of a front matter or settings key, with its allowed values if there are several.
-pub fn key(key: &Key) -> Page {
+pub fn key_documentation_page(key: &Key) -> Page {
     let choices = if let Values::OneOf(values @ [_, _, ..]) = key.values {
         Some(Block::text(format!("One of {}.", series_in_backticks(values, "or"))))
     } else {

@@ -18,8 +18,13 @@ const MIN_RULES: usize = 3;
 const MAX_NAMED_PROBLEMS: usize = 3;
 
 /// Builds the hover for a file's first line, or returns `None` if there is nothing to show.
-pub fn first_line(answer: &Answer, rules: &GoverningRules, key_rules: &[KeyRule], skills: &[&Item]) -> Option<Page> {
-    let documents = answer.rows();
+pub fn key_rules_hover(
+    answer: &Answer,
+    rules: &GoverningRules,
+    key_rules: &[KeyRule],
+    skills: &[&Item],
+) -> Option<Page> {
+    let documents = answer.documents_of_active_tools();
     if documents.is_empty() && answer.problems.is_empty() && key_rules.is_empty() && skills.is_empty() {
         return None;
     }
@@ -118,7 +123,7 @@ pub fn mention(name: &str, rules: &GoverningRules, ids: &[RuleId]) -> Page {
         let mut cells = vec![Cell::Text(shortened(&rule.full_text(), MAX_CHARACTERS))];
         let example = rule
             .statement
-            .example
+            .following_code_block
             .as_ref()
             .filter(|_| rule.statement.text.ends_with(':'));
         let origin = rule.heading.iter().map(|heading| Cell::Faint(format!("{heading} ·")));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::report::list::Listed;
 use crate::model::LeftOut;
-use crate::model::words::{count, shortened, tokens};
+use crate::model::words::{count, format_token_estimate, shortened};
 use crate::render::agents;
 use crate::render::page::{Block, Cell, Page};
 use crate::render::{personal, reasons};
@@ -18,10 +18,13 @@ pub fn page(documents: &[Listed]) -> Page {
             .map(|(tool, reason)| format!("; {} for {}", reasons::exclusion_label(reason), tool.name));
         let state = format!(
             "{}{}",
-            listed.state.as_ref().map_or("ok", reasons::exclusion_label),
+            listed.why_left_out.as_ref().map_or("ok", reasons::exclusion_label),
             other_tool_states.collect::<String>()
         );
-        let governs_nothing = matches!(listed.state, Some(LeftOut::NoMatch(_) | LeftOut::TreeInvalid));
+        let governs_nothing = matches!(
+            listed.why_left_out,
+            Some(LeftOut::NoMatch(_) | LeftOut::OtherLayerDocumentsInvalid)
+        );
         let needs_alert = governs_nothing
             || listed.document.is_refused_or_uncertain()
             || listed
@@ -48,7 +51,7 @@ pub fn page(documents: &[Listed]) -> Page {
                 .trim_matches([':', ',', ' '])
                 .into(),
             ),
-            Cell::Faint(tokens(listed.document.bytes)),
+            Cell::Faint(format_token_estimate(listed.document.bytes)),
             if needs_alert {
                 Cell::Alert(state)
             } else {

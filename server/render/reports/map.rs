@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::report::map::{ChainSize, MapFolder};
 use crate::model::RealPath;
-use crate::model::words::{count, tokens};
+use crate::model::words::{count, format_token_estimate};
 use crate::render::agents;
 use crate::render::page::{Block, Cell, Page};
 use crate::syntax::path;
@@ -80,7 +80,7 @@ pub fn page(map_folders: &[MapFolder], show_all: bool) -> Page {
             load.target.path.clone()
         };
         Some(vec![
-            Cell::Text(tokens(load.total())),
+            Cell::Text(format_token_estimate(load.total())),
             Cell::Text(count(load.documents, "document")),
             Cell::Faint(load.tool.name.into()),
             Cell::Text(target),
@@ -154,7 +154,7 @@ impl<'a> TreeDrawing<'a> {
             self.rows.push(vec![
                 Cell::Text(label),
                 Cell::Faint("--all shows them".into()),
-                Cell::Faint(format!("≤ {}", tokens(largest_hidden_load))),
+                Cell::Faint(format!("≤ {}", format_token_estimate(largest_hidden_load))),
             ]);
         }
     }
@@ -164,7 +164,7 @@ impl<'a> TreeDrawing<'a> {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for load in &map_folder.loads {
             groups
-                .entry(Reverse((load.total(), load.always)))
+                .entry(Reverse((load.total(), load.bytes_at_start)))
                 .or_default()
                 .push(load.tool);
         }
@@ -172,7 +172,7 @@ impl<'a> TreeDrawing<'a> {
         let bar = |(Reverse((total, startup_bytes)), tools): (Reverse<(u64, u64)>, Vec<_>)| {
             [
                 "█".repeat(bar_length(startup_bytes)) + &"░".repeat(bar_length(total) - bar_length(startup_bytes)),
-                tokens(total),
+                format_token_estimate(total),
                 agents::names(&tools),
             ]
         };

@@ -1,18 +1,18 @@
-//! Describes a plan's regressions, which are its unintended effects. A regression's `RegressionSeverity` is its severity: `Fatal`
+//! Describes a plan's regressions, which are its unintended effects. Of the severities, `Fatal`
 //! always blocks the plan, `NeedsForce` blocks it unless `--force` is given, and `Notice` is only a warning.
 
 use std::collections::BTreeMap;
 
 use super::diff;
 use crate::analysis::compare::diff::{Change, ChangeKind};
-use crate::analysis::edit::Unplaced;
+use crate::analysis::edit::WhyToolCannotGetText;
 use crate::analysis::edit::verify::{Regression, RegressionKind, RegressionSeverity};
 use crate::model::words::{code, count, series, shortened, tokens_and_size};
 use crate::model::{Code, RealPath, Tool};
 use crate::render::agents;
 use crate::tools;
 
-/// The maximum number of regressions of one weight to describe, unless the user has to accept each of them.
+/// The maximum number of regressions of one severity to describe, unless the user has to accept each of them.
 const MAX_DESCRIBED_REGRESSIONS: usize = 8;
 
 /// Describes a regression in a clause. If the regression is in `edited_file`, the clause calls that file "it".
@@ -23,7 +23,7 @@ pub fn clause(regression: &Regression, edited_file: Option<&RealPath>) -> String
         code(&regression.document)
     };
     match &regression.kind {
-        RegressionKind::Text(change) => text_change_clause(change, &document_name),
+        RegressionKind::ReceivedTextChanges(change) => text_change_clause(change, &document_name),
         RegressionKind::Cut { tool, bytes } => {
             format!(
                 "{} would read only the first {} of {document_name}",
@@ -37,7 +37,7 @@ pub fn clause(regression: &Regression, edited_file: Option<&RealPath>) -> String
             code(&repeat.documents[0]),
             code(&repeat.documents[1])
         ),
-        RegressionKind::Ignored => format!("git ignores {document_name}, so no teammate would get its text"),
+        RegressionKind::IgnoredByGit => format!("git ignores {document_name}, so no teammate would get its text"),
         RegressionKind::ByAnotherProgram => {
             format!("another program generates {document_name}, and would overwrite the edit")
         }
@@ -91,18 +91,18 @@ fn tool_names(tools: &[&Tool]) -> String {
     series(tools.iter().map(|tool| tool.name), "and")
 }
 
-/// Describes the regressions of one weight in a `sync` or `split` plan, each with its cause and remedy.
+/// Describes the regressions of one severity in a `sync` or `split` plan, each with its cause and remedy.
 ///
 /// Each `RegressionSeverity::NeedsForce` regression is listed, since `--force` accepts only those that the user was shown.
 /// `skip_reasons` says, by tool id, why the plan writes no file for a tool.
 pub fn sentences(
     regressions: &[Regression],
     weight: RegressionSeverity,
-    skip_reasons: &BTreeMap<&str, Unplaced>,
+    skip_reasons: &BTreeMap<&str, WhyToolCannotGetText>,
 ) -> Vec<String> {
-    let matching_regressions = regressions.iter().filter(|regression| regression.weight == weight);
+    let matching_regressions = regressions.iter().filter(|regression| regression.severity == weight);
     let (git_ignored, others): (Vec<_>, Vec<_>) =
-        matching_regressions.partition(|regression| matches!(regression.kind, RegressionKind::Ignored));
+        matching_regressions.partition(|regression| matches!(regression.kind, RegressionKind::IgnoredByGit));
     let mut descriptions: Vec<String> = others
         .into_iter()
         .flat_map(|regression| sentences_with_remedy(regression, skip_reasons))
@@ -131,10 +131,12 @@ fn truncate_sentences(mut sentences: Vec<String>) -> Vec<String> {
     sentences
 }
 
-fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, Unplaced>) -> Vec<String> {
+fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, WhyToolCannotGetText>) -> Vec<String> {
     let remedy = match &regression.kind {
-        RegressionKind::Text(change) => return text_change_sentences(change, regression.weight, skip_reasons),
-        RegressionKind::LoadedTwice(_) if regression.weight == RegressionSeverity::Notice => "",
+        RegressionKind::ReceivedTextChanges(change) => {
+            return text_change_sentences(change, regression.severity, skip_reasons);
+        }
+        RegressionKind::LoadedTwice(_) if regression.severity == RegressionSeverity::Notice => "",
         RegressionKind::LoadedTwice(_) => " Keep the text in one file that all of them read, such as `AGENTS.md`.",
         RegressionKind::Cut { .. } => " Shorten the text first, or move a part of it with `whichrules split`.",
         RegressionKind::NewFinding(diagnostic) if diagnostic.code == Code::BrokenImport => {
@@ -144,7 +146,7 @@ fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, 
             " Move the section that holds that line, or make the line a part of its heading."
         }
         RegressionKind::BreaksLink(_) => " Update it after the move.",
-        RegressionKind::Ignored => " Remove it from the ignore file.",
+        RegressionKind::IgnoredByGit => " Remove it from the ignore file.",
         RegressionKind::ByAnotherProgram => " Edit that program's source instead.",
         _ => "",
     };
@@ -154,12 +156,13 @@ fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, 
 fn text_change_sentences(
     change: &Change,
     weight: RegressionSeverity,
-    skip_reasons: &BTreeMap<&str, Unplaced>,
+    skip_reasons: &BTreeMap<&str, WhyToolCannotGetText>,
 ) -> Vec<String> {
-    let text_name = match diff::summarize_section_titles(&change.sections).filter(|_| !change.is_whole) {
-        Some(sections) => format!("“{sections}” of {}", code(&change.document)),
-        None => code(&change.document),
-    };
+    let text_name =
+        match diff::summarize_section_titles(&change.section_headings).filter(|_| !change.covers_whole_document) {
+            Some(sections) => format!("“{sections}” of {}", code(&change.document)),
+            None => code(&change.document),
+        };
     let example = change
         .files
         .examples
@@ -221,46 +224,46 @@ pub fn hook_advice(tool: &Tool) -> String {
 }
 
 /// Returns a clause that says why a plan could not give some text to `tool`.
-pub fn describe_skip_reason(why: &Unplaced, tool: &Tool) -> String {
+pub fn describe_skip_reason(why: &WhyToolCannotGetText, tool: &Tool) -> String {
     match why {
-        Unplaced::CannotScope => format!("{} cannot limit a rule to these files", tool.name),
-        Unplaced::PlaceIsTaken(file) => {
+        WhyToolCannotGetText::CannotScope => format!("{} cannot limit a rule to these files", tool.name),
+        WhyToolCannotGetText::PlaceIsTaken(file) => {
             format!(
                 "the text could only go in {}, which is a source, a link or a generated file: move it there by hand",
                 code(file)
             )
         }
-        Unplaced::DestinationShadowedBy(file) => {
+        WhyToolCannotGetText::DestinationShadowedBy(file) => {
             format!(
                 "it reads {} instead of the file that would hold the text: move the text there, or delete that file",
                 code(file)
             )
         }
-        Unplaced::NotUtf8 => "it is not valid UTF-8, so a copy would be garbled: save it as UTF-8".into(),
-        Unplaced::OpenCodeBlock => {
+        WhyToolCannotGetText::NotUtf8 => "it is not valid UTF-8, so a copy would be garbled: save it as UTF-8".into(),
+        WhyToolCannotGetText::OpenCodeBlock => {
             "it leaves a code block open, which would swallow the next document: close it".into()
         }
-        Unplaced::PartlyThere(copy) => {
+        WhyToolCannotGetText::AlreadyLoadedForSomeFiles(copy) => {
             format!(
                 "{} already has the text for some files: widen its scope, since a copy would load twice",
                 code(copy)
             )
         }
-        Unplaced::HasOwnCopy(copy) => format!("it has its own version in {}", code(copy)),
-        Unplaced::Private => "it is private, so it is not copied".into(),
-        Unplaced::GeneratedFromTarget => format!(
+        WhyToolCannotGetText::HasOwnCopy(copy) => format!("it has its own version in {}", code(copy)),
+        WhyToolCannotGetText::Private => "it is private, so it is not copied".into(),
+        WhyToolCannotGetText::GeneratedFromTarget => format!(
             "it was generated from {}'s own rules, so it is not copied back",
             tool.name
         ),
-        Unplaced::Stale => "it is a stale generated file: sync that first".into(),
-        Unplaced::NotMeantForTool => "it is meant for another provider or audience".into(),
+        WhyToolCannotGetText::Stale => "it is a stale generated file: sync that first".into(),
+        WhyToolCannotGetText::NotMeantForTool => "it is meant for another provider or audience".into(),
     }
 }
 
 /// Describes, in one sentence each, the regressions that result from moving files and that no edit can prevent.
 pub fn unavoidable_losses(losses: &[Regression]) -> Vec<String> {
     let sentence = |loss: &Regression| match &loss.kind {
-        RegressionKind::Text(change) => format!(
+        RegressionKind::ReceivedTextChanges(change) => format!(
             "{} no longer reaches {} for {}: {}.",
             code(&change.document),
             count(change.files.count, "file"),

@@ -33,6 +33,7 @@ pub fn page(search: &Search, answer: &Answer, phrase: &str) -> Page {
             .iter()
             .flat_map(|verdict| verdict_blocks(verdict, &search.matches[verdict.match_index], answer)),
     );
+    // A match has no `offset` if the phrase is only in its path. Such a match is listed only if there are others.
     let in_text: Vec<&RuleMatch> = search
         .matches
         .iter()
@@ -58,6 +59,7 @@ pub fn page(search: &Search, answer: &Answer, phrase: &str) -> Page {
 
 fn link(found: &RuleMatch) -> Cell {
     let document = &found.documents[0];
+    // `documents` holds the same file as each tool reads it. A tool that could not read the text gives line 1.
     let line_of = |offset| {
         found
             .documents
@@ -130,7 +132,7 @@ fn verdict_blocks(Verdict { tool, outcome, .. }: &Verdict, found: &RuleMatch, an
                 }
             );
             let is_loaded_by_another = answer
-                .all_rows()
+                .documents_of_all_tools()
                 .iter()
                 .any(|row| row.entry.document.real == document.real);
             let advice = sync.or_else(|| missed.advice().filter(|_| !is_unread || is_loaded_by_another));

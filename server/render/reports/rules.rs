@@ -10,14 +10,16 @@ pub fn page(rule_set: &RuleSet) -> Page {
     }
     let rule_row = |rule: &Rule| {
         let enforced_by = match &rule.mode {
-            Mode::Dispatched(commands) => Cell::Text(format!("a command: {}", shortened(&commands.join(", "), 32))),
-            Mode::Gated(tests) => Cell::Text(format!("a test: {}", shortened(&tests.join(", "), 32))),
+            Mode::CheckedByCommands(commands) => {
+                Cell::Text(format!("a command: {}", shortened(&commands.join(", "), 32)))
+            }
+            Mode::CheckedByTests(tests) => Cell::Text(format!("a test: {}", shortened(&tests.join(", "), 32))),
             Mode::Reviewed => Cell::Text("a reviewer".into()),
             Mode::None if rule.class == "blocking" => Cell::Alert("nobody".into()),
             Mode::None => Cell::Faint("nobody".into()),
         };
         vec![
-            Cell::Text(rule.identity.clone()),
+            Cell::Text(rule.id_and_version.clone()),
             Cell::Text(rule.class.clone()),
             enforced_by,
             Cell::Faint(shortened(&rule.title, 60)),

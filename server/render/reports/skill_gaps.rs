@@ -25,7 +25,7 @@ pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
 
 /// Returns what would give a tool a skill that it misses.
 pub fn advice(gap: &SkillGap, miss: &SkillMiss) -> Option<String> {
-    let source_tool = tools::source_of(&gap.document, &gap.listing_tools).filter(|_| gap.folder.is_empty());
+    let source_tool = tools::tool_to_copy_from(&gap.document, &gap.listing_tools).filter(|_| gap.folder.is_empty());
     let sync = source_tool.map(|source| format!("run `whichrules sync --from {} --to {}`", source.id, miss.tool.id));
     match &miss.why {
         None => sync,
@@ -55,6 +55,7 @@ pub fn page(drift: &Drift, length: Length) -> Page {
                 .map_or(1, |why| why.line_of_cause());
             Some(misses::Row {
                 link: Cell::file(&gap.document, line),
+                // Rows are sorted by size, and every skill counts the same.
                 bytes: 1,
                 why: cause(gap, miss),
                 advice: advice(gap, miss),

@@ -25,22 +25,25 @@ pub fn regressions(split: &Split, weight: RegressionSeverity) -> Vec<String> {
         .filter(|_| weight == RegressionSeverity::NeedsForce)
         .map(describe_future_loss);
     future_losses
-        .chain(regression::sentences(&split.regressions, weight, &split.unplaced))
+        .chain(regression::sentences(
+            &split.regressions,
+            weight,
+            &split.why_tools_cannot_get_section,
+        ))
         .collect()
 }
 
 /// Returns sentences that say which tools load the moved section, and how many bytes they save at startup.
-pub fn result(split: &Split) -> Vec<String> {
+pub fn outcome_sentences(split: &Split) -> Vec<String> {
     let saved_bytes_and_tool = |launch: &StartupBytes| {
         let saved = launch.before.checked_sub(launch.after).filter(|saved| *saved > 0)?;
         Some((tokens_and_size(saved), launch.tool))
     };
-    let saved = agents::grouped(split.launch.iter().filter_map(saved_bytes_and_tool));
+    let saved = agents::grouped(split.startup_bytes_by_tool.iter().filter_map(saved_bytes_and_tool));
     let saved: Vec<String> = saved
         .iter()
         .map(|(bytes, tools)| format!("{bytes} for {}", agents::names(tools)))
         .collect();
-    // The followers are the tools that still get the section for every file in its new scope.
     let reach_sentence = (!split.tools_keeping_section.is_empty()).then(|| {
         format!(
             "The section now applies to {} for {}.",
@@ -81,7 +84,7 @@ pub fn refusal(refusal: &SplitRefusal, document: &str) -> String {
         SplitRefusal::InsidePair { lines: [first, last] } => format!(
             "lines {first} and {last} of {document} belong together, as HTML tags or marker comments, and the section does not hold both: move it by hand, or choose a section that does"
         ),
-        SplitRefusal::HeldElsewhere => format!(
+        SplitRefusal::InexactCopyInOtherDocument => format!(
             "the agents get this section from another document already, though not word for word: compare the two, then delete the section from {document}"
         ),
     }

@@ -1,7 +1,7 @@
 //! Renders the short forms of an answer: the code lens title, the status and the output of `resolve`.
 
 use crate::analysis::answer::{Answer, Row};
-use crate::model::words::{agree, code, count, quoted_shell_argument, series, tokens};
+use crate::model::words::{code, count, format_token_estimate, quoted_shell_argument, series, singular_or_plural};
 use crate::model::{Activation, Chain, Entry, Tool};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::{agents, personal, problems, reasons};
@@ -27,18 +27,21 @@ pub fn load_time_label(chain: &Chain, position: usize, entry: &Entry) -> &'stati
 
 /// Counts the documents that govern the answer's path, as in `4 rule documents`.
 pub fn document_count(answer: &Answer) -> String {
-    count(answer.rows().len(), "rule document")
+    count(answer.documents_of_active_tools().len(), "rule document")
 }
 
 /// Returns the sentence that says how many documents apply, and how many problems there are.
 pub fn verdict(answer: &Answer) -> Block {
-    let (documents, target) = (answer.rows().len(), code(answer.target.display_path()));
+    let (documents, target) = (
+        answer.documents_of_active_tools().len(),
+        code(answer.target.display_path()),
+    );
     let applying = match documents {
         0 => format!("No rule document applies to {target}."),
         _ => format!(
             "{} {} to {target}.",
             document_count(answer),
-            agree(documents, "applies", "apply")
+            singular_or_plural(documents, "applies", "apply")
         ),
     };
     let counts = problems::counts(&answer.problems);
@@ -49,7 +52,7 @@ pub fn verdict(answer: &Answer) -> Block {
 /// Returns the document count followed by the counts of problems, or nothing if there is nothing to report.
 fn count_and_alerts(answer: &Answer, count_suffix: &str, alert_prefix: &str) -> Vec<String> {
     // If a tool's whole chain is invalid, the number of documents is unknown, so it is not given as zero.
-    let is_counted = !answer.rows().is_empty() || answer.is_valid() && !answer.problems.is_empty();
+    let is_counted = !answer.documents_of_active_tools().is_empty() || answer.is_valid() && !answer.problems.is_empty();
     let alerts = problems::counts(&answer.problems)
         .into_iter()
         .map(|alert| format!("{alert_prefix}{alert}"));
@@ -64,7 +67,7 @@ fn count_and_alerts(answer: &Answer, count_suffix: &str, alert_prefix: &str) -> 
 pub fn lens_title(answer: &Answer, agent: Option<&Tool>) -> Option<String> {
     let mut suffix = agent.map(|agent| format!(" for {}", agent.name)).unwrap_or_default();
     let personal_count = answer
-        .rows()
+        .documents_of_active_tools()
         .iter()
         .filter(|row| row.entry.document.path.is_personal())
         .count();
@@ -117,12 +120,12 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
             Cell::Faint(loading_agents(answer, row)),
         ]
     };
-    let rows = answer.all_rows();
+    let rows = answer.documents_of_all_tools();
     page.push(Block::list(rows.iter().map(document_row).collect()));
-    page.extend(personal::harmless_effect_blocks(&answer.effects));
+    page.extend(personal::harmless_effect_blocks(&answer.effects_of_personal_files));
     let size_and_tool = |chain: &Chain| {
         let bytes: u64 = answer.received_entries(chain).map(Entry::bytes).sum();
-        (bytes > 0 && answer.is_in_use(chain.tool)).then(|| (tokens(bytes), chain.tool))
+        (bytes > 0 && answer.is_in_use(chain.tool)).then(|| (format_token_estimate(bytes), chain.tool))
     };
     let sizes = agents::grouped(answer.agent_chains().into_iter().filter_map(size_and_tool));
     let sizes: Vec<String> = sizes

@@ -3,8 +3,10 @@
 
 use super::regression::describe_skip_reason;
 use crate::analysis::compare::drift::skills::SkillGap;
-use crate::analysis::edit::Unplaced;
-use crate::analysis::edit::sync::{Conflict, FutureFile, Obstacle, RemainingDifference, SyncPlan, TargetReport};
+use crate::analysis::edit::WhyToolCannotGetText;
+use crate::analysis::edit::sync::{
+    Conflict, FutureFile, RemainingDifference, SyncPlan, TargetReport, WhySourceRulesAreUnknown,
+};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, with_thousands_commas};
 use crate::model::{Evidence, Extent, NamedPath, RealPath, Tool};
@@ -58,7 +60,7 @@ pub fn conflict(file: &str, conflict: &Conflict, is_forced: bool) -> String {
 /// Renders what still differs after the plan is applied, and why.
 pub fn page(sync: &SyncPlan, source: &Tool) -> Page {
     let mut page: Page = sync
-        .reports
+        .remaining_differences_by_target
         .iter()
         .flat_map(|report| target_blocks(report, source))
         .collect();
@@ -123,8 +125,8 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
         ]
     };
     let missed_text_row = |gap: &RemainingDifference| {
-        // `unplaced` has the reason for each document that the plan could not copy to this tool.
-        let why = match (report.unplaced.get(&gap.real), &gap.why) {
+        // If the plan could not copy the document to this tool, give the reason for that.
+        let why = match (report.why_sources_were_not_synced.get(&gap.real), &gap.why) {
             (Some(why), _) => describe_skip_reason(why, tool),
             (None, Absence::NotADocumentForTool) if !can_scope(tool) => {
                 "it reads a folder's rules only when it is started there".into()
@@ -182,7 +184,7 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
     }
     // The tools may agree on every existing file, and yet differ on a file that is created later.
     let future_file_row = |file: &FutureFile| {
-        let verb = if file.gets_copy { "also get" } else { "miss" };
+        let verb = if file.only_copy_loads { "also get" } else { "miss" };
         vec![Cell::Faint(format!(
             "A new file such as {} would {verb} {}.",
             code(&file.path),
@@ -192,8 +194,15 @@ fn target_blocks(report: &TargetReport, source: &Tool) -> Page {
     page.extend(truncated_list(
         report.future_files.iter().map(future_file_row).collect(),
     ));
-    if report.unplaced.values().any(|why| *why == Unplaced::CannotScope)
-        || !can_scope(tool) && report.missed.iter().any(|gap| !report.unplaced.contains_key(&gap.real))
+    if report
+        .why_sources_were_not_synced
+        .values()
+        .any(|why| *why == WhyToolCannotGetText::CannotScope)
+        || !can_scope(tool)
+            && report
+                .missed
+                .iter()
+                .any(|gap| !report.why_sources_were_not_synced.contains_key(&gap.real))
     {
         page.push(Block::text(hook_advice(tool)));
     }
@@ -214,15 +223,15 @@ fn hook_advice(tool: &Tool) -> String {
 }
 
 /// Describes why the source tool's rules cannot be synced at all.
-pub fn obstacle(obstacle: &Obstacle, source: &Tool) -> String {
+pub fn obstacle(obstacle: &WhySourceRulesAreUnknown, source: &Tool) -> String {
     match obstacle {
-        Obstacle::Unresolved(first_problem) => format!(
+        WhySourceRulesAreUnknown::SourceLoadsNoDocuments(first_problem) => format!(
             "{} loads no documents, because of {} ({}): run `whichrules check`",
             source.name,
             code(&first_problem.document.path),
             reasons::exclusion_reason(first_problem)
         ),
-        Obstacle::LinkAsText(link) => format!(
+        WhySourceRulesAreUnknown::LinkAsText(link) => format!(
             "{} lacks some of its rules here, because {} is a link that git checked out as text: {}",
             source.name,
             code(link),

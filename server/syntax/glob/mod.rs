@@ -94,7 +94,7 @@ impl Patterns {
 
     /// Returns a set that holds only `pattern` and follows the same matching rules as this set. A negated pattern,
     /// which removes paths, becomes one that selects them.
-    pub fn alone(&self, pattern: &Pattern) -> Self {
+    pub fn with_only_pattern(&self, pattern: &Pattern) -> Self {
         let effect = if pattern.effect == PatternEffect::Removes {
             PatternEffect::Selects
         } else {
@@ -117,7 +117,7 @@ impl Patterns {
     }
 
     /// Returns the index of the pattern that selects `file`.
-    pub fn find(&self, file: &str) -> Option<usize> {
+    pub fn index_of_selecting_pattern(&self, file: &str) -> Option<usize> {
         self.find_for_folder(path::parent(file))
             .or_else(|| self.find_by_own_path(file))
     }

@@ -155,7 +155,7 @@ impl Shape {
     }
 
     /// Expands each small character class into one shape per character. Large and negated classes are kept.
-    pub fn without_classes(&self) -> Vec<Self> {
+    pub fn expand_small_character_classes(&self) -> Vec<Self> {
         let mut expansions = vec![Vec::new()];
         for token in &self.tokens {
             let choices: Vec<Token> = match token {

@@ -19,7 +19,7 @@ const COMMENT_END: &str = " -->";
 /// The text of one document inside a file.
 #[derive(Default)]
 pub struct EmbeddedDocument {
-    /// The path of the document that this part copies, if a boundary or the stamp names one.
+    /// The path of the document that this text was copied from, if a boundary or the stamp names one.
     pub source: Option<String>,
     /// Runs of whole lines, in order.
     pub ranges: Vec<Span>,
@@ -61,7 +61,7 @@ pub fn is_followed_by_expanded_import(text: &str, offset: usize) -> bool {
 }
 
 /// Returns `text` with `new_path` applied to the path in each boundary.
-pub fn renamed(text: &str, new_path: &dyn Fn(&str) -> String) -> String {
+pub fn with_source_paths_renamed(text: &str, new_path: &dyn Fn(&str) -> String) -> String {
     let line = |line: lines::Line| {
         let (line_text, ending) = (&text[line.span.clone()], &text[line.span.end..line.next_line_start]);
         let renamed = [

@@ -9,7 +9,7 @@ pub const PUNCTUATION: [char; 7] = ['.', ',', ';', ':', '!', '?', ')'];
 
 /// An import as it is written in a document.
 #[derive(Debug, PartialEq)]
-pub struct Mention {
+pub struct WrittenImport {
     pub path: String,
     /// The span of the whole import, including the `@`.
     pub span: Span,
@@ -54,7 +54,7 @@ pub fn own_line(text: &str, import: &Span) -> Option<Span> {
 
 /// Finds the imports in Markdown prose from the offset `body` on, skipping code, HTML and comments. A `#fragment` is
 /// dropped. Trailing punctuation is dropped only after `.md`.
-pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
+pub fn in_prose(text: &str, body: usize) -> Vec<WrittenImport> {
     if !text[body..].contains('@') {
         return Vec::new();
     }
@@ -86,7 +86,7 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
             .unwrap_or(word);
         let is_path =
             word.starts_with(|c: char| c.is_ascii_alphanumeric() || "._-/".contains(c)) || word.starts_with("~/");
-        (is_path && word != "/" && !text[..at].ends_with('\\')).then(|| Mention {
+        (is_path && word != "/" && !text[..at].ends_with('\\')).then(|| WrittenImport {
             path: word.replace("\\ ", " "),
             span: at..at + 1 + word.len(),
         })
@@ -99,7 +99,7 @@ pub fn in_prose(text: &str, body: usize) -> Vec<Mention> {
 
 /// Finds the imports after white space or one of `openers`, outside code spans and fenced blocks. The path runs to
 /// the next white space. Indented code is searched only if `in_indented_code` is true.
-pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec<Mention> {
+pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec<WrittenImport> {
     if !text.contains('@') {
         return Vec::new();
     }
@@ -114,7 +114,7 @@ pub fn outside_code(text: &str, openers: &[char], in_indented_code: bool) -> Vec
             .split(char::is_whitespace)
             .next()?;
         word.starts_with(|c: char| c.is_alphanumeric() || "._-/".contains(c))
-            .then(|| Mention {
+            .then(|| WrittenImport {
                 path: word.into(),
                 span: at..at + 1 + word.len(),
             })
@@ -143,7 +143,7 @@ fn code_predicate(text: &str, start: usize, with_indented_code: bool) -> impl Fn
 /// Finds each path between `opening` and `closing` on one line, outside code, as in `#[[file:path]]`.
 ///
 /// If `divider` is not empty, the path follows a label and that divider, as it follows `](` in `@[label](path)`.
-pub fn mentions_between_delimiters(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<Mention> {
+pub fn mentions_between_delimiters(text: &str, opening: &str, divider: &str, closing: &str) -> Vec<WrittenImport> {
     if !text.contains(opening) {
         return Vec::new();
     }
@@ -153,7 +153,7 @@ pub fn mentions_between_delimiters(text: &str, opening: &str, divider: &str, clo
         let line = rest[..rest.floor_char_boundary(limits::PATTERN_BYTES)].lines().next()?;
         let start = line.find(divider)? + divider.len();
         let length = line[start..].find(closing)?;
-        Some(Mention {
+        Some(WrittenImport {
             path: line[start..start + length].into(),
             span: at..at + opening.len() + start + length + closing.len(),
         })
@@ -166,7 +166,7 @@ pub fn mentions_between_delimiters(text: &str, opening: &str, divider: &str, clo
 
 /// Finds the imports from the offset `body` on, except between equal runs of backticks. The path runs to the next white
 /// space.
-pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
+pub fn outside_backticks(text: &str, body: usize) -> Vec<WrittenImport> {
     if !text.contains('@') {
         return Vec::new();
     }
@@ -179,7 +179,7 @@ pub fn outside_backticks(text: &str, body: usize) -> Vec<Mention> {
     let mention_at = |at: usize| {
         let word = text[at + 1..].split([' ', '\t', '\n', '\r']).next()?;
         word.starts_with(|c: char| c.is_ascii_alphabetic() || "./".contains(c))
-            .then(|| Mention {
+            .then(|| WrittenImport {
                 path: word.into(),
                 span: at..at + 1 + word.len(),
             })

@@ -29,7 +29,7 @@ pub struct Stamp {
     /// The paths of the documents from which the file was generated.
     pub sources: Vec<String>,
     /// The checksum of the sources' texts, or `None` if the generated file imports the sources instead of copying them.
-    pub source_sum: Option<String>,
+    pub source_checksum: Option<String>,
 }
 
 /// A stamp found in a file.
@@ -57,7 +57,7 @@ impl Stamp {
         let sources: Vec<String> = self.sources.iter().map(|source| encode(source)).collect();
         let sources = sources.join(",");
         let source_sum = self
-            .source_sum
+            .source_checksum
             .as_ref()
             .map(|sum| format!(" source-sum={sum}"))
             .unwrap_or_default();
@@ -107,14 +107,14 @@ pub fn find(text: &str) -> Option<Stamped> {
             from: field("from")?.into(),
             to: field("to")?.into(),
             sources: field("source")?.split(',').map(decode).collect(),
-            source_sum: field("source-sum").map(String::from),
+            source_checksum: field("source-sum").map(String::from),
         },
         line,
     })
 }
 
 /// Replaces the stamp in `text` and updates its checksum, so that our own edit does not count as the user's.
-pub fn renewed(text: &str, stamp: &Stamp) -> String {
+pub fn with_stamp_replaced(text: &str, stamp: &Stamp) -> String {
     let Some(Stamped { line, .. }) = find(text) else {
         return text.to_owned();
     };

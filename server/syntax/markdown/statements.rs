@@ -17,7 +17,7 @@ pub struct Statement {
     /// The content of each code span.
     pub code_spans: Vec<String>,
     /// The index of the statement directly before the list or table that contains this one.
-    pub lead_in: Option<usize>,
+    pub introducing_statement_index: Option<usize>,
     /// The index of the statement directly before this one, unless a heading, a list's edge or code is between them.
     pub previous: Option<usize>,
     /// The name of the XML-style tag that was last opened around the statement, such as `important`.
@@ -25,7 +25,7 @@ pub struct Statement {
     /// The headings above the statement, outermost first.
     pub headings: Rc<[Rc<str>]>,
     /// The code block that directly follows the statement.
-    pub example: Option<String>,
+    pub following_code_block: Option<String>,
     /// The column titles, joined as the cells of a row are, if the statement is a table row.
     pub table_head: Option<Rc<str>>,
     /// Whether the statement is between a generator's marker comments, such as `<!-- BEGIN:name -->` and its `END`.
@@ -121,7 +121,7 @@ impl StatementCollector {
             Event::End(TagEnd::CodeBlock) => {
                 let code = self.code_block.take();
                 if let Some(previous) = self.previous.take() {
-                    self.statements[previous].example = code;
+                    self.statements[previous].following_code_block = code;
                 }
             }
             Event::Text(text) => self
@@ -208,7 +208,7 @@ impl StatementCollector {
         }
         self.statements.push(Statement {
             text: statement.text.trim().to_owned(),
-            lead_in,
+            introducing_statement_index: lead_in,
             previous: self.previous.replace(index),
             headings: self.headings.clone(),
             table_head: self.table_head.clone(),

@@ -9,7 +9,7 @@ pub struct ForgivingParse {
     /// The top-level map, which has no fields unless the text starts as a map.
     pub root: Node,
     /// The rest of the line at which parsing stopped early, if it did.
-    pub stop: Option<Span>,
+    pub span_where_parsing_stopped: Option<Span>,
 }
 
 /// Parses `text[within]`. Fails only if one of our own limits is exceeded.
@@ -35,7 +35,10 @@ pub fn parse(text: &str, within: Span) -> Result<ForgivingParse, SyntaxError> {
     };
     parser.skip_to_content();
     let stop = parser.peek().map(|_| trim(text, parser.at..parser.line_end()));
-    Ok(ForgivingParse { root, stop })
+    Ok(ForgivingParse {
+        root,
+        span_where_parsing_stopped: stop,
+    })
 }
 
 /// A recursive-descent parser. It is `Copy`, so that a copy can look ahead without consuming text.

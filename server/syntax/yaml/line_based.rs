@@ -30,9 +30,9 @@ pub struct Misread {
 #[derive(Clone, Copy, PartialEq)]
 pub enum MisreadKind {
     /// A comment or a space after an inline list turns the list into text.
-    AfterList,
+    TextAfterInlineList,
     /// A comment or a space after a quoted value makes the quotes part of the value.
-    AfterQuotes,
+    TextAfterClosingQuote,
     /// A comment directly after a key is read as its value.
     CommentAsValue,
     /// A comma splits an item of an inline list, even inside quotes.
@@ -270,7 +270,7 @@ impl LineParser<'_> {
                 .is_some_and(|text| text.starts_with('[') && text.ends_with(']'))
                 && source_text.starts_with('[')
             {
-                self.record_misread(key, span, MisreadKind::AfterList);
+                self.record_misread(key, span, MisreadKind::TextAfterInlineList);
             }
             return node;
         };
@@ -307,7 +307,7 @@ impl LineParser<'_> {
         let value_span = trim(self.text, without_comment(self.text, span.clone()));
         let text = &self.text[value_span.clone()];
         if unquoted(text).is_some() {
-            self.record_misread(key, span, MisreadKind::AfterQuotes);
+            self.record_misread(key, span, MisreadKind::TextAfterClosingQuote);
         } else if text.starts_with('#') {
             self.record_misread(key, span, MisreadKind::CommentAsValue);
         }

@@ -12,7 +12,7 @@ use std::fs;
 
 use proptest::prelude::*;
 
-use super::{Sample, seeded};
+use super::{Sample, config_with_case_count};
 use crate::analysis::compare::diff;
 use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
@@ -72,8 +72,9 @@ fn run_action(before: &Sample, action: &Action) -> Option<(Sample, BTreeMap<Stri
             let sections =
                 Some(outline::sections_with_subsections(file, text)).filter(|sections| !sections.is_empty())?;
             let scopes = split::parse_scope_globs(&view, &[scope.to_string()])?;
+            // As for `sync`, the severity `Notice` means that the plan does not need `--force`.
             let plan = split::split(&view, &*view.text(file)?, section.get(&sections), scopes).ok()?;
-            (plan.weight() == RegressionSeverity::Notice).then(|| before.clone().changed(&plan.changes))?
+            (plan.worst_severity() == RegressionSeverity::Notice).then(|| before.clone().changed(&plan.changes))?
         }
         Action::Rename { from, to } if view.has(from) && !view.has(to) => {
             let reference_updates =
@@ -199,7 +200,7 @@ fn any_real_document() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(config_with_case_count(200))]
 
     #[test]
     fn generated_documents_keep_their_lines(project in any_project(any_markdown()), actions in any_actions()) {
@@ -208,7 +209,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(30))]
+    #![proptest_config(config_with_case_count(30))]
 
     #[test]
     fn real_documents_keep_their_lines(project in any_project(any_real_document()), actions in any_actions()) {

@@ -42,7 +42,7 @@ pub fn front_matter(text: &str) {
     }
     assert_inside(text, &find_unopened(text, &["paths"]).unwrap_or_default());
     assert_inside(text, &(0..intended_end(text)));
-    assert_inside(text, &(0..unopened_end(text)));
+    assert_inside(text, &(0..end_without_opening_fence(text)));
 }
 
 pub fn yaml(text: &str) {
@@ -55,7 +55,11 @@ pub fn yaml(text: &str) {
 /// Fuzzes the YAML parser that tolerates mistakes.
 pub fn forgiving_yaml(text: &str) {
     let result = syntax::yaml::forgiving::parse(text, 0..text.len());
-    if let Some(stop_span) = result.as_ref().ok().and_then(|parsed| parsed.stop.as_ref()) {
+    if let Some(stop_span) = result
+        .as_ref()
+        .ok()
+        .and_then(|parsed| parsed.span_where_parsing_stopped.as_ref())
+    {
         assert_inside(text, stop_span);
     }
     check_result(text, result.map(|parsed| parsed.root));
@@ -142,7 +146,7 @@ pub fn stamp(text: &str) {
         from: "claude".into(),
         to: "cursor".into(),
         sources: vec![format!("a{text}")],
-        source_sum: None,
+        source_checksum: None,
     };
     let found = syntax::markdown::stamp::find(&stamp.stamped_file_text("", text)).expect("what we wrote has a stamp");
     assert_eq!((found.stamp.sources, found.is_edited), (stamp.sources, false));

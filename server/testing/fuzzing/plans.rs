@@ -38,7 +38,7 @@ pub fn edits(input: &str) {
 }
 
 fn fuzz_sync(input: &str) {
-    // These have the form of `RULES`: a tool, a path, and front matter, which is not used here.
+    // Each entry, here and in `readers::RULES`, is a tool, a path and front matter. The last is not used here.
     let root_files = [("claude", "CLAUDE.md", ""), ("codex", "AGENTS.md", "")];
     let ((tool, file, _), rest) = choose(&[RULES, &root_files].concat(), input);
     let targets: Vec<_> = tools::sync_target_ids().filter(|target| *target != tool).collect();

@@ -130,7 +130,7 @@ fn render_hover(view: &View, file: &str) {
     let catalogs = catalog::for_answer(view, &answer, &filters);
     let rules = GoverningRules::of(view, &answer);
     let key_rules = key_rules::choose(&rules, &mentions::in_file(view, &answer, &rules), file);
-    hover::first_line(&answer, &rules, &key_rules, &catalog::skills_scoped_to_file(&catalogs));
+    hover::key_rules_hover(&answer, &rules, &key_rules, &catalog::skills_scoped_to_file(&catalogs));
 }
 
 /// Asserts that each finding's span is inside its file, and renders the findings.

@@ -37,7 +37,7 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &trigger_front_matter::SCHEMA,
     dialect: GlobDialect {
         syntax: Dialect::SHELL,
-        anchoring: Anchoring::AbsoluteOrName,
+        anchoring: Anchoring::AbsolutePathOrFileName,
         braces: Braces::Literal,
         mistakes: &[
             Mistake::CurlyQuotes,
@@ -107,14 +107,14 @@ pub static SPEC: ToolSpec = ToolSpec {
             String::new(),
         )
     }),
-    repeats: Repeats::Inlined,
+    when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
-        walk: ImportWalk::hops(1),
+        walk: ImportWalk::with_max_import_depth(1),
         // An imported file cannot import other files.
         read: |_, _| {},
         needs_approval_outside_start: false,
     }),
-    personal: Some(&UserFiles {
+    user_files: Some(&UserFiles {
         sources_before_project: &[
             UserSource::Files(
                 Base::Home,
@@ -212,8 +212,8 @@ fn read_front_matter(rule: &mut Document, format: &FrontMatterFormat) -> Result<
                 "add them, or write `trigger: always_on`",
             ));
         }
-        // `apply_if_not_glob` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
-        (other, _) if trigger_front_matter::apply_if_not_glob(rule, other) => {}
+        // `try_apply_non_glob_trigger` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
+        (other, _) if trigger_front_matter::try_apply_non_glob_trigger(rule, other) => {}
         (other, _) => {
             let error = FrontMatterError::new(trigger_node.span.clone(), "this is not a trigger it knows", HELP);
             let fix = trigger_front_matter::intended_trigger(other)
@@ -232,7 +232,8 @@ fn read_globs(rule: &mut Document, node: &Node, globs: &str, format: &FrontMatte
         next_start = start + part.len() + 1;
         start..start + part.len()
     });
-    let written_patterns = WrittenPattern::parts(rule.text(), node.span.clone(), globs, part_spans.collect());
+    let written_patterns =
+        WrittenPattern::from_spans_within_value(rule.text(), node.span.clone(), globs, part_spans.collect());
     let mut dialect = GlobDialect { ..format.dialect };
     if globs.contains('{') {
         // Splitting inside braces leaves broken pieces, so only the braces are reported, and no other mistake.

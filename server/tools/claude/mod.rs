@@ -27,7 +27,7 @@ static TOOL: Tool = Tool {
     id: "claude",
     name: "Claude Code",
     modelled_version: "Claude Code 2.1.358",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect in the next session, or, for a document that is not loaded yet, when the agent first uses a file that it applies to.",
     reads_beyond_project: true,
     removes_comments: true,
@@ -67,7 +67,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
         // The remaining sources load nothing. They report files that have a slightly wrong name or location.
         Source::NearMisses(Level::Anywhere, "CLAUDE.md"),
-        Source::BesideRules(Level::Anywhere, &RULES),
+        Source::RulesMisplacedNearRuleFolder(Level::Anywhere, &RULES),
         Source::Misplaced(Misplaced {
             level: Level::Anywhere,
             path: ".claude/CLAUDE.local.md",
@@ -78,20 +78,20 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
     ],
     skill_config: Some(&skills::SKILLS),
-    personal: Some(&user_files::FILES),
+    user_files: Some(&user_files::FILES),
     hook: Some(Hook {
         settings: SETTINGS_PATHS,
         // The name of this tool in Majordomus's configuration.
         majordomus_provider_names: &["claude-code"],
     }),
     // Folders below the start folder load on touch. Folders beside it never load.
-    start: Start::SubfoldersOnTouch,
+    start_folder_behavior: Start::SubfoldersOnTouch,
     order: Order::OnTouchBy(order_on_touch),
     // A file that is reached twice, through links or imports, loads only the first time.
-    repeats: Repeats::Once,
+    when_file_reached_twice: Repeats::Once,
     imports: Some(Imports {
         // Claude Code follows at most four imports in a row.
-        walk: ImportWalk::hops(4),
+        walk: ImportWalk::with_max_import_depth(4),
         read: text::read_imported,
         needs_approval_outside_start: true,
     }),
@@ -100,7 +100,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         folders: SettingsFolders::Start,
         root_paths: &[".claude/settings.local.json"],
         syntax: SettingsSyntax::Json,
-        when_broken: "ignores this whole file",
+        parse_failure_outcome: "ignores this whole file",
         read: read_settings,
         keys: &[SettingKey::of_type(excludes::KEY, SettingType::Texts)],
         check: Some(excludes::check),
@@ -110,7 +110,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         rules: Some(RuleFormat::new(&RULES, paths_front_matter)),
         imports: Some(ImportForm {
             suffixes: &[".md", ".txt"],
-            copies_folder: None,
+            folder_for_imported_rule_copies: None,
         }),
     }),
     ..ToolSpec::new(READER)
@@ -130,6 +130,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 /// `CLAUDE.md`. The key is the rank of the document's folder, and whether the document goes last among those of that
 /// rank.
 fn order_on_touch(step: &Step) -> (usize, bool) {
+    // A `Step` is one document on its way into the chain. `load_state` says when it loads, or why it does not.
     match step.load_state {
         _ if step.document.path.origin == Origin::User => (0, false),
         _ if step.is_fallback => (usize::MAX, true),

@@ -78,7 +78,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         ("Explore", SubAgentDocuments::OnTouchOnly),
         ("Plan", SubAgentDocuments::OnTouchOnly),
     ],
-    custom_agents: SubAgentDocuments::All,
+    documents_for_custom_agents: SubAgentDocuments::All,
     sync_dir: ".claude/skills",
 };
 
@@ -156,7 +156,11 @@ static AGENT_KEYS: Schema = Schema {
         )
         .aliases(&["allowed-tools"]),
         Key::one("disallowedTools", Values::Text, "Tools that it does not get."),
-        Key::one("model", Values::Usually("inherit"), "The model that runs it."),
+        Key::one(
+            "model",
+            Values::TextWithUsualValue("inherit"),
+            "The model that runs it.",
+        ),
         Key::list("skills", Values::Text, "Skills that are loaded when it starts."),
         Key::one(
             "omitClaudeMd",
@@ -189,7 +193,7 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
         let visibility = match field.node.as_text() {
             Some("off" | "user-invocable-only") => SkillVisibility::Hidden,
             Some("name-only") => SkillVisibility::ByName,
-            _ => SkillVisibility::Whole,
+            _ => SkillVisibility::NameAndDescription,
         };
         settings.skill_overrides.push(SkillOverride {
             skill: field.key.clone(),
@@ -278,7 +282,7 @@ fn read_skill(_: &View, document: &mut Document) {
     if scalar_value(DISABLE_MODEL_INVOCATION_KEY)
         .is_some_and(|value| ["true", "yes", "on", "1"].contains(&&*value.to_lowercase()))
     {
-        skill_metadata::hide(document);
+        skill_metadata::hide_from_model(document);
     }
 }
 

@@ -111,7 +111,7 @@ fn imports_count_only_in_prose_and_at_most_four_in_a_row() {
     );
     let sample = claude_project().file("CLAUDE.md", "@scope/pkg @pytest.mark.slow @gone.md @~/mine.md");
     assert_eq!(
-        (sample.errors_and_warnings(), sample.leaves_out("a")),
+        (sample.errors_and_warnings(), sample.left_out_with_reasons("a")),
         (
             vec!["warning broken-import CLAUDE.md:1 @gone.md".into()],
             vec!["~/mine.md outside-root".into()]
@@ -135,7 +135,7 @@ fn a_lost_import_or_pattern_is_reported_only_once() {
         project_with_long_import_chain
             .files("5.md")
             .file("CLAUDE.md", "@1.md")
-            .leaves_out("a"),
+            .left_out_with_reasons("a"),
         ["5.md never-loaded"]
     );
     assert_eq!(
@@ -191,7 +191,7 @@ fn agents_md_is_read_only_where_there_is_no_claude_md() {
     assert_eq!(sample.loaded_paths("a/b/x"), "AGENTS.md a/CLAUDE.md a/b/AGENTS.md");
     let sample = sample.file("CLAUDE.md", "@AGENTS.md");
     assert_eq!(
-        sample.leaves_out("a/b/x"),
+        sample.left_out_with_reasons("a/b/x"),
         ["a/AGENTS.md shadowed", "a/b/AGENTS.md shadowed"]
     );
     assert_eq!(sample.errors_and_warnings(), NONE);
@@ -206,7 +206,7 @@ fn exclusions_apply_only_from_the_settings_of_the_start_folder() {
             ".claude/settings.json",
             r#"{"claudeMdExcludes": ["**/a/*.md", "CLAUDE.md"]}"#,
         );
-    assert_eq!(sample.leaves_out("a/x"), ["a/CLAUDE.md excluded"]);
+    assert_eq!(sample.left_out_with_reasons("a/x"), ["a/CLAUDE.md excluded"]);
     assert_eq!(
         sample.errors_and_warnings(),
         ["warning unsupported-glob .claude/settings.json:1 \"CLAUDE.md\""]

@@ -27,7 +27,7 @@ pub fn read_folder_file(view: &View, document: &mut Document) {
 
 /// Reads a file in `.claude/rules`. The rule applies to every file unless its front matter has `paths`.
 pub fn read_rule(view: &View, document: &mut Document, _: &FrontMatterFormat) {
-    document.scope.set_unscoped(Unscoped::Lacks("paths"));
+    document.scope.set_unscoped(Unscoped::FrontMatterLacksKey("paths"));
     paths::read(document);
     read_body(view, document);
     if document.scope.patterns().is_some() {

@@ -9,7 +9,7 @@ use crate::syntax::node::Node;
 use crate::syntax::{front_matter, markdown, path};
 use crate::tools::readers::rule_folder::RuleFolder;
 use crate::tools::readers::settings::{Fallbacks, Settings};
-use crate::tools::spec::user_files::{Base, FoldersAboveRoot, UserDirs, UserFiles, UserSource, Variable};
+use crate::tools::spec::user_files::{Base, FoldersAboveRoot, ToolFolderEnvVar, UserDirs, UserFiles, UserSource};
 
 /// The environment variable that names a folder to use in place of `~/.claude`.
 const CONFIG_FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
@@ -18,7 +18,7 @@ const INSTRUCTION_FILES_KEY: &str = "instructionFiles";
 
 /// Where Claude Code finds documents and settings outside the project. `memory_files` describes folder files by name.
 pub static FILES: UserFiles = UserFiles {
-    folder_variable: Some(Variable::NamesFolder(CONFIG_FOLDER_VARIABLE)),
+    folder_variable: Some(ToolFolderEnvVar::NamesFolder(CONFIG_FOLDER_VARIABLE)),
     // The folder of files that an administrator installs, on Linux, macOS and Windows.
     administrator_folder_by_os: Some([
         "/etc/claude-code",
@@ -33,7 +33,7 @@ pub static FILES: UserFiles = UserFiles {
     ],
     sources_after_project: &[UserSource::CustomSource(find_notes)],
     // Claude Code also reads every folder above the project's root.
-    above: FoldersAboveRoot::All,
+    folders_read_above_root: FoldersAboveRoot::All,
     // A git worktree inside its main checkout loads only this file from that checkout.
     names_loaded_from_main_checkout: Some(&["CLAUDE.local.md"]),
     settings: &[(Base::ToolFolder, "settings.json")],
@@ -79,7 +79,11 @@ fn read_user_only_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
 /// Reads the settings that come from `.claude.json`, from environment variables, and from a worktree's main checkout.
 fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
     const DISABLE_DOCUMENTS_VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
-    let state_file_base = if user_dirs.personal.variable(CONFIG_FOLDER_VARIABLE).is_some() {
+    let state_file_base = if user_dirs
+        .disk_and_environment
+        .variable(CONFIG_FOLDER_VARIABLE)
+        .is_some()
+    {
         Base::ToolFolder
     } else {
         Base::Home
@@ -100,7 +104,7 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
         settings.setting_that_disables_documents = Some((DISABLE_DOCUMENTS_VARIABLE, only_at_start));
     }
     let listing_characters = user_dirs
-        .personal
+        .disk_and_environment
         .variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")
         .and_then(|value| value.parse().ok());
     settings.update(|claude: &mut ClaudeSettings| claude.listing_characters = listing_characters);
@@ -123,7 +127,7 @@ fn read_state(user_dirs: &UserDirs, settings: &mut Settings) {
 
 fn is_variable_true(user_dirs: &UserDirs, variable: &str) -> bool {
     user_dirs
-        .personal
+        .disk_and_environment
         .variable(variable)
         .is_some_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
 }
@@ -134,7 +138,7 @@ fn find_notes(user_dirs: &UserDirs, settings: &Settings) -> Vec<Document> {
     let claude_settings: ClaudeSettings = settings.tool_specific_values();
     let configured_folder = claude_settings.notes_folder.and_then(|folder| {
         Some((
-            user_dirs.personal.disk_path_from_setting(&folder.path)?,
+            user_dirs.disk_and_environment.disk_path_from_setting(&folder.path)?,
             folder.is_set_by_project,
         ))
     });

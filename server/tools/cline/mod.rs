@@ -26,7 +26,7 @@ static TOOL: Tool = Tool {
     id: "cline",
     name: "Cline",
     modelled_version: "Cline CLI 3.0.76; its VS Code extension may differ",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect in the next task.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -51,11 +51,11 @@ static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
 };
 /// The `.clinerules` folder, which may also be a single rule file of that name.
 const RULES: RuleFolder = RuleFolder {
-    other_suffixes: &[".md", ".markdown", ".txt"],
+    extra_case_insensitive_suffixes: &[".md", ".markdown", ".txt"],
     // Subfolders are not searched. "no" is the word for the number 0 in messages.
     max_depth: Some((0, "no")),
     extra_file_names: &[".clinerules"],
-    skips: &["workflows", "hooks", "skills"],
+    skipped_names: &["workflows", "hooks", "skills"],
     ..RuleFolder::new(".clinerules", ".md", &FRONT_MATTER)
 };
 /// The newer location of the rule folder. Cline reads both locations.
@@ -77,13 +77,13 @@ pub static SPEC: ToolSpec = ToolSpec {
         Source::Rules(Level::Start, &[RULES, DOT_CLINE_RULES]),
     ],
     // Nothing loads on touch.
-    start: Start::NoOtherFolders,
+    start_folder_behavior: Start::NoOtherFolders,
     // The two numbers of the sort key are constant, so only the name decides the order.
     order: Order::By(|position| (0, 0, path::without_accents(&sort_name(position.document)))),
     leave_out_conflicting: Some(keep_last_of_each_name),
-    // A document that `filter` leaves out gets a warning.
-    warns_about_conflicting: true,
-    personal: Some(&UserFiles {
+    // A document that `keep_last_of_each_name` leaves out gets a warning.
+    reports_documents_lost_to_conflicts: true,
+    user_files: Some(&UserFiles {
         sources_after_project: &[
             UserSource::Files(
                 Base::Home,

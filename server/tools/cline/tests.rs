@@ -12,7 +12,7 @@ fn cline_sorts_by_name_and_keeps_the_last_rule_of_each_name() {
         ".cline/rules/A.md AGENTS.md .clinerules/z.md"
     );
     assert_eq!(sample.errors_and_warnings(), ["warning never-loaded .clinerules/a.txt"]);
-    // `starting` makes `src` the start folder.
+    // The agent now starts in `src`.
     assert_eq!(
         with_start_folder(sample, "src").loaded_paths("src/a.ts"),
         "src/.clinerules"

@@ -17,7 +17,7 @@ use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Evidence, Severity, Tool};
 use crate::syntax::markdown::boundaries;
-use crate::syntax::markdown::imports::{Mention, in_prose, own_line};
+use crate::syntax::markdown::imports::{WrittenImport, in_prose, own_line};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
 
@@ -25,7 +25,7 @@ static TOOL: Tool = Tool {
     id: "codex",
     name: "Codex",
     modelled_version: "Codex 0.177.3, in a trusted project",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect in the next session.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -81,14 +81,14 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
     ],
     skill_config: Some(&skills::SKILLS),
-    personal: Some(&user_files::FILES),
+    user_files: Some(&user_files::FILES),
     hook: Some(Hook {
         settings: &[".codex/hooks.json"],
         // The names of this tool in Majordomus's configuration.
         majordomus_provider_names: &["codex", "agents"],
     }),
     // Only the folders from the root down to the start folder load. Nothing loads on touch.
-    start: Start::NoOtherFolders,
+    start_folder_behavior: Start::NoOtherFolders,
     budget: Some(Budget {
         bytes: 32 * 1024,
         help: "shorten these files, or raise `project_doc_max_bytes` in `.codex/config.toml`",
@@ -98,7 +98,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         folders: SettingsFolders::DownToStart,
         root_paths: &[],
         syntax: SettingsSyntax::Toml,
-        when_broken: "does not start with these settings",
+        parse_failure_outcome: "does not start with these settings",
         read: read_settings,
         keys: &[
             SettingKey::of_type(BUDGET_KEY, SettingType::Count),
@@ -120,7 +120,7 @@ fn check_imports(view: &View, document: &mut Document) {
     if !document.body_text().starts_with('@') && !text.contains("\n@") {
         return;
     }
-    let is_meant_as_import = |mention: &&Mention| {
+    let is_meant_as_import = |mention: &&WrittenImport| {
         own_line(text, &mention.span).is_some()
             // Skip an import that is followed by a generated copy of the imported text.
             && !boundaries::is_followed_by_expanded_import(text, mention.span.start)

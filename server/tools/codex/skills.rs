@@ -54,7 +54,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         ("explorer", SubAgentDocuments::All),
         ("worker", SubAgentDocuments::All),
     ],
-    custom_agents: SubAgentDocuments::All,
+    documents_for_custom_agents: SubAgentDocuments::All,
     sync_dir: ".agents/skills",
 };
 
@@ -146,7 +146,7 @@ fn read_skill(view: &View, document: &mut Document) {
                 .help("correct that file");
         }
         // Codex ignores `disable-model-invocation`, with which other tools hide a skill.
-        _ => skill_metadata::check_ignored_hiding(
+        _ => skill_metadata::warn_disable_model_invocation_ignored(
             document,
             front_matter_span,
             "write `policy: {allow_implicit_invocation: false}` in an `agents/openai.yaml` beside it",

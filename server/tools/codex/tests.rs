@@ -9,10 +9,10 @@ fn all_files_share_one_byte_budget_and_the_first_truncated_line_is_reported() {
         .file("AGENTS.md", "x".repeat(32_760))
         .file("a/AGENTS.md", "one\ntwo\nthree é\n")
         .files("a/b/AGENTS.md");
-    assert_eq!(sample.leaves_out("a/x"), ["a/AGENTS.md start-folder"]);
+    assert_eq!(sample.left_out_with_reasons("a/x"), ["a/AGENTS.md start-folder"]);
     sample.filters.start_folder = "a/b".into();
     assert_eq!(
-        (sample.chain("x").documents[1].text(), sample.leaves_out("x")),
+        (sample.chain("x").documents[1].text(), sample.left_out_with_reasons("x")),
         ("one\ntwo\n", vec!["a/b/AGENTS.md over-budget".into()])
     );
     assert_eq!(

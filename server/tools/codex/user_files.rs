@@ -6,13 +6,13 @@ use crate::model::Origin;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility, Trust};
-use crate::tools::spec::user_files::{Base, FoldersAboveRoot, UserDirs, UserFiles, UserSource, Variable};
+use crate::tools::spec::user_files::{Base, FoldersAboveRoot, ToolFolderEnvVar, UserDirs, UserFiles, UserSource};
 use crate::tools::spec::{AcceptedEntries, Files, NameSelection};
 
 /// Where Codex finds documents and settings outside the project.
 pub static FILES: UserFiles = UserFiles {
     // This environment variable names a folder to use in place of `~/.codex`.
-    folder_variable: Some(Variable::NamesFolder("CODEX_HOME")),
+    folder_variable: Some(ToolFolderEnvVar::NamesFolder("CODEX_HOME")),
     // The folder of files that an administrator installs, on Linux, macOS and Windows.
     administrator_folder_by_os: Some(["/etc/codex", "/etc/codex", "C:/ProgramData/OpenAI/Codex"]),
     // The user's `AGENTS.override.md` or `AGENTS.md` loads before the project's documents.
@@ -26,7 +26,7 @@ pub static FILES: UserFiles = UserFiles {
         },
     )],
     // Codex reads the folders above the project's root, up to the nearest that has a root marker such as `.git`.
-    above: FoldersAboveRoot::ToMarker,
+    folders_read_above_root: FoldersAboveRoot::ToMarker,
     settings: &[(Base::Managed, CONFIG_FILE_NAME), (Base::ToolFolder, CONFIG_FILE_NAME)],
     overriding_settings: &[(Base::Managed, "managed_config.toml")],
     read_settings,
@@ -95,7 +95,7 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             visibility: if is_disabled {
                 SkillVisibility::Hidden
             } else {
-                SkillVisibility::Whole
+                SkillVisibility::NameAndDescription
             },
         }));
     }

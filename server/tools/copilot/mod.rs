@@ -46,14 +46,14 @@ const INSTRUCTIONS: RuleFolder = RuleFolder {
     auto_load_setting: Some("chat.includeApplyingInstructions"),
     ..RuleFolder::new(".github/instructions", ".instructions.md", &scoped::INSTRUCTIONS)
 };
-/// Claude Code's rule folder, which Copilot reads too. It is "borrowed": it belongs to another tool, so its files are
+/// Claude Code's rule folder, which Copilot reads too. It belongs to another tool, so its files are
 /// not reported as mistakes.
 const CLAUDE_RULES: RuleFolder = RuleFolder {
     path: ".claude/rules",
     suffix: ".md",
     front_matter_format: &scoped::CLAUDE_RULE,
-    is_borrowed: true,
-    skips: &["README.md"],
+    belongs_to_another_tool: true,
+    skipped_names: &["README.md"],
     ..INSTRUCTIONS
 };
 
@@ -84,7 +84,7 @@ static PERSONAL: UserFiles = UserFiles {
             Base::DesktopAppSettings,
             RuleFolder {
                 path: "Code/User/prompts",
-                is_borrowed: true,
+                belongs_to_another_tool: true,
                 ..INSTRUCTIONS
             },
         ),
@@ -110,7 +110,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     misplaced_markers: misplaced::MISPLACED_PATHS,
     sources: &[
         Source::Rules(Level::Root, &[INSTRUCTIONS, CLAUDE_RULES]),
-        Source::BesideRules(Level::Root, &INSTRUCTIONS),
+        Source::RulesMisplacedNearRuleFolder(Level::Root, &INSTRUCTIONS),
         root_files(
             &[MAIN_INSTRUCTIONS],
             "github.copilot.chat.codeGeneration.useInstructionFiles",
@@ -122,27 +122,27 @@ pub static SPEC: ToolSpec = ToolSpec {
         ),
         Source::CustomSource(CustomSource {
             level: Level::Root,
-            names: &[],
+            entry_name_suffixes: &[],
             find: misplaced::find,
         }),
         Source::CustomSource(CustomSource {
             level: Level::BelowRoot,
-            names: &["AGENTS.md", ".github"],
+            entry_name_suffixes: &["AGENTS.md", ".github"],
             find: unloaded_files_below_root,
         }),
     ],
     skill_config: Some(&skills::SKILLS),
-    personal: Some(&PERSONAL),
+    user_files: Some(&PERSONAL),
     // An editor has no start folder: the root's documents always load first.
-    start: Start::AlwaysAtRoot,
+    start_folder_behavior: Start::AlwaysAtRoot,
     // A link is dropped if its target loads from the same folder.
-    repeats: Repeats::LinksDropped,
+    when_file_reached_twice: Repeats::LinksDropped,
     settings: Some(SettingsFiles {
         paths: &[".vscode/settings.json"],
         folders: SettingsFolders::Root,
         root_paths: &[],
         syntax: SettingsSyntax::Jsonc,
-        when_broken: "may ignore these settings",
+        parse_failure_outcome: "may ignore these settings",
         read: read_settings,
         keys: &[],
         check: None,
@@ -159,7 +159,7 @@ pub static SPEC: ToolSpec = ToolSpec {
 fn read_settings(root: &Node, settings: &mut Settings) {
     for field in root.fields().iter().filter(|field| field.key.contains("chat.")) {
         if let Value::Boolean(is_on) = field.node.value {
-            settings.switches.push((field.key.clone(), is_on));
+            settings.boolean_settings.push((field.key.clone(), is_on));
         }
     }
     settings

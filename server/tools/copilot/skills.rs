@@ -21,7 +21,7 @@ const MAX_HOSTED_PROMPT_CHARACTERS: usize = 30_000;
 
 /// Where Copilot looks for skills and custom agents, and how it lists them for its model.
 ///
-/// A `owned_by_another_tool` directory belongs to another tool, so problems in its files are not reported. `mistaken_for` lists the
+/// Problems in a directory that another tool owns are not reported. `mistaken_for` lists the
 /// folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
@@ -60,7 +60,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     apply_user_state: None,
     built_in_agents: &[],
     // A custom agent receives only the documents that load at the start.
-    custom_agents: SubAgentDocuments::AtStartOnly,
+    documents_for_custom_agents: SubAgentDocuments::AtStartOnly,
     sync_dir: ".github/skills",
 };
 
@@ -113,7 +113,7 @@ fn read_common_keys(document: &mut Document, front_matter_span: Span) -> Option<
     skill_metadata::metadata_mut(document).description =
         skill_metadata::scalar(&root, "description").unwrap_or_default();
     if skill_metadata::scalar(&root, DISABLE_MODEL_INVOCATION_KEY).as_deref() == Some("true") {
-        skill_metadata::hide(document);
+        skill_metadata::hide_from_model(document);
     }
     Some(root)
 }

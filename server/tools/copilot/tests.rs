@@ -107,5 +107,8 @@ fn copilot_reads_fixed_names_at_the_root_and_claude_rules() {
         ".vscode/settings.json",
         "{\"chat.useNestedAgentsMdFiles\": true, // ours\n}",
     );
-    assert_eq!(sample.leaves_out("a/x"), ["CLAUDE.md shadowed", "a/AGENTS.md offered"]);
+    assert_eq!(
+        sample.left_out_with_reasons("a/x"),
+        ["CLAUDE.md shadowed", "a/AGENTS.md offered"]
+    );
 }

@@ -9,18 +9,18 @@ use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::imports::{self, ImportWalk, Repeats, unseen};
 use super::readers::rule_folder::RuleFolder;
 use super::spec::sync_target::{RuleFormat, SyncTarget};
-use super::spec::user_files::{Base, UserFiles, UserSource, Variable};
+use super::spec::user_files::{Base, ToolFolderEnvVar, UserFiles, UserSource};
 use super::spec::{Files, Imports, LetterCase, Level, Order, Position, Source, ToolSpec};
 use crate::db::{ReadError, View};
 use crate::model::{Code, Document, Evidence, Import, Kind, Severity, Tool};
-use crate::syntax::markdown::imports::{Mention, outside_code};
+use crate::syntax::markdown::imports::{WrittenImport, outside_code};
 use crate::syntax::{limits, path};
 
 static TOOL: Tool = Tool {
     id: "copilot-cli",
     name: "Copilot CLI",
     modelled_version: "Copilot CLI 1.0.102",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect in the next session. Rules for a file load only when the agent reads that file.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -29,14 +29,14 @@ const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 /// Copilot's own rule folder. Copilot calls its rules instructions.
 const INSTRUCTIONS: RuleFolder = RuleFolder {
     // Repeating the suffix here makes it match in any letter case.
-    other_suffixes: &[".instructions.md"],
+    extra_case_insensitive_suffixes: &[".instructions.md"],
     ..RuleFolder::new(".github/instructions", ".instructions.md", &rules::INSTRUCTIONS)
 };
-/// Claude Code's rule folder, which Copilot CLI reads too. It is "borrowed": it belongs to another tool, so its files
+/// Claude Code's rule folder, which Copilot CLI reads too. It belongs to another tool, so its files
 /// are not reported as mistakes.
 const CLAUDE_RULES: RuleFolder = RuleFolder {
-    other_suffixes: &[".md"],
-    is_borrowed: true,
+    extra_case_insensitive_suffixes: &[".md"],
+    belongs_to_another_tool: true,
     ..RuleFolder::new(".claude/rules", ".md", &rules::CLAUDE_RULE)
 };
 
@@ -45,7 +45,7 @@ const CLAUDE_RULES: RuleFolder = RuleFolder {
 const fn folder_files(level: Level, names: &'static [&'static str], read: fn(&View, &mut Document)) -> Source {
     Source::Files(Files {
         level,
-        letter_case: LetterCase::FirstOfAny,
+        letter_case: LetterCase::FirstMatchIgnoringCase,
         read: Some(read),
         ..Files::named(names)
     })
@@ -73,19 +73,19 @@ pub static SPEC: ToolSpec = ToolSpec {
     ],
     order: Order::By(sort_key),
     // A file's text is inlined wherever it is imported, and the chain lists the file once.
-    repeats: Repeats::Inlined,
+    when_file_reached_twice: Repeats::Inlined,
     drops_same_text_at_start: true,
     patterns_are_root_relative: true,
     imports: Some(Imports {
         // Copilot CLI follows at most eight imports in a row.
-        walk: ImportWalk::hops(8),
+        walk: ImportWalk::with_max_import_depth(8),
         read: read_imported,
         needs_approval_outside_start: false,
     }),
     skill_config: Some(&skills::SKILLS),
-    personal: Some(&UserFiles {
+    user_files: Some(&UserFiles {
         // This environment variable names a folder to use in place of `~/.copilot`.
-        folder_variable: Some(Variable::NamesFolder("COPILOT_HOME")),
+        folder_variable: Some(ToolFolderEnvVar::NamesFolder("COPILOT_HOME")),
         sources_before_project: &[
             UserSource::Files(
                 Base::ToolFolder,
@@ -163,9 +163,9 @@ fn read_imported(view: &View, document: &mut Document) {
 fn read_with_imports(view: &View, document: &mut Document) {
     leave_out_if_blank(view, document);
     // A mention is an `@path` in the text. It is an import only if the path is relative and has a `.` or a `/`.
-    let without_end_punctuation = |Mention { path, span }| {
+    let without_end_punctuation = |WrittenImport { path, span }| {
         let trimmed_path = path.trim_end_matches(['.', ',', ')', '"']);
-        (trimmed_path.contains(['.', '/']) && !path::is_absolute(trimmed_path)).then(|| Mention {
+        (trimmed_path.contains(['.', '/']) && !path::is_absolute(trimmed_path)).then(|| WrittenImport {
             // The extra byte is the `@`.
             span: span.start..span.start + 1 + trimmed_path.len(),
             path: trimmed_path.into(),
@@ -179,7 +179,7 @@ fn read_with_imports(view: &View, document: &mut Document) {
         mentions.into_iter().filter_map(without_end_punctuation).collect()
     };
     let folder = path::parent(&document.path).to_owned();
-    let mentions = unseen::find_and_report_missed(view, document, &folder, find_mentions);
+    let mentions = unseen::find_imports_and_warn_about_overlooked(view, document, &folder, find_mentions);
     imports::record_all(view, document, &folder, mentions);
     let agents_md = path::join(&folder, "AGENTS.md");
     let imports_agents_md = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == agents_md);

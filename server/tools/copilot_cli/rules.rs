@@ -82,7 +82,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     else {
         return front_matter_mistakes::check_misplaced(rule, &PATTERN_KEYS, LOADS_FOR_EVERY_FILE);
     };
-    rule.scope.set_unscoped(Unscoped::Lacks("applyTo"));
+    rule.scope.set_unscoped(Unscoped::FrontMatterLacksKey("applyTo"));
     let patterns_value = match yaml::parse(text, found_front_matter.inner.clone()) {
         Err(error) if error.over_limit => return mark_over_whichrules_limit(rule, error.span, &error.message),
         parsed => match parsed
@@ -97,7 +97,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         },
     };
     let Some(patterns_value) = patterns_value else {
-        return front_matter_mistakes::check_ignored_scope(
+        return front_matter_mistakes::warn_about_misnamed_scope_key(
             rule,
             found_front_matter.inner,
             format.schema,
@@ -106,7 +106,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         );
     };
     let written_patterns: Vec<WrittenPattern> = match patterns_value.as_text() {
-        Some(comma_separated) => WrittenPattern::parts(
+        Some(comma_separated) => WrittenPattern::from_spans_within_value(
             text,
             patterns_value.span.clone(),
             comma_separated,
@@ -115,7 +115,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         None => patterns_value
             .texts()
             .filter(|(item, _)| !item.trim().is_empty())
-            .map(|(item, span)| WrittenPattern::value(text, item.trim(), span))
+            .map(|(item, span)| WrittenPattern::from_yaml_value(text, item.trim(), span))
             .collect(),
     };
     if matches!(&written_patterns[..], [only_pattern] if ["*", "**", "**/*"].contains(&&*only_pattern.text)) {

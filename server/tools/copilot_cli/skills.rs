@@ -14,7 +14,7 @@ use crate::tools::spec::user_files::{Base, UserDirs};
 
 /// Where Copilot CLI looks for skills, commands and custom agents, and how it lists them for its model.
 ///
-/// A `owned_by_another_tool` directory belongs to another tool, so problems in its files are not reported.
+/// Problems are not reported for the files in a directory that is marked `owned_by_another_tool`.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
         SkillDir::new(SkillDirLocation::StartFolderAndAbove, ".github/skills", &SKILL_FORMAT),
@@ -51,7 +51,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         ("general-purpose", SubAgentDocuments::All),
         ("explore", SubAgentDocuments::OnTouchOnly),
     ],
-    custom_agents: SubAgentDocuments::All,
+    documents_for_custom_agents: SubAgentDocuments::All,
     sync_dir: ".github/skills",
 };
 const MAX_DESCRIPTION_LENGTH: usize = 1024;
@@ -119,14 +119,14 @@ fn text_value<'a>(document: &Document, root: &'a Node, key: &str) -> Result<Opti
         .transpose()
 }
 
-/// Hides the document from the model if `DISABLE_MODEL_INVOCATION_KEY` (`disable-model-invocation`) is `true`. A value that is not a
+/// Hides the document from the model if `disable-model-invocation` is `true`. A value that is not a
 /// boolean is an error.
 fn read_hiding_key(document: &mut Document, root: &Node) -> Result<(), FrontMatterError> {
     match root.get(DISABLE_MODEL_INVOCATION_KEY) {
         Some(Node {
             value: Value::Boolean(true),
             ..
-        }) => skill_metadata::hide(document),
+        }) => skill_metadata::hide_from_model(document),
         None
         | Some(Node {
             value: Value::Boolean(false),

@@ -15,7 +15,7 @@ fn rule_folders_between_root_and_start_folder_are_skipped_and_patterns_are_root_
         format!("{loaded_at_start} a/b/GEMINI.md a/.claude/CLAUDE.md a/.github/instructions/n.instructions.md")
     );
     assert_eq!(
-        // `starting` makes `a/b` the start folder.
+        // `with_start_folder` makes `a/b` the start folder.
         with_start_folder(sample, "a/b").loaded_paths("a/b/x.ts"),
         "AGENTS.md a/b/GEMINI.md a/.claude/CLAUDE.md .github/instructions/all.instructions.md"
     );

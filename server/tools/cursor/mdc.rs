@@ -79,7 +79,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
     if always_applies {
         return rule.scope.set_unscoped(Unscoped::AlwaysByKey("alwaysApply"));
     }
-    front_matter_mistakes::check_ignored_scope(
+    front_matter_mistakes::warn_about_misnamed_scope_key(
         rule,
         front_matter_span.clone(),
         &SCHEMA,
@@ -87,7 +87,7 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         "does not load this rule always",
     );
     if parsed.globs.is_empty() {
-        front_matter_mistakes::check_ignored_scope(
+        front_matter_mistakes::warn_about_misnamed_scope_key(
             rule,
             front_matter_span,
             &SCHEMA,
@@ -176,7 +176,7 @@ fn parse_front_matter(text: &str, front_matter_span: Span) -> ParsedFrontMatter 
             if list_ended_at_blank_line {
                 parsed.lost_item.get_or_insert((item, "a blank line ends the list"));
             } else if line.indent > 0 {
-                parsed.globs.extend(WrittenPattern::parts(
+                parsed.globs.extend(WrittenPattern::from_spans_within_value(
                     text,
                     item.clone(),
                     without_quotes(&item),
@@ -208,7 +208,7 @@ fn parse_front_matter(text: &str, front_matter_span: Span) -> ParsedFrontMatter 
             // Cursor reads these two words as booleans, which give no patterns.
             "globs" if matches!(&text[value.clone()], "true" | "false") => parsed.globs.clear(),
             "globs" => {
-                parsed.globs = WrittenPattern::parts(
+                parsed.globs = WrittenPattern::from_spans_within_value(
                     text,
                     value.clone(),
                     without_quotes(&value),

@@ -39,7 +39,7 @@ static PERSONAL: UserFiles = UserFiles {
         RuleFolder { path: "rules", ..RULES },
     )],
     // Cursor also reads every folder above the project's root.
-    above: FoldersAboveRoot::All,
+    folders_read_above_root: FoldersAboveRoot::All,
     ..UserFiles::in_folder(".cursor")
 };
 
@@ -70,11 +70,11 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
         Source::Rules(Level::Anywhere, &[RULES]),
         // Reports rules that are directly in `.cursor`, or at one of the `mistaken_for` paths.
-        Source::BesideRules(Level::Anywhere, &RULES),
+        Source::RulesMisplacedNearRuleFolder(Level::Anywhere, &RULES),
     ],
     why_not_searched,
     skill_config: Some(&skills::SKILLS),
-    personal: Some(&PERSONAL),
+    user_files: Some(&PERSONAL),
     sync_target: Some(SyncTarget {
         folder_file: None,
         rules: Some(RuleFormat::new(&RULES, mdc::write_front_matter)),

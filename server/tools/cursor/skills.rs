@@ -11,7 +11,7 @@ use crate::tools::spec::user_files::Base;
 
 /// Where Cursor looks for skills and sub-agents, and how it lists them for its model.
 ///
-/// `OnTheWay` means any folder from the root down to the queried path. A `owned_by_another_tool` directory belongs to another tool,
+/// A directory that is marked `owned_by_another_tool` holds files that were written for another tool,
 /// so problems in its files are not reported. `mistaken_for` lists the folders in which people put such files by
 /// mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
@@ -38,7 +38,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
     apply_user_state: None,
     built_in_agents: &[],
     // It is not known which of its parent's documents a sub-agent receives.
-    custom_agents: SubAgentDocuments::Unknown,
+    documents_for_custom_agents: SubAgentDocuments::Unknown,
     sync_dir: ".cursor/skills",
 };
 
@@ -78,18 +78,22 @@ static AGENT_KEYS: Schema = Schema {
         )
         .required(),
         Key::one("description", Values::Text, "On one line, without quotes.").required(),
-        Key::one("model", Values::Usually("inherit"), "The model that runs it."),
+        Key::one(
+            "model",
+            Values::TextWithUsualValue("inherit"),
+            "The model that runs it.",
+        ),
         Key::one("readonly", Values::Boolean, "With `true`, it cannot write."),
     ],
 };
 
-/// Reads a skill, which needs a description unless `DISABLE_MODEL_INVOCATION_KEY` (`disable-model-invocation`) hides it from the model.
+/// Reads a skill, which needs a description unless `disable-model-invocation` hides it from the model.
 /// An error means that Cursor refuses the skill.
 fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
     let front_matter_span = skill_metadata::require_front_matter(document)?;
     let root = skill_metadata::parse_strictly(document.text(), front_matter_span)?;
     if skill_metadata::is_true(&root, DISABLE_MODEL_INVOCATION_KEY) {
-        skill_metadata::hide(document);
+        skill_metadata::hide_from_model(document);
         return Ok(());
     }
     let description = skill_metadata::scalar(&root, "description")

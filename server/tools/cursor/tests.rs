@@ -43,7 +43,7 @@ fn cursor_reads_front_matter_line_by_line() {
         .file(".cursor/rules/b.mdc", "---\n---\n")
         .files(".cursor/rules/c.mdc");
     assert_eq!(
-        sample.leaves_out("x"),
+        sample.left_out_with_reasons("x"),
         [
             ".cursor/rules/a.mdc offered",
             ".cursor/rules/b.mdc manual",
@@ -77,5 +77,9 @@ fn cursor_drops_duplicates_and_skipped_folders_and_truncates_long_files() {
         ),
         (Some(102_399), vec!["warning over-budget a/AGENTS.md:1 é".into()])
     );
-    assert!(sample.leaves_out("a/x").contains(&"a/CLAUDE.md excluded".into()));
+    assert!(
+        sample
+            .left_out_with_reasons("a/x")
+            .contains(&"a/CLAUDE.md excluded".into())
+    );
 }

@@ -97,29 +97,29 @@ pub static SPEC: ToolSpec = ToolSpec {
         ),
         Source::CustomSource(CustomSource {
             level: Level::Root,
-            names: &[".elowen"],
+            entry_name_suffixes: &[".elowen"],
             find: misplaced::modules_outside_rule_folder,
         }),
         Source::CustomSource(CustomSource {
             level: Level::BelowRoot,
-            names: &[".elowen"],
+            entry_name_suffixes: &[".elowen"],
             find: misplaced::modules_below_root,
         }),
         Source::CustomSource(CustomSource {
             level: Level::Anywhere,
-            names: &[workflow::FILE_NAME],
+            entry_name_suffixes: &[workflow::FILE_NAME],
             find: workflow::workflows_in_folder,
         }),
     ],
     // An Elowen project is any folder that its user registered, so the root has to be inferred.
     root: ToolRoot::OutermostWith(".elowen/"),
-    start: Start::AlwaysAtRoot,
+    start_folder_behavior: Start::AlwaysAtRoot,
     order: Order::ProjectDocumentsSortedWith(put_rules_with_patterns_last),
     extra_schema: Some(ExtraSchema {
         schema: &workflow::NODE_SCHEMA,
         looks_unfinished: workflow::looks_newly_started,
     }),
-    starter: &[(
+    files_created_by_init: &[(
         ".elowen/rules/general.md",
         "# General\n\n- Keep each change small, and run the tests before you finish.\n",
     )],

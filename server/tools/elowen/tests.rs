@@ -21,7 +21,10 @@ fn order_is_root_file_then_unscoped_modules_then_folder_files_then_scoped_module
         "AGENTS.md .elowen/rules/empty.md .elowen/rules/z.md src/AGENTS.md src/api/AGENTS.md .elowen/rules/a/api.md";
     assert_eq!(sample.loaded_paths("src/api/new/file.ts"), expected);
     assert_eq!(sample.loaded_paths("src/api/"), expected);
-    assert_eq!(sample.leaves_out("src/api/x.ts"), [".elowen/rules/web.md no-match"]);
+    assert_eq!(
+        sample.left_out_with_reasons("src/api/x.ts"),
+        [".elowen/rules/web.md no-match"]
+    );
     assert_eq!(sample.errors_and_warnings(), NONE);
 }
 
@@ -33,7 +36,7 @@ fn one_root_file_shadows_the_rest_even_when_it_is_refused() {
     assert_eq!(sample.loaded_paths("a"), "AGENTS.md");
     let sample = sample.with("AGENTS.md", MemoryEntry::Huge(8 << 30));
     assert_eq!(
-        sample.leaves_out("a"),
+        sample.left_out_with_reasons("a"),
         ["AGENTS.md refused", "CLAUDE.md shadowed", "CLAUDE.MD shadowed"]
     );
     assert_eq!(sample.errors_and_warnings(), ["error oversized AGENTS.md"]);

@@ -88,7 +88,7 @@ struct RemainingBudget {
 /// `folder`.
 pub fn truncation_diagnostic(view: &View, spec: &'static ToolSpec, folder: &str) -> Option<Diagnostic> {
     let help = spec.budget.as_ref()?.help;
-    let Allowance(budget) = Allowance::at_start(spec, &settings::for_start(view, spec, folder))?;
+    let Allowance(budget) = Allowance::at_start(spec, &settings::for_start_folder(view, spec, folder))?;
     if budget == 0 || view.memo_from_parent_folder(spec, folder, rough_remaining).after.0 > 0 {
         return None;
     }
@@ -179,7 +179,7 @@ fn compute_remaining(
     part: Part,
     charge: impl Fn(&mut Allowance, &Document),
 ) -> RemainingBudget {
-    let settings = settings::for_start(view, spec, folder);
+    let settings = settings::for_start_folder(view, spec, folder);
     let charge_folder = |mut allowance: Allowance, folder: &str| {
         for document in files::in_folder_with_settings(view, spec, folder, &settings, part)
             .all()
@@ -190,7 +190,9 @@ fn compute_remaining(
         allowance
     };
     let before = match parent_result {
-        Some(parent_result) if settings == settings::for_start(view, spec, path::parent(folder)) => parent_result.after,
+        Some(parent_result) if settings == settings::for_start_folder(view, spec, path::parent(folder)) => {
+            parent_result.after
+        }
         // This folder has its own settings, so the folders above must be counted again under them.
         _ => {
             let full_budget = Allowance::at_start(spec, &settings).unwrap_or(Allowance(0));

@@ -196,7 +196,7 @@ impl FileFinder<'_> {
                     });
                     document.map(Rc::new).into_iter().collect()
                 }
-                Source::BesideRules(_, rules) => {
+                Source::RulesMisplacedNearRuleFolder(_, rules) => {
                     let mut misplaced_files = rule_folder::misplaced(view, reader, folder, rules);
                     let added_rule_folders = self.settings.rule_folders.iter().filter(|(_, is_on)| *is_on);
                     for is_in_added_folder in
@@ -210,7 +210,7 @@ impl FileFinder<'_> {
             };
             found.extend(documents.into_iter().map(|document| (source_index, document)));
         }
-        if self.spec.repeats == Repeats::LinksDropped {
+        if self.spec.when_file_reached_twice == Repeats::LinksDropped {
             leave_out_links_to_loaded_files(&mut found);
         }
         FolderFiles(found)
@@ -268,7 +268,7 @@ impl FileFinder<'_> {
                     .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)));
                 paths.extend(
                     in_any_case
-                        .take(if files.letter_case == LetterCase::FirstOfAny {
+                        .take(if files.letter_case == LetterCase::FirstMatchIgnoringCase {
                             1
                         } else {
                             usize::MAX
@@ -364,7 +364,7 @@ impl FileFinder<'_> {
         let ignored = || {
             files
                 .ignore_file
-                .filter(|ignore_file| self.view.is_listed_in(ignore_file, file))
+                .filter(|ignore_file| self.view.ignore_file_matches(ignore_file, file))
                 .map(LeftOut::ExcludedBy)
         };
         let at_root = (files.level == Level::NotRootOrStart && self.folder.is_empty())

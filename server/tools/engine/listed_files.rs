@@ -59,7 +59,7 @@ pub fn documents(view: &View, spec: &'static ToolSpec, settings: &Settings, star
         .collect();
     files
         .iter()
-        .map(|file| view.memo_for(spec, file, read_listed_file))
+        .map(|file| view.memo_with_argument(spec, file, read_listed_file))
         .collect()
 }
 

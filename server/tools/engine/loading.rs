@@ -82,7 +82,7 @@ impl<'a> ChainBuilder<'a> {
         if is_text_compared && step.load_state == Ok(Activation::Always) && step.document.loads() {
             self.folder_files_at_start.push(step.document.clone());
         }
-        match (&step.load_state, self.spec.repeats) {
+        match (&step.load_state, self.spec.when_file_reached_twice) {
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
             (Ok(Activation::Always), _) if let Some(duplicate) = self.duplicate_at_start(step) => {
                 self.duplicates_left_out.push(Exclusion {
@@ -119,8 +119,8 @@ impl<'a> ChainBuilder<'a> {
         }
         // If a document was reached twice and loaded one of those times, it is not also listed as left out.
         let (loaded_depths, mut seen_paths) = (&self.loaded_depths, FxHashSet::default());
-        match self.spec.repeats {
-            Repeats::Kept | Repeats::LinksDropped => {}
+        match self.spec.when_file_reached_twice {
+            Repeats::LoadedEveryTime | Repeats::LinksDropped => {}
             Repeats::OncePerName => {
                 self.chain
                     .documents
@@ -332,7 +332,7 @@ impl<'a> ChainBuilder<'a> {
                 self.chain.add_if_matching(document, "", &target_from_above_root)
             }
         };
-        if is_added && self.spec.repeats == Repeats::Once {
+        if is_added && self.spec.when_file_reached_twice == Repeats::Once {
             self.loaded_depths.insert(document.real.clone(), 0);
         }
     }

@@ -43,7 +43,7 @@ pub fn describe(spec: &ToolSpec) -> String {
 /// Returns the name suffixes that can matter to the tool in a folder below the root. A folder has no documents for the
 /// tool unless the name of one of its entries ends with such a suffix.
 pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
-    let configured_names = settings::for_start(view, spec, "")
+    let configured_names = settings::for_start_folder(view, spec, "")
         .folder_file_names
         .clone()
         .unwrap_or_default();
@@ -59,7 +59,7 @@ pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
     }
     let nested_skill_dirs = spec.skill_dirs().filter(|skill_dir| {
         !matches!(
-            skill_dir.place,
+            skill_dir.location,
             SkillDirLocation::Root | SkillDirLocation::Personal(_) | SkillDirLocation::FoldersInSetting(_)
         )
     });
@@ -71,8 +71,10 @@ pub fn name_suffixes(view: &View, spec: &'static ToolSpec) -> Vec<String> {
             Source::Rules(_, folders) => paths.extend(folders.iter().map(|folder| folder.path)),
             Source::NearMisses(_, name) => suffixes.extend(file_names::near_miss_suffixes(name)),
             Source::Misplaced(misplaced_file) => paths.push(misplaced_file.path),
-            Source::BesideRules(_, folder) => paths.extend(folder.mistaken_for.iter().chain([&folder.path])),
-            Source::CustomSource(custom) => paths.extend(custom.names),
+            Source::RulesMisplacedNearRuleFolder(_, folder) => {
+                paths.extend(folder.mistaken_for.iter().chain([&folder.path]))
+            }
+            Source::CustomSource(custom) => paths.extend(custom.entry_name_suffixes),
             Source::ListedInSetting(_) => {}
         }
     }

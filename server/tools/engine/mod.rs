@@ -60,7 +60,7 @@ impl Detect for ToolSpec {
     }
 
     fn is_installed(&'static self, view: &View) -> bool {
-        let user_dirs = self.personal.and_then(|files| UserDirs::new(view, files, ""));
+        let user_dirs = self.user_files.and_then(|files| UserDirs::new(view, files, ""));
         user_dirs.is_some_and(|user_dirs| {
             user_dirs
                 .resolve(Base::ToolFolder, "")
@@ -108,7 +108,7 @@ impl Resolve for ToolSpec {
 
     fn pattern_indexes(&'static self, view: &View, folder: &str) -> Vec<Rc<PatternIndex>> {
         // Use the settings of an agent that starts at the root, whose path is empty.
-        let settings = settings::for_start(view, self, "");
+        let settings = settings::for_start_folder(view, self, "");
         let groups = self
             .sources
             .iter()
@@ -120,14 +120,15 @@ impl Resolve for ToolSpec {
             let Some(import_walk) = self.import_walk(&settings) else {
                 continue;
             };
-            // An imported file may have patterns of its own. `constant` includes every rule that has imports.
+            // An imported file may have patterns of its own. Every rule that has imports counts as always relevant.
             let importers: Vec<_> = lookup
                 .always_relevant_indices
                 .iter()
                 .map(|rule_index| group.documents[*rule_index].clone())
                 .collect();
             let open = |file: &str| self.read_imported_file(view, file, structure_part());
-            let imported = imports::closure(&importers, import_walk, self.repeats, open);
+            let imported =
+                imports::collect_transitive_imports(&importers, import_walk, self.when_file_reached_twice, open);
             let imported_patterns = imported
                 .documents
                 .iter()
@@ -148,7 +149,8 @@ impl Resolve for ToolSpec {
                 Extent::Patterns
             }
             Source::Files(files)
-                if !matches!(files.level, Level::Root | Level::Start) && self.start != Start::NoOtherFolders =>
+                if !matches!(files.level, Level::Root | Level::Start)
+                    && self.start_folder_behavior != Start::NoOtherFolders =>
             {
                 Extent::Folders
             }
@@ -169,7 +171,7 @@ impl Resolve for ToolSpec {
     fn budget(&'static self, view: &View, start_folder: &str) -> Option<u64> {
         let default_bytes = self.budget.as_ref()?.bytes;
         Some(
-            settings::for_start(view, self, start_folder)
+            settings::for_start_folder(view, self, start_folder)
                 .budget
                 .unwrap_or(default_bytes),
         )
@@ -185,7 +187,7 @@ impl Resolve for ToolSpec {
 
     fn inlines_imports(&'static self, view: &View) -> bool {
         let walk = self.import_walk(&self.settings_at_root(view));
-        self.repeats == Repeats::Inlined && walk.is_some_and(|walk| !walk.last_first)
+        self.when_file_reached_twice == Repeats::Inlined && walk.is_some_and(|walk| !walk.visits_in_reverse_order)
     }
 
     fn notes(&'static self, view: &View, query: Query, _: &Chain) -> Vec<String> {
@@ -201,7 +203,7 @@ impl Resolve for ToolSpec {
         if query.filters.sub_agent.is_some()
             && self
                 .skill_config
-                .is_some_and(|skill_config| skill_config.custom_agents == SubAgentDocuments::Unknown)
+                .is_some_and(|skill_config| skill_config.documents_for_custom_agents == SubAgentDocuments::Unknown)
         {
             notes.push(format!(
                 "What a sub-agent of {tool} gets is not known. This is what its parent gets."
@@ -220,7 +222,7 @@ impl ListSkills for ToolSpec {
         let is_project_dir_of_skills = |skill_dir: &&SkillDir| {
             skill_dir.format.kind == Kind::Skill
                 && !matches!(
-                    skill_dir.place,
+                    skill_dir.location,
                     SkillDirLocation::Personal(_) | SkillDirLocation::FoldersInSetting(_)
                 )
         };
@@ -263,7 +265,7 @@ impl Author for ToolSpec {
     }
 
     fn starter(&self) -> Vec<(&'static str, String)> {
-        self.starter
+        self.files_created_by_init
             .iter()
             .map(|(file, text)| (*file, (*text).to_owned()))
             .collect()
@@ -286,11 +288,11 @@ impl Author for ToolSpec {
             }
         });
         let rule_schemas = folders
-            .filter(|folder| !folder.is_borrowed)
+            .filter(|folder| !folder.belongs_to_another_tool)
             .map(|folder| folder.front_matter_format.schema);
         let skill_schemas = self
             .skill_dirs()
-            .filter(|skill_dir| !skill_dir.is_borrowed)
+            .filter(|skill_dir| !skill_dir.belongs_to_another_tool)
             .filter_map(|skill_dir| skill_dir.format.schema);
         rule_schemas
             .chain(self.extra_schema.as_ref().map(|extra_schema| extra_schema.schema))
@@ -345,7 +347,7 @@ impl ToolSpec {
 impl Source {
     fn level(&self) -> Level {
         match self {
-            Self::Rules(level, _) | Self::NearMisses(level, _) | Self::BesideRules(level, _) => *level,
+            Self::Rules(level, _) | Self::NearMisses(level, _) | Self::RulesMisplacedNearRuleFolder(level, _) => *level,
             Self::Files(files) => files.level,
             Self::Misplaced(misplaced_file) => misplaced_file.level,
             Self::CustomSource(custom) => custom.level,

@@ -46,6 +46,7 @@ impl RuleGroup {
     /// Returns the group's lookup, building it on first use. Patterns are relative to the folder `owner`.
     pub fn lookup(&self, owner: &str) -> &RuleLookup {
         self.lookup.get_or_init(|| {
+            // `constant` collects the indices of the rules that can affect every file.
             let (mut constant, mut rule_index_by_member, mut members) = (Vec::new(), Vec::new(), Vec::new());
             for (rule_index, rule) in self.documents.iter().enumerate().filter(|(_, rule)| rule.loads()) {
                 if let Some(patterns) = rule.scope.patterns() {
@@ -161,7 +162,7 @@ fn rule_files(view: &View, spec: &'static ToolSpec, location: &str) -> RuleFiles
 
 fn rule_group(view: &View, (spec, folder_spec): SpecAndRuleFolder, location: &str) -> RuleGroup {
     let reader = spec.reader;
-    let listing = view.memo_for(spec, location, rule_files);
+    let listing = view.memo_with_argument(spec, location, rule_files);
     // `owner_of` takes the path of a file, so give it a made-up file in this location.
     let why_not_searched =
         spec.why_folder_is_not_searched(view, owner_of(view, (spec, folder_spec), &path::join(location, "any")));
@@ -172,22 +173,22 @@ fn rule_group(view: &View, (spec, folder_spec): SpecAndRuleFolder, location: &st
     let mut documents = Vec::new();
     for file in listing.files.iter().filter(|file| {
         let first_segment = path::relative(location, file).and_then(|relative_path| relative_path.split('/').next());
-        !folder_spec.skips.contains(&path::name(file))
-            && !first_segment.is_some_and(|first_segment| folder_spec.skips.contains(&first_segment))
+        !folder_spec.skipped_names.contains(&path::name(file))
+            && !first_segment.is_some_and(|first_segment| folder_spec.skipped_names.contains(&first_segment))
     }) {
         let exceeded_depth_limit = folder_spec
             .max_depth
             .filter(|(max_depth, _)| is_folder && path::depth(path::parent(file)) - path::depth(location) > *max_depth);
         let has_rule_suffix = file.ends_with(folder_spec.suffix)
             || folder_spec
-                .other_suffixes
+                .extra_case_insensitive_suffixes
                 .iter()
                 .any(|suffix| path::ends_with_any_case(file, suffix))
             || folder_spec.any_case_at_root
                 && location == folder_spec.path
                 && path::ends_with_any_case(file, folder_spec.suffix);
         if !has_rule_suffix && !folder_spec.extra_file_names.contains(&path::name(file)) {
-            if !folder_spec.is_borrowed && (is_folder || file == location) {
+            if !folder_spec.belongs_to_another_tool && (is_folder || file == location) {
                 documents.extend(rule_folder::wrong_suffix_near_miss(
                     view,
                     reader,
@@ -217,7 +218,7 @@ fn rule_group(view: &View, (spec, folder_spec): SpecAndRuleFolder, location: &st
                 "move it up",
             )));
         } else {
-            documents.push(view.memo_for((spec, folder_spec), file, read_rule));
+            documents.push(view.memo_with_argument((spec, folder_spec), file, read_rule));
         }
     }
     documents.extend_from_slice(&listing.unreadable_folder_placeholders);
@@ -241,10 +242,10 @@ fn read_rule(view: &View, (spec, folder_spec): SpecAndRuleFolder, file: &str) ->
     let mut document = spec.reader.open_scoped_to_folder(view, Kind::Rule, file, folder);
     document.scope.set_unscoped(Unscoped::NoFrontMatter);
     document.scope.set_folder(spec.pattern_base(folder));
-    document.belongs_to_another_tool = folder_spec.is_borrowed;
+    document.belongs_to_another_tool = folder_spec.belongs_to_another_tool;
     document.is_named_by_setting = is_named_by_setting;
     document.schema = Some(folder_spec.front_matter_format.schema)
-        .filter(|schema| !folder_spec.is_borrowed && !schema.keys.is_empty());
+        .filter(|schema| !folder_spec.belongs_to_another_tool && !schema.keys.is_empty());
     (folder_spec.front_matter_format.read)(view, &mut document, folder_spec.front_matter_format);
     document
 }

@@ -15,7 +15,7 @@ use crate::tools::readers::settings_file::{self, SettingsFiles, SettingsFolders}
 use crate::tools::spec::ToolSpec;
 
 /// The settings of an agent that starts in `start_folder`.
-pub fn for_start(view: &View, spec: &'static ToolSpec, start_folder: &str) -> Rc<Settings> {
+pub fn for_start_folder(view: &View, spec: &'static ToolSpec, start_folder: &str) -> Rc<Settings> {
     let folder = match spec.settings.as_ref().map(|files| files.folders) {
         None => return Rc::default(),
         Some(SettingsFolders::Root) => "",
@@ -31,7 +31,7 @@ pub fn for_survey(view: &View, spec: &'static ToolSpec, folder: &str) -> Rc<Sett
         .settings
         .as_ref()
         .is_some_and(|files| files.folders == SettingsFolders::DownToStart);
-    for_start(view, spec, if is_inherited { folder } else { "" })
+    for_start_folder(view, spec, if is_inherited { folder } else { "" })
 }
 
 /// Computes the settings of an agent that starts in `folder`. `parent_settings` is `None` at the root.
@@ -105,7 +105,7 @@ pub fn settings_files_to_report(view: &View, spec: &ToolSpec, folder: &str) -> V
         if let Some(encoding) = wide_encoding {
             let message = format!(
                 "{} {}: the file is saved as {encoding}",
-                document.tool.name, files.when_broken
+                document.tool.name, files.parse_failure_outcome
             );
             document.diagnostics.clear();
             document
@@ -147,7 +147,7 @@ pub fn placeholder_if_private(view: &View, spec: &ToolSpec, folder: &str, kind: 
 
 impl ToolSpec {
     pub fn settings_at_root(&'static self, view: &View) -> Rc<Settings> {
-        for_start(view, self, "")
+        for_start_folder(view, self, "")
     }
 
     /// Returns how the tool follows imports under these settings, or `None` if it has no imports.

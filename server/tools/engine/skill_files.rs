@@ -28,7 +28,7 @@ pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Set
         .iter()
         .flat_map(|skill_config| skill_config.directories)
     {
-        match skill_dir.place {
+        match skill_dir.location {
             SkillDirLocation::Personal(_) => {}
             SkillDirLocation::Root | SkillDirLocation::FoldersInSetting(_) if !folder.is_empty() => {}
             SkillDirLocation::FoldersInSetting(key) => {
@@ -65,7 +65,9 @@ pub fn documents(
 ) -> Vec<Rc<Document>> {
     let first_segment = skill_dir.path.split('/').next().unwrap_or_default();
     match first_segment.is_empty() || view.kind_in(owner_folder, first_segment).is_some() {
-        true => view.memo_for((spec, skill_dir), owner_folder, read_skill_dir).to_vec(),
+        true => view
+            .memo_with_argument((spec, skill_dir), owner_folder, read_skill_dir)
+            .to_vec(),
         false => Vec::new(),
     }
 }
@@ -419,11 +421,11 @@ fn read_metadata(view: &View, spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
         relative_path,
     );
     // A borrowed directory belongs to another tool, so its files get no schema from this tool.
-    document.schema = skill_dir.format.schema.filter(|_| !skill_dir.is_borrowed);
+    document.schema = skill_dir.format.schema.filter(|_| !skill_dir.belongs_to_another_tool);
     if document.contents.is_some() {
         (skill_dir.format.read)(view, &mut document);
     }
-    if skill_dir.is_borrowed {
+    if skill_dir.belongs_to_another_tool {
         // Only the loss of a skill is reported. It is a warning, because the file may be right for its owner.
         let is_skill = document.kind == Kind::Skill;
         document
@@ -463,12 +465,12 @@ fn as_skill(
         relative_path: relative_path.to_owned(),
         ..SkillMetadata::default()
     };
-    let is_for_whole_project = matches!(skill_dir.place, SkillDirLocation::FoldersInSetting(_));
+    let is_for_whole_project = matches!(skill_dir.location, SkillDirLocation::FoldersInSetting(_));
     (document.kind, document.scope, document.belongs_to_another_tool) = (
         skill_dir.format.kind,
         Scope::Folder(if is_for_whole_project { "" } else { owner_folder }.to_owned()),
-        skill_dir.is_borrowed,
+        skill_dir.belongs_to_another_tool,
     );
-    document.diagnostics.retain(|_| !skill_dir.is_borrowed);
+    document.diagnostics.retain(|_| !skill_dir.belongs_to_another_tool);
     document
 }

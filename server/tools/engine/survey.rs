@@ -47,7 +47,7 @@ pub fn of_folder(view: &View, spec: &'static ToolSpec, folder: &str) -> Survey {
     }
     if let Some(import_walk) = spec.import_walk(&settings) {
         let open = |file: &str| spec.read_imported_file(view, file, Part::WHOLE);
-        let closure = imports::closure(&documents, import_walk, spec.repeats, open);
+        let closure = imports::collect_transitive_imports(&documents, import_walk, spec.when_file_reached_twice, open);
         let imported = closure.documents;
         diagnostics.extend(closure.diagnostics);
         drop_superseded(&mut documents, &imported);
@@ -69,10 +69,10 @@ pub fn cross_check(view: &View, spec: &'static ToolSpec, documents: &[&Document]
     let mut diagnostics = Vec::new();
     // Only skills, commands and sub-agents have metadata.
     if documents.iter().any(|document| document.skill_metadata.is_some()) {
-        diagnostics.extend_from_slice(&view.memo_for(spec, "", listing::findings));
+        diagnostics.extend_from_slice(&view.memo_with_argument(spec, "", listing::findings));
     }
-    if !documents.is_empty() && spec.warns_about_conflicting {
-        diagnostics.extend_from_slice(&view.memo_for(spec, "", chain::findings));
+    if !documents.is_empty() && spec.reports_documents_lost_to_conflicts {
+        diagnostics.extend_from_slice(&view.memo_with_argument(spec, "", chain::findings));
     }
     cap_severity_by_evidence(
         spec,

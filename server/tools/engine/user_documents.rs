@@ -28,9 +28,9 @@ pub fn user_dirs_and_settings<'a>(
     spec: &'static ToolSpec,
     filters: &Filters,
 ) -> (Option<UserDirs<'a>>, Rc<Settings>) {
-    let files = spec.personal.filter(|_| filters.is_personal);
+    let files = spec.user_files.filter(|_| filters.is_personal);
     let Some(user_dirs) = files.and_then(|files| UserDirs::new(view, files, &filters.start_folder)) else {
-        return (None, settings::for_start(view, spec, &filters.start_folder));
+        return (None, settings::for_start_folder(view, spec, &filters.start_folder));
     };
     let mut settings = Settings::default();
     let read_settings_files = |paths: &[(Base, &str)], settings: &mut Settings| {
@@ -39,13 +39,13 @@ pub fn user_dirs_and_settings<'a>(
             user_dirs.read_settings(&file, settings_files, settings);
         }
     };
-    read_settings_files(user_dirs.files.settings, &mut settings);
-    (user_dirs.files.read_state_outside_settings_files)(&user_dirs, &mut settings);
+    read_settings_files(user_dirs.user_files_spec.settings, &mut settings);
+    (user_dirs.user_files_spec.read_state_outside_settings_files)(&user_dirs, &mut settings);
     let names_in_user_settings = settings.folder_file_names.clone();
     if settings.trust == Trust::Trusted {
         settings::apply_project_settings(view, spec, &filters.start_folder, &mut settings);
     }
-    read_settings_files(user_dirs.files.overriding_settings, &mut settings);
+    read_settings_files(user_dirs.user_files_spec.overriding_settings, &mut settings);
     // A cloned repository's settings could name any of the user's files. So outside the project, a configured name is
     // used only if it is a default, is in the user's own settings, or is Markdown and the user has stated their trust.
     let default_names = spec
@@ -160,13 +160,13 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
         .clone()
         .unwrap_or_else(|| vec![".git".into()]);
     let has_root_marker = |folder: &&str| markers.iter().any(|marker| disk.has(&path::join(folder, marker)));
-    let outermost_folder = match user_dirs.files.above {
+    let outermost_folder = match user_dirs.user_files_spec.folders_read_above_root {
         FoldersAboveRoot::Never => None,
         FoldersAboveRoot::All => Some(""),
         FoldersAboveRoot::Parent => Some(path::parent(&user_dirs.root)),
         FoldersAboveRoot::ToMarker => path::folders_from_root(&user_dirs.start).rfind(has_root_marker),
     };
-    let tool_folder = path::join(&user_dirs.personal.home, user_dirs.files.folder);
+    let tool_folder = path::join(&user_dirs.disk_and_environment.home, user_dirs.user_files_spec.folder);
     let is_searched = |folder: &&str| {
         *folder != user_dirs.root && outermost_folder.is_some_and(|outermost| path::contains(outermost, folder))
     };
@@ -177,8 +177,9 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
         let is_main_checkout = user_dirs.git_root.as_ref().is_some_and(|git_root_folder| {
             *git_root_folder != user_dirs.main_checkout && !path::contains(git_root_folder, folder)
         }) && path::contains(&user_dirs.main_checkout, folder);
+        // If this is `Some`, only files with these names load from `folder`.
         let shared_names = user_dirs
-            .files
+            .user_files_spec
             .names_loaded_from_main_checkout
             .filter(|_| is_main_checkout);
         for source in spec.sources.iter().filter(|source| source.level() == Level::Anywhere) {
@@ -239,11 +240,11 @@ pub fn resolve_outside_import(
         )
     };
     let file = user_dirs
-        .personal
+        .disk_and_environment
         .disk_path_from_setting(&placeholder.path)
         .or_else(relative_to_importer)?;
     if let Some(path_in_project) = path::relative(&user_dirs.root, &file)
-        .filter(|_| importer.path.is_personal() && !user_dirs.files.confines_imports_to_tool_folder)
+        .filter(|_| importer.path.is_personal() && !user_dirs.user_files_spec.confines_imports_to_tool_folder)
     {
         return Some(spec.read_imported_file(view, path_in_project, Part::WHOLE));
     }
@@ -259,7 +260,7 @@ pub fn resolve_outside_import(
         unread_document.leave_out(LeftOut::OutsideRoot(why(importer.path.clone())));
         Some(Rc::new(unread_document))
     };
-    if user_dirs.files.confines_imports_to_tool_folder {
+    if user_dirs.user_files_spec.confines_imports_to_tool_folder {
         let importer_on_disk = user_dirs.on_disk(&importer.path);
         let has_git = |folder: &&str| user_dirs.disk().kind_in(folder, ".git").is_some();
         let repository_root = path::folders_from_root(path::parent(&importer_on_disk))
@@ -310,19 +311,24 @@ pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
     let (Some(user_dirs), settings) = user_dirs_and_settings(view, spec, &filters) else {
         return Vec::new();
     };
-    let mut documents = from_sources(&user_dirs, spec, &settings, user_dirs.files.sources_before_project);
+    let mut documents = from_sources(
+        &user_dirs,
+        spec,
+        &settings,
+        user_dirs.user_files_spec.sources_before_project,
+    );
     documents.extend(from_sources(
         &user_dirs,
         spec,
         &settings,
-        user_dirs.files.sources_after_project,
+        user_dirs.user_files_spec.sources_after_project,
     ));
     for skill_dir in spec
         .skill_config
         .iter()
         .flat_map(|skill_config| skill_config.directories)
     {
-        if let SkillDirLocation::Personal(base) = skill_dir.place {
+        if let SkillDirLocation::Personal(base) = skill_dir.location {
             documents.extend(skill_dir_documents(&user_dirs, spec, skill_dir, base));
         }
     }
@@ -331,14 +337,14 @@ pub fn documents(view: &View, spec: &'static ToolSpec) -> Vec<Rc<Document>> {
 
 /// Whether the view's root is inside a folder where the user keeps files for the tool.
 pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
-    let Some(user_dirs) = spec.personal.and_then(|files| UserDirs::new(view, files, "")) else {
+    let Some(user_dirs) = spec.user_files.and_then(|files| UserDirs::new(view, files, "")) else {
         return false;
     };
     let skill_dirs = spec
         .skill_config
         .iter()
         .flat_map(|skill_config| skill_config.directories);
-    let skill_folders = skill_dirs.filter_map(|skill_dir| match skill_dir.place {
+    let skill_folders = skill_dirs.filter_map(|skill_dir| match skill_dir.location {
         SkillDirLocation::Personal(base) => user_dirs.resolve(base, skill_dir.path),
         _ => None,
     });
@@ -360,7 +366,7 @@ pub fn is_users_folder(view: &View, spec: &'static ToolSpec) -> bool {
 pub fn notes(view: &View, spec: &'static ToolSpec, filters: &Filters) -> Vec<String> {
     let (_, settings) = user_dirs_and_settings(view, spec, filters);
     let tool = spec.tool().name;
-    let when_broken = spec.settings.as_ref().map_or("", |files| files.when_broken);
+    let when_broken = spec.settings.as_ref().map_or("", |files| files.parse_failure_outcome);
     let broken_file_notes = settings.broken_files.iter().map(|(file, line)| {
         format!(
             "Your {} has a mistake on line {line}: {tool} {when_broken}.",

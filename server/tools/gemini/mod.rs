@@ -27,7 +27,7 @@ static TOOL: Tool = Tool {
     id: "gemini",
     name: "Gemini CLI",
     modelled_version: "Gemini CLI 0.72.0, in a trusted folder",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect in the next session, or, for a document that is not loaded yet, when the agent first uses a file that it applies to.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -62,12 +62,12 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
     ],
     skill_config: Some(&skills::SKILLS),
-    personal: Some(&user_files::FILES),
-    start: Start::SubfoldersOnTouch,
+    user_files: Some(&user_files::FILES),
+    start_folder_behavior: Start::SubfoldersOnTouch,
     order: Order::ProjectDocumentsSortedWith(sort_start_steps_by_path),
-    repeats: Repeats::Inlined,
+    when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
-        walk: ImportWalk::hops(5),
+        walk: ImportWalk::with_max_import_depth(5),
         read: read_imports,
         needs_approval_outside_start: false,
     }),
@@ -76,17 +76,17 @@ pub static SPEC: ToolSpec = ToolSpec {
         folders: SettingsFolders::Start,
         root_paths: &[],
         syntax: SettingsSyntax::JsonWithComments,
-        when_broken: "does not start with these settings",
+        parse_failure_outcome: "does not start with these settings",
         read: read_settings,
         keys: &[
             SettingKey {
                 name: "context.fileName",
-                former: &["contextFileName"],
+                former_names: &["contextFileName"],
                 required_type: None,
             },
             SettingKey {
                 name: "context.importFormat",
-                former: &["memoryImportFormat"],
+                former_names: &["memoryImportFormat"],
                 required_type: None,
             },
         ],
@@ -97,7 +97,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         rules: None,
         imports: Some(ImportForm {
             suffixes: &[".md", ".mdc", ".txt"],
-            copies_folder: Some(".gemini/imported"),
+            folder_for_imported_rule_copies: Some(".gemini/imported"),
         }),
     }),
     ..ToolSpec::new(Reader {
@@ -128,7 +128,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         // The flat format follows imports to any depth, and visits each document's imports in reverse order.
         settings.import_walk = Some(ImportWalk {
             hops: None,
-            last_first: true,
+            visits_in_reverse_order: true,
         });
     }
 }
@@ -154,7 +154,8 @@ fn read_imports(view: &View, document: &mut Document) {
     }
     let folder = path::parent(&document.path).to_owned();
     // A mention is an `@path` in the text. The search starts at offset 0, so it includes any front matter.
-    let mentions = unseen::find_and_report_missed(view, document, &folder, |text| outside_backticks(text, 0));
+    let mentions =
+        unseen::find_imports_and_warn_about_overlooked(view, document, &folder, |text| outside_backticks(text, 0));
     for mention in imports::within_limit(document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
             Destination::File(file) => {
@@ -163,7 +164,7 @@ fn read_imports(view: &View, document: &mut Document) {
             }
             // The file exists in git, but a sparse checkout leaves it out.
             Destination::OutsideSparseCheckout(file) => {
-                imports::record_unfetched(document, mention, &file);
+                imports::record_outside_sparse_checkout(document, mention, &file);
                 continue;
             }
             Destination::Misspelled(lookalike) => {

@@ -40,7 +40,7 @@ pub static SKILLS: SkillConfig = SkillConfig {
         ("generalist", SubAgentDocuments::All),
         ("codebase_investigator", SubAgentDocuments::All),
     ],
-    custom_agents: SubAgentDocuments::All,
+    documents_for_custom_agents: SubAgentDocuments::All,
     sync_dir: ".agents/skills",
 };
 
@@ -98,7 +98,7 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
     const DISABLED_SKILLS_KEY: &str = "skills.disabled";
     let is_enabled = boolean_at(root, SKILLS_ENABLED_KEY);
     settings
-        .switches
+        .boolean_settings
         .extend(is_enabled.map(|is_on| (SKILLS_ENABLED_KEY.into(), is_on)));
     let disabled_names = root
         .get_by_dotted_path(DISABLED_SKILLS_KEY)
@@ -145,7 +145,7 @@ fn read_skill(document: &mut Document) -> Result<(), FrontMatterError> {
         }
     };
     // Gemini CLI ignores `disable-model-invocation`, with which other tools hide a skill from the model.
-    skill_metadata::check_ignored_hiding(
+    skill_metadata::warn_disable_model_invocation_ignored(
         document,
         front_matter_span,
         "list its name under `skills.disabled` in `.gemini/settings.json`",

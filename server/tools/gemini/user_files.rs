@@ -7,7 +7,7 @@ use crate::syntax::node::Node;
 use crate::syntax::{limits, path};
 use crate::tools::readers::settings::{Settings, Trust, boolean_at};
 use crate::tools::spec::Files;
-use crate::tools::spec::user_files::{Base, FoldersAboveRoot, UserDirs, UserFiles, UserSource, Variable};
+use crate::tools::spec::user_files::{Base, FoldersAboveRoot, ToolFolderEnvVar, UserDirs, UserFiles, UserSource};
 
 /// The settings that are specific to Gemini CLI, and so have no field in the shared `Settings`.
 #[derive(Clone, Default, PartialEq)]
@@ -17,7 +17,7 @@ struct GeminiSettings {
 }
 
 pub static FILES: UserFiles = UserFiles {
-    folder_variable: Some(Variable::NamesParent("GEMINI_CLI_HOME")),
+    folder_variable: Some(ToolFolderEnvVar::NamesParent("GEMINI_CLI_HOME")),
     // The folder of the files that an administrator installs, on Linux, macOS and Windows.
     administrator_folder_by_os: Some([
         "/etc/gemini-cli",
@@ -36,7 +36,7 @@ pub static FILES: UserFiles = UserFiles {
         UserSource::CustomSource(memory_file),
         UserSource::CustomSource(extension_documents),
     ],
-    above: FoldersAboveRoot::ToMarker,
+    folders_read_above_root: FoldersAboveRoot::ToMarker,
     confines_imports_to_tool_folder: true,
     settings: &[
         (Base::Managed, "system-defaults.json"),
@@ -67,7 +67,7 @@ fn read_settings(root: &Node, _: &UserDirs, settings: &mut Settings) {
 /// the one with the longest path wins. If there is none, Gemini CLI asks the user, who is assumed to say yes.
 fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
     const TRUST_FILE: &str = "trustedFolders.json";
-    let trusts_every_folder = user_dirs.personal.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
+    let trusts_every_folder = user_dirs.disk_and_environment.variable("GEMINI_CLI_TRUST_WORKSPACE") == Some("true")
         || settings.tool_specific_values::<GeminiSettings>().trusts_every_folder;
     settings.is_trust_stated = trusts_every_folder;
     let Some(serde_json::Value::Object(entries)) = user_dirs
@@ -77,7 +77,7 @@ fn read_trust(user_dirs: &UserDirs, settings: &mut Settings) {
         return;
     };
     let covers_start = |(folder, trust_level): &(&String, &serde_json::Value)| {
-        let folder = user_dirs.personal.disk_path_from_setting(folder);
+        let folder = user_dirs.disk_and_environment.disk_path_from_setting(folder);
         folder.is_some_and(|folder| {
             path::contains(
                 if *trust_level == "TRUST_PARENT" {

@@ -75,15 +75,15 @@ pub static SPEC: ToolSpec = ToolSpec {
         }),
         Source::Rules(Level::Root, &[STEERING_FOLDER]),
     ],
-    start: Start::AlwaysAtRoot,
-    repeats: Repeats::Inlined,
+    start_folder_behavior: Start::AlwaysAtRoot,
+    when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
-        walk: ImportWalk::hops(1),
+        walk: ImportWalk::with_max_import_depth(1),
         // An imported file cannot import other files.
         read: |_, _| {},
         needs_approval_outside_start: false,
     }),
-    personal: Some(&UserFiles {
+    user_files: Some(&UserFiles {
         sources_before_project: &[UserSource::Rules(
             Base::ToolFolder,
             RuleFolder {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::context::{self, Context};
 use super::schemas::{CONTEXT, CONTEXT_IDS};
 use super::tree::{self, references};
-use super::{AI_FOLDER, READER, RESOLVES_NOTHING, manifest};
+use super::{AI_FOLDER, LOADS_NO_DOCUMENTS_OUTCOME, READER, manifest};
 use crate::db::{Part, Parts, View};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Document, Kind, Message, Refusal, Severity};
@@ -20,7 +20,7 @@ use crate::tools::readers::{front_matter_mistakes, ids};
 pub const NAME: &str = "README.md";
 
 /// How the `README.md` of a folder outside `.ai/` relates to the tree.
-pub enum Beside {
+pub enum ReadmeRelationToTree {
     /// The folder has no context document.
     NoContextDocument,
     /// The file declares itself a context document, but does not join the tree. It may be a template.
@@ -33,7 +33,7 @@ pub enum Beside {
     },
 }
 
-impl Parts for Beside {
+impl Parts for ReadmeRelationToTree {
     fn differences(&self, earlier: &Self) -> Vec<Part> {
         let is_same = match (self, earlier) {
             (
@@ -57,25 +57,26 @@ impl Parts for Beside {
 }
 
 /// Returns how the `README.md` in `folder` relates to the tree. The caller depends only on `part` of the result.
-pub fn in_folder(view: &View, folder: &str, part: Part) -> Rc<Beside> {
+pub fn in_folder(view: &View, folder: &str, part: Part) -> Rc<ReadmeRelationToTree> {
     view.memo_part(part, (), folder, classify_readme)
 }
 
-fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
+fn classify_readme(view: &View, (): (), folder: &str) -> ReadmeRelationToTree {
     let context = view.memo(folder, read_readme_as_context);
     let Some(context) = context.as_ref() else {
         let misplaced =
             (!path::contains(AI_FOLDER, folder)).then(|| context::misplaced(view, &path::join(folder, NAME)));
-        return misplaced
-            .flatten()
-            .map_or(Beside::NoContextDocument, Beside::NotJoinedToTree);
+        return misplaced.flatten().map_or(
+            ReadmeRelationToTree::NoContextDocument,
+            ReadmeRelationToTree::NotJoinedToTree,
+        );
     };
     let tree = tree::get(view);
     if context.document.contents.is_none() {
-        return Beside::NotJoinedToTree(context.document.clone());
+        return ReadmeRelationToTree::NotJoinedToTree(context.document.clone());
     }
     if !tracks_itself(context) {
-        return Beside::NotJoinedToTree(Rc::new(report_not_joined(view, context, &tree)));
+        return ReadmeRelationToTree::NotJoinedToTree(Rc::new(report_not_joined(view, context, &tree)));
     }
     let ancestors = path::folders_from_root(folder).filter(|ancestor| *ancestor != folder);
     let ancestor_contexts: Vec<_> = ancestors
@@ -91,12 +92,12 @@ fn classify_readme(view: &View, (): (), folder: &str) -> Beside {
     let mut problems = ids::duplicates(
         possible_duplicates.map(|other| &*other.document),
         CONTEXT_IDS,
-        RESOLVES_NOTHING,
+        LOADS_NO_DOCUMENTS_OUTCOME,
     );
     problems.retain(|problem| problem.path == context.document.path);
     problems.extend(references::check(view, &tree, &ancestor_contexts, context));
     problems.extend(references::cycles(std::slice::from_ref(context)));
-    Beside::Joined {
+    ReadmeRelationToTree::Joined {
         context: context.clone(),
         problems,
     }
@@ -115,7 +116,10 @@ fn read_readme_as_context(view: &View, folder: &str) -> Option<Rc<Context>> {
 }
 
 fn tracks_itself(context: &Context) -> bool {
-    context.tracks.find(&context.document.path).is_some()
+    context
+        .tracks
+        .index_of_selecting_pattern(&context.document.path)
+        .is_some()
 }
 
 /// Returns a document that never loads, with findings that explain why `context` is not part of the tree.

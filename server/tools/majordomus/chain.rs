@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::beside::{self, Beside};
+use super::beside::{self, ReadmeRelationToTree};
 use super::context::{Context, ContextScope};
 use super::fields::Scalar;
 use super::tree::references::normalized_folder_path;
@@ -59,7 +59,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     chain.excluded.extend(tree.refused.iter().take(max_refusals).cloned());
     let mut joined_readmes = Vec::new();
     for beside in &ancestor_readmes {
-        if let Beside::Joined { context, problems } = &**beside {
+        if let ReadmeRelationToTree::Joined { context, problems } = &**beside {
             chain
                 .excluded
                 .extend(tree::refusals(std::slice::from_ref(&context.document), problems));
@@ -104,7 +104,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
     });
     add_unless_superseded(&mut chain, &candidates);
     for beside in &ancestor_readmes {
-        if let Beside::NotJoinedToTree(document) = &**beside {
+        if let ReadmeRelationToTree::NotJoinedToTree(document) = &**beside {
             chain.exclude_if_never_loaded(document);
         }
     }
@@ -114,7 +114,7 @@ pub fn resolve(view: &View, query: Query) -> Chain {
 /// Returns `context` as a candidate if its `scope` key covers `folder`.
 fn candidate_by_scope<'a>(context: &'a Context, folder: &str) -> Option<Candidate<'a>> {
     let document_folder = context.folder();
-    match context.extent {
+    match context.scope {
         ContextScope::Subtree if document_folder == AI_FOLDER => Some(Candidate::new(context, LayerRoute::Top)),
         ContextScope::Subtree if path::contains(document_folder, folder) => {
             Some(Candidate::new(context, LayerRoute::Subtree(document_folder.into())))
@@ -141,7 +141,7 @@ pub fn reaches_documents_in(context: &Context, layer: &manifest::Layer, folder: 
     if context.is_outside_ai_folder() || path::contains(AI_FOLDER, folder) {
         return candidate_by_scope(context, folder).is_some();
     }
-    context.extent == ContextScope::Subtree && [AI_FOLDER, &layer.shared_folder].contains(&context.folder())
+    context.scope == ContextScope::Subtree && [AI_FOLDER, &layer.shared_folder].contains(&context.folder())
 }
 
 /// Returns the candidates for a target outside `.ai/`.
@@ -180,7 +180,7 @@ fn candidates_by_tracks<'a>(
     let layer = manifest::layer(view);
     let mut not_tracking = Vec::new();
     for context in contexts {
-        let is_subtree = context.extent == ContextScope::Subtree;
+        let is_subtree = context.scope == ContextScope::Subtree;
         if is_subtree && context.folder() == AI_FOLDER {
             candidates.push(Candidate::new(context, LayerRoute::Top));
         } else if let Some(candidate) = candidate_if_tracking(context) {
@@ -198,7 +198,7 @@ fn candidates_by_tracks<'a>(
     }
     for context in not_tracking {
         let is_in_subtree = |other: &&Candidate| {
-            context.extent == ContextScope::Subtree && path::contains(context.folder(), other.context.folder())
+            context.scope == ContextScope::Subtree && path::contains(context.folder(), other.context.folder())
         };
         if context.document.is_refused_or_uncertain() {
             // The document could not be read properly, so what it tracks is unknown.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::fields::{Fields, Scalar};
 use super::manifest::Layer;
 use super::schemas::{CONTEXT, CONTEXT_IDS, PROVIDERS};
-use super::{AI_FOLDER, READER, RESOLVES_NOTHING};
+use super::{AI_FOLDER, LOADS_NO_DOCUMENTS_OUTCOME, READER};
 use crate::db::View;
 use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Kind, LayerArea, Layering, LeftOut, Scope, Symbol, SymbolDetails};
@@ -24,7 +24,7 @@ pub struct Context {
     pub document: Rc<Document>,
     /// The value of `id`, if it is valid.
     pub id: Option<Scalar>,
-    pub extent: ContextScope,
+    pub scope: ContextScope,
     /// How the document combines with the others in a chain: `extend`, `replace` or `final`.
     pub composition: String,
     /// The document's position among those at the same folder depth, lowest first.
@@ -126,7 +126,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
             schema: Some(&CONTEXT),
             ..document
         },
-        RESOLVES_NOTHING,
+        LOADS_NO_DOCUMENTS_OUTCOME,
         &help,
     );
     let has_supported_schema = check_schema(&mut fields);
@@ -154,7 +154,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     let mut tracks = fields.list("tracks");
     let written_patterns: Vec<_> = tracks
         .iter()
-        .map(|item| WrittenPattern::value(fields.document.text(), &item.text, item.span.clone()))
+        .map(|item| WrittenPattern::from_yaml_value(fields.document.text(), &item.text, item.span.clone()))
         .collect();
     if !patterns::within_limits(&mut fields.document, &written_patterns) {
         tracks.clear();
@@ -164,7 +164,7 @@ pub fn read(document: Document, layer: &Layer) -> Context {
     let order = fields.text("order").unwrap_or("0");
     let context = Context {
         id: fields.scalar_with_span("id").filter(|id| is_valid_id(&id.text)),
-        extent: match fields.text("scope") {
+        scope: match fields.text("scope") {
             Some("directory") => ContextScope::Directory,
             Some("explicit") => ContextScope::Explicit,
             _ => ContextScope::Subtree,
@@ -238,7 +238,7 @@ fn into_document(fields: Fields, context: &Context) -> Document {
         composition: context.composition.clone(),
         order: context.order,
     });
-    let area = match context.extent {
+    let area = match context.scope {
         _ if context.is_outside_ai_folder() => LayerArea::Nothing,
         ContextScope::Subtree if context.folder() == AI_FOLDER => LayerArea::Everywhere,
         ContextScope::Subtree => LayerArea::Subtree(context.folder().to_owned()),
@@ -274,7 +274,7 @@ fn check_schema(fields: &mut Fields) -> bool {
                 .help(help);
             return false;
         }
-        None if is_declared && fields.lacks(&CONTEXT, "schema") => {
+        None if is_declared && fields.is_missing_and_unreported(&CONTEXT, "schema") => {
             fields
                 .error_with_code(
                     Code::UnsupportedSchema,
@@ -317,7 +317,7 @@ fn check_list_requires_value(fields: &mut Fields, list_key: &str, key: &str, val
             .any(|diagnostic| diagnostic.is_error() && diagnostic.span == fields.span(key))
     };
     match fields.text(key) {
-        Some(actual) if actual == value && fields.lacks(&CONTEXT, list_key) => {
+        Some(actual) if actual == value && fields.is_missing_and_unreported(&CONTEXT, list_key) => {
             fields
                 .error(
                     fields.span(key),

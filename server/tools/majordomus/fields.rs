@@ -193,7 +193,7 @@ impl Fields {
         let is_known = |field: &&Field| {
             schema
                 .key(&field.key)
-                .is_some_and(|key| key.shape == Arity::List || field.node.items().is_empty())
+                .is_some_and(|key| key.arity == Arity::List || field.node.items().is_empty())
         };
         self.root
             .fields()
@@ -204,10 +204,10 @@ impl Fields {
     }
 
     /// Whether the key is really missing, rather than hidden by a typo or syntax error that is already reported.
-    pub fn lacks(&self, schema: &Schema, name: &str) -> bool {
+    pub fn is_missing_and_unreported(&self, schema: &Schema, name: &str) -> bool {
         let is_attempt_at_key =
             |field: &Field| field.key == name || schema.intended_key(&field.key).is_some_and(|key| key.name == name);
-        let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.shape == Arity::List);
+        let is_empty = self.text(name).is_none() || schema.key(name).is_some_and(|key| key.arity == Arity::List);
         self.is_fully_parsed
             && is_empty
             && self.list(name).is_empty()
@@ -228,7 +228,7 @@ impl Fields {
         let parent = |name: &str| name.rsplit_once('.').map(|(parent, _)| parent.to_owned());
         let fix = intended_key
             .filter(|key| parent(key.name) == parent(&field.key))
-            .map(|key| front_matter_mistakes::rename(field.key_span.clone(), key));
+            .map(|key| front_matter_mistakes::rename_key_fix(field.key_span.clone(), key));
         let cause = format!("{} is not a key it knows", code(&field.key));
         self.error_with_code(error_code, field.key_span.clone(), cause)
             .help(front_matter_mistakes::unknown_key_help(schema, intended_key))
@@ -249,7 +249,7 @@ impl Fields {
             .filter(|key| key.required && !exempt_keys.contains(&key.name));
         let missing: Vec<_> = required
             .map(|key| key.name)
-            .filter(|name| self.lacks(schema, name))
+            .filter(|name| self.is_missing_and_unreported(schema, name))
             .collect();
         if let Some(first) = missing.first() {
             let span = if missing.len() == 1 {
@@ -275,7 +275,7 @@ impl Fields {
 
     /// Reports each value of `key` that is not one of its allowed words, or not an integer where one is required.
     fn check_values(&mut self, key: &Key) {
-        let items = if key.shape == Arity::List {
+        let items = if key.arity == Arity::List {
             self.list(key.name)
         } else {
             self.scalar_with_span(key.name).into_iter().collect()

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::fields::Fields;
 use super::schemas::{MANIFEST, PROVIDERS};
-use super::{AI_FOLDER, READER, RESOLVES_NOTHING};
+use super::{AI_FOLDER, LOADS_NO_DOCUMENTS_OUTCOME, READER};
 use crate::db::View;
 use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Kind, NamedPath, Symbol, SymbolDetails, Values};
@@ -73,7 +73,7 @@ fn read_layer(view: &View, _: &str) -> Layer {
             .and_then(|fields| path::resolve_lexically(AI_FOLDER, fields.text(key)?))
             .filter(|resolved| resolved != AI_FOLDER);
         configured_path.unwrap_or_else(|| match MANIFEST.key(key).map(|key| key.values) {
-            Some(Values::Usually(default_path)) => path::join(AI_FOLDER, default_path),
+            Some(Values::TextWithUsualValue(default_path)) => path::join(AI_FOLDER, default_path),
             _ => AI_FOLDER.into(),
         })
     };
@@ -109,7 +109,7 @@ fn read_layer(view: &View, _: &str) -> Layer {
 }
 
 fn parse_and_check(document: Document) -> Fields {
-    let mut fields = Fields::of_file(document, RESOLVES_NOTHING, Code::InvalidManifest);
+    let mut fields = Fields::of_file(document, LOADS_NO_DOCUMENTS_OUTCOME, Code::InvalidManifest);
     match fields.scalar_with_span("schema") {
         _ if fields.document.contents.is_none() => return fields,
         Some(schema) if schema.text != SCHEMA_VERSION => {
@@ -122,7 +122,7 @@ fn parse_and_check(document: Document) -> Fields {
                 .help(format!("write `schema: {SCHEMA_VERSION}`"));
             return fields;
         }
-        None if fields.lacks(&MANIFEST, "schema") => {
+        None if fields.is_missing_and_unreported(&MANIFEST, "schema") => {
             fields
                 .error(fields.first_line_span.clone(), "the manifest has no `schema`")
                 .help(format!("add `schema: {SCHEMA_VERSION}`"));
@@ -151,7 +151,9 @@ fn parse_and_check(document: Document) -> Fields {
         }
     }
     let required = MANIFEST.keys.iter().filter(|key| key.required).map(|key| key.name);
-    let missing: Vec<_> = required.filter(|key| fields.lacks(&MANIFEST, key)).collect();
+    let missing: Vec<_> = required
+        .filter(|key| fields.is_missing_and_unreported(&MANIFEST, key))
+        .collect();
     if !missing.is_empty() {
         let message = format!(
             "Majordomus itself will not load this manifest: it lacks {}",
@@ -222,7 +224,7 @@ pub fn open_file_named_by_manifest(view: &View, kind: Kind, file: &str) -> Docum
 fn read_policy(view: &View, file: &str) -> Document {
     let fields = Fields::of_file(
         open_file_named_by_manifest(view, Kind::Settings, file),
-        RESOLVES_NOTHING,
+        LOADS_NO_DOCUMENTS_OUTCOME,
         Code::InvalidManifest,
     );
     let provider_symbol = |index| {

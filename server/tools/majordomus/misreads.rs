@@ -17,17 +17,19 @@ impl Fields {
         for Misread { key, span, kind } in &misreads {
             let Some(key) = schema
                 .key(key)
-                .filter(|key| *kind != MisreadKind::AfterList || key.shape == Arity::List)
+                .filter(|key| *kind != MisreadKind::TextAfterInlineList || key.arity == Arity::List)
             else {
                 continue;
             };
             // An empty list is read correctly, whatever follows it.
-            if *kind == MisreadKind::AfterList && self.document.text()[span.start..].starts_with("[]") {
+            if *kind == MisreadKind::TextAfterInlineList && self.document.text()[span.start..].starts_with("[]") {
                 continue;
             }
             let (how_it_is_read, help) = match kind {
-                MisreadKind::AfterList => ("as an empty list: something follows the `]`", "end the line at the `]`"),
-                MisreadKind::AfterQuotes => (
+                MisreadKind::TextAfterInlineList => {
+                    ("as an empty list: something follows the `]`", "end the line at the `]`")
+                }
+                MisreadKind::TextAfterClosingQuote => (
                     "with its quotes: something follows the closing one",
                     "end the line at the quote",
                 ),
@@ -40,8 +42,11 @@ impl Fields {
                 }
                 MisreadKind::RepeatedKey => ("differently from how it looks: it is given twice", "give the key once"),
             };
-            let fix = matches!(kind, MisreadKind::AfterList | MisreadKind::AfterQuotes)
-                .then(|| fix_trailing_text(self.document.text(), span));
+            let fix = matches!(
+                kind,
+                MisreadKind::TextAfterInlineList | MisreadKind::TextAfterClosingQuote
+            )
+            .then(|| fix_trailing_text(self.document.text(), span));
             self.document
                 .warn(
                     Code::MisreadValue,
@@ -51,7 +56,7 @@ impl Fields {
                 .help(help)
                 .fix(fix);
         }
-        for key in schema.keys.iter().filter(|key| key.shape == Arity::List) {
+        for key in schema.keys.iter().filter(|key| key.arity == Arity::List) {
             let is_already_reported = misreads
                 .iter()
                 .any(|misread| misread.key == key.name && misread.kind != MisreadKind::RepeatedKey);
@@ -93,7 +98,7 @@ impl Fields {
             {
                 let message =
                     "Majordomus itself exempts nothing with this item: it compares the path exactly as written";
-                let path_span = ids::inner_span(self.document.text(), item.span.clone(), &item.text);
+                let path_span = ids::find_value_within_span(self.document.text(), item.span.clone(), &item.text);
                 self.document
                     .warn(Code::MisreadValue, item.span.clone(), message.to_owned())
                     .help(format!("write {}", code(&normalized_path)))
@@ -117,7 +122,7 @@ fn fix_trailing_text(text: &str, value_and_trailer: &Span) -> Fix {
             let indent = " ".repeat(line_shapes::line_shape(text, line.clone()).indent);
             let comment_line = [&indent, comment, lines::line_ending(text)].concat();
             Fix::replace("Move the comment to the line above", value.end..line.end, "")
-                .and(line.start..line.start, comment_line)
+                .with_extra_edit(line.start..line.start, comment_line)
         }
     }
 }

@@ -50,10 +50,10 @@ const READER: Reader = Reader {
     refuses_other_encodings: true,
     ..Reader::new(&TOOL, SizeRule::Unlimited)
 };
-/// The folder that holds the layer.
+/// The folder that holds Majordomus's manifest and its tree of context documents.
 const AI_FOLDER: &str = ".ai";
 /// The start of every message about an error in the tree. One error makes Majordomus refuse the whole tree.
-const RESOLVES_NOTHING: &str = "Majordomus loads no documents";
+const LOADS_NO_DOCUMENTS_OUTCOME: &str = "Majordomus loads no documents";
 
 impl Identify for Majordomus {
     fn tool(&self) -> &'static Tool {
@@ -104,9 +104,9 @@ impl Discover for Majordomus {
             );
         }
         match &*beside::in_folder(view, folder, Part::WHOLE) {
-            beside::Beside::NoContextDocument => {}
-            beside::Beside::NotJoinedToTree(document) => survey.documents.push(document.clone()),
-            beside::Beside::Joined { context, problems } => {
+            beside::ReadmeRelationToTree::NoContextDocument => {}
+            beside::ReadmeRelationToTree::NotJoinedToTree(document) => survey.documents.push(document.clone()),
+            beside::ReadmeRelationToTree::Joined { context, problems } => {
                 survey.documents.push(context.document.clone());
                 survey.diagnostics.extend(problems.iter().cloned());
             }
@@ -115,7 +115,11 @@ impl Discover for Majordomus {
     }
 
     fn cross_check(&'static self, view: &View, documents: &[&Document]) -> Vec<Diagnostic> {
-        let mut diagnostics = ids::duplicates(documents.iter().copied(), schemas::CONTEXT_IDS, RESOLVES_NOTHING);
+        let mut diagnostics = ids::duplicates(
+            documents.iter().copied(),
+            schemas::CONTEXT_IDS,
+            LOADS_NO_DOCUMENTS_OUTCOME,
+        );
         if !documents.is_empty() {
             diagnostics.extend_from_slice(&view.memo("", tracks::warnings_and_hints_for_tree));
         }
@@ -123,7 +127,7 @@ impl Discover for Majordomus {
             .iter()
             .filter(|document| !path::contains(AI_FOLDER, &document.path))
         {
-            if let beside::Beside::Joined { context, .. } =
+            if let beside::ReadmeRelationToTree::Joined { context, .. } =
                 &*beside::in_folder(view, path::parent(&document.path), Part::WHOLE)
             {
                 diagnostics.extend(tracks::warnings_and_hints(view, context));
@@ -190,7 +194,9 @@ impl Resolve for Majordomus {
         if folder.is_empty() {
             conditions.push(tree::get_part(view, structure_part()).lookup().tracks.clone());
         }
-        if let beside::Beside::Joined { context, .. } = &*beside::in_folder(view, folder, structure_part()) {
+        if let beside::ReadmeRelationToTree::Joined { context, .. } =
+            &*beside::in_folder(view, folder, structure_part())
+        {
             // The empty string is the folder to which the patterns are relative: the project root.
             conditions.push(Rc::new(PatternIndex::new(vec![(
                 String::new(),

@@ -1,6 +1,6 @@
 //! Defines the keys of each kind of Majordomus file.
 
-use crate::model::Values::{Boolean, Ids, Integer, OneOf, Paths, Text, Usually};
+use crate::model::Values::{Boolean, Ids, Integer, OneOf, Paths, Text, TextWithUsualValue};
 use crate::model::{Format, Key, Schema};
 
 /// The symbol namespace of the ids of context documents.
@@ -15,7 +15,7 @@ pub static CONTEXT: Schema = Schema {
     title: "Majordomus context document",
     format: Format::FrontMatter,
     keys: &[
-        Key::one("schema", Usually("context/v1"), "The version of this format: `context/v1`.").required(),
+        Key::one("schema", TextWithUsualValue("context/v1"), "The version of this format: `context/v1`.").required(),
         Key::one("id", Text, "A unique name in lower case, with dots between its parts, such as `ai.repo.api`.").required(),
         Key::one("kind", OneOf(&["context"]), "Marks the file as a context document.").required(),
         Key::one("title", Text, "A short name for people.").required(),
@@ -129,7 +129,7 @@ pub static RULE: Schema = Schema {
 const fn section(name: &'static str, default_path: &'static str) -> Key {
     Key::one(
         name,
-        Usually(default_path),
+        TextWithUsualValue(default_path),
         "Where this section lies, relative to `.ai/`.",
     )
 }
@@ -141,19 +141,19 @@ pub static MANIFEST: Schema = Schema {
     keys: &[
         Key::one(
             "schema",
-            Usually("ai-repository/v1"),
+            TextWithUsualValue("ai-repository/v1"),
             "The version of the `.ai/` layout: `ai-repository/v1`.",
         )
         .required(),
         Key::one(
             "repo.path",
-            Usually("repo"),
+            TextWithUsualValue("repo"),
             "The folder that the team shares, relative to `.ai/`.",
         )
         .required(),
         Key::one(
             "local.path",
-            Usually("local"),
+            TextWithUsualValue("local"),
             "The personal folder, relative to `.ai/`. No document below it loads.",
         )
         .required(),
@@ -186,7 +186,7 @@ pub static MANIFEST: Schema = Schema {
         section("sections.why", "repo/why"),
         Key::list(
             "context.documents",
-            Usually("README.md"),
+            TextWithUsualValue("README.md"),
             "File names that must be context documents wherever they are in `.ai/`.",
         ),
     ],

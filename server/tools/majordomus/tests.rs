@@ -173,7 +173,7 @@ fn tracks_reach_files_and_the_folders_above_them() {
         "extend, order 100 (tracks lib/thing.sh)"
     );
     assert_eq!(
-        sample.leaves_out("lib/thing.sh"),
+        sample.left_out_with_reasons("lib/thing.sh"),
         [
             ".ai/repo/README.md no-match".into(),
             format!("{AREAS_FOLDER}/guide.md no-match")
@@ -232,6 +232,7 @@ fn a_readme_beside_the_code_joins_when_it_tracks_itself() {
         ["layer repo ai.payments", "layer", "layer"]
     );
     assert_eq!(sample.errors_and_warnings(), NONE);
+    // `loaded_paths` returns "invalid" for a chain that Majordomus refuses to resolve.
     let broken = sample.file(
         "lib/payments/README.md",
         context_document("ai.payments", "flavour: x\ntracks: [lib/payments]"),
@@ -305,12 +306,12 @@ fn filters_come_before_supersession() {
     );
     sample.filters.audience = Some("human".into());
     assert_eq!(
-        sample.leaves_out(&format!("{AREAS_FOLDER}/alpha/deep/")),
+        sample.left_out_with_reasons(&format!("{AREAS_FOLDER}/alpha/deep/")),
         [format!("{AREAS_FOLDER}/alpha/deep/guide.md audience")]
     );
     sample.filters.providers = vec!["agents".into()];
     assert_eq!(
-        sample.leaves_out(&format!("{AREAS_FOLDER}/alpha/deep/")),
+        sample.left_out_with_reasons(&format!("{AREAS_FOLDER}/alpha/deep/")),
         [format!("{AREAS_FOLDER}/alpha/deep/guide.md provider")]
     );
     assert_eq!(sample.chain_ids("~/alpha/deep/"), "layer repo areas alpha z");

@@ -11,7 +11,7 @@ use super::readers::settings::Settings;
 use super::readers::settings_file::{SettingKey, SettingType, SettingsFiles, SettingsFolders, SettingsSyntax};
 use super::spec::step::Step;
 use super::spec::sync_target::SyncTarget;
-use super::spec::user_files::{Base, UserDirs, UserFiles, UserSource, Variable};
+use super::spec::user_files::{Base, ToolFolderEnvVar, UserDirs, UserFiles, UserSource};
 use super::spec::{AcceptedEntries, Files, Level, Misplaced, NameSelection, Order, Position, Source, Start, ToolSpec};
 use crate::model::{Activation, Document, Evidence, Kind, LeftOut, Severity, Shadow, Tool};
 use crate::syntax::node::Node;
@@ -20,7 +20,7 @@ static TOOL: Tool = Tool {
     id: "opencode",
     name: "OpenCode",
     modelled_version: "OpenCode 1.19.5",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect with the next request. A subfolder's rules load when the agent reads a file there.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -54,10 +54,10 @@ pub static SPEC: ToolSpec = ToolSpec {
             help: "move it one folder up, or list it under `instructions` in `opencode.json`",
         }),
     ],
-    start: Start::BelowByPrefix,
+    start_folder_behavior: Start::PathPrefixMatchesOnTouch,
     leave_out_conflicting: Some(keep_most_preferred_name),
     order: Order::By(sort_key),
-    repeats: Repeats::OncePerName,
+    when_file_reached_twice: Repeats::OncePerName,
     settings: Some(SettingsFiles {
         paths: &[
             "opencode.json",
@@ -68,13 +68,13 @@ pub static SPEC: ToolSpec = ToolSpec {
         folders: SettingsFolders::DownToStart,
         root_paths: &[],
         syntax: SettingsSyntax::Jsonc,
-        when_broken: "does not start with these settings",
+        parse_failure_outcome: "does not start with these settings",
         read: read_settings,
         keys: &[SettingKey::of_type(INSTRUCTIONS_KEY, SettingType::Texts)],
         check: None,
     }),
-    personal: Some(&UserFiles {
-        folder_variable: Some(Variable::NamesParent("XDG_CONFIG_HOME")),
+    user_files: Some(&UserFiles {
+        folder_variable: Some(ToolFolderEnvVar::NamesParent("XDG_CONFIG_HOME")),
         sources_before_project: &[UserSource::CustomSource(user_folder_file)],
         settings: &[
             (Base::ToolFolder, "opencode.json"),
@@ -112,7 +112,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 /// Returns the user's own `AGENTS.md` from OpenCode's folder, or else `~/.claude/CLAUDE.md`.
 fn user_folder_file(user_dirs: &UserDirs, _: &Settings) -> Vec<Document> {
     let reads_claude_md = user_dirs
-        .personal
+        .disk_and_environment
         .variable("OPENCODE_DISABLE_CLAUDE_CODE_PROMPT")
         .is_none();
     let candidates = [

@@ -30,7 +30,7 @@ static TOOL: Tool = Tool {
     id: "qwen",
     name: "Qwen Code",
     modelled_version: "Qwen Code 0.24.4",
-    evidence: Evidence::Run,
+    evidence: Evidence::ComparedWithRealProgram,
     when_edits_apply: "An edit takes effect in the next session.",
     reads_beyond_project: true,
     removes_comments: false,
@@ -99,11 +99,11 @@ pub static SPEC: ToolSpec = ToolSpec {
             "move it there",
         ),
     ],
-    start: Start::NoOtherFolders,
+    start_folder_behavior: Start::NoOtherFolders,
     order: Order::By(by_name_then_folder),
-    repeats: Repeats::Inlined,
+    when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
-        walk: ImportWalk::hops(5),
+        walk: ImportWalk::with_max_import_depth(5),
         read: read_imports,
         needs_approval_outside_start: false,
     }),
@@ -112,21 +112,21 @@ pub static SPEC: ToolSpec = ToolSpec {
         folders: SettingsFolders::Start,
         root_paths: &[],
         syntax: SettingsSyntax::JsonWithComments,
-        when_broken: "cannot use these settings",
+        parse_failure_outcome: "cannot use these settings",
         read: read_settings,
         keys: &[SettingKey {
             name: "context.fileName",
-            former: &[],
+            former_names: &[],
             required_type: None,
         }],
         check: None,
     }),
-    personal: Some(&UserFiles {
+    user_files: Some(&UserFiles {
         sources_before_project: &[
             UserSource::Files(Base::ToolFolder, FOLDER_FILES),
             UserSource::Rules(Base::ToolFolder, RuleFolder { path: "rules", ..RULES }),
         ],
-        above: FoldersAboveRoot::Parent,
+        folders_read_above_root: FoldersAboveRoot::Parent,
         confines_imports_to_tool_folder: true,
         settings: &[(Base::ToolFolder, "settings.json")],
         ..UserFiles::in_folder(".qwen")
@@ -181,7 +181,7 @@ fn read_imports(view: &View, document: &mut Document) {
         });
         mentions
     };
-    let mentions = unseen::find_and_report_missed(view, document, &folder, find_mentions);
+    let mentions = unseen::find_imports_and_warn_about_overlooked(view, document, &folder, find_mentions);
     imports::record_all(view, document, &folder, mentions);
 }
 
@@ -204,7 +204,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         .help("put a copy in its place");
         return;
     }
-    rule.scope.set_unscoped(Unscoped::Lacks("paths"));
+    rule.scope.set_unscoped(Unscoped::FrontMatterLacksKey("paths"));
     let paths_field = lenient_front_matter::patterns_field(rule, format.schema, parse_front_matter);
     if rule.contents.is_some() && markdown::is_blank_but_for_comments(rule.body_text()) {
         return rule.leave_out(LeftOut::NeverLoaded(Unread::Blank));
@@ -217,7 +217,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         .chain(node.items())
         .filter_map(|item| Some((item.as_text().filter(|text| !text.is_empty())?, item.span.clone())));
     let written_patterns: Vec<WrittenPattern> = pattern_texts
-        .map(|(pattern, span)| WrittenPattern::value(rule.text(), pattern, span))
+        .map(|(pattern, span)| WrittenPattern::from_yaml_value(rule.text(), pattern, span))
         .collect();
     for pattern in written_patterns
         .iter()

@@ -20,7 +20,7 @@ pub fn shadowed(view: &View, reader: Reader, path: &str, winner: &Document, is_m
         path,
         LeftOut::Shadowed(Shadow::ComesFirst(winner.path.clone())),
     );
-    let cause = Cause::Displaced(winner.path.clone());
+    let cause = Cause::OtherFileReadInstead(winner.path.clone());
     let is_winner_blank = winner.contents.is_some() && winner.body_text().trim().is_empty();
     let message = format!(
         "{} does not load this file: {} takes precedence",

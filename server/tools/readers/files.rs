@@ -75,7 +75,7 @@ impl Reader {
                 document.bytes = bytes;
                 report_wrong_encoding(&mut document, encoding, &legible);
             }
-            Err(ReadError::BrokenLink { link }) if view.leads_to_unfetched(&link) => {
+            Err(ReadError::BrokenLink { link }) if view.link_target_outside_sparse_checkout(&link) => {
                 // The link is broken only because a sparse checkout leaves its target out.
                 document.status = Status::Uncertain(Uncertainty::OutsideSparseCheckout);
             }
@@ -279,7 +279,7 @@ pub fn apply_size_rule(document: &mut Document, rule: SizeRule) {
             };
             let loaded_bytes = document.contents.as_ref().map(cut_offset);
             let limit_description = format!("it reads {} bytes of a file", with_thousands_commas(limit));
-            truncation::record(document, loaded_bytes.unwrap_or(limit), &limit_description);
+            truncation::truncate_and_warn(document, loaded_bytes.unwrap_or(limit), &limit_description);
         }
         _ => {}
     }

@@ -31,7 +31,9 @@ pub fn check_scoping_key_in_always_loaded_rule(rule: &mut Document, severity: Se
     };
     let limits_scope = |(key, line): &(&str, LineShape)| {
         ["paths", "globs", "applyTo"].contains(key)
-            && !patterns::is_empty_or_only_wildcards(&text[raw_value(text, block.inner.clone(), line)])
+            && !patterns::is_empty_or_only_wildcards(
+                &text[value_span_with_nested_lines(text, block.inner.clone(), line)],
+            )
     };
     let found = top_keys(text, block.inner.clone()).find(limits_scope);
     if let Some((key, line)) = found {
@@ -65,7 +67,7 @@ pub fn check_misplaced(document: &mut Document, keys: &[&str], outcome: &str) {
             return;
         }
         let (text, start) = (document.text(), lines::after_bom(document.text()));
-        let fix = (front_matter::unopened_end(text) > line.start).then(|| {
+        let fix = (front_matter::end_without_opening_fence(text) > line.start).then(|| {
             Fix::replace(
                 "Add the opening `---`",
                 start..start,
@@ -95,7 +97,7 @@ pub fn find_misplaced(text: &str, keys: &[&str]) -> Option<(Span, Fix)> {
         } else {
             lines::line_ending(text)
         };
-        fix = fix.and(
+        fix = fix.with_extra_edit(
             block.body_start..block.body_start,
             [missing_line_ending, comments].concat(),
         );
@@ -125,7 +127,7 @@ pub fn unknown_key_help(schema: &Schema, intended_key: Option<&Key>) -> String {
 }
 
 /// Returns a fix that replaces the key at `span` with the last segment of `key`'s dotted name.
-pub fn rename(span: Span, key: &Key) -> Fix {
+pub fn rename_key_fix(span: Span, key: &Key) -> Fix {
     let last_segment = key.name.rsplit('.').next().unwrap_or(key.name);
     Fix::replace(format!("Rename to {}", code(last_segment)), span, last_segment)
 }
@@ -145,11 +147,11 @@ pub fn unquoted_patterns(text: &str, front_matter_span: Span) -> Vec<(LineShape,
 /// Returns a fix that quotes the value, unless the value starts with a bullet.
 pub fn quoting_fix(text: &str, value: Span) -> Option<Fix> {
     let pattern = &text[value.clone()];
-    (!has_odd_bullet(pattern)).then(|| Fix::replace("Put it in quotes", value, yaml::quote(pattern)))
+    (!starts_with_bullet(pattern)).then(|| Fix::replace("Put it in quotes", value, yaml::quote(pattern)))
 }
 
 /// Whether a value starts with a Markdown or word-processor bullet, which quoting would make part of the pattern.
-pub fn has_odd_bullet(value: &str) -> bool {
+pub fn starts_with_bullet(value: &str) -> bool {
     value
         .trim_start()
         .strip_prefix(['*', '+', '-', '•', '–', '—'])
@@ -211,7 +213,7 @@ pub fn has_always_apply_true(text: &str, front_matter_span: Span) -> bool {
 }
 
 /// Returns the span of a top-level key's value, including the lines nested under it.
-pub fn raw_value(text: &str, front_matter_span: Span, line: &LineShape) -> Span {
+pub fn value_span_with_nested_lines(text: &str, front_matter_span: Span, line: &LineShape) -> Span {
     let nested =
         line_shapes(text, line.span.end..front_matter_span.end).take_while(|next| next.indent > 0 || next.is_item);
     line.value.start..nested.last().map_or(line.value.end, |last| last.span.end)
@@ -220,7 +222,7 @@ pub fn raw_value(text: &str, front_matter_span: Span, line: &LineShape) -> Span 
 /// Warns about a key that the tool ignores and that was written in place of `scoping_key`, such as `globs` for `paths`.
 ///
 /// `outcome` says what the tool does as a result, such as "loads this rule for every file".
-pub fn check_ignored_scope(
+pub fn warn_about_misnamed_scope_key(
     document: &mut Document,
     front_matter_span: Span,
     schema: &Schema,
@@ -241,7 +243,7 @@ pub fn check_ignored_scope(
     else {
         return;
     };
-    let value = &text[raw_value(text, front_matter_span.clone(), &line)];
+    let value = &text[value_span_with_nested_lines(text, front_matter_span.clone(), &line)];
     // A key such as `patterns` may be about something else altogether.
     let may_be_unrelated = ["path", "files", "include", "patterns"].contains(&key) && !value.contains(['*', '/']);
     let has_scoping_key = top_keys(text, front_matter_span).any(|(key, _)| key == scoping_key);
@@ -253,6 +255,6 @@ pub fn check_ignored_scope(
         document
             .warn(Code::UnknownKey, span.clone(), message)
             .help(unknown_key_help(schema, Some(intended_key)))
-            .fix((!has_scoping_key).then(|| rename(span, intended_key)));
+            .fix((!has_scoping_key).then(|| rename_key_fix(span, intended_key)));
     }
 }

@@ -18,7 +18,7 @@ pub fn duplicates<'a>(
     const MAX_OTHERS_SHOWN: usize = 3;
     let mut by_name = BTreeMap::<&str, Vec<(&Document, &Symbol)>>::new();
     for document in documents {
-        // Only a declaration has an `declaration_details`. The other symbols are references.
+        // Only a declaration has `declaration_details`. The other symbols are references.
         for symbol in document
             .symbols
             .iter()
@@ -36,7 +36,7 @@ pub fn duplicates<'a>(
                 .filter(|(other, _)| *other != index)
                 .take(MAX_OTHERS_SHOWN);
             let related = others.clone().map(|(_, (other, duplicate))| Related {
-                is_merged: false,
+                has_merged_finding: false,
                 path: other.path.clone(),
                 span: duplicate.span.clone(),
                 label: "It is also declared here",
@@ -58,7 +58,8 @@ pub fn duplicates<'a>(
                 outcome,
                 format!("the id {} is also declared {other_locations}", code(name)),
             );
-            let error = document.finding(Severity::Error, Code::DuplicateId, symbol.span.clone(), message);
+            let error =
+                document.new_unrecorded_diagnostic(Severity::Error, Code::DuplicateId, symbol.span.clone(), message);
             diagnostics
                 .push_mut(Diagnostic {
                     related: related.collect(),
@@ -89,7 +90,7 @@ pub fn suggest<'a>(
     let is_surely_a_typo = name.len() > 4
         && digits(name) == digits(suggestion)
         && strsim::osa_distance(&name.to_lowercase(), &suggestion.to_lowercase()) <= 1;
-    let fix = inner_span(text, diagnostic.span.clone(), name)
+    let fix = find_value_within_span(text, diagnostic.span.clone(), name)
         .map(|span| Fix::replace(format!("Change to {}", code(suggestion)), span, suggestion));
     diagnostic
         .help(format!("{} was probably meant", code(suggestion)))
@@ -97,7 +98,7 @@ pub fn suggest<'a>(
 }
 
 /// Returns the span of `value` within `span`, without its quotes, or `None` if it is written there with escapes.
-pub fn inner_span(text: &str, span: Span, value: &str) -> Option<Span> {
+pub fn find_value_within_span(text: &str, span: Span, value: &str) -> Option<Span> {
     let start = span.start + text[span].find(value)?;
     Some(start..start + value.len())
 }

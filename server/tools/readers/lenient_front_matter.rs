@@ -69,7 +69,13 @@ pub fn patterns_field(
     }
     // A rule shared with Cursor may set `alwaysApply: true`, and then it is meant to load for every file.
     if !front_matter_mistakes::has_always_apply_true(text, block.inner.clone()) {
-        front_matter_mistakes::check_ignored_scope(rule, block.inner, schema, patterns_key, ALWAYS_LOADS_OUTCOME);
+        front_matter_mistakes::warn_about_misnamed_scope_key(
+            rule,
+            block.inner,
+            schema,
+            patterns_key,
+            ALWAYS_LOADS_OUTCOME,
+        );
     }
     None
 }
@@ -109,9 +115,14 @@ pub fn written_patterns(rule: &mut Document, Field { key, key_span, node }: &Fie
         pending_nodes.extend(node.items().iter().rev());
         match node.as_text().map(|value| (value, split_commas(value))) {
             Some((value, parts)) if parts.len() == 1 && !value.trim().is_empty() => {
-                patterns.push(WrittenPattern::value(text, value.trim(), node.span.clone()))
+                patterns.push(WrittenPattern::from_yaml_value(text, value.trim(), node.span.clone()))
             }
-            Some((value, parts)) => patterns.extend(WrittenPattern::parts(text, node.span.clone(), value, parts)),
+            Some((value, parts)) => patterns.extend(WrittenPattern::from_spans_within_value(
+                text,
+                node.span.clone(),
+                value,
+                parts,
+            )),
             None => {}
         }
     }

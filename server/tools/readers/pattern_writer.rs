@@ -16,14 +16,14 @@ impl GlobDialect {
             if self.syntax.classes {
                 vec![shape.clone()]
             } else {
-                shape.without_classes()
+                shape.expand_small_character_classes()
             }
         };
         let to_pattern = |shape: Shape| {
             let text = self.write_tokens(shape.tokens());
             match self.anchoring {
                 Anchoring::Gitignore => as_gitignore(&shape, text),
-                Anchoring::AbsoluteOrName if !text.starts_with("**/") => format!("**/{text}"),
+                Anchoring::AbsolutePathOrFileName if !text.starts_with("**/") => format!("**/{text}"),
                 _ => text,
             }
         };
@@ -85,7 +85,7 @@ impl GlobDialect {
             '[' | ']' if self.mistakes.contains(&Mistake::BracketedFolderName) => true,
             '[' if self.syntax.classes => return text.push_str("[[]"),
             '[' | ']' | ' ' | '#' | '\'' if is_matcher_unknown => true,
-            '{' | '}' | ',' => self.braces != Braces::Literal || self.anchoring == Anchoring::AbsoluteOrName,
+            '{' | '}' | ',' => self.braces != Braces::Literal || self.anchoring == Anchoring::AbsolutePathOrFileName,
             '!' | '#' | ' ' => text.is_empty(),
             '(' => text.ends_with(['?', '*', '+', '@', '!']),
             '-' => text.ends_with("--"),

@@ -1,7 +1,7 @@
 //! Checks and compiles the patterns in front matter, in each tool's glob dialect.
 
 use super::files::mark_over_whichrules_limit;
-use super::ids::inner_span;
+use super::ids::find_value_within_span;
 use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Code, Diagnostic, Document, Fix, Severity};
 use crate::syntax::glob::{
@@ -53,7 +53,7 @@ pub enum Anchoring {
     /// its own literal text. A leading `!` selects all other files.
     Picomatch,
     /// At the start of the absolute path, or on the file's name alone.
-    AbsoluteOrName,
+    AbsolutePathOrFileName,
 }
 
 impl GlobDialect {
@@ -98,8 +98,10 @@ impl GlobDialect {
                 name if !name.contains('/') => vec![glob(&format!("**/{name}"))],
                 from_root => vec![glob(from_root)],
             },
-            Anchoring::AbsoluteOrName if !pattern.contains('/') => vec![glob(&format!("**/{pattern}"))],
-            Anchoring::AbsoluteOrName => pattern.starts_with("**/").then(|| glob(pattern)).into_iter().collect(),
+            Anchoring::AbsolutePathOrFileName if !pattern.contains('/') => vec![glob(&format!("**/{pattern}"))],
+            Anchoring::AbsolutePathOrFileName => {
+                pattern.starts_with("**/").then(|| glob(pattern)).into_iter().collect()
+            }
             Anchoring::Picomatch => {
                 let pattern = pattern.strip_prefix("./").unwrap_or(pattern).replace("[!", "[\\!");
                 let with_literal_brackets =
@@ -144,7 +146,7 @@ enum SpanContent {
 
 impl WrittenPattern {
     /// Creates a pattern from a whole YAML value, which is at `span` in `text`.
-    pub fn value(text: &str, pattern: &str, span: Span) -> Self {
+    pub fn from_yaml_value(text: &str, pattern: &str, span: Span) -> Self {
         let span_content = match yaml::is_block_text(text, &span) {
             false => SpanContent::Value,
             true if text[span.clone()] == *pattern => SpanContent::Substring,
@@ -158,8 +160,8 @@ impl WrittenPattern {
     }
 
     /// Creates a pattern for each of the `parts` of `value`, a string at `span` in `text`. Blank parts are dropped.
-    pub fn parts(text: &str, span: Span, value: &str, parts: Vec<Span>) -> Vec<Self> {
-        let value_start = inner_span(text, span.clone(), value.trim_end()).map(|inner| inner.start);
+    pub fn from_spans_within_value(text: &str, span: Span, value: &str, parts: Vec<Span>) -> Vec<Self> {
+        let value_start = find_value_within_span(text, span.clone(), value.trim_end()).map(|inner| inner.start);
         let inside_curly = text[span.clone()]
             .strip_prefix(CURLY_QUOTES)
             .and_then(|rest| rest.strip_suffix(CURLY_QUOTES));
@@ -178,7 +180,8 @@ impl WrittenPattern {
         let mut unsearched = span.clone();
         let to_pattern = |part: Span| {
             let span_by_offset = value_start.map(|value_start| value_start + part.start..value_start + part.end);
-            let part_span = span_by_offset.or_else(|| inner_span(text, unsearched.clone(), &value[part.clone()]));
+            let part_span =
+                span_by_offset.or_else(|| find_value_within_span(text, unsearched.clone(), &value[part.clone()]));
             unsearched.start = part_span
                 .as_ref()
                 .map_or(unsearched.end, |part_span| part_span.end.min(unsearched.end));

@@ -5,7 +5,7 @@ use super::imports::{self, Destination};
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Severity};
-use crate::syntax::markdown::imports::{Mention, in_prose};
+use crate::syntax::markdown::imports::{WrittenImport, in_prose};
 use crate::syntax::{front_matter, path};
 
 /// Records the imports in the document's text, and reports those that fail.
@@ -20,14 +20,14 @@ pub fn read(view: &View, document: &mut Document, extensions: &str) {
         let block = front_matter::find(text).filter(|block| block.closing.is_some());
         in_prose(text, block.map_or(0, |block| block.body_start))
     };
-    let mentions = unseen::find_and_report_missed(view, document, &folder, find_mentions);
+    let mentions = unseen::find_imports_and_warn_about_overlooked(view, document, &folder, find_mentions);
     for mention in imports::within_limit(document, mentions) {
         resolve_import(view, document, &folder, mention, extensions);
     }
 }
 
 /// Records the import that `mention` (an `@path` in the text) makes from `folder`, or reports why the tool skips it.
-fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: Mention, extensions: &str) {
+fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: WrittenImport, extensions: &str) {
     let extension = path::extension(&mention.path).map(str::to_lowercase);
     let has_importable_extension = extension
         .as_ref()
@@ -49,7 +49,7 @@ fn resolve_import(view: &View, document: &mut Document, folder: &str, mention: M
                 format!("{outcome}: it is not known to read this kind of file"),
             );
         }
-        Destination::OutsideSparseCheckout(file) => imports::record_unfetched(document, mention, &file),
+        Destination::OutsideSparseCheckout(file) => imports::record_outside_sparse_checkout(document, mention, &file),
         Destination::FileWithTrailingPunctuation => {
             document
                 .warn(

@@ -194,7 +194,7 @@ pub fn has_patterns(view: &View, file: &str) -> bool {
         let is_pattern = |(key, line): (&str, _)| {
             ["paths", "globs", "applyTo"].contains(&key)
                 && !crate::tools::readers::patterns::is_empty_or_only_wildcards(
-                    &text[front_matter_mistakes::raw_value(text, 0..text.len(), &line)],
+                    &text[front_matter_mistakes::value_span_with_nested_lines(text, 0..text.len(), &line)],
                 )
         };
         front_matter::find(text).is_some_and(|found| {
@@ -275,19 +275,19 @@ pub struct RuleFolder {
     /// Whether `suffix` is case-insensitive in the rule folder at the project root.
     pub any_case_at_root: bool,
     /// Other accepted suffixes, which are case-insensitive.
-    pub other_suffixes: &'static [&'static str],
+    pub extra_case_insensitive_suffixes: &'static [&'static str],
     /// How the tool reads the front matter of these rules.
     pub front_matter_format: &'static FrontMatterFormat,
-    /// The number of levels of subfolders that the tool searches, with its word for messages, such as `(5, "five")`.
+    /// The number of levels of subfolders that the tool searches, as a number and spelled out, such as `(5, "five")`.
     pub max_depth: Option<(usize, &'static str)>,
     /// Whether the folder belongs to another tool, in which case its files are not reported as mistakes.
-    pub is_borrowed: bool,
+    pub belongs_to_another_tool: bool,
     /// File names that are rules even without `suffix`.
     pub extra_file_names: &'static [&'static str],
     /// Folders and files in which people put these rules by mistake, relative to the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
     /// The names of files, and of direct subfolders, that are not rules.
-    pub skips: &'static [&'static str],
+    pub skipped_names: &'static [&'static str],
     /// A setting that, when turned off, makes the tool offer these rules to the model instead of loading them.
     pub auto_load_setting: Option<&'static str>,
 }
@@ -299,12 +299,12 @@ impl RuleFolder {
             suffix: ending,
             front_matter_format: header,
             any_case_at_root: false,
-            other_suffixes: &[],
+            extra_case_insensitive_suffixes: &[],
             max_depth: None,
-            is_borrowed: false,
+            belongs_to_another_tool: false,
             extra_file_names: &[],
             mistaken_for: &[],
-            skips: &[],
+            skipped_names: &[],
             auto_load_setting: None,
         }
     }

@@ -18,7 +18,7 @@ pub struct Settings {
     /// How deeply, and in which order, the tool follows imports.
     pub import_walk: Option<ImportWalk>,
     /// The boolean settings that can turn off a kind of document or the skills, as pairs of key and value.
-    pub switches: Vec<(String, bool)>,
+    pub boolean_settings: Vec<(String, bool)>,
     /// Rule folders that are added (`true`) or turned off (`false`).
     pub rule_folders: Vec<(String, bool)>,
     /// The skill directories that are added, each with the key of the setting that names it.
@@ -78,7 +78,7 @@ impl Settings {
 
     /// Returns the last value that was set for the boolean setting `key`.
     pub fn boolean_setting(&self, key: &str) -> Option<bool> {
-        self.switches
+        self.boolean_settings
             .iter()
             .rfind(|(name, _)| name == key)
             .map(|(_, is_on)| *is_on)
@@ -141,7 +141,7 @@ pub struct SkillOverride {
 #[derive(Clone, Copy, PartialEq)]
 pub enum SkillVisibility {
     /// The skill's name and description are listed.
-    Whole,
+    NameAndDescription,
     /// Only the skill's name is listed.
     ByName,
     Hidden,

@@ -22,7 +22,7 @@ pub enum SettingsSyntax {
 pub struct SettingKey {
     pub name: &'static str,
     /// The setting's names in earlier versions of the tool.
-    pub former: &'static [&'static str],
+    pub former_names: &'static [&'static str],
     /// The type that the value must have. Any other type invalidates the whole file.
     pub required_type: Option<SettingType>,
 }
@@ -38,7 +38,7 @@ impl SettingKey {
     pub const fn of_type(name: &'static str, required_type: SettingType) -> Self {
         Self {
             name,
-            former: &[],
+            former_names: &[],
             required_type: Some(required_type),
         }
     }
@@ -91,7 +91,7 @@ pub fn check(document: &mut Document, settings_files: &SettingsFiles) -> Option<
         Err(error) if error.over_limit || error.span == (0..0) => {}
         Err(error) => {
             let message = Message::new(
-                format!("{} {}", document.tool.name, settings_files.when_broken),
+                format!("{} {}", document.tool.name, settings_files.parse_failure_outcome),
                 error.message,
             );
             document
@@ -108,7 +108,7 @@ fn check_keys(document: &mut Document, root: &Node, settings_files: &SettingsFil
     for (name, span) in &keys_in_file {
         let is_missing = |key: &&SettingKey| keys_in_file.iter().all(|(other, _)| other != key.name);
         let could_be_intended = |key: &&SettingKey| {
-            key.former.contains(&name.as_str()) || likely_intended_spelling(name, [key.name]).is_some()
+            key.former_names.contains(&name.as_str()) || likely_intended_spelling(name, [key.name]).is_some()
         };
         if let Some(intended_key) = known_keys.iter().filter(could_be_intended).find(is_missing) {
             let message = format!("{tool} ignores this setting: {} is not a key it knows", code(name));
@@ -154,7 +154,7 @@ pub struct SettingsFiles {
     pub syntax: SettingsSyntax,
     /// What the tool does about a file that it cannot parse, as a phrase that follows the tool's name in a message,
     /// such as "ignores this whole file". Whatever the phrase says, chains are resolved as if the file did not exist.
-    pub when_broken: &'static str,
+    pub parse_failure_outcome: &'static str,
     /// Applies one valid file to the settings.
     pub read: fn(&Node, &mut Settings),
     /// The keys whose types are checked and whose misspellings are reported.

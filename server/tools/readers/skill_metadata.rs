@@ -137,9 +137,12 @@ impl FrontMatterError {
             .find(|(_, value)| error_line.contains(&value.start) && text[value.clone()].starts_with('*'));
         let keys_up_to_error = front_matter_mistakes::top_keys(text, front_matter_span.clone())
             .take_while(|(_, line)| line.span.start <= error.span.start);
-        let value = keys_up_to_error
-            .last()
-            .map(|(key, line)| (key, front_matter_mistakes::raw_value(text, front_matter_span, &line)));
+        let value = keys_up_to_error.last().map(|(key, line)| {
+            (
+                key,
+                front_matter_mistakes::value_span_with_nested_lines(text, front_matter_span, &line),
+            )
+        });
         let is_free_text_with_invalid_yaml = |(key, value): &(&str, Span)| {
             let raw_text = &text[value.clone()];
             ["description", "argument-hint", "when_to_use"].contains(key)
@@ -308,14 +311,14 @@ pub fn first_line(document: &Document) -> String {
 }
 
 /// Hides the document from the model, so that only the user can invoke it.
-pub fn hide(document: &mut Document) {
+pub fn hide_from_model(document: &mut Document) {
     if document.loads() {
         document.leave_out(LeftOut::OnlyWhenUserInvokes);
     }
 }
 
 /// Warns that `disable-model-invocation` has no effect, for a tool that lists a skill regardless.
-pub fn check_ignored_hiding(document: &mut Document, front_matter_span: Span, help: &str) {
+pub fn warn_disable_model_invocation_ignored(document: &mut Document, front_matter_span: Span, help: &str) {
     let text = document.text();
     let hiding = front_matter_mistakes::top_keys(text, front_matter_span)
         .find(|(key, line)| *key == DISABLE_MODEL_INVOCATION_KEY && text[line.value.clone()].starts_with("true"));
@@ -409,7 +412,10 @@ pub fn check_key_spelling(
             document
                 .warn(Code::UnknownKey, field.key_span.clone(), message)
                 .help(format!("rename it to {}", code(intended_key.name)))
-                .fix(front_matter_mistakes::rename(field.key_span.clone(), intended_key));
+                .fix(front_matter_mistakes::rename_key_fix(
+                    field.key_span.clone(),
+                    intended_key,
+                ));
         }
     }
 }

@@ -60,7 +60,7 @@ pub fn intended_trigger(trigger: &str) -> Option<&'static str> {
 }
 
 /// Sets when the rule loads if `trigger` is `always_on`, `model_decision` or `manual`. Returns false for other values.
-pub fn apply_if_not_glob(rule: &mut Document, trigger: &str) -> bool {
+pub fn try_apply_non_glob_trigger(rule: &mut Document, trigger: &str) -> bool {
     match trigger {
         "always_on" => rule.scope.set_unscoped(Unscoped::AlwaysByKey("always_on")),
         "model_decision" => rule.leave_out(LeftOut::Offered(Offer::ByDescription)),

@@ -1,6 +1,6 @@
 //! Reports documents that a tool truncates.
 
-use crate::model::words::{tokens, with_thousands_commas};
+use crate::model::words::{format_token_estimate, with_thousands_commas};
 use crate::model::{Cause, Code, Diagnostic, Document, Severity};
 use crate::syntax::lines;
 
@@ -23,11 +23,11 @@ pub fn diagnostic(document: &Document, loaded_bytes: u64, limit_description: &st
         0 => "never reads this file".into(),
         _ => format!(
             "stops reading here, and silently loses the last {} ({} bytes)",
-            tokens(document.bytes - loaded_bytes),
+            format_token_estimate(document.bytes - loaded_bytes),
             with_thousands_commas(document.bytes - loaded_bytes)
         ),
     };
-    Some(document.finding(
+    Some(document.new_unrecorded_diagnostic(
         Severity::Warning,
         Code::OverBudget,
         span,
@@ -36,7 +36,7 @@ pub fn diagnostic(document: &Document, loaded_bytes: u64, limit_description: &st
 }
 
 /// Records that a per-file limit cuts the document after `loaded_bytes`, and warns about it.
-pub fn record(document: &mut Document, loaded_bytes: u64, limit_description: &str) {
+pub fn truncate_and_warn(document: &mut Document, loaded_bytes: u64, limit_description: &str) {
     document.cut_at = Some(loaded_bytes);
     if let Some(warning) = diagnostic(document, loaded_bytes, limit_description) {
         document

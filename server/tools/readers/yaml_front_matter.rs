@@ -123,7 +123,7 @@ impl FrontMatterReader<'_> {
         self.rule.scope.set_unscoped(if fields.is_empty() {
             Unscoped::EmptyFrontMatter
         } else {
-            Unscoped::Lacks(key)
+            Unscoped::FrontMatterLacksKey(key)
         });
         for (index, field) in fields.iter().enumerate() {
             if Some(index) == patterns_field_index {
@@ -157,11 +157,11 @@ impl FrontMatterReader<'_> {
             .intended_key(key)
             .filter(|intended_key| intended_key.name != self.patterns_key || !has_patterns);
         let fix = intended_key.map(|intended_key| {
-            let rename = front_matter_mistakes::rename(span.clone(), intended_key);
+            let rename = front_matter_mistakes::rename_key_fix(span.clone(), intended_key);
             let single_value = value
                 .filter(|node| intended_key.name == self.patterns_key && !yaml::is_block_text(self.text, &node.span));
             match single_value.and_then(|node| Some((node, node.as_text()?))) {
-                Some((node, patterns)) => rename.and(node.span.clone(), flow_list(patterns)),
+                Some((node, patterns)) => rename.with_extra_edit(node.span.clone(), flow_list(patterns)),
                 None => rename,
             }
         });
@@ -200,7 +200,7 @@ impl FrontMatterReader<'_> {
         for item in node.items() {
             match item.as_text() {
                 Some(pattern) if !pattern.trim().is_empty() => {
-                    written_patterns.push(WrittenPattern::value(self.text, pattern, item.span.clone()))
+                    written_patterns.push(WrittenPattern::from_yaml_value(self.text, pattern, item.span.clone()))
                 }
                 other => {
                     let cause = format!(
@@ -219,7 +219,8 @@ impl FrontMatterReader<'_> {
     /// Returns a fix that rewrites comma-separated `patterns` as a list, unless they are a block scalar or have a
     /// bullet.
     fn fix_as_list(&self, span: Span, patterns: &str) -> Option<Fix> {
-        let can_convert = !yaml::is_block_text(self.text, &span) && !front_matter_mistakes::has_odd_bullet(patterns);
+        let can_convert =
+            !yaml::is_block_text(self.text, &span) && !front_matter_mistakes::starts_with_bullet(patterns);
         can_convert.then(|| Fix::replace("Make it a list", span, flow_list(patterns)))
     }
 }

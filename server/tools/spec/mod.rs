@@ -41,15 +41,15 @@ pub struct ToolSpec {
     /// The locations in a folder where the tool finds documents, in load order. Folders load from the top down.
     pub sources: &'static [Source],
     pub root: ToolRoot,
-    pub start: Start,
+    pub start_folder_behavior: Start,
     /// A function that marks documents as left out because of other documents, such as two rules with the same name. It
     /// receives all the documents, including the user's own, in the order in which they were found.
     pub leave_out_conflicting: Option<fn(&mut [Step])>,
     /// Whether a document that `leave_out_conflicting` leaves out of the root's chain gets a warning.
-    pub warns_about_conflicting: bool,
+    pub reports_documents_lost_to_conflicts: bool,
     pub order: Order,
     /// What the tool does with a file that it reaches twice, through links or imports.
-    pub repeats: Repeats,
+    pub when_file_reached_twice: Repeats,
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
     /// Whether patterns are relative to the project root, even in a nested rule folder.
@@ -63,7 +63,8 @@ pub struct ToolSpec {
     /// How the tool finds and lists skills, commands and sub-agents.
     pub skill_config: Option<&'static SkillConfig>,
     /// What the tool reads outside the project.
-    pub personal: Option<&'static UserFiles>,
+    pub user_files: Option<&'static UserFiles>,
+    /// Where a project sets up `whichrules hook` for this agent. `None` if the hook does not support the agent.
     pub hook: Option<Hook>,
     /// Where `sync` and `split` may write text for the tool.
     pub sync_target: Option<SyncTarget>,
@@ -71,7 +72,7 @@ pub struct ToolSpec {
     pub extra_schema: Option<ExtraSchema>,
     /// The files that `whichrules init` creates for the tool, as pairs of path and contents. Empty if the tool needs
     /// only a plain Markdown file.
-    pub starter: &'static [(&'static str, &'static str)],
+    pub files_created_by_init: &'static [(&'static str, &'static str)],
 }
 
 impl ToolSpec {
@@ -86,11 +87,11 @@ impl ToolSpec {
             names_read_without_setup: &[],
             sources: &[],
             root: ToolRoot::Project,
-            start: Start::Anywhere,
+            start_folder_behavior: Start::OtherFoldersOnTouch,
             leave_out_conflicting: None,
-            warns_about_conflicting: false,
+            reports_documents_lost_to_conflicts: false,
             order: Order::AsFound,
-            repeats: Repeats::Kept,
+            when_file_reached_twice: Repeats::LoadedEveryTime,
             drops_same_text_at_start: false,
             patterns_are_root_relative: false,
             imports: None,
@@ -98,11 +99,11 @@ impl ToolSpec {
             settings: None,
             budget: None,
             skill_config: None,
-            personal: None,
+            user_files: None,
             hook: None,
             sync_target: None,
             extra_schema: None,
-            starter: &[],
+            files_created_by_init: &[],
         }
     }
 }
@@ -126,12 +127,12 @@ pub enum ToolRoot {
 pub enum Start {
     /// Any other folder loads on touch, even a sibling of the start folder.
     /// This is also the variant for a tool that reads only files at the root.
-    Anywhere,
+    OtherFoldersOnTouch,
     /// Folders below the start folder load on touch and others never do, as in Claude Code.
     SubfoldersOnTouch,
     /// A folder loads on touch if its path has the start folder's path as a string prefix, as in OpenCode. For example,
     /// an agent that starts in `app` also loads `app-old`.
-    BelowByPrefix,
+    PathPrefixMatchesOnTouch,
     /// No other folder loads, as in Codex.
     NoOtherFolders,
     /// The root loads at the start and any folder below it on touch, wherever the agent starts, as in an editor.
@@ -192,7 +193,7 @@ pub enum Source {
     Misplaced(Misplaced),
     /// Rules that are in the parent of this rule folder, or in one of its `mistaken_for` folders. They are reported as
     /// misplaced.
-    BesideRules(Level, &'static RuleFolder),
+    RulesMisplacedNearRuleFolder(Level, &'static RuleFolder),
     CustomSource(CustomSource),
     /// The files that the setting of this name lists, by path or by pattern. They always load.
     ListedInSetting(&'static str),
@@ -207,7 +208,7 @@ pub struct Files {
     /// Which kinds of directory entry count as the file.
     pub accepted_entries: AcceptedEntries,
     pub letter_case: LetterCase,
-    /// Whether the tool's settings can replace `names`, through `Settings::names`.
+    /// Whether the tool's settings can replace `names`, through `Settings::folder_file_names`.
     pub has_configurable_names: bool,
     /// Whether these files are fallbacks, which the tool reads only in place of its own missing folder files. A
     /// fallback does not load if such a file is in the fallback's folder, in the start folder or above the start
@@ -266,7 +267,7 @@ pub enum LetterCase {
     /// Every file whose name differs only in letter case matches.
     Any,
     /// Of the files whose names differ only in letter case, the first in the folder's listing matches.
-    FirstOfAny,
+    FirstMatchIgnoringCase,
 }
 
 /// The kinds of directory entry that a tool tries to read when the name matches. The tool skips other kinds, and fails
@@ -296,7 +297,7 @@ pub struct Misplaced {
 pub struct CustomSource {
     pub level: Level,
     /// Name suffixes. `find` can find documents only in a folder that has an entry whose name ends with one of them.
-    pub names: &'static [&'static str],
+    pub entry_name_suffixes: &'static [&'static str],
     /// Returns the documents of the given folder.
     pub find: fn(&View, &str) -> Vec<Rc<Document>>,
 }
@@ -338,7 +339,7 @@ pub struct Hook {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Agent,
-    /// A program that keeps documents for agents, and reads no other tool's documents.
+    /// A program that keeps documents for agents, such as Majordomus, and reads no other tool's documents.
     Layer,
     /// A file convention that is not a program.
     Convention,

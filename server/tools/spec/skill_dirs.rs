@@ -23,19 +23,19 @@ pub struct SkillConfig {
     /// The name of each built-in sub-agent, and which of its parent's documents it receives.
     pub built_in_agents: &'static [(&'static str, SubAgentDocuments)],
     /// Which of its parent's documents a sub-agent receives if a file defines that sub-agent.
-    pub custom_agents: SubAgentDocuments,
+    pub documents_for_custom_agents: SubAgentDocuments,
     /// The directory to which `sync` writes a skill for the tool.
     pub sync_dir: &'static str,
 }
 
 /// A directory in which a tool looks for skills, commands or sub-agents.
 pub struct SkillDir {
-    pub place: SkillDirLocation,
+    pub location: SkillDirLocation,
     /// The directory's path, such as `.claude/skills`, relative to each folder that `place` selects.
     pub path: &'static str,
     pub format: &'static MetadataFormat,
     /// Whether the directory belongs to another tool, in which case only a skill that this tool drops is reported.
-    pub is_borrowed: bool,
+    pub belongs_to_another_tool: bool,
     /// Folders in which people put such files by mistake, relative to the same folder as `path`.
     pub mistaken_for: &'static [&'static str],
 }
@@ -43,10 +43,10 @@ pub struct SkillDir {
 impl SkillDir {
     pub const fn new(place: SkillDirLocation, path: &'static str, format: &'static MetadataFormat) -> Self {
         Self {
-            place,
+            location: place,
             path,
             format,
-            is_borrowed: false,
+            belongs_to_another_tool: false,
             mistaken_for: &[],
         }
     }
@@ -54,7 +54,7 @@ impl SkillDir {
     /// Marks the directory as belonging to another tool.
     pub const fn owned_by_another_tool(self) -> Self {
         Self {
-            is_borrowed: true,
+            belongs_to_another_tool: true,
             ..self
         }
     }

@@ -34,7 +34,7 @@ pub struct ImportForm {
     /// The name suffixes that an imported file may have.
     pub suffixes: &'static [&'static str],
     /// For a tool that has no rule folder, the folder in which to write copies of rules for the tool to import.
-    pub copies_folder: Option<&'static str>,
+    pub folder_for_imported_rule_copies: Option<&'static str>,
 }
 
 impl RuleFormat {

@@ -16,14 +16,14 @@ pub struct UserFiles {
     /// The tool's own folder, relative to the home folder.
     pub folder: &'static str,
     /// The environment variable that overrides the location of `folder`.
-    pub folder_variable: Option<Variable>,
+    pub folder_variable: Option<ToolFolderEnvVar>,
     /// The folder of managed files, which an administrator installs. The paths are for Linux, macOS and Windows.
     pub administrator_folder_by_os: Option<[&'static str; 3]>,
     /// The sources that load first, in this order, before any document from the project or from the folders above it.
     pub sources_before_project: &'static [UserSource],
     /// The sources that come after everything else that loads at the start.
     pub sources_after_project: &'static [UserSource],
-    pub above: FoldersAboveRoot,
+    pub folders_read_above_root: FoldersAboveRoot,
     /// The file names that the tool loads from a repository's main checkout, when the project is a git worktree nested
     /// inside that checkout. `None` allows all names.
     pub names_loaded_from_main_checkout: Option<&'static [&'static str]>,
@@ -48,7 +48,7 @@ impl UserFiles {
             administrator_folder_by_os: None,
             sources_before_project: &[],
             sources_after_project: &[],
-            above: FoldersAboveRoot::Never,
+            folders_read_above_root: FoldersAboveRoot::Never,
             names_loaded_from_main_checkout: None,
             confines_imports_to_tool_folder: false,
             settings: &[],
@@ -61,7 +61,7 @@ impl UserFiles {
 
 /// An environment variable that holds the path of the tool's folder, or of its parent.
 #[derive(Clone, Copy)]
-pub enum Variable {
+pub enum ToolFolderEnvVar {
     /// The variable with this name holds the path of the tool's folder.
     NamesFolder(&'static str),
     /// The variable with this name holds the path of the folder that contains the tool's folder.
@@ -102,8 +102,8 @@ pub enum FoldersAboveRoot {
 /// The directories on the user's disk that matter to one tool in one project. All paths are in `personal.disk`.
 pub struct UserDirs<'a> {
     /// The view of the user's whole disk, with their home folder and environment variables.
-    pub personal: &'a Personal,
-    pub files: &'static UserFiles,
+    pub disk_and_environment: &'a Personal,
+    pub user_files_spec: &'static UserFiles,
     /// The project's root.
     pub root: String,
     /// The folder in which the agent starts.
@@ -144,8 +144,8 @@ impl<'a> UserDirs<'a> {
             .or(git_root.clone())
             .unwrap_or(start.clone());
         Some(Self {
-            personal,
-            files,
+            disk_and_environment: personal,
+            user_files_spec: files,
             root,
             start,
             git_root,
@@ -154,26 +154,30 @@ impl<'a> UserDirs<'a> {
     }
 
     pub fn disk(&self) -> &'a View {
-        &self.personal.disk
+        &self.disk_and_environment.disk
     }
 
     /// Resolves `relative_path` against `base`, or returns `None` if the tool has no such base.
     pub fn resolve(&self, base: Base, relative_path: &str) -> Option<String> {
-        let Personal { home, .. } = self.personal;
-        let path_from_variable = |name| self.personal.disk_path_from_setting(self.personal.variable(name)?);
+        let Personal { home, .. } = self.disk_and_environment;
+        let path_from_variable = |name| {
+            self.disk_and_environment
+                .disk_path_from_setting(self.disk_and_environment.variable(name)?)
+        };
         let folder = match base {
             Base::Home => home.clone(),
             Base::ToolFolder => {
-                let overridden_folder = self
-                    .files
-                    .folder_variable
-                    .and_then(|folder_variable| match folder_variable {
-                        Variable::NamesFolder(name) => path_from_variable(name),
-                        Variable::NamesParent(name) => {
-                            Some(path::join(&path_from_variable(name)?, path::name(self.files.folder)))
-                        }
-                    });
-                overridden_folder.unwrap_or_else(|| path::join(home, self.files.folder))
+                let overridden_folder =
+                    self.user_files_spec
+                        .folder_variable
+                        .and_then(|folder_variable| match folder_variable {
+                            ToolFolderEnvVar::NamesFolder(name) => path_from_variable(name),
+                            ToolFolderEnvVar::NamesParent(name) => Some(path::join(
+                                &path_from_variable(name)?,
+                                path::name(self.user_files_spec.folder),
+                            )),
+                        });
+                overridden_folder.unwrap_or_else(|| path::join(home, self.user_files_spec.folder))
             }
             Base::DesktopAppSettings if cfg!(windows) => path_from_variable("APPDATA")?,
             Base::DesktopAppSettings if cfg!(target_os = "macos") => path::join(home, "Library/Application Support"),
@@ -181,7 +185,7 @@ impl<'a> UserDirs<'a> {
                 path_from_variable("XDG_CONFIG_HOME").unwrap_or_else(|| path::join(home, ".config"))
             }
             Base::Managed => {
-                let [linux, macos, windows] = self.files.administrator_folder_by_os?;
+                let [linux, macos, windows] = self.user_files_spec.administrator_folder_by_os?;
                 let unix = if cfg!(target_os = "macos") { macos } else { linux };
                 Personal::disk_path(Path::new(if cfg!(windows) { windows } else { unix }))
             }
@@ -203,7 +207,7 @@ impl<'a> UserDirs<'a> {
         match settings_file::parse(&source.text, settings_files) {
             Ok(root) => {
                 (settings_files.read)(&root, settings);
-                (self.files.read_settings)(&root, self, settings);
+                (self.user_files_spec.read_settings)(&root, self, settings);
             }
             // A file that exceeds whichrules's own limits, or that has only comments, is not the user's mistake.
             Err(error) if error.over_limit || error.span == (0..0) => {}
@@ -224,7 +228,7 @@ impl<'a> UserDirs<'a> {
         let is_managed = self
             .resolve(Base::Managed, "")
             .is_some_and(|managed| path::contains(&managed, file));
-        match path::relative(&self.personal.home, file) {
+        match path::relative(&self.disk_and_environment.home, file) {
             _ if is_managed => NamedPath::of(Origin::Managed, &Personal::absolute(file)),
             _ if origin == Origin::Above => NamedPath::of(origin, &path::relative_path(&self.root, file)),
             Some(relative_path) => NamedPath::of(Origin::User, &format!("~/{relative_path}")),
@@ -235,7 +239,7 @@ impl<'a> UserDirs<'a> {
     /// Converts a path from [`Self::display_path`] back to a path on the disk.
     pub fn on_disk(&self, display_path: &NamedPath) -> String {
         let from_absolute_or_home_path = (display_path.origin != Origin::Project)
-            .then(|| self.personal.disk_path_from_setting(display_path))
+            .then(|| self.disk_and_environment.disk_path_from_setting(display_path))
             .flatten();
         from_absolute_or_home_path
             .or_else(|| path::resolve_lexically(&self.root, display_path))

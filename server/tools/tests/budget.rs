@@ -35,7 +35,7 @@ fn codex_findings_are_only_info_when_the_project_has_no_codex_marker() {
         .file("AGENTS.md", "See @notes.md, not @gone.md.");
     let codex_project = codex_project.file(".codex/config.toml", "project_doc_fallback_filenames = ['TEAM.md']");
     assert_eq!(
-        codex_project.leaves_out("a"),
+        codex_project.left_out_with_reasons("a"),
         ["TEAM.md shadowed", "notes.md never-loaded"]
     );
 }

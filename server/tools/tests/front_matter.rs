@@ -5,7 +5,7 @@ use crate::testing::{CLAUDE_RULE_PATH, NONE, Sample};
 #[test]
 fn values_that_majordomus_misreads_are_warnings() {
     use crate::tools::majordomus::tests::{MANIFEST, context_document, minimal_majordomus_project};
-    // `minimal_majordomus_project` is a small valid Majordomus project, and `context_document` is a valid document with `lines` in its front matter.
+    // Builds a valid Majordomus project, and adds `lines` to the front matter of `.ai/repo/README.md`.
     let with_keys = |lines: &str| {
         minimal_majordomus_project()
             .file("my lib/a.rb", "")

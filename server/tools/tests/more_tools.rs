@@ -78,7 +78,11 @@ fn a_rule_that_only_users_report_as_broken_still_loads_with_its_import() {
         (sample.loaded_paths("src/a.ts"), sample.loaded_paths("a.rs")),
         (".kiro/steering/r.md docs/api.md".into(), String::new())
     );
-    assert!(sample.chain("src/a.ts").documents[0].document.rests_on_reports());
+    assert!(
+        sample.chain("src/a.ts").documents[0]
+            .document
+            .is_based_on_user_reports()
+    );
     assert_eq!(sample.errors_and_warnings(), NONE);
 }
 

@@ -38,7 +38,7 @@ fn a_claude_md_above_the_project_hides_its_agents_md_and_the_answer_says_so() {
     let sample = Sample::of("claude")
         .files("AGENTS.md")
         .personal_file("/CLAUDE.md", "Stray.\n");
-    assert_eq!(sample.leaves_out("a.ts"), ["AGENTS.md shadowed"]);
+    assert_eq!(sample.left_out_with_reasons("a.ts"), ["AGENTS.md shadowed"]);
     let answer = crate::testing::answer_json(&sample.view(), "a.ts", &sample.filters);
     let detail = answer["chains"][0]["personal_effects"][0]["detail"]
         .as_str()

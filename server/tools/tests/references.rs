@@ -55,7 +55,7 @@ fn an_import_past_the_depth_limit_and_a_link_to_a_loaded_file_are_reported() {
     let with_link = Sample::of("claude")
         .files("CLAUDE.md")
         .link("a/CLAUDE.md", "../CLAUDE.md");
-    assert_eq!(with_link.leaves_out("a/x"), ["a/CLAUDE.md shadowed"]);
+    assert_eq!(with_link.left_out_with_reasons("a/x"), ["a/CLAUDE.md shadowed"]);
 }
 
 #[test]

@@ -54,8 +54,8 @@ pub static SPEC: ToolSpec = ToolSpec {
             ],
         ),
     ],
-    start: Start::AlwaysAtRoot,
-    personal: Some(&UserFiles {
+    start_folder_behavior: Start::AlwaysAtRoot,
+    user_files: Some(&UserFiles {
         sources_before_project: &[UserSource::Files(
             Base::ToolFolder,
             Files {
@@ -81,7 +81,7 @@ fn cut_after(document: &mut Document, max_characters: usize) {
             "it reads {} characters of a file",
             with_thousands_commas(max_characters as u64)
         );
-        truncation::record(document, end as u64, &limit_description);
+        truncation::truncate_and_warn(document, end as u64, &limit_description);
     }
 }
 
@@ -117,8 +117,8 @@ fn read_rule(_: &View, rule: &mut Document, format: &FrontMatterFormat) {
         root.field("globs").filter(lenient_front_matter::holds_patterns),
     );
     match (trigger_value, globs) {
-        // `apply_if_not_glob` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
-        (Some(trigger_value), _) if trigger_front_matter::apply_if_not_glob(rule, trigger_value) => {}
+        // `try_apply_non_glob_trigger` handles `always_on`, `model_decision` and `manual`, and returns false for any other value.
+        (Some(trigger_value), _) if trigger_front_matter::try_apply_non_glob_trigger(rule, trigger_value) => {}
         (Some("glob") | None, Some(field)) => {
             let written_patterns = lenient_front_matter::written_patterns(rule, field);
             patterns::set_scope(rule, written_patterns, &format.dialect);

@@ -63,7 +63,7 @@ fn warn_if_moved(view: &View, document: &Document, pattern: &LonePattern, findin
             document
                 .scope
                 .patterns()
-                .is_some_and(|patterns| patterns.find(relative_path).is_some())
+                .is_some_and(|patterns| patterns.index_of_selecting_pattern(relative_path).is_some())
         })
     };
     let mut moved = view.moved_files(|old| pattern.matches(old));
@@ -275,11 +275,14 @@ pub fn report(view: &View, document: &Document, pattern: &Pattern) -> Option<Dia
                 "{no_match_message}: there is no folder {}",
                 code(&path::show_folder(&path_from_root(folder)))
             );
-            let mut warning = document.finding(Severity::Warning, Code::DeadGlob, pattern.span.clone(), message);
+            let mut warning =
+                document.new_unrecorded_diagnostic(Severity::Warning, Code::DeadGlob, pattern.span.clone(), message);
             warning.help("update the pattern to the folder's new path, or remove it");
             warning
         }
-        None => document.finding(Severity::Hint, Code::DeadGlob, pattern.span.clone(), no_match_message),
+        None => {
+            document.new_unrecorded_diagnostic(Severity::Hint, Code::DeadGlob, pattern.span.clone(), no_match_message)
+        }
     })
 }
 

@@ -1,7 +1,7 @@
 //! Checks the links and file paths in a document's body. Most of this code suppresses false positives, which would
 //! otherwise be nine findings in ten.
 //!
-//! A relative reference may start from several base folders. `resolve_against_bases` returns the path that it names from each base.
+//! A relative reference may start from several base folders. It is valid if it exists from any of them.
 
 use crate::db::{Lookalike, ReadError, View};
 use crate::model::words::{self, code};
@@ -69,7 +69,7 @@ fn stale_among(view: &View, file: &str, is_checked: fn(&Reference) -> bool) -> V
         .into_iter()
         .filter(is_checked)
         .filter_map(finding_for)
-        .take(limits::FINDINGS)
+        .take(limits::SIMILAR_FINDINGS_PER_DOCUMENT)
         .collect()
 }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Revisions;
+use super::SnapshotComparison;
 use super::revisions::ComparedAgent;
 use crate::analysis::compare::partition::Group;
 use crate::analysis::compare::{Delivery, Difference, Move};
@@ -25,8 +25,11 @@ pub enum ChangeCause {
     /// The document at this path imports the text in only one snapshot, or is itself loaded in only one.
     Import(NamedPath),
     /// In one of the two snapshots the agent does not load the text, and `why` gives the reason. If the text is in a
-    /// different file in that snapshot, `holder` is that file.
-    Absent { holder: Option<RealPath>, why: Absence },
+    /// different file in that snapshot, `other_file_with_text` is that file.
+    Absent {
+        other_file_with_text: Option<RealPath>,
+        why: Absence,
+    },
     /// The section has the same text, but a different position in its document.
     Reordered,
     /// The section has the same text, but moved here from the given document, which is imported at another position.
@@ -62,7 +65,7 @@ impl ChangeCause {
 
 /// Finds the causes of one agent's losses and gains.
 pub struct Causes<'a> {
-    revisions: &'a Revisions<'a>,
+    revisions: &'a SnapshotComparison<'a>,
     agent: &'a ComparedAgent,
     /// The documents that the other snapshot would give a group's files had they not moved, by version and group.
     documents_if_unmoved: FxHashMap<(usize, usize), FxHashSet<RealPath>>,
@@ -74,7 +77,7 @@ pub struct Causes<'a> {
 }
 
 impl<'a> Causes<'a> {
-    pub fn new(revisions: &'a Revisions, agent: &'a ComparedAgent) -> Self {
+    pub fn new(revisions: &'a SnapshotComparison, agent: &'a ComparedAgent) -> Self {
         let renames = revisions.changes.renames.iter();
         Self {
             revisions,
@@ -161,7 +164,7 @@ impl<'a> Causes<'a> {
             .class(self.agent.sides[other_version], group)
         else {
             return ChangeCause::Absent {
-                holder: None,
+                other_file_with_text: None,
                 why: Absence::NotADocumentForTool,
             };
         };
@@ -173,7 +176,7 @@ impl<'a> Causes<'a> {
             (&delivering.start_folder).max(&class.start_folder)
         });
         let start_folder = Some(start_folder.as_str()).filter(|start_folder| path::contains(start_folder, file));
-        let why = revisions.documents_by_file(other_version).absence_from(
+        let why = revisions.documents_by_file(other_version).why_not_loaded_starting_in(
             revisions.view(other_version),
             self.agent.loader,
             file_with_text,
@@ -186,7 +189,7 @@ impl<'a> Causes<'a> {
                     .unwrap_or(importer.path.clone()),
             ),
             (_, why) => ChangeCause::Absent {
-                holder: (!is_in_same_file).then(|| file_with_text.clone()),
+                other_file_with_text: (!is_in_same_file).then(|| file_with_text.clone()),
                 why,
             },
         }

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::causes::{Causes, ChangeCause};
 use super::revisions::ComparedAgent;
-use super::versions::{SectionRef, Versions};
-use super::{ChangeKind, Revisions};
+use super::versions::{SectionPairsAcrossSnapshots, SectionRef};
+use super::{ChangeKind, SnapshotComparison};
 use crate::analysis::compare::{Attribution, ComparisonKind, Delivery, Difference, pairing};
 use crate::analysis::index::fingerprint::Excerpt;
 use crate::analysis::resolve::file_classes::Detection;
@@ -24,16 +24,16 @@ use crate::syntax::markdown::sections::SectionRole;
 #[derive(Clone)]
 pub struct SectionChange {
     pub kind: ChangeKind,
-    /// An index into the agents of the [`Revisions`].
+    /// An index into the agents of the [`SnapshotComparison`].
     pub agent: usize,
-    /// The document as the agent gets it, in the snapshot `version`.
+    /// The document as the agent gets it, in the snapshot `snapshot_index`.
     pub delivery: Delivery,
     /// An index into the sections of the delivery's text.
     pub section: usize,
     /// The snapshot that delivers the section: 0 for the old one, 1 for the new one.
     pub snapshot_index: usize,
     /// The corresponding section in the other snapshot, if there is one.
-    pub(super) partner: Option<SectionRef>,
+    pub(super) section_in_other_snapshot: Option<SectionRef>,
     /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
     pub cause: Option<ChangeCause>,
@@ -42,13 +42,16 @@ pub struct SectionChange {
 impl SectionChange {
     /// Returns the section in the old snapshot and in the new one.
     pub(super) fn versions(&self) -> [Option<SectionRef>; 2] {
-        let mut versions = [self.partner.clone(), self.partner.clone()];
+        let mut versions = [
+            self.section_in_other_snapshot.clone(),
+            self.section_in_other_snapshot.clone(),
+        ];
         versions[self.snapshot_index] = Some(section_of(&self.delivery, self.section));
         versions
     }
 }
 
-impl Revisions<'_> {
+impl SnapshotComparison<'_> {
     /// Returns every change to the text that an agent receives.
     ///
     /// A section that moves to another document and applies to the same files is not a change.
@@ -77,13 +80,13 @@ impl Revisions<'_> {
 
 /// Classifies the differences of one agent.
 struct Classifier<'a, 'v> {
-    revisions: &'a Revisions<'a>,
+    revisions: &'a SnapshotComparison<'a>,
     agent: &'a ComparedAgent,
     agent_index: usize,
     /// Whether HTML comments count as text for this agent.
     keeps_comments: bool,
     /// The pairing of old sections with new ones. It is computed on first use, and shared between agents.
-    versions: &'v OnceCell<Versions<'a>>,
+    versions: &'v OnceCell<SectionPairsAcrossSnapshots<'a>>,
     changes: Vec<SectionChange>,
 }
 
@@ -117,9 +120,9 @@ impl<'a, 'v> Classifier<'a, 'v> {
         self.revisions.detection(self.agent, group) != Detection::Absent
     }
 
-    fn versions(&self) -> &'v Versions<'a> {
+    fn versions(&self) -> &'v SectionPairsAcrossSnapshots<'a> {
         self.versions
-            .get_or_init(|| Versions::new(self.revisions, self.keeps_comments))
+            .get_or_init(|| SectionPairsAcrossSnapshots::new(self.revisions, self.keeps_comments))
     }
 
     /// Records each section of a difference as added, removed, edited, lost or gained.
@@ -355,7 +358,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                 delivery: delivery.clone(),
                 section,
                 snapshot_index: version,
-                partner: partner.cloned(),
+                section_in_other_snapshot: partner.cloned(),
                 groups,
                 cause: None,
             })

@@ -1,13 +1,13 @@
 //! Combines per-section changes into the changes that are reported, with their source lines.
 //!
 //! A `version` is 0 for the old snapshot and 1 for the new one, so `1 - version` is the other snapshot. A section's
-//! `partner` is the corresponding section in the other snapshot.
+//! partner is the corresponding section in the other snapshot.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Change, ChangeCause, ChangeKind, Revisions, SectionChange};
+use super::{Change, ChangeCause, ChangeKind, SectionChange, SnapshotComparison};
 use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::resolve::file_classes::Detection;
 use crate::tools;
@@ -23,7 +23,7 @@ pub enum Grouping {
 
 /// Builds the reported changes from `sections` and `skill_changes`, merging those that are the same for several tools.
 pub fn merge_into_reported_changes(
-    revisions: &Revisions,
+    revisions: &SnapshotComparison,
     sections: &[SectionChange],
     grouping: Grouping,
     skill_changes: Vec<Change>,
@@ -58,7 +58,7 @@ pub fn merge_into_reported_changes(
 /// Returns the id of the text and the index of the section under which a change is reported. An edit is reported under
 /// its new version.
 fn reported_section(change: &SectionChange) -> (usize, usize) {
-    match &change.partner {
+    match &change.section_in_other_snapshot {
         Some(new) if change.kind == ChangeKind::Edited && change.snapshot_index == 0 => (new.text.id, new.section),
         _ => (change.delivery.text.id, change.section),
     }
@@ -66,7 +66,7 @@ fn reported_section(change: &SectionChange) -> (usize, usize) {
 
 /// Returns the path under which a change is reported.
 fn reported_path(change: &SectionChange) -> &str {
-    match (change.kind, &change.partner) {
+    match (change.kind, &change.section_in_other_snapshot) {
         (ChangeKind::Lost | ChangeKind::Gained, _) => &change.delivery.document().path,
         (ChangeKind::Edited, Some(new)) if change.snapshot_index == 0 => &new.text.file,
         _ => &change.delivery.text.file,
@@ -74,7 +74,7 @@ fn reported_path(change: &SectionChange) -> &str {
 }
 
 /// Combines related section changes into one [`Change`]. Returns `None` for an edit that changes no source line.
-fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&SectionChange>) -> Option<Change> {
+fn combine_section_changes(revisions: &SnapshotComparison, mut section_changes: Vec<&SectionChange>) -> Option<Change> {
     let groups: BTreeSet<usize> = section_changes
         .iter()
         .flat_map(|change| &change.groups)
@@ -103,7 +103,7 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
             .map(String::from)
     };
     let has_text = |delivery: &crate::analysis::compare::Delivery, section: usize| {
-        !delivery.text.fingerprints().sections[section].is_empty
+        !delivery.text.fingerprints().sections[section].is_only_heading
     };
     // The change covers the whole document if the document has no more sections with text than were changed.
     let is_whole = first.kind != ChangeKind::Edited && {
@@ -117,15 +117,15 @@ fn combine_section_changes(revisions: &Revisions, mut section_changes: Vec<&Sect
             .fingerprints()
             .sections
             .iter()
-            .filter(|fingerprint| fingerprint.is_instruction_text() && !fingerprint.is_empty);
+            .filter(|fingerprint| fingerprint.is_instruction_text() && !fingerprint.is_only_heading);
         sections_with_text.nth(changed_count).is_none()
     };
     Some(Change {
         kind: first.kind,
         tools: vec![agent.loader.tool()],
         document: reported_path(first).to_owned(),
-        sections: changes_with_hunks.iter().map(title).collect(),
-        is_whole,
+        section_headings: changes_with_hunks.iter().map(title).collect(),
+        covers_whole_document: is_whole,
         excerpt: excerpt(&all_hunks),
         location: location_after(revisions, first, &all_hunks),
         hunks: all_hunks,
@@ -176,7 +176,7 @@ fn excerpt(hunks: &[Hunk]) -> String {
 }
 
 /// Returns the file and line at which a change shows in the new snapshot.
-fn location_after(revisions: &Revisions, change: &SectionChange, hunks: &[Hunk]) -> Option<(String, usize)> {
+fn location_after(revisions: &SnapshotComparison, change: &SectionChange, hunks: &[Hunk]) -> Option<(String, usize)> {
     let Some(new) = &change.versions()[1] else {
         let file = &change.delivery.text.file;
         return revisions.view(1).has(file).then(|| (file.to_string(), 1));

@@ -27,7 +27,7 @@ use crate::tools::Loader;
 pub use causes::ChangeCause;
 pub use classify::SectionChange;
 pub use gather::{Grouping, merge_into_reported_changes};
-pub use revisions::{ComparedAgent, Revisions, Setup};
+pub use revisions::{ComparedAgent, ComparisonOptions, SnapshotComparison};
 
 /// The kind of change to a section.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -63,9 +63,9 @@ pub struct Change {
     pub tools: Vec<&'static Tool>,
     pub document: String,
     /// The heading of each section. Text above the first heading has none.
-    pub sections: Vec<Option<String>>,
+    pub section_headings: Vec<Option<String>>,
     /// Whether the change covers all of the document's text.
-    pub is_whole: bool,
+    pub covers_whole_document: bool,
     /// A representative line of the changed text.
     pub excerpt: String,
     /// The old lines and the new ones.
@@ -90,7 +90,7 @@ pub struct StartupBytes {
 /// The full effect of a change on the agents.
 pub struct Diff {
     /// The display names of the old snapshot and the new one.
-    pub names: [String; 2],
+    pub snapshot_names: [String; 2],
     /// The changes, one for each section. This list and `by_cause` are sorted by kind, and then by document.
     pub by_section: Vec<Change>,
     /// The changes, combined by document and cause.
@@ -98,7 +98,7 @@ pub struct Diff {
     /// The rules whose text changed, and that apply to no file in either snapshot.
     pub changed_rules_without_files: Vec<String>,
     /// How much each tool loads at startup.
-    pub launch: Vec<StartupBytes>,
+    pub startup_bytes_by_tool: Vec<StartupBytes>,
 }
 
 impl Diff {
@@ -117,13 +117,13 @@ pub fn in_repository(
     start: &OldState,
     end: &NewState,
 ) -> Result<Diff, RevisionError> {
-    let mut setup = Setup::new(ComparisonKind::SameTool);
+    let mut setup = ComparisonOptions::new(ComparisonKind::SameTool);
     let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
     let changes = Changes::without_untracked_private_files(root, working_tree, start, end, is_private, |before| {
         setup.classify_ahead(before)
     })?;
     let diff = Diff {
-        names: [start.name(), end.name()],
+        snapshot_names: [start.name(), end.name()],
         ..diff_with_setup(&changes, setup)
     };
     changes.check_git_provided_all_files()?;
@@ -133,14 +133,14 @@ pub fn in_repository(
 /// Compares the two snapshots of `changes`.
 #[cfg(any(test, fuzzing))]
 pub fn diff(changes: &Changes) -> Diff {
-    diff_with_setup(changes, Setup::new(ComparisonKind::SameTool))
+    diff_with_setup(changes, ComparisonOptions::new(ComparisonKind::SameTool))
 }
 
 /// Compares the two snapshots of `changes`, with the options in `setup`.
-fn diff_with_setup(changes: &Changes, setup: Setup) -> Diff {
+fn diff_with_setup(changes: &Changes, setup: ComparisonOptions) -> Diff {
     let (mut by_section, mut by_cause, mut not_compared) = (Vec::new(), Vec::new(), Vec::new());
     if !changes.paths.is_empty() {
-        let revisions = Revisions::new(changes, setup);
+        let revisions = SnapshotComparison::new(changes, setup);
         let section_changes = revisions.section_changes();
         not_compared = changed_rules_without_files(&revisions);
         let skill_changes = skills::changes(changes, &revisions::tools(changes));
@@ -149,16 +149,16 @@ fn diff_with_setup(changes: &Changes, setup: Setup) -> Diff {
         by_cause = merge_into_reported_changes(&revisions, &section_changes, Grouping::ByCause, skill_changes);
     }
     Diff {
-        names: ["before".into(), "after".into()],
+        snapshot_names: ["before".into(), "after".into()],
         by_section,
         by_cause,
         changed_rules_without_files: not_compared,
-        launch: startup_bytes_by_tool(changes),
+        startup_bytes_by_tool: startup_bytes_by_tool(changes),
     }
 }
 
 /// Returns the rules whose text changed, and that apply to no file in either snapshot.
-fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
+fn changed_rules_without_files(revisions: &SnapshotComparison) -> Vec<String> {
     let Changes { paths, renames, .. } = revisions.changes;
     let is_rule = |file: &&String| {
         (0..2)
@@ -183,7 +183,7 @@ fn changed_rules_without_files(revisions: &Revisions) -> Vec<String> {
         }
     }
     let old_paths: BTreeMap<&str, &str> = renames.iter().map(|(old, new)| (new.as_str(), old.as_str())).collect();
-    // Version 0 is the old snapshot and version 1 the new one. `stamp::checksum` is a checksum that ignores line endings,
+    // Version 0 is the old snapshot and version 1 the new one. The checksum ignores line endings,
     // blank lines and trailing spaces.
     let is_changed = |file: &&str| {
         let versions = [(0, *old_paths.get(file).unwrap_or(file)), (1, *file)];

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::compare::{Comparison, ComparisonKind, PartitionBuilder, Side, Texts};
 use crate::analysis::index::inventory::{self, Inventory};
-use crate::analysis::resolve::absence::Readings;
+use crate::analysis::resolve::absence::DocumentsByRealFile;
 use crate::analysis::resolve::file_classes::{Detection, FileClasses};
 use crate::db::View;
 use crate::host::changes::Changes;
@@ -13,7 +13,7 @@ use crate::syntax::glob::PatternIndex;
 use crate::tools::{self, Loader};
 
 /// The options for comparing two snapshots.
-pub struct Setup<'a> {
+pub struct ComparisonOptions<'a> {
     /// Which text is compared. Comments and front matter are left out when the sides are different tools.
     basis: ComparisonKind,
     /// An extra side to compare the others against. It becomes side 0 of the comparison.
@@ -34,15 +34,15 @@ pub struct ComparedAgent {
 }
 
 /// Two snapshots, compared for every tool that is in use in either.
-pub struct Revisions<'a> {
+pub struct SnapshotComparison<'a> {
     pub changes: &'a Changes,
     pub comparison: Comparison,
     pub agents: Vec<ComparedAgent>,
     /// Each tool's document for each file, in the old snapshot and in the new one. Each is computed when first needed.
-    readings: [OnceCell<Readings>; 2],
+    readings: [OnceCell<DocumentsByRealFile>; 2],
 }
 
-impl Setup<'_> {
+impl ComparisonOptions<'_> {
     pub fn new(basis: ComparisonKind) -> Self {
         Self {
             basis,
@@ -64,8 +64,8 @@ impl Setup<'_> {
     }
 }
 
-impl<'a> Revisions<'a> {
-    pub fn new(changes: &'a Changes, mut setup: Setup) -> Self {
+impl<'a> SnapshotComparison<'a> {
+    pub fn new(changes: &'a Changes, mut setup: ComparisonOptions) -> Self {
         let (before, after) = (&changes.before, &changes.after);
         let (mut sides, mut agents) = (Vec::from_iter(setup.reference), Vec::new());
         for loader in tools(changes) {
@@ -106,9 +106,9 @@ impl<'a> Revisions<'a> {
 
     /// Returns each tool's document for each file of the old snapshot (0) or the new one (1). The result is computed on
     /// first use.
-    pub fn documents_by_file(&self, version: usize) -> &Readings {
+    pub fn documents_by_file(&self, version: usize) -> &DocumentsByRealFile {
         self.readings[version]
-            .get_or_init(|| Readings::of(&Inventory::of_project_and_extra_folders(self.view(version), [])))
+            .get_or_init(|| DocumentsByRealFile::of(&Inventory::of_project_and_extra_folders(self.view(version), [])))
     }
 
     /// Returns how strongly the project indicates that an agent is used for a group of files, taking the stronger

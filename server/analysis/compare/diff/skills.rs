@@ -87,7 +87,9 @@ impl<'a> SkillOffer<'a> {
     fn covers(&self, file: &str) -> bool {
         match &self.offer_scope {
             OfferScope::Folder(folder) => path::contains(folder, file),
-            _ => self.patterns.is_some_and(|patterns| patterns.find(file).is_some()),
+            _ => self
+                .patterns
+                .is_some_and(|patterns| patterns.index_of_selecting_pattern(file).is_some()),
         }
     }
 }
@@ -132,7 +134,7 @@ impl CatalogComparer<'_> {
                 Some(new) => changes.extend(self.item_changes(loader, old, new)),
                 None if after.has(new_file) => {
                     let cause = ChangeCause::Absent {
-                        holder: (new_file != file).then(|| after.real_path_even_if_missing(new_file)),
+                        other_file_with_text: (new_file != file).then(|| after.real_path_even_if_missing(new_file)),
                         why: Absence::NotADocumentForTool,
                     };
                     changes.extend(self.build_change(loader, ChangeKind::Lost, old, lost_files(), Some(cause)));
@@ -150,7 +152,13 @@ impl CatalogComparer<'_> {
                 .and_then(Item::exclusion)
                 .map_or(Absence::NotADocumentForTool, Absence::LeftOut);
             let (kind, cause) = match before.has(old_file) {
-                true => (ChangeKind::Gained, Some(ChangeCause::Absent { holder: None, why })),
+                true => (
+                    ChangeKind::Gained,
+                    Some(ChangeCause::Absent {
+                        other_file_with_text: None,
+                        why,
+                    }),
+                ),
                 false => (ChangeKind::Added, None),
             };
             changes.extend(self.build_change(
@@ -217,7 +225,7 @@ impl CatalogComparer<'_> {
             let cause = match example.and_then(|file| Some((self.old_paths.get(file.as_str())?, file))) {
                 Some((old_path, file)) => ChangeCause::Moved(vec![Move::between(old_path, file, &self.changes.after)]),
                 None => ChangeCause::Absent {
-                    holder: None,
+                    other_file_with_text: None,
                     why: Absence::LeftOut(Exclusion {
                         document: item_in_other_snapshot.document.clone(),
                         reason: item_in_other_snapshot
@@ -269,8 +277,8 @@ impl CatalogComparer<'_> {
             kind,
             tools: vec![tool],
             document: document.path.to_string(),
-            sections: vec![None],
-            is_whole: true,
+            section_headings: vec![None],
+            covers_whole_document: true,
             excerpt: format!("{kind_name} {}: {}", item.name, item.description()),
             hunks: vec![hunk],
             location: (self.changes.after.has(&document.path)).then(|| (document.path.to_string(), 1)),

@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use super::{ChangeKind, Diff, diff};
 use crate::render::page::Medium;
 use crate::render::{reports, terminal};
-use crate::testing::oracle::{self, any_rules, any_step};
-use crate::testing::{CLAUDE_RULE_PATH, NONE, Sample, seeded};
+use crate::testing::oracle::{self, any_project_with_numbered_rules, any_step};
+use crate::testing::{CLAUDE_RULE_PATH, NONE, Sample, config_with_case_count};
 use crate::tools;
 
 fn diff_of(before: &Sample, after: &Sample, renames: &BTreeMap<String, String>) -> Diff {
@@ -235,13 +235,13 @@ fn a_changed_rule_that_no_agent_loads_is_listed_as_not_compared() {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(config_with_case_count(200))]
 
     /// Checks `diff` against the `oracle`, which resolves the chain of every file by brute force.
     ///
     /// A "rule" here is a generated line such as `Rule3.`, alone in its section, so a change's excerpt names it.
     #[test]
-    fn diff_agrees_with_resolving_every_file(before in any_rules(), steps in prop::collection::vec(any_step(), 1..4)) {
+    fn diff_agrees_with_resolving_every_file(before in any_project_with_numbered_rules(), steps in prop::collection::vec(any_step(), 1..4)) {
         let (after, renames) = oracle::apply(&before, &steps);
         let mut expected = BTreeMap::<_, BTreeSet<String>>::new();
         let (old_view, new_view) = (before.view(), after.view());
@@ -249,8 +249,8 @@ proptest! {
             let new = renames.get(&old).unwrap_or(&old);
             let tools = [oracle::tools_with_chain(&old_view, &old), oracle::tools_with_chain(&new_view, new)].concat();
             for tool in tools.into_iter().filter(|_| new_view.has(new)) {
-                let old_rules = oracle::received(&old_view, tool, &old);
-                let new_rules = oracle::received(&new_view, tool, new);
+                let old_rules = oracle::loaded_rule_lines(&old_view, tool, &old);
+                let new_rules = oracle::loaded_rule_lines(&new_view, tool, new);
                 let lost = old_rules.difference(&new_rules)
                     .filter(|rule| oracle::any_file_contains_rule(&after, rule)).map(|rule| (ChangeKind::Lost, rule));
                 let gained = new_rules.difference(&old_rules)

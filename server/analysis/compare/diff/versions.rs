@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Revisions;
+use super::SnapshotComparison;
 use crate::analysis::compare::pairing::{Pairs, SectionPosition};
 use crate::analysis::compare::texts::Text;
 use crate::analysis::index::fingerprint::{self, Fingerprint, ParsedText};
@@ -26,14 +26,15 @@ pub struct SectionRef {
 }
 
 /// The old and the new version of each file that changed, with their sections paired.
-pub struct Versions<'a> {
-    revisions: &'a Revisions<'a>,
+pub struct SectionPairsAcrossSnapshots<'a> {
+    revisions: &'a SnapshotComparison<'a>,
     /// Whether HTML comments count as text.
     keeps_comments: bool,
     /// The old and the new text of each changed file. A text is `None` if that snapshot lacks the file.
     changed: Vec<[Option<Rc<Text>>; 2]>,
     /// Indexes into `changed`, by the file's path after any rename.
     index_by_file: FxHashMap<RealPath, usize>,
+    /// The pairs of an old section and the new section that corresponds to it, among the texts in `changed`.
     pairs: Pairs,
     /// For each snapshot, a few of the sections that have each section id, from any document.
     sections_by_id: [OnceCell<FxHashMap<u64, Vec<SectionRef>>>; 2],
@@ -58,8 +59,8 @@ impl SectionRef {
     }
 }
 
-impl<'a> Versions<'a> {
-    pub fn new(revisions: &'a Revisions, keeps_comments: bool) -> Self {
+impl<'a> SectionPairsAcrossSnapshots<'a> {
+    pub fn new(revisions: &'a SnapshotComparison, keeps_comments: bool) -> Self {
         let is_prose_or_document = |file: &&String| {
             PROSE_EXTENSIONS
                 .iter()
@@ -128,8 +129,9 @@ impl<'a> Versions<'a> {
         let documents_by_file = self.revisions.documents_by_file(version);
         // Headings without text are not indexed in the new snapshot. Deleting one is then reported as a removal, and
         // not as a move to another document that happens to have the same heading.
-        let is_indexed =
-            |fingerprint: &Fingerprint| fingerprint.is_instruction_text() && (version == 0 || !fingerprint.is_empty);
+        let is_indexed = |fingerprint: &Fingerprint| {
+            fingerprint.is_instruction_text() && (version == 0 || !fingerprint.is_only_heading)
+        };
         let sections_by_id = self.sections_by_id[version].get_or_init(|| {
             let mut sections_by_id = FxHashMap::<u64, Vec<SectionRef>>::default();
             let files: BTreeSet<&RealPath> = documents_by_file.files().collect();
@@ -161,7 +163,7 @@ impl<'a> Versions<'a> {
 }
 
 /// Reads a file of a snapshot. Returns `None` unless `file` is the real path of a file there.
-fn read(revisions: &Revisions, version: usize, file: &str, keeps_comments: bool) -> Option<Rc<Text>> {
+fn read(revisions: &SnapshotComparison, version: usize, file: &str, keeps_comments: bool) -> Option<Rc<Text>> {
     let view = revisions.view(version);
     view.resolve_links(file)
         .ok()

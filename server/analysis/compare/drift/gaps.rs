@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::compare::duplicates::co_loaded::{ToolSet, role};
-use crate::analysis::compare::duplicates::{BlockIndex, Duplicates, accepted_sections};
+use crate::analysis::compare::duplicates::{BlockIndex, Duplicates, sections_exempt_from_drift};
 use crate::analysis::compare::{Attribution, Comparison, Difference, FileSummary};
 use crate::analysis::config;
 use crate::analysis::index::fingerprint::{self, Excerpt};
 use crate::analysis::index::pointer::is_pointer;
-use crate::analysis::resolve::absence::{Absence, Readings};
+use crate::analysis::resolve::absence::{Absence, DocumentsByRealFile};
 use crate::analysis::resolve::file_classes::Detection;
 use crate::analysis::resolve::hook_chain;
 use crate::db::View;
@@ -29,7 +29,7 @@ pub struct Gap {
     /// The heading of the section. `None` for the whole document, and for text above its first heading.
     pub section: Option<String>,
     /// Whether the gap covers the whole document.
-    pub is_whole: bool,
+    pub covers_whole_document: bool,
     /// The 1-based line at which the section starts, or 1 for a whole document.
     pub line: usize,
     /// The size of the text.
@@ -51,7 +51,7 @@ pub struct Miss {
     pub tool: &'static Tool,
     pub cause: GapCause,
     /// Whether the tool is active, and could be given the text by a change to its own files.
-    pub is_closable: bool,
+    pub is_active_and_fixable: bool,
 }
 
 /// The reason why a tool does not get some text.
@@ -69,7 +69,7 @@ pub enum GapCause {
 impl Gap {
     /// Whether the gap makes `drift --check` fail.
     pub fn fails_check(&self) -> bool {
-        self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_closable)
+        self.reaches_active_tool && self.misses.iter().any(|miss| miss.is_active_and_fixable)
     }
 }
 
@@ -106,7 +106,7 @@ pub struct GapSearch<'a> {
     /// The tool of each side of the comparison, and whether it starts at the root.
     pub sides: &'a [(&'static dyn Loader, bool)],
     /// Each tool's document for each file.
-    pub readings: &'a Readings,
+    pub documents_by_file: &'a DocumentsByRealFile,
     /// The documents that contain each shared paragraph, list item or code block.
     pub index: &'a BlockIndex,
     pub duplicates: &'a Duplicates,
@@ -208,7 +208,7 @@ impl GapSearch<'_> {
     /// Returns the ids of the sections whose differences a `whichrules-ignore drift` comment accepts.
     fn accepted_section_ids(&self, file: &RealPath) -> FxHashSet<u64> {
         let copies: Vec<&RealPath> = self.duplicates.similar.get(file).into_iter().flatten().collect();
-        accepted_sections(self.view, file, &copies)
+        sections_exempt_from_drift(self.view, file, &copies)
     }
 
     /// Returns the indexes of the difference's sections whose ids are not in `accepted`. If those sections make up the
@@ -223,13 +223,13 @@ impl GapSearch<'_> {
         let count_with_text = sections
             .iter()
             .flatten()
-            .filter(|section| !all_sections[**section].is_empty)
+            .filter(|section| !all_sections[**section].is_only_heading)
             .count();
         // Headings without text do not count, since another document may well have the same one.
         let is_whole = count_with_text
             == all_sections
                 .iter()
-                .filter(|section| section.is_instruction_text() && !section.is_empty)
+                .filter(|section| section.is_instruction_text() && !section.is_only_heading)
                 .count();
         if is_whole && (count_with_text > 0 || sections.len() == all_sections.len()) {
             vec![None]
@@ -254,7 +254,7 @@ impl GapSearch<'_> {
             let is_active = !ToolSet::only(loader.tool()).intersection(differences.active).is_empty();
             Miss {
                 tool: loader.tool(),
-                is_closable: is_active && cause.can_be_closed(),
+                is_active_and_fixable: is_active && cause.can_be_closed(),
                 cause,
             }
         };
@@ -266,7 +266,7 @@ impl GapSearch<'_> {
             document: delivery.document().path.clone(),
             kind: delivery.document().kind,
             section: section.and_then(|(_, section)| section.title()).map(String::from),
-            is_whole: section.is_none(),
+            covers_whole_document: section.is_none(),
             bytes: section.map_or(delivery.document().bytes, |(_, section)| section.span.len() as u64),
             line: section.map_or(1, |(text, section)| text.line_number(section.span.start)),
             receiving_tools: reaches.list(),
@@ -289,7 +289,7 @@ impl GapSearch<'_> {
             return GapCause::CannotScope(extent);
         }
         let file = &self.comparison.partition.groups[group].files.examples[0];
-        let why_not_loaded = |document| self.readings.why_not_loaded(self.view, loader, document, file);
+        let why_not_loaded = |document| self.documents_by_file.why_not_loaded(self.view, loader, document, file);
         let copy = self
             .copy_known_to_tool(loader.tool(), difference)
             .map(|copy| (copy, why_not_loaded(copy)));
@@ -354,6 +354,6 @@ impl GapSearch<'_> {
         let mut others = files_with_rarest_block
             .take(MAX_CANDIDATES)
             .filter(|file| **file != document.real);
-        others.find(|file| self.readings.for_tool(tool, file).is_some() && has_most_sections(file))
+        others.find(|file| self.documents_by_file.for_tool(tool, file).is_some() && has_most_sections(file))
     }
 }

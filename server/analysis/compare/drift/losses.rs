@@ -12,7 +12,7 @@ pub struct Loss<'a> {
     pub tool: &'static Tool,
     /// Whether the agent is active, or starts with a document that only points at another. Someone wrote that pointer
     /// for such an agent, even if the project has no settings for it.
-    pub is_expected_to_run: bool,
+    pub tool_is_active_or_loads_pointer: bool,
     /// What the agent misses of each document, the largest loss first.
     pub documents: Vec<DocumentLoss<'a>>,
 }
@@ -60,13 +60,13 @@ pub fn by_agent(drift: &Drift) -> Vec<Loss<'_>> {
         for document in &mut documents {
             // One text has several gaps if different agents get it for different files.
             let bytes_by_line: BTreeMap<usize, u64> = document.gaps.iter().map(|gap| (gap.line, gap.bytes)).collect();
-            let whole = document.gaps.iter().find(|gap| gap.is_whole);
+            let whole = document.gaps.iter().find(|gap| gap.covers_whole_document);
             document.bytes = whole.map_or_else(|| bytes_by_line.values().sum(), |gap| gap.bytes);
         }
         documents.sort_by_key(|document| Reverse(document.bytes));
         (!documents.is_empty()).then(|| Loss {
             tool,
-            is_expected_to_run: is_active || starts_with_pointer(drift, tool),
+            tool_is_active_or_loads_pointer: is_active || starts_with_pointer(drift, tool),
             documents,
         })
     };

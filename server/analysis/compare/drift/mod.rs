@@ -16,7 +16,7 @@ use super::{Comparison, ComparisonKind, FileSummary, Partition, Texts};
 use crate::analysis::finding::Finding;
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::analysis::index::privacy;
-use crate::analysis::resolve::absence::Readings;
+use crate::analysis::resolve::absence::DocumentsByRealFile;
 use crate::analysis::resolve::file_classes::{Class, Detection, FileClasses};
 use crate::db::View;
 use crate::model::{Private, Tool};
@@ -73,9 +73,13 @@ impl Drift {
         );
 
         let inventory = Inventory::of_project_and_extra_folders(&view, []);
-        let documents_by_file = Readings::of(&inventory);
+        let documents_by_file = DocumentsByRealFile::of(&inventory);
         let index = BlockIndex::of(&view, documents_by_file.files());
-        let mut duplicates = duplicates::find_in_co_loaded(&view, &index, co_loaded::of(&view, &partition).iter());
+        let mut duplicates = duplicates::find_in_co_loaded(
+            &view,
+            &index,
+            co_loaded::document_sets_in_partition(&view, &partition).iter(),
+        );
         let comparison = Comparison::new(
             partition,
             Texts::new(&view, &view, BTreeMap::new()),
@@ -85,7 +89,7 @@ impl Drift {
             view: &view,
             comparison: &comparison,
             sides: &sides,
-            readings: &documents_by_file,
+            documents_by_file: &documents_by_file,
             index: &index,
             duplicates: &duplicates,
         };

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::GapCause;
 use crate::analysis::answer::{Answer, Row};
-use crate::analysis::index::fingerprint::{Amount, Excerpt};
+use crate::analysis::index::fingerprint::{Excerpt, ReceivedSectionBytes};
 use crate::analysis::index::pointer::is_pointer;
 use crate::analysis::resolve::absence::Absence;
 use crate::db::View;
@@ -26,7 +26,7 @@ pub struct MissedDocument {
 
 /// Returns what each agent of the answer misses. A copy with the same text counts as the document.
 pub fn missed_documents(view: &View, answer: &Answer) -> Vec<MissedDocument> {
-    let mut rows = answer.rows();
+    let mut rows = answer.documents_of_active_tools();
     rows.retain(|row| !row.entry.document.path.is_personal() && !is_pointer(&row.entry.document));
     let excerpts: Vec<Excerpt> = rows.iter().map(|row| Excerpt::of(view, row.entry)).collect();
     let is_agent = |chain: &&Chain| tools::by_id(chain.tool.id).is_some_and(|loader| loader.role() == Role::Agent);
@@ -36,7 +36,7 @@ pub fn missed_documents(view: &View, answer: &Answer) -> Vec<MissedDocument> {
             .received_entries(chain)
             .filter(|entry| !entry.document.path.is_personal());
         let received: Vec<(&Entry, Excerpt)> = team_entries.map(|entry| (entry, Excerpt::of(view, entry))).collect();
-        let mut amounts = FxHashMap::<u64, Option<Amount>>::default();
+        let mut amounts = FxHashMap::<u64, Option<ReceivedSectionBytes>>::default();
         for (_, excerpt) in &received {
             for (id, section) in excerpt.fingerprints.ids() {
                 let amount = amounts.entry(id).or_default();
@@ -87,7 +87,7 @@ fn cause(answer: &Answer, chain: &Chain, row: &Row, excerpt: &Excerpt, received:
     let source_chain = answer.chains.iter().find(|other| other.tool == row.entry.document.tool);
     let extent = source_chain.map_or(Extent::Everywhere, |source| source.extent_of(row.entry));
     match exclusion {
-        Some(exclusion) if !matches!(exclusion.reason, LeftOut::TreeInvalid) => {
+        Some(exclusion) if !matches!(exclusion.reason, LeftOut::OtherLayerDocumentsInvalid) => {
             absent(Absence::LeftOut(exclusion.clone()))
         }
         _ if tools::by_id(chain.tool.id).is_some_and(|loader| extent > loader.narrowest_extent()) => {

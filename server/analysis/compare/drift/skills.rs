@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::compare::duplicates::Copies;
+use crate::analysis::compare::duplicates::DifferingCopies;
 use crate::analysis::resolve::catalog;
 use crate::db::View;
 use crate::model::{Catalog, Exclusion, Item, Kind, LeftOut, NamedPath, RealPath, Tool};
@@ -68,7 +68,7 @@ pub fn normalized_name(name: &str) -> String {
 /// An index that finds the same skill in another tool's catalog.
 ///
 /// Tools name a skill after either its front matter or its folder.
-pub struct Counterparts<'a> {
+pub struct SkillsByNameOrFolder<'a> {
     catalog: &'a Catalog,
     /// The positions in the catalog of the items with each key.
     positions: FxHashMap<SkillKey<'a>, Vec<usize>>,
@@ -92,7 +92,7 @@ fn keys_of(item: &Item) -> [SkillKey<'_>; 3] {
     ]
 }
 
-impl<'a> Counterparts<'a> {
+impl<'a> SkillsByNameOrFolder<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
         let mut positions = FxHashMap::<_, Vec<_>>::default();
         for (position, item) in catalog.items.iter().enumerate().filter(|(_, item)| !item.is_agent()) {
@@ -115,7 +115,7 @@ impl<'a> Counterparts<'a> {
 }
 
 /// Finds the skill gaps and the differing copies of skills. Each of `tools` comes with whether it is active.
-pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, Vec<Copies>) {
+pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, Vec<DifferingCopies>) {
     let (gaps, copies): (Vec<_>, Vec<_>) = catalog::folders(view)
         .iter()
         .map(|folder| compare_in(view, tools, folder))
@@ -127,13 +127,16 @@ pub fn compare(view: &View, tools: &[(&'static Tool, bool)]) -> (Vec<SkillGap>, 
 }
 
 /// Does the work of [`compare`] for the skills that apply to one project folder.
-fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Vec<SkillGap>, Vec<Copies>) {
+fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Vec<SkillGap>, Vec<DifferingCopies>) {
     let catalog_of_tool = |(tool, is_active): &(&Tool, bool)| {
         let loader = tools::by_id(tool.id).filter(|loader| !loader.skill_folders().is_empty())?;
         Some((catalog::in_folder(view, loader, folder), *is_active))
     };
     let catalogs: Vec<(Catalog, bool)> = tools.iter().filter_map(catalog_of_tool).collect();
-    let counterparts: Vec<Counterparts> = catalogs.iter().map(|(catalog, _)| Counterparts::new(catalog)).collect();
+    let counterparts: Vec<SkillsByNameOrFolder> = catalogs
+        .iter()
+        .map(|(catalog, _)| SkillsByNameOrFolder::new(catalog))
+        .collect();
     let mut gaps = Vec::new();
     let mut seen_names = BTreeSet::new();
     let mut documents_with_gap = BTreeSet::new();
@@ -179,6 +182,6 @@ fn compare_in(view: &View, tools: &[(&'static Tool, bool)], folder: &str) -> (Ve
     }
     let copies = pairs
         .into_values()
-        .filter_map(|(pair, tools)| Copies::of_skills(view, pair, tools));
+        .filter_map(|(pair, tools)| DifferingCopies::of_skills(view, pair, tools));
     (gaps, copies.collect())
 }

@@ -1,7 +1,7 @@
 //! Tests for the differences among a project's agents: text that only some agents get (gaps), copies that are no longer
 //! equal (drifted copies), and text that one agent loads twice (repeats).
 //!
-//! `CLAUDE_RULE_PATH` is the path of a Claude Code rule, and `CURSOR_RULE` is the path of a Cursor rule.
+//! `CLAUDE_RULE_PATH` is the path of a Claude Code rule, and `CURSOR_RULE_PATH` is the path of a Cursor rule.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,8 +12,8 @@ use super::Drift;
 use crate::analysis::finding;
 use crate::db::memory::MemoryEntry;
 use crate::syntax::path;
-use crate::testing::oracle::{self, any_rules};
-use crate::testing::{CLAUDE_RULE_PATH, CURSOR_RULE, NONE, Sample, seeded};
+use crate::testing::oracle::{self, any_project_with_numbered_rules};
+use crate::testing::{CLAUDE_RULE_PATH, CURSOR_RULE_PATH, NONE, Sample, config_with_case_count};
 use crate::{render, tools};
 
 const TEXT: &str = "# Data\n- Use cents.\n- Use UTC.\n# Imports\n- Import from `@/db`.\n";
@@ -51,7 +51,7 @@ fn fails_check(sample: &Sample) -> bool {
 fn project_with_two_rules(claude_body: &str, cursor_body: &str) -> Sample {
     let sample = Sample::default().files("a.ts src/b.ts");
     let sample = sample.file(CLAUDE_RULE_PATH, format!("---\npaths: ['*.ts']\n---\n{claude_body}"));
-    sample.file(CURSOR_RULE, format!("---\nglobs: **/*.ts\n---\n{cursor_body}"))
+    sample.file(CURSOR_RULE_PATH, format!("---\nglobs: **/*.ts\n---\n{cursor_body}"))
 }
 
 #[test]
@@ -66,11 +66,11 @@ fn copies_that_differ_only_in_formatting_have_not_drifted() {
 
 #[test]
 fn a_gap_names_a_copy_whose_patterns_miss_the_file() {
-    let sample = project_with_two_rules(TEXT, TEXT).file(CURSOR_RULE, format!("---\nglobs: *.ts\n---\n{TEXT}"));
+    let sample = project_with_two_rules(TEXT, TEXT).file(CURSOR_RULE_PATH, format!("---\nglobs: *.ts\n---\n{TEXT}"));
     assert_eq!(
         gaps(&sample),
         [format!(
-            "{CLAUDE_RULE_PATH} null 1 Cursor: Cursor has a copy in `{CURSOR_RULE}`, but it is for `*.ts`"
+            "{CLAUDE_RULE_PATH} null 1 Cursor: Cursor has a copy in `{CURSOR_RULE_PATH}`, but it is for `*.ts`"
         )]
     );
     assert!(fails_check(&sample));
@@ -82,12 +82,12 @@ fn a_drifted_copy_reports_its_lines_unless_an_ignore_comment_accepts_it() {
     let sample = project_with_two_rules(TEXT, &drifted_text);
     assert_eq!(
         report(&sample)["copies"],
-        json!([{"documents": [CLAUDE_RULE_PATH, CURSOR_RULE], "differing_lines": 2, "loaded_together": [], "lines": [[8], [8]]}])
+        json!([{"documents": [CLAUDE_RULE_PATH, CURSOR_RULE_PATH], "differing_lines": 2, "loaded_together": [], "lines": [[8], [8]]}])
     );
     assert_eq!(
         duplicate_messages(&sample),
         [format!(
-            "{CURSOR_RULE}: This is a copy of `{CLAUDE_RULE_PATH}` that has drifted: they differ in 1 line"
+            "{CURSOR_RULE_PATH}: This is a copy of `{CLAUDE_RULE_PATH}` that has drifted: they differ in 1 line"
         )]
     );
     const IGNORE_COMMENT: &str = "<!-- whichrules-ignore drift -->\n";
@@ -131,12 +131,12 @@ fn a_repeat_is_a_whole_document_or_two_hundred_bytes() {
     assert_eq!(repeats(&"x".repeat(200), "# B\nThree."), repeat(200));
     assert_eq!(repeats("Short.", ""), repeat(6));
     let linked = Sample::of("cursor")
-        .file(CURSOR_RULE, "---\nalwaysApply: true\n---\nText.")
+        .file(CURSOR_RULE_PATH, "---\nalwaysApply: true\n---\nText.")
         .link(".cursor/rules/s.mdc", "r.mdc");
     assert_eq!(
         duplicate_messages(&linked),
         [format!(
-            ".cursor/rules/s.mdc: Cursor gets all of this document twice: `{CURSOR_RULE}` has the same text"
+            ".cursor/rules/s.mdc: Cursor gets all of this document twice: `{CURSOR_RULE_PATH}` has the same text"
         )]
     );
 }
@@ -193,22 +193,22 @@ fn a_git_ignored_document_is_compared_unless_it_is_personal() {
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(config_with_case_count(200))]
 
     #[test]
-    fn gaps_agree_with_resolving_every_file(sample in any_rules()) {
+    fn gaps_agree_with_resolving_every_file(sample in any_project_with_numbered_rules()) {
         // Remove any size limit, because the brute-force `oracle` does not model a section that is cut in two. A "rule"
         // below is a generated line such as `Rule3.`, which is alone in a section with the heading `S3`.
         let view = sample.file(".codex/config.toml", "").view();
         let mut expected = BTreeMap::<_, usize>::new();
         for file in oracle::files(&view) {
             let tools = oracle::tools_with_chain(&view, &file).into_iter().filter(|tool| *tool != "agents-md");
-            let received: Vec<_> = tools.map(|tool| (tool, oracle::received(&view, tool, &file))).collect();
+            let received: Vec<_> = tools.map(|tool| (tool, oracle::loaded_rule_lines(&view, tool, &file))).collect();
             let start_folder = |tool| {
                 if tools::by_id(tool).unwrap().needs_start_in_folder() { path::parent(&file) } else { "" }
             };
             let received_in_folder: Vec<_> = received.iter()
-                .map(|(tool, _)| (*tool, oracle::received_from(start_folder(tool), &view, tool, &file)))
+                .map(|(tool, _)| (*tool, oracle::rule_lines_when_started_in(start_folder(tool), &view, tool, &file)))
                 .collect();
             let all_rules = received_in_folder.iter().chain(&received).flat_map(|(_, rules)| rules);
             for rule in all_rules.collect::<BTreeSet<_>>() {
@@ -238,7 +238,7 @@ proptest! {
     }
 
     #[test]
-    fn copies_and_repeats_agree_with_resolving_every_file_and_with_check(sample in any_rules()) {
+    fn copies_and_repeats_agree_with_resolving_every_file_and_with_check(sample in any_project_with_numbered_rules()) {
         let view = sample.view();
         let (mut copies, mut repeats) = (BTreeSet::new(), BTreeSet::new());
         let rule_lines = |text: &str| text.lines()

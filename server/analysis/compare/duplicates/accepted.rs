@@ -6,12 +6,12 @@ use rustc_hash::FxHashSet;
 use crate::analysis::index::fingerprint::{self, ParsedText};
 use crate::db::View;
 use crate::model::RealPath;
-use crate::syntax::markdown::sections::{self, MarkerScope};
+use crate::syntax::markdown::sections::{self, DriftIgnoreScope};
 
 /// Returns the ids of the accepted sections of `file`.
 ///
 /// A comment in one of `copies` also accepts the section of `file` that has the same heading.
-pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {
+pub fn sections_exempt_from_drift(view: &View, file: &RealPath, copies: &[&RealPath]) -> FxHashSet<u64> {
     let copies_with_comment: Vec<&RealPath> = copies
         .iter()
         .copied()
@@ -23,7 +23,7 @@ pub fn accepted_sections(view: &View, file: &RealPath, copies: &[&RealPath]) -> 
     let (mut accepts_whole_document, mut accepted_titles) = (false, FxHashSet::default());
     for copy in copies_with_comment {
         for section in ParsedText::of_file(view, copy).sections {
-            accepts_whole_document |= section.drift_marker == Some(MarkerScope::Document);
+            accepts_whole_document |= section.drift_marker == Some(DriftIgnoreScope::Document);
             accepted_titles.extend(section.drift_marker.and(section.heading).map(|heading| heading.title));
         }
     }

@@ -1,6 +1,6 @@
 //! Finds the documents that have a block in common. A block is a paragraph, a list item or a code block.
 
-use super::REPEAT_BYTES;
+use super::MIN_REPEATED_TEXT_BYTES;
 use crate::analysis::index::fingerprint;
 use crate::db::View;
 use crate::model::RealPath;
@@ -63,7 +63,7 @@ impl BlockIndex {
             })
         };
         (2 * shared_blocks.len() > fingerprints.blocks.len()
-            || shared_bytes >= REPEAT_BYTES
+            || shared_bytes >= MIN_REPEATED_TEXT_BYTES
             || contains_another_document())
         .then_some(*rarest_hash)
     }

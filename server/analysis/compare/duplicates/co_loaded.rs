@@ -47,7 +47,7 @@ impl ToolSet {
 /// A document in a [`CoLoaded`] set. A file is a separate member for each path by which it is loaded, and for each
 /// offset at which a size limit cuts it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Member {
+pub struct CoLoadedDocument {
     pub path: NamedPath,
     pub real: RealPath,
     /// The offset at which the tools stop reading, or `u64::MAX` if they read the whole file.
@@ -55,7 +55,7 @@ pub struct Member {
 }
 
 /// Documents that govern the same files, each with the tools that load it.
-pub type CoLoaded = Vec<(Member, ToolSet)>;
+pub type CoLoaded = Vec<(CoLoadedDocument, ToolSet)>;
 
 /// Returns the sets of documents that together govern some file of these folders.
 pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
@@ -66,11 +66,11 @@ pub fn in_folders(view: &View, folders: &[String]) -> BTreeSet<CoLoaded> {
     let tools = loaders
         .map(|loader| FileClasses::where_active_or_implied(*loader))
         .collect();
-    of(view, &Partition::of_tools(view, tools, folders))
+    document_sets_in_partition(view, &Partition::of_tools(view, tools, folders))
 }
 
 /// Like [`in_folders`], for files that are already partitioned into groups with the same chains.
-pub fn of(view: &View, partition: &Partition) -> BTreeSet<CoLoaded> {
+pub fn document_sets_in_partition(view: &View, partition: &Partition) -> BTreeSet<CoLoaded> {
     let members_of_group = |group| {
         let classes_started_at_root = partition.classes(group).filter(|class| class.start_folder.is_empty());
         members(view, classes_started_at_root.map(|class| &class.chain))
@@ -82,7 +82,7 @@ pub fn of(view: &View, partition: &Partition) -> BTreeSet<CoLoaded> {
 /// Returns the documents of `chains`, without personal documents, their imports, and files that the configuration
 /// excludes.
 fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded {
-    let (config, mut members) = (config::get(view), BTreeMap::<Member, ToolSet>::new());
+    let (config, mut members) = (config::get(view), BTreeMap::<CoLoadedDocument, ToolSet>::new());
     for chain in chains.filter(|chain| role(chain.tool) != Role::Convention) {
         let (tool_set, mut personal_files) = (ToolSet::only(chain.tool), Vec::new());
         for entry in &chain.documents {
@@ -92,7 +92,7 @@ fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded
             if is_imported_by_personal || privacy::has_personal_name(view, &document.path) {
                 personal_files.push(&document.real);
             } else if document.contents.is_some() && !config.excludes(&document.path) {
-                let member = Member {
+                let member = CoLoadedDocument {
                     path: document.path.clone(),
                     real: document.real.clone(),
                     end: entry.truncated_to_bytes.unwrap_or(u64::MAX),
@@ -104,7 +104,7 @@ fn members<'a>(view: &View, chains: impl Iterator<Item = &'a Chain>) -> CoLoaded
     members.into_iter().collect()
 }
 
-/// Returns whether a tool is an agent, a layer or only a file convention.
+/// Returns whether a tool is an agent, a program that keeps documents for agents, or only a file convention.
 pub fn role(tool: &Tool) -> Role {
     tools::by_id(tool.id).map_or(Role::Agent, |loader| loader.role())
 }

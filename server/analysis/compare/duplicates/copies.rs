@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::accepted::{accepted_sections, has_ignore_drift_comment};
+use super::accepted::{has_ignore_drift_comment, sections_exempt_from_drift};
 use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::compare::pairing::{self, Pairs, SectionPosition};
 use crate::analysis::index::fingerprint::{self, Excerpt, ParsedText};
@@ -17,7 +17,7 @@ use crate::syntax::markdown::sections::{Options, SectionRole};
 
 /// Two documents that resemble each other, but are not the same.
 #[derive(Debug)]
-pub struct Copies {
+pub struct DifferingCopies {
     /// The two documents, in byte order of their paths.
     pub documents: [RealPath; 2],
     /// The lines that differ. Never empty.
@@ -33,7 +33,7 @@ pub struct Copies {
     pub loaded_together: Vec<&'static Tool>,
 }
 
-impl Copies {
+impl DifferingCopies {
     /// Compares two rules or folder files. Returns `None` if they say the same, or a `whichrules-ignore drift` comment
     /// accepts their differences.
     pub fn of_rules(
@@ -49,7 +49,8 @@ impl Copies {
             return None;
         }
         let texts = files.map(|file| ParsedText::of_file(view, file));
-        let accepted = [0, 1].map(|copy_index| accepted_sections(view, files[copy_index], &[files[1 - copy_index]]));
+        let accepted =
+            [0, 1].map(|copy_index| sections_exempt_from_drift(view, files[copy_index], &[files[1 - copy_index]]));
         let is_accepted = |copy_index: usize, section: usize| {
             accepted[copy_index].contains(&texts[copy_index].fingerprints.sections[section].id)
         };
@@ -135,7 +136,7 @@ impl Copies {
     }
 
     /// Returns the number of differing lines. A line that is worded differently in the two counts once.
-    pub fn line_count(&self) -> usize {
+    pub fn differing_line_count(&self) -> usize {
         hunks::count(&self.hunks)
     }
 }
@@ -148,7 +149,7 @@ fn differing_lines(texts: [&ParsedText; 2], is_skipped: &dyn Fn(usize, usize) ->
         fingerprints: text.fingerprints.clone(),
         span: 0..usize::MAX,
     });
-    // `instruction_section_indexes` returns the sections that are instruction text.
+    // Front matter, imports, and a heading that only names the file are not compared.
     let compared_sections = [0, 1].map(|copy_index| {
         Vec::from_iter(
             excerpts[copy_index]

@@ -5,10 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Copies, Duplicates, Repeat};
+use super::{DifferingCopies, Duplicates, Repeat};
 use crate::analysis::index::generated;
 use crate::db::View;
-use crate::model::words::{code, count, series, tokens};
+use crate::model::words::{code, count, format_token_estimate, series};
 use crate::model::{Code, Diagnostic, Message, NamedPath, Related, Severity};
 use crate::syntax::{Span, lines};
 
@@ -38,7 +38,7 @@ pub fn diagnostics(view: &View, duplicates: &Duplicates, reported_copies: Report
         path: NamedPath::new(file),
         span: 0..0,
         label,
-        is_merged: true,
+        has_merged_finding: true,
     };
     // Skip a generated file that is out of date with its source. It has a finding of its own, and must not be edited by
     // hand.
@@ -79,7 +79,7 @@ fn first_line(view: &View, file: &str, section: &Span) -> Span {
     line.unwrap_or(0..0)
 }
 
-fn drifted_copy_diagnostic(copies: &Copies, copy_index: usize) -> Diagnostic {
+fn drifted_copy_diagnostic(copies: &DifferingCopies, copy_index: usize) -> Diagnostic {
     let (file, other) = (&copies.documents[copy_index], code(&copies.documents[1 - copy_index]));
     let loaded_together = copies.loaded_together.iter().map(|tool| tool.name);
     let loaded_together = match copies.loaded_together.len() {
@@ -87,7 +87,7 @@ fn drifted_copy_diagnostic(copies: &Copies, copy_index: usize) -> Diagnostic {
         1 => format!(", and {} loads both", series(loaded_together, "and")),
         _ => format!(", and {} load both", series(loaded_together, "and")),
     };
-    let lines = count(copies.line_count(), "line");
+    let lines = count(copies.differing_line_count(), "line");
     let message = Message::new(
         format!("This is a copy of {other} that has drifted"),
         format!("they differ in {lines}{loaded_together}"),
@@ -105,7 +105,7 @@ fn loaded_twice_diagnostic(view: &View, repeat: &Repeat, copy_index: usize) -> D
     let verb = if repeat.tools.len() == 1 { "gets" } else { "get" };
     let repeated_part = match repeat.is_wholly_repeated[copy_index] {
         true => "all of this document".to_owned(),
-        false => format!("{} of this document", tokens(repeat.bytes as u64)),
+        false => format!("{} of this document", format_token_estimate(repeat.bytes as u64)),
     };
     let message = Message::new(
         format!("{tools} {verb} {repeated_part} twice"),

@@ -12,20 +12,20 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::finding::Finding;
-use crate::analysis::index::fingerprint::{self, Amount, Excerpt};
+use crate::analysis::index::fingerprint::{self, Excerpt, ReceivedSectionBytes};
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
 use crate::model::{NamedPath, RealPath, Tool};
 use crate::syntax::{Span, limits};
-use co_loaded::{CoLoaded, Member, ToolSet};
+use co_loaded::{CoLoaded, CoLoadedDocument, ToolSet};
 
-pub use accepted::accepted_sections;
+pub use accepted::sections_exempt_from_drift;
 pub use block_index::BlockIndex;
-pub use copies::Copies;
+pub use copies::DifferingCopies;
 pub use findings::ReportedCopies;
 
 /// The minimum size of a [`Repeat`], unless the repeated text is a whole document.
-pub const REPEAT_BYTES: usize = 200;
+pub const MIN_REPEATED_TEXT_BYTES: usize = 200;
 
 /// Text that some tools load twice for one file, because two documents contain it.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ pub struct Repeat {
 #[derive(Default)]
 pub struct Duplicates {
     /// The pairs of similar documents that differ in some lines.
-    pub drifted_copies: Vec<Copies>,
+    pub drifted_copies: Vec<DifferingCopies>,
     pub repeats: Vec<Repeat>,
     /// The documents that resemble each document, including exact copies and those whose differences are accepted by a
     /// `whichrules-ignore drift` comment.
@@ -56,7 +56,7 @@ pub struct Duplicates {
 ///
 /// These are separate from the other findings because they need every document of the project.
 pub fn findings(view: &View, inventory: &Inventory, reported_copies: ReportedCopies) -> Vec<Rc<Finding>> {
-    if !inventory.is_whole {
+    if !inventory.covers_whole_project {
         return Vec::new();
     }
     duplicates_in_project(view, inventory).findings(view, reported_copies)
@@ -131,7 +131,7 @@ pub(super) fn find_in_co_loaded<'a>(
             for (one, other) in [(files[0], files[1]), (files[1], files[0])] {
                 duplicates.similar.entry(one.clone()).or_default().insert(other.clone());
             }
-            let copies = Copies::of_rules(view, files, loading_tools.either.list(), loading_tools.both.list());
+            let copies = DifferingCopies::of_rules(view, files, loading_tools.either.list(), loading_tools.both.list());
             duplicates.drifted_copies.extend(copies);
         }
     }
@@ -150,7 +150,7 @@ fn candidate_pairs<'a>(
     view: &View,
     index: &BlockIndex,
     sets: impl Iterator<Item = &'a CoLoaded>,
-) -> Vec<([&'a Member; 2], LoadingTools)> {
+) -> Vec<([&'a CoLoadedDocument; 2], LoadingTools)> {
     let (mut rarest_block_by_file, mut pairs) = (FxHashMap::default(), FxHashMap::<_, LoadingTools>::default());
     for set in sets {
         let mut seen_files = FxHashSet::default();
@@ -182,17 +182,18 @@ fn candidate_pairs<'a>(
 }
 
 /// Returns the text that `tools` load from both documents, or `None` if there is too little to report.
-fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Repeat> {
+fn find_repeat(view: &View, members: [&CoLoadedDocument; 2], tools: ToolSet) -> Option<Repeat> {
     let excerpts = members.map(|member| Excerpt {
         fingerprints: fingerprint::of_file(view, &member.real),
         span: 0..member.end.try_into().unwrap_or(usize::MAX),
     });
-    // `instruction_section_indexes` and `is_instruction_text` select the sections that are instruction text.
+    // Front matter, imports, and a heading that only names the file never count as repeated text.
     let repeated_sections = [0, 1].map(|member_index| {
         let (excerpt, other_excerpt) = (&excerpts[member_index], &excerpts[1 - member_index]);
-        let accepted_ids = accepted_sections(view, &members[member_index].real, &[&members[1 - member_index].real]);
+        let accepted_ids =
+            sections_exempt_from_drift(view, &members[member_index].real, &[&members[1 - member_index].real]);
         let is_repeated = |section: &usize| {
-            excerpt.received_amount_of_section(*section) == Some(Amount::Whole)
+            excerpt.received_amount_of_section(*section) == Some(ReceivedSectionBytes::Whole)
                 && other_excerpt.covers_section(excerpt, *section)
                 && !accepted_ids.contains(&excerpt.fingerprints.sections[*section].id)
         };
@@ -205,7 +206,7 @@ fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Rep
             .map(move |section| (member_index, *section));
         let sections = sections.map(|(member_index, section)| &excerpts[member_index].fingerprints.sections[section]);
         sections
-            .filter(|section| !section.is_empty)
+            .filter(|section| !section.is_only_heading)
             .map(|section| section.span())
     };
     let first = [repeated_spans(0).next()?, repeated_spans(1).next()?];
@@ -214,7 +215,7 @@ fn find_repeat(view: &View, members: [&Member; 2], tools: ToolSet) -> Option<Rep
         let sections = excerpts[member_index].fingerprints.sections.iter();
         repeated_sections[member_index].len() == sections.filter(|section| section.is_instruction_text()).count()
     });
-    (bytes >= REPEAT_BYTES || is_whole.contains(&true)).then(|| Repeat {
+    (bytes >= MIN_REPEATED_TEXT_BYTES || is_whole.contains(&true)).then(|| Repeat {
         tools: tools.list(),
         documents: members.map(|member| member.path.clone()),
         first_shared_sections: first,

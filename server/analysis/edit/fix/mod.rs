@@ -36,12 +36,12 @@ pub struct Repairs {
 /// A change to one file that has yet to be verified.
 struct ProposedChange {
     step: PlannedChange,
-    /// The number of fixes in the step. It is 0 for fixes that keep undoing each other, which are verified but never
+    /// The number of fixes in the change. It is 0 for fixes that keep undoing each other, which are verified but never
     /// applied.
     fixes: usize,
 }
 
-/// Returns the step that applies one diagnostic's fix.
+/// Returns the planned change that applies one diagnostic's fix.
 pub fn planned_change_for(view: &View, diagnostic: &Diagnostic) -> Option<PlannedChange> {
     let (source, fix) = (view.text(&diagnostic.path)?, diagnostic.fix.as_ref()?);
     // A symbolic link is not moved, because its target is relative to the link's own location.
@@ -60,7 +60,7 @@ pub fn planned_change_for(view: &View, diagnostic: &Diagnostic) -> Option<Planne
             .moves_to
             .as_ref()
             .map(|new_path| view.real_path(&NamedPath::new(new_path))),
-        meant_for: diagnostic.tools.clone(),
+        tools_meant_to_change: diagnostic.tools.clone(),
     })
 }
 
@@ -70,7 +70,7 @@ pub fn planned_change_for(view: &View, diagnostic: &Diagnostic) -> Option<Planne
 pub fn repair(view: &Rc<View>, extra_folders: &[&str], is_wanted: &dyn Fn(&Diagnostic) -> bool) -> Repairs {
     let inventory = Inventory::of_project_and_extra_folders(view, extra_folders.iter().copied());
     let has_fix = |diagnostics: &[Diagnostic]| diagnostics.iter().any(|diagnostic| diagnostic.fix.is_some());
-    let fixable_surveys = inventory.reports.iter().filter(|report| {
+    let fixable_surveys = inventory.folder_reports.iter().filter(|report| {
         report.documents.iter().any(|document| has_fix(&document.diagnostics)) || has_fix(&report.diagnostics)
     });
     let fixer = Fixer {
@@ -242,7 +242,7 @@ impl ProposedChange {
     fn extend(&mut self, next: Self) {
         self.fixes += next.fixes;
         self.step.change.after = next.step.change.after;
-        self.step.meant_for.extend(next.step.meant_for);
+        self.step.tools_meant_to_change.extend(next.step.tools_meant_to_change);
     }
 }
 
@@ -267,7 +267,7 @@ fn propose_one_round(view: &View, fixable_diagnostics: &[Diagnostic]) -> Option<
         {
             chosen_edits.extend_from_slice(edits);
             proposal.fixes += 1;
-            proposal.step.meant_for.extend(&diagnostic.tools);
+            proposal.step.tools_meant_to_change.extend(&diagnostic.tools);
         }
     }
     proposal.step.change.after = with_sorted_edits(proposal.step.change.before.as_ref()?, &chosen_edits);
@@ -284,6 +284,7 @@ fn without_regressions(
     withheld: &mut BTreeMap<RealPath, Regression>,
 ) -> Vec<ProposedChange> {
     while !proposals.is_empty() {
+        // The verification may list all of the project's folders.
         let may_walk = true;
         let regressions =
             verify::verify_steps(before, proposals.iter().map(|proposal| proposal.step.clone()), may_walk);

@@ -1,6 +1,6 @@
 //! Tests for fixes, and for the checks that keep them from causing regressions.
 //!
-//! `CLAUDE_RULE_PATH`, `CURSOR_RULE`, `COPILOT_RULE` and `ELOWEN_RULE` are the paths of a rule for Claude Code, Cursor, Copilot and Elowen.
+//! `CLAUDE_RULE_PATH`, `CURSOR_RULE_PATH`, `COPILOT_RULE` and `ELOWEN_RULE` are the paths of a rule for Claude Code, Cursor, Copilot and Elowen.
 //! `MAJORDOMUS_CONTEXT` is the path of a Majordomus context document.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,8 +16,8 @@ use crate::model::{Code, Diagnostic, FileChange, Filters, RealPath, Severity, Ta
 use crate::render::reports::regression;
 use crate::syntax::front_matter;
 use crate::testing::{
-    CLAUDE_RULE_PATH, COPILOT_RULE, CURSOR_RULE, ELOWEN_RULE, MAJORDOMUS_CONTEXT, Sample, rule_text_with_patterns,
-    seeded,
+    CLAUDE_RULE_PATH, COPILOT_RULE, CURSOR_RULE_PATH, ELOWEN_RULE, MAJORDOMUS_CONTEXT, Sample, config_with_case_count,
+    rule_text_with_patterns,
 };
 use crate::tools::majordomus::tests::{context_document, minimal_majordomus_project};
 
@@ -202,7 +202,7 @@ fn a_rule_is_not_scoped_to_its_own_file_or_to_files_that_are_not_walked() {
 fn no_fix_breaks_the_file_for_another_tool_even_one_that_the_config_hides() {
     let linked = Sample::default()
         .files(SOURCE_FILES)
-        .file(CURSOR_RULE, with_front_matter("globs: src/**"))
+        .file(CURSOR_RULE_PATH, with_front_matter("globs: src/**"))
         .link(CLAUDE_RULE_PATH, "../../.cursor/rules/r.mdc");
     for config in [
         "",
@@ -263,7 +263,7 @@ fn losing_body_text_or_an_unedited_document_is_a_regression() {
                 PlannedChange {
                     moves_to: None,
                     change,
-                    meant_for: Vec::new(),
+                    tools_meant_to_change: Vec::new(),
                 },
             )[0],
             Some(&file),
@@ -315,7 +315,7 @@ fn damaged_front_matter() -> impl Strategy<Value = String> {
 
 /// Generates a project with one damaged rule, which some tools may read through a link.
 fn damaged_project() -> impl Strategy<Value = (Sample, &'static str)> {
-    let rule_path = || prop::sample::select(&[ELOWEN_RULE, CLAUDE_RULE_PATH, CURSOR_RULE, COPILOT_RULE][..]);
+    let rule_path = || prop::sample::select(&[ELOWEN_RULE, CLAUDE_RULE_PATH, CURSOR_RULE_PATH, COPILOT_RULE][..]);
     let config = "|||exclude = \\['\\.cursor'\\]|severity\\.unknown-key = 'off'";
     (
         damaged_front_matter(),
@@ -381,7 +381,7 @@ fn diagnostic_counts(sample: &Sample) -> BTreeMap<(String, Code, Severity, &'sta
 #[test]
 fn fixing_damaged_front_matter_is_idempotent_minimal_and_free_of_regressions() {
     let (changed, narrowed) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
-    proptest!(seeded(1200), |((sample, file) in damaged_project())| {
+    proptest!(config_with_case_count(1200), |((sample, file) in damaged_project())| {
         let fixed = repaired(&sample);
         let [before, after] = [&sample, &fixed].map(|side| side.view().text(file).unwrap().text.clone());
         if before == after {
@@ -431,7 +431,7 @@ fn fixing_damaged_front_matter_is_idempotent_minimal_and_free_of_regressions() {
 }
 
 proptest! {
-    #![proptest_config(seeded(120))]
+    #![proptest_config(config_with_case_count(120))]
 
     #[test]
     fn a_fix_that_is_offered_removes_its_diagnostic_and_brings_no_error(sample in any_project()) {

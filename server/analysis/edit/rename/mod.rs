@@ -155,7 +155,7 @@ fn drop_changes_that_lose_text(moves: &Moves, changes: &mut Vec<FileChange>) -> 
 
 fn lost_text(regression: &Regression) -> Option<&Change> {
     match &regression.kind {
-        RegressionKind::Text(change) => Some(change),
+        RegressionKind::ReceivedTextChanges(change) => Some(change),
         _ => None,
     }
 }
@@ -168,7 +168,7 @@ fn losses(moves: &Moves, changes: &[FileChange]) -> Vec<Regression> {
         changes,
         intent: Intent::Rename,
     });
-    losses.retain(|loss| loss.weight < RegressionSeverity::Notice);
+    losses.retain(|loss| loss.severity < RegressionSeverity::Notice);
     losses
 }
 
@@ -187,14 +187,14 @@ fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(
             .iter()
             .map(|source| moves.new_path(source).to_owned())
             .collect();
-        if stamp.source_sum == Some(generated::source_checksum(&moves.before, &stamped.stamp.sources)) {
-            stamp.source_sum = Some(generated::source_checksum(&view_after, &stamp.sources));
+        if stamp.source_checksum == Some(generated::source_checksum(&moves.before, &stamped.stamp.sources)) {
+            stamp.source_checksum = Some(generated::source_checksum(&view_after, &stamp.sources));
         }
         let Some((unedited_source, edited_source)) = moves.after.text(&file).zip(view_after.text(&file)) else {
             continue;
         };
-        let text = stamp::renewed(
-            &boundaries::renamed(&edited_source.text, &|source| moves.new_path(source).to_owned()),
+        let text = stamp::with_stamp_replaced(
+            &boundaries::with_source_paths_renamed(&edited_source.text, &|source| moves.new_path(source).to_owned()),
             &stamp,
         );
         if !stamped.is_edited && text != edited_source.text && may_edit(&file) {

@@ -19,7 +19,7 @@ pub struct Moves {
     pub files: BTreeMap<String, String>,
     /// The project as it really was before the moves. Unlike `before`, it has the files that were deleted since, and
     /// none of the edits that were made since.
-    pub(super) original: Rc<View>,
+    pub(super) real_view_before_moves: Rc<View>,
     /// The paths of all files that changed since the commit. It is empty unless [`Self::since_commit`] found the moves.
     pub(super) paths_changed_since_commit: BTreeSet<String>,
     /// The cached results of `new_folder`, by old path.
@@ -36,7 +36,7 @@ impl Moves {
             .collect();
         Self {
             after: with_files_moved(&before, files.iter()),
-            original: before.clone(),
+            real_view_before_moves: before.clone(),
             before,
             files,
             paths_changed_since_commit: BTreeSet::new(),
@@ -45,12 +45,12 @@ impl Moves {
     }
 
     /// Describes moves of files or folders that have just happened.
-    pub fn done(view: &Rc<View>, moves: &[(String, String)]) -> Self {
+    pub fn already_completed(view: &Rc<View>, moves: &[(String, String)]) -> Self {
         let reversed: Vec<_> = moves.iter().map(|(old, new)| (new.clone(), old.clone())).collect();
         let undone = Self::planned(view, &reversed);
         Self {
             files: undone.files.into_iter().map(|(new, old)| (old, new)).collect(),
-            original: undone.after.clone(),
+            real_view_before_moves: undone.after.clone(),
             before: undone.after,
             after: undone.before,
             ..undone
@@ -70,7 +70,7 @@ impl Moves {
         files.retain(|old, new| !after.has(old) && after.has(new));
         Self {
             before: with_files_moved(&after, files.iter().map(|(old, new)| (new, old))),
-            original: Rc::new(after.with_snapshot(original)),
+            real_view_before_moves: Rc::new(after.with_snapshot(original)),
             after,
             files,
             paths_changed_since_commit: paths.into_iter().collect(),
@@ -109,7 +109,7 @@ impl Moves {
                 .nth(path::depth(file) - path::depth(old));
             *file_counts_by_folder.entry(new_parent.unwrap_or_default()).or_default() += 1;
         }
-        let original_count = moved_file_paths(&self.original, old, old)
+        let original_count = moved_file_paths(&self.real_view_before_moves, old, old)
             .len()
             .max(file_counts_by_folder.values().sum());
         let (new_parent, _) = file_counts_by_folder

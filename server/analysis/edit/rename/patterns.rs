@@ -71,7 +71,7 @@ pub fn edits<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<(RealPath, Vec
                 .scope
                 .patterns()
                 .zip(path::relative(old_document.scope.folder(), &old));
-            patterns.is_some_and(|(patterns, old)| patterns.find(old).is_some())
+            patterns.is_some_and(|(patterns, old)| patterns.index_of_selecting_pattern(old).is_some())
         };
         moves.paths_changed_since_commit.contains(file)
             && path::folders_from_root(file).flat_map(old_paths).any(is_selected)
@@ -140,14 +140,14 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<BrokenRule<
                     rewriter: Rewriter {
                         moves,
                         new_document: rule.new_document,
-                        lost: BTreeMap::new(),
-                        in_use: BTreeSet::new(),
+                        lost_files_by_pattern: BTreeMap::new(),
+                        still_matching_pattern_indexes: BTreeSet::new(),
                     },
                     required_files: BTreeSet::new(),
                 });
             broken_rule
                 .rewriter
-                .lost
+                .lost_files_by_pattern
                 .entry(pattern_match.pattern)
                 .or_default()
                 .push(relative_paths);
@@ -157,7 +157,10 @@ fn broken_rules<'a>(moves: &'a Moves, rules: &'a [MovedRule]) -> Vec<BrokenRule<
     let mut broken: Vec<BrokenRule> = broken.into_values().collect();
     let index = pattern_index_of(broken.iter().map(|broken| Some(&**broken.rule.new_document)));
     for_each_match(&moves.after, &index, |rule_index, pattern, file| {
-        broken[rule_index].rewriter.in_use.insert(pattern);
+        broken[rule_index]
+            .rewriter
+            .still_matching_pattern_indexes
+            .insert(pattern);
         broken[rule_index].required_files.insert(file.to_owned());
     });
     broken
@@ -217,6 +220,7 @@ fn pattern_index_of<'a>(documents: impl Iterator<Item = Option<&'a Document>>) -
 fn for_each_match(view: &View, index: &PatternIndex, mut visit: impl FnMut(usize, usize, &str)) {
     for folder in &view.walked_folders().folders {
         let matcher = index.in_folder(folder);
+        // The closures filter by document, and `|_| true` keeps the patterns of every document.
         if matcher.may_match(|_| true) {
             for file in view.list(folder).files().map(|name| path::join(folder, name)) {
                 for pattern_match in matcher.matches(&file, |_| true) {

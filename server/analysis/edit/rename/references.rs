@@ -78,7 +78,8 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
         }));
     }
     let bases = [base_folders_of(old_path), base_folders_of(new_path)];
-    let original_source = std::cell::LazyCell::new(|| moves.original.text(old_path));
+    // The text of the file from before the moves began, which lacks any line that was written since.
+    let original_source = std::cell::LazyCell::new(|| moves.real_view_before_moves.text(old_path));
     let original_lines = std::cell::LazyCell::new(|| {
         let lines = original_source
             .iter()
@@ -188,8 +189,9 @@ fn new_relative_path(
     let new_target = moves.new_file_or_folder_path(&old_target)?;
     // If a folder's files were merged into an existing folder, prose about the old folder may be false of the merged
     // one. Only links are updated then.
-    let is_folder_merged =
-        new_target != old_target && !moves.files.contains_key(&old_target) && moves.original.has(&new_target);
+    let is_folder_merged = new_target != old_target
+        && !moves.files.contains_key(&old_target)
+        && moves.real_view_before_moves.has(&new_target);
     if is_folder_merged && !is_link {
         return None;
     }

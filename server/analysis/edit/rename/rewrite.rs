@@ -36,9 +36,9 @@ pub struct Rewriter<'a> {
     pub new_document: &'a Document,
     /// The files that each pattern no longer matches, by the pattern's index. Each file is given as its old path and
     /// its new path, relative to the folder that the patterns start from.
-    pub lost: BTreeMap<usize, Vec<(&'a str, &'a str)>>,
+    pub lost_files_by_pattern: BTreeMap<usize, Vec<(&'a str, &'a str)>>,
     /// The indexes of the patterns that still match a file.
-    pub in_use: BTreeSet<usize>,
+    pub still_matching_pattern_indexes: BTreeSet<usize>,
 }
 
 impl Rewriter<'_> {
@@ -46,7 +46,7 @@ impl Rewriter<'_> {
     pub fn edits(&self, strategy: Strategy) -> Option<Vec<Edit>> {
         // The old and new start of each moved path: a move from `a/x/f.ts` to `b/x/f.ts` gives `a` and `b`.
         let moved_prefixes = self
-            .lost
+            .lost_files_by_pattern
             .values()
             .flatten()
             .map(|(old_path, new_path)| path::without_common_suffix(old_path, new_path));
@@ -59,7 +59,10 @@ impl Rewriter<'_> {
         };
         let mut edits = Vec::new();
         for (pattern_index, pattern) in self.new_document.scope.patterns()?.items.iter().enumerate() {
-            let lost_files = self.lost.get(&pattern_index).map_or(&[][..], Vec::as_slice);
+            let lost_files = self
+                .lost_files_by_pattern
+                .get(&pattern_index)
+                .map_or(&[][..], Vec::as_slice);
             let mut new_patterns = Vec::new();
             for (old_file, new_file) in lost_files {
                 let updated_pattern = self.updated_pattern(strategy, &pattern.text, old_file, new_file);
@@ -83,7 +86,8 @@ impl Rewriter<'_> {
                 }));
             }
             let has_braces = pattern.text.contains('{') && pattern.globs.len() > 1;
-            let is_in_use = self.in_use.contains(&pattern_index) && (!has_braces || strategy != Strategy::Replace);
+            let is_in_use = self.still_matching_pattern_indexes.contains(&pattern_index)
+                && (!has_braces || strategy != Strategy::Replace);
             let keeps_old_pattern = strategy == Strategy::Add || !lost_files.is_empty() && is_in_use;
             if !new_patterns.is_empty() {
                 let kept_pattern = keeps_old_pattern.then(|| pattern.text.clone());

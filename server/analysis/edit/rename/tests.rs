@@ -4,8 +4,8 @@ use proptest::prelude::*;
 
 use super::{Moves, RenamePlan, plan_reference_updates};
 use crate::analysis::edit::verify::RegressionKind;
-use crate::testing::oracle::{any_rules, received};
-use crate::testing::{CLAUDE_RULE_PATH, Sample, rule_text_with_patterns, seeded};
+use crate::testing::oracle::{any_project_with_numbered_rules, loaded_rule_lines};
+use crate::testing::{CLAUDE_RULE_PATH, Sample, config_with_case_count, rule_text_with_patterns};
 use crate::tools::majordomus::tests::{context_document, minimal_majordomus_project};
 
 fn sample_project() -> Sample {
@@ -21,7 +21,7 @@ fn apply_move(sample: &Sample, old: &str, new: &str) -> (Sample, RenamePlan) {
 /// Returns the ids of the tools that the plan reports as losing text.
 fn losing_tools(followed: &RenamePlan) -> Vec<&'static str> {
     let changes = followed.losses.iter().filter_map(|loss| match &loss.kind {
-        RegressionKind::Text(change) => Some(change),
+        RegressionKind::ReceivedTextChanges(change) => Some(change),
         _ => None,
     });
     changes.flat_map(|change| &change.tools).map(|tool| tool.id).collect()
@@ -91,7 +91,7 @@ fn a_pattern_does_not_start_to_match_the_files_already_in_the_destination() {
 fn a_new_name_gets_the_quotes_that_it_needs() {
     let sample = sample_project().file(CLAUDE_RULE_PATH, "---\npaths:\n  - src/b.ts\n---\nRule1.\n");
     let (updated, _) = apply_move(&sample, "src/b.ts", "src/b #1.ts");
-    assert!(!received(&updated.view(), "claude", "src/b #1.ts").is_empty());
+    assert!(!loaded_rule_lines(&updated.view(), "claude", "src/b #1.ts").is_empty());
 }
 
 #[test]
@@ -106,11 +106,11 @@ fn a_majordomus_readme_keeps_tracking_its_moved_folder() {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(config_with_case_count(150))]
 
     #[test]
     fn a_moved_file_keeps_its_rules_unless_a_loss_is_reported(
-        sample in any_rules(),
+        sample in any_project_with_numbered_rules(),
         (old, new, file) in prop::sample::select(&[
             ("src", "app", "/db/d.ts"),
             ("src/db", "lib/db", "/d.ts"),
@@ -122,7 +122,7 @@ proptest! {
         let (before, after) = (sample.view(), updated.view());
         let (old_file, new_file) = (format!("{old}{file}"), format!("{new}{file}"));
         for tool in crate::testing::oracle::tools_with_chain(&before, &old_file).into_iter().filter(|tool| !["codex", "copilot-cli", "agents-md"].contains(tool)) {
-            let is_kept = received(&before, tool, &old_file).is_subset(&received(&after, tool, &new_file));
+            let is_kept = loaded_rule_lines(&before, tool, &old_file).is_subset(&loaded_rule_lines(&after, tool, &new_file));
             let is_reported = losing_tools(&followed).contains(&tool);
             prop_assert!(is_kept || is_reported, "{tool}: {:?}", followed.changes);
         }

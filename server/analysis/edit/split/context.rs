@@ -12,7 +12,7 @@ use crate::syntax::lines;
 use crate::syntax::markdown::{links, stamp};
 
 /// Reports the sentences that introduce `subtree` and would stay behind, and the links that moving it would break.
-pub fn left_behind(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regression> {
+pub fn lead_in_and_link_regressions(view: &View, source: &Source, subtree: &Subtree) -> Vec<Regression> {
     let all_subtrees = outline::sections_with_subsections(&source.real, &source.text);
     let lead_ins = lead_ins(&source.text, &all_subtrees, subtree)
         .map(|line| (source.real.clone(), RegressionKind::LeavesLeadIn(line)));

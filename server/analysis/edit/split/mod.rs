@@ -14,11 +14,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::copy::DocumentCopy;
-use super::target::{self, LoadRequest, TargetTool, Unplaced};
+use super::target::{self, LoadRequest, TargetTool, WhyToolCannotGetText};
 use super::verify::{self, Intent, Plan, Regression, RegressionSeverity};
 use super::{preview, text};
 use crate::analysis::compare::ComparisonKind;
-use crate::analysis::compare::diff::{self, Revisions, Setup, StartupBytes};
+use crate::analysis::compare::diff::{self, ComparisonOptions, SnapshotComparison, StartupBytes};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::{generated, privacy};
 use crate::db::View;
@@ -42,13 +42,13 @@ pub struct Split {
     /// The tools that still get the section for all of those files after the split.
     pub tools_keeping_section: Vec<&'static Tool>,
     /// The reason why each of the other tools cannot be given the section, by tool id.
-    pub unplaced: BTreeMap<&'static str, Unplaced>,
+    pub why_tools_cannot_get_section: BTreeMap<&'static str, WhyToolCannotGetText>,
     /// The tools that get the section from a generated copy and would lose it at the next `sync`, because they cannot
     /// limit a rule to this scope.
     pub tools_losing_at_next_sync: Vec<&'static Tool>,
     pub regressions: Vec<Regression>,
     /// The number of bytes that each tool loads at startup, before and after the split.
-    pub launch: Vec<StartupBytes>,
+    pub startup_bytes_by_tool: Vec<StartupBytes>,
 }
 
 /// The reason why a split cannot be planned at all.
@@ -72,12 +72,12 @@ pub enum SplitRefusal {
     /// section. `lines` are the line numbers of the two ends.
     InsidePair { lines: [usize; 2] },
     /// The agents already get the section from another document, but not word for word.
-    HeldElsewhere,
+    InexactCopyInOtherDocument,
 }
 
 impl Split {
-    /// Returns the weight of the plan's worst effect.
-    pub fn weight(&self) -> RegressionSeverity {
+    /// Returns the severity of the plan's worst effect.
+    pub fn worst_severity(&self) -> RegressionSeverity {
         let weight_for_copies = if self.tools_losing_at_next_sync.is_empty() {
             RegressionSeverity::Notice
         } else {
@@ -161,7 +161,7 @@ pub fn split(view: &Rc<View>, source: &Source, subtree: &Subtree, shapes: Vec<Sh
         split
             .regressions
             .iter()
-            .filter(|regression| regression.weight < RegressionSeverity::Notice)
+            .filter(|regression| regression.severity < RegressionSeverity::Notice)
             .count()
     };
     match with_folder_file {
@@ -224,10 +224,10 @@ impl<'a> Attempt<'a> {
     }
 
     /// Compares the project before and after the changes planned so far, and passes the comparison to `inspect`.
-    fn compare<T>(&self, inspect: impl FnOnce(&Revisions) -> T) -> T {
-        let mut setup = Setup::new(ComparisonKind::AcrossTools);
+    fn compare<T>(&self, inspect: impl FnOnce(&SnapshotComparison) -> T) -> T {
+        let mut setup = ComparisonOptions::new(ComparisonKind::AcrossTools);
         setup.scope = Some(&self.input.scope);
-        inspect(&Revisions::new(&self.snapshots(), setup))
+        inspect(&SnapshotComparison::new(&self.snapshots(), setup))
     }
 
     /// Returns the tools that, with the changes so far, lose some of the document's text for a file in the scope.
@@ -321,13 +321,14 @@ impl<'a> Attempt<'a> {
             }
         }
         let tools = readers.loaders.iter().map(|loader| loader.tool());
+        // The tools that still get the section after it moves.
         let mut followers: Vec<&Tool> = tools.filter(|tool| !losing_tools.contains(tool)).collect();
         followers.sort_by_key(|tool| tools::rank(tool));
         unplaced.retain(|id, _| losing_tools.iter().any(|tool| tool.id == *id));
         if self.files_with_section.is_empty() && followers.is_empty() {
             return Err(SplitRefusal::NoPlace);
         } else if self.files_with_section.is_empty() && !self.is_verbatim_in_other_document() {
-            return Err(SplitRefusal::HeldElsewhere);
+            return Err(SplitRefusal::InexactCopyInOtherDocument);
         }
         let (mut changes, snapshots) = (self.changes(), self.snapshots());
         changes.retain(|change| change.before.as_ref() != Some(&change.after));
@@ -344,7 +345,7 @@ impl<'a> Attempt<'a> {
                 scope: &self.input.scope,
             },
         });
-        regressions.extend(context::left_behind(
+        regressions.extend(context::lead_in_and_link_regressions(
             &self.input.view,
             self.input.source,
             self.input.subtree,
@@ -354,11 +355,11 @@ impl<'a> Attempt<'a> {
         left_at_next_sync.retain(|tool| !losing_tools.contains(tool));
         followers.retain(|tool| !left_at_next_sync.contains(tool));
         Ok(Split {
-            launch: diff::startup_bytes_by_tool(&snapshots),
+            startup_bytes_by_tool: diff::startup_bytes_by_tool(&snapshots),
             files: readers.files,
             changes,
             tools_keeping_section: followers,
-            unplaced,
+            why_tools_cannot_get_section: unplaced,
             tools_losing_at_next_sync: left_at_next_sync,
             regressions,
         })
@@ -370,12 +371,12 @@ impl<'a> Attempt<'a> {
         &mut self,
         loader: &'static dyn Loader,
         is_off_limits: &dyn Fn(&str) -> bool,
-    ) -> Result<(), Unplaced> {
+    ) -> Result<(), WhyToolCannotGetText> {
         let planned_view = preview::applied(&self.input.view, &self.changes());
         let is_reserved = |file: &str| planned_view.has(file) || is_off_limits(file);
         let target = TargetTool::new(&planned_view, loader, &is_reserved)
             .filter(|_| loader.narrowest_extent() > Extent::Everywhere);
-        let mut target = target.ok_or(Unplaced::CannotScope)?;
+        let mut target = target.ok_or(WhyToolCannotGetText::CannotScope)?;
         let has_plain_path = self
             .copy
             .source_file
@@ -393,7 +394,7 @@ impl<'a> Attempt<'a> {
         if let Some(file) =
             planned_paths.find(|file| is_off_limits(file) || self.input.document_paths.contains(file.as_str()))
         {
-            return Err(Unplaced::PlaceIsTaken(file.clone()));
+            return Err(WhyToolCannotGetText::PlaceIsTaken(file.clone()));
         }
         for (file, new_file) in &target.files {
             let (file, new_text) = (

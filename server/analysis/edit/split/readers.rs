@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::SplitRefusal;
 use crate::analysis::compare::Attribution;
-use crate::analysis::compare::diff::{ComparedAgent, Revisions};
+use crate::analysis::compare::diff::{ComparedAgent, SnapshotComparison};
 use crate::analysis::edit::target::whole_folders;
 use crate::analysis::index::generated;
 use crate::analysis::resolve::file_classes::Detection;
@@ -23,7 +23,10 @@ pub struct DocumentReaders {
 }
 
 /// Finds the tools that load a document before the split. `document_paths` are its path and those of its hard links.
-pub fn readers(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Result<DocumentReaders, SplitRefusal> {
+pub fn readers(
+    revisions: &SnapshotComparison,
+    document_paths: &BTreeSet<RealPath>,
+) -> Result<DocumentReaders, SplitRefusal> {
     let (comparison, mut loaders) = (&revisions.comparison, Vec::<&dyn Loader>::new());
     let (mut has_reader, mut groups_in_scope) = (false, BTreeSet::new());
     for agent in &revisions.agents {
@@ -60,7 +63,7 @@ pub fn readers(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Re
 }
 
 /// Returns the tools that lose some of the document's text for a file of the scope.
-pub fn tools_losing_text(revisions: &Revisions, document_paths: &BTreeSet<RealPath>) -> Vec<&'static Tool> {
+pub fn tools_losing_text(revisions: &SnapshotComparison, document_paths: &BTreeSet<RealPath>) -> Vec<&'static Tool> {
     let comparison = &revisions.comparison;
     let loses_text = |agent: &&ComparedAgent| {
         let is_in_scope = |group: &usize| {
@@ -87,7 +90,9 @@ pub fn tools_losing_text(revisions: &Revisions, document_paths: &BTreeSet<RealPa
 pub fn tools_losing_at_next_sync(view: &View, document: &RealPath, shapes: &[Shape]) -> Vec<&'static Tool> {
     let stamps = generated::all(view).into_values().map(|stamped| stamped.stamp);
     let target_tool_ids: BTreeSet<String> = stamps
-        .filter(|stamp| stamp.source_sum.is_some() && stamp.sources.iter().any(|source| source == document.as_str()))
+        .filter(|stamp| {
+            stamp.source_checksum.is_some() && stamp.sources.iter().any(|source| source == document.as_str())
+        })
         .map(|stamp| stamp.to)
         .collect();
     let needed_extent = match whole_folders(view, shapes) {

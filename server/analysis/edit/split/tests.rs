@@ -5,7 +5,7 @@ use crate::analysis::edit::verify::RegressionSeverity;
 use crate::analysis::edit::{sync, target};
 use crate::render::reports;
 use crate::testing::Sample;
-use crate::testing::oracle::received;
+use crate::testing::oracle::loaded_rule_lines;
 
 const ROOT_TEXT: &str = "# Shop\n\nRule1.\n\n## Database\n\nRule2.\n\nSee `src/db/d.ts` and [the guide](docs/guide.md).\n\n## Rest\n\nRule3.\n";
 
@@ -32,7 +32,7 @@ fn cost_messages(plan: &Split) -> String {
 
 /// Returns the rule lines, such as `Rule1.`, that `tool` loads for `file`, concatenated.
 fn loaded_rules(sample: &Sample, tool: &'static str, file: &str) -> String {
-    received(&sample.view(), tool, file).into_iter().collect()
+    loaded_rule_lines(&sample.view(), tool, file).into_iter().collect()
 }
 
 #[test]
@@ -119,7 +119,7 @@ fn links_by_label_keep_their_definitions() {
 fn a_destination_that_git_ignores_needs_force() {
     let sample = sample_project("CLAUDE.md").file(".gitignore", ".claude/\n");
     assert_eq!(
-        plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().weight(),
+        plan(&sample, "CLAUDE.md", "**/*.sql").unwrap().worst_severity(),
         RegressionSeverity::NeedsForce
     );
 }
@@ -159,7 +159,7 @@ fn an_agent_with_the_whichrules_hook_keeps_the_section() {
             .file("CLAUDE.md", "@AGENTS.md")
             .file(".codex/hooks.json", settings);
         assert_eq!(
-            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().weight() == RegressionSeverity::NeedsForce,
+            plan(&sample, "AGENTS.md", "**/*.sql").unwrap().worst_severity() == RegressionSeverity::NeedsForce,
             needs_force
         );
     }
@@ -224,7 +224,12 @@ fn a_sentence_that_follows_an_ignore_comment_stays_in_its_section() {
 fn texts_after_split(text: &str) -> Result<[String; 2], SplitRefusal> {
     let sample = sample_project("CLAUDE.md").file("CLAUDE.md", text);
     let plan = plan(&sample, "CLAUDE.md", "src/db")?;
-    assert_eq!(plan.weight(), RegressionSeverity::Notice, "{:?}", plan.regressions);
+    assert_eq!(
+        plan.worst_severity(),
+        RegressionSeverity::Notice,
+        "{:?}",
+        plan.regressions
+    );
     let after_split = sample.changed(&plan.changes);
     Ok(["CLAUDE.md", "src/db/CLAUDE.md"].map(|file| after_split.text(file)))
 }

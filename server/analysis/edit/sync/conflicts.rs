@@ -85,7 +85,8 @@ fn dependents(
     {
         let sync_target = tools::by_id(document.tool.id).and_then(|loader| loader.sync_target());
         // `sync` itself adds the imports of the copies in this folder, so those imports do not count.
-        let copies_folder = sync_target.and_then(|sync_target| sync_target.imports.as_ref()?.copies_folder);
+        let copies_folder =
+            sync_target.and_then(|sync_target| sync_target.imports.as_ref()?.folder_for_imported_rule_copies);
         let is_imported_by_sync = |file: &RealPath| copies_folder.is_some_and(|folder| path::contains(folder, file));
         let imports = imported_files(view, document).map(|(_, file)| file);
         let imports =

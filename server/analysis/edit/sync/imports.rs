@@ -76,7 +76,7 @@ fn dangling_lines(view: &View, file: &RealPath, removed: &BTreeSet<RealPath>) ->
         .filter(|section| section.role == SectionRole::Import)
         .map(|section| section.span.start)
         .collect();
-    let dangling = |mention: imports::Mention| {
+    let dangling = |mention: imports::WrittenImport| {
         let line = lines::line_at(&source.text, mention.span.start);
         let missing_file = path::resolve_lexically(path::parent(file), &mention.path)
             .filter(|missing_file| !view.has(missing_file))?;

@@ -15,7 +15,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::target::{NewFile, Unplaced};
+use super::target::{NewFile, WhyToolCannotGetText};
 use super::verify::{self, Intent, Plan, Regression};
 use super::{preview, text};
 use crate::analysis::check::text_links;
@@ -40,7 +40,7 @@ pub struct SyncPlan {
     pub conflicts: BTreeMap<RealPath, Conflict>,
     pub regressions: Vec<Regression>,
     /// For each target, how it still differs from the source tool after the changes.
-    pub reports: Vec<TargetReport>,
+    pub remaining_differences_by_target: Vec<TargetReport>,
     /// Generated files that stay as they are, since a source of theirs has errors or is not checked out.
     pub copies_kept_for_unreadable_sources: Vec<RealPath>,
     /// The source tool's private documents, which are not copied.
@@ -50,9 +50,9 @@ pub struct SyncPlan {
 }
 
 /// The reason why the source tool's rules cannot be determined. Their copies must then not be treated as obsolete.
-pub enum Obstacle {
+pub enum WhySourceRulesAreUnknown {
     /// A problem stops the source tool from loading any document. This is the first document that it leaves out.
-    Unresolved(Exclusion),
+    SourceLoadsNoDocuments(Exclusion),
     /// This symbolic link is checked out as a text file, at a path that the source tool reads.
     LinkAsText(String),
 }
@@ -76,7 +76,11 @@ struct PlanBuilder<'a> {
 }
 
 /// Plans the changes that give the tools `to` the rules of the tool `from`.
-pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loader]) -> Result<SyncPlan, Obstacle> {
+pub fn sync(
+    view: &Rc<View>,
+    from: &'static dyn Loader,
+    to: &[&'static dyn Loader],
+) -> Result<SyncPlan, WhySourceRulesAreUnknown> {
     let unfiltered_view = with_tools(view, to.iter().copied().chain([from]));
     check_source(&unfiltered_view, from)?;
     let (view, private_documents) =
@@ -166,7 +170,7 @@ pub fn sync(view: &Rc<View>, from: &'static dyn Loader, to: &[&'static dyn Loade
         } else {
             verify::verify(&plan)
         },
-        reports: targets.iter().zip(placements).map(report).collect(),
+        remaining_differences_by_target: targets.iter().zip(placements).map(report).collect(),
         copies_kept_for_unreadable_sources: files_with_unreadable_sources.into_iter().filter(is_kept).collect(),
         private: private_documents.map(|document| document.path.clone()).collect(),
         manual_rule_count: Inventory::of_project_and_extra_folders(&view, [])
@@ -187,7 +191,7 @@ fn with_tools(view: &Rc<View>, loaders: impl Iterator<Item = &'static dyn Loader
 }
 
 /// Fails if the source tool's rules cannot be determined.
-fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> {
+fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), WhySourceRulesAreUnknown> {
     // The file name `any` is arbitrary: it stands for any file at the root.
     let root_chain = chain_for(view, from, "any");
     if let Some(first_exclusion) = root_chain
@@ -196,11 +200,11 @@ fn check_source(view: &View, from: &'static dyn Loader) -> Result<(), Obstacle> 
         .next()
         .filter(|_| !root_chain.is_resolvable)
     {
-        return Err(Obstacle::Unresolved(first_exclusion));
+        return Err(WhySourceRulesAreUnknown::SourceLoadsNoDocuments(first_exclusion));
     }
-    let mut links = view.links_as_text().into_iter();
+    let mut links = view.links_checked_out_as_text().into_iter();
     let link = links.find(|link| text_links::is_read_by_tool(view, from, link));
-    link.map_or(Ok(()), |link| Err(Obstacle::LinkAsText(link)))
+    link.map_or(Ok(()), |link| Err(WhySourceRulesAreUnknown::LinkAsText(link)))
 }
 
 /// Sorts and deduplicates the targets. Tools with a folder file come first, because later targets may read that file
@@ -255,7 +259,7 @@ impl PlanBuilder<'_> {
         let earlier_copies = self
             .previously_generated
             .values()
-            .filter(|stamped| stamped.stamp.to == target.tool().id && stamped.stamp.source_sum.is_some());
+            .filter(|stamped| stamped.stamp.to == target.tool().id && stamped.stamp.source_checksum.is_some());
         let previously_copied_sources = earlier_copies
             .flat_map(|stamped| &stamped.stamp.sources)
             .map(|source| RealPath::from_already_resolved(source));
@@ -337,7 +341,7 @@ impl PlanBuilder<'_> {
         let stamp = Stamp {
             from: self.from.loader.tool().id.into(),
             to: first_target.id.into(),
-            source_sum: merged_file
+            source_checksum: merged_file
                 .is_copy()
                 .then(|| generated::source_checksum(self.from.view, &sources)),
             sources,
@@ -393,9 +397,10 @@ fn drop_shadowed_files(planned_view: &Rc<View>, target: &'static dyn Loader, pla
             planned_document.and_then(|document| document.left_out())
         {
             for source in placement.files.remove(&file).iter().flat_map(NewFile::sources) {
-                placement
-                    .unplaced
-                    .insert(source.clone(), Unplaced::DestinationShadowedBy(preferred_file.clone()));
+                placement.why_sources_were_not_synced.insert(
+                    source.clone(),
+                    WhyToolCannotGetText::DestinationShadowedBy(preferred_file.clone()),
+                );
             }
         }
     }

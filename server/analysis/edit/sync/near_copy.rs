@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::Gaps;
-use crate::analysis::compare::duplicates::{Copies, Duplicates, accepted_sections};
+use crate::analysis::compare::duplicates::{DifferingCopies, Duplicates, sections_exempt_from_drift};
 use crate::analysis::compare::hunks::{self, Hunk};
 use crate::analysis::compare::{Difference, share_most_words};
 use crate::analysis::index::fingerprint::block_hash;
@@ -60,7 +60,7 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
             .flatten()
             .find(is_loaded_only_by_target)
         {
-            let copies = Copies::of_rules(view, [source, file], Vec::new(), Vec::new());
+            let copies = DifferingCopies::of_rules(view, [source, file], Vec::new(), Vec::new());
             let hunks = copies.map(|copies| copies.hunks).unwrap_or_default();
             copies_by_source.insert(
                 source.clone(),
@@ -102,7 +102,7 @@ pub fn near_copies(view: &View, gaps: &Gaps) -> BTreeMap<RealPath, NearCopy> {
                 (difference.delivery.text.parsed(), *index),
                 (target_difference.delivery.text.parsed(), *target_index),
             ];
-            (!accepted_sections(view, source, &[file]).contains(&section_id)).then(|| NearCopy {
+            (!sections_exempt_from_drift(view, source, &[file]).contains(&section_id)).then(|| NearCopy {
                 file: file.clone(),
                 hunks: hunks::between(versions),
             })

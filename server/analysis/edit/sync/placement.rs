@@ -12,7 +12,7 @@ use super::skills;
 use super::sources::{Gaps, SourceDocument, ToolInView, sources};
 use crate::analysis::config;
 use crate::analysis::edit::copy::{DocumentCopy, context_of_import, imported_files};
-use crate::analysis::edit::target::{LoadRequest, NewFile, PartKind, TargetTool, Unplaced};
+use crate::analysis::edit::target::{LoadRequest, NewFile, PartKind, TargetTool, WhyToolCannotGetText};
 use crate::analysis::index::{fingerprint, generated, privacy};
 use crate::analysis::resolve::absence::chain_for;
 use crate::model::{self, Document, Filters, LeftOut, Query, RealPath};
@@ -33,7 +33,7 @@ pub struct Placement {
     /// The import lines to add to hand-written documents, by the document's path.
     pub import_lines: BTreeMap<String, String>,
     /// The sources that the target cannot be given, each with the reason.
-    pub unplaced: BTreeMap<RealPath, Unplaced>,
+    pub why_sources_were_not_synced: BTreeMap<RealPath, WhyToolCannotGetText>,
     /// The target's hand-written documents that nearly match a source, by source. The user must resolve each.
     pub near_copies: BTreeMap<RealPath, NearCopy>,
     /// The sources that the target imports.
@@ -97,6 +97,7 @@ pub fn place(
         }
         let planned_rule_path = target.rule_path(&source.name());
         let is_at_planned_path = |copy: &str| planned_rule_path.as_deref() == Some(copy) && copy != file.as_str();
+        // A document of the target's that already has the text for some of the source's files.
         let partly_in = source
             .target_document_covering_some_files
             .clone()
@@ -105,13 +106,13 @@ pub fn place(
         let accepted_copy = near_copies
             .get(&file)
             .filter(|copy| copy.hunks.is_empty() && !is_at_planned_path(&copy.file));
-        let accepted_copy = accepted_copy.map(|copy| Unplaced::HasOwnCopy((&copy.file).into()));
+        let accepted_copy = accepted_copy.map(|copy| WhyToolCannotGetText::HasOwnCopy((&copy.file).into()));
         match planner
             .obstacle(&source)
-            .or(partly_in.map(Unplaced::PartlyThere))
+            .or(partly_in.map(WhyToolCannotGetText::AlreadyLoadedForSomeFiles))
             .or(accepted_copy)
         {
-            Some(reason) => drop(placement.unplaced.insert(file, reason)),
+            Some(reason) => drop(placement.why_sources_were_not_synced.insert(file, reason)),
             None => {
                 placement_order.push(file.clone());
                 planner.pending.insert(file, source);
@@ -123,7 +124,7 @@ pub fn place(
             continue;
         };
         match planner.place_source(&source, &mut target) {
-            Err(reason) => drop(placement.unplaced.insert(file.clone(), reason)),
+            Err(reason) => drop(placement.why_sources_were_not_synced.insert(file.clone(), reason)),
             Ok(kind) => {
                 placement
                     .imported
@@ -134,7 +135,7 @@ pub fn place(
             }
         }
     }
-    let is_placed = |file: &&RealPath| !placement.unplaced.contains_key(*file);
+    let is_placed = |file: &&RealPath| !placement.why_sources_were_not_synced.contains_key(*file);
     placement.near_copies = placement_order
         .iter()
         .filter(is_placed)
@@ -148,30 +149,35 @@ pub fn place(
 impl PlacementPlanner<'_> {
     /// Whether the project excludes a source, or the target's own settings do.
     fn is_excluded(&mut self, source: &SourceDocument) -> bool {
-        let excluded = self.excluded.entry(source.example.clone()).or_insert_with(|| {
-            let exclusions = chain_for(self.to.view, self.to.loader, &source.example)
-                .excluded
-                .into_iter();
-            let by_setting = exclusions
-                .filter(|exclusion| matches!(exclusion.reason, LeftOut::ExcludedBy(_) | LeftOut::SwitchedOff(_)));
-            by_setting.map(|exclusion| exclusion.document.real.clone()).collect()
-        });
+        let excluded = self
+            .excluded
+            .entry(source.example_file_lacking_document.clone())
+            .or_insert_with(|| {
+                let exclusions = chain_for(self.to.view, self.to.loader, &source.example_file_lacking_document)
+                    .excluded
+                    .into_iter();
+                let by_setting = exclusions
+                    .filter(|exclusion| matches!(exclusion.reason, LeftOut::ExcludedBy(_) | LeftOut::SwitchedOff(_)));
+                by_setting.map(|exclusion| exclusion.document.real.clone()).collect()
+            });
         excluded.contains(&source.document.real) || config::get(self.from.view).excludes(&source.document.path)
     }
 
     /// Returns the reason why a source must not be given to the target, if any.
-    fn obstacle(&self, source: &SourceDocument) -> Option<Unplaced> {
+    fn obstacle(&self, source: &SourceDocument) -> Option<WhyToolCannotGetText> {
         let (view, document) = (self.from.view, &source.document);
         if privacy::why_private(view, document).is_some() {
-            Some(Unplaced::Private)
+            Some(WhyToolCannotGetText::Private)
         } else if generated::came_from(view, &document.real, self.to.loader.tool()) {
-            Some(Unplaced::GeneratedFromTarget)
+            Some(WhyToolCannotGetText::GeneratedFromTarget)
         } else if generated::is_stale_copy(view, &document.real) {
-            Some(Unplaced::Stale)
+            Some(WhyToolCannotGetText::Stale)
         } else if !self.is_for_target(source) {
-            Some(Unplaced::NotMeantForTool)
+            Some(WhyToolCannotGetText::NotMeantForTool)
         } else {
-            view.text(&document.real).is_none().then_some(Unplaced::NotUtf8)
+            view.text(&document.real)
+                .is_none()
+                .then_some(WhyToolCannotGetText::NotUtf8)
         }
     }
 
@@ -188,7 +194,7 @@ impl PlacementPlanner<'_> {
                 .hook()
                 .map_or(&target_id[..], |hook| hook.majordomus_provider_names),
         );
-        let file = model::Target::file(&source.example);
+        let file = model::Target::file(&source.example_file_lacking_document);
         let chain = self
             .from
             .loader
@@ -201,7 +207,11 @@ impl PlacementPlanner<'_> {
     }
 
     /// Plans the import or copy of one source, and marks the documents that it imports as provided.
-    fn place_source(&mut self, source: &SourceDocument, target: &mut TargetTool) -> Result<PartKind, Unplaced> {
+    fn place_source(
+        &mut self,
+        source: &SourceDocument,
+        target: &mut TargetTool,
+    ) -> Result<PartKind, WhyToolCannotGetText> {
         let import_format = target.sync_target.imports.as_ref();
         let mut included_files = vec![source.document.real.clone()];
         let copy = self.copy_of(&source.document, &source.shapes, import_format, &mut included_files);

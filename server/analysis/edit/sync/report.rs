@@ -8,10 +8,10 @@ use super::sources::SourceDocument;
 use crate::analysis::compare::drift::skills;
 use crate::analysis::compare::{Attribution, Comparison, ComparisonKind, Difference, FileSummary, Partition, Texts};
 use crate::analysis::config;
-use crate::analysis::edit::Unplaced;
+use crate::analysis::edit::WhyToolCannotGetText;
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::resolve::absence::{Absence, Readings, chain_for};
+use crate::analysis::resolve::absence::{Absence, DocumentsByRealFile, chain_for};
 use crate::analysis::resolve::file_classes::FileClasses;
 use crate::db::View;
 use crate::model::{NamedPath, RealPath, Tool};
@@ -31,7 +31,7 @@ pub struct TargetReport {
     /// The text that only the target gets.
     pub extra: Vec<RemainingDifference>,
     /// The source tool's documents that the target could not be given, each with the reason.
-    pub unplaced: BTreeMap<RealPath, Unplaced>,
+    pub why_sources_were_not_synced: BTreeMap<RealPath, WhyToolCannotGetText>,
     /// The source tool's skills that the target lacks.
     pub missed_skills: Vec<skills::SkillGap>,
     /// Pairs of skills with one name and different texts.
@@ -58,7 +58,7 @@ pub struct FutureFile {
     pub source: RealPath,
     pub path: String,
     /// True if only the copy loads for `path`, and false if only the source does.
-    pub gets_copy: bool,
+    pub only_copy_loads: bool,
 }
 
 /// Compares the two tools in `view_after`, the project after the `sync`. `placement` is what was planned for the
@@ -70,13 +70,16 @@ pub fn report(
     placement: Placement,
 ) -> TargetReport {
     let target_classes = if source_tool.needs_start_in_folder() {
-        FileClasses::with_best_start_folder(target_tool)
+        FileClasses::with_start_folder_that_loads_most(target_tool)
     } else {
         FileClasses::even_where_undetected(target_tool)
     };
     let partition = Partition::of_tools(
         view_after,
-        vec![FileClasses::with_best_start_folder(source_tool), target_classes],
+        vec![
+            FileClasses::with_start_folder_that_loads_most(source_tool),
+            target_classes,
+        ],
         &view_after.walked_folders().folders,
     );
     let comparison = Comparison::new(
@@ -88,7 +91,7 @@ pub fn report(
     differences.retain(|difference| !config::get(view_after).excludes(&difference.delivery.document().path));
     let (partition, readings) = (
         &comparison.partition,
-        Readings::of(&Inventory::of_project_and_extra_folders(view_after, [])),
+        DocumentsByRealFile::of(&Inventory::of_project_and_extra_folders(view_after, [])),
     );
     // Side 0 of the comparison is the source tool, and side 1 is the target.
     let [missed, extra] = [(1, target_tool), (0, source_tool)].map(|(side, loader)| {
@@ -138,7 +141,7 @@ pub fn report(
         missed_skills: missed_skills.collect(),
         differing_skills: skill_copies.into_iter().map(|copies| copies.documents).collect(),
         future_files: future_files(view_after, [source_tool, target_tool], &placement),
-        unplaced: placement.unplaced,
+        why_sources_were_not_synced: placement.why_sources_were_not_synced,
     }
 }
 
@@ -168,7 +171,7 @@ fn future_files(view_after: &View, tools: [&'static dyn Loader; 2], placement: &
             (gets_source != gets_copy).then(|| FutureFile {
                 source: file.clone(),
                 path,
-                gets_copy,
+                only_copy_loads: gets_copy,
             })
         })
     };

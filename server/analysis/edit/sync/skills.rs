@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sources::ToolInView;
-use crate::analysis::compare::drift::skills::{Counterparts, is_offered, normalized_name};
+use crate::analysis::compare::drift::skills::{SkillsByNameOrFolder, is_offered, normalized_name};
 use crate::analysis::config;
 use crate::analysis::edit::target::{Contribution, NewFile, PartKind};
 use crate::analysis::edit::{copy, text};
@@ -32,7 +32,7 @@ pub fn copies(source_tool: ToolInView, target_tool: ToolInView) -> BTreeMap<Stri
             && !generated::is_stale_copy(source_tool.view, &document.real)
             && !config::get(source_tool.view).excludes(&document.path)
     };
-    let target_skills = Counterparts::new(&target_catalog);
+    let target_skills = SkillsByNameOrFolder::new(&target_catalog);
     let missing_skills = source_catalog
         .items
         .iter()

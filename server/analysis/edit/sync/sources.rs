@@ -36,7 +36,7 @@ pub struct SourceDocument {
     /// The document that imports this one, and the byte offset of that import.
     pub importer: Option<(Rc<Document>, usize)>,
     /// One of the files for which the target lacks the document.
-    pub example: String,
+    pub example_file_lacking_document: String,
     /// A document of the target's that already has the text for some, but not all, of the files that one of `shapes`
     /// matches.
     pub target_document_covering_some_files: Option<NamedPath>,
@@ -87,7 +87,7 @@ impl Gaps {
     fn compare(from: ToolInView, to: ToolInView, add_files: impl FnOnce(&mut PartitionBuilder)) -> Self {
         let sides = [(from, true), (to, false)].map(|(tool, is_before)| Side {
             view: tool.view,
-            file_classes: FileClasses::with_best_start_folder(tool.loader),
+            file_classes: FileClasses::with_start_folder_that_loads_most(tool.loader),
             is_before,
         });
         let mut builder = PartitionBuilder::new(sides.into(), None);
@@ -161,7 +161,7 @@ impl EvidenceByDocument {
         let lacking = differences
             .iter()
             .filter(|difference| difference.sides_without_text.has(1));
-        // Each pair is the number of a text that the target lacks, and the index of a group for which it is lacking. A
+        // Each pair is the id of a text that the target lacks, and the index of a group for which it is lacking. A
         // group is a set of files that have the same chains, and a delivery is a document as a tool receives it.
         let lacking: FxHashSet<(usize, usize)> = lacking
             .flat_map(|difference| {
@@ -275,7 +275,7 @@ fn source(view: &View, origins: &BTreeMap<ScopeOrigin, OriginEvidence>) -> Optio
             Reason::Import { importer, span } => Some((importer.clone(), span.start)),
             _ => None,
         },
-        example: first.example_lacking_text.clone()?,
+        example_file_lacking_document: first.example_lacking_text.clone()?,
         target_document_covering_some_files: lacking_origins
             .iter()
             .find_map(|evidence| evidence.target_document.clone()),

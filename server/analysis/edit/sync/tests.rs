@@ -10,8 +10,8 @@ use crate::analysis::edit::rename::{Moves, plan_reference_updates};
 use crate::analysis::edit::verify::RegressionSeverity;
 use crate::render::{reports, terminal};
 use crate::syntax::markdown::stamp;
-use crate::testing::oracle::{any_rules, files, received, received_from};
-use crate::testing::{Sample, rule_text_with_patterns, seeded};
+use crate::testing::oracle::{any_project_with_numbered_rules, files, loaded_rule_lines, rule_lines_when_started_in};
+use crate::testing::{Sample, config_with_case_count, rule_text_with_patterns};
 use crate::tools;
 
 const TARGETS: [&str; 6] = ["claude", "cursor", "copilot", "codex", "gemini", "elowen"];
@@ -34,7 +34,7 @@ fn sync_report(sample: &Sample, from: &str, to: &str) -> String {
     terminal::plain(&page)
 }
 
-/// Returns the sentences for a plan's regressions of one weight.
+/// Returns the sentences for a plan's regressions of one severity.
 fn regression_messages(plan: &SyncPlan, weight: RegressionSeverity) -> String {
     reports::regression::sentences(&plan.regressions, weight, &Default::default()).join("\n")
 }
@@ -173,7 +173,7 @@ fn a_folder_with_brackets_in_its_name_is_matched_by_every_tool() {
     let after_sync = synced(&sample, "claude", "cursor,elowen,copilot");
     for tool in ["cursor", "elowen", "copilot"] {
         assert!(
-            !received(&after_sync.view(), tool, "app/[id]/page.tsx").is_empty(),
+            !loaded_rule_lines(&after_sync.view(), tool, "app/[id]/page.tsx").is_empty(),
             "{tool}"
         );
     }
@@ -251,19 +251,19 @@ fn a_stamp_of_version_1_stays_readable() {
 }
 
 proptest! {
-    #![proptest_config(seeded(25))]
+    #![proptest_config(config_with_case_count(25))]
 
     #[test]
-    fn every_pair_of_tools_differs_only_as_reported(sample in any_rules(), source in prop::sample::select(&TARGETS[..])) {
+    fn every_pair_of_tools_differs_only_as_reported(sample in any_project_with_numbered_rules(), source in prop::sample::select(&TARGETS[..])) {
         let pairs = TARGETS.iter().flat_map(|from| TARGETS.map(|to| (*from, to)));
         let other_pairs = tools::sync_target_ids().filter(|id| !TARGETS.contains(id)).flat_map(|id| [(source, id), (id, source)]);
         for (from, to) in pairs.chain(other_pairs).filter(|(from, to)| from != to) {
             let first = plan(&sample, from, to);
             let after_sync = sample.clone().changed(&first.changes);
-            let (view, report) = (after_sync.view(), &first.reports[0]);
+            let (view, report) = (after_sync.view(), &first.remaining_differences_by_target[0]);
             let loaded_rules = |tool: &'static str, file: &str| {
                 let start_in_folder = [from, tool].iter().all(|id| tools::by_id(id).unwrap().needs_start_in_folder());
-                received_from(if start_in_folder { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
+                rule_lines_when_started_in(if start_in_folder { crate::syntax::path::parent(file) } else { "" }, &view, tool, file)
             };
             let differing: BTreeSet<String> = files(&view)
                 .into_iter()
@@ -449,7 +449,7 @@ fn targets_that_share_a_file_each_get_all_of_their_text() {
     ] {
         let after_sync = synced(&sample.clone().file(file, text), "cursor", "codex,opencode,pi");
         assert_eq!(
-            Vec::from_iter(received(&after_sync.view(), "opencode", "a.ts")),
+            Vec::from_iter(loaded_rule_lines(&after_sync.view(), "opencode", "a.ts")),
             ["Rule1.", "Rule2."]
         );
         assert_eq!(

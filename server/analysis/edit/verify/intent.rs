@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::steps::Steps;
-use crate::analysis::compare::diff::{ChangeKind, Revisions, SectionChange, Setup};
+use super::steps::PlannedChanges;
+use crate::analysis::compare::diff::{ChangeKind, ComparisonOptions, SectionChange, SnapshotComparison};
 use crate::analysis::compare::{ComparisonKind, Side};
 use crate::analysis::index::generated;
 use crate::analysis::resolve::file_classes::FileClasses;
@@ -38,20 +38,20 @@ pub enum Intent<'a> {
     /// Paths change in the text, and no file loses a section.
     Rename,
     /// Front matter changes, and with it the files that the edited documents govern.
-    Fix(&'a Steps),
+    Fix(&'a PlannedChanges),
 }
 
 impl<'a> Intent<'a> {
     /// Returns the settings for comparing the project before and after the plan.
-    pub(super) fn setup(&self) -> Setup<'a> {
-        let mut setup = Setup::new(ComparisonKind::AcrossTools);
+    pub(super) fn setup(&self) -> ComparisonOptions<'a> {
+        let mut setup = ComparisonOptions::new(ComparisonKind::AcrossTools);
         match self {
             Self::Sync {
                 source, source_view, ..
             } => {
                 setup.reference = Some(Side {
                     view: source_view,
-                    file_classes: FileClasses::with_best_start_folder(*source),
+                    file_classes: FileClasses::with_start_folder_that_loads_most(*source),
                     is_before: true,
                 });
             }
@@ -63,7 +63,7 @@ impl<'a> Intent<'a> {
 
     /// Whether the plan is meant to make `change` for the files of `group`, which is the index of a set of files that
     /// have the same chains.
-    pub(super) fn allows(&self, revisions: &Revisions, change: &SectionChange, group: usize) -> bool {
+    pub(super) fn allows(&self, revisions: &SnapshotComparison, change: &SectionChange, group: usize) -> bool {
         // A delivery is a document as one agent receives it. Version 0 is the snapshot before the plan, so a changed
         // section that is delivered in version 0 is one that the agent loses.
         let (comparison, delivery) = (&revisions.comparison, &change.delivery);

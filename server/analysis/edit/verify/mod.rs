@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::preview;
-use crate::analysis::compare::diff::{self, Change, ChangeCause, Grouping, Revisions, SectionChange};
+use crate::analysis::compare::diff::{self, Change, ChangeCause, Grouping, SectionChange, SnapshotComparison};
 use crate::analysis::compare::duplicates::{Duplicates, Repeat};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
@@ -19,7 +19,7 @@ use crate::host::changes::Changes;
 use crate::model::{Code, Document, FileChange, LeftOut, RealPath, Severity, Tool};
 use crate::syntax::path;
 use crate::tools::{self, Role};
-use steps::Steps;
+use steps::PlannedChanges;
 
 pub use intent::Intent;
 pub use regression::{Regression, RegressionKind, RegressionSeverity, worst};
@@ -35,7 +35,7 @@ pub struct Plan<'a> {
 
 /// Finds everything that a plan would do beyond its intent, the worst first.
 pub fn verify(plan: &Plan) -> Vec<Regression> {
-    let revisions = Revisions::new(plan.snapshots, plan.intent.setup());
+    let revisions = SnapshotComparison::new(plan.snapshots, plan.intent.setup());
     let mut regressions = Vec::new();
     if let Intent::Fix(steps) = &plan.intent {
         regressions.extend(steps.loading_regressions());
@@ -50,7 +50,7 @@ pub fn verify(plan: &Plan) -> Vec<Regression> {
             regressions.extend(new_broken_imports(plan));
             regressions.extend(new_repeats(plan, &revisions));
             regressions.extend(ignored_files(plan));
-            regressions.sort_by_key(|regression| regression.weight);
+            regressions.sort_by_key(|regression| regression.severity);
         }
         Intent::Fix(steps) => regressions.extend(steps.new_findings()),
         Intent::Rename => {}
@@ -59,7 +59,7 @@ pub fn verify(plan: &Plan) -> Vec<Regression> {
 }
 
 /// Finds the sections that an agent would gain, lose or receive changed, although the plan does not intend that.
-fn unintended_text_changes(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
+fn unintended_text_changes(plan: &Plan, revisions: &SnapshotComparison) -> Vec<Regression> {
     let mut changes = revisions.section_changes();
     for change in &mut changes {
         let agent = &revisions.agents[change.agent];
@@ -109,7 +109,7 @@ fn unintended_text_changes(plan: &Plan, revisions: &Revisions) -> Vec<Regression
             let weight = if is_fatal { RegressionSeverity::Fatal } else { weight };
             regressions.push(Regression::new(
                 &document,
-                RegressionKind::Text(Box::new(change)),
+                RegressionKind::ReceivedTextChanges(Box::new(change)),
                 weight,
             ));
         }
@@ -149,7 +149,7 @@ fn edits_of_generated_files(changes: &[FileChange]) -> impl Iterator<Item = Regr
 }
 
 /// Finds the documents that an agent would newly read only in part.
-fn new_truncations(revisions: &Revisions) -> Vec<Regression> {
+fn new_truncations(revisions: &SnapshotComparison) -> Vec<Regression> {
     let (partition, mut regressions) = (&revisions.comparison.partition, BTreeMap::new());
     for agent in &revisions.agents {
         // Maps each truncated document to the number of bytes loaded, and whether the tool is in use. `version` is 0
@@ -259,7 +259,7 @@ fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
 }
 
 /// Finds the pairs of documents from which an agent would newly get the same text.
-fn new_repeats(plan: &Plan, revisions: &Revisions) -> Vec<Regression> {
+fn new_repeats(plan: &Plan, revisions: &SnapshotComparison) -> Vec<Regression> {
     let Changes { before, after, .. } = plan.snapshots;
     let repeats_after = Duplicates::of(after).repeats;
     let repeats_before = if repeats_after.is_empty() {
@@ -320,7 +320,13 @@ fn ignored_files<'a>(plan: &'a Plan) -> impl Iterator<Item = Regression> + 'a {
         .iter()
         .filter(receives_new_text)
         .filter(|change| plan.snapshots.after.is_kept_out_of_git(&change.file));
-    ignored.map(|change| Regression::new(&change.file, RegressionKind::Ignored, RegressionSeverity::NeedsForce))
+    ignored.map(|change| {
+        Regression::new(
+            &change.file,
+            RegressionKind::IgnoredByGit,
+            RegressionSeverity::NeedsForce,
+        )
+    })
 }
 
 /// Verifies some steps, each of which changes one file. `before` must come from [`preview::for_every_tool`].
@@ -332,7 +338,7 @@ pub fn verify_steps(
     steps: impl IntoIterator<Item = PlannedChange>,
     may_walk: bool,
 ) -> Vec<Regression> {
-    let steps = Steps::new(before, steps, may_walk);
+    let steps = PlannedChanges::new(before, steps, may_walk);
     if !may_walk {
         return [steps.loading_regressions(), steps.new_findings()].concat();
     }

@@ -1,4 +1,4 @@
-//! Defines the unintended effects that a plan can have, and their weights.
+//! Defines the unintended effects that a plan can have, and their severities.
 
 use crate::analysis::compare::diff::Change;
 use crate::analysis::compare::duplicates::Repeat;
@@ -10,7 +10,7 @@ pub struct Regression {
     /// The affected document, which the plan does not necessarily edit.
     pub document: RealPath,
     pub kind: RegressionKind,
-    pub weight: RegressionSeverity,
+    pub severity: RegressionSeverity,
 }
 
 /// The severity of a regression, which decides whether `sync` and `split` write their plan.
@@ -28,13 +28,13 @@ pub enum RegressionSeverity {
 #[derive(Clone, Debug)]
 pub enum RegressionKind {
     /// Some tools would receive different text for some files.
-    Text(Box<Change>),
+    ReceivedTextChanges(Box<Change>),
     /// The tool would read only the first `bytes` bytes of the document.
     Cut { tool: &'static Tool, bytes: u64 },
     /// Some tools would get the same text from two documents.
     LoadedTwice(Box<Repeat>),
     /// Git ignores the file, so no teammate would get its text.
-    Ignored,
+    IgnoredByGit,
     /// Another program generates the file, and would overwrite the edit.
     ByAnotherProgram,
     /// This line, such as "Never do these:", introduces the section that moves, and would stay behind.
@@ -63,7 +63,7 @@ impl Regression {
         Self {
             document: document.clone(),
             kind,
-            weight,
+            severity: weight,
         }
     }
 
@@ -91,8 +91,8 @@ impl Regression {
     }
 }
 
-/// Returns the weight of the worst regression, or [`RegressionSeverity::Notice`] if there are none.
+/// Returns the severity of the worst regression, or [`RegressionSeverity::Notice`] if there are none.
 pub fn worst(regressions: &[Regression]) -> RegressionSeverity {
-    let weights = regressions.iter().map(|regression| regression.weight);
+    let weights = regressions.iter().map(|regression| regression.severity);
     weights.min().unwrap_or(RegressionSeverity::Notice)
 }

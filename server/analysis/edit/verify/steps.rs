@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Regression, RegressionKind};
 use crate::analysis::check::stale;
-use crate::analysis::compare::diff::{self, Revisions, SectionChange};
+use crate::analysis::compare::diff::{self, SectionChange, SnapshotComparison};
 use crate::analysis::edit::preview;
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::pattern_matches::{self, LonePattern};
@@ -26,11 +26,11 @@ pub struct PlannedChange {
     /// The file's new path, if it moves. Only a code action in an editor moves a file.
     pub moves_to: Option<RealPath>,
     /// The tools whose reading of the file the step is meant to change.
-    pub meant_for: Vec<&'static Tool>,
+    pub tools_meant_to_change: Vec<&'static Tool>,
 }
 
 /// The steps of a plan, with the project before and after them.
-pub struct Steps {
+pub struct PlannedChanges {
     /// The steps by file. A hard link to a changed file has a step too.
     pub(super) steps: BTreeMap<RealPath, PlannedChange>,
     /// The project before and after the steps. A `version` in this file is an index into this pair.
@@ -45,7 +45,7 @@ pub struct Steps {
     files_with_same_body: OnceCell<FxHashSet<RealPath>>,
 }
 
-impl Steps {
+impl PlannedChanges {
     pub fn new(before: &Rc<View>, planned_steps: impl IntoIterator<Item = PlannedChange>, may_walk: bool) -> Self {
         let mut steps: BTreeMap<RealPath, PlannedChange> = planned_steps
             .into_iter()
@@ -68,7 +68,7 @@ impl Steps {
             .keys()
             .filter(|file| steps[*file].change.before.is_none())
             .collect();
-        inventory.reports.retain(|report| {
+        inventory.folder_reports.retain(|report| {
             report
                 .documents
                 .iter()
@@ -84,14 +84,14 @@ impl Steps {
             before.clone(),
             Rc::new(View::of_unchanging_files(overlay, before.tools.clone())),
         ];
-        let folders = || inventory.reports.iter().map(|report| report.folder.as_str());
+        let folders = || inventory.folder_reports.iter().map(|report| report.folder.as_str());
         Self {
             inventories: views
                 .each_ref()
                 .map(|view| Inventory::of_folders_and_ancestors(view, folders())),
             meant_for: steps
                 .values()
-                .flat_map(|step| &step.meant_for)
+                .flat_map(|step| &step.tools_meant_to_change)
                 .map(|tool| tool.id)
                 .collect(),
             steps,
@@ -103,13 +103,14 @@ impl Steps {
 
     /// Whether the steps are meant to make `change` for the files of `group`, which is the index of a set of files that
     /// have the same chains.
-    pub(super) fn allows(&self, revisions: &Revisions, change: &SectionChange, group: usize) -> bool {
+    pub(super) fn allows(&self, revisions: &SnapshotComparison, change: &SectionChange, group: usize) -> bool {
         let (agent, document) = (&revisions.agents[change.agent], change.delivery.document());
         let (tool, step) = (agent.loader.tool(), self.steps.get(&document.real));
         // Changes are allowed for a tool that is not detected, except in an edited rule: the tool may be in use anyway.
         if revisions.detection(agent, group) != Detection::Active && (step.is_none() || document.kind != Kind::Rule) {
             return true;
         }
+        // A `snapshot_index` of 1 means that the changed section is in the project after the plan.
         match (step, change.kind) {
             // The document is not edited. It may start to load, because fixing one document can let a tool load others
             // again.
@@ -124,7 +125,7 @@ impl Steps {
             (Some(step), _) if step.moves_to.is_some() => change.snapshot_index == 1,
             // Another tool may read a new rule too, through a linked folder. Only the intended tools may load the rule.
             (Some(step), _) if step.change.before.is_none() => {
-                document.kind != Kind::Rule || step.meant_for.contains(&tool)
+                document.kind != Kind::Rule || step.tools_meant_to_change.contains(&tool)
             }
             (Some(_), diff::ChangeKind::Lost | diff::ChangeKind::Gained) => true,
             (Some(_), _) => self.files_with_same_body().contains(&document.real),
@@ -199,7 +200,7 @@ impl Steps {
     }
 
     /// Finds the rules that would govern no file, or only the rule file itself. Any other narrowing is allowed.
-    pub(super) fn rules_without_files(&self, revisions: &Revisions) -> Vec<Regression> {
+    pub(super) fn rules_without_files(&self, revisions: &SnapshotComparison) -> Vec<Regression> {
         let (partition, mut regressions) = (&revisions.comparison.partition, Vec::new());
         for agent in revisions.agents.iter().filter(|agent| agent.starts_at_root) {
             // For each changed document: the number of files that it governs before and after the steps, and the path
@@ -317,7 +318,13 @@ impl Steps {
     fn findings(&self, version: usize, unmatched_patterns: &FxHashSet<LonePattern>) -> Vec<Diagnostic> {
         let inventory = &self.inventories[version];
         let mut diagnostics = inventory.diagnostics_across_folders(&self.views[version]);
-        diagnostics.extend(inventory.reports.iter().flat_map(|report| &report.diagnostics).cloned());
+        diagnostics.extend(
+            inventory
+                .folder_reports
+                .iter()
+                .flat_map(|report| &report.diagnostics)
+                .cloned(),
+        );
         diagnostics.extend(
             inventory
                 .documents()
@@ -342,6 +349,8 @@ impl Steps {
     }
 
     fn is_meant_for(&self, file: &RealPath, tool: &Tool) -> bool {
-        self.steps.get(file).is_some_and(|step| step.meant_for.contains(&tool))
+        self.steps
+            .get(file)
+            .is_some_and(|step| step.tools_meant_to_change.contains(&tool))
     }
 }

@@ -18,7 +18,7 @@ use crate::db::View;
 use crate::model::{Document, Entry, RealPath, Source};
 use crate::parallel;
 use crate::syntax::markdown::links;
-use crate::syntax::markdown::sections::{self, MarkerScope, Section, SectionRole};
+use crate::syntax::markdown::sections::{self, DriftIgnoreScope, Section, SectionRole};
 use crate::syntax::{Span, front_matter, lines};
 
 pub use link_target::{likeliest_target_path, link_target};
@@ -35,9 +35,9 @@ pub struct Fingerprint {
     /// What the section is in its document, such as front matter, the title or ordinary text.
     pub role: SectionRole,
     /// Whether the section is only a heading.
-    pub is_empty: bool,
+    pub is_only_heading: bool,
     /// What a `whichrules-ignore drift` comment exempts from `drift`: this section, or its whole document.
-    pub drift_marker: Option<MarkerScope>,
+    pub drift_marker: Option<DriftIgnoreScope>,
 }
 
 /// The fingerprints of one text. They are small enough to keep for every document of a project.
@@ -54,7 +54,7 @@ pub struct Fingerprints {
 
 /// How much of a section an agent receives, in bytes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Amount {
+pub enum ReceivedSectionBytes {
     /// Only this many bytes from the start of the section.
     Start(usize),
     Whole,
@@ -75,11 +75,11 @@ impl Fingerprint {
     }
 
     /// Whether the section is instruction text, rather than front matter, an import, or a bare heading that only names
-    /// the file. "Rule" here does not mean a document in a rule folder.
+    /// the file.
     pub fn is_instruction_text(&self) -> bool {
         match self.role {
             SectionRole::Text | SectionRole::Title => true,
-            SectionRole::FileName => !self.is_empty,
+            SectionRole::FileName => !self.is_only_heading,
             SectionRole::FrontMatter | SectionRole::Import => false,
         }
     }
@@ -126,7 +126,7 @@ impl Fingerprints {
                 id_with_title,
                 span: section.span.start as u32..section.span.end as u32,
                 role: section.role,
-                is_empty: body.is_none(),
+                is_only_heading: body.is_none(),
                 drift_marker: section.drift_marker,
             });
             if fingerprints[section_index].is_instruction_text() {
@@ -181,12 +181,12 @@ impl Excerpt {
     }
 
     /// Returns how much of a section the excerpt contains, or `None` if the section is outside it.
-    pub fn received_amount_of_section(&self, section: usize) -> Option<Amount> {
+    pub fn received_amount_of_section(&self, section: usize) -> Option<ReceivedSectionBytes> {
         let span = self.fingerprints.sections[section].span();
         match span.end <= self.span.end {
             _ if span.start < self.span.start || span.start >= self.span.end => None,
-            true => Some(Amount::Whole),
-            false => Some(Amount::Start(self.span.end - span.start)),
+            true => Some(ReceivedSectionBytes::Whole),
+            false => Some(ReceivedSectionBytes::Start(self.span.end - span.start)),
         }
     }
 
@@ -207,10 +207,10 @@ impl Excerpt {
 
     /// Whether other texts contain at least as much of this excerpt's section at index `section` as the excerpt does.
     /// `amount_of` takes a section id, and returns how much of that section the other texts contain.
-    pub fn is_section_covered(&self, section: usize, amount_of: impl Fn(u64) -> Option<Amount>) -> bool {
+    pub fn is_section_covered(&self, section: usize, amount_of: impl Fn(u64) -> Option<ReceivedSectionBytes>) -> bool {
         let fingerprint = &self.fingerprints.sections[section];
-        let needed_amount = if fingerprint.is_empty {
-            Some(Amount::Start(0))
+        let needed_amount = if fingerprint.is_only_heading {
+            Some(ReceivedSectionBytes::Start(0))
         } else {
             self.received_amount_of_section(section)
         };

@@ -102,8 +102,8 @@ pub fn write_all(project: &Project, repairs: &Repairs) -> Result<(), String> {
                 print_stderr(&format!("Fixed {} in {}.", count(*fix_count, "problem"), code(file)));
             }
         }
-        Err(error) if error.not_restored.is_some() => return Err(patch::failure(&error)),
-        Err(error) => print_stderr(&format!("warning: {}", patch::failure(&error))),
+        Err(error) if error.not_restored.is_some() => return Err(patch::describe_write_error(&error)),
+        Err(error) => print_stderr(&format!("warning: {}", patch::describe_write_error(&error))),
     }
     project.view.refresh_all();
     Ok(())

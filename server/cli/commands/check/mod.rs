@@ -44,12 +44,13 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     if options.fix {
         write::recover_interrupted_write()?;
     }
-    let mut session = Session::for_user(&options.project)?;
+    let mut session = Session::with_optional_personal_files(&options.project)?;
     session.is_output_for_others = matches!(options.format, CheckFormat::Sarif | CheckFormat::Github);
     if session.is_output_for_others && options.project.personal {
         return Err("the CI formats never include personal files: remove --personal".into());
     }
     let selections = selections_by_project(&mut session, options)?;
+    // `located` holds the diagnostics to print, each with its file and position.
     let (mut all_diagnostics, mut located, mut file_count, mut preexisting_count) = (Vec::new(), Vec::new(), 0, 0);
     let mut unchecked = Vec::new();
     for selection in &selections {
@@ -95,7 +96,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     match (options.format, &selections[..]) {
         _ if options.diff => print_stderr(&format!(
             "{}. Nothing was written.",
-            diagnostics::tally(&all_diagnostics)
+            diagnostics::severity_counts_text(&all_diagnostics)
         )),
         (CheckFormat::Json, _) => {
             let preexisting_count = options.base.is_some().then_some(preexisting_count);
@@ -144,7 +145,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             });
             out.page(&[Block::text(format!(
                 "{} in {}.{preexisting_note}{fix_note}{}",
-                diagnostics::tally(&all_diagnostics),
+                diagnostics::severity_counts_text(&all_diagnostics),
                 count(file_count, "file"),
                 hints_note.unwrap_or_default()
             ))]);
@@ -174,7 +175,7 @@ fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Resul
     }
     let mut selections: Vec<CheckedPaths> = Vec::new();
     for typed_path in &options.paths {
-        let (project, target) = session.locate(typed_path)?;
+        let (project, target) = session.project_and_target_of(typed_path)?;
         if !target.path.is_empty() && !project.view.has(&target.path) {
             return Err(format!("{} does not exist", quoted_path(typed_path)));
         }

@@ -10,7 +10,7 @@ use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::report::audit::{Audit, BudgetUse};
 use crate::analysis::report::list::Listed;
 use crate::db::View;
-use crate::model::words::{agree, code, count, quoted_shell_argument, series, tokens};
+use crate::model::words::{code, count, format_token_estimate, quoted_shell_argument, series, singular_or_plural};
 use crate::model::{Diagnostic, Exclusion, LeftOut, Severity};
 use crate::render::reports::{drift, skill_gaps};
 use crate::render::{agents, misses, reasons};
@@ -50,7 +50,7 @@ pub fn all(audit: &Audit) -> Vec<Concern> {
     let mut concerns: Vec<Concern> = [
         errors(view, &audit.errors),
         unreached_rules(&audit.unreached),
-        cuts(view, &audit.cuts),
+        cuts(view, &audit.truncation_findings),
         missed_text(&audit.drift),
         drifted_copies(&audit.drift),
         missed_skills(&audit.drift),
@@ -65,7 +65,8 @@ pub fn all(audit: &Audit) -> Vec<Concern> {
     .into();
     // A budget without a key is the tool's own limit. If a tool truncates documents, the `cut` concern covers that.
     let is_reported = |budget: &&BudgetUse| {
-        budget.percent() >= NEARLY_FULL_PERCENT && (budget.whichrules_toml_key.is_some() || audit.cuts.is_empty())
+        budget.percent() >= NEARLY_FULL_PERCENT
+            && (budget.whichrules_toml_key.is_some() || audit.truncation_findings.is_empty())
     };
     concerns.extend(audit.budgets.iter().filter(is_reported).map(nearly_full));
     concerns.retain(|concern| !concern.cases.is_empty());
@@ -121,7 +122,7 @@ fn errors(view: &View, findings: &[Diagnostic]) -> Concern {
     let headline = format!(
         "{} {} an error that stops loading",
         count(files, "file"),
-        agree(files, "has", "have")
+        singular_or_plural(files, "has", "have")
     );
     Concern::of_findings(view, "errors", findings, headline)
 }
@@ -131,13 +132,13 @@ fn cuts(view: &View, findings: &[Diagnostic]) -> Concern {
     let headline = format!(
         "{} {} too long, so an agent stops reading early",
         count(files, "document"),
-        agree(files, "is", "are")
+        singular_or_plural(files, "is", "are")
     );
     let bytes_after_cut = |finding: &Diagnostic| {
         view.text(&finding.path)
             .map_or(0, |source| source.text.len().saturating_sub(finding.span.start))
     };
-    // A note, as opposed to a warning, is about an agent that is not set up.
+    // A finding of severity `Info` is about a tool that is not in use, so its bytes do not count as lost.
     let for_agents_in_use = findings.iter().filter(|finding| finding.severity <= Severity::Warning);
     Concern {
         lost_bytes: for_agents_in_use.map(bytes_after_cut).sum::<usize>() as u64,
@@ -147,7 +148,11 @@ fn cuts(view: &View, findings: &[Diagnostic]) -> Concern {
 
 /// Reports the rules that were meant to load but govern no file.
 fn unreached_rules(rules: &[Listed]) -> Concern {
-    let case = |Listed { document, state, .. }: &Listed| {
+    let case = |Listed {
+                    document,
+                    why_left_out: state,
+                    ..
+                }: &Listed| {
         let exclusion = Exclusion {
             document: document.clone(),
             reason: state.clone()?,
@@ -174,7 +179,7 @@ fn unreached_rules(rules: &[Listed]) -> Concern {
     let headline = format!(
         "{} {} for any file",
         count(rules.len(), "rule document"),
-        agree(rules.len(), "does not load", "do not load")
+        singular_or_plural(rules.len(), "does not load", "do not load")
     );
     Concern {
         lost_bytes: rules.iter().map(|listed| listed.document.bytes).sum(),
@@ -194,7 +199,7 @@ fn missed_text(drift: &Drift) -> Concern {
     for loss in &mut losses {
         loss.documents.retain(|document| document.cause.can_be_closed());
     }
-    losses.retain(|loss| loss.is_expected_to_run && !loss.documents.is_empty());
+    losses.retain(|loss| loss.tool_is_active_or_loads_pointer && !loss.documents.is_empty());
     losses.sort_by_cached_key(|loss| Reverse(loss.bytes()));
     let case = |loss: &Loss| {
         let (largest, documents) = (&loss.documents[0], loss.document_count());
@@ -205,11 +210,11 @@ fn missed_text(drift: &Drift) -> Concern {
         let alike = loss.documents.iter().filter(|document| describe(document).0 == why);
         let alike: BTreeSet<_> = alike.map(|document| &document.gaps[0].document).collect();
         let what = match documents {
-            1 if gap.is_whole => "this document".into(),
+            1 if gap.covers_whole_document => "this document".into(),
             1 => "the sections that only this document has".into(),
             _ => format!("this and {}", count(documents - 1, "more document")),
         };
-        let mut detail = format!("{tool} misses {what} ({}). ", tokens(loss.bytes()));
+        let mut detail = format!("{tool} misses {what} ({}). ", format_token_estimate(loss.bytes()));
         detail += &match alike.len() {
             all if all == documents => agents::capitalized(&why),
             some => format!("For {some} of them, {why}. `whichrules drift` has the other causes"),
@@ -224,7 +229,7 @@ fn missed_text(drift: &Drift) -> Concern {
     let names = series(losses.iter().map(|loss| loss.tool.name), "and");
     let headline = format!(
         "{names} {} rules that other agents get",
-        agree(losses.len(), "misses", "miss")
+        singular_or_plural(losses.len(), "misses", "miss")
     );
     let documents = losses
         .iter()
@@ -266,7 +271,7 @@ fn missed_skills(drift: &Drift) -> Concern {
     let headline = format!(
         "{} {} not available to every agent",
         count(gaps.len(), "skill"),
-        agree(gaps.len(), "is", "are")
+        singular_or_plural(gaps.len(), "is", "are")
     );
     Concern::new(
         "skills",
@@ -282,7 +287,7 @@ fn drifted_copies(drift: &Drift) -> Concern {
         .duplicates
         .drifted_copies
         .iter()
-        .map(|copies| (copies.line_count(), copies))
+        .map(|copies| (copies.differing_line_count(), copies))
         .collect();
     pairs.sort_by_key(|(differing_lines, _)| Reverse(*differing_lines));
     let cases = pairs.iter().map(|(differing_lines, copies)| Case {
@@ -298,7 +303,7 @@ fn drifted_copies(drift: &Drift) -> Concern {
     let headline = format!(
         "{} of copies no longer {}",
         count(pairs.len(), "pair"),
-        agree(pairs.len(), "agrees", "agree")
+        singular_or_plural(pairs.len(), "agrees", "agree")
     );
     Concern {
         command_shows: Some("the lines"),
@@ -315,7 +320,7 @@ fn repeated_text(drift: &Drift) -> Concern {
         line: 1,
         detail: format!(
             "It shares {} with {}, and both are loaded by {}",
-            tokens(repeat.bytes as u64),
+            format_token_estimate(repeat.bytes as u64),
             code(&repeat.documents[1]),
             agents::names(&repeat.tools)
         ),

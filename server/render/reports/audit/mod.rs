@@ -5,7 +5,7 @@ pub mod concerns;
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::report::audit::{Audit, BudgetUse, ProjectLoad};
 use crate::analysis::report::folder_loads;
-use crate::model::words::{code, count, size, tokens, tokens_and_size};
+use crate::model::words::{code, count, format_token_estimate, size, tokens_and_size};
 use crate::model::{Activation, Tool};
 use crate::render::page::{Bar, Block, Cell, Medium, Page, Segment};
 use crate::render::{agents, catalog, personal};
@@ -21,7 +21,10 @@ const MAX_FOLDED_CASES: usize = 500;
 /// Renders the audit without its treemap.
 pub fn page(audit: &Audit, medium: Medium) -> Page {
     let concerns = concerns::all(audit);
-    let has_personal_effects = audit.personal.as_ref().is_some_and(|answer| !answer.effects.is_empty());
+    let has_personal_effects = audit
+        .personal
+        .as_ref()
+        .is_some_and(|answer| !answer.effects_of_personal_files.is_empty());
     let documents = count(audit.document_count, "document");
     let mut page = vec![Block::Paragraph(vec![match concerns.len() {
         0 if has_personal_effects => Cell::Alert(format!(
@@ -61,7 +64,7 @@ pub fn treemap_blocks(audit: &Audit) -> Page {
         Block::Paragraph(vec![
             Cell::Text(format!(
                 "An agent loads the most, {}, for a file in",
-                tokens(root.bytes)
+                format_token_estimate(root.bytes)
             )),
             Cell::Name(path::show_folder(&root.heaviest_part().folder)),
         ]),
@@ -175,12 +178,19 @@ fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
     let mut caption = vec![Cell::Text(format!(
         "{} always{}",
         tokens_and_size(load.at_start),
-        if load.at_most > load.at_start { "," } else { "." }
+        if load.largest_chain_bytes > load.at_start {
+            ","
+        } else {
+            "."
+        }
     ))];
-    if load.at_most > load.at_start {
+    if load.largest_chain_bytes > load.at_start {
         caption.extend([
-            Cell::Text(format!("and up to {} when it works on", tokens(load.at_most))),
-            Cell::file(&load.heaviest, 1),
+            Cell::Text(format!(
+                "and up to {} when it works on",
+                format_token_estimate(load.largest_chain_bytes)
+            )),
+            Cell::file(&load.file_with_largest_chain, 1),
         ]);
     }
     let own_limit = audit
@@ -193,11 +203,15 @@ fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
         format!(
             "The list of its {} adds {}",
             catalog::describe_counts(load.catalog.listed()),
-            tokens(load.catalog.launch_bytes())
+            format_token_estimate(load.catalog.launch_bytes())
         )
     }));
     // A full stop after a path would be copied along with it.
-    let separator = if load.at_most > load.at_start { "· " } else { "" };
+    let separator = if load.largest_chain_bytes > load.at_start {
+        "· "
+    } else {
+        ""
+    };
     let style = if is_over_limit { Cell::Alert } else { Cell::Faint };
     caption.extend((!notes.is_empty()).then(|| style(format!("{separator}{}.", notes.join(". ")))));
     let name_of_limit =
@@ -225,17 +239,17 @@ fn describe_usage(budget: &BudgetUse, subject: &str) -> String {
 
 /// Lists the user's personal documents that load at startup, and their effects on the team's documents.
 fn personal_blocks(answer: &Answer) -> Page {
-    let rows = answer.rows();
+    let rows = answer.documents_of_active_tools();
     let personal_rows = rows.iter().filter(|row| row.entry.document.path.is_personal());
     let cells = |row: &Row| {
         vec![
             Cell::entry(row.entry),
-            Cell::Text(tokens(row.entry.bytes())),
+            Cell::Text(format_token_estimate(row.entry.bytes())),
             Cell::Faint(agents::names(&row.tools)),
         ]
     };
     let rows: Vec<_> = personal_rows.map(cells).collect();
-    if rows.is_empty() && answer.effects.is_empty() {
+    if rows.is_empty() && answer.effects_of_personal_files.is_empty() {
         return Page::new();
     }
     [
@@ -243,6 +257,6 @@ fn personal_blocks(answer: &Answer) -> Page {
         Block::list(rows),
     ]
     .into_iter()
-    .chain(personal::blocks(&answer.effects))
+    .chain(personal::blocks(&answer.effects_of_personal_files))
     .collect()
 }

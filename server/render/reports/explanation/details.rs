@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::answer::Answer;
 use crate::analysis::compare::drift::one_path::MissedDocument;
 use crate::analysis::resolve::explain::Explanation;
-use crate::model::words::{count, series, tokens, tokens_and_size};
+use crate::model::words::{count, format_token_estimate, series, tokens_and_size};
 use crate::model::{Chain, Entry, Evidence, Exclusion, LeftOut, Target};
 use crate::render::page::{Block, Cell, Length, Medium, Page};
 use crate::render::reasons::{self, exclusion_detail};
@@ -17,7 +17,7 @@ use crate::tools;
 
 /// Lists the documents that no agent loads for the path, and that the page has not named yet, each once.
 pub fn left_out_blocks(answer: &Answer, missed: &[MissedDocument], medium: Medium, length: Length) -> Page {
-    /// The most rules for other files that a short page lists. If there are more, it lists only the near misses.
+    /// The most rules for other files that a short page lists. If there are more, it lists only those that nearly match.
     const MAX_LISTED_MISMATCHES: usize = 3;
     const MAX_NAMES_IN_A_SHORT_LINE: usize = 4;
     let mut named: FxHashSet<&str> = answer
@@ -83,7 +83,7 @@ pub fn left_out_blocks(answer: &Answer, missed: &[MissedDocument], medium: Mediu
     }
 }
 
-/// Says why a document is left out. A reason that is one agent's own names that agent.
+/// Says why a document is left out. If the agent refuses it or may refuse it, the text names that agent.
 fn describe_exclusion(exclusion: &Exclusion) -> String {
     let (why, tool) = (exclusion_detail(exclusion), exclusion.document.tool.name);
     match exclusion.reason.is_refused_or_uncertain() && !why.contains(tool) {
@@ -172,9 +172,9 @@ pub fn describe_entry_size(entry: &Entry) -> String {
         Some(loaded) => format!(
             "cut after {} of {}",
             tokens_and_size(loaded),
-            tokens(entry.document.bytes)
+            format_token_estimate(entry.document.bytes)
         ),
-        None => tokens(entry.document.bytes),
+        None => format_token_estimate(entry.document.bytes),
     }
 }
 
@@ -199,7 +199,7 @@ pub fn about(explanation: &Explanation, root: &str, medium: Medium) -> Block {
     }
     let evidence_line = |chain: &Chain| {
         let evidence = match chain.tool.evidence {
-            Evidence::Run => "Checked against",
+            Evidence::ComparedWithRealProgram => "Checked against",
             Evidence::Source => "Based on the source code of",
             Evidence::Documentation => "Based on",
             Evidence::Reports => "Based only on",
@@ -216,8 +216,8 @@ pub fn about(explanation: &Explanation, root: &str, medium: Medium) -> Block {
         .map(|tool| tool.name)
         .collect();
     if !absent.is_empty() {
-        // `is_chosen` means that the user named the tools, so none was detected automatically.
-        let label = if explanation.is_chosen {
+        // If the user named the tools, no detection ran, so the other tools may still be in the project.
+        let label = if explanation.tools_were_chosen_by_user {
             "Not asked for"
         } else {
             "Not found in this project"

@@ -12,8 +12,10 @@ use crate::analysis::ide::mentions::{self, Mention};
 use crate::analysis::ide::rules::GoverningRules;
 use crate::analysis::resolve::explain::Explanation;
 use crate::db::View;
-use crate::model::words::{agree, code, count, quoted_shell_argument, series, shortened, tokens};
-use crate::model::{SetRule, Tool};
+use crate::model::words::{
+    code, count, format_token_estimate, quoted_shell_argument, series, shortened, singular_or_plural,
+};
+use crate::model::{RuleSetRule, Tool};
 use crate::render::misses::{self, Missed, SyncAdvice};
 use crate::render::page::{Block, Cell, Length, Medium, Page};
 use crate::render::{agents, catalog, personal, problems};
@@ -40,7 +42,7 @@ pub fn page(view: &View, explanation: &Explanation, root: &str, medium: Medium, 
             .as_ref()
             .map(|name| Block::text(format!("This is for the sub-agent {}.", code(name)))),
     );
-    page.extend(personal::harmless_effect_blocks(&answer.effects));
+    page.extend(personal::harmless_effect_blocks(&answer.effects_of_personal_files));
     if !answer.problems.is_empty() {
         page.push(Block::Heading("Problems".into()));
         page.extend(problems::blocks(&answer.problems));
@@ -86,12 +88,14 @@ fn agreement(answer: &Answer, missed: &[MissedDocument]) -> Option<Block> {
         in_use.partition(|tool| missed.iter().any(|miss| miss.tool == *tool));
     let names = |tools: &[&Tool]| series(tools.iter().map(|tool| tool.name), "and");
     match missing.len() {
-        0 if complete.len() < 2 || answer.rows().is_empty() || !answer.rule_sets.is_empty() => None,
+        0 if complete.len() < 2 || answer.documents_of_active_tools().is_empty() || !answer.rule_sets.is_empty() => {
+            None
+        }
         0 => Some(Block::text(format!("{} get the same rules here.", names(&complete)))),
         number => Some(Block::text(format!(
             "{} {} some of these rules.",
             names(&missing),
-            agree(number, "misses", "miss")
+            singular_or_plural(number, "misses", "miss")
         ))),
     }
 }
@@ -147,7 +151,7 @@ fn missed_blocks(view: &View, answer: &Answer, tool: &'static Tool, missed: &[Mi
         "{} misses {} ({})",
         tool.name,
         count(missed.len(), "document"),
-        tokens(bytes)
+        format_token_estimate(bytes)
     ));
     [heading]
         .into_iter()
@@ -189,7 +193,7 @@ fn mention_blocks(rules: &GoverningRules, mentions: &[Mention], length: Length) 
 }
 
 /// Lists a rule set's blocking rules, and counts the others.
-fn rule_set_blocks(tool: &Tool, rules: &[SetRule]) -> Page {
+fn rule_set_blocks(tool: &Tool, rules: &[RuleSetRule]) -> Page {
     const MAX_LISTED_RULES: usize = 10;
     if rules.is_empty() {
         return Page::new();

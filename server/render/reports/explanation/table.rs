@@ -3,7 +3,7 @@
 use crate::analysis::answer::{Answer, Row};
 use crate::analysis::compare::drift::one_path::MissedDocument;
 use crate::analysis::index::pointer::is_pointer;
-use crate::model::words::{count, tokens, tokens_and_size};
+use crate::model::words::{count, format_token_estimate, tokens_and_size};
 use crate::model::{Activation, Chain, Entry};
 use crate::render::page::{Block, Cell, Page};
 use crate::render::reports::explanation::details::entry_cells;
@@ -14,7 +14,7 @@ use crate::tools::{self, Role};
 
 /// Renders a row for each document and a column for each group of agents that get the same. One agent gets a plain list.
 pub fn blocks(answer: &Answer, missed: &[MissedDocument]) -> Page {
-    let (rows, chains) = (answer.all_rows(), answer.agent_chains());
+    let (rows, chains) = (answer.documents_of_all_tools(), answer.agent_chains());
     if rows.is_empty() {
         return Page::new();
     }
@@ -41,7 +41,7 @@ pub fn blocks(answer: &Answer, missed: &[MissedDocument]) -> Page {
     }
     let column = |chain: &&Chain| {
         let mut cells: Vec<Cell> = rows.iter().map(|row| cell(answer, chain, row, missed)).collect();
-        cells.push(Cell::Text(tokens(total_bytes(chain))));
+        cells.push(Cell::Text(format_token_estimate(total_bytes(chain))));
         ((cells, answer.is_in_use(chain.tool)), chain.tool)
     };
     let columns = agents::group_by_value(chains.iter().map(column));

@@ -27,7 +27,7 @@ pub struct Section {
     pub role: SectionRole,
     /// The scope of the `whichrules-ignore drift` comment that covers the section, if any. Such a comment says that
     /// tools are meant to get different text here.
-    pub drift_marker: Option<MarkerScope>,
+    pub drift_marker: Option<DriftIgnoreScope>,
     /// The path of the document that the section was copied from, if it is in a generated file.
     pub copied_from_path: Option<String>,
 }
@@ -81,7 +81,7 @@ pub enum SectionRole {
 
 /// How much a `whichrules-ignore drift` comment covers.
 #[derive(Clone, Copy, PartialEq)]
-pub enum MarkerScope {
+pub enum DriftIgnoreScope {
     Document,
     Section,
 }
@@ -219,7 +219,7 @@ struct SectionBuilder<'a> {
     /// The index of the section that takes the next line.
     current: Option<usize>,
     /// The drift marker that covers the next section.
-    marker: Option<MarkerScope>,
+    marker: Option<DriftIgnoreScope>,
     /// Whether the document has had any content so far, other than imports and a heading that is the file's name.
     has_text: bool,
 }
@@ -228,9 +228,9 @@ impl SectionBuilder<'_> {
     fn add(&mut self, item: LayoutItem, file: &str) {
         match item {
             LayoutItem::DriftMarker if self.sections.len() == self.first_section => {
-                self.marker = Some(MarkerScope::Document)
+                self.marker = Some(DriftIgnoreScope::Document)
             }
-            LayoutItem::DriftMarker => self.marker = self.marker.or(Some(MarkerScope::Section)),
+            LayoutItem::DriftMarker => self.marker = self.marker.or(Some(DriftIgnoreScope::Section)),
             LayoutItem::Heading(heading) => self.add_heading(heading, file),
             LayoutItem::Import(line) if !self.has_text => {
                 let index = self.push(None, None, line.span.clone(), SectionRole::Import);
@@ -240,7 +240,7 @@ impl SectionBuilder<'_> {
             LayoutItem::Import(line) | LayoutItem::Text(line) => {
                 self.has_text = true;
                 self.add_line(line);
-                self.marker.take_if(|scope| *scope == MarkerScope::Section);
+                self.marker.take_if(|scope| *scope == DriftIgnoreScope::Section);
             }
         }
     }
@@ -264,7 +264,7 @@ impl SectionBuilder<'_> {
         self.has_text |= role != SectionRole::FileName;
         let span = heading.span.clone();
         self.current = Some(self.push(Some(heading), parent, span, role));
-        self.marker.take_if(|scope| *scope == MarkerScope::Section);
+        self.marker.take_if(|scope| *scope == DriftIgnoreScope::Section);
     }
 
     fn add_line(&mut self, line: SectionLine) {

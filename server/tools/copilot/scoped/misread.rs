@@ -26,7 +26,7 @@ pub fn check_unread_key(document: &mut Document, parsed: &ForgivingParse, front_
         .find(is_key_line);
     let mut fix = None;
     // `parsed.stop` is the rest of the line at which VS Code's parser gave up, if it did.
-    let (span, cause, help) = match (unindented_line, &parsed.stop, nested_key_span) {
+    let (span, cause, help) = match (unindented_line, &parsed.span_where_parsing_stopped, nested_key_span) {
         (None, _, None) => return false,
         (None, _, Some(key)) => (
             key.clone(),
@@ -93,13 +93,17 @@ pub fn check_value(document: &mut Document, parsed: &ForgivingParse, value: &Nod
     };
     // If the parser gave up right after the value, this is the text from there to the next key. An example is the
     // second pattern in `applyTo: "a", "b"`.
-    let unread_text = parsed.stop.clone().filter(follows_value).map(|parser_stop| {
-        let next_key = front_matter_mistakes::top_keys(text, parser_stop.end..front_matter_end).next();
-        trim(
-            text,
-            parser_stop.start..next_key.map_or(front_matter_end, |(_, line)| line.span.start),
-        )
-    });
+    let unread_text = parsed
+        .span_where_parsing_stopped
+        .clone()
+        .filter(follows_value)
+        .map(|parser_stop| {
+            let next_key = front_matter_mistakes::top_keys(text, parser_stop.end..front_matter_end).next();
+            trim(
+                text,
+                parser_stop.start..next_key.map_or(front_matter_end, |(_, line)| line.span.start),
+            )
+        });
     let unread_text_adjoins_value = unread_text
         .as_ref()
         .is_some_and(|unread_text| unread_text.start == value.span.end);

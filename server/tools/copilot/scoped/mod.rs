@@ -126,9 +126,9 @@ fn read_instructions(view: &View, document: &mut Document, format: &FrontMatterF
     let apply_to = first_value(&parsed, "applyTo");
     match apply_to {
         Some(apply_to) => misread::check_value(document, &parsed, apply_to, found_front_matter.inner.end),
-        // The guard has reported an `applyTo` that is in the text but that the parser missed.
+        // `check_unread_key` returns true if it reported an `applyTo` that the parser missed.
         None if misread::check_unread_key(document, &parsed, found_front_matter.inner.clone()) => {}
-        None => front_matter_mistakes::check_ignored_scope(
+        None => front_matter_mistakes::warn_about_misnamed_scope_key(
             document,
             found_front_matter.inner,
             &SCHEMA,
@@ -164,7 +164,7 @@ fn read_claude_rule(_: &View, document: &mut Document, format: &FrontMatterForma
             // VS Code joins a list before splitting it, so an unclosed brace merges the later items into one pattern.
             let texts = std::iter::once(value).chain(value.items()).filter_map(Node::as_text);
             let joined = texts.collect::<Vec<_>>().join(", ");
-            let written_patterns = WrittenPattern::parts(
+            let written_patterns = WrittenPattern::from_spans_within_value(
                 document.text(),
                 value.span.clone(),
                 &joined,
@@ -195,7 +195,7 @@ fn first_value<'a>(parsed: &'a ForgivingParse, key: &str) -> Option<&'a Node> {
 /// Splits a comma-separated value into its patterns. Returns no patterns unless the value is text.
 pub fn split_patterns(document: &Document, value: &Node) -> Vec<WrittenPattern> {
     let text = value.as_text().unwrap_or_default();
-    WrittenPattern::parts(
+    WrittenPattern::from_spans_within_value(
         document.text(),
         value.span.clone(),
         text,
@@ -213,7 +213,7 @@ fn apply_patterns(document: &mut Document, written_patterns: Vec<WrittenPattern>
     } else if !written_patterns.is_empty() {
         patterns::set_scope(document, written_patterns, &format.dialect);
     } else if document.loads() {
-        // A borrowed document is another tool's, which here means a Claude Code rule.
+        // The only documents of another tool that reach this point are Claude Code's rules.
         let key = if document.belongs_to_another_tool {
             "paths"
         } else {

@@ -3,7 +3,7 @@
 //! A parsed JSON value of any kind has the type `Node`. A workflow's node is one such value, an object.
 
 use super::refuse;
-use crate::model::Values::{Boolean, OwnIds, Text, Usually};
+use crate::model::Values::{Boolean, IdsDeclaredInSameFile, Text, TextWithUsualValue};
 use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Arity, Code, Document, Fix, Format, Key, Schema, Severity};
 use crate::syntax::node::{Field, Node, Value};
@@ -46,7 +46,7 @@ pub static NODE_SCHEMA: Schema = Schema {
         .aliases(&["prompt"]),
         Key::list(
             "deps",
-            OwnIds,
+            IdsDeclaredInSameFile,
             "The nodes that must finish first. It receives the `## Handover` section of each.",
         )
         .aliases(&[
@@ -62,7 +62,7 @@ pub static NODE_SCHEMA: Schema = Schema {
         Key::one("thinkingLevel", Text, "How hard that model thinks.").aliases(&["thinking", "thinking_level"]),
         Key::one(
             "subagent_type",
-            Usually("explore"),
+            TextWithUsualValue("explore"),
             "`explore` and `plan` are read-only; `review` is built in too.",
         )
         .aliases(&["subagentType", "agent"]),
@@ -162,7 +162,7 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
     let Some(key) = schema.key(&field.key) else {
         return report_unknown_key(document, schema, object, field);
     };
-    let (invalid_values, expected_type): (Vec<&Node>, _) = match (key.shape, key.values, &field.node.value) {
+    let (invalid_values, expected_type): (Vec<&Node>, _) = match (key.arity, key.values, &field.node.value) {
         (Arity::List, _, Value::List(items)) => (
             items.iter().filter(|item| item.as_text().is_none()).collect(),
             "a list of strings",
@@ -174,7 +174,7 @@ fn check_field(document: &mut Document, schema: &Schema, object: &Node, field: &
         _ => (vec![&field.node], "a string"),
     };
     for node in invalid_values {
-        let single_string = node.as_text().filter(|_| key.shape == Arity::List);
+        let single_string = node.as_text().filter(|_| key.arity == Arity::List);
         let fix =
             single_string.map(|text| Fix::replace("Make it a list", node.span.clone(), format!("[{}]", quote(text))));
         refuse(

@@ -208,7 +208,7 @@ fn build_graph(document: &mut Document, tasks: &[Task]) -> Rc<NamedGraph> {
 
     let mut problems = ids::duplicates(std::iter::once(&*document), &namespace, REFUSAL_OUTCOME);
     let problem = |code, span: &Span, cause: String| {
-        document.finding(
+        document.new_unrecorded_diagnostic(
             Severity::Error,
             code,
             span.clone(),

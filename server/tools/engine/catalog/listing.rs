@@ -106,7 +106,10 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Di
             code(&item.name)
         );
         diagnostics
-            .push_mut(item.document.finding(severity, Code::NeverLoaded, 0..0, message))
+            .push_mut(
+                item.document
+                    .new_unrecorded_diagnostic(severity, Code::NeverLoaded, 0..0, message),
+            )
             .help("rename one, or delete it");
     }
     let is_shortened_or_dropped =
@@ -118,7 +121,11 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Di
             count(affected_items.len(), "skill")
         );
         diagnostics
-            .push_mut(first.document.finding(Severity::Info, Code::OverBudget, 0..0, message))
+            .push_mut(
+                first
+                    .document
+                    .new_unrecorded_diagnostic(Severity::Info, Code::OverBudget, 0..0, message),
+            )
             .help("shorten the descriptions, or hide the skills that the model need not know");
     }
     diagnostics

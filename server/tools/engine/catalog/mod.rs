@@ -70,7 +70,7 @@ impl SkillFinder<'_> {
     /// first, and then the other ancestors of the queried path.
     fn items(&self, skill_dir: &'static SkillDir) -> Vec<Item> {
         let start_folder = self.query.filters.start_folder.as_str();
-        if let SkillDirLocation::Personal(base) = skill_dir.place {
+        if let SkillDirLocation::Personal(base) = skill_dir.location {
             let documents = self
                 .user_dirs
                 .map(|user_dirs| skill_dir_documents(user_dirs, self.spec, skill_dir, base))
@@ -80,7 +80,7 @@ impl SkillFinder<'_> {
                 .map(|document| Item::new(document, Activation::Always))
                 .collect();
         }
-        if let SkillDirLocation::FoldersInSetting(key) = skill_dir.place {
+        if let SkillDirLocation::FoldersInSetting(key) = skill_dir.location {
             let folders = self.settings.skill_dirs_added_by(key);
             let documents = folders.flat_map(|folder| skill_files::documents(self.view, self.spec, skill_dir, folder));
             return documents
@@ -106,7 +106,7 @@ impl SkillFinder<'_> {
     fn load_state(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
         let start_folder = self.query.filters.start_folder.as_str();
         let needs_other_start = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
-        match (skill_dir.place, &self.settings.trust) {
+        match (skill_dir.location, &self.settings.trust) {
             (_, Trust::Untrusted(file) | Trust::NotStatedIn(file)) if skill_dir.format.needs_trust => {
                 Err(LeftOut::Untrusted(file.clone()))
             }
@@ -164,7 +164,7 @@ impl SkillFinder<'_> {
         };
         let (target, path_to_match) = (self.query.target, self.query.target.path_to_match());
         let is_match = path::relative(&self.query.filters.start_folder, &path_to_match)
-            .is_some_and(|file| patterns.find(file).is_some());
+            .is_some_and(|file| patterns.index_of_selecting_pattern(file).is_some());
         item.activation = Activation::OnTouch;
         if !is_match {
             item.leave_out(LeftOut::NoMatch(if target.is_folder {
@@ -201,7 +201,7 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
             .as_ref()
             .map_or("", |metadata| &metadata.relative_path);
         // Two items clash if they have the same identity: whether the item is a sub-agent, whether it is the user's own
-        // (compared only for `ByPlace`), and its name or path.
+        // (compared only for `CompareRelativePaths`), and its name or path.
         let identity = match skill_dir.format.equal_names {
             EqualNames::AllStay => continue,
             EqualNames::FirstWins => (is_agent, false, item.name.clone()),
@@ -268,7 +268,7 @@ pub fn agents(view: &View, spec: &'static ToolSpec, query: Query) -> Vec<(String
         .is_some_and(|metadata| metadata.omits_documents)
     {
         true => SubAgentDocuments::OnTouchOnly,
-        false => skill_config.custom_agents,
+        false => skill_config.documents_for_custom_agents,
     };
     let built_in_agents = skill_config
         .built_in_agents

@@ -105,7 +105,7 @@ fn hidden_by(view: &View, spec: &'static ToolSpec, folder: &str, fallback: &Docu
     reason_hidden(
         view,
         spec,
-        &settings::for_start(view, spec, ""),
+        &settings::for_start_folder(view, spec, ""),
         folder,
         "",
         structure_part(),

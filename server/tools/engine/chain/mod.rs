@@ -26,9 +26,10 @@ use crate::tools::spec::{Level, Order, Position, Source, Start, ToolSpec};
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Chain {
     let start_folder = query.filters.start_folder.as_str();
     let visits_start_first = matches!(
-        spec.start,
-        Start::SubfoldersOnTouch | Start::BelowByPrefix | Start::NoOtherFolders
-    ) || matches!(spec.order, Order::By(_)) && spec.start == Start::Anywhere;
+        spec.start_folder_behavior,
+        Start::SubfoldersOnTouch | Start::PathPrefixMatchesOnTouch | Start::NoOtherFolders
+    ) || matches!(spec.order, Order::By(_))
+        && spec.start_folder_behavior == Start::OtherFoldersOnTouch;
     let down_to_start = path::folders_from_root(start_folder).filter(|_| visits_start_first);
     let remaining_folders = path::folders_from_root(query.folder())
         .filter(|folder| !visits_start_first || !path::contains(folder, start_folder));
@@ -92,9 +93,9 @@ impl<'a> ChainResolver<'a> {
         if let Some(user_dirs) = &self.user_dirs {
             steps.splice(
                 ..0,
-                self.personal_steps(user_dirs, user_dirs.files.sources_before_project),
+                self.personal_steps(user_dirs, user_dirs.user_files_spec.sources_before_project),
             );
-            steps.extend(self.personal_steps(user_dirs, user_dirs.files.sources_after_project));
+            steps.extend(self.personal_steps(user_dirs, user_dirs.user_files_spec.sources_after_project));
         }
         if let Some(filter) = self.spec.leave_out_conflicting {
             filter(&mut steps);
@@ -149,7 +150,7 @@ impl<'a> ChainResolver<'a> {
     /// Returns the steps for the user's own documents.
     /// Their patterns are relative to the start folder, or to the root if the tool ignores the start folder.
     fn personal_steps(&self, user_dirs: &UserDirs, sources: &'static [UserSource]) -> Vec<Step<'a>> {
-        let folder = if self.spec.start == Start::AlwaysAtRoot {
+        let folder = if self.spec.start_folder_behavior == Start::AlwaysAtRoot {
             ""
         } else {
             &self.query.filters.start_folder
@@ -218,7 +219,9 @@ impl<'a> ChainResolver<'a> {
                     _ if document.kind == Kind::Misplaced => Ok(Activation::OnTouch),
                     (Ok(_), Some(reason)) => Err(reason),
                     // Likewise, report a document's own problem if starting in its folder would not load it either.
-                    (Err(_), _) if spec.start == Start::NoOtherFolders && !document.loads() => Ok(Activation::OnTouch),
+                    (Err(_), _) if spec.start_folder_behavior == Start::NoOtherFolders && !document.loads() => {
+                        Ok(Activation::OnTouch)
+                    }
                     _ => load_state.clone(),
                 };
                 let file_name_index = files::file_name_index(source, &self.settings, document);
@@ -284,17 +287,19 @@ impl<'a> ChainResolver<'a> {
     /// When a folder's documents load, or why they do not.
     fn load_state(&self, folder: &str) -> Result<Activation, LeftOut> {
         let start_folder = &self.query.filters.start_folder;
-        match self.spec.start {
+        match self.spec.start_folder_behavior {
             _ if let Trust::Untrusted(file) = &self.settings.trust => Err(LeftOut::Untrusted(file.clone())),
             _ if folder.len() < self.root.len() => Err(LeftOut::NeverLoaded(Unread::AboveRoot(self.root.into()))),
             Start::AlwaysAtRoot if folder == self.root => Ok(Activation::Always),
             Start::AlwaysAtRoot => Ok(Activation::OnTouch),
             _ if path::contains(folder, start_folder) => Ok(Activation::Always),
-            Start::BelowByPrefix if folder.starts_with(start_folder.as_str()) => Ok(Activation::OnTouch),
-            Start::SubfoldersOnTouch | Start::BelowByPrefix if !path::contains(start_folder, folder) => {
+            Start::PathPrefixMatchesOnTouch if folder.starts_with(start_folder.as_str()) => Ok(Activation::OnTouch),
+            Start::SubfoldersOnTouch | Start::PathPrefixMatchesOnTouch if !path::contains(start_folder, folder) => {
                 Err(LeftOut::StartFolder(StartFolder::Elsewhere(start_folder.clone())))
             }
-            Start::Anywhere | Start::SubfoldersOnTouch | Start::BelowByPrefix => Ok(Activation::OnTouch),
+            Start::OtherFoldersOnTouch | Start::SubfoldersOnTouch | Start::PathPrefixMatchesOnTouch => {
+                Ok(Activation::OnTouch)
+            }
             Start::NoOtherFolders => Err(LeftOut::StartFolder(StartFolder::OnlyInOrBelow(folder.into()))),
         }
     }
@@ -319,10 +324,13 @@ pub fn findings(view: &View, spec: &'static ToolSpec, _memo_key: &str) -> Vec<Di
             format!("{} does not load this file", chain.tool.name),
             format!("{} {why}", code(other)),
         );
-        let mut diagnostic = exclusion
-            .document
-            .finding(Severity::Warning, Code::NeverLoaded, 0..0, message);
-        diagnostic.caused_by(Cause::Displaced(other.clone())).help(help);
+        let mut diagnostic =
+            exclusion
+                .document
+                .new_unrecorded_diagnostic(Severity::Warning, Code::NeverLoaded, 0..0, message);
+        diagnostic
+            .caused_by(Cause::OtherFileReadInstead(other.clone()))
+            .help(help);
         Some(diagnostic)
     };
     chain.excluded.iter().filter_map(finding).collect()

@@ -79,7 +79,7 @@ pub fn add_to(package: &mut Package, view: &View, folder: &str) {
 
 fn integrity_error(document: &Document, span: Span, cause: String) -> Diagnostic {
     let message = Message::new("Majordomus's check of the fleet package fails", cause);
-    let mut error = document.finding(Severity::Error, Code::VendorModified, span, message);
+    let mut error = document.new_unrecorded_diagnostic(Severity::Error, Code::VendorModified, span, message);
     error.help("install the fleet package again, and keep your own rules in `project/`");
     error
 }

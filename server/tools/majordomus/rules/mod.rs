@@ -19,7 +19,7 @@ use super::{TOOL, manifest, tree};
 use crate::db::{EntryKind, View};
 use crate::model::graph::Graph;
 use crate::model::words::code;
-use crate::model::{Code, Diagnostic, Document, Kind, Message, NamedPath, RuleSetState, SetRule, Severity, Source};
+use crate::model::{Code, Diagnostic, Document, Kind, Message, NamedPath, RuleSetRule, RuleSetState, Severity, Source};
 use crate::syntax::path;
 use crate::tools::readers::ids;
 
@@ -59,7 +59,7 @@ impl RuleSet {
         if let Some(first) = self.errors().next() {
             return Err(Box::new(first.clone()));
         }
-        let set_rule = |rule: &Rc<Rule>| SetRule {
+        let set_rule = |rule: &Rc<Rule>| RuleSetRule {
             path: rule.document.path.clone(),
             line: rule.statement_line,
             title: rule.title.clone(),
@@ -67,7 +67,7 @@ impl RuleSet {
             is_blocking: rule.class == "blocking",
             is_vendored: rule.is_vendored,
         };
-        let mut rules: Vec<SetRule> = self.rules.iter().map(set_rule).collect();
+        let mut rules: Vec<RuleSetRule> = self.rules.iter().map(set_rule).collect();
         rules.sort_by_key(|rule| rule.is_vendored);
         Ok(rules)
     }
@@ -92,7 +92,7 @@ pub fn statements(view: &View) -> Option<Rc<Document>> {
             real: folder.assume_real(),
             text,
         })),
-        ..Document::new(&TOOL, Kind::SetRule, folder)
+        ..Document::new(&TOOL, Kind::MajordomusRule, folder)
     }))
 }
 
@@ -137,12 +137,12 @@ fn build(view: &View, _: &str) -> RuleSet {
         let rule = &all_rules[cycle.start_node()];
         let cause = format!(
             "`depends_on` forms a cycle, {}",
-            cycle.show(|node| &all_rules[node].identity)
+            cycle.show(|node| &all_rules[node].id_and_version)
         );
         let item = rule
             .depends_on
             .iter()
-            .find(|item| item.text == all_rules[cycle.second_node()].identity);
+            .find(|item| item.text == all_rules[cycle.second_node()].id_and_version);
         set.problems
             .extend(item.map(|item| problem(rule, item, Code::Cycle, cause, "remove one of these dependencies")));
     }
@@ -165,11 +165,11 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
         .iter()
         .enumerate()
         .rev()
-        .map(|(index, rule)| (&*rule.identity, index))
+        .map(|(index, rule)| (&*rule.id_and_version, index))
         .collect();
     let ids_of_broken_rules: FxHashSet<&str> = rules
         .iter()
-        .filter(|rule| rule.identity.is_empty())
+        .filter(|rule| rule.id_and_version.is_empty())
         .map(|rule| &*rule.id)
         .collect();
     let may_have_failed_to_load = |id: &str| {
@@ -180,7 +180,7 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
     };
     let active_rule_by_id: FxHashMap<&str, &Rule> = rules
         .iter()
-        .filter(|rule| !rule.is_deprecated && !rule.identity.is_empty())
+        .filter(|rule| !rule.is_deprecated && !rule.id_and_version.is_empty())
         .map(|rule| (&*rule.id, &**rule))
         .collect();
     let mut dependencies = vec![Vec::new(); rules.len()];
@@ -191,7 +191,7 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
             let (id, version) = item.text.split_once('@').unwrap_or((&item.text, ""));
             let active_version_help = active_rule_by_id
                 .get(id)
-                .map(|other| format!("write {}", code(&other.identity)));
+                .map(|other| format!("write {}", code(&other.id_and_version)));
             match index_by_identity.get(&*item.text) {
                 _ if !version.starts_with(|c: char| c.is_ascii_digit()) => {
                     problems.push(broken_reference(
@@ -215,12 +215,12 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
                     if active_version_help.is_none() {
                         let active = rules
                             .iter()
-                            .filter(|other| !other.is_deprecated && other.identity != rule.identity);
+                            .filter(|other| !other.is_deprecated && other.id_and_version != rule.id_and_version);
                         ids::suggest(
                             missing,
                             rule.document.text(),
                             &item.text,
-                            active.map(|other| &*other.identity),
+                            active.map(|other| &*other.id_and_version),
                             "correct it, or remove it",
                         );
                     }
@@ -234,7 +234,7 @@ fn build_graph(rules: &[Rc<Rule>], has_all_vendored: bool, problems: &mut Vec<Di
 
 /// Creates an error at `item` in `rule` that makes the whole rule set invalid.
 fn problem(rule: &Rule, item: &Scalar, code: Code, cause: String, help: &str) -> Diagnostic {
-    let mut problem = rule.document.finding(
+    let mut problem = rule.document.new_unrecorded_diagnostic(
         Severity::Error,
         code,
         item.span.clone(),

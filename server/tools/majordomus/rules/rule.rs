@@ -16,7 +16,7 @@ pub struct Rule {
     pub id: String,
     pub version: String,
     /// The rule's `id@version`, or an empty string if either part is invalid.
-    pub identity: String,
+    pub id_and_version: String,
     pub title: String,
     /// The rule itself, as one line of text.
     pub statement: String,
@@ -35,9 +35,9 @@ pub struct Rule {
 /// How a rule is enforced.
 pub enum Mode {
     /// A validator checks the rule. The values are the commands that run the validator.
-    Dispatched(Vec<String>),
+    CheckedByCommands(Vec<String>),
     /// Tests check the rule. The values are the paths of those tests.
-    Gated(Vec<String>),
+    CheckedByTests(Vec<String>),
     /// A human reviewer checks the rule.
     Reviewed,
     /// The rule does not say how it is enforced.
@@ -47,8 +47,8 @@ pub enum Mode {
 impl Mode {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Dispatched(_) => "dispatched",
-            Self::Gated(_) => "gated",
+            Self::CheckedByCommands(_) => "dispatched",
+            Self::CheckedByTests(_) => "gated",
             Self::Reviewed => "reviewed",
             Self::None => "none",
         }
@@ -67,7 +67,7 @@ pub fn read_vendored(view: &View, file: &str) -> Rule {
 fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     let document = Document {
         schema: Some(&RULE),
-        ..open_file_named_by_manifest(view, Kind::SetRule, file)
+        ..open_file_named_by_manifest(view, Kind::MajordomusRule, file)
     };
     let mut fields = Fields::of_front_matter(
         document,
@@ -116,7 +116,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
     );
 
     let mut document = fields.document;
-    // A symbol with an `about` declares a rule, and a symbol without one refers to a rule.
+    // A symbol with `declaration_details` declares a rule, and a symbol without them refers to a rule.
     let symbol = |name: &str, item: &Scalar, about| Symbol {
         namespace: RULE_IDS.into(),
         name: name.into(),
@@ -138,7 +138,7 @@ fn read(view: &View, file: &str, is_vendored: bool) -> Rule {
         document: Rc::new(document),
         id: unvalidated_id,
         version,
-        identity,
+        id_and_version: identity,
         title,
         statement,
         statement_line,
@@ -202,7 +202,7 @@ fn mode(fields: &mut Fields) -> Mode {
     if has_value(fields, "validator") {
         let missing: Vec<_> = ["category", "exit_code", "enforced_by", "tests"]
             .into_iter()
-            .filter(|name| fields.lacks(&RULE, &full_key(name)))
+            .filter(|name| fields.is_missing_and_unreported(&RULE, &full_key(name)))
             .collect();
         if has_value(fields, "reviewed_because") {
             fields
@@ -219,9 +219,9 @@ fn mode(fields: &mut Fields) -> Mode {
                 )
                 .help("complete the block");
         }
-        return Mode::Dispatched(list_values(fields, "enforced_by"));
+        return Mode::CheckedByCommands(list_values(fields, "enforced_by"));
     }
-    let lacks_key = |fields: &Fields, name| fields.lacks(&RULE, &full_key(name));
+    let lacks_key = |fields: &Fields, name| fields.is_missing_and_unreported(&RULE, &full_key(name));
     if let Some(key_needing_validator) = ["enforced_by", "category", "exit_code"]
         .into_iter()
         .find(|name| has_value(fields, name) && lacks_key(fields, "validator"))
@@ -233,7 +233,7 @@ fn mode(fields: &mut Fields) -> Mode {
             )
             .help("add one, or remove this key");
     } else if has_value(fields, "tests") {
-        return Mode::Gated(list_values(fields, "tests"));
+        return Mode::CheckedByTests(list_values(fields, "tests"));
     } else if has_value(fields, "reviewed_because") {
         return Mode::Reviewed;
     } else if fields.is_fully_parsed

@@ -47,7 +47,7 @@ impl Sample {
             .unwrap()
             .rules
             .iter()
-            .map(|rule| format!("{} {}", rule.identity, rule.mode.name()))
+            .map(|rule| format!("{} {}", rule.id_and_version, rule.mode.name()))
             .collect()
     }
 

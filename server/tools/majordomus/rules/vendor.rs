@@ -56,7 +56,7 @@ pub fn read(view: &View, folder: &str) -> Package {
         .filter(|name| name.ends_with(".md"))
         .map(|name| path::join(&rules_folder, name));
     for unlisted_file in files_on_disk.filter(|file| !listed_files.contains(file)) {
-        let mut document = open_file_named_by_manifest(view, Kind::SetRule, &unlisted_file);
+        let mut document = open_file_named_by_manifest(view, Kind::MajordomusRule, &unlisted_file);
         document
             .refuse_saying(LOADS_NO_RULES_OUTCOME, Code::VendorModified, 0..0, unlisted_cause)
             .help(RESTORE_HELP);
@@ -113,7 +113,7 @@ fn read_manifest(view: &View, manifest: &str, package: &mut Package) -> Option<B
 fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic> {
     let text = &rule.document.contents.as_ref()?.text;
     let (cause, help) = if digest(text) == hash {
-        let differs = !rule.identity.is_empty() && rule.identity != identity;
+        let differs = !rule.id_and_version.is_empty() && rule.id_and_version != identity;
         (
             differs.then(|| format!("the vendor's manifest lists this file as {}", code(identity)))?,
             RESTORE_HELP,
@@ -126,7 +126,7 @@ fn check_integrity(rule: &Rule, hash: &str, identity: &str) -> Option<Diagnostic
     } else {
         ("this vendored file no longer matches its hash".into(), RESTORE_HELP)
     };
-    let mut problem = rule.document.finding(
+    let mut problem = rule.document.new_unrecorded_diagnostic(
         Severity::Error,
         Code::VendorModified,
         0..0,

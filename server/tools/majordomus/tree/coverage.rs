@@ -12,7 +12,7 @@ use super::references::{normalized_folder_path, tree_invalidating_error};
 use crate::model::words::{code, count, series};
 use crate::model::{Code, Diagnostic, Document, Message, Severity};
 use crate::syntax::{lines, path};
-use crate::tools::majordomus::RESOLVES_NOTHING;
+use crate::tools::majordomus::LOADS_NO_DOCUMENTS_OUTCOME;
 use crate::tools::majordomus::context::Context;
 use crate::tools::majordomus::manifest::Layer;
 
@@ -124,10 +124,10 @@ fn missing_contract(document: &Document, folders: &[&str]) -> Diagnostic {
         "and",
     );
     let message = Message::new(
-        RESOLVES_NOTHING,
+        LOADS_NO_DOCUMENTS_OUTCOME,
         format!("there is no context document in {folder_list}"),
     );
-    let mut problem = document.finding(
+    let mut problem = document.new_unrecorded_diagnostic(
         Severity::Error,
         Code::MissingContract,
         lines::line_at(document.text(), 0),

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::context::{self, Context};
 use super::schemas::CONTEXT_IDS;
-use super::{AI_FOLDER, READER, RESOLVES_NOTHING, manifest};
+use super::{AI_FOLDER, LOADS_NO_DOCUMENTS_OUTCOME, READER, manifest};
 use crate::db::{EntryKind, Part, Parts, ReadError, View};
 use crate::model::{Code, Diagnostic, Document, Exclusion, Kind, LeftOut, Message, NamedPath, Refusal, Severity};
 use crate::syntax::{lines, path};
@@ -65,6 +65,7 @@ pub fn get(view: &View) -> Rc<ContextTree> {
 
 /// Returns the tree. The caller depends only on `part` of it.
 pub fn get_part(view: &View, part: Part) -> Rc<ContextTree> {
+    // A project has only one tree, so the memo key is empty.
     view.memo_part(part, (), "", build)
 }
 
@@ -143,7 +144,7 @@ fn refused_link(path: &str) -> Document {
     let mut document = Document::new(READER.tool, Kind::Misplaced, NamedPath::new(path));
     document
         .refuse_saying(
-            RESOLVES_NOTHING,
+            LOADS_NO_DOCUMENTS_OUTCOME,
             Code::RefusedPath,
             0..0,
             "this is a symbolic link, and `.ai/` may hold none",
@@ -197,11 +198,15 @@ fn build(view: &View, (): (), _: &str) -> ContextTree {
         .filter(|file| view.memo(file, read_if_context).is_none());
     tree.documents
         .extend(other_markdown.filter_map(|file| context::misplaced(view, file)));
-    let mut problems = ids::duplicates(tree.documents.iter().map(Rc::as_ref), CONTEXT_IDS, RESOLVES_NOTHING);
+    let mut problems = ids::duplicates(
+        tree.documents.iter().map(Rc::as_ref),
+        CONTEXT_IDS,
+        LOADS_NO_DOCUMENTS_OUTCOME,
+    );
     problems.extend(
         tree.contexts
             .iter()
-            .flat_map(|context| references::check(view, &tree, &[], context)),
+            .flat_map(|context| references::check(view, &tree, /* ancestors_outside_tree */ &[], context)),
     );
     problems.extend(references::cycles(&tree.contexts));
     if layer.has_manifest {
@@ -209,9 +214,12 @@ fn build(view: &View, (): (), _: &str) -> ContextTree {
     } else if let Some(shallowest) = tree.contexts.iter().min_by_key(|context| path::depth(context.folder())) {
         let (document, message) = (
             &shallowest.document,
-            Message::new(RESOLVES_NOTHING, format!("`{}` does not exist", manifest::PATH)),
+            Message::new(
+                LOADS_NO_DOCUMENTS_OUTCOME,
+                format!("`{}` does not exist", manifest::PATH),
+            ),
         );
-        let mut missing_manifest = document.finding(
+        let mut missing_manifest = document.new_unrecorded_diagnostic(
             Severity::Error,
             Code::InvalidManifest,
             lines::line_at(document.text(), 0),

@@ -13,16 +13,16 @@ use crate::model::{Code, Diagnostic, Message, Severity};
 use crate::syntax::{Span, path};
 use crate::tools::majordomus::context::Context;
 use crate::tools::majordomus::fields::Scalar;
-use crate::tools::majordomus::{AI_FOLDER, RESOLVES_NOTHING, manifest};
+use crate::tools::majordomus::{AI_FOLDER, LOADS_NO_DOCUMENTS_OUTCOME, manifest};
 use crate::tools::readers::ids;
 
 /// Creates an error in the document of `context`. Any such error makes Majordomus refuse the whole tree.
 pub fn tree_invalidating_error(context: &Context, span: &Span, code: Code, cause: String, help: &str) -> Diagnostic {
-    let mut problem = context.document.finding(
+    let mut problem = context.document.new_unrecorded_diagnostic(
         Severity::Error,
         code,
         span.clone(),
-        Message::new(RESOLVES_NOTHING, cause),
+        Message::new(LOADS_NO_DOCUMENTS_OUTCOME, cause),
     );
     problem.help(help);
     problem

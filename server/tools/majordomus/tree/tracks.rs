@@ -162,7 +162,12 @@ pub fn warnings_and_hints(view: &View, context: &Rc<Context>) -> Vec<Diagnostic>
                 code(&item.text)
             );
             advice
-                .push_mut(document.finding(Severity::Warning, Code::BrokenReference, item.span.clone(), message))
+                .push_mut(document.new_unrecorded_diagnostic(
+                    Severity::Warning,
+                    Code::BrokenReference,
+                    item.span.clone(),
+                    message,
+                ))
                 .help("run `git add` on them");
         }
     }
@@ -171,7 +176,7 @@ pub fn warnings_and_hints(view: &View, context: &Rc<Context>) -> Vec<Diagnostic>
             "Majordomus does not apply this document to {}: having the same folder name is not enough",
             code(&path::show_folder(source_folder))
         );
-        let hint = document.finding(
+        let hint = document.new_unrecorded_diagnostic(
             Severity::Hint,
             Code::NeverLoaded,
             lines::line_at(document.text(), 0),

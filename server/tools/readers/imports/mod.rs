@@ -13,7 +13,7 @@ use crate::model::{
     Code, Diagnostic, Document, Import, Kind, LeftOut, Message, NamedPath, Origin, Outside, Reason, Severity, Status,
     Uncertainty,
 };
-use crate::syntax::markdown::imports::{Mention, PUNCTUATION, in_prose};
+use crate::syntax::markdown::imports::{PUNCTUATION, WrittenImport, in_prose};
 use crate::syntax::{Span, limits, path};
 use unseen::existing_path_with_spaces;
 
@@ -23,14 +23,14 @@ pub struct ImportWalk {
     /// The maximum number of imports that the tool follows in a row (hops), or `None` for no limit.
     pub hops: Option<usize>,
     /// Whether a document's imports are visited in reverse order.
-    pub last_first: bool,
+    pub visits_in_reverse_order: bool,
 }
 
 impl ImportWalk {
-    pub const fn hops(hops: usize) -> Self {
+    pub const fn with_max_import_depth(hops: usize) -> Self {
         Self {
             hops: Some(hops),
-            last_first: false,
+            visits_in_reverse_order: false,
         }
     }
 }
@@ -87,7 +87,7 @@ pub fn destination(view: &View, folder: &str, import_path: &str) -> Destination 
 }
 
 /// Returns `mentions` if they are within the import limit. Otherwise marks the document uncertain and returns none.
-pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Mention> {
+pub fn within_limit(document: &mut Document, mentions: Vec<WrittenImport>) -> Vec<WrittenImport> {
     let Some(extra) = mentions.get(limits::IMPORTS) else {
         return mentions;
     };
@@ -103,7 +103,7 @@ pub fn within_limit(document: &mut Document, mentions: Vec<Mention>) -> Vec<Ment
 }
 
 /// Records an import that leaves the project. The tool may follow it, but whichrules does not.
-pub fn record_outside(document: &mut Document, mention: Mention) {
+pub fn record_outside(document: &mut Document, mention: WrittenImport) {
     let message = format!(
         "{} may load {}, but whichrules does not read it: it is outside the project",
         document.tool.name,
@@ -119,7 +119,7 @@ pub fn record_outside(document: &mut Document, mention: Mention) {
 }
 
 /// Records an import of a file that a sparse checkout leaves out.
-pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
+pub fn record_outside_sparse_checkout(document: &mut Document, mention: WrittenImport, file: &str) {
     let mut placeholder = Document::new(document.tool, Kind::Imported, NamedPath::new(file));
     placeholder.status = Status::Uncertain(Uncertainty::OutsideSparseCheckout);
     document.imports.push(Import {
@@ -129,7 +129,7 @@ pub fn record_unfetched(document: &mut Document, mention: Mention, file: &str) {
 }
 
 /// Warns that only some systems find the import, because the file's stored name differs, for example in letter case.
-pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { path, systems }: &Lookalike) {
+pub fn report_misspelled(document: &mut Document, mention: WrittenImport, Lookalike { path, systems }: &Lookalike) {
     let outcome = format!("{} finds this import only on {systems}", document.tool.name);
     let message = Message::new(outcome, format!("the file is spelled {}", code(path)));
     document
@@ -141,7 +141,7 @@ pub fn report_misspelled(document: &mut Document, mention: Mention, Lookalike { 
 ///
 /// If the view is guarded, which means that its output is for other people, a private file is replaced by a
 /// placeholder.
-pub fn record(view: &View, document: &mut Document, mention: Mention, file: String) {
+pub fn record(view: &View, document: &mut Document, mention: WrittenImport, file: String) {
     let named_path = NamedPath::new(&file);
     let why_private = || view.why_private_if_reached_through([document.real.as_str()], &view.real_path(&named_path));
     let target = match view.refuses_private_files().then(why_private).flatten() {
@@ -162,7 +162,7 @@ pub fn record(view: &View, document: &mut Document, mention: Mention, file: Stri
 /// Records the imports of a tool that leaves a failed import as plain text.
 ///
 /// A failure is reported only if the mention is clearly meant as an import.
-pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: Vec<Mention>) {
+pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: Vec<WrittenImport>) {
     for mention in within_limit(document, mentions) {
         let is_document = ["md", "mdc", "txt"].contains(&path::extension(&mention.path).unwrap_or_default());
         let (cause, help) = match destination(view, folder, &mention.path) {
@@ -171,7 +171,7 @@ pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: 
                 continue;
             }
             Destination::OutsideSparseCheckout(file) => {
-                record_unfetched(document, mention, &file);
+                record_outside_sparse_checkout(document, mention, &file);
                 continue;
             }
             Destination::Misspelled(lookalike) => {
@@ -264,7 +264,7 @@ pub fn follow(
     let mut import_stack = vec![(start.clone(), 0)];
     while let Some((importer, next_index)) = import_stack.last_mut() {
         let (importer, import_index) = (importer.clone(), std::mem::replace(next_index, *next_index + 1));
-        let import = if walk.last_first {
+        let import = if walk.visits_in_reverse_order {
             importer.imports.iter().nth_back(import_index)
         } else {
             importer.imports.get(import_index)
@@ -280,7 +280,7 @@ pub fn follow(
                 "starting from {}, it follows imports only {hops} deep",
                 code(&start.path)
             );
-            let mut warning = importer.finding(
+            let mut warning = importer.new_unrecorded_diagnostic(
                 Severity::Warning,
                 Code::BrokenImport,
                 import.span.clone(),
@@ -306,11 +306,14 @@ pub fn mentioned_files(view: &View, file: &str) -> Vec<String> {
         .text(file)
         .map(|source| in_prose(&source.text, 0))
         .unwrap_or_default();
-    let target =
-        |mention: &Mention| match destination(view, path::parent(file), mention.path.trim_end_matches(PUNCTUATION)) {
-            Destination::File(target) => Some(target),
-            _ => None,
-        };
+    let target = |mention: &WrittenImport| match destination(
+        view,
+        path::parent(file),
+        mention.path.trim_end_matches(PUNCTUATION),
+    ) {
+        Destination::File(target) => Some(target),
+        _ => None,
+    };
     mentions.iter().take(limits::IMPORTS).filter_map(target).collect()
 }
 
@@ -324,7 +327,7 @@ pub struct Closure {
 }
 
 /// Collects everything that the loaded `documents` import, directly or indirectly.
-pub fn closure(
+pub fn collect_transitive_imports(
     documents: &[Rc<Document>],
     walk: ImportWalk,
     repeats: Repeats,
@@ -381,7 +384,7 @@ pub fn closure(
 #[derive(Clone, Copy, PartialEq)]
 pub enum Repeats {
     /// The file loads every time.
-    Kept,
+    LoadedEveryTime,
     /// A link is dropped if its target loads from the same folder, and kept otherwise.
     LinksDropped,
     /// The file loads only the first time, from whichever folder, as in Claude Code.

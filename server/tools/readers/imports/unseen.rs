@@ -6,26 +6,26 @@ use super::Destination;
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Message};
-use crate::syntax::markdown::imports::{Mention, PUNCTUATION, outside_code};
+use crate::syntax::markdown::imports::{PUNCTUATION, WrittenImport, outside_code};
 use crate::syntax::{limits, lines};
 use crate::tools::readers::imports;
 
 /// Returns the mentions that the tool's parser, `find_mentions`, detects, and reports intended imports that it misses.
 ///
 /// Import paths are relative to `folder`.
-pub fn find_and_report_missed(
+pub fn find_imports_and_warn_about_overlooked(
     view: &View,
     document: &mut Document,
     folder: &str,
-    find_mentions: impl Fn(&str) -> Vec<Mention>,
-) -> Vec<Mention> {
+    find_mentions: impl Fn(&str) -> Vec<WrittenImport>,
+) -> Vec<WrittenImport> {
     let Some(source) = document.contents.clone().filter(|source| source.text.contains('@')) else {
         return Vec::new();
     };
     let (text, tool) = (&source.text, document.tool.name);
     let found_mentions = find_mentions(text);
     let is_file = |import_path: &str| matches!(imports::destination(view, folder, import_path), Destination::File(_));
-    let existing_files = |mentions: &[Mention]| -> Vec<String> {
+    let existing_files = |mentions: &[WrittenImport]| -> Vec<String> {
         let paths = mentions
             .iter()
             .take(limits::IMPORTS)
@@ -62,7 +62,7 @@ pub fn find_and_report_missed(
     found_mentions
 }
 
-fn mentions_starting_outside_ascii(text: &str) -> Vec<Mention> {
+fn mentions_starting_outside_ascii(text: &str) -> Vec<WrittenImport> {
     let starts_outside_ascii = |after_at_sign: &str| after_at_sign.starts_with(|first: char| !first.is_ascii());
     if !text.split('@').skip(1).any(starts_outside_ascii) {
         return Vec::new();
@@ -73,7 +73,12 @@ fn mentions_starting_outside_ascii(text: &str) -> Vec<Mention> {
 }
 
 /// Returns the mention's path extended by the words after it, if together they name a file, as in `@my notes.md`.
-pub fn existing_path_with_spaces(view: &View, document: &Document, folder: &str, mention: &Mention) -> Option<String> {
+pub fn existing_path_with_spaces(
+    view: &View,
+    document: &Document,
+    folder: &str,
+    mention: &WrittenImport,
+) -> Option<String> {
     const MAX_EXTRA_WORDS: usize = 5;
     let rest = &document.text()[mention.span.end..];
     let rest = &rest[..rest.floor_char_boundary(256)];
