@@ -39,7 +39,7 @@ pub struct PlannedChanges {
     inventories: [Inventory; 2],
     /// Whether the checks may list all of the project's folders.
     may_walk: bool,
-    /// The ids of the tools in any step's `meant_for`.
+    /// The ids of the tools in any step's `tools_meant_to_change`.
     meant_for: BTreeSet<&'static str>,
     /// The files in which only the front matter changes.
     files_with_same_body: OnceCell<FxHashSet<RealPath>>,
