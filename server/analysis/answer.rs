@@ -102,12 +102,12 @@ impl Answer {
     }
 
     /// Returns the chains to show to people. A convention is no agent, so it is shown only if no agent is in use.
-    pub fn agent_chains(&self) -> Vec<&Chain> {
+    pub fn chains_to_show(&self) -> Vec<&Chain> {
         let is_convention = |chain: &&Chain| tools::is_convention(chain.tool);
         let has_agent = self
             .chains
             .iter()
-            .any(|chain| !is_convention(&chain) && self.is_in_use(chain.tool));
+            .any(|chain| !is_convention(&chain) && self.is_tool_active(chain.tool));
         self.chains
             .iter()
             .filter(|chain| !has_agent || !is_convention(chain))
@@ -115,7 +115,7 @@ impl Answer {
     }
 
     /// Whether the user chose the tool, or the project shows a sign of its use.
-    pub fn is_in_use(&self, tool: &Tool) -> bool {
+    pub fn is_tool_active(&self, tool: &Tool) -> bool {
         !self.tools_without_sign_of_use.contains(&tool)
     }
 

@@ -56,7 +56,7 @@ fn links(items: &[&Item], max_names: usize) -> Vec<Cell> {
 /// Renders how many skills, commands and sub-agents each agent has, and those that it drops because of a mistake.
 /// A whole page also lists each by name, once, with the agents that have it.
 pub fn blocks(catalogs: &[Catalog], answer: &Answer, medium: Medium, length: Length) -> Page {
-    let shown_tools: Vec<&Tool> = answer.agent_chains().iter().map(|chain| chain.tool).collect();
+    let shown_tools: Vec<&Tool> = answer.chains_to_show().iter().map(|chain| chain.tool).collect();
     let catalogs: Vec<&Catalog> = catalogs
         .iter()
         .filter(|catalog| shown_tools.contains(&catalog.tool))
@@ -64,7 +64,7 @@ pub fn blocks(catalogs: &[Catalog], answer: &Answer, medium: Medium, length: Len
     let mut page = Page::new();
     for catalog in catalogs
         .iter()
-        .filter(|catalog| !catalog.items.is_empty() && answer.is_in_use(catalog.tool))
+        .filter(|catalog| !catalog.items.is_empty() && answer.is_tool_active(catalog.tool))
     {
         let tool = catalog.tool.name;
         page.push(Block::text(match catalog.listed().next() {

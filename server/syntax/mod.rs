@@ -1,21 +1,21 @@
 //! Parsers that turn text into values with spans. Nothing here depends on a tool, the disk or a protocol.
 
-pub mod cursor;
+pub mod code_names;
+pub mod completion_context;
 pub mod file_uri;
 pub mod front_matter;
 pub mod glob;
 pub mod json;
 pub mod limits;
-pub mod line_shapes;
 pub mod lines;
 pub mod markdown;
-pub mod names;
 pub mod node;
 pub mod path;
 #[cfg(test)]
 mod tests;
 pub mod toml;
 pub mod yaml;
+pub mod yaml_lines;
 
 pub const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
 

@@ -30,6 +30,12 @@ const CHROMIUM =
   "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
 const SERVE = "--bind-addr 127.0.0.1:0 --disable-proxy --ignore-last-opened --disable-getting-started-override";
 
+export const openBrowser = () =>
+  chromium.launch({
+    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    args: [...CHROMIUM.split(" "), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+
 /** `workspace` is a `.code-workspace` file to open in place of the project's folder. */
 export async function openWorkbench(
   { scratch, root, home, write },
@@ -71,10 +77,7 @@ export async function openWorkbench(
     let output = "";
     server.stdout.on("data", (chunk) => (output += chunk));
     const host = await eventually(() => output.match(/listening on http:\/\/(127\.0\.0\.1:\d+)/)[1]);
-    browser = await chromium.launch({
-      executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-      args: [...CHROMIUM.split(" "), "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-    });
+    browser = await openBrowser();
     page = await browser.newPage({ viewport: { width: 1180, height: 620 } });
     page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 90_000));
     const payload = JSON.stringify([["openFile", `vscode-remote://${host}${encodeURI(path.join(root, file))}`]]);

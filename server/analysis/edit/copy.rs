@@ -5,7 +5,7 @@ use crate::analysis::index::fingerprint::link_target;
 use crate::db::View;
 use crate::model::{Document, Edit, RealPath};
 use crate::syntax::markdown::sections::{self, Options, Section, SectionRole};
-use crate::syntax::markdown::{boundaries, destinations, links, stamp};
+use crate::syntax::markdown::{destinations, embedded_documents, links, stamp};
 use crate::syntax::{Span, lines, path};
 
 /// The whole text of a document, with the imported texts to inline for a tool that has no imports.
@@ -101,7 +101,7 @@ impl DocumentCopy {
             let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
             edits.push(Edit {
                 span: next_line..next_line,
-                text: boundaries::expanded_import(&import.source_file, &text, &headings),
+                text: embedded_documents::expanded_import(&import.source_file, &text, &headings),
             });
         }
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
@@ -142,7 +142,7 @@ pub fn context_of_import(importer: &Document, offset: usize) -> String {
     if context.is_empty() {
         String::new()
     } else {
-        boundaries::import_context(&context)
+        embedded_documents::import_context(&context)
     }
 }
 

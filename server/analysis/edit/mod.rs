@@ -1,4 +1,5 @@
-//! Plans that change a project's files: `sync`, `split`, following renames, and fixes.
+//! Plans that change a project's files: giving one tool's rules to other tools (`sync`), moving a section into
+//! documents that load only for some files (`split`), following renames, and fixes.
 //!
 //! A plan moves text and never writes new prose. [`verify`] checks each plan on a snapshot before anything is written.
 

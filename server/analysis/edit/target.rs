@@ -10,7 +10,7 @@ use crate::analysis::resolve::absence::chain_for;
 use crate::db::{EntryKind, View};
 use crate::model::{Kind, NamedPath, RealPath};
 use crate::syntax::glob::Shape;
-use crate::syntax::markdown::{self, boundaries};
+use crate::syntax::markdown::{self, embedded_documents};
 use crate::syntax::path;
 use crate::tools::{Loader, SyncTarget};
 
@@ -95,7 +95,11 @@ impl NewFile {
         let part_text = |part: &Contribution| match part.kind {
             PartKind::Import => part.text.clone(),
             PartKind::Copy if self.parts.len() == 1 => part.text.clone(),
-            _ => format!("{}\n{}", boundaries::document_start(&part.sources[0]), part.text),
+            _ => format!(
+                "{}\n{}",
+                embedded_documents::document_start(&part.sources[0]),
+                part.text
+            ),
         };
         self.parts.iter().map(part_text).collect::<Vec<_>>().join("\n")
     }

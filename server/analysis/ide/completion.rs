@@ -6,7 +6,7 @@ use crate::analysis::index::detect;
 use crate::analysis::index::inventory::{self, Inventory};
 use crate::db::View;
 use crate::model::{Arity, Format, Key, Schema, Source, SymbolDetails, Tool, Values};
-use crate::syntax::cursor::{self, Cursor, CursorSlot};
+use crate::syntax::completion_context::{self, Cursor, CursorSlot};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 use crate::tools;
 
@@ -73,15 +73,17 @@ impl SchemaFile {
     pub fn key_at(&self, offset: usize) -> Option<&'static Key> {
         let text = &self.source.text;
         if !matches!(self.schema.format, Format::Json { .. }) {
-            return self
-                .schema
-                .key(&cursor::yaml_key_at(text, self.yaml_region(offset)?, offset)?);
+            return self.schema.key(&completion_context::yaml_key_at(
+                text,
+                self.yaml_region(offset)?,
+                offset,
+            )?);
         }
         let Cursor {
             slot: CursorSlot::Key { is_outer, .. },
             word,
             is_quoted: true,
-        } = cursor::in_json(text, offset)?
+        } = completion_context::in_json(text, offset)?
         else {
             return None;
         };
@@ -109,10 +111,10 @@ impl SchemaFile {
             return subfolders;
         }
         let cursor = match self.schema.format {
-            Format::Json { .. } => cursor::in_json(text, offset),
+            Format::Json { .. } => completion_context::in_json(text, offset),
             _ => self
                 .yaml_region(offset)
-                .and_then(|region| cursor::in_yaml(text, region, offset)),
+                .and_then(|region| completion_context::in_yaml(text, region, offset)),
         };
         let mut suggestions = match cursor.as_ref().map(|cursor| (cursor, &cursor.slot)) {
             Some((
@@ -223,7 +225,9 @@ impl SchemaFile {
             Values::OneOf(values) => without_documentation(values),
             Values::Boolean => without_documentation(&["true", "false"]),
             // The ids that this same file declares.
-            Values::IdsDeclaredInSameFile => without_documentation(&cursor::json_values(&self.source.text, "id")),
+            Values::IdsDeclaredInSameFile => {
+                without_documentation(&completion_context::json_values(&self.source.text, "id"))
+            }
             Values::Ids(namespace) => {
                 let inventory = Inventory::of_folders_and_ancestors(view, [path::parent(&self.path)]);
                 let symbols_of_other_files = inventory

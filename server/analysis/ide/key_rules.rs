@@ -1,4 +1,6 @@
 //! Chooses the few rules that matter most for a file, which the hover on its first line shows.
+//!
+//! Here a rule is one statement of a document, with its heading and the text that introduces its list.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -10,7 +12,7 @@ use super::rules::{GoverningRules, Rule, RuleId, RuleSource};
 use super::wording::{self, has_any};
 use crate::model::words::shortened;
 use crate::syntax::markdown::statements::{Statement, sentences};
-use crate::syntax::{names, path};
+use crate::syntax::{code_names, path};
 
 const MAX_RULES: usize = 5;
 /// How many rules of one document are chosen before the next document gets its turn.
@@ -236,7 +238,7 @@ fn relevance(rule: &Rule, file: &str) -> i32 {
         let folder = code_span.trim_start_matches("./").trim_end_matches(['/', '*']);
         let is_path = code_span.contains('/') && !code_span.starts_with(['@', '~']) && !code_span.contains(' ');
         score += match is_path {
-            _ if names::is_command(code_span) => -6,
+            _ if code_names::is_command(code_span) => -6,
             true if !folder.is_empty() && file.contains(folder) => 2,
             true => -2,
             false => 0,

@@ -9,7 +9,7 @@ use crate::analysis::answer::Answer;
 use crate::analysis::index::inventory;
 use crate::db::View;
 use crate::model::{Source, Target};
-use crate::syntax::names::{self, Usage};
+use crate::syntax::code_names::{self, Usage};
 use crate::syntax::{Span, lines, path};
 
 /// A use of a name in a source file, with the rules that name it.
@@ -72,7 +72,7 @@ pub fn occurrences<'a>(rules: &'a GoverningRules, text: &'a str) -> impl Iterato
         .enumerate()
         .flat_map(move |(index, line)| {
             let line_text = &text[line.span.clone()];
-            let uses = names::in_source_line(line_text, |name, fits| {
+            let uses = code_names::in_source_line(line_text, |name, fits| {
                 Some(rules_for(rules, name, fits)).filter(|ids| !ids.is_empty())
             });
             uses.into_iter().map(move |(span, ids)| Occurrence {

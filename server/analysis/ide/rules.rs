@@ -10,10 +10,10 @@ use crate::analysis::answer::Answer;
 use crate::db::View;
 use crate::model::words::shortened;
 use crate::model::{Entry, NamedPath, Reason, RuleSetRule, Source};
+use crate::syntax::code_names::{self, Usage};
 use crate::syntax::front_matter;
 use crate::syntax::lines::{LineIndex, Unit};
 use crate::syntax::markdown::statements::{self, Statement};
-use crate::syntax::names::{self, Usage};
 
 const MAX_RULES_FOR_A_NAME: usize = 20;
 
@@ -269,13 +269,15 @@ fn subject_names(
             .into_iter()
             .collect()
     };
-    let found = subject_spans.into_iter().flat_map(|span| names::in_code_span(span));
+    let found = subject_spans
+        .into_iter()
+        .flat_map(|span| code_names::in_code_span(span));
     let mut names: Vec<(Rc<str>, Usage)> = found.map(|(name, usage)| (name.into(), usage)).collect();
     names.sort_by(|a, b| a.0.cmp(&b.0));
     names.dedup();
     // Among other names, a field such as `userId` is an example, and source code has it for many other reasons.
     if statement.code_spans.len() > 1 {
-        names.retain(|(name, _)| !names::is_everyday_field(name));
+        names.retain(|(name, _)| !code_names::is_everyday_field(name));
     }
     names
 }

@@ -2,8 +2,8 @@
 
 use super::wording::is_file_name;
 use crate::model::Entry;
-use crate::syntax::line_shapes::line_shapes;
 use crate::syntax::markdown::{self, statements};
+use crate::syntax::yaml_lines::line_shapes;
 use crate::syntax::{Span, front_matter};
 
 /// Returns the entry's text without front matter, even if the tool passes the front matter on.

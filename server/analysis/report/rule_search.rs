@@ -114,7 +114,7 @@ pub fn search(view: &Rc<View>, answer: &Answer, catalogs: &[Catalog], phrase: &s
         })
     };
     Search {
-        verdicts: answer.agent_chains().into_iter().filter_map(verdict).collect(),
+        verdicts: answer.chains_to_show().into_iter().filter_map(verdict).collect(),
         matches,
     }
 }

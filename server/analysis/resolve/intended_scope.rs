@@ -4,7 +4,7 @@ use crate::analysis::answer::Answer;
 use crate::db::View;
 use crate::model::{Code, Document, Exclusion, Kind, Target};
 use crate::syntax::glob::{Dialect, Glob, expand_braces, split_commas};
-use crate::syntax::line_shapes::{line_shapes, without_comment};
+use crate::syntax::yaml_lines::{line_shapes, without_comment};
 use crate::syntax::{CURLY_QUOTES, front_matter, likely_intended_spelling, limits, path};
 use crate::tools::SCOPING_KEYS;
 

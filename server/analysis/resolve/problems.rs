@@ -34,7 +34,7 @@ pub fn find(view: &View, answer: &Answer) -> Vec<Problem> {
     }
     let failed = failed_documents_for(view, answer).into_iter();
     problems.extend(failed.map(|exclusion| at_cause(exclusion.document.tool, exclusion, ProblemKind::NotLoaded)));
-    for chain in answer.chains.iter().filter(|chain| answer.is_in_use(chain.tool)) {
+    for chain in answer.chains.iter().filter(|chain| answer.is_tool_active(chain.tool)) {
         let errors = chain.documents.iter().flat_map(|entry| &entry.document.diagnostics);
         problems.extend(
             errors

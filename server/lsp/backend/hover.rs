@@ -52,7 +52,7 @@ impl Backend {
                 position,
                 session.client_support.column_unit,
             ));
-            character.is_some_and(crate::syntax::names::is_name_character)
+            character.is_some_and(crate::syntax::code_names::is_name_character)
         })
     }
 }

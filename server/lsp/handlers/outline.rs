@@ -25,8 +25,8 @@ pub fn outline(subject: &mut Subject) -> Outline {
     let catalogs = subject.catalogs(&answer);
     let mentions = mentions::for_outline(subject);
     let missed = one_path::missed_documents(subject.view(), &answer);
-    let mut chains = answer.agent_chains();
-    chains.sort_by_key(|chain| !answer.is_in_use(chain.tool));
+    let mut chains = answer.chains_to_show();
+    chains.sort_by_key(|chain| !answer.is_tool_active(chain.tool));
     let agent = |chain: &Chain| {
         let catalog = catalogs.iter().find(|catalog| catalog.tool == chain.tool)?;
         let missed_count = missed.iter().filter(|miss| miss.tool == chain.tool).count();
@@ -76,7 +76,7 @@ fn outline_agent(
         valid: chain.is_resolvable,
         bytes,
         size: format_token_estimate(bytes),
-        is_in_use: answer.is_in_use(chain.tool),
+        is_in_use: answer.is_tool_active(chain.tool),
         missed_count,
         documents: documents.collect(),
         blocking_rules: set_rules(answer, chain)
@@ -205,7 +205,7 @@ fn left_out_document(project: &OpenProject, exclusion: &Exclusion, is_fault: boo
 /// else simply the first selected one.
 pub fn text(subject: &mut Subject) -> Option<AgentText> {
     let answer = subject.answer();
-    let chains = answer.agent_chains();
+    let chains = answer.chains_to_show();
     let has_text = |chain: &&&Chain| answer.received_entries(chain).next().is_some();
     let chain = *chains.iter().find(has_text).or(chains.first())?;
     let set_rule_part = |rule: &RuleSetRule| TextPart {

@@ -91,7 +91,10 @@ fn match_blocks(found: &RuleMatch) -> Page {
 }
 
 fn verdict_blocks(Verdict { tool, outcome, .. }: &Verdict, found: &RuleMatch, answer: &Answer) -> Page {
-    let name = Cell::Strong(format!("{}:", agents::name_with_state(tool, answer.is_in_use(tool))));
+    let name = Cell::Strong(format!(
+        "{}:",
+        agents::name_with_state(tool, answer.is_tool_active(tool))
+    ));
     let yes = |text: String| vec![Block::Paragraph(vec![name.clone(), Cell::Text(text), link(found)])];
     match outcome {
         Outcome::Loads(entry, position) => {

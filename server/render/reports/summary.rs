@@ -88,12 +88,12 @@ pub fn status(answer: &Answer) -> String {
 /// Names the agents that load a row's document.
 pub fn loading_agents(answer: &Answer, row: &Row) -> String {
     let shown = answer
-        .agent_chains()
+        .chains_to_show()
         .into_iter()
         .map(|chain| chain.tool)
         .filter(|tool| row.tools.contains(tool));
     let names: Vec<String> = shown
-        .map(|tool| agents::name_with_state(tool, answer.is_in_use(tool)))
+        .map(|tool| agents::name_with_state(tool, answer.is_tool_active(tool)))
         .collect();
     if names.is_empty() {
         "none of this project's agents".into()
@@ -125,9 +125,9 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
     page.extend(personal::harmless_effect_blocks(&answer.effects_of_personal_files));
     let size_and_tool = |chain: &Chain| {
         let bytes: u64 = answer.received_entries(chain).map(Entry::bytes).sum();
-        (bytes > 0 && answer.is_in_use(chain.tool)).then(|| (format_token_estimate(bytes), chain.tool))
+        (bytes > 0 && answer.is_tool_active(chain.tool)).then(|| (format_token_estimate(bytes), chain.tool))
     };
-    let sizes = agents::grouped(answer.agent_chains().into_iter().filter_map(size_and_tool));
+    let sizes = agents::grouped(answer.chains_to_show().into_iter().filter_map(size_and_tool));
     let sizes: Vec<String> = sizes
         .iter()
         .map(|(size, tools)| format!("{size} for {}", series(tools.iter().map(|tool| tool.name), "and")))

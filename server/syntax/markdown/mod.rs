@@ -1,10 +1,10 @@
 //! Extracts headings, links, comments and other structure from a document's Markdown body.
 
-pub mod boundaries;
 pub mod destinations;
+pub mod embedded_documents;
 pub mod imports;
 pub mod links;
-pub mod pairs;
+pub mod paired_tags;
 pub mod sections;
 pub mod stamp;
 pub mod statements;

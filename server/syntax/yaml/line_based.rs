@@ -6,9 +6,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::syntax::line_shapes::{unquoted, without_comment};
 use crate::syntax::lines::{line_at, lines};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::yaml_lines::{unquoted, without_comment};
 use crate::syntax::{Span, limits, trim};
 
 /// The result of a line-based parse.

@@ -6,9 +6,9 @@ pub mod line_based;
 use granit_parser::{ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, Tag};
 use rustc_hash::FxHashMap;
 
-use super::line_shapes::{line_shape, without_comment};
 use super::lines::line_at;
 use super::node::{Field, Node, SyntaxError, Value};
+use super::yaml_lines::{line_shape, without_comment};
 use super::{Span, limits, trim};
 
 /// Parses `text[within]`. Text with only blank lines and comments gives `Null`. Repeated keys are kept for the caller.

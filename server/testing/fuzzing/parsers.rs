@@ -5,7 +5,7 @@ use crate::syntax::file_uri::System;
 use crate::syntax::json::Comments;
 use crate::syntax::markdown::stamp::Stamp;
 use crate::syntax::node::{Node, SyntaxError};
-use crate::syntax::{self, Span, cursor};
+use crate::syntax::{self, Span, completion_context};
 
 #[track_caller]
 pub fn assert_inside(text: &str, span: &Span) {
@@ -90,13 +90,13 @@ pub fn cursor_context(input: &str) {
     let (eighths, text) = choose(&[0, 1, 2, 3, 4, 5, 6, 7, 8], input);
     let (whole_text, offset) = (0..text.len(), text.floor_char_boundary(text.len() * eighths / 8));
     for found in [
-        cursor::in_yaml(text, whole_text.clone(), offset),
-        cursor::in_json(text, offset),
+        completion_context::in_yaml(text, whole_text.clone(), offset),
+        completion_context::in_json(text, offset),
     ] {
         assert_inside(text, &found.map(|found| found.word).unwrap_or_default());
     }
-    cursor::yaml_key_at(text, whole_text, offset);
-    cursor::json_values(text, "id");
+    completion_context::yaml_key_at(text, whole_text, offset);
+    completion_context::json_values(text, "id");
 }
 
 pub fn imports(text: &str) {
@@ -132,8 +132,8 @@ pub fn markdown(text: &str) {
     for statement in syntax::markdown::statements::parse(text, 0) {
         syntax::markdown::statements::sentences(&statement.text);
     }
-    syntax::names::in_code_span(text);
-    syntax::names::in_source_line(text, |_, fits| fits(syntax::names::Usage::Module).then_some(()));
+    syntax::code_names::in_code_span(text);
+    syntax::code_names::in_source_line(text, |_, fits| fits(syntax::code_names::Usage::Module).then_some(()));
     open_fence(text);
 }
 

@@ -98,7 +98,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     settings: Some(SettingsFiles {
         paths: SETTINGS_PATHS,
         folders: SettingsFolders::Start,
-        root_paths: &[".claude/settings.local.json"],
+        extra_files_at_project_root: &[".claude/settings.local.json"],
         syntax: SettingsSyntax::Json,
         parse_failure_outcome: "ignores this whole file",
         read: read_settings,

@@ -6,8 +6,8 @@ use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Seve
 use crate::syntax::glob::{
     Dialect, Pattern, PatternEffect, Patterns, expand_braces, split_commas, trim_brace_alternatives,
 };
-use crate::syntax::line_shapes::{line_shapes, unquoted};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::yaml_lines::{line_shapes, unquoted};
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::readers::pattern_mistakes::Mistake;
 use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};

@@ -16,7 +16,7 @@ use super::spec::{AcceptedEntries, Budget, Files, Hook, Level, Misplaced, NameSe
 use crate::db::View;
 use crate::model::words::code;
 use crate::model::{Code, Document, Evidence, Severity, Tool};
-use crate::syntax::markdown::boundaries;
+use crate::syntax::markdown::embedded_documents;
 use crate::syntax::markdown::imports::{WrittenImport, in_prose, own_line};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{limits, path};
@@ -96,7 +96,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     settings: Some(SettingsFiles {
         paths: &[".codex/config.toml"],
         folders: SettingsFolders::DownToStart,
-        root_paths: &[],
+        extra_files_at_project_root: &[],
         syntax: SettingsSyntax::Toml,
         parse_failure_outcome: "does not start with these settings",
         read: read_settings,
@@ -123,7 +123,7 @@ fn check_imports(view: &View, document: &mut Document) {
     let is_meant_as_import = |mention: &&WrittenImport| {
         own_line(text, &mention.span).is_some()
             // Skip an import that is followed by a generated copy of the imported text.
-            && !boundaries::is_followed_by_expanded_import(text, mention.span.start)
+            && !embedded_documents::is_followed_by_expanded_import(text, mention.span.start)
             && matches!(imports::destination(view, folder, &mention.path), Destination::File(_))
     };
     if let Some(first_import) = in_prose(text, 0).iter().find(is_meant_as_import) {

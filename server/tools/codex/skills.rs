@@ -3,8 +3,8 @@
 use super::role_keys;
 use crate::db::View;
 use crate::model::{Code, Document, Fix, Item, Kind, LeftOut};
-use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::{Field, Node, Value};
+use crate::syntax::yaml_lines::unquoted;
 use crate::syntax::{Span, lines, path, toml, yaml};
 use crate::tools::readers::settings::{Settings, boolean_at, number_at};
 use crate::tools::readers::skill_metadata::{self, FrontMatterError};

@@ -140,7 +140,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     settings: Some(SettingsFiles {
         paths: &[".vscode/settings.json"],
         folders: SettingsFolders::Root,
-        root_paths: &[],
+        extra_files_at_project_root: &[],
         syntax: SettingsSyntax::Jsonc,
         parse_failure_outcome: "may ignore these settings",
         read: read_settings,

@@ -4,8 +4,8 @@
 use crate::db::View;
 use crate::model::{Code, Document, LeftOut, Severity, Unscoped};
 use crate::syntax::glob::{Dialect, split_commas};
-use crate::syntax::line_shapes::unquoted;
 use crate::syntax::node::Node;
+use crate::syntax::yaml_lines::unquoted;
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::copilot::scoped;
 use crate::tools::readers::files::{leave_out_if_blank, mark_over_whichrules_limit};

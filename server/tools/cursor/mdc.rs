@@ -3,7 +3,7 @@
 use crate::db::View;
 use crate::model::{Code, Document, Fix, Format, Key, LeftOut, Offer, Schema, Severity, Unscoped, Values};
 use crate::syntax::glob::{Dialect, split_commas};
-use crate::syntax::line_shapes::{line_shapes, unquoted, without_comment};
+use crate::syntax::yaml_lines::{line_shapes, unquoted, without_comment};
 use crate::syntax::{Span, lines, trim};
 use crate::tools::readers::front_matter_format::FrontMatterFormat;
 use crate::tools::readers::front_matter_mistakes;

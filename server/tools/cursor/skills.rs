@@ -11,9 +11,8 @@ use crate::tools::spec::user_files::Base;
 
 /// Where Cursor looks for skills and sub-agents, and how it lists them for its model.
 ///
-/// A directory that is marked `owned_by_another_tool` holds files that were written for another tool,
-/// so problems in its files are not reported. `mistaken_for` lists the folders in which people put such files by
-/// mistake.
+/// A directory that is marked `owned_by_another_tool` holds files that were written for another tool.
+/// `mistaken_for` lists the folders in which people put such files by mistake.
 pub static SKILLS: SkillConfig = SkillConfig {
     directories: &[
         SkillDir::new(SkillDirLocation::Personal(Base::ToolFolder), "skills", &SKILL_FORMAT),

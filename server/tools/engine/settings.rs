@@ -57,7 +57,7 @@ fn settings_in(
 /// Parses the settings files in `folder`, after those at the root that apply everywhere. Invalid files are skipped.
 fn parse_settings_files(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
     let from_root = files
-        .root_paths
+        .extra_files_at_project_root
         .iter()
         .filter(|_| !folder.is_empty())
         .map(|file| (*file).to_owned());

@@ -74,7 +74,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     settings: Some(SettingsFiles {
         paths: &[".gemini/settings.json"],
         folders: SettingsFolders::Start,
-        root_paths: &[],
+        extra_files_at_project_root: &[],
         syntax: SettingsSyntax::JsonWithComments,
         parse_failure_outcome: "does not start with these settings",
         read: read_settings,

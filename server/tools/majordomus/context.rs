@@ -13,7 +13,7 @@ use crate::db::View;
 use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Kind, LayerArea, Layering, LeftOut, Scope, Symbol, SymbolDetails};
 use crate::syntax::glob::{Pattern, Patterns};
-use crate::syntax::{front_matter, line_shapes, lines, path};
+use crate::syntax::{front_matter, lines, path, yaml_lines};
 use crate::tools::readers::patterns::{self, WrittenPattern};
 use crate::tools::readers::{front_matter_mistakes, ids};
 
@@ -110,8 +110,8 @@ fn front_matter_entries(text: &str) -> impl Iterator<Item = (&str, &str)> {
         .nth(SEARCHED_LINES)
         .map_or(inner.end, |line| line.span.start);
     front_matter_mistakes::top_keys(text, inner.start..end).map(|(key, line)| {
-        let value = &text[line_shapes::without_comment(text, line.value)];
-        (key, line_shapes::unquoted(value).unwrap_or(value))
+        let value = &text[yaml_lines::without_comment(text, line.value)];
+        (key, yaml_lines::unquoted(value).unwrap_or(value))
     })
 }
 

@@ -11,7 +11,7 @@ use super::{AI_FOLDER, LOADS_NO_DOCUMENTS_OUTCOME, READER};
 use crate::db::View;
 use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Kind, NamedPath, Symbol, SymbolDetails, Values};
-use crate::syntax::{line_shapes, lines, path};
+use crate::syntax::{lines, path, yaml_lines};
 use crate::tools::readers::front_matter_mistakes;
 
 pub const PATH: &str = ".ai/manifest.yaml";
@@ -55,7 +55,7 @@ pub fn layer(view: &View) -> Rc<Layer> {
 pub fn declares_layer(view: &View) -> bool {
     let Some(source) = view.text(PATH) else { return false };
     let text = &source.text;
-    line_shapes::line_shapes(text, lines::after_bom(text)..text.len()).any(|line| {
+    yaml_lines::line_shapes(text, lines::after_bom(text)..text.len()).any(|line| {
         line.key.is_some_and(|key| &text[key] == "schema")
             && text[line.value]
                 .trim_start_matches(['"', '\''])

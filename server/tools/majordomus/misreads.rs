@@ -7,7 +7,7 @@ use super::tree::references::normalized_folder_path;
 use crate::model::words::code;
 use crate::model::{Arity, Code, Fix, Schema};
 use crate::syntax::yaml::line_based::{Misread, MisreadKind};
-use crate::syntax::{Span, line_shapes, lines, trim};
+use crate::syntax::{Span, lines, trim, yaml_lines};
 use crate::tools::readers::ids;
 
 impl Fields {
@@ -115,11 +115,11 @@ impl Fields {
 /// Returns a fix that removes the whitespace after a value, or moves the comment after it to the line above.
 fn fix_trailing_text(text: &str, value_and_trailer: &Span) -> Fix {
     let line = lines::line_at(text, value_and_trailer.start);
-    let value = trim(text, line_shapes::without_comment(text, value_and_trailer.clone()));
+    let value = trim(text, yaml_lines::without_comment(text, value_and_trailer.clone()));
     match text[value.end..line.end].trim() {
         "" => Fix::replace("Remove the trailing space", value.end..line.end, ""),
         comment => {
-            let indent = " ".repeat(line_shapes::line_shape(text, line.clone()).indent);
+            let indent = " ".repeat(yaml_lines::line_shape(text, line.clone()).indent);
             let comment_line = [&indent, comment, lines::line_ending(text)].concat();
             Fix::replace("Move the comment to the line above", value.end..line.end, "")
                 .with_extra_edit(line.start..line.start, comment_line)

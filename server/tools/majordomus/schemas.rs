@@ -27,7 +27,7 @@ pub static CONTEXT: Schema = Schema {
             "What it applies to inside `.ai/`: its folder and all below, its folder alone, or the folders in `paths`.",
         )
         .required(),
-        Key::list("providers", Ids(PROVIDERS), "The providers that receive it: `\"*\"`, or names from the policy's `projections`.").required().example("*"),
+        Key::list("providers", Ids(PROVIDERS), "The providers that receive it: `\"*\"`, or the providers that the policy file lists under `projections`.").required().example("*"),
         Key::one(
             "composition",
             OneOf(&["extend", "replace", "final"]),

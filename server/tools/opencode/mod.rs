@@ -66,7 +66,7 @@ pub static SPEC: ToolSpec = ToolSpec {
             ".opencode/opencode.jsonc",
         ],
         folders: SettingsFolders::DownToStart,
-        root_paths: &[],
+        extra_files_at_project_root: &[],
         syntax: SettingsSyntax::Jsonc,
         parse_failure_outcome: "does not start with these settings",
         read: read_settings,

@@ -4,6 +4,8 @@
 #[cfg(test)]
 mod tests;
 
+use rustc_hash::FxHashSet;
+
 use super::readers::files::{Reader, SizeRule, leave_out_if_blank};
 use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::imports::{self, ImportWalk, Repeats, unseen};
@@ -21,9 +23,9 @@ use crate::model::{
     Code, Document, Evidence, Fix, Format, Key, Kind, LeftOut, Schema, Severity, Tool, Unread, Unscoped, Values,
 };
 use crate::syntax::glob::{Dialect, split_commas};
-use crate::syntax::line_shapes::line_shapes;
 use crate::syntax::markdown::imports::outside_code;
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::yaml_lines::line_shapes;
 use crate::syntax::{Span, limits, markdown, path, yaml};
 
 static TOOL: Tool = Tool {
@@ -110,7 +112,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     settings: Some(SettingsFiles {
         paths: &[".qwen/settings.json"],
         folders: SettingsFolders::Start,
-        root_paths: &[],
+        extra_files_at_project_root: &[],
         syntax: SettingsSyntax::JsonWithComments,
         parse_failure_outcome: "cannot use these settings",
         read: read_settings,
@@ -299,12 +301,13 @@ fn parse_by_lines(text: &str, front_matter_span: Span) -> Node {
             _ => {}
         }
     }
-    // Drops the fields whose value is an empty list or a number.
+    // A key without a value is not assigned. Of the others the last wins, even if it is a number, which is no pattern.
+    let mut seen_keys = FxHashSet::default();
+    fields.reverse();
     fields.retain(|field| {
-        field
-            .node
-            .as_text()
-            .map_or(!field.node.items().is_empty(), |text| text.parse::<f64>().is_err())
+        let is_assigned = field.node.as_text().is_some() || !field.node.items().is_empty();
+        let is_number = field.node.as_text().is_some_and(|value| value.parse::<f64>().is_ok());
+        is_assigned && seen_keys.insert(field.key.clone()) && !is_number
     });
     Node {
         span: front_matter_span,

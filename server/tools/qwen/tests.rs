@@ -25,3 +25,9 @@ fn qwen_follows_a_link_to_its_rule_folder_and_none_inside_it() {
         ["warning never-loaded .qwen/rules/team/r.md"]
     );
 }
+
+#[test]
+fn the_last_of_two_paths_keys_wins_even_if_it_is_a_number() {
+    let sample = Sample::of("qwen").file(".qwen/rules/r.md", "---\npaths: b.js\npaths: 3\n---\nRule.\n");
+    assert_eq!(sample.loaded_paths("a.ts"), ".qwen/rules/r.md");
+}

@@ -4,7 +4,7 @@ use super::front_matter_format::FrontMatterFormat;
 use super::patterns::{self, GlobDialect};
 use crate::model::words::{code, series_in_backticks};
 use crate::model::{Code, Document, Fix, Format, Key, Schema, Severity};
-use crate::syntax::line_shapes::{LineShape, line_shapes, without_comment};
+use crate::syntax::yaml_lines::{LineShape, line_shapes, without_comment};
 use crate::syntax::{Span, front_matter, lines, path, yaml};
 
 /// The keys with which a tool, or an author's guess, scopes a document: limits it to certain files.

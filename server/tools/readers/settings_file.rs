@@ -150,7 +150,7 @@ pub struct SettingsFiles {
     pub paths: &'static [&'static str],
     pub folders: SettingsFolders,
     /// Additional files at the project root, which apply whatever the start folder is.
-    pub root_paths: &'static [&'static str],
+    pub extra_files_at_project_root: &'static [&'static str],
     pub syntax: SettingsSyntax,
     /// What the tool does about a file that it cannot parse, as a phrase that follows the tool's name in a message,
     /// such as "ignores this whole file". Whatever the phrase says, chains are resolved as if the file did not exist.

@@ -4,8 +4,8 @@ use super::files::mark_over_whichrules_limit;
 use super::front_matter_mistakes;
 use crate::model::words::{code, shortened};
 use crate::model::{Code, Document, Fix, Item, Key, LeftOut, Message, Schema, Severity, SkillMetadata, Unread, Values};
-use crate::syntax::line_shapes::{line_shapes, unquoted};
 use crate::syntax::node::{Field, Node, SyntaxError, Value};
+use crate::syntax::yaml_lines::{line_shapes, unquoted};
 use crate::syntax::{Span, front_matter, likely_intended_spelling, lines, path, yaml};
 
 /// The key that hides a skill from the model, so that only the user can invoke it.

@@ -17,7 +17,7 @@ use crate::analysis::compare::diff::{Change, ChangeCause};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
 use crate::model::{Document, Edit, FileChange, Kind, RealPath, Scope};
-use crate::syntax::markdown::{boundaries, stamp};
+use crate::syntax::markdown::{embedded_documents, stamp};
 use patterns::MovedRule;
 
 pub use moves::Moves;
@@ -194,7 +194,9 @@ fn renew_stamps(moves: &Moves, changes: &mut Vec<FileChange>, may_edit: &dyn Fn(
             continue;
         };
         let text = stamp::with_stamp_replaced(
-            &boundaries::with_source_paths_renamed(&edited_source.text, &|source| moves.new_path(source).to_owned()),
+            &embedded_documents::with_source_paths_renamed(&edited_source.text, &|source| {
+                moves.new_path(source).to_owned()
+            }),
             &stamp,
         );
         if !stamped.is_edited && text != edited_source.text && may_edit(&file) {

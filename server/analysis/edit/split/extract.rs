@@ -8,7 +8,7 @@ use super::outline::{self, Subtree};
 use crate::analysis::edit::copy::relative_path_from_document;
 use crate::analysis::edit::text::{inserted, trimmed, with_sorted_edits};
 use crate::model::{Edit, Source};
-use crate::syntax::markdown::{self, links, pairs};
+use crate::syntax::markdown::{self, links, paired_tags};
 use crate::syntax::{Span, lines};
 
 /// A document cut into three parts around a subtree, each with the link and footnote definitions that it needs.
@@ -34,7 +34,7 @@ impl<'a> Extraction<'a> {
         let crosses_boundary = |pair: &Span| {
             pair.start < span.end && span.start < pair.end && (pair.start < span.start || span.end < pair.end)
         };
-        if let Some(pair) = pairs::find(text).into_iter().find(crosses_boundary) {
+        if let Some(pair) = paired_tags::find(text).into_iter().find(crosses_boundary) {
             return Err(SplitRefusal::InsidePair {
                 lines: [pair.start, pair.end - 1].map(|offset| lines::line_number(text, offset)),
             });

@@ -28,7 +28,7 @@ pub fn left_out_blocks(answer: &Answer, missed: &[MissedDocument], medium: Mediu
         .collect();
     named.extend(answer.problems.iter().map(|problem| problem.path.as_str()));
     named.extend(missed.iter().map(|miss| miss.entry.document.path.as_str()));
-    let excluded = answer.agent_chains().into_iter().flat_map(|chain| &chain.excluded);
+    let excluded = answer.chains_to_show().into_iter().flat_map(|chain| &chain.excluded);
     let mut exclusions: Vec<&Exclusion> = excluded
         .filter(|exclusion| named.insert(&exclusion.document.path))
         .collect();
@@ -71,7 +71,7 @@ pub fn left_out_blocks(answer: &Answer, missed: &[MissedDocument], medium: Mediu
     }
     let unlisted = all_count - described.len();
     blocks.extend((unlisted > 0).then(|| Block::faint(format!("{} for other files.", count(unlisted, "document")))));
-    let who = match answer.agent_chains()[..] {
+    let who = match answer.chains_to_show()[..] {
         [only] => format!("{} does not load", only.tool.name),
         _ => "no agent loads".into(),
     };
@@ -134,7 +134,7 @@ pub fn load_order(answer: &Answer) -> Block {
         }));
         (blocks, chain.tool)
     };
-    let groups = agents::group_by_value(answer.agent_chains().into_iter().map(blocks_and_tool));
+    let groups = agents::group_by_value(answer.chains_to_show().into_iter().map(blocks_and_tool));
     let with_heading =
         |(blocks, tools): (Page, Vec<_>)| [Block::Heading(agents::names(&tools))].into_iter().chain(blocks);
     Block::Fold {
@@ -208,7 +208,7 @@ pub fn about(explanation: &Explanation, root: &str, medium: Medium) -> Block {
         let text = format!("{} {evidence} {}.", tool.when_edits_apply, tool.modelled_version);
         Block::Paragraph(vec![Cell::Strong(format!("{}:", tool.name)), Cell::Text(text)])
     };
-    blocks.extend(answer.agent_chains().into_iter().map(evidence_line));
+    blocks.extend(answer.chains_to_show().into_iter().map(evidence_line));
     let absent: Vec<&str> = explanation
         .inactive
         .iter()

@@ -47,7 +47,7 @@ pub fn page(view: &View, explanation: &Explanation, root: &str, medium: Medium, 
         page.push(Block::Heading("Problems".into()));
         page.extend(problems::blocks(&answer.problems));
     }
-    for chain in answer.chains.iter().filter(|chain| answer.is_in_use(chain.tool)) {
+    for chain in answer.chains.iter().filter(|chain| answer.is_tool_active(chain.tool)) {
         page.extend(missed_blocks(view, answer, chain.tool, &missed));
     }
     page.extend(table::blocks(answer, &missed));
@@ -80,10 +80,10 @@ pub fn page(view: &View, explanation: &Explanation, root: &str, medium: Medium, 
 /// Returns the sentence that says whether the agents in use get the same rules, if there is something to compare.
 fn agreement(answer: &Answer, missed: &[MissedDocument]) -> Option<Block> {
     let in_use = answer
-        .agent_chains()
+        .chains_to_show()
         .into_iter()
         .map(|chain| chain.tool)
-        .filter(|tool| answer.is_in_use(tool));
+        .filter(|tool| answer.is_tool_active(tool));
     let (missing, complete): (Vec<&Tool>, Vec<&Tool>) =
         in_use.partition(|tool| missed.iter().any(|miss| miss.tool == *tool));
     let names = |tools: &[&Tool]| series(tools.iter().map(|tool| tool.name), "and");
@@ -127,7 +127,7 @@ fn missed_blocks(view: &View, answer: &Answer, tool: &'static Tool, missed: &[Mi
             .filter(|other| other.cause == miss.cause);
         let missing_tools: Vec<&Tool> = alike
             .map(|other| other.tool)
-            .filter(|other| answer.is_in_use(other))
+            .filter(|other| answer.is_tool_active(other))
             .collect();
         let described = Missed {
             tool,

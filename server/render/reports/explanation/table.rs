@@ -14,7 +14,7 @@ use crate::tools::{self, Role};
 
 /// Renders a row for each document and a column for each group of agents that get the same. One agent gets a plain list.
 pub fn blocks(answer: &Answer, missed: &[MissedDocument]) -> Page {
-    let (rows, chains) = (answer.documents_of_all_tools(), answer.agent_chains());
+    let (rows, chains) = (answer.documents_of_all_tools(), answer.chains_to_show());
     if rows.is_empty() {
         return Page::new();
     }
@@ -42,7 +42,7 @@ pub fn blocks(answer: &Answer, missed: &[MissedDocument]) -> Page {
     let column = |chain: &&Chain| {
         let mut cells: Vec<Cell> = rows.iter().map(|row| cell(answer, chain, row, missed)).collect();
         cells.push(Cell::Text(format_token_estimate(total_bytes(chain))));
-        ((cells, answer.is_in_use(chain.tool)), chain.tool)
+        ((cells, answer.is_tool_active(chain.tool)), chain.tool)
     };
     let columns = agents::group_by_value(chains.iter().map(column));
     let titles = columns.iter().map(|((_, is_in_use), tools)| {
@@ -95,7 +95,8 @@ fn cell(answer: &Answer, chain: &Chain, row: &Row, missed: &[MissedDocument]) ->
             .any(|miss| miss.tool == chain.tool && miss.entry.document.real == document.real)
     };
     let is_agent = tools::by_id(chain.tool.id).is_some_and(|loader| loader.role() == Role::Agent);
-    let is_compared = is_agent && !document.path.is_personal() && row.tools.iter().any(|tool| answer.is_in_use(tool));
+    let is_compared =
+        is_agent && !document.path.is_personal() && row.tools.iter().any(|tool| answer.is_tool_active(tool));
     match received {
         Some((_, entry)) if entry.truncated_to_bytes.is_some() => Cell::Alert("cut short".into()),
         Some((position, entry)) if entry.document.path != document.path => Cell::Text(format!(
@@ -104,7 +105,7 @@ fn cell(answer: &Answer, chain: &Chain, row: &Row, missed: &[MissedDocument]) ->
             path::name(&entry.document.path)
         )),
         Some((position, entry)) => Cell::Text(load_time_label(chain, position, entry).into()),
-        None if is_missed() && answer.is_in_use(chain.tool) => Cell::Alert("missed".into()),
+        None if is_missed() && answer.is_tool_active(chain.tool) => Cell::Alert("missed".into()),
         None if is_missed() => Cell::Faint("missed".into()),
         None if !is_compared => Cell::Faint("no".into()),
         None if document.body_text().trim().is_empty() => Cell::Faint("no (it is empty)".into()),

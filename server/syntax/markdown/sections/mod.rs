@@ -10,7 +10,7 @@ mod tests;
 
 use std::borrow::Cow;
 
-use super::boundaries;
+use super::embedded_documents;
 use super::links::Link;
 use crate::syntax::{Span, front_matter, lines, path};
 use layout::{DocumentLayout, LayoutItem};
@@ -99,7 +99,7 @@ pub struct Options<'a> {
 /// Divides `text` into sections from the offset `start` on. Each document in a generated file is divided separately.
 pub fn parse(text: &str, start: usize, options: &Options) -> Vec<Section> {
     let mut sections = Vec::new();
-    for part in boundaries::embedded_documents(text, start.max(lines::after_bom(text))..text.len()) {
+    for part in embedded_documents::embedded_documents(text, start.max(lines::after_bom(text))..text.len()) {
         let concatenated = ConcatenatedRanges::new(text, &part.ranges);
         let mut rest = 0..concatenated.text.len();
         while !rest.is_empty() {

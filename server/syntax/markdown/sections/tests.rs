@@ -1,7 +1,7 @@
 //! Tests how Markdown is divided into sections and normalised.
 
 use super::{Options, SectionRole, ancestry, parse, unwrapped};
-use crate::syntax::markdown::boundaries;
+use crate::syntax::markdown::embedded_documents;
 
 /// Parses `text`, and renders each section as `Role Outer heading > Heading: text`. The role `Text` is omitted.
 fn render_sections(text: &str) -> Vec<String> {
@@ -95,13 +95,13 @@ fn front_matter_a_file_name_and_a_leading_import_are_sections_of_their_own() {
 #[test]
 fn each_document_of_a_generated_file_is_read_as_if_it_stood_alone() {
     let (before_import, after_import, imported) = ("## Never\nRun:\n@x.md\n", "Or else.\n", "# Other\n- a\n");
-    let expanded = boundaries::expanded_import("x.md", imported, &["## Never"]);
+    let expanded = embedded_documents::expanded_import("x.md", imported, &["## Never"]);
     let joined = [
-        &boundaries::document_start("a b.md"),
+        &embedded_documents::document_start("a b.md"),
         before_import,
         &expanded,
         after_import,
-        &boundaries::document_start("c.md"),
+        &embedded_documents::document_start("c.md"),
         "Bare.\n",
     ];
     assert_eq!(

@@ -2,9 +2,9 @@
 
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Message, Severity};
-use crate::syntax::line_shapes::without_comment;
 use crate::syntax::node::{Node, Value};
 use crate::syntax::yaml::forgiving::ForgivingParse;
+use crate::syntax::yaml_lines::without_comment;
 use crate::syntax::{Span, lines, trim, yaml};
 use crate::tools::copilot::scoped;
 use crate::tools::readers::front_matter_mistakes;

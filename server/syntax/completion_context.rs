@@ -1,8 +1,8 @@
 //! Finds what is being typed at an offset in front matter or JSON, however broken the text around it is.
 
 use super::Span;
-use super::line_shapes::{LineShape, line_shape, line_shapes};
 use super::lines::line_at;
+use super::yaml_lines::{LineShape, line_shape, line_shapes};
 
 /// What is being typed at the cursor.
 #[derive(Debug, PartialEq)]
