@@ -69,7 +69,7 @@ static SKILL_FORMAT: MetadataFormat = MetadataFormat {
         skipped_name_prefixes: &["."],
         ..Layout::SKILLS
     },
-    equal_names: EqualNames::FirstWins,
+    equal_names: EqualNames::FirstWinsEvenIfHidden,
     needs_trust: false,
     read: |_, document| read_skill(document).unwrap_or_else(|error| error.refuse(document)),
 };
@@ -88,6 +88,7 @@ static AGENT_FORMAT: MetadataFormat = MetadataFormat {
         // An agent is any `.md` file, up to 16 folders deep.
         ..Layout::files(&[".md"], 16)
     },
+    equal_names: EqualNames::FirstWins,
     read: |_, document| read_agent(document).unwrap_or_else(|error| error.refuse(document)),
     ..SKILL_FORMAT
 };

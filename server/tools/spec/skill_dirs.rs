@@ -137,6 +137,8 @@ impl Layout {
 #[derive(Clone, Copy, PartialEq)]
 pub enum EqualNames {
     FirstWins,
+    /// The first entry wins even if it is hidden from the model, in which case none is listed.
+    FirstWinsEvenIfHidden,
     /// Every entry is listed.
     AllStay,
     /// Names are not compared. An entry hides a later entry only if both have the same relative path inside their skill

@@ -111,3 +111,16 @@ fn a_pattern_into_a_submodule_is_not_dead() {
         NONE
     );
 }
+
+#[test]
+fn in_copilot_cli_a_hidden_skill_hides_a_later_one_with_its_name() {
+    let hidden = SKILL.replace("Ships.\n", "Ships.\ndisable-model-invocation: true\n");
+    let sample = Sample::of("copilot-cli").file(".claude/skills/ship/SKILL.md", SKILL);
+    assert_eq!(sample.catalog("a.ts"), ["ship"]);
+    assert!(
+        !sample
+            .file(".github/skills/ship/SKILL.md", hidden)
+            .catalog("a.ts")
+            .contains(&"ship".to_owned())
+    );
+}

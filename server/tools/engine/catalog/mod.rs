@@ -187,7 +187,11 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
         item.left_out == Some(LeftOut::OnlyWhenUserInvokes) && item.activation == Activation::Always
     });
     let manual_names: FxHashSet<String> = manual_names.map(|(_, item)| item.name.clone()).collect();
-    for (skill_dir, item) in items.iter_mut().filter(|(_, item)| item.left_out.is_none()) {
+    let claims_name = |(skill_dir, item): &&mut (&SkillDir, Item)| match item.left_out {
+        Some(LeftOut::OnlyWhenUserInvokes) => skill_dir.format.equal_names == EqualNames::FirstWinsEvenIfHidden,
+        _ => item.left_out.is_none(),
+    };
+    for (skill_dir, item) in items.iter_mut().filter(claims_name) {
         let (document, is_agent) = (item.document.clone(), item.is_agent());
         let first = first_path_by_file
             .entry((is_agent, document.real.clone()))
@@ -204,7 +208,7 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
         // (compared only for `CompareRelativePaths`), and its name or path.
         let identity = match skill_dir.format.equal_names {
             EqualNames::AllStay => continue,
-            EqualNames::FirstWins => (is_agent, false, item.name.clone()),
+            EqualNames::FirstWins | EqualNames::FirstWinsEvenIfHidden => (is_agent, false, item.name.clone()),
             EqualNames::CompareRelativePaths => (
                 is_agent,
                 document.path.is_personal(),
