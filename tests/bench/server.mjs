@@ -22,7 +22,7 @@ export class Server {
       if (this.#buffer.length < stop) return;
       const message = JSON.parse(this.#buffer.subarray(end + 4, stop));
       this.#buffer = this.#buffer.subarray(stop);
-      if (message.method && "id" in message) this.#send({ id: message.id, result: null });
+      if (message.method && "id" in message && !this.process.killed) this.#send({ id: message.id, result: null });
       this.#waiting = this.#waiting.filter(({ wants, resolve }) => !(wants(message) && (resolve(message), true)));
     }
   }
