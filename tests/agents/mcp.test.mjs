@@ -30,7 +30,7 @@ for (const [revision, options] of Object.entries(REVISIONS)) {
     assert.match(await call("rules_for", "src/api/users.ts"), /Validate every input/);
     write(".elowen/rules/api.md", "---\nglobs: [src]\n---\n");
     assert.match(await call("check", "."), /api\.md:2:1: error\[unknown-key\]/);
-    assert.match(await call("explain", "src/api/users.ts"), /refused \(unknown-key\)/);
+    assert.match(await call("explain", "src/api/users.ts"), /`globs` is not a key it knows/);
     assert.match(await call("rules_for", "../home"), /outside the project/);
   });
 }
