@@ -10,6 +10,7 @@ use crate::analysis::{config, resolve};
 use crate::db::git_error::GitError;
 use crate::db::{CONFIG_FILE, Personal, View};
 use crate::host::WorkingTree;
+use crate::host::checkout_containing;
 use crate::host::root::{self, Root, RootContext, RootReason};
 use crate::model::words::{code, series_in_backticks};
 use crate::model::{Filters, Target};
@@ -225,8 +226,8 @@ impl Session {
             .as_ref()
             .filter(|folder| root.starts_with(folder));
         let top = start
-            .and_then(|folder| root::checkout_containing(folder))
-            .or_else(|| root::checkout_containing(root));
+            .and_then(|folder| checkout_containing(folder))
+            .or_else(|| checkout_containing(root));
         top.and_then(|top| root::relative(top, root))
             .unwrap_or_else(|| self.display_prefix(project))
     }

@@ -23,6 +23,8 @@ mod whole_disk;
 mod working_tree;
 pub mod writer;
 
+pub use system::checkout_containing;
+
 pub use git::background::BackgroundGit;
 pub use git::{git_folder, git_folders};
 pub use io_stats::IoStats;

@@ -211,11 +211,6 @@ pub fn is_folder(path: &Path) -> bool {
     path.is_dir()
 }
 
-/// Returns the top folder of the git checkout that contains `folder`.
-pub fn checkout_containing(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
-}
-
 /// Whether a file or folder with this name can affect root detection.
 pub fn is_marker(name: &OsStr) -> bool {
     let mut names = [".git"]

@@ -30,6 +30,11 @@ pub fn id_and_link_count(path: &Path) -> io::Result<FileFacts> {
     })
 }
 
+/// Returns the top folder of the git checkout that contains `folder`.
+pub fn checkout_containing(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|ancestor| ancestor.join(".git").exists())
+}
+
 /// Returns the identity and hard link count of the file or folder at `path`.
 #[cfg(windows)]
 pub fn id_and_link_count(path: &Path) -> io::Result<FileFacts> {

@@ -226,7 +226,7 @@ impl Snapshot for WorkingTree {
     /// Returns `info/exclude` and each `.gitignore` above the root, as the root's path relative to the folder that the
     /// patterns apply to, and the file's text.
     fn outer_ignores(&self) -> Vec<(String, String)> {
-        let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists());
+        let repository_root = system::checkout_containing(&self.root);
         let Some((repository_root, shared_git_folder)) = repository_root.zip(git::common_git_folder(&self.root)) else {
             return Vec::new();
         };
@@ -249,7 +249,7 @@ impl Snapshot for WorkingTree {
 
     /// Returns the root's path within the repository, and the text of the user's global ignore file.
     fn user_ignores(&self) -> Option<(String, String)> {
-        let repository_root = self.root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let repository_root = system::checkout_containing(&self.root)?;
         let file = root::real_path_if_exists(&repository_root.join(git::user_ignore_file(&self.root)?))?;
         Some((root::relative(repository_root, &self.root)?, read_small_text(&file)?))
     }

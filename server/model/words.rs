@@ -108,6 +108,11 @@ pub fn capitalized(text: &str) -> String {
         .unwrap_or_default()
 }
 
+/// Whether `word` is in `list`, whose entries are separated by spaces.
+pub fn is_listed(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
 #[cfg(test)]
 mod tests {
     use super::code;

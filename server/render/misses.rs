@@ -161,14 +161,18 @@ fn start_folder_advice(tool: &Tool, folder: &str) -> String {
     format!("start {} in {folder}{}", tool.name, alternative.unwrap_or_default())
 }
 
+pub fn advice_to_shorten(document: &str) -> String {
+    format!(
+        "shorten it. `whichrules split {}` lists the sections that could move out",
+        quoted_shell_argument(document)
+    )
+}
+
 /// Returns what would make a tool load all of `document`.
 pub fn advice_for_absence(document: &str, why: &Absence) -> Option<String> {
     match why {
         Absence::LeftOut(exclusion) | Absence::Invalid(exclusion) => advice_for_exclusion(exclusion),
-        Absence::Cut(_) => Some(format!(
-            "shorten it. `whichrules split {}` lists the sections that could move out",
-            quoted_shell_argument(document)
-        )),
+        Absence::Cut(_) => Some(advice_to_shorten(document)),
         Absence::GovernsOtherFolder(_) => Some("move it to a folder above these files".into()),
         Absence::NotADocumentForTool => None,
     }

@@ -19,7 +19,7 @@ use crate::syntax::markdown::sections::SectionRole;
 /// The kind of sides that a comparison has, which decides what text is compared.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ComparisonKind {
-    /// One tool in two snapshots. All text that the tool passes to its model is compared.
+    /// A comparison of the same tool in two snapshots. All text that the tool passes to its model is compared.
     SameTool,
     /// Different tools. Comments and front matter are not compared, since only some tools pass them to the model.
     AcrossTools,

@@ -1,5 +1,6 @@
 //! Judges from its English wording what kind of statement a text is: an instruction, a description or filler.
 
+use crate::model::words::is_listed;
 use crate::syntax::markdown::statements::sentences;
 
 /// Returns the lower-case words of `text` outside code spans.
@@ -13,10 +14,6 @@ pub fn words(text: &str) -> Vec<String> {
 /// Whether any of `words` is in `list`, whose entries are separated by spaces.
 pub fn has_any(words: &[String], list: &str) -> bool {
     words.iter().any(|word| is_listed(word, list))
-}
-
-fn is_listed(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// Whether a heading says only that conventions follow, as "Code style" does.

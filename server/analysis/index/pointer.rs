@@ -1,6 +1,7 @@
 //! Recognizes a document that states no rule, and only sends its reader to another rule document.
 
 use crate::model::Document;
+use crate::model::words::is_listed;
 use crate::syntax::front_matter;
 use crate::syntax::markdown::statements;
 
@@ -22,10 +23,6 @@ const POINTER_WORDS: &str = "a about agent agents ai all also and any are as ass
 
 /// A sentence that names no document must have one of these words, which show that it is about the instructions.
 const SUBJECT_WORDS: &str = "conventions file guidance guidelines instructions it rules there truth";
-
-fn is_listed(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
-}
 
 /// Whether the document names another rule document, and has no words beyond those needed to point at it.
 pub fn is_pointer(document: &Document) -> bool {

@@ -16,7 +16,7 @@ use crate::syntax::glob::{FolderMatcher, Match, PatternIndex};
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
-/// One tool's file classes. Folders are classified on demand, so a part of a project costs only that part.
+/// The sets of files for which a tool has the same chain. Folders are classified on demand, so a part of a project costs only that part.
 pub struct FileClasses {
     loader: &'static dyn Loader,
     /// Returns the agent's start folder, given the nearest folder that holds documents.

@@ -131,7 +131,7 @@ fn parse_in_background<T: Send + 'static>(
 
 /// Returns the git folder, which holds the index, of the repository that contains `root`.
 pub fn git_folder(root: &Path) -> Option<PathBuf> {
-    let repository_root = root.ancestors().find(|folder| folder.join(".git").exists())?;
+    let repository_root = super::system::checkout_containing(root)?;
     let dot_git = repository_root.join(".git");
     // In a linked worktree or a submodule, `.git` is a file that contains `gitdir: PATH`.
     match read_small_text(&dot_git) {

@@ -28,7 +28,7 @@ use duplicates::DuplicateFindings;
 
 /// An open file, with its location in the project.
 type LocatedOpenFile<'a> = (&'a OpenFile, &'a ProjectFile);
-/// One file's diagnostics, under each URI by which the client knows the file. Symbolic links can give it several.
+/// The diagnostics of a file, under each URI by which the client knows the file. Symbolic links can give it several.
 type DiagnosticsByUri = BTreeMap<Uri, Vec<lsp::Diagnostic>>;
 
 /// The diagnostics last sent for one file. This is a compact form of [`DiagnosticsByUri`], because it is kept for every
@@ -44,7 +44,7 @@ pub struct Publisher {
     must_publish: BTreeSet<Uri>,
 }
 
-/// One project's findings, and the diagnostics that the client was sent for them.
+/// The findings of a project, and the diagnostics that the client was sent for them.
 #[derive(Default)]
 struct ProjectDiagnostics {
     /// The view's revision when it was last checked.

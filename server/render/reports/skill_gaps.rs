@@ -23,6 +23,12 @@ pub fn cause(gap: &SkillGap, miss: &SkillMiss) -> String {
     )
 }
 
+/// Returns the line of the gap's skill that makes a tool miss it, or 1 if the cause is elsewhere.
+pub fn line_of_cause(gap: &SkillGap, miss: &SkillMiss) -> usize {
+    let in_same_file = miss.why.as_ref().filter(|why| why.document.path == gap.document);
+    in_same_file.map_or(1, |why| why.line_of_cause())
+}
+
 /// Returns what would give a tool a skill that it misses.
 pub fn advice(gap: &SkillGap, miss: &SkillMiss) -> Option<String> {
     let source_tool = tools::tool_to_copy_from(&gap.document, &gap.listing_tools).filter(|_| gap.folder.is_empty());
@@ -48,13 +54,8 @@ pub fn page(drift: &Drift, length: Length) -> Page {
     for (tool, _) in &drift.tools {
         let row = |gap: &SkillGap| {
             let miss = gap.misses.iter().find(|miss| miss.tool == *tool && miss.is_active)?;
-            let line = miss
-                .why
-                .as_ref()
-                .filter(|why| why.document.path == gap.document)
-                .map_or(1, |why| why.line_of_cause());
             Some(misses::Row {
-                link: Cell::file(&gap.document, line),
+                link: Cell::file(&gap.document, line_of_cause(gap, miss)),
                 // Rows are sorted by size, and every skill counts the same.
                 bytes: 1,
                 why: cause(gap, miss),

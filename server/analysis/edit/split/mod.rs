@@ -100,7 +100,7 @@ struct SplitInput<'a> {
     extraction: Extraction<'a>,
     /// The scope, as tool-independent patterns.
     shapes: Vec<Shape>,
-    /// The same patterns, prepared for matching.
+    /// The patterns of the section's new scope, prepared for matching.
     scope: PatternIndex,
 }
 

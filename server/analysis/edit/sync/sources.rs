@@ -35,7 +35,7 @@ pub struct SourceDocument {
     pub is_scoped_by_folder: bool,
     /// The document that imports this one, and the byte offset of that import.
     pub importer: Option<(Rc<Document>, usize)>,
-    /// One of the files for which the target lacks the document.
+    /// An example of a file for which the target tool lacks the document.
     pub example_file_lacking_document: String,
     /// A document of the target's that already has the text for some, but not all, of the files that one of `shapes`
     /// matches.

@@ -10,7 +10,7 @@ use crate::analysis::compare::drift::skills::SkillGap;
 use crate::analysis::report::audit::{Audit, BudgetUse};
 use crate::analysis::report::list::Listed;
 use crate::db::View;
-use crate::model::words::{code, count, format_token_estimate, quoted_shell_argument, series, singular_or_plural};
+use crate::model::words::{code, count, format_token_estimate, series, singular_or_plural};
 use crate::model::{Diagnostic, Exclusion, LeftOut, Severity};
 use crate::render::reports::{drift, skill_gaps};
 use crate::render::{agents, misses, reasons};
@@ -259,11 +259,7 @@ fn missed_skills(drift: &Drift) -> Concern {
         let detail = format!("{tools} cannot use it: {}", skill_gaps::cause(gap, miss));
         Some(Case {
             file: gap.document.to_string(),
-            line: miss
-                .why
-                .as_ref()
-                .filter(|why| why.document.path == gap.document)
-                .map_or(1, Exclusion::line_of_cause),
+            line: skill_gaps::line_of_cause(gap, miss),
             detail,
             advice: skill_gaps::advice(gap, miss),
         })
@@ -343,10 +339,7 @@ fn nearly_full(budget: &BudgetUse) -> Concern {
             "{}, and this is the largest document",
             describe_usage(budget, budget.tool.name)
         ),
-        advice: Some(format!(
-            "shorten it. `whichrules split {}` lists the sections that could move out",
-            quoted_shell_argument(&budget.largest)
-        )),
+        advice: Some(misses::advice_to_shorten(&budget.largest)),
     };
     let headline = format!("{} is {state} a size limit", budget.tool.name);
     Concern::new(
