@@ -30,6 +30,7 @@ pub struct Answer {
 }
 
 /// A reason why an agent does not get text that was meant for the target.
+#[derive(Clone)]
 pub struct Problem {
     pub path: NamedPath,
     /// The line of the cause, from 1.
@@ -39,6 +40,7 @@ pub struct Problem {
 }
 
 /// What is wrong with the document of a [`Problem`].
+#[derive(Clone)]
 pub enum ProblemKind {
     /// The tool refuses the document, may refuse it, or leaves it out because of a mistake in it.
     NotLoaded(Exclusion),

@@ -94,10 +94,7 @@ impl Missed<'_> {
             missing_tools,
         } = self.sync?;
         if let Some(file) = hand_written_only_file(view, self.tool) {
-            return Some(format!(
-                "move the rules into `{file}`, which is the only file that {} reads here",
-                self.tool.name
-            ));
+            return Some(format!("move the rules into `{file}`, which {} reads", self.tool.name));
         }
         let can_be_target = |tool: &&Tool| {
             let has_format = tools::by_id(tool.id).is_some_and(|loader| loader.sync_target().is_some());
@@ -209,6 +206,8 @@ pub fn advice_for_exclusion(exclusion: &Exclusion) -> Option<String> {
         }
         LeftOut::Shadowed(Shadow::ComesFirst(other)) => Some(format!("move its rules into {}", code(other))),
         LeftOut::Shadowed(Shadow::SameName(_)) => Some("give one of the two another name".into()),
+        // Nothing is known to be wrong in a file that could not be examined.
+        LeftOut::Uncertain(_) => None,
         _ if reason.is_refused_or_uncertain() => {
             Some(format!("correct line {} of the file", exclusion.line_of_cause()))
         }

@@ -73,6 +73,13 @@ fn a_document_that_an_agent_cannot_decode_is_a_problem_for_its_files() {
     folder.write("CLAUDE.md", b"\xff\xfeB\0e\0 \0b\0r\0i\0e\0f\0");
     assert!(Client::start(&folder).lens("a.ts").contains("⚠ 1 unreadable"));
     assert!(folder.run("explain a.ts").stdout.contains("UTF-16"));
+    for (phrase, verdict) in [
+        ("brief", "may be in a document that cannot be read"),
+        ("CLAUDE.md", "Claude Code: no."),
+    ] {
+        let said = folder.run(&format!("explain a.ts --rule {phrase}")).stdout;
+        assert!(said.contains(verdict) && said.contains("UTF-16"), "{said}");
+    }
 }
 
 #[test]

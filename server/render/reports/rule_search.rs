@@ -1,14 +1,14 @@
 //! Renders the output of `explain --rule`: one verdict for each agent, and then the matching lines.
 
 use super::summary::load_time_label;
-use crate::analysis::answer::Answer;
+use crate::analysis::answer::{Answer, Problem, ProblemKind};
 use crate::analysis::compare::drift::GapCause;
 use crate::analysis::report::rule_search::{Outcome, RuleMatch, Search, Verdict};
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{code, count, shortened};
-use crate::render::agents;
 use crate::render::misses::Missed;
 use crate::render::page::{Block, Cell, Page};
+use crate::render::{agents, problems};
 use crate::syntax::lines;
 
 const MAX_LISTED_MATCHES: usize = 10;
@@ -16,9 +16,17 @@ const MAX_LISTED_MATCHES: usize = 10;
 pub fn page(search: &Search, answer: &Answer, phrase: &str) -> Page {
     let (phrase, target) = (code(phrase), code(answer.target.display_path()));
     if search.matches.is_empty() {
-        return vec![Block::text(format!(
-            "No rule document or skill has {phrase} in its path or text. `whichrules list` names them all."
-        ))];
+        let unreadable = unreadable_documents(answer);
+        let sentence = match unreadable.is_empty() {
+            true => {
+                format!("No rule document or skill has {phrase} in its path or text. `whichrules list` names them all.")
+            }
+            false => format!("{phrase} was not found, but it may be in a document that cannot be read:"),
+        };
+        return [Block::text(sentence)]
+            .into_iter()
+            .chain(problems::blocks(&unreadable))
+            .collect();
     }
     let mut page = vec![Block::Heading(format!("Who gets {phrase} for {target}"))];
     page.extend(
@@ -55,6 +63,15 @@ pub fn page(search: &Search, answer: &Answer, phrase: &str) -> Page {
         }));
     }
     page
+}
+
+/// Returns the problems of the documents that an agent loads but cannot decode.
+fn unreadable_documents(answer: &Answer) -> Vec<Problem> {
+    let unreadable = answer
+        .problems
+        .iter()
+        .filter(|problem| matches!(problem.kind, ProblemKind::Unreadable(_)));
+    unreadable.cloned().collect()
 }
 
 fn link(found: &RuleMatch) -> Cell {
@@ -98,6 +115,12 @@ fn verdict_blocks(Verdict { tool, outcome, .. }: &Verdict, found: &RuleMatch, an
     let yes = |text: String| vec![Block::Paragraph(vec![name.clone(), Cell::Text(text), link(found)])];
     match outcome {
         Outcome::Loads(entry, position) => {
+            let mut unreadable = unreadable_documents(answer);
+            unreadable.retain(|problem| problem.path == entry.document.path);
+            if !unreadable.is_empty() {
+                let verdict = Block::Paragraph(vec![name, Cell::Alert("no.".into())]);
+                return [verdict].into_iter().chain(problems::blocks(&unreadable)).collect();
+            }
             let chain = answer.chains.iter().find(|chain| chain.tool == *tool);
             yes(format!(
                 "yes, {}, from",
