@@ -25,6 +25,7 @@ async function requests(program, words, { root, from }, env, call) {
   const run = promisify(execFile)(program, words, { cwd, env: { ...env, PWD: cwd }, timeout: 120_000 });
   run.child.stdin.end();
   await run;
+  if (model.requests.length < (call ? 2 : 1)) throw new Error(`${program} ended before it had asked the model`);
   return model.requests.map((request) => textsIn(JSON.parse(request)).join("\n"));
 }
 

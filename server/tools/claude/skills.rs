@@ -82,7 +82,7 @@ pub static SKILL_FORMAT: MetadataFormat = MetadataFormat {
     kind: Kind::Skill,
     schema: Some(&SKILL_KEYS),
     layout: Layout::SKILLS,
-    equal_names: EqualNames::FirstWins,
+    equal_names: EqualNames::FirstWinsUnlessBothHavePatterns,
     needs_trust: false,
     read: read_skill,
 };

@@ -53,6 +53,40 @@ fn user_config_path(user_dirs: &UserDirs) -> crate::model::NamedPath {
     )
 }
 
+/// Returns the trust that the `projects` table of `config` gives to an agent in the start folder, if it has an entry
+/// that applies.
+fn stated_trust(config: &Node, user_dirs: &UserDirs, settings: &Settings) -> Option<Trust> {
+    let is_trusted = |folder: &str| {
+        let entry = config.get("projects")?.get(&Personal::absolute(folder))?;
+        Some(entry.get("trust_level")?.as_text()? == "trusted")
+    };
+    let file = user_config_path(user_dirs);
+    let is_submodule = user_dirs.superproject.is_some() && user_dirs.nested_repository_at_start().is_none();
+    // Below a submodule's top, its entry decides about settings and sub-agents, but not about documents.
+    if is_submodule && is_trusted(&user_dirs.start).is_none() {
+        let markers = settings.project_root_names.as_ref();
+        let is_marked = |marker: &String| user_dirs.disk().has(&path::join(&user_dirs.root, marker));
+        return Some(match is_trusted(&user_dirs.root)? {
+            false => Trust::NotStatedIn(file),
+            true if markers.is_none_or(|markers| markers.iter().any(is_marked)) => Trust::Trusted,
+            true => Trust::RootFolderOnly(file),
+        });
+    }
+    // Below its top, a worktree goes by the entry of its main checkout.
+    let is_root_own_project =
+        user_dirs.nested_repository_at_start().is_none() && user_dirs.root_in_main_checkout().is_none();
+    let is_project_trusted = [user_dirs.start.as_str()]
+        .into_iter()
+        .chain(is_root_own_project.then_some(user_dirs.root.as_str()))
+        .chain([user_dirs.project_key()])
+        .find_map(is_trusted);
+    match is_project_trusted {
+        Some(true) => Some(Trust::Trusted),
+        Some(false) => Some(Trust::Untrusted(file)),
+        None => is_trusted(user_dirs.git_root.as_deref()?)?.then_some(Trust::Trusted),
+    }
+}
+
 /// Reads the values that a project cannot set: the root markers, whether the user trusts the project, and which skills
 /// are disabled.
 fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
@@ -64,36 +98,9 @@ fn read_settings(config: &Node, user_dirs: &UserDirs, settings: &mut Settings) {
             .filter_map(|(name, _)| path::resolve_lexically("", name));
         settings.project_root_names = Some(names.collect());
     }
-    let trust_level_of = |folder: &str| {
-        config
-            .get("projects")?
-            .get(&Personal::absolute(folder))?
-            .get("trust_level")?
-            .as_text()
-    };
-    // Below its top, a worktree goes by the entry of its main checkout.
-    let is_root_own_project =
-        user_dirs.nested_repository_at_start().is_none() && user_dirs.root_in_main_checkout().is_none();
-    let project_folders = [user_dirs.start.as_str()]
-        .into_iter()
-        .chain(is_root_own_project.then_some(user_dirs.root.as_str()));
-    let trust_level = project_folders
-        .chain([user_dirs.project_key()])
-        .find_map(trust_level_of);
-    let is_trusted_worktree = || {
-        user_dirs
-            .git_root
-            .as_deref()
-            .and_then(trust_level_of)
-            .filter(|level| *level == "trusted")
-    };
-    if let Some(trust_level) = trust_level.or_else(is_trusted_worktree) {
+    if let Some(trust) = stated_trust(config, user_dirs, settings) {
         settings.is_trust_stated = true;
-        settings.trust = if trust_level == "trusted" {
-            Trust::Trusted
-        } else {
-            Trust::Untrusted(user_config_path(user_dirs))
-        };
+        settings.trust = trust;
     }
     for entry in config.get_by_dotted_path(SKILLS_KEY).into_iter().flat_map(Node::items) {
         let is_disabled = entry

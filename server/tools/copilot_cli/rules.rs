@@ -83,7 +83,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         return front_matter_mistakes::check_misplaced(rule, &PATTERN_KEYS, LOADS_FOR_EVERY_FILE);
     };
     rule.scope.set_unscoped(Unscoped::FrontMatterLacksKey("applyTo"));
-    let patterns_value = match yaml::parse(text, found_front_matter.inner.clone()) {
+    let patterns_value = match yaml::parse_ignoring_tags(text, found_front_matter.inner.clone()) {
         Err(error) if error.over_limit => return mark_over_whichrules_limit(rule, error.span, &error.message),
         parsed => match parsed
             .ok()

@@ -38,3 +38,35 @@ fn a_file_name_pattern_matches_at_any_depth_even_after_a_leading_dot_slash() {
     let sample = Sample::of("copilot-cli").file(RULE, "---\napplyTo: ./*.ts\n---\nText.\n");
     assert_eq!(sample.loaded_paths("src/a.ts"), RULE);
 }
+
+#[test]
+fn a_pattern_that_starts_with_an_exclamation_mark_is_a_yaml_tag() {
+    const RULE: &str = ".github/instructions/r.instructions.md";
+    let loaded_with = |value: &str| {
+        let text = format!("---\napplyTo:{value}\n---\nText.\n");
+        Sample::of("copilot-cli").file(RULE, text).loaded_paths("a.ts")
+    };
+    assert_eq!(loaded_with("\n  - api\n  - !*.d.ts"), "");
+    assert_eq!(loaded_with(" !a.ts"), RULE);
+}
+
+#[test]
+fn imports_of_a_link_are_relative_to_its_target_only_on_touch() {
+    let sample = Sample::of("copilot-cli")
+        .file("docs/a.md", "See @x.md\n")
+        .files("docs/x.md api/x.md")
+        .link("api/AGENTS.md", "../docs/a.md");
+    assert_eq!(sample.loaded_paths("api/a.ts"), "api/AGENTS.md docs/x.md");
+    assert_eq!(
+        with_start_folder(sample, "api").loaded_paths("api/a.ts"),
+        "api/AGENTS.md api/x.md"
+    );
+}
+
+#[test]
+fn a_latin_1_file_that_cannot_be_imported_still_loads_by_itself() {
+    let sample = Sample::of("copilot-cli")
+        .file(".github/copilot-instructions.md", "@../AGENTS.md\n")
+        .file("AGENTS.md", b"Caf\xe9.\n");
+    assert_eq!(sample.loaded_paths("a.ts"), ".github/copilot-instructions.md AGENTS.md");
+}

@@ -230,7 +230,25 @@ impl<'a> ChainBuilder<'a> {
             .import_walk(self.settings)
             .is_some_and(|walk| walk.hops.is_some());
         let has_approval = self.settings.allows_imports_outside_start_folder && activation == Activation::Always;
-        self.follow_imports(&step.document, has_approval, |builder, reached| {
+        let follows_link = self.spec.resolves_links_on_touch
+            && step.load_state == Ok(Activation::OnTouch)
+            && step.document.is_link()
+            && !step.document.imports.is_empty();
+        let importer = match follows_link {
+            true => self
+                .spec
+                .read_imported_file(self.view, &step.document.real, part_for(self.query.detail)),
+            false => step.document.clone(),
+        };
+        self.follow_imports(&importer, has_approval, |builder, reached| {
+            // A file that cannot be imported may still load in its own right.
+            if !reached.document.loads() {
+                let mut left_out = builder.chain.excluded.iter();
+                if !left_out.any(|exclusion| exclusion.document.path == reached.document.path) {
+                    builder.add_document(reached.document, step, activation, Some(reached.reason()));
+                }
+                return false;
+            }
             match builder.loaded_depths.get(&reached.document.real) {
                 None => builder.add_document(reached.document, step, activation, Some(reached.reason())),
                 // A file reached through fewer imports has more of the depth limit left, so follow its imports again.

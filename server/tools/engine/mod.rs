@@ -363,8 +363,12 @@ impl ToolSpec {
 
     /// Whether a source with this [`Level`] applies in `folder`. Conditions on the start folder are not checked here.
     fn level_applies_in_folder(&'static self, view: &View, level: Level, folder: &str) -> bool {
-        !matches!(level, Level::Root | Level::BelowRoot)
-            || (self.root_for(view, folder) == folder) == (level == Level::Root)
+        match level {
+            Level::Root => self.root_for(view, folder) == folder,
+            Level::BelowRoot => self.root_for(view, folder) != folder,
+            Level::RepositoryAtStart => view.nested_repository_containing(folder).unwrap_or_default() == folder,
+            _ => true,
+        }
     }
 
     /// Returns why the tool's search for nested documents does not reach this folder, or `None` if it does.

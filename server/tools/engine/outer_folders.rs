@@ -32,7 +32,7 @@ fn documents(
 }
 
 /// Returns the outermost folder that the tool reads, if it reads any above the project's root.
-fn outermost_folder_read<'a>(user_dirs: &'a UserDirs, settings: &Settings) -> Option<&'a str> {
+pub fn outermost_folder_read<'a>(user_dirs: &'a UserDirs, settings: &Settings) -> Option<&'a str> {
     let has_root_marker = |folder: &&str| match &settings.project_root_names {
         Some(markers) => markers
             .iter()

@@ -43,8 +43,10 @@ pub fn user_dirs_and_settings<'a>(
     read_settings_files(user_dirs.user_files_spec.settings, &mut settings);
     (user_dirs.user_files_spec.read_state_outside_settings_files)(&user_dirs, &mut settings);
     let names_in_user_settings = settings.folder_file_names.clone();
-    if settings.trust == Trust::Trusted {
-        settings::apply_project_settings(view, spec, &filters.start_folder, &mut settings);
+    match settings.trust {
+        Trust::Trusted => settings::apply_project_settings(view, spec, &filters.start_folder, &mut settings),
+        Trust::RootFolderOnly(_) => settings::apply_project_settings(view, spec, "", &mut settings),
+        Trust::NotStatedIn(_) | Trust::Untrusted(_) => {}
     }
     read_settings_files(user_dirs.user_files_spec.overriding_settings, &mut settings);
     // A cloned repository's settings could name any of the user's files. So outside the project, a configured name is

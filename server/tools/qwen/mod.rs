@@ -82,7 +82,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     sources: &[
         Source::Files(FOLDER_FILES),
         Source::Files(Files {
-            level: Level::Root,
+            level: Level::RepositoryAtStart,
             read: Some(read_imports),
             ..Files::named(&[LOCAL_FILE])
         }),
@@ -150,7 +150,7 @@ pub static SPEC: ToolSpec = ToolSpec {
 fn by_name_then_folder(position: &Position) -> (isize, isize, String) {
     let group = match position.document.kind {
         Kind::Rule => isize::MAX,
-        _ if position.document.path.as_str() == LOCAL_FILE => isize::MAX - 1,
+        _ if position.document.path.ends_with(LOCAL_FILE) => isize::MAX - 1,
         _ => position.file_name_index,
     };
     (group, position.depth, String::new())

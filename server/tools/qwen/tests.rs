@@ -31,3 +31,11 @@ fn the_last_of_two_paths_keys_wins_even_if_it_is_a_number() {
     let sample = Sample::of("qwen").file(".qwen/rules/r.md", "---\npaths: b.js\npaths: 3\n---\nRule.\n");
     assert_eq!(sample.loaded_paths("a.ts"), ".qwen/rules/r.md");
 }
+
+#[test]
+fn qwen_reads_the_local_file_of_the_submodule_in_which_it_starts() {
+    let sample = Sample::of("qwen").files(".qwen/QWEN.local.md pkg/.git pkg/.qwen/QWEN.local.md");
+    assert_eq!(sample.loaded_paths("a.ts"), ".qwen/QWEN.local.md");
+    let in_submodule = crate::tools::tests::with_start_folder(sample, "pkg");
+    assert_eq!(in_submodule.loaded_paths("pkg/a.ts"), "pkg/.qwen/QWEN.local.md");
+}

@@ -156,6 +156,8 @@ pub enum SkillVisibility {
 pub enum Trust {
     #[default]
     Trusted,
+    /// The user's trust covers the root folder alone, so the settings and sub-agents of its subfolders do not load.
+    RootFolderOnly(NamedPath),
     /// The user has not said whether they trust the project. Its documents load, but its settings and sub-agents do
     /// not.
     NotStatedIn(NamedPath),

@@ -51,6 +51,8 @@ pub struct ToolSpec {
     pub when_file_reached_twice: Repeats,
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
+    /// Whether the imports of a link that loads on touch are relative to the link's target, and not to the link.
+    pub resolves_links_on_touch: bool,
     /// Whether a mistake in a sub-agent's definition can keep the tool from starting.
     pub validates_sub_agents_at_start: bool,
     /// Whether patterns are relative to the project root, even in a nested rule folder.
@@ -95,6 +97,7 @@ impl ToolSpec {
             order: Order::AsFound,
             when_file_reached_twice: Repeats::LoadedEveryTime,
             drops_same_text_at_start: false,
+            resolves_links_on_touch: false,
             validates_sub_agents_at_start: false,
             patterns_are_root_relative: false,
             imports: None,
@@ -175,6 +178,8 @@ pub struct Position<'a> {
 pub enum Level {
     /// The tool's root.
     Root,
+    /// The top of the repository in which the agent starts, which may be a submodule of the project.
+    RepositoryAtStart,
     BelowRoot,
     Anywhere,
     /// The folder in which the agent starts.

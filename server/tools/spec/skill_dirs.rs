@@ -154,6 +154,8 @@ pub enum EqualNames {
     FirstWins,
     /// The first entry wins even if it is hidden from the model, in which case none is listed.
     FirstWinsEvenIfHidden,
+    /// The first entry wins, except that the last wins among those that have patterns.
+    FirstWinsUnlessBothHavePatterns,
     /// Every entry is listed.
     AllStay,
     /// Names are not compared. An entry hides a later entry only if both have the same relative path inside their skill

@@ -117,3 +117,46 @@ fn the_user_wins_a_skill_name_clash_and_the_project_wins_an_agent_name_clash() {
         .collect();
     assert_eq!(origins, [Some("user"), None, None, Some("user")]);
 }
+
+#[test]
+fn of_two_skills_with_one_name_and_patterns_claude_keeps_the_last() {
+    let skill = |pattern: &str| format!("---\ndescription: d\npaths: \"{pattern}\"\n---\n");
+    let sample = Sample::of("claude")
+        .file(".claude/skills/x/SKILL.md", skill("src/**"))
+        .personal_file("~/.claude/skills/x/SKILL.md", &skill("*.ts"));
+    let listed_for = |file| sample.catalog(file).iter().filter(|entry| *entry == "x").count();
+    assert_eq!([listed_for("a.ts"), listed_for("src/a.rs")], [0, 1]);
+}
+
+/// Returns a project that is a submodule, in which Codex starts in `src`. `config` comes before the trust entry.
+fn codex_in_submodule(config: &str, trust_level: &str) -> Sample {
+    let project = crate::db::Personal::absolute("project");
+    let config = format!("{config}\n[projects.\"{project}\"]\ntrust_level = \"{trust_level}\"\n");
+    let sample = Sample::of("codex")
+        .files("AGENTS.md .git")
+        .file(
+            "src/.codex/agents/db.toml",
+            "name = 'db'\ndescription = 'd'\ndeveloper_instructions = 'i'\n",
+        )
+        .personal_file("/.git", "")
+        .personal_file("/TOP", "")
+        .personal_file("/project/.git", "")
+        .personal_file("/.gitmodules", "[submodule \"p\"]\n\tpath = project\n")
+        .personal_file("/.agents/skills/up/SKILL.md", "---\nname: up\ndescription: d\n---\n")
+        .personal_file("~/.codex/config.toml", &config);
+    super::with_start_folder(sample, "src")
+}
+
+#[test]
+fn below_an_untrusted_submodules_top_codex_loads_documents_but_no_sub_agents() {
+    let sample = codex_in_submodule("", "untrusted");
+    assert_eq!(sample.loaded_paths("src/a.ts"), "AGENTS.md");
+    assert_eq!(sample.catalog("src/a.ts"), ["-db untrusted"]);
+}
+
+#[test]
+fn a_root_marker_above_a_submodule_adds_skills_and_ends_the_trust_in_subfolders() {
+    assert_eq!(codex_in_submodule("", "trusted").catalog("src/a.ts"), ["db"]);
+    let sample = codex_in_submodule("project_root_markers = ['TOP']", "trusted");
+    assert_eq!(sample.catalog("src/a.ts"), ["up", "-db untrusted"]);
+}

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::user_documents::{self, skill_dir_documents, with_display_paths};
-use super::{plugins, skill_files};
+use super::{outer_folders, plugins, skill_files};
 use crate::db::{Part, Personal, View};
 use crate::model::{
     Activation, Catalog, Chain, Document, Filters, Item, Kind, LeftOut, Mismatch, NamedPath, Origin, Query, Reason,
@@ -18,7 +18,7 @@ use crate::tools::loader::Identify;
 use crate::tools::readers::settings::{Settings, SkillVisibility, Trust};
 use crate::tools::spec::ToolSpec;
 use crate::tools::spec::skill_dirs::{EqualNames, SkillDir, SkillDirLocation, SubAgentDocuments};
-use crate::tools::spec::user_files::UserDirs;
+use crate::tools::spec::user_files::{FoldersAboveRoot, UserDirs};
 
 /// Builds the tool's catalog for a query.
 pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
@@ -41,6 +41,7 @@ pub fn resolve(view: &View, spec: &'static ToolSpec, query: Query) -> Catalog {
     let plugin_entries = plugins::enabled_entries(view, spec, &settings, &query.filters.start_folder).into_iter();
     items.extend(plugin_entries.map(|(skill_dir, document)| (skill_dir, Item::new(document, Activation::Always))));
     skill_files::keep_one_reading_of_each_file(&mut items, |(_, item)| &item.document);
+    keep_last_with_patterns(&mut items);
     for (_, item) in &mut items {
         finder.apply_patterns(item);
         if let Some((user_dirs, apply_user_state)) = user_dirs.as_ref().zip(skill_config.apply_user_state) {
@@ -104,8 +105,42 @@ impl SkillFinder<'_> {
                 }
             }
         }
+        items.extend(self.above_root(skill_dir));
         items.extend(self.in_main_checkout(skill_dir));
         items
+    }
+
+    /// Returns the items of this skill directory in the folders between the project's root and the top of the
+    /// repository, or the folder that the user's root markers select, nearest first.
+    fn above_root(&self, skill_dir: &'static SkillDir) -> Vec<Item> {
+        let is_searched_upwards = matches!(
+            skill_dir.location,
+            SkillDirLocation::StartFolderAndAbove | SkillDirLocation::UpwardsAndOnTouch
+        );
+        let is_allowed = !skill_dir.format.needs_trust || self.settings.trust == Trust::Trusted;
+        let Some(user_dirs) = self.user_dirs.filter(|user_dirs| {
+            user_dirs.includes_user_files && is_searched_upwards && is_allowed && self.load_state(skill_dir, "").is_ok()
+        }) else {
+            return Vec::new();
+        };
+        let top = match user_dirs.user_files_spec.folders_read_above_root {
+            FoldersAboveRoot::ToMarker => outer_folders::outermost_folder_read(user_dirs, self.settings),
+            _ => user_dirs.git_root.as_deref(),
+        };
+        path::folders_from_root(&user_dirs.root)
+            .rev()
+            .skip(1)
+            .filter(|folder| top.is_some_and(|top| path::contains(top, folder)))
+            // The home folder's skill directories are the user's own.
+            .filter(|folder| *folder != user_dirs.disk_and_environment.home)
+            .flat_map(|folder| skill_files::documents(user_dirs.disk(), self.spec, skill_dir, folder))
+            .map(|document| {
+                Item::new(
+                    with_display_paths(user_dirs, &document, Origin::Above),
+                    Activation::Always,
+                )
+            })
+            .collect()
     }
 
     /// Returns the items in the main checkout's skill directory that this worktree gets, and those that it lacks
@@ -140,10 +175,17 @@ impl SkillFinder<'_> {
     /// Returns when the items in this skill directory of `folder` are listed, or why they are not.
     fn load_state(&self, skill_dir: &SkillDir, folder: &str) -> Result<Activation, LeftOut> {
         let start_folder = self.query.filters.start_folder.as_str();
-        let repository = self.view.nested_repository_containing(start_folder).unwrap_or_default();
+        let repository = self
+            .view
+            .nested_repository_containing(start_folder)
+            .filter(|_| self.settings.project_root_names.is_none())
+            .unwrap_or_default();
         let needs_other_start = |why: fn(String) -> StartFolder| Err(LeftOut::StartFolder(why(folder.into())));
         match (skill_dir.location, &self.settings.trust) {
             (_, Trust::Untrusted(file) | Trust::NotStatedIn(file)) if skill_dir.format.needs_trust => {
+                Err(LeftOut::Untrusted(file.clone()))
+            }
+            (_, Trust::RootFolderOnly(file)) if skill_dir.format.needs_trust && !folder.is_empty() => {
                 Err(LeftOut::Untrusted(file.clone()))
             }
             (SkillDirLocation::StartFolderAndAbove | SkillDirLocation::UpwardsAndOnTouch, _)
@@ -227,6 +269,25 @@ impl SkillFinder<'_> {
     }
 }
 
+/// Leaves out each item with patterns that a later one of the same name replaces, whichever of them matches.
+fn keep_last_with_patterns(items: &mut [(&SkillDir, Item)]) {
+    let mut last_by_name = FxHashMap::<String, Rc<Document>>::default();
+    for (skill_dir, item) in items.iter_mut().rev() {
+        if skill_dir.format.equal_names == EqualNames::FirstWinsUnlessBothHavePatterns
+            && item.activation == Activation::Always
+            && item.left_out.is_none()
+            && item.document.scope.patterns().is_some()
+        {
+            let last = last_by_name
+                .entry(item.name.clone())
+                .or_insert_with(|| item.document.clone());
+            if last.real != item.document.real {
+                item.leave_out(LeftOut::Shadowed(Shadow::SameName(last.path.clone())));
+            }
+        }
+    }
+}
+
 /// Leaves out or renames each item that has the same file or name as an earlier one.
 fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
     let (mut first_path_by_file, mut first_path_by_identity) = (
@@ -261,7 +322,9 @@ fn resolve_name_clashes(items: &mut [(&SkillDir, Item)], start_folder: &str) {
         // (compared only for `CompareRelativePaths`), and its name or path.
         let identity = match skill_dir.format.equal_names {
             EqualNames::AllStay => continue,
-            EqualNames::FirstWins | EqualNames::FirstWinsEvenIfHidden => (is_agent, false, item.name.clone()),
+            EqualNames::FirstWins | EqualNames::FirstWinsEvenIfHidden | EqualNames::FirstWinsUnlessBothHavePatterns => {
+                (is_agent, false, item.name.clone())
+            }
             EqualNames::CompareRelativePaths => (
                 is_agent,
                 document.path.is_outside_project(),

@@ -315,6 +315,14 @@ impl<'a> ChainResolver<'a> {
             {
                 Some(LeftOut::NeverLoaded(Unread::AboveRepository))
             }
+            Level::RepositoryAtStart
+                if self
+                    .view
+                    .nested_repository_containing(start_folder)
+                    .is_some_and(|nested| folder.len() < nested.len()) =>
+            {
+                Some(LeftOut::NeverLoaded(Unread::AboveRepository))
+            }
             Level::Start if folder != start_folder => needs_start_here(),
             Level::NotBetweenRootAndStart if !is_root_or_start && path::contains(folder, start_folder) => {
                 needs_start_here()
