@@ -41,7 +41,34 @@ pub fn require_repository(root: &Path) -> Result<(), RevisionError> {
 
 /// Returns the hash of `HEAD`, or `None` if the repository has no commits yet.
 pub fn head(root: &Path) -> Result<Option<String>, GitError> {
-    find_commit(root, "HEAD")
+    match head_from_files(root) {
+        Some(hash) => Ok(Some(hash)),
+        None => find_commit(root, "HEAD"),
+    }
+}
+
+/// Returns the commit of `HEAD` without starting git, if its branch is in a file of its own or in `packed-refs`.
+fn head_from_files(root: &Path) -> Option<String> {
+    let (head, shared_folder) = (
+        crate::host::files::read_small_text(&super::git_folder(root)?.join("HEAD"))?,
+        super::common_git_folder(root)?,
+    );
+    let hash = match head
+        .trim()
+        .strip_prefix("ref: refs/heads/")
+        .filter(|branch| !branch.contains(".."))
+    {
+        None => head,
+        Some(branch) => {
+            crate::host::files::read_small_text(&shared_folder.join("refs/heads").join(branch)).or_else(|| {
+                let packed = crate::host::files::read_small_text(&shared_folder.join("packed-refs"))?;
+                packed
+                    .lines()
+                    .find_map(|line| Some(line.strip_suffix(branch)?.strip_suffix(" refs/heads/")?.to_owned()))
+            })?
+        }
+    };
+    Some(hash.trim().to_owned()).filter(|hash| hash.len() >= 40 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// Resolves `revision` to a commit hash.

@@ -73,7 +73,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     // A file's text is inlined wherever it is imported, and the chain lists the file once.
     when_file_reached_twice: Repeats::Inlined,
     drops_same_text_at_start: true,
-    resolves_links_on_touch: true,
+    links_resolved_on_touch: &["copilot-instructions.md", "AGENTS.md", "CLAUDE.md"],
     patterns_are_root_relative: true,
     imports: Some(Imports {
         // Copilot follows at most eight imports in a row.

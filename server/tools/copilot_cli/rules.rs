@@ -4,7 +4,7 @@
 use crate::db::View;
 use crate::model::{Code, Document, LeftOut, Severity, Unscoped};
 use crate::syntax::glob::{Dialect, split_commas};
-use crate::syntax::node::Node;
+use crate::syntax::node::{Node, SyntaxError};
 use crate::syntax::yaml_lines::unquoted;
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::copilot::scoped;
@@ -83,7 +83,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         return front_matter_mistakes::check_misplaced(rule, &PATTERN_KEYS, LOADS_FOR_EVERY_FILE);
     };
     rule.scope.set_unscoped(Unscoped::FrontMatterLacksKey("applyTo"));
-    let patterns_value = match yaml::parse_ignoring_tags(text, found_front_matter.inner.clone()) {
+    let patterns_value = match parse_front_matter(text, found_front_matter.inner.clone()) {
         Err(error) if error.over_limit => return mark_over_whichrules_limit(rule, error.span, &error.message),
         parsed => match parsed
             .ok()
@@ -129,6 +129,16 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
         rule.scope.set_unscoped(Unscoped::EveryFile);
     } else if !written_patterns.is_empty() {
         patterns::set_scope(rule, written_patterns, &format.dialect);
+    }
+}
+
+/// Parses front matter as YAML in which an unknown tag such as `!a` is ignored, unless a `]` ends the tag.
+fn parse_front_matter(text: &str, span: Span) -> Result<Node, SyntaxError> {
+    let mut words = text[span.clone()].split_whitespace();
+    if words.any(|word| word.split_once('!').is_some_and(|(_, tag)| tag.contains(']'))) {
+        yaml::parse(text, span)
+    } else {
+        yaml::parse_ignoring_tags(text, span)
     }
 }
 

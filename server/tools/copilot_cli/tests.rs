@@ -48,6 +48,7 @@ fn a_pattern_that_starts_with_an_exclamation_mark_is_a_yaml_tag() {
     };
     assert_eq!(loaded_with("\n  - api\n  - !*.d.ts"), "");
     assert_eq!(loaded_with(" !a.ts"), RULE);
+    assert_eq!(loaded_with(" [!*.d.ts]"), "");
 }
 
 #[test]

@@ -230,10 +230,12 @@ impl<'a> ChainBuilder<'a> {
             .import_walk(self.settings)
             .is_some_and(|walk| walk.hops.is_some());
         let has_approval = self.settings.allows_imports_outside_start_folder && activation == Activation::Always;
-        let follows_link = self.spec.resolves_links_on_touch
-            && step.load_state == Ok(Activation::OnTouch)
+        let follows_link = step.load_state == Ok(Activation::OnTouch)
             && step.document.is_link()
-            && !step.document.imports.is_empty();
+            && self
+                .spec
+                .links_resolved_on_touch
+                .contains(&path::name(&step.document.path));
         let importer = match follows_link {
             true => self
                 .spec

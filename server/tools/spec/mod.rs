@@ -51,8 +51,8 @@ pub struct ToolSpec {
     pub when_file_reached_twice: Repeats,
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
-    /// Whether the imports of a link that loads on touch are relative to the link's target, and not to the link.
-    pub resolves_links_on_touch: bool,
+    /// The names of the files whose imports are relative to the link's target, if the file is a link and loads on touch.
+    pub links_resolved_on_touch: &'static [&'static str],
     /// Whether a mistake in a sub-agent's definition can keep the tool from starting.
     pub validates_sub_agents_at_start: bool,
     /// Whether patterns are relative to the project root, even in a nested rule folder.
@@ -97,7 +97,7 @@ impl ToolSpec {
             order: Order::AsFound,
             when_file_reached_twice: Repeats::LoadedEveryTime,
             drops_same_text_at_start: false,
-            resolves_links_on_touch: false,
+            links_resolved_on_touch: &[],
             validates_sub_agents_at_start: false,
             patterns_are_root_relative: false,
             imports: None,

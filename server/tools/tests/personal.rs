@@ -151,12 +151,12 @@ fn codex_in_submodule(config: &str, trust_level: &str) -> Sample {
 fn below_an_untrusted_submodules_top_codex_loads_documents_but_no_sub_agents() {
     let sample = codex_in_submodule("", "untrusted");
     assert_eq!(sample.loaded_paths("src/a.ts"), "AGENTS.md");
-    assert_eq!(sample.catalog("src/a.ts"), ["-db untrusted"]);
+    assert_eq!(sample.catalog("src/a.ts"), ["-db excluded"]);
 }
 
 #[test]
 fn a_root_marker_above_a_submodule_adds_skills_and_ends_the_trust_in_subfolders() {
     assert_eq!(codex_in_submodule("", "trusted").catalog("src/a.ts"), ["db"]);
     let sample = codex_in_submodule("project_root_markers = ['TOP']", "trusted");
-    assert_eq!(sample.catalog("src/a.ts"), ["up", "-db untrusted"]);
+    assert_eq!(sample.catalog("src/a.ts"), ["up", "-db excluded"]);
 }

@@ -33,33 +33,11 @@ fn read_head(root: &Path) -> Result<History, GitError> {
     if !git::is_repository(root) {
         return Ok(History::default());
     }
-    match head_from_files(root).map_or_else(|| revisions::head(root), |head| Ok(Some(head)))? {
+    match revisions::head(root)? {
         Some(head) => Ok(cached_or_read(root, head)?.into_history().indexed()),
         // Either there is no commit yet, or git refuses the repository.
         None => git::run(git::git(root).args(["rev-parse", "--git-dir"])).map(|_| History::default()),
     }
-}
-
-/// Returns the commit of `HEAD` without starting git, if its branch is in a file of its own or in `packed-refs`.
-fn head_from_files(root: &Path) -> Option<String> {
-    let (head, shared_folder) = (
-        files::read_small_text(&git::git_folder(root)?.join("HEAD"))?,
-        git::common_git_folder(root)?,
-    );
-    let hash = match head
-        .trim()
-        .strip_prefix("ref: refs/heads/")
-        .filter(|branch| !branch.contains(".."))
-    {
-        None => head,
-        Some(branch) => files::read_small_text(&shared_folder.join("refs/heads").join(branch)).or_else(|| {
-            let packed = files::read_small_text(&shared_folder.join("packed-refs"))?;
-            packed
-                .lines()
-                .find_map(|line| Some(line.strip_suffix(branch)?.strip_suffix(" refs/heads/")?.to_owned()))
-        })?,
-    };
-    Some(hash.trim().to_owned()).filter(|hash| hash.len() >= 40 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 fn cached_or_read(root: &Path, head: String) -> Result<Record, GitError> {
