@@ -132,3 +132,26 @@ fn people_see_the_hidden_text() {
     let hover = client.hover("a.ts", (0, 0)).unwrap();
     assert!(hover.contains(SECRET) && hover.contains("hidden text"), "{hover}");
 }
+
+#[test]
+fn a_skills_reference_file_is_checked_and_fixed() {
+    const REFERENCE: &str = ".claude/skills/ship/references/steps.md";
+    let folder = Folder::repository();
+    folder
+        .write(
+            ".claude/skills/ship/SKILL.md",
+            "---\nname: ship\ndescription: Ships.\n---\nSee `references/steps.md`.\n",
+        )
+        .write(REFERENCE, "Tag it.\n");
+    folder.commit();
+    folder.write(REFERENCE, "Tag it.\u{e0072}\u{e0075}\u{e006e}\n");
+    for command in ["check", "diff"] {
+        let stdout = folder.run(command).stdout;
+        assert!(
+            stdout.contains("steps.md") && stdout.contains("run"),
+            "{command}: {stdout}"
+        );
+    }
+    folder.run("check --fix");
+    assert_eq!(folder.read(REFERENCE), "Tag it.\n");
+}

@@ -46,11 +46,11 @@ fn one_copy_of_everything_stays() {
     );
     assert_eq!(
         folder.read("CLAUDE.md"),
-        "<!-- whichrules-ignore drift -->\n\n@AGENTS.md\n\n## Claude-specific notes\n\nPlan first.\n"
+        "<!-- whichrules-ignore drift -->\n\n@AGENTS.md#for-claude\n\n## Claude-specific notes\n\nPlan first.\n"
     );
     assert_eq!(
         [folder.read("web/AGENTS.md"), folder.read("web/CLAUDE.md")],
-        ["Use React.\n", "@AGENTS.md\n"]
+        ["Use React.\n", "@AGENTS.md#for-claude\n"]
     );
     assert!(folder.read("GEMINI.md").contains("@AGENTS.md") && !folder.read("GEMINI.md").contains("CLAUDE"));
     assert!(folder.read(".claude/rules/web.md").ends_with("No default exports.\n"));
@@ -285,7 +285,7 @@ fn a_repeat_stays_if_it_overrides_a_file_in_between() {
         ("src/x/CLAUDE.md", &tabs),
         ("lib/CLAUDE.md", &tabs),
     ]);
-    assert_eq!(folder.run("unify --force").status, 0);
+    assert_eq!(folder.run("unify").status, 0);
     assert!(folder.read("src/x/AGENTS.md").contains("Use tabs"));
     assert!(!folder.run("check").stdout.contains("broken-import"));
 }
@@ -326,7 +326,7 @@ fn sync_keeps_a_moved_rule_that_git_does_not_track_yet_and_settings_keep_their_c
         (".cursor/rules/a.mdc", "---\nglobs: src/**\n---\n\nUse zod.\n"),
         (
             "whichrules.toml",
-            "# Why.\n[sync]\nfrom = \"claude\" # Agreed.\nto = [\"gemini\"]\n",
+            "# Why.\n[sync]\nfrom = \"claude\" # Agreed.\nto = [\n  # For Ann.\n  \"gemini\",\n]\n",
         ),
         ("lib/a.py", ""),
         ("src/a.ts", ""),
@@ -336,7 +336,7 @@ fn sync_keeps_a_moved_rule_that_git_does_not_track_yet_and_settings_keep_their_c
     assert!(
         folder
             .read("whichrules.toml")
-            .starts_with("# Why.\n[sync]\nfrom = \"cursor\" # Agreed.\n")
+            .starts_with("# Why.\n[sync]\nfrom = \"cursor\" # Agreed.\nto = [\n  # For Ann.\n")
     );
 }
 
@@ -349,4 +349,115 @@ fn the_gate_stops_an_emptied_rule() {
     ]);
     folder.write(".claude/rules/b.md", header);
     assert!(folder.run("check --base HEAD").stdout.contains("lost-rule"));
+}
+
+#[test]
+fn links_to_a_removed_file_follow_its_text() {
+    let folder = committed(&[
+        (
+            "AGENTS.md",
+            "# Shop\n\nSee [the web rule](.github/instructions/web.instructions.md#exports).\n",
+        ),
+        (".github/copilot-instructions.md", "## Reviews\n\nBe kind.\n"),
+        (
+            ".github/instructions/web.instructions.md",
+            "---\napplyTo: web/**\n---\n\nNo default exports.\n",
+        ),
+        (
+            ".claude/rules/db.md",
+            "---\npaths: [db/**]\n---\n\nAs in `.github/instructions/web.instructions.md`.\n",
+        ),
+        ("docs/agents.md", "Read [this](../.github/copilot-instructions.md).\n"),
+        ("web/a.ts", ""),
+        ("db/a.sql", ""),
+    ]);
+    let ran = folder.run("unify --from claude");
+    assert_eq!(ran.status, 0, "{}{}", ran.stdout, ran.stderr);
+    assert!(folder.read("AGENTS.md").contains("(.claude/rules/web.md#exports)"));
+    assert!(
+        folder
+            .read(".claude/rules/db.md")
+            .ends_with("As in `.claude/rules/web.md`.\n")
+    );
+    assert_eq!(folder.read("docs/agents.md"), "Read [this](../AGENTS.md).\n");
+    assert_eq!(folder.run("check --base HEAD --deny-warnings").status, 0);
+}
+
+#[test]
+fn copilot_does_not_follow_the_import_that_claude_code_needs() {
+    let folder = committed(&[
+        ("CLAUDE.md", SHARED),
+        (".github/copilot-instructions.md", SHARED),
+        ("lib/a.ts", ""),
+    ]);
+    assert_eq!(folder.run("unify").status, 0);
+    assert_eq!(folder.read("CLAUDE.md"), "@AGENTS.md#for-claude\n");
+    folder.commit();
+    assert!(folder.run("unify").stdout.contains("Nothing to write"));
+    let ran = folder.run("split AGENTS.md --section Git --paths lib/**");
+    assert_eq!(ran.status, 0, "{}", ran.stderr);
+    assert_eq!(folder.read("lib/CLAUDE.md"), "@AGENTS.md#for-claude\n");
+    let findings = folder.run("check --format json").stdout;
+    assert!(!findings.contains("\"code\""), "{findings}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_split_with_sync_passes_the_gate_and_leaves_nothing_to_unify() {
+    for paths in ["**/*.ts", "lib/**", ".claude/**"] {
+        let folder = committed(&[
+            ("CLAUDE.md", SHARED),
+            (".claude/settings.json", "{}"),
+            (".cursor/rules/a.mdc", "---\nglobs: lib/**\n---\n\nUse zod.\n"),
+            ("lib/a.ts", ""),
+        ]);
+        folder
+            .link("AGENTS.md", "CLAUDE.md")
+            .link(".github/copilot-instructions.md", "../AGENTS.md");
+        folder.commit();
+        assert_eq!(folder.run("unify").status, 0);
+        assert_eq!(folder.read("CLAUDE.md"), SHARED);
+        folder.commit();
+        let ran = folder.run(&format!("split CLAUDE.md --section Git --paths {paths}"));
+        assert_eq!(ran.status, 0, "{paths}: {}", ran.stderr);
+        let gate = folder.run("check --base HEAD --deny-warnings");
+        assert_eq!(gate.status, 0, "{paths}: {}", gate.stdout);
+        folder.commit();
+        assert_eq!(folder.run("unify --diff").stdout, "", "{paths}");
+    }
+}
+
+#[test]
+fn the_gate_accepts_a_small_file_that_is_merged_into_another() {
+    let folder = committed(&[
+        ("AGENTS.md", SHARED),
+        (".cursorrules", "Never commit secrets.\n"),
+        ("a.ts", ""),
+    ]);
+    folder.write("AGENTS.md", format!("{SHARED}\nNever commit secrets.\n"));
+    std::fs::remove_file(folder.place(".cursorrules")).unwrap();
+    let gate = folder.run("check --base HEAD --deny-warnings");
+    assert_eq!(gate.status, 0, "{}", gate.stdout);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_with_the_keys_of_two_agents_stays_valid_and_follows_a_move() {
+    const RULE: &str = ".github/instructions/a.instructions.md";
+    let folder = committed(&[("lib/a.ts", "")]);
+    let listed = "---\napplyTo: '**/*.ts'\nglobs: ['**/*.ts']\n---\n\nUse zod.\n";
+    folder
+        .write(RULE, listed)
+        .link(".cursor/rules/a.mdc", &format!("../../{RULE}"));
+    folder.run("check --fix");
+    assert_eq!(folder.read(RULE), listed);
+
+    folder.write(RULE, "---\napplyTo: lib/**\nglobs: lib/**\n---\n\nUse zod.\n");
+    folder.commit();
+    folder.git("mv lib src");
+    folder.run("check --fix");
+    assert_eq!(
+        folder.read(RULE),
+        "---\napplyTo: src/**\nglobs: src/**\n---\n\nUse zod.\n"
+    );
 }

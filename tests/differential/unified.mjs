@@ -71,6 +71,7 @@ for (const tool of process.argv.length > 2 ? process.argv.slice(2) : TOOLS) {
     const from = tool === "codex" ? path.dirname(target) : ".";
     const chain = JSON.parse(run("resolve", target, "--tool", tool, "--format", "json")).results[0].chains[0];
     const { marks } = await { ...oracles, ...moreOracles }[tool]({ root, scratch, from, target }, chain);
+    if (!marks) throw new Error(`${tool} did not start in ${root}`);
     const wrong = [
       ...marks.filter((name, at) => marks.indexOf(name) !== at).map((name) => `${name} twice`),
       ...marks.filter((name) => !meant.includes(name)).map((name) => `${name} unwanted`),

@@ -62,6 +62,9 @@ pub fn new_findings(changes: &Changes) -> Vec<Diagnostic> {
                     .cloned(),
             );
         }
+        let in_references = hidden_text::in_reference_files(&changes.after, document);
+        let in_changed_file = |finding: &&Diagnostic| changed_paths.contains(finding.path.as_str());
+        found.extend(in_references.iter().filter(in_changed_file).cloned());
         if stale::can_be_read(document) && (is_changed || removes_something) {
             let now = stale::stale_references(&after, document);
             let old_path = old_paths.get(document.path.as_str()).copied().unwrap_or(&document.path);

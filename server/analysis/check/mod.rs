@@ -51,7 +51,12 @@ pub fn findings(view: &View, inventory: &Inventory) -> Findings {
     } else {
         let document_diagnostics = inventory.documents().flat_map(|document| &document.diagnostics);
         for document in inventory.documents() {
-            found.extend(to_findings(view, hidden_text::findings(view, document).iter().cloned()));
+            for hidden_text in [
+                hidden_text::findings(view, document),
+                hidden_text::in_reference_files(view, document),
+            ] {
+                found.extend(to_findings(view, hidden_text.iter().cloned()));
+            }
         }
         let survey_diagnostics = inventory.folder_reports.iter().flat_map(|report| &report.diagnostics);
         found.extend(to_findings(
@@ -104,6 +109,7 @@ fn document_findings(view: &View, _: &Tool, document: &Rc<Document>) -> Findings
             .chain(generated::check(view, document))
             .chain(ignore_comment::misspellings(document))
             .chain(hidden_text.iter().map(for_tool))
+            .chain(hidden_text::in_reference_files(view, document).iter().map(for_tool))
             .chain(stale::in_document(view, document)),
     )
 }

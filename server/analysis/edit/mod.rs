@@ -8,6 +8,7 @@ mod copy;
 pub mod fix;
 pub mod preview;
 pub mod rename;
+mod repeated_imports;
 pub mod split;
 pub mod sync;
 mod target;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::db::View;
 use crate::model::{Code, Diagnostic, Document, Edit, Fix, Kind, Message, NamedPath, RealPath, Severity};
 use crate::syntax::hidden_text::{self, Kind as RunKind, Run};
-use crate::syntax::limits;
+use crate::syntax::{limits, path};
 
 /// Returns a finding for each line of the document that has hidden text.
 pub fn findings(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
@@ -13,6 +13,42 @@ pub fn findings(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
         true => view.memo_with_equality_check(&document.path, findings_in_file),
         false => Rc::default(),
     }
+}
+
+/// Returns the findings in the other Markdown and text files of a skill's folder, which an agent reads on demand.
+pub fn in_reference_files(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
+    match document.kind == Kind::Skill
+        && path::name(&document.real) == "SKILL.md"
+        && !document.path.is_outside_project()
+        && !path::parent(&document.real).is_empty()
+    {
+        true => view.memo_with_equality_check(path::parent(&document.real), findings_in_skill_folder),
+        false => Rc::default(),
+    }
+}
+
+fn findings_in_skill_folder(view: &View, top: &str) -> Vec<Diagnostic> {
+    let is_reference = |name: &&str| {
+        *name != "SKILL.md"
+            && [".md", ".txt"]
+                .iter()
+                .any(|suffix| path::ends_with_any_case(name, suffix))
+    };
+    let (mut pending, mut found) = (vec![top.to_owned()], Vec::new());
+    while let Some(folder) = pending.pop() {
+        let listing = view.list(&folder);
+        pending.extend(
+            listing
+                .folders()
+                .map(|name| path::join(&folder, name))
+                .filter(|inner| !view.is_ignored(inner)),
+        );
+        for name in listing.files().filter(is_reference) {
+            found.extend(findings_in_file(view, &path::join(&folder, name)));
+        }
+    }
+    found.retain(|finding| finding.severity <= Severity::Warning);
+    found
 }
 
 fn findings_in_file(view: &View, file: &str) -> Vec<Diagnostic> {

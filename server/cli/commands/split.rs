@@ -17,9 +17,14 @@ pub fn run(options: &SplitOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let (project, target) = session.project_and_target_of(&options.document)?;
     let (view, document) = (&project.view, quoted_path(&options.document));
-    let source = view
-        .text(&target.path)
-        .ok_or_else(|| format!("{document} is not a UTF-8 text file: name a rule document"))?;
+    let source = view.text(&target.path).ok_or_else(|| {
+        let cause = if view.has(&target.path) {
+            "is not a UTF-8 text file"
+        } else {
+            "does not exist"
+        };
+        format!("{document} {cause}: name a rule document")
+    })?;
     let sections = outline::sections_with_subsections(&source.real, &source.text);
     let Some(heading) = &options.section else {
         out.page(&section_table(view, &source, &sections));

@@ -8,7 +8,7 @@ use crate::analysis::compare::diff::{Change, ChangeCause, ChangeKind, Diff};
 use crate::analysis::index::pointer;
 use crate::analysis::resolve::absence::Absence;
 use crate::model::words::{capitalized, code, count, format_token_estimate, series, shortened};
-use crate::model::{Code, Diagnostic, Evidence, Message, NamedPath, Severity};
+use crate::model::{Code, Diagnostic, Evidence, Message, NamedPath, Severity, Tool};
 use crate::render::agents;
 use crate::render::page::{Block, Cell, Medium, Page};
 use crate::render::reasons::UNCONFIRMED;
@@ -288,18 +288,34 @@ fn describe_move(
 
 /// Returns a `lost-rule` warning for each loss that is not accepted, and for each document that is deleted or emptied.
 pub fn lost_rule_warnings(diff: &Diff) -> Vec<Diagnostic> {
+    let new_lines: BTreeSet<(&str, &str)> = (diff.by_cause.iter())
+        .filter(|change| matches!(change.kind, ChangeKind::Added | ChangeKind::Edited))
+        .flat_map(|change| change.tools.iter().map(move |tool| (tool.id, change)))
+        .flat_map(|(tool, change)| {
+            change
+                .hunks
+                .iter()
+                .flat_map(|[_, new]| new)
+                .map(move |line| (tool, line.text.trim()))
+        })
+        .collect();
     let is_deleted_document = |change: &Change| {
-        let text = || {
-            Vec::from_iter(
-                change
-                    .hunks
-                    .iter()
-                    .flat_map(|[old, _]| old)
-                    .map(|line| line.text.as_str()),
-            )
-            .join("\n")
+        let lines = Vec::from_iter(
+            change
+                .hunks
+                .iter()
+                .flat_map(|[old, _]| old)
+                .map(|line| line.text.trim()),
+        );
+        // A document that was merged into a section of another has no counterpart, and its lines are new there.
+        let is_merged_for = |tool: &&Tool| {
+            let mut text_lines = lines.iter().filter(|line| !line.starts_with('#'));
+            text_lines.all(|line| new_lines.contains(&(tool.id, *line)))
         };
-        change.kind == ChangeKind::Removed && change.covers_whole_document && !pointer::is_pointer_text(&text())
+        change.kind == ChangeKind::Removed
+            && change.covers_whole_document
+            && !pointer::is_pointer_text(&lines.join("\n"))
+            && !change.tools.iter().all(is_merged_for)
     };
     let warning = |change: &Change| {
         let what = match summarize_section_titles(&change.section_headings).filter(|_| !change.covers_whole_document) {

@@ -31,6 +31,10 @@ pub fn page(drift: &Drift, medium: Medium, length: Length) -> Page {
                 Cell::Text("`whichrules unify`".into())
             },
         ]));
+    } else if !in_use.is_empty() {
+        page.push(Block::text(
+            "No change to the files can close these gaps, so they do not fail `drift --check`.",
+        ));
     }
     page.extend(in_use.iter().flat_map(|loss| loss_blocks(drift, loss, length)));
     page.extend(drifted_copy_blocks(drift, length));

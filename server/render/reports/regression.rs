@@ -53,6 +53,10 @@ pub fn clause(regression: &Regression, edited_file: Option<&RealPath>) -> String
             )
         }
         RegressionKind::StopsLoading(tool) => format!("{} would no longer load {document_name}", tool.name),
+        RegressionKind::BreaksYaml(tool) => format!(
+            "the front matter of {document_name}, which {} reads too, would not be valid YAML",
+            tool.name
+        ),
         RegressionKind::LosesScope(tool) => format!("{} would load {document_name} for every file", tool.name),
         RegressionKind::GovernsNothing { tool, files, .. } => {
             format!(

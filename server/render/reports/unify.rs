@@ -115,19 +115,27 @@ pub fn closing_sentences(plan: &UnifyPlan) -> Vec<String> {
             text.lines().filter(|line| !line.trim().is_empty()).count()
         }
     };
-    let total = |text_of: fn(&FileChange) -> &str| {
+    let documents = || {
         plan.changes
             .iter()
-            .map(|change| line_count(text_of(change)))
-            .sum::<usize>()
+            .filter(|change| change.file.as_str() != crate::db::CONFIG_FILE)
     };
+    let total = |text_of: fn(&FileChange) -> &str| documents().map(|change| line_count(text_of(change))).sum::<usize>();
+    let lines_before = total(|change| change.before.as_deref().unwrap_or_default());
+    let mut summary = Vec::from_iter((lines_before > 0).then(|| {
+        format!(
+            "The changed documents had {}, and have {}.",
+            count(lines_before, "hand-written line"),
+            total(|change| &change.after)
+        )
+    }));
     if !plan.changes.is_empty() {
-        sentences.push(format!(
-            "The changed files had {}, and have {}. From now on, edit `AGENTS.md` and {}'s rules and skills, and run `whichrules sync`.",
-            count(total(|change| change.before.as_deref().unwrap_or_default()), "hand-written line"),
-            total(|change| &change.after),
+        let shared_file = if plan.has_shared_file { "`AGENTS.md` and " } else { "" };
+        summary.push(format!(
+            "From now on, edit {shared_file}{}'s rules and skills, and run `whichrules sync`.",
             plan.source.name
         ));
+        sentences.push(summary.join(" "));
     }
     sentences.extend(
         plan.leaves_drift

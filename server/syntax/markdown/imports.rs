@@ -42,11 +42,17 @@ pub fn import_only_line(text: &str, import: &Span) -> Option<Span> {
     (is_document || looks_like_file && !is_list_item).then_some(line)
 }
 
-/// Returns the import's line if that line holds nothing else, apart from a list bullet.
+/// Returns the import's line if that line holds nothing else, apart from a list bullet and a `#fragment`.
 pub fn own_line(text: &str, import: &Span) -> Option<Span> {
     // Search outwards from the import, since one long line may hold thousands of imports.
     let before = text[..import.start].trim_end_matches(['-', '*', ' ', '\t', lines::BOM]);
-    let after = text[import.end..].trim_start_matches([' ', '\t']);
+    let after = &text[import.end..];
+    let after = after
+        .strip_prefix('#')
+        .map_or(after, |fragment| {
+            fragment.trim_start_matches(|c: char| c.is_alphanumeric() || c == '-')
+        })
+        .trim_start_matches([' ', '\t']);
     let is_line_boundary = |character: Option<char>| matches!(character, None | Some('\n' | '\r'));
     (is_line_boundary(before.chars().next_back()) && is_line_boundary(after.chars().next()))
         .then(|| lines::line_at(text, import.start))

@@ -15,7 +15,7 @@ use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, ToolFolderEnvVar, UserFiles, UserSource};
 use super::spec::{Files, Imports, LetterCase, Level, Order, Position, Source, ToolSpec};
 use crate::db::{ReadError, View};
-use crate::model::{Code, Document, Evidence, Import, Kind, Severity, Tool};
+use crate::model::{Code, Document, Evidence, Fix, Import, Kind, Severity, Tool};
 use crate::syntax::markdown::imports::{WrittenImport, outside_code};
 use crate::syntax::node::Node;
 use crate::syntax::{limits, path};
@@ -29,6 +29,8 @@ static TOOL: Tool = Tool {
     reads_beyond_project: true,
     removes_comments: false,
 };
+/// A fragment for an import's path. Claude Code ignores it, and Copilot finds no file with that name.
+const CLAUDE_ONLY_FRAGMENT: &str = "#for-claude";
 const MAIN_INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 /// Copilot's own rule folder. Copilot calls its rules instructions.
 const INSTRUCTIONS: RuleFolder = RuleFolder {
@@ -174,7 +176,10 @@ fn read_with_imports(view: &View, document: &mut Document) {
     // A mention is an `@path` in the text. It is an import only if the path is relative and has a `.` or a `/`.
     let without_end_punctuation = |WrittenImport { path, span }| {
         let trimmed_path = path.trim_end_matches(['.', ',', ')', '"']);
-        (trimmed_path.contains(['.', '/']) && !path::is_absolute(trimmed_path)).then(|| WrittenImport {
+        // A `#fragment` counts as a part of the name, so an import with one is meant for another agent.
+        let is_import =
+            trimmed_path.contains(['.', '/']) && !path::is_absolute(trimmed_path) && !trimmed_path.contains(".md#");
+        is_import.then(|| WrittenImport {
             // The extra byte is the `@`.
             span: span.start..span.start + 1 + trimmed_path.len(),
             path: trimmed_path.into(),
@@ -199,8 +204,24 @@ fn read_with_imports(view: &View, document: &mut Document) {
         .filter(|_| !document.is_at(&agents_md))
     {
         let message = "Copilot gets `AGENTS.md` twice: it reads that file by itself too".to_owned();
+        let (span, is_for_claude) = (import.span.clone(), path::name(&document.path) == "CLAUDE.md");
+        let fix = Fix {
+            is_unambiguous: false,
+            ..Fix::replace(
+                "Import it for Claude Code only",
+                span.end..span.end,
+                CLAUDE_ONLY_FRAGMENT,
+            )
+        };
+        let help = match is_for_claude {
+            true => format!(
+                "add `{CLAUDE_ONLY_FRAGMENT}` to the path: Claude Code still follows the import, and Copilot does not"
+            ),
+            false => "remove the import".into(),
+        };
         document
-            .report(Severity::Hint, Code::LoadedTwice, import.span.clone(), message)
-            .help("make this file a symbolic link to the other, so that it loads once");
+            .report(Severity::Hint, Code::LoadedTwice, span, message)
+            .help(help)
+            .fix(is_for_claude.then_some(fix));
     }
 }

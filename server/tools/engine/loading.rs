@@ -135,7 +135,8 @@ impl<'a> ChainBuilder<'a> {
                     && seen_paths.insert(exclusion.document.path.clone())
             }),
             Repeats::Inlined => self.chain.excluded.retain(|exclusion| {
-                !exclusion.document.loads() || !loaded_depths.contains_key(&exclusion.document.real)
+                let is_refused_by_itself = !exclusion.document.loads() && exclusion.document.kind != Kind::Imported;
+                is_refused_by_itself || !loaded_depths.contains_key(&exclusion.document.real)
             }),
         }
         self.chain.excluded.append(&mut self.duplicates_left_out);

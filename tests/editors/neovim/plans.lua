@@ -40,6 +40,22 @@ function scenarios.a_section_moves_to_the_scope_that_the_user_gives()
   end, { 'src/ui/**', { '# Shop', 'Be brief.' } })
 end
 
+function scenarios.unify_asks_which_version_stays()
+  vim.fn.writefile({ '## Style', '- Use tabs.', '- Keep lines short.', '- Name things in full.' }, 'AGENTS.md')
+  vim.fn.writefile({ '## Style', '- Use spaces.', '- Keep lines short.', '- Name things in full.' }, 'CLAUDE.md')
+  vim.fn.system('git init -q && git add -A && git -c user.name=a -c user.email=a@example.invalid commit -qm Start')
+  vim.cmd.edit('CLAUDE.md')
+  expect(lens, 'governs')
+  vim.lsp.handlers['window/showMessageRequest'] = function(_, params)
+    return vim.iter(params.actions):find(function(action)
+      return action.title:find('CLAUDE.md', 1, true) ~= nil
+    end)
+  end
+  vim.cmd('WhichRules unify')
+  expect(on_disk('AGENTS.md'), 'Use spaces.')
+  expect(text, '@AGENTS.md')
+end
+
 local SHOP = { '# Shop', 'Be brief.', '## Pages', 'Keep pages dumb.', '## Api', 'Check input.' }
 
 local function messages()

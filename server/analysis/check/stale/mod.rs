@@ -19,6 +19,7 @@ use std::rc::Rc;
 use crate::analysis::index::personal;
 use crate::db::View;
 use crate::model::{Diagnostic, Document, LeftOut, Status};
+use crate::syntax::markdown::stamp;
 use crate::syntax::{Span, limits};
 use names::Name;
 use page::Page;
@@ -54,7 +55,9 @@ pub fn references_in_file(view: &View, file: &str, document: &Document) -> Rc<Ve
 /// A skill, a command or a sub-agent is often written for any project, and names files that the agent is to create.
 /// So its names are reported only if they once existed here.
 fn in_file(view: &View, file: &str, is_skill: bool) -> Vec<Diagnostic> {
-    let Some(page) = Page::open(view, file) else {
+    // A generated copy has the names of its source, where they are reported.
+    let is_checked = |page: &Page| stamp::find(page.text()).is_none_or(|stamped| stamped.is_edited);
+    let Some(page) = Page::open(view, file).filter(is_checked) else {
         return Vec::new();
     };
     let (mut findings, known_history) = (Vec::new(), std::cell::LazyCell::new(|| view.history()));

@@ -37,6 +37,8 @@ pub struct SectionChange {
     /// The groups of files that are affected, as indexes into the `groups` of the comparison's partition.
     pub groups: Vec<usize>,
     pub cause: Option<ChangeCause>,
+    /// Whether the change fails a check if its tool is in use.
+    pub(super) can_fail_check: bool,
 }
 
 impl SectionChange {
@@ -361,6 +363,7 @@ impl<'a, 'v> Classifier<'a, 'v> {
                 section_in_other_snapshot: partner.cloned(),
                 groups,
                 cause: None,
+                can_fail_check: true,
             })
         })
     }

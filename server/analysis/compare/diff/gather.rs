@@ -129,9 +129,10 @@ fn combine_section_changes(revisions: &SnapshotComparison, mut section_changes: 
         cause: (first.cause.clone())
             .map(|cause| cause.with_moves_of(groups.iter().map(|group| &partition.groups[*group]))),
         is_accepted: false,
-        is_for_active_tool: groups
-            .iter()
-            .any(|group| revisions.detection(agent, *group) == Detection::Active),
+        is_for_active_tool: changes_with_hunks.iter().any(|change| change.can_fail_check)
+            && groups
+                .iter()
+                .any(|group| revisions.detection(agent, *group) == Detection::Active),
     })
 }
 

@@ -6,6 +6,7 @@ use super::{ChangeCause, ChangeKind, SectionChange, SnapshotComparison};
 use crate::analysis::index::fingerprint::Excerpt;
 use crate::analysis::resolve::absence::Absence;
 use crate::model::LeftOut;
+use crate::tools;
 
 /// Marks as narrowed each loss that comes from edited patterns or a moved section, if the agent still gets the section
 /// for some file.
@@ -32,6 +33,14 @@ pub fn mark(revisions: &SnapshotComparison, changes: &mut [SectionChange]) {
         {
             change.kind = ChangeKind::Narrowed;
         }
+    }
+    // A convention stands for agents that nobody has set up, so it does not make a deliberate move a loss.
+    let section_of = |change: &SectionChange| (change.delivery.text.file.clone(), change.section);
+    let narrowed = changes.iter().filter(|change| change.kind == ChangeKind::Narrowed);
+    let narrowed: BTreeSet<_> = narrowed.map(section_of).collect();
+    for change in changes.iter_mut().filter(|change| change.kind == ChangeKind::Lost) {
+        let is_for_convention = tools::is_convention(revisions.agents[change.agent].loader.tool());
+        change.can_fail_check = !(is_for_convention && narrowed.contains(&section_of(change)));
     }
 }
 

@@ -72,11 +72,11 @@ pub fn repair(view: &Rc<View>, extra_folders: &[&str], is_wanted: &dyn Fn(&Diagn
     let inventory = Inventory::of_project_and_extra_folders(view, extra_folders.iter().copied());
     let has_fix = |diagnostics: &[Diagnostic]| diagnostics.iter().any(|diagnostic| diagnostic.fix.is_some());
     let fixable_surveys = inventory.folder_reports.iter().filter(|report| {
-        report
-            .documents
-            .iter()
-            .any(|document| has_fix(&document.diagnostics) || has_fix(&hidden_text::findings(view, document)))
-            || has_fix(&report.diagnostics)
+        report.documents.iter().any(|document| {
+            has_fix(&document.diagnostics)
+                || has_fix(&hidden_text::findings(view, document))
+                || has_fix(&hidden_text::in_reference_files(view, document))
+        }) || has_fix(&report.diagnostics)
     });
     let fixer = Fixer {
         folders: fixable_surveys.map(|report| report.folder.as_str()).collect(),

@@ -17,6 +17,7 @@ use crate::analysis::compare::diff::{Change, ChangeCause};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
 use crate::model::{Document, Edit, FileChange, Kind, RealPath, Scope};
+use crate::syntax::lines;
 use crate::syntax::markdown::{embedded_documents, stamp};
 use patterns::MovedRule;
 
@@ -69,41 +70,66 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
     {
         old_documents_by_file.entry(&document.real).or_default().push(document);
     }
-    let mut new_documents_with_patterns = BTreeMap::<&RealPath, &Rc<Document>>::new();
+    let mut new_documents_with_patterns = BTreeMap::<&RealPath, Vec<&Rc<Document>>>::new();
     for document in new_inventory
         .documents()
-        .filter(|document| !document.belongs_to_another_tool && document.scope.patterns().is_some())
+        .filter(|document| !document.belongs_to_another_tool)
     {
-        new_documents_with_patterns.entry(&document.real).or_insert(document);
+        let Some(patterns) = document.scope.patterns() else {
+            continue;
+        };
+        let readings = new_documents_with_patterns.entry(&document.real).or_default();
+        // Two tools may take their patterns from different keys of one file.
+        let line_of_patterns = |document: &Document| {
+            let first = document.scope.patterns()?.items.first()?;
+            Some(lines::line_at(document.text(), first.span.start))
+        };
+        if readings.is_empty()
+            || !patterns.items.is_empty()
+                && readings
+                    .iter()
+                    .all(|known| line_of_patterns(known) != line_of_patterns(document))
+        {
+            readings.push(document);
+        }
     }
-    let (mut edits, mut rules) = (BTreeMap::new(), Vec::new());
+    let (mut edits, mut rules_by_reading) = (BTreeMap::new(), Vec::<Vec<MovedRule>>::new());
     for (old_path, old_documents) in old_documents_by_file {
         let file = RealPath::from_already_resolved(moves.new_path(old_path));
         if old_documents.iter().all(|document| document.kind == Kind::Workflow) {
             continue;
         }
         edits.insert(file.clone(), references::edits(moves, old_path, &file, &old_documents));
-        let new_document = new_documents_with_patterns.get(&file).copied();
-        let is_scoped_for_same_tool = |document: &&Rc<Document>| {
-            document.scope.patterns().is_some()
-                && new_document.is_none_or(|new_document| document.tool == new_document.tool)
+        let scoped = || {
+            old_documents
+                .iter()
+                .copied()
+                .filter(|document| document.scope.patterns().is_some())
         };
-        let old_document = old_documents.into_iter().find(is_scoped_for_same_tool);
-        // Majordomus does not recognize a document outside `.ai/` while its `tracks` key names the old path, so the old
-        // document stands in for the new one.
-        let new_document =
-            new_document.or(old_document.filter(|old_document| matches!(old_document.scope, Scope::Layer { .. })));
-        rules.extend(
-            old_document
-                .zip(new_document)
-                .map(|(old_document, new_document)| MovedRule {
-                    old_document,
-                    new_document,
-                    file,
-                }),
-        );
+        let pairs: Vec<_> = match new_documents_with_patterns.get(&file) {
+            Some(new_documents) => (new_documents.iter())
+                .filter_map(|new| Some((scoped().find(|old| old.tool == new.tool)?, *new)))
+                .collect(),
+            // Majordomus does not recognize a document outside `.ai/` while its `tracks` key names the old path, so the
+            // old document stands in for the new one.
+            None => Vec::from_iter(
+                scoped()
+                    .next()
+                    .filter(|old| matches!(old.scope, Scope::Layer { .. }))
+                    .map(|old| (old, old)),
+            ),
+        };
+        rules_by_reading.resize_with(rules_by_reading.len().max(pairs.len()), Vec::new);
+        for (rules, (old_document, new_document)) in rules_by_reading.iter_mut().zip(pairs) {
+            rules.push(MovedRule {
+                old_document,
+                new_document,
+                file: file.clone(),
+            });
+        }
     }
-    for (file, pattern_edits) in patterns::edits(moves, &rules) {
+    // One pass can try only one rewrite of each file.
+    for (file, pattern_edits) in rules_by_reading.iter().flat_map(|rules| patterns::edits(moves, rules)) {
         edits.entry(file).or_default().extend(pattern_edits);
     }
     edits

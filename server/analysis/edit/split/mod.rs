@@ -16,7 +16,7 @@ use std::rc::Rc;
 use super::copy::DocumentCopy;
 use super::target::{self, LoadRequest, TargetTool, WhyToolCannotGetText};
 use super::verify::{self, Intent, Plan, Regression, RegressionSeverity};
-use super::{preview, sync, text};
+use super::{preview, repeated_imports, sync, text};
 use crate::analysis::compare::ComparisonKind;
 use crate::analysis::compare::diff::{self, ComparisonOptions, SnapshotComparison, StartupBytes};
 use crate::analysis::config;
@@ -245,10 +245,19 @@ impl<'a> Attempt<'a> {
             [only] => only.whole_folder_shape().and_then(|folders| folders.literal()),
             _ => None,
         };
-        let Some(folder) = folder.filter(|folder| view.walked_folders().has(folder)) else {
+        // A folder file in an agent's own folder, such as `.claude/CLAUDE.md`, governs the folder above.
+        let is_agents_own = |folder: &str| [".claude", ".github"].contains(&path::name(folder));
+        let Some(folder) = folder.filter(|folder| view.walked_folders().has(folder) && !is_agents_own(folder)) else {
             return false;
         };
-        let file = RealPath::from_already_resolved(&path::join(&folder, path::name(&source.real)));
+        // With `[sync]`, a folder's text belongs where `unify` would put it.
+        let has_sync = config::get(view).sync_from.is_some();
+        let name = if has_sync {
+            "AGENTS.md"
+        } else {
+            path::name(&source.real)
+        };
+        let file = RealPath::from_already_resolved(&path::join(&folder, name));
         // If no tool would lose the section, an earlier run that was interrupted has written it already.
         if self.input.document_paths.contains(&file) || is_off_limits(&file) || self.losing_tools().is_empty() {
             return false;
@@ -314,15 +323,13 @@ impl<'a> Attempt<'a> {
         let config = config::get(&self.input.view);
         let source = config.sync_from.as_deref().and_then(tools::by_id);
         let is_source = |loader: &dyn Loader| source.is_some_and(|source| source.tool() == loader.tool());
-        let is_target =
-            |loader: &dyn Loader| source.is_some() && config.sync_to.iter().any(|id| id == loader.tool().id);
         let mut loaders = readers.loaders.clone();
         loaders.sort_by_key(|loader| !is_source(*loader));
         for loader in &loaders {
-            // An agent that `[sync]` serves may get an import. A copy for it is generated below.
+            // With `[sync]`, only the source gets a copy to keep by hand. Another agent gets an import, or a generated copy.
             match losing_tools
                 .contains(&loader.tool())
-                .then(|| self.place_for_tool(*loader, !is_target(*loader), is_off_limits))
+                .then(|| self.place_for_tool(*loader, source.is_none() || is_source(*loader), is_off_limits))
             {
                 Some(Ok(())) => losing_tools = self.losing_tools(),
                 Some(Err(reason)) => drop(unplaced.insert(loader.tool().id, reason)),
@@ -336,6 +343,9 @@ impl<'a> Attempt<'a> {
             );
             losing_tools = self.losing_tools();
         }
+        let mut corrected = repeated_imports::corrected_texts(&preview::applied(&self.input.view, &self.changes()));
+        corrected.retain(|file, _| self.planned_texts.contains_key(file));
+        self.planned_texts.extend(corrected);
         let tools = readers.loaders.iter().map(|loader| loader.tool());
         // The tools that still get the section after it moves.
         let mut followers: Vec<&Tool> = tools.filter(|tool| !losing_tools.contains(tool)).collect();

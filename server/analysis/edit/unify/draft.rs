@@ -11,7 +11,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
 use crate::model::{Document, FileChange, Kind, RealPath};
 use crate::syntax::markdown::{self, stamp};
-use crate::syntax::{front_matter, lines};
+use crate::syntax::{front_matter, lines, path};
 use crate::tools::Loader;
 
 /// Why a document stays as it is, although it is not in the one place.
@@ -63,8 +63,14 @@ pub fn hand_written(view: &View) -> Vec<HandWritten> {
     for document in Inventory::of_project_and_extra_folders(view, []).documents() {
         by_file.entry(document.real.clone()).or_default().push(document.clone());
     }
-    by_file.retain(|file, _| {
+    // A page such as `docs/agents.md` is about agents, although some of them load it.
+    let is_ordinary_page = |file: &str| {
+        let is_other_case = |name: &&str| name.eq_ignore_ascii_case(path::name(file)) && *name != path::name(file);
+        ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].iter().any(is_other_case)
+    };
+    by_file.retain(|file, documents| {
         !config::get(view).excludes(file)
+            && !(is_ordinary_page(file) && documents.iter().all(|document| document.kind != Kind::Rule))
             && view.text_satisfies(file, |text| {
                 stamp::find(text).is_none() && !copy::is_marked_for_own_agent(file, text)
             })
@@ -86,6 +92,10 @@ pub struct Draft<'a> {
     /// another document.
     pub may_lose_text: BTreeSet<RealPath>,
     pub kept: BTreeMap<RealPath, WhyKept>,
+    /// The file that takes the text of each file that gives text away.
+    pub successors: BTreeMap<RealPath, RealPath>,
+    /// The files that repeat a section of an `AGENTS.md` above them on purpose.
+    pub overriding: BTreeSet<RealPath>,
 }
 
 impl Draft<'_> {
@@ -98,8 +108,20 @@ impl Draft<'_> {
         self.texts.insert(file.clone(), Some(new_text));
     }
 
+    /// Plans texts that already have their files' line endings.
+    pub fn set_texts(&mut self, texts: BTreeMap<RealPath, String>) {
+        self.texts
+            .extend(texts.into_iter().map(|(file, text)| (file, Some(text))));
+    }
+
     pub fn remove(&mut self, file: &RealPath) {
         self.texts.insert(file.clone(), None);
+    }
+
+    /// Removes a file whose text goes to `successor`.
+    pub fn replace_with(&mut self, file: &RealPath, successor: &RealPath) {
+        self.remove(file);
+        self.successors.insert(file.clone(), successor.clone());
     }
 
     /// Whether no file will be at this path, by the plan so far.

@@ -168,7 +168,7 @@ fn replace_member(
         String::new()
     };
     match import {
-        None if own_text.is_empty() && imports.is_empty() => draft.remove(&member.file),
+        None if own_text.is_empty() && imports.is_empty() => draft.replace_with(&member.file, shared),
         None if imports.is_empty() => {
             draft.write(&member.file, &draft::with_front_matter(&front_matter, &own_text), "")
         }
@@ -192,7 +192,8 @@ fn replace_member(
 fn imports_shared_file(parts: &[Part], shared: &str) -> bool {
     parts
         .iter()
-        .any(|part| part.content().trim_start_matches(['@', '.', '/']) == path::name(shared))
+        .filter_map(Part::imported_path)
+        .any(|imported| imported.trim_start_matches(['.', '/']) == path::name(shared))
 }
 
 /// Marks the leading imports that stay with their document. They are those of an agent's own rules and copies, which
@@ -251,7 +252,8 @@ fn only_points_to(part: &Part, shared: &str, merged_files: &[&RealPath]) -> bool
     };
     let content = part.content();
     let names_merged_file = || merged_files.iter().any(|file| content.contains(path::name(file)));
-    content.strip_prefix('@').is_some_and(is_merged) || names_merged_file() && pointer::is_pointer_text(&part.text())
+    part.imported_path().is_some_and(|written| is_merged(&written))
+        || names_merged_file() && pointer::is_pointer_text(&part.text())
 }
 
 /// Marks the parts that are meant for the document's own agent: by a comment, by a heading that names the agent, or as

@@ -95,6 +95,11 @@ impl Part {
         sections::unwrapped(&self.section.lines)
     }
 
+    /// Returns the path that the part imports, without a fragment, if the part starts with an import.
+    pub fn imported_path(&self) -> Option<String> {
+        Some(self.content().strip_prefix('@')?.split('#').next()?.to_owned())
+    }
+
     fn set_level(&mut self, level: usize) {
         if let Some(title) = self.section.title().filter(|_| level != self.level) {
             (self.heading, self.level) = (format!("{} {title}\n", "#".repeat(level.min(6))), level);

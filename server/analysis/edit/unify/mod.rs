@@ -5,6 +5,7 @@
 
 mod draft;
 mod folder_files;
+mod links;
 mod markup;
 pub mod merge;
 pub mod one_pair;
@@ -19,9 +20,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use super::preview;
 use super::sync::{self, Conflict, WhySourceRulesAreUnknown};
 use super::verify::{self, Intent, Plan, Regression, RegressionKind, RegressionSeverity};
+use super::{preview, repeated_imports};
 use crate::analysis::compare::diff::{self, StartupBytes};
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::config;
@@ -52,6 +53,8 @@ pub struct UnifyPlan {
     pub regressions: Vec<Regression>,
     pub kept: BTreeMap<RealPath, WhyKept>,
     pub startup_bytes_by_tool: Vec<StartupBytes>,
+    /// Whether the project has an `AGENTS.md` after the changes.
+    pub has_shared_file: bool,
     /// Whether `drift --check` would fail after the changes.
     pub leaves_drift: bool,
 }
@@ -197,6 +200,8 @@ impl Attempt<'_> {
             },
             may_lose_text: BTreeSet::new(),
             kept: BTreeMap::new(),
+            successors: BTreeMap::new(),
+            overriding: BTreeSet::new(),
         };
         let mut conflicts = self.remove_generated_files(&mut draft);
         folder_files::gather(&mut draft, files, self.takes_every_rule);
@@ -204,6 +209,7 @@ impl Attempt<'_> {
         folder_files::add_imports(&mut draft);
         rules::drop_repeated_sections(&mut draft);
         skills::gather(&mut draft, files, source);
+        draft.set_texts(repeated_imports::corrected_texts(&draft.preview()));
 
         let targets: Vec<_> = agents
             .iter()
@@ -211,20 +217,14 @@ impl Attempt<'_> {
             .filter(|agent| agent.tool() != source.tool() && agent.sync_target().is_some())
             .collect();
         settings::record_sync(&mut draft, source, &targets);
-        let synced = sync::sync(&draft.preview(), source, &targets)
-            .map_err(|why| UnifyRefusal::SourceRulesAreUnknown(source.tool(), why))?;
-        conflicts.extend(synced.conflicts);
-        draft.texts.extend(
-            synced
-                .changes
-                .into_iter()
-                .map(|change| (change.file, (!change.removes).then_some(change.after))),
-        );
+        let hand_written_texts = draft.texts.clone();
+        conflicts.extend(self.add_generated_files(&mut draft, &targets)?);
 
         let (changes, after) = (draft.changes(), draft.preview());
         let snapshots = preview::changes_between(view, &after, &changes, BTreeMap::new());
         let intent = Intent::Unify {
             may_lose_text: &draft.may_lose_text,
+            overriding: &draft.overriding,
             received_after: Default::default(),
         };
         let mut regressions = verify::verify(&Plan {
@@ -233,6 +233,14 @@ impl Attempt<'_> {
             intent,
         });
         regressions.extend(self.lost_skills(&after));
+        // Links change after the verification, to which a changed link would look like a lost paragraph.
+        let relinked_texts = links::updated_texts(&after, &draft.successors);
+        if !relinked_texts.is_empty() {
+            draft.texts = hand_written_texts;
+            draft.set_texts(relinked_texts);
+            conflicts.extend(self.add_generated_files(&mut draft, &targets)?);
+        }
+        let changes = draft.changes();
         Ok(UnifyPlan {
             source: source.tool(),
             unsettled: draft.decisions.unsettled,
@@ -241,9 +249,26 @@ impl Attempt<'_> {
             regressions,
             kept: draft.kept,
             startup_bytes_by_tool: diff::startup_bytes_by_tool(&snapshots),
+            has_shared_file: !after.folders_holding(folder_files::SHARED_FILE).is_empty(),
             leaves_drift: Drift::of(&after).fails_check(),
             changes,
         })
+    }
+
+    /// Plans what `sync` would write for the draft, and returns the files that are in its way.
+    fn add_generated_files(
+        &self,
+        draft: &mut Draft,
+        targets: &[&'static dyn Loader],
+    ) -> Result<BTreeMap<RealPath, Conflict>, UnifyRefusal> {
+        let synced = sync::sync(&draft.preview(), self.source, targets)
+            .map_err(|why| UnifyRefusal::SourceRulesAreUnknown(self.source.tool(), why))?;
+        let new_texts = synced
+            .changes
+            .into_iter()
+            .map(|change| (change.file, (!change.removes).then_some(change.after)));
+        draft.texts.extend(new_texts);
+        Ok(synced.conflicts)
     }
 
     /// Removes the generated files that this source's `sync` would not keep. One that somebody edited is a conflict.

@@ -172,7 +172,7 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
                     scoping_rule = copy;
                 }
             }
-            draft.remove(&copy.file.file);
+            draft.replace_with(&copy.file.file, &destination);
         }
         let front_matter = match scoping_rule.file.file == destination {
             true => Contents::read(view, &destination, &destination).front_matter,
@@ -249,17 +249,19 @@ pub fn drop_repeated_sections(draft: &mut Draft) {
         }
         let contents = Contents::read(&view, &file, &file);
         let mut stays = vec![true; contents.parts.len()];
-        for shared in shared_files {
-            let as_in_shared = Contents::read(&view, &file, &shared).parts;
+        for shared in &shared_files {
+            let as_in_shared = Contents::read(&view, &file, shared).parts;
             let (shared_parts, known) = shared_sections.entry(shared.clone()).or_insert_with(|| {
-                let parts = Contents::read(&view, &shared, &shared).parts;
+                let parts = Contents::read(&view, shared, shared).parts;
                 let identities = parts.iter().map(identity).collect();
                 (parts, identities)
             });
             if titles::says_more(merge::title_of(&as_in_shared), merge::title_of(shared_parts)) {
+                draft.overriding.insert(file.clone());
                 continue;
             }
-            let overridden = headings_overridden_between(&view, &shared, &file, known);
+            let overridden = headings_overridden_between(&view, shared, &file, known);
+            draft.overriding.extend((!overridden.is_empty()).then(|| file.clone()));
             for (stays, part) in stays.iter_mut().zip(&as_in_shared) {
                 *stays &= !known.contains(&identity(part)) || overridden.contains(&part.key);
             }
@@ -278,8 +280,8 @@ pub fn drop_repeated_sections(draft: &mut Draft) {
                 &draft::with_front_matter(&contents.front_matter, &merge::excerpt(&contents.parts, &stays)),
                 "",
             );
-        } else if is_reached_directly {
-            remove_with_importers(draft, &view, &file);
+        } else if let Some(shared) = shared_files.first().filter(|_| is_reached_directly) {
+            remove_with_importers(draft, &view, &file, shared);
         }
     }
 }
@@ -309,18 +311,23 @@ fn headings_overridden_between(
 }
 
 /// Removes a file, and the files beside it that do nothing but import it. It stays if one of them does more.
-fn remove_with_importers(draft: &mut Draft, view: &View, file: &RealPath) {
+fn remove_with_importers(draft: &mut Draft, view: &View, file: &RealPath, successor: &RealPath) {
     let mut importers = Vec::new();
     for name in draft.agents.iter().filter_map(|agent| importing_file_name(*agent)) {
         let importer = path::join(path::parent(file), name);
         let import = copy::import_line(&importer, file);
         match view.text(&importer) {
-            Some(source) if source.text.trim() == import => importers.push(source.real.clone()),
+            Some(source) if source.text.lines().count() == 1 && source.text.starts_with(&import) => {
+                importers.push(source.real.clone())
+            }
             Some(source) if source.text.contains(&import) => return,
             _ => {}
         }
     }
-    importers.iter().chain([file]).for_each(|file| draft.remove(file));
+    importers
+        .iter()
+        .chain([file])
+        .for_each(|file| draft.replace_with(file, successor));
 }
 
 /// Returns each file that repeats text of an `AGENTS.md` in its folder or above, with those files.

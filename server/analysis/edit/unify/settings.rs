@@ -1,6 +1,6 @@
 //! Writes `[sync]` into `whichrules.toml`.
 
-use toml_edit::{DocumentMut, Item, Value};
+use toml_edit::{Array, DocumentMut, Item, Value};
 
 use super::draft::Draft;
 use crate::analysis::config;
@@ -33,6 +33,13 @@ pub fn record_sync(draft: &mut Draft, source: &'static dyn Loader, targets: &[&'
     };
     for (key, mut value) in [("from", Value::from(from)), ("to", Value::from_iter(to))] {
         match table.get_mut(key).and_then(Item::as_value_mut) {
+            // An array is edited in place, which keeps the comments between its items.
+            Some(Value::Array(old_ids)) if let Some(new_ids) = value.as_array() => {
+                let has = |ids: &Array, id: &Value| ids.iter().any(|other| other.as_str() == id.as_str());
+                old_ids.retain(|id| has(new_ids, id));
+                let added = Vec::from_iter(new_ids.iter().filter(|id| !has(old_ids, id)).filter_map(Value::as_str));
+                old_ids.extend(added);
+            }
             Some(old_value) => {
                 *value.decor_mut() = old_value.decor().clone();
                 *old_value = value;

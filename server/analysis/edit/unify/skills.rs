@@ -87,6 +87,15 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
             .find_map(|copy| Some((&copy.file, obstacle(copy)?)));
         match obstacle.map_or_else(|| other_files(view, &copies, path::parent(&destination)), Err) {
             Ok(moves) => {
+                for file in moves.iter().filter(|(_, text)| text.is_none()).map(|(file, _)| file) {
+                    let in_skill = copies
+                        .iter()
+                        .find_map(|copy| path::relative(path::parent(&copy.file), file));
+                    let successor = path::join(path::parent(&destination), in_skill.unwrap_or_default());
+                    draft
+                        .successors
+                        .insert(file.clone(), RealPath::from_already_resolved(&successor));
+                }
                 draft.texts.extend(moves);
                 merge_copies(draft, &copies, &destination);
             }
@@ -205,7 +214,7 @@ fn merge_copies(draft: &mut Draft, copies: &[&HandWritten], destination: &RealPa
         {
             described_by = &copy.file;
         }
-        draft.remove(&copy.file);
+        draft.replace_with(&copy.file, destination);
     }
     draft.write(
         destination,

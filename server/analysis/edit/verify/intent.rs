@@ -43,6 +43,8 @@ pub enum Intent<'a> {
     Unify {
         /// The files of which the user chose against some text or patterns, or that only pointed at another file.
         may_lose_text: &'a BTreeSet<RealPath>,
+        /// The files that repeat a section on purpose, because a file in between overrides it or it has another title.
+        overriding: &'a BTreeSet<RealPath>,
         /// A cache of the paragraphs of each text after the plan, by the text's id.
         received_after: RefCell<FxHashMap<usize, FxHashSet<String>>>,
     },
@@ -128,6 +130,7 @@ impl<'a> Intent<'a> {
             Self::Unify {
                 may_lose_text,
                 received_after,
+                ..
             } => {
                 let mut received_after = received_after.borrow_mut();
                 let new_deliveries = comparison.deliveries(revisions.agents[change.agent].sides[1], group);
@@ -171,6 +174,7 @@ impl<'a> Intent<'a> {
             Self::Sync { source, refreshed, .. } => {
                 source.tool() == tool || files.iter().any(|file| refreshed.contains(file))
             }
+            Self::Unify { overriding, .. } => files.iter().any(|file| overriding.contains(file)),
             _ => false,
         }
     }

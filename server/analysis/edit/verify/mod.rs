@@ -240,10 +240,10 @@ fn refused_files(plan: &Plan) -> Vec<Regression> {
         .collect()
 }
 
-/// Finds the `@` words that a tool would treat as a broken import after a `sync`, and that no tool did before.
+/// Finds the `@` words that a tool would treat as a broken import after a `sync` or `unify`, and that no tool did before.
 fn new_broken_imports(plan: &Plan) -> Vec<Regression> {
     let has_at_sign = plan.changes.iter().any(|change| change.after.contains('@'));
-    if !has_at_sign || !matches!(plan.intent, Intent::Sync { .. }) {
+    if !has_at_sign || matches!(plan.intent, Intent::Split { .. }) {
         return Vec::new();
     }
     let broken_imports_in = |view: &View| {

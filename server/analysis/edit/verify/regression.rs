@@ -47,6 +47,8 @@ pub enum RegressionKind {
     StopsLoading(&'static Tool),
     /// The tool would load the document regardless of its patterns, and the edit was meant for another tool.
     LosesScope(&'static Tool),
+    /// The front matter would no longer be valid YAML, and this tool, for which the edit is not meant, reads it too.
+    BreaksYaml(&'static Tool),
     /// The tool loads the document for `files` files before the plan, and would load it for none.
     GovernsNothing {
         tool: &'static Tool,

@@ -17,7 +17,7 @@ use crate::analysis::index::pattern_matches::{self, LonePattern};
 use crate::analysis::resolve::file_classes::Detection;
 use crate::db::{Overlay, View};
 use crate::model::{Code, Diagnostic, Document, FileChange, Kind, RealPath, Severity, Tool};
-use crate::syntax::{front_matter, hidden_text, path};
+use crate::syntax::{front_matter, hidden_text, path, yaml};
 
 /// The change that a plan makes to one file.
 #[derive(Clone)]
@@ -192,6 +192,13 @@ impl PlannedChanges {
                 (None, Some(Some(_))) if !is_walked(old_document.scope.folder()) => {
                     RegressionKind::PatternsUnverifiable(old_document.tool)
                 }
+                _ if !old_document.belongs_to_another_tool
+                    && !self.is_meant_for(&old_document.real, old_document.tool)
+                    && has_valid_yaml(old_document.text())
+                    && !has_valid_yaml(&self.steps[&old_document.real].change.after) =>
+                {
+                    RegressionKind::BreaksYaml(old_document.tool)
+                }
                 _ => continue,
             };
             regressions.push(Regression::of_fix(&old_document.real, kind));
@@ -353,4 +360,9 @@ impl PlannedChanges {
             .get(file)
             .is_some_and(|step| step.tools_meant_to_change.contains(&tool))
     }
+}
+
+/// Whether the text has no front matter, or one that is valid YAML.
+fn has_valid_yaml(text: &str) -> bool {
+    front_matter::find(text).is_none_or(|found| yaml::parse(text, found.inner).is_ok())
 }

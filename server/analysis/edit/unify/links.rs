@@ -1,0 +1,96 @@
+//! Points the links to a removed file at the file that now has its text.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::analysis::edit::target::is_hand_written;
+use crate::analysis::edit::text::with_edits;
+use crate::analysis::index::inventory::Inventory;
+use crate::db::View;
+use crate::model::{Edit, RealPath};
+use crate::syntax::markdown::destinations::{base_folders_of, destination, resolve_against_bases, with_path_replaced};
+use crate::syntax::markdown::{self, links};
+use crate::syntax::{front_matter, lines, path};
+
+/// Returns the new text of each hand-written Markdown file that names a removed file. `after` is the project after the
+/// plan, and `successors` has the file that takes each file's text.
+pub fn updated_texts(after: &View, successors: &BTreeMap<RealPath, RealPath>) -> BTreeMap<RealPath, String> {
+    let existing_successor = |file: &RealPath| {
+        let chain = std::iter::successors(successors.get(file), |next| successors.get(*next));
+        chain.take(successors.len()).find(|next| after.has(next))
+    };
+    let removed = successors.keys().filter(|file| !after.has(file));
+    let moves: Moves = removed
+        .filter_map(|file| Some((file.as_str(), existing_successor(file)?.as_str())))
+        .collect();
+    if moves.is_empty() {
+        return BTreeMap::new();
+    }
+    let inventory = Inventory::of_project_and_extra_folders(after, []);
+    let documents: BTreeSet<&str> = inventory.documents().map(|document| document.real.as_str()).collect();
+    let mut files: BTreeSet<String> = documents.iter().map(|file| (*file).to_owned()).collect();
+    for folder in after.walked_folders().below("") {
+        let listing = after.list(folder);
+        let markdown_files = listing
+            .files()
+            .filter(|name| name.ends_with(".md") || name.ends_with(".mdx"));
+        files.extend(
+            markdown_files
+                .map(|name| path::join(folder, name))
+                .filter(|file| !after.is_ignored(file)),
+        );
+    }
+    let mut texts = BTreeMap::new();
+    for source in files.iter().filter_map(|file| after.text(file)) {
+        let mut edits = link_edits(after, &source.real, &source.text, &moves);
+        if documents.contains(source.real.as_str()) {
+            edits.extend(code_span_edits(&source.text, &moves));
+        }
+        if !edits.is_empty() && is_hand_written(after, &source.real) {
+            texts.insert(source.real.clone(), with_edits(&source.text, edits));
+        }
+    }
+    texts
+}
+
+/// The new path of each removed file's text.
+type Moves<'a> = BTreeMap<&'a str, &'a str>;
+
+fn link_edits(after: &View, file: &str, text: &str, moves: &Moves) -> Vec<Edit> {
+    let bases = base_folders_of(file);
+    let edit = |link: links::Link| {
+        let written_path = destination(&link.destination).filter(|_| !link.is_import)?;
+        let candidates = resolve_against_bases(&bases, &written_path);
+        let target = candidates
+            .iter()
+            .find(|target| moves.contains_key(target.as_str()) || after.has(target))?;
+        let successor = moves.get(target.as_str())?;
+        let new_path = match written_path.starts_with('/') {
+            true => format!("/{successor}"),
+            false => path::relative_path(path::parent(file), successor),
+        };
+        Some(Edit {
+            span: link.span,
+            text: with_path_replaced(&link.destination, &new_path),
+        })
+    };
+    links::find(text).into_iter().filter_map(edit).collect()
+}
+
+/// Returns the edits for the code spans that hold only a removed file's path. A line that also names the successor is
+/// about the two files, and stays.
+fn code_span_edits(text: &str, moves: &Moves) -> Vec<Edit> {
+    let edit = |reference: markdown::Reference| {
+        let successor = moves
+            .get(reference.text.as_str())
+            .filter(|_| !reference.is_link && reference.text.contains('/'))?;
+        let start = reference.span.start + text[reference.span].find(&reference.text)?;
+        (!text[lines::line_at(text, start)].contains(successor)).then(|| Edit {
+            span: start..start + reference.text.len(),
+            text: (*successor).into(),
+        })
+    };
+    markdown::references(text, front_matter::body_start(text))
+        .into_iter()
+        .filter_map(edit)
+        .collect()
+}
