@@ -33,7 +33,7 @@ pub fn page(drift: &Drift, medium: Medium, length: Length) -> Page {
         ]));
     } else if !in_use.is_empty() {
         page.push(Block::text(
-            "No change to the files can close these gaps, so they do not fail `drift --check`.",
+            "These gaps come from how the agents differ, so they do not fail `drift --check`.",
         ));
     }
     page.extend(in_use.iter().flat_map(|loss| loss_blocks(drift, loss, length)));

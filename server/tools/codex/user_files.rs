@@ -61,15 +61,24 @@ fn stated_trust(config: &Node, user_dirs: &UserDirs, settings: &Settings) -> Opt
         Some(entry.get("trust_level")?.as_text()? == "trusted")
     };
     let file = user_config_path(user_dirs);
+    // The root's entry covers its subfolders only if Codex finds a root marker there.
+    let trust_by_root_entry = || {
+        let is_marked = |marker: &String| user_dirs.disk().has(&path::join(&user_dirs.root, marker));
+        match settings
+            .project_root_names
+            .as_ref()
+            .is_none_or(|markers| markers.iter().any(is_marked))
+        {
+            true => Trust::Trusted,
+            false => Trust::RootFolderOnly(file.clone()),
+        }
+    };
     let is_submodule = user_dirs.superproject.is_some() && user_dirs.nested_repository_at_start().is_none();
     // Below a submodule's top, its entry decides about settings and sub-agents, but not about documents.
     if is_submodule && is_trusted(&user_dirs.start).is_none() {
-        let markers = settings.project_root_names.as_ref();
-        let is_marked = |marker: &String| user_dirs.disk().has(&path::join(&user_dirs.root, marker));
         return Some(match is_trusted(&user_dirs.root)? {
+            true => trust_by_root_entry(),
             false => Trust::NotStatedIn(file),
-            true if markers.is_none_or(|markers| markers.iter().any(is_marked)) => Trust::Trusted,
-            true => Trust::RootFolderOnly(file),
         });
     }
     // Below its top, a worktree goes by the entry of its main checkout.
@@ -83,7 +92,7 @@ fn stated_trust(config: &Node, user_dirs: &UserDirs, settings: &Settings) -> Opt
     match is_project_trusted {
         Some(true) => Some(Trust::Trusted),
         Some(false) => Some(Trust::Untrusted(file)),
-        None => is_trusted(user_dirs.git_root.as_deref()?)?.then_some(Trust::Trusted),
+        None => is_trusted(user_dirs.git_root.as_deref()?)?.then(trust_by_root_entry),
     }
 }
 
