@@ -77,6 +77,9 @@ Examples:
     /// Show where the agents get different rules
     #[command(after_help = "Examples:\n  whichrules drift\n  whichrules drift --tool claude --tool cursor --check")]
     Drift(DriftOptions),
+    /// Show what Claude Code and Codex really loaded and used, from your own transcripts
+    #[command(after_help = "Examples:\n  whichrules usage\n  whichrules usage --since 7 --tool claude")]
+    Usage(UsageOptions),
     /// Leave one hand-written copy of every rule and skill
     #[command(after_help = "\
 Examples:
@@ -215,6 +218,24 @@ pub struct ExplainOptions {
     /// Add each agent's load order and skills, and when an edit takes effect
     #[arg(long, conflicts_with = "rule")]
     pub all: bool,
+    /// Show what really loaded in your last conversation that touched the path
+    #[arg(long, conflicts_with_all = ["rule", "all", "from", "provider", "audience", "agent"])]
+    pub recorded: bool,
+}
+
+#[derive(Args)]
+pub struct UsageOptions {
+    /// Count only the conversations of this many past days
+    #[arg(long, value_name = "DAYS")]
+    pub since: Option<u32>,
+    /// List every document, skill and miss
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    pub project: ProjectOptions,
+    /// Output format
+    #[arg(long, default_value = "text")]
+    pub format: OutputFormat,
 }
 
 #[derive(Args)]

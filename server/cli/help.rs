@@ -9,7 +9,10 @@ const GROUPS: [(&str, &[&str]); 6] = [
     ("Start here", &["audit", "explain", "check"]),
     ("Compare agents and changes", &["drift", "diff", "affected"]),
     ("Edit rules", &["unify", "sync", "split", "init"]),
-    ("Look things up", &["resolve", "show", "list", "governed", "map"]),
+    (
+        "Look things up",
+        &["resolve", "show", "list", "governed", "map", "usage"],
+    ),
     ("Majordomus and Elowen", &["rules", "workflow"]),
     (
         "Connect editors, agents and shells",

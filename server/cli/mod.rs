@@ -17,7 +17,7 @@ use crate::agent::{AGENTS, hook, mcp};
 use args::{Arguments, AuditFormat, Command, ProjectOptions};
 use commands::{
     affected, audit, check, diff, drift, explain, governed, init, list, map, resolve, rules, show, split, sync, unify,
-    workflow,
+    usage, workflow,
 };
 use output::Output;
 
@@ -82,6 +82,7 @@ pub fn run() -> ExitCode {
         Command::Audit(options) => audit::run(&options, &mut out),
         Command::Diff(options) => diff::run(&options, &mut out),
         Command::Drift(options) => drift::run(&options, &mut out),
+        Command::Usage(options) => usage::run(&options, &mut out),
         Command::Split(options) => split::run(&options, &mut out),
         Command::Sync(options) => sync::run(&options, &mut out),
         Command::Unify(options) => unify::run(&options, &mut out),

@@ -39,3 +39,8 @@ pub fn read_once(path: &Path, limit: u64) -> io::Result<Contents> {
     file.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(Contents::Bytes(bytes))
 }
+
+/// Returns when a file was last written.
+pub fn modified_at(path: &Path) -> Option<jiff::Timestamp> {
+    fs::metadata(path).ok()?.modified().ok()?.try_into().ok()
+}

@@ -12,6 +12,7 @@ mod drafts;
 mod files;
 pub mod git;
 mod io_stats;
+pub mod json_lines;
 pub mod root;
 mod stored;
 mod system;
@@ -23,6 +24,7 @@ mod whole_disk;
 mod working_tree;
 pub mod writer;
 
+pub use files::modified_at;
 pub use system::checkout_containing;
 
 pub use git::background::BackgroundGit;

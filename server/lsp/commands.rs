@@ -12,6 +12,10 @@ pub const AUDIT: &str = "whichrules.audit";
 pub const DIFF: &str = "whichrules.diff";
 /// Opens the page that says where the tools load different text for the same file.
 pub const DRIFT: &str = "whichrules.drift";
+/// Opens the page that says what the agents' transcripts show for the project.
+pub const USAGE: &str = "whichrules.usage";
+/// Opens the page that says what loaded in the last conversation that touched a file.
+pub const RECORDED: &str = "whichrules.recorded";
 /// Shows a document beside another that duplicates its text.
 pub const COMPARE: &str = "whichrules.compare";
 /// Moves a section of a folder file into a rule with patterns.
@@ -27,13 +31,15 @@ pub const USE_VERSION: &str = "whichrules.useVersion";
 /// Undoes the last plan that the server wrote in the project.
 pub const UNDO: &str = "whichrules.undo";
 
-pub const ALL: [&str; 13] = [
+pub const ALL: [&str; 15] = [
     EXPLAIN,
     OPEN,
     GOVERNED,
     AUDIT,
     DIFF,
     DRIFT,
+    USAGE,
+    RECORDED,
     COMPARE,
     SPLIT,
     SYNC,

@@ -1,4 +1,4 @@
-//! Renders the pages about a whole project.
+//! Renders the pages that need a whole project, or its transcripts.
 
 use std::rc::Rc;
 
@@ -9,13 +9,14 @@ use super::workspace::Workspace;
 use crate::analysis::check::change;
 use crate::analysis::compare::diff;
 use crate::analysis::compare::drift::Drift;
-use crate::analysis::report::audit;
+use crate::analysis::report::{audit, usage};
 use crate::db::{ToolChoice, View};
 use crate::host::changes::{NewState, OldState};
+use crate::model::Target;
 use crate::render::page::{Block, Length, Medium, Page};
 use crate::render::reports::{self, summary};
 
-/// The kinds of page about a whole project.
+/// The kinds of page that a background task renders.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReportKind {
     /// An overview of all of the project's documents.
@@ -24,12 +25,18 @@ pub enum ReportKind {
     Diff,
     /// Where the tools load different text for the same file.
     Drift,
+    /// What the agents' transcripts show for the project.
+    Usage,
+    /// What loaded in the last conversation that touched a file.
+    Recorded,
 }
 
 /// A report that is ready to run as a background task.
 pub struct ReportTask {
     report: ReportKind,
     task: BackgroundTask,
+    /// The file or folder for which the page was asked.
+    target: Target,
 }
 
 impl ReportTask {
@@ -44,14 +51,19 @@ impl ReportTask {
         if let Some(agent) = subject.agent.filter(|_| report == ReportKind::Diff) {
             task.tools = ToolChoice::Only(vec![agent.tool().id.into()]);
         }
-        task.includes_personal_files = report == ReportKind::Audit && subject.view().personal().is_some();
-        Some(Self { report, task })
+        task.includes_personal_files = matches!(report, ReportKind::Usage | ReportKind::Recorded)
+            || report == ReportKind::Audit && subject.view().personal().is_some();
+        Some(Self {
+            report,
+            task,
+            target: subject.target,
+        })
     }
 
     /// Returns the rendered report, or `None` after an internal error.
     pub async fn run(self, format: PageFormat) -> Option<String> {
         let render = move |task: &BackgroundTask, view: &Rc<View>| {
-            format.render(&self.report.page(task, view, format), &|path, line| {
+            format.render(&self.report.page(task, view, &self.target, format), &|path, line| {
                 project::link(view, &task.client_root, path, line)
             })
         };
@@ -60,7 +72,7 @@ impl ReportTask {
 }
 
 impl ReportKind {
-    fn page(self, task: &BackgroundTask, view: &Rc<View>, format: PageFormat) -> Page {
+    fn page(self, task: &BackgroundTask, view: &Rc<View>, target: &Target, format: PageFormat) -> Page {
         let audit_title = format!(
             "Agent rules in {}",
             task.client_root.file_name().unwrap_or_default().to_string_lossy()
@@ -70,6 +82,14 @@ impl ReportKind {
             ReportKind::Drift => (
                 "Where the agents differ",
                 reports::drift::page(&Drift::of(view), Medium::Editor, Length::Whole),
+            ),
+            ReportKind::Usage => (
+                reports::usage::TITLE,
+                reports::usage::page(view, &usage::usage(view, &task.root.path, None), Length::Whole),
+            ),
+            ReportKind::Recorded => (
+                reports::usage::TITLE,
+                reports::usage::one_path::page(view, target, &usage::one_path::recorded(view, &task.root.path, target)),
             ),
             ReportKind::Diff => (
                 reports::diff::TITLE,

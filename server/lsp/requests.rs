@@ -29,16 +29,22 @@ pub enum PageKind {
     Diff,
     /// Where the tools load different text for the same file.
     Drift,
+    /// What the agents' transcripts show for the project.
+    Usage,
+    /// What loaded in the last conversation that touched a file.
+    Recorded,
 }
 
 impl PageKind {
-    /// Returns the whole-project report for this kind, or `None` for a page about one file.
+    /// Returns the report for this kind, or `None` for a page that needs no background task.
     pub fn report(self) -> Option<ReportKind> {
         match self {
             Self::Explain | Self::Governed => None,
             Self::Audit => Some(ReportKind::Audit),
             Self::Diff => Some(ReportKind::Diff),
             Self::Drift => Some(ReportKind::Drift),
+            Self::Usage => Some(ReportKind::Usage),
+            Self::Recorded => Some(ReportKind::Recorded),
         }
     }
 }
@@ -261,6 +267,8 @@ pub fn page_file(workspace: &mut Workspace, uri: &Uri, kind: PageKind, page: Opt
         PageKind::Audit => "audit-at",
         PageKind::Diff => "diff-at",
         PageKind::Drift => "drift-at",
+        PageKind::Usage => "usage-at",
+        PageKind::Recorded => "recorded-for",
     };
     convert::uri(
         &workspace

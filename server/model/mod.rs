@@ -17,6 +17,7 @@ mod schema;
 mod scope;
 mod skill_metadata;
 mod tool;
+pub mod transcript;
 pub mod words;
 
 pub use catalog::{Catalog, Item};

@@ -5,10 +5,9 @@ use super::reports::show;
 use super::terminal::escape;
 use crate::analysis::resolve::selection;
 use crate::model::Entry;
+use crate::model::transcript::HOOK_INTRODUCTION;
 use crate::syntax::hidden_text;
 
-const INTRODUCTION: &str =
-    "This project keeps the following rules for the files that you are working on. Each is labelled with its path.\n\n";
 const NAMED_ONLY_HEADING: &str = "These documents also apply, but do not fit here. Please read them:\n";
 /// The space reserved for the closing line, which counts the documents that could not even be named.
 const CLOSING_LINE_SPACE: usize = 100;
@@ -52,7 +51,8 @@ pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> P
         .collect();
     let indices_by_priority =
         selection::by_priority(&Vec::from_iter(payloads.iter().map(|payload| payload.entry)), limit);
-    let mut free_space = limit.saturating_sub(measure(INTRODUCTION) + measure(NAMED_ONLY_HEADING) + CLOSING_LINE_SPACE);
+    let mut free_space =
+        limit.saturating_sub(measure(HOOK_INTRODUCTION) + measure(NAMED_ONLY_HEADING) + CLOSING_LINE_SPACE);
 
     // First reserve space for each document's path.
     let mut is_received = vec![false; payloads.len()];
@@ -76,7 +76,7 @@ pub fn pack(payloads: &[Payload], limit: usize, measure: fn(&str) -> usize) -> P
         }
     }
 
-    let mut text: String = std::iter::once(INTRODUCTION)
+    let mut text: String = std::iter::once(HOOK_INTRODUCTION)
         .chain(full_texts.iter().flatten().map(String::as_str))
         .collect();
     if full_texts.contains(&None) {

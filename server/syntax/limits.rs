@@ -20,6 +20,8 @@ pub const SIMILAR_FINDINGS_PER_DOCUMENT: usize = 200;
 pub const CONFIGURED_NAMES: usize = 32;
 /// The most plug-ins that are read from one marketplace, and the most paths from one list in a manifest.
 pub const PLUGINS: usize = 1_000;
+/// The size of one record of a transcript. A larger one, such as a picture, is skipped.
+pub const TRANSCRIPT_RECORD_BYTES: u64 = 8 << 20;
 /// The number of recent commits whose changes are always read. Up to half as many again may be read too.
 pub const COMMITS_SEARCHED: usize = 10_000;
 /// The most identifiers, of those that a change removed from some file, that are searched for in the other files.

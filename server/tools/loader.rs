@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::spec::sync_target::SyncTarget;
+use super::spec::transcripts::TranscriptFormat;
 use super::spec::{Hook, Role};
 use crate::db::{Part, Parts, View};
 use crate::model::{
@@ -223,6 +224,11 @@ pub trait ReadUserFiles: Identify {
     /// A document that is inside the view's root gets a path relative to that root.
     fn personal_documents(&'static self, _view: &View) -> Vec<Rc<Document>> {
         Vec::new()
+    }
+
+    /// Returns the tool's folder on the user's disk and the format of the transcripts in it, if whichrules can read them.
+    fn transcripts(&'static self, _view: &View) -> Option<(String, &'static TranscriptFormat)> {
+        None
     }
 
     /// Whether the view's root is inside a folder where the user keeps files for the tool.

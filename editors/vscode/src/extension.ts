@@ -19,6 +19,8 @@ const PAGES: Record<string, PageKind> = {
   "whichrules.audit": "audit",
   "whichrules.diff": "diff",
   "whichrules.drift": "drift",
+  "whichrules.usage": "usage",
+  "whichrules.recorded": "recorded",
 };
 
 let running: Server | undefined;
@@ -63,7 +65,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     texts,
     page.register(),
     dimCuts(server),
-    server.onDidChange(() => page.update()),
+    server.onDidChange(() => page.followChange()),
     vscode.workspace.onDidRenameFiles((event) => page.followRename(event)),
     vscode.workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration("whichrules.path") && server.restart(),
@@ -82,6 +84,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerCommand("whichrules.showAudit", showReport("audit")),
     registerCommand("whichrules.showDiff", showReport("diff")),
     registerCommand("whichrules.showDrift", showReport("drift")),
+    registerCommand("whichrules.showUsage", showReport("usage")),
+    registerCommand("whichrules.showRecorded", showPage("recorded")),
     registerCommand("whichrules.unifyRules", async () => {
       const root = (await focus.requireProject())?.root;
       return root && vscode.commands.executeCommand("whichrules.unify", root);

@@ -46,8 +46,12 @@ const TITLES: Record<PageKind, string> = {
   audit: "Audit of",
   diff: "Rule changes in",
   drift: "Drift in",
+  usage: "Usage in",
+  recorded: "Recorded for",
 };
-const isAboutFile = (kind: PageKind): boolean => kind === "explain" || kind === "governed";
+/** Whether a page reads the user's transcripts, which happens only when the user asks for it. */
+const readsTranscripts = (kind: PageKind): boolean => kind === "usage" || kind === "recorded";
+const isAboutFile = (kind: PageKind): boolean => ["explain", "governed", "recorded"].includes(kind);
 
 /** The webview panel that shows one page at a time. */
 export class Page {
@@ -65,7 +69,7 @@ export class Page {
   register(): vscode.Disposable {
     return vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
       deserializeWebviewPanel: (panel, topic: Topic | undefined) => {
-        if (topic === undefined || this.panel !== undefined) {
+        if (topic === undefined || this.panel !== undefined || readsTranscripts(topic.kind)) {
           panel.dispose();
         } else {
           this.subject = { file: vscode.Uri.parse(topic.file), kind: topic.kind, column: undefined };
@@ -81,6 +85,12 @@ export class Page {
     this.panel ??= this.createPanel();
     this.panel.reveal(undefined, true);
     await this.update();
+  }
+
+  async followChange(): Promise<void> {
+    if (this.subject && !readsTranscripts(this.subject.kind)) {
+      await this.update();
+    }
   }
 
   async followRename(event: vscode.FileRenameEvent): Promise<void> {

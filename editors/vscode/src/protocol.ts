@@ -6,8 +6,8 @@ import type { AgentText, Outline, Summary, SummaryDocument } from "./results";
 export type Place = Pick<SummaryDocument, "path" | "uri" | "line" | "detail">;
 
 /** A page about a whole project. */
-export type ReportKind = "audit" | "diff" | "drift";
-export type PageKind = "explain" | "governed" | ReportKind;
+export type ReportKind = "audit" | "diff" | "drift" | "usage";
+export type PageKind = "explain" | "governed" | "recorded" | ReportKind;
 
 export interface AboutFile {
   textDocument: TextDocumentIdentifier;

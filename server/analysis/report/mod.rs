@@ -9,3 +9,4 @@ pub mod map;
 pub mod review;
 pub mod rule_search;
 pub mod show;
+pub mod usage;

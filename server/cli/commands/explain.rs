@@ -10,7 +10,18 @@ use crate::cli::output::Output;
 use crate::render::page::{Block, Length, Medium};
 use crate::render::reports::{self, explanation};
 
-pub fn run(ExplainOptions { chains, rule, all }: &ExplainOptions, out: &mut Output) -> Outcome {
+pub fn run(
+    ExplainOptions {
+        chains,
+        rule,
+        all,
+        recorded,
+    }: &ExplainOptions,
+    out: &mut Output,
+) -> Outcome {
+    if *recorded {
+        return super::usage::explain_recorded(chains, out);
+    }
     if rule.is_some() && matches!(chains.format, OutputFormat::Json) {
         return Err("--rule supports only text output: leave out --format, or filter the JSON".into());
     }

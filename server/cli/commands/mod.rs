@@ -23,6 +23,7 @@ pub mod show;
 pub mod split;
 pub mod sync;
 pub mod unify;
+pub mod usage;
 pub mod workflow;
 
 /// Prints the diagnostics of error severity, sorted by position and followed by their count.

@@ -1,5 +1,6 @@
 //! Runs git with a time limit, and prevents a repository's configuration from starting other programs.
 
+pub mod ages;
 pub mod background;
 pub mod blobs;
 pub mod delta;
@@ -11,6 +12,7 @@ mod renames;
 pub mod revisions;
 pub mod search;
 pub mod trailers;
+pub mod worktrees;
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};

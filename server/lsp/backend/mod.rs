@@ -23,7 +23,8 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use super::capabilities::{self, ClientSupport};
 use super::commands::{
-    AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, SPLIT, SYNC, UNDO, UNIFY, USE_VERSION,
+    AUDIT, COMPARE, DIFF, DRIFT, EXPLAIN, FOLLOW_MOVES, GOVERNED, OPEN, RECORDED, SPLIT, SYNC, UNDO, UNIFY, USAGE,
+    USE_VERSION,
 };
 use super::main_loop::Threads;
 use super::outbox::{self, Outgoing};
@@ -411,6 +412,8 @@ impl LanguageServer for Backend {
             GOVERNED => self.show_page(uri, PageKind::Governed).await?,
             AUDIT => self.show_page(uri, PageKind::Audit).await?,
             DIFF => self.show_page(uri, PageKind::Diff).await?,
+            USAGE => self.show_page(uri, PageKind::Usage).await?,
+            RECORDED => self.show_page(uri, PageKind::Recorded).await?,
             DRIFT => self.show_page(uri, PageKind::Drift).await?,
             SPLIT => {
                 let (heading, globs) = serde_json::from_value(params.arguments[1..].into()).map_err(|_| {

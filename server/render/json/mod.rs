@@ -18,6 +18,7 @@ pub mod resolve;
 pub mod rules;
 mod shared;
 pub mod show;
+pub mod usage;
 pub mod workflow;
 
 pub use shared::to_versioned_json;

@@ -18,4 +18,5 @@ pub mod split;
 pub mod summary;
 pub mod sync;
 pub mod unify;
+pub mod usage;
 pub mod workflow;

@@ -10,6 +10,7 @@ mod skills;
 #[cfg(test)]
 mod tests;
 mod text;
+mod transcripts;
 mod user_files;
 
 use super::readers::files::{Reader, SizeRule};

@@ -41,6 +41,7 @@ pub static FILES: UserFiles = UserFiles {
     overriding_settings: &[(Base::Managed, "managed-settings.json")],
     read_settings: read_user_only_settings,
     read_state_outside_settings_files: read_state,
+    transcripts: Some(super::transcripts::FORMAT),
     ..UserFiles::in_folder(".claude")
 };
 

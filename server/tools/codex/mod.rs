@@ -5,6 +5,7 @@ mod role_keys;
 mod skills;
 #[cfg(test)]
 mod tests;
+mod transcripts;
 mod user_files;
 
 use super::readers::files::{Reader, SizeRule};

@@ -40,6 +40,7 @@ pub static FILES: UserFiles = UserFiles {
             settings.trust = Trust::NotStatedIn(user_config_path(user_dirs));
         }
     },
+    transcripts: Some(super::transcripts::FORMAT),
     ..UserFiles::in_folder(".codex")
 };
 

@@ -30,6 +30,7 @@ use crate::db::{Part, View};
 use crate::model::{Catalog, Chain, Diagnostic, Document, Extent, Kind, Query, Schema, Tool, Unsearched, words};
 use crate::syntax::glob::PatternIndex;
 use crate::syntax::path;
+use crate::tools::spec::transcripts::TranscriptFormat;
 
 impl Identify for ToolSpec {
     fn tool(&self) -> &'static Tool {
@@ -279,6 +280,12 @@ impl ListSkills for ToolSpec {
 impl ReadUserFiles for ToolSpec {
     fn personal_documents(&'static self, view: &View) -> Vec<Rc<Document>> {
         user_documents::documents(view, self)
+    }
+
+    fn transcripts(&'static self, view: &View) -> Option<(String, &'static TranscriptFormat)> {
+        let files = self.user_files?;
+        let format = files.transcripts.as_ref()?;
+        Some((UserDirs::new(view, files, "")?.resolve(Base::ToolFolder, "")?, format))
     }
 
     fn is_users_folder(&'static self, view: &View) -> bool {

@@ -3,6 +3,7 @@
 pub mod skill_dirs;
 pub mod step;
 pub mod sync_target;
+pub mod transcripts;
 pub mod user_files;
 
 use std::rc::Rc;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::Files;
+use super::transcripts::TranscriptFormat;
 use crate::db::{EntryKind, Personal, View};
 use crate::model::{Document, NamedPath, Origin};
 use crate::syntax::node::Node;
@@ -40,6 +41,8 @@ pub struct UserFiles {
     /// Reads state that is not in a settings file, such as trust and approvals. It runs before the project's settings
     /// are read.
     pub read_state_outside_settings_files: fn(&UserDirs, &mut Settings),
+    /// How to read the transcripts in the tool's folder, if whichrules can.
+    pub transcripts: Option<TranscriptFormat>,
 }
 
 impl UserFiles {
@@ -58,6 +61,7 @@ impl UserFiles {
             overriding_settings: &[],
             read_settings: |_, _, _| {},
             read_state_outside_settings_files: |_, _| {},
+            transcripts: None,
         }
     }
 }

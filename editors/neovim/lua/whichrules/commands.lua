@@ -45,7 +45,7 @@ function subcommands.agent(id)
   end)
 end
 
-for _, kind in ipairs({ 'explain', 'audit', 'diff', 'drift' }) do
+for _, kind in ipairs({ 'explain', 'audit', 'diff', 'drift', 'usage', 'recorded' }) do
   subcommands[kind] = function()
     pages.page(subject(), kind)
   end

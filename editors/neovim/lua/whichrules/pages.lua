@@ -63,6 +63,10 @@ local function show(subject, method, params, render, absence)
     local buffer = window.open({ split = 'below' })
     window.fill(buffer, render(first))
     vim.bo[buffer].filetype, vim.b[buffer].whichrules_subject = 'markdown', subject
+    -- Transcripts are read only when the user asks.
+    if params.kind == 'usage' or params.kind == 'recorded' then
+      return
+    end
     -- A project page is slow, so all changes during a request cause just one further request.
     local is_asking, is_outdated = false, false
     local function update()
@@ -90,7 +94,7 @@ local function show(subject, method, params, render, absence)
 end
 
 ---@param subject integer
----@param kind 'explain'|'audit'|'diff'|'drift'
+---@param kind 'explain'|'audit'|'diff'|'drift'|'usage'|'recorded'
 function M.page(subject, kind)
   show(subject, 'whichrules/page', { kind = kind }, from_markdown, 'This file is not in a project.')
 end

@@ -1,0 +1,198 @@
+//! What whichrules predicts for the files and folders that transcripts name, and whether the project has changed since.
+
+use std::cell::{OnceCell, RefCell};
+use std::path::Path;
+use std::rc::Rc;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashMap;
+
+use crate::analysis::answer::ProblemKind;
+use crate::analysis::compare::drift::GapCause;
+use crate::analysis::compare::drift::one_path;
+use crate::analysis::index::{detect, inventory, pointer};
+use crate::analysis::resolve;
+use crate::analysis::resolve::absence::Absence;
+use crate::db::View;
+use crate::host::git::ages;
+use crate::host::{modified_at, root};
+use crate::model::transcript::Trigger;
+use crate::model::{Activation, Chain, Document, Filters, Kind, Query, Target, Tool};
+use crate::syntax::path;
+use crate::tools::{self, Loader};
+
+/// A project's document that is meant for a file, and what whichrules predicts that one agent does with it.
+pub struct Expected {
+    pub document: Rc<Document>,
+    pub prediction: Prediction,
+}
+
+#[derive(Clone)]
+pub enum Prediction {
+    Loads(Trigger),
+    /// The agent does not get the document. `receiving_tools` do.
+    Missed {
+        cause: GapCause,
+        receiving_tools: Vec<&'static Tool>,
+    },
+}
+
+/// The predictions for one agent in one project.
+pub struct Predictions<'a> {
+    pub view: &'a View,
+    root: &'a Path,
+    loader: &'static dyn Loader,
+    launch_chains: Cache<Rc<Chain>>,
+    /// The documents for a file, by the start folder and the file, joined by a zero byte.
+    expected: Cache<Rc<[Expected]>>,
+    modified: Cache<Option<Timestamp>>,
+    added: Cache<Option<Timestamp>>,
+    first_commit: OnceCell<Option<Timestamp>>,
+}
+
+type Cache<T> = RefCell<FxHashMap<String, T>>;
+
+fn cached<T: Clone>(cache: &Cache<T>, key: &str, compute: impl FnOnce() -> T) -> T {
+    cache.borrow_mut().entry(key.to_owned()).or_insert_with(compute).clone()
+}
+
+impl<'a> Predictions<'a> {
+    pub fn new(view: &'a View, root: &'a Path, loader: &'static dyn Loader) -> Self {
+        Self {
+            view,
+            root,
+            loader,
+            launch_chains: Cache::default(),
+            expected: Cache::default(),
+            modified: Cache::default(),
+            added: Cache::default(),
+            first_commit: OnceCell::new(),
+        }
+    }
+
+    fn filters(start_folder: &str) -> Filters {
+        Filters {
+            start_folder: start_folder.to_owned(),
+            is_personal: true,
+            includes_other_checkouts: true,
+            ..Filters::default()
+        }
+    }
+
+    /// Returns the chain for the start folder itself.
+    pub fn launch_chain(&self, start_folder: &str) -> Rc<Chain> {
+        cached(&self.launch_chains, start_folder, || {
+            let (target, filters) = (Target::folder_at(start_folder), Self::filters(start_folder));
+            Rc::new(self.loader.chain(self.view, Query::with_full_detail(&target, &filters)))
+        })
+    }
+
+    /// Returns the documents that are meant for `file`: those that an agent in use or the `AGENTS.md` convention loads
+    /// for it, and those that a mistake keeps from loading.
+    pub fn expected_for(&self, start_folder: &str, file: &str) -> Rc<[Expected]> {
+        cached(&self.expected, &format!("{start_folder}\0{file}"), || {
+            self.find_expected(start_folder, file).into()
+        })
+    }
+
+    fn find_expected(&self, start_folder: &str, file: &str) -> Vec<Expected> {
+        let (target, tool) = (Target::file(file), self.loader.tool());
+        let in_use = detect::configured_or_detected(self.view, target.folder())
+            .into_iter()
+            .map(|loader| loader.tool());
+        let conventions = tools::ALL
+            .iter()
+            .map(|loader| loader.tool())
+            .filter(|tool| tools::is_convention(tool));
+        let filters = Filters {
+            tools: Some(in_use.chain(conventions).chain([tool]).map(|tool| tool.id).collect()),
+            ..Self::filters(start_folder)
+        };
+        let answer = resolve::resolve(self.view, &target, &filters);
+        let mut expected = Vec::new();
+        let mut add = |document: &Rc<Document>, prediction| {
+            let is_new = expected
+                .iter()
+                .all(|known: &Expected| known.document.real != document.real);
+            if is_new && !document.path.is_outside_project() {
+                expected.push(Expected {
+                    document: document.clone(),
+                    prediction,
+                });
+            }
+        };
+        for entry in answer
+            .chains
+            .iter()
+            .filter(|chain| chain.tool == tool)
+            .flat_map(|chain| &chain.documents)
+        {
+            match entry.activation {
+                Activation::Always => add(&entry.document, Prediction::Loads(Trigger::Launch)),
+                Activation::OnTouch => add(&entry.document, Prediction::Loads(Trigger::Touch)),
+                Activation::OnRequest => {}
+            }
+        }
+        for entry in answer.hook_of(tool).into_iter().flat_map(|hooked| &hooked.documents) {
+            add(&entry.document, Prediction::Loads(Trigger::Hook));
+        }
+        // An agent that loads a differing copy has its own version of the rule, which `drift` reports.
+        let missed = one_path::missed_documents(self.view, &answer).into_iter();
+        for miss in missed.filter(|miss| miss.tool == tool && !matches!(miss.cause, GapCause::CopyDiffers(_))) {
+            add(
+                &miss.entry.document,
+                Prediction::Missed {
+                    cause: miss.cause,
+                    receiving_tools: miss.receiving_tools,
+                },
+            );
+        }
+        for problem in answer.problems.iter().filter(|problem| problem.tool == tool) {
+            if let ProblemKind::NotLoaded(exclusion) = &problem.kind
+                && !pointer::is_pointer(&exclusion.document)
+            {
+                let cause = GapCause::Absent {
+                    copy: None,
+                    why: Absence::LeftOut(exclusion.clone()),
+                };
+                add(
+                    &exclusion.document,
+                    Prediction::Missed {
+                        cause,
+                        receiving_tools: Vec::new(),
+                    },
+                );
+            }
+        }
+        expected
+    }
+
+    /// Whether a file of the project has been written or removed since `time`.
+    pub fn is_modified_since(&self, file: &str, time: Timestamp) -> bool {
+        let modified = cached(&self.modified, file, || modified_at(&root::absolute(self.root, file)));
+        modified.is_none_or(|modified| modified > time)
+    }
+
+    /// Whether git shows that the project existed at `time`, and got this file only later.
+    pub fn is_added_since(&self, file: &str, time: Timestamp) -> bool {
+        self.is_modified_since(file, time)
+            && self
+                .first_commit
+                .get_or_init(|| ages::first_commit(self.root))
+                .is_some_and(|first| first <= time)
+            && cached(&self.added, file, || ages::first_added(self.root, file)).is_none_or(|added| added > time)
+    }
+
+    /// Whether a document that the agent looks at for `file`, or one of its settings files, has changed since `time`.
+    pub fn may_differ_since(&self, file: &str, time: Timestamp) -> bool {
+        let reports =
+            path::folders_from_root(path::parent(file)).map(|folder| inventory::folder_report(self.view, folder));
+        reports.into_iter().any(|report| {
+            let mut documents = report.documents.iter().filter(|document| {
+                document.tool == self.loader.tool()
+                    && matches!(document.kind, Kind::FolderFile | Kind::Imported | Kind::Settings)
+            });
+            documents.any(|document| self.is_modified_since(&document.real, time))
+        })
+    }
+}

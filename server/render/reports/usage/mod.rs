@@ -1,0 +1,174 @@
+//! Renders what the agents' transcripts show for a project.
+
+pub mod causes;
+pub mod one_path;
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+use crate::analysis::report::usage::{ItemUsage, Usage};
+use crate::db::View;
+use crate::model::words::{capitalized, count, format_token_estimate, series, series_in_backticks};
+use crate::render::page::{Block, Cell, Length, Page};
+
+pub const TITLE: &str = "What the agents really loaded";
+
+pub fn page(view: &View, agents: &[Usage], length: Length) -> Page {
+    let max_rows = if length == Length::Short { 5 } else { 500 };
+    let recorded: Vec<&Usage> = agents
+        .iter()
+        .filter(|usage| usage.conversations + usage.unreadable > 0)
+        .collect();
+    if recorded.is_empty() {
+        let names = series(agents.iter().map(|usage| usage.tool.name), "or");
+        return vec![Block::text(format!(
+            "No conversation of {names} in this project was found."
+        ))];
+    }
+    let (mut page, mut is_cut) = (Page::new(), false);
+    for usage in recorded {
+        page.push(Block::Heading(format!(
+            "{}: {}",
+            usage.tool.name,
+            count(usage.conversations, "conversation")
+        )));
+        page.extend(unreadable_note(usage.unreadable));
+        page.extend(miss_blocks(view, usage, max_rows));
+        is_cut |= usage.misses.len() > max_rows;
+        for (header, mut rows) in [document_table(usage), item_table(usage)] {
+            let omitted = rows.split_off(max_rows.min(rows.len())).len();
+            page.extend((!rows.is_empty()).then(|| Block::Table {
+                header: header.map(String::from).into(),
+                rows,
+            }));
+            page.extend((omitted > 0).then(|| Block::faint(format!("And {omitted} more."))));
+            is_cut |= omitted > 0;
+        }
+        page.extend(unused_blocks(usage, max_rows));
+    }
+    page.extend(
+        (is_cut && length == Length::Short)
+            .then(|| Block::Closing("`whichrules usage --all` lists everything.".into())),
+    );
+    page
+}
+
+/// Says how many conversations are left out, if any.
+fn unreadable_note(unreadable: usize) -> Option<Block> {
+    (unreadable > 0).then(|| {
+        Block::Paragraph(vec![Cell::Alert(format!(
+            "⚠ {} could not be understood, perhaps from an older or newer version of the agent. Nothing here counts {}.",
+            count(unreadable, "conversation"),
+            if unreadable == 1 { "it" } else { "them" }
+        ))])
+    })
+}
+
+fn miss_blocks(view: &View, usage: &Usage, max_rows: usize) -> Page {
+    let mut page = Page::new();
+    for miss in usage.misses.iter().take(max_rows) {
+        let (why, remedy) = causes::cause_and_remedy(view, usage.tool, &miss.document, &miss.cause);
+        let examples = series_in_backticks(miss.files.iter().take(2), "and");
+        let files = if miss.files.len() > 2 {
+            format!("{}, such as {examples}", count(miss.files.len(), "file"))
+        } else {
+            examples
+        };
+        page.push(Block::Paragraph(vec![
+            Cell::Alert("⚠".into()),
+            Cell::file(&miss.document.path, 1),
+            Cell::Text(format!(
+                "was missing in {} that edited {files}",
+                count(miss.conversations, "conversation")
+            )),
+        ]));
+        page.push(Block::Detail(vec![Cell::Text(format!("{}.", capitalized(&why)))]));
+        page.extend(remedy.as_deref().map(Block::fix));
+    }
+    let omitted = usage.misses.len().saturating_sub(max_rows);
+    page.extend((omitted > 0).then(|| Block::faint(format!("And {} missing.", count(omitted, "more document")))));
+    page
+}
+
+type Table = ([&'static str; 3], Vec<Vec<Cell>>);
+
+fn document_table(usage: &Usage) -> Table {
+    let mut loaded = Vec::from_iter(
+        usage
+            .documents
+            .iter()
+            .filter_map(|(file, document)| Some((file, document.loaded, document.last?))),
+    );
+    loaded.sort_by_key(|(_, loaded, _)| Reverse(*loaded));
+    let rows = loaded.into_iter().map(|(file, loaded, last)| {
+        vec![
+            Cell::file(file, 1),
+            Cell::Text(loaded.to_string()),
+            Cell::Faint(date(last)),
+        ]
+    });
+    (["Document", "Loaded in", "Last"], rows.collect())
+}
+
+fn item_table(usage: &Usage) -> Table {
+    let mut used = Vec::from_iter(usage.items.iter().filter(|item| item.used > 0));
+    used.sort_by_key(|item| Reverse(item.used));
+    let row = |usage: &ItemUsage| {
+        vec![
+            item_link(usage),
+            Cell::Text(usage.used.to_string()),
+            Cell::Faint(usage.listed.to_string()),
+        ]
+    };
+    (
+        ["Skill or sub-agent", "Used in", "Listed in"],
+        used.into_iter().map(row).collect(),
+    )
+}
+
+fn item_link(usage: &ItemUsage) -> Cell {
+    Cell::file(&usage.item.document.path, 1).labelled(&usage.item.name)
+}
+
+/// Lists the documents that never loaded, and the skills that were listed and never used.
+fn unused_blocks(usage: &Usage, max_rows: usize) -> Page {
+    let scope = if usage.unreadable > 0 {
+        "the conversations that were understood"
+    } else {
+        "these conversations"
+    };
+    let listing = |introduction: String, mut links: Vec<Cell>| {
+        let omitted = links.split_off((2 * max_rows).min(links.len())).len();
+        links.extend((omitted > 0).then(|| Cell::Faint(format!("and {omitted} more"))));
+        Vec::from_iter(
+            (!links.is_empty())
+                .then(|| [Block::text(introduction), Block::Detail(links)])
+                .into_iter()
+                .flatten(),
+        )
+    };
+    let not_loaded = usage.documents.iter().filter(|(_, document)| document.loaded == 0);
+    let mut page = listing(
+        format!("Not loaded in {scope}:"),
+        not_loaded.map(|(file, _)| Cell::file(file, 1)).collect(),
+    );
+    let mut unused = Vec::from_iter(usage.items.iter().filter(|item| item.used == 0));
+    unused.sort_by_key(|item| Reverse(item.item.bytes));
+    let (always, sometimes): (Vec<&ItemUsage>, _) =
+        unused.into_iter().partition(|item| item.listed == usage.conversations);
+    let cost = format_token_estimate(always.iter().map(|item| item.item.bytes).sum());
+    page.extend(listing(
+        format!("Listed every time and not used in {scope}, at {cost} a conversation:"),
+        always.into_iter().map(item_link).collect(),
+    ));
+    page.extend(listing(
+        "Listed at times, and not used:".into(),
+        sometimes.into_iter().map(item_link).collect(),
+    ));
+    page
+}
+
+fn date(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d").to_string()
+}

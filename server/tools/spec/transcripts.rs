@@ -1,0 +1,33 @@
+//! Where an agent keeps the transcripts of its conversations, and how they are read.
+
+use std::io;
+
+use crate::db::{EntryKind, View};
+use crate::host::json_lines::JsonLines;
+use crate::model::transcript::Transcript;
+use crate::syntax::path;
+
+/// The location and the reader of one agent's transcripts. Paths are those of the view of the whole disk.
+pub struct TranscriptFormat {
+    /// Returns the files in the tool's folder that may be about a project with these roots.
+    pub files: fn(disk: &View, tool_folder: &str, roots: &[String]) -> Vec<String>,
+    pub read: ReadTranscript,
+}
+
+/// Reads one file. Returns `None`, without reading on, as soon as `is_in_project` rejects the absolute path of the
+/// start folder.
+pub type ReadTranscript =
+    fn(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> bool) -> io::Result<Option<Transcript>>;
+
+/// Returns the regular files in `folder` and its subfolders, down to `depth` levels below it.
+pub fn files_below(disk: &View, folder: &str, depth: usize) -> Vec<String> {
+    let mut files = Vec::new();
+    for (name, kind) in disk.list(folder).iter() {
+        match kind {
+            EntryKind::File => files.push(path::join(folder, name)),
+            EntryKind::Folder if depth > 0 => files.extend(files_below(disk, &path::join(folder, name), depth - 1)),
+            _ => {}
+        }
+    }
+    files
+}
