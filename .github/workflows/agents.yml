@@ -34,3 +34,15 @@ jobs:
           name: disagreements-${{ matrix.tool }}
           path: /tmp/differential-*
           include-hidden-files: true
+
+  hooks-and-transcripts:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow a network namespace without root
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: tests/agents/run
+        env:
+          NEWEST: 1

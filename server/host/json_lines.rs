@@ -9,7 +9,7 @@ use crate::syntax::limits;
 
 /// An open file with one record on each line.
 pub struct JsonLines {
-    reader: BufReader<File>,
+    reader: Box<dyn BufRead>,
     line: Vec<u8>,
 }
 
@@ -17,10 +17,14 @@ impl JsonLines {
     pub fn open(path: &Path) -> io::Result<Self> {
         IoStats::count_file();
         let file = system::open_regular(path, File::options().read(true))?;
-        Ok(Self {
-            reader: BufReader::with_capacity(32 << 10, file),
+        Ok(Self::new(BufReader::with_capacity(32 << 10, file)))
+    }
+
+    pub fn new(reader: impl BufRead + 'static) -> Self {
+        Self {
+            reader: Box::new(reader),
             line: Vec::new(),
-        })
+        }
     }
 
     /// Returns the next line, or `None` at the end of the file. A line over the size limit is skipped. So is a last line

@@ -29,13 +29,14 @@ function anthropic(call) {
 function openai(call) {
   const answer = { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] };
   const response = { id: `resp_${++calls}` };
+  const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
   return [
     { type: "response.created", response },
     {
       type: "response.output_item.done",
       item: call ? { type: "custom_tool_call", call_id: `call_${calls}`, ...call } : answer,
     },
-    { type: "response.completed", response },
+    { type: "response.completed", response: { ...response, usage } },
   ];
 }
 

@@ -36,4 +36,5 @@ mod skills;
 mod stale_names;
 mod survival;
 mod unify;
+mod usage;
 mod writing;

@@ -448,7 +448,7 @@ fn a_file_with_the_keys_of_two_agents_stays_valid_and_follows_a_move() {
     let listed = "---\napplyTo: '**/*.ts'\nglobs: ['**/*.ts']\n---\n\nUse zod.\n";
     folder
         .write(RULE, listed)
-        .link(".cursor/rules/a.mdc", &format!("../../{RULE}"));
+        .link(".cursor/rules/a.mdc", format!("../../{RULE}"));
     folder.run("check --fix");
     assert_eq!(folder.read(RULE), listed);
 

@@ -268,6 +268,22 @@ test("the drift page opens two copies side by side", async () => {
   project.git("checkout", copy);
 });
 
+test("two commands show what a transcript records", async () => {
+  const change = { type: "FileChange", changes: { [`${project.root}/${CHARGE}`]: {} } };
+  const records = [
+    ["session_meta", { cwd: project.root }],
+    ["world_state", { state: { agents_md: { text: readFileSync(`${project.root}/AGENTS.md`, "utf8") } } }],
+    ["event_msg", { type: "item_completed", item: change }],
+  ].map(([type, payload]) => `${JSON.stringify({ timestamp: "2026-12-30T10:00:00Z", type, payload })}\n`);
+  project.write(`${project.home}/.codex/sessions/rollout-1.jsonl`, records.join(""));
+  await code.open(CHARGE);
+  await code.status("6 rule documents").waitFor();
+  await code.command("whichrules: Show What Really Loaded for This File");
+  await code.webview("Predicted today");
+  await code.command("whichrules: Show What the Agents Really Loaded");
+  await code.webview("was missing in 1 conversation");
+});
+
 test("a hung server does not leave the last file's status showing", async () => {
   await code.open(CHARGE);
   await code.status("6 rule documents").waitFor();

@@ -167,3 +167,22 @@ pub fn uri(text: &str) {
         assert_eq!(system.path_of(&system.uri_of(&path)), Some(path));
     }
 }
+
+pub fn hidden_text(input: &str) {
+    for run in crate::syntax::hidden_text::runs(input) {
+        crate::syntax::hidden_text::mark(&input[run.span]);
+    }
+    assert!(crate::syntax::hidden_text::removed(input).len() <= input.len());
+}
+
+/// Fuzzes the shell parser, and the readers of the files that define scripts and targets.
+pub fn commands(input: &str) {
+    use crate::syntax::task_files::{Runner, TaskFile, names_defined_by_line};
+    let (runner, text) = super::choose(&Runner::ALL, input);
+    TaskFile::parse(runner, text);
+    for line in crate::syntax::lines::lines(text, 0..text.len()) {
+        names_defined_by_line(runner, &text[line.span.clone()]);
+        let words = crate::syntax::shell::commands(text, line.span).into_iter().flatten();
+        assert!(words.into_iter().all(|word| text.get(word.span).is_some()));
+    }
+}

@@ -8,7 +8,9 @@ use crate::analysis::ide::rules::GoverningRules;
 use crate::analysis::ide::{key_rules, mentions};
 use crate::analysis::index::inventory::Inventory;
 use crate::analysis::resolve::{self, catalog};
-use crate::db::View;
+use crate::db::memory::MemoryDisk;
+use crate::db::{Personal, ToolChoice, View};
+use crate::host::json_lines::JsonLines;
 use crate::model::{Filters, Target};
 use crate::render::diagnostics;
 use crate::render::reports::hover;
@@ -140,4 +142,34 @@ fn check_findings(view: &View) {
         view.inspect_text(&finding.path, |text| assert_inside(text, &finding.span));
     }
     diagnostics::render_grouped(&diagnostics::locate(view, &findings, ""));
+}
+
+/// Fuzzes the transcript readers, with the input as a record and as the text inside each kind of record.
+pub fn transcripts(input: &str) {
+    const RECORDS: [&str; 6] = [
+        "TEXT",
+        r#"{"type":"user","isMeta":true,"cwd":"/p","message":{"content":TEXT}}"#,
+        r#"{"type":"attachment","timestamp":TEXT,"attachment":{"type":"hook_additional_context","content":TEXT}}"#,
+        r#"{"type":"world_state","payload":{"state":{"agents_md":{"text":TEXT},"host_skills":{"body":TEXT}}}}"#,
+        r#"{"type":"response_item","payload":{"type":"message","role":"developer","content":[{"text":TEXT}]}}"#,
+        r#"{"type":"event_msg","payload":{"type":"item_completed","item":{"type":"CommandExecution","cwd":TEXT,"parsed_cmd":[{"type":"read","path":TEXT}]}}}"#,
+    ];
+    let (record, text) = choose(&RECORDS, input);
+    let empty_view = || View::of_unchanging_files(MemoryDisk::default(), ToolChoice::ConfiguredOrDetected);
+    let view = empty_view().with_personal(Some(Personal::new(
+        empty_view(),
+        "home".into(),
+        Default::default(),
+        true,
+    )));
+    for value in [text.to_owned(), serde_json::Value::from(text).to_string()] {
+        let file = format!(
+            "{{\"payload\":{{\"cwd\":\"/p\"}}}}\n{}\n",
+            record.replace("TEXT", &value)
+        );
+        for (_, format) in crate::tools::ALL.iter().filter_map(|loader| loader.transcripts(&view)) {
+            let mut records = JsonLines::new(std::io::Cursor::new(file.clone()));
+            assert!((format.read)("one.jsonl", &mut records, &|_| true).is_ok());
+        }
+    }
 }

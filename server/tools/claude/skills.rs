@@ -5,7 +5,7 @@ use super::settings::ClaudeSettings;
 use crate::db::View;
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::node::{Field, Node};
-use crate::syntax::{Span, path};
+use crate::syntax::{Span, front_matter, path};
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
 use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
 use crate::tools::spec::skill_dirs::{
@@ -213,7 +213,15 @@ pub fn read_settings(root: &Node, settings: &mut Settings) {
 
 /// Returns the parsed front matter and its span, or `Ok(None)` if the document has none.
 pub fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>, FrontMatterError> {
-    let Some(mut front_matter_span) = skill_metadata::find_front_matter(document)? else {
+    let closed_in_mid_line = front_matter::find(document.text())
+        .filter(|block| block.closing.is_none())
+        .map(|block| block.inner.start..document.text().len())
+        .filter(|rest| paths::find_dashes_in_front_matter(document.text(), rest.clone()).is_some());
+    let found_span = match closed_in_mid_line {
+        None => skill_metadata::find_front_matter(document)?,
+        span => span,
+    };
+    let Some(mut front_matter_span) = found_span else {
         return Ok(None);
     };
     // Claude Code ends the front matter at the first `---`, even one in the middle of a line.

@@ -214,3 +214,9 @@ fn exclusions_apply_only_from_the_settings_of_the_start_folder() {
     sample.filters.start_folder = "a".into();
     assert_eq!(sample.loaded_paths("a/x"), "CLAUDE.md a/CLAUDE.md");
 }
+
+#[test]
+fn dashes_in_a_value_close_front_matter_that_has_no_closing_line() {
+    let sample = Sample::of("claude").file(".claude/agents/a.md", "---\nname: a\ndescription: b --- c\nSteps.\n");
+    assert_eq!(sample.catalog("a.ts"), ["a"]);
+}

@@ -220,6 +220,25 @@ function scenarios.a_page_follows_its_file_through_a_rename()
   end, 'to `src/ui/users.ts`')
 end
 
+function scenarios.the_transcripts_have_two_pages()
+  local root = vim.uv.cwd()
+  local change = { type = 'FileChange', changes = { [root .. '/src/api/users.ts'] = {} } }
+  local records = vim.tbl_map(function(record)
+    return vim.json.encode({ timestamp = '2026-12-30T10:00:00Z', type = record[1], payload = record[2] })
+  end, {
+    { 'session_meta', { cwd = root } },
+    { 'world_state', { state = { agents_md = { text = 'Be brief.' } } } },
+    { 'event_msg', { type = 'item_completed', item = change } },
+  })
+  vim.fn.mkdir(vim.env.HOME .. '/.codex/sessions', 'p')
+  vim.fn.writefile(records, vim.env.HOME .. '/.codex/sessions/rollout-1.jsonl')
+  open_users()
+  vim.cmd('WhichRules recorded')
+  expect(text, 'Codex edited `src/api/users.ts` on 2026')
+  vim.cmd('WhichRules usage')
+  expect(text, 'was missing in 1 conversation')
+end
+
 function scenarios.the_diff_and_the_audit_are_live_pages_with_links()
   vim.fn.system('git init -q && git add . && git -c user.name=T -c user.email=t@example.com commit -qm All')
   open_users()

@@ -69,8 +69,9 @@ pub fn hand_written(view: &View) -> Vec<HandWritten> {
         ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].iter().any(is_other_case)
     };
     by_file.retain(|file, documents| {
-        !config::get(view).excludes(file)
-            && !(is_ordinary_page(file) && documents.iter().all(|document| document.kind != Kind::Rule))
+        let is_instructions = !is_ordinary_page(file) || documents.iter().any(|document| document.kind == Kind::Rule);
+        is_instructions
+            && !config::get(view).excludes(file)
             && view.text_satisfies(file, |text| {
                 stamp::find(text).is_none() && !copy::is_marked_for_own_agent(file, text)
             })

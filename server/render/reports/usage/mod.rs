@@ -67,23 +67,32 @@ fn unreadable_note(unreadable: usize) -> Option<Block> {
 
 fn miss_blocks(view: &View, usage: &Usage, max_rows: usize) -> Page {
     let mut page = Page::new();
-    for miss in usage.misses.iter().take(max_rows) {
-        let (why, remedy) = causes::cause_and_remedy(view, usage.tool, &miss.document, &miss.cause);
-        let examples = series_in_backticks(miss.files.iter().take(2), "and");
-        let files = if miss.files.len() > 2 {
-            format!("{}, such as {examples}", count(miss.files.len(), "file"))
-        } else {
-            examples
-        };
-        page.push(Block::Paragraph(vec![
-            Cell::Alert("⚠".into()),
-            Cell::file(&miss.document.path, 1),
-            Cell::Text(format!(
-                "was missing in {} that edited {files}",
-                count(miss.conversations, "conversation")
-            )),
-        ]));
-        page.push(Block::Detail(vec![Cell::Text(format!("{}.", capitalized(&why)))]));
+    let misses = usage.misses.iter().take(max_rows);
+    let described = Vec::from_iter(misses.map(|miss| {
+        (
+            causes::cause_and_remedy(view, usage.tool, &miss.document, &miss.cause),
+            miss,
+        )
+    }));
+    for same_cause in described.chunk_by(|a, b| a.0 == b.0) {
+        for (_, miss) in same_cause {
+            let examples = series_in_backticks(miss.files.iter().take(2), "and");
+            let files = if miss.files.len() > 2 {
+                format!("{}, such as {examples}", count(miss.files.len(), "file"))
+            } else {
+                examples
+            };
+            page.push(Block::Paragraph(vec![
+                Cell::Alert("⚠".into()),
+                Cell::file(&miss.document.path, 1),
+                Cell::Text(format!(
+                    "was missing in {} that edited {files}",
+                    count(miss.conversations, "conversation")
+                )),
+            ]));
+        }
+        let ((why, remedy), _) = &same_cause[0];
+        page.push(Block::Detail(vec![Cell::Text(format!("{}.", capitalized(why)))]));
         page.extend(remedy.as_deref().map(Block::fix));
     }
     let omitted = usage.misses.len().saturating_sub(max_rows);
