@@ -1,8 +1,11 @@
 //! Reads a file of JSON lines one record at a time, in bounded memory.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+
+use serde::de::IgnoredAny;
 
 use super::{IoStats, system};
 use crate::syntax::limits;
@@ -10,7 +13,7 @@ use crate::syntax::limits;
 /// An open file with one record on each line.
 pub struct JsonLines {
     reader: Box<dyn BufRead>,
-    line: Vec<u8>,
+    bytes: Vec<u8>,
 }
 
 impl JsonLines {
@@ -23,24 +26,24 @@ impl JsonLines {
     pub fn new(reader: impl BufRead + 'static) -> Self {
         Self {
             reader: Box::new(reader),
-            line: Vec::new(),
+            bytes: Vec::new(),
         }
     }
 
     /// Returns the next line, or `None` at the end of the file. A line over the size limit is skipped. So is a last line
     /// that is not whole, because it is still being written.
-    pub fn next_record(&mut self) -> io::Result<Option<&[u8]>> {
+    pub fn next_record(&mut self) -> io::Result<Option<Cow<'_, str>>> {
         loop {
-            self.line.clear();
-            let length = (&mut self.reader)
-                .take(limits::TRANSCRIPT_RECORD_BYTES)
-                .read_until(b'\n', &mut self.line)?;
-            if self.line.ends_with(b"\n") {
-                return Ok(Some(&self.line));
-            } else if (length as u64) < limits::TRANSCRIPT_RECORD_BYTES {
+            self.bytes.clear();
+            let mut limited = (&mut self.reader).take(limits::TRANSCRIPT_RECORD_BYTES);
+            let is_within_limit =
+                (limited.read_until(b'\n', &mut self.bytes)? as u64) < limits::TRANSCRIPT_RECORD_BYTES;
+            let has_line_end = self.bytes.ends_with(b"\n");
+            if has_line_end || is_within_limit {
+                let line = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
                 let is_unfinished =
-                    serde_json::from_slice::<serde::de::IgnoredAny>(&self.line).is_err_and(|error| error.is_eof());
-                return Ok((!is_unfinished).then_some(&self.line));
+                    !has_line_end && serde_json::from_slice::<IgnoredAny>(line).is_err_and(|error| error.is_eof());
+                return Ok((!is_unfinished).then(|| String::from_utf8_lossy(line)));
             }
             self.reader.skip_until(b'\n')?;
         }

@@ -19,6 +19,8 @@ pub struct Transcript {
     pub start_folder: Option<String>,
     pub agent_version: Option<String>,
     pub events: Vec<Event>,
+    /// The time of the last record that has one.
+    pub time: Option<Timestamp>,
     /// Whether the transcript says which documents loaded at the start. Older versions of the agents do not.
     pub records_launch_documents: bool,
     /// Whether the format is one that whichrules does not know, so that `events` may lack something.
@@ -46,7 +48,7 @@ pub enum EventKind {
     Used(CatalogEntry),
     Read(String),
     Edited(String),
-    /// An edit was tried, and changed nothing.
+    /// A tool call failed or was declined.
     Failed,
     /// The context was replaced by a summary.
     Compacted,
@@ -103,28 +105,26 @@ impl LineHashes {
 }
 
 impl Transcript {
-    /// Adds an event. Without a valid time, it gets that of the event before.
-    pub fn add(&mut self, time: Option<&str>, kind: EventKind) {
-        let time = time
-            .and_then(|time| time.parse().ok())
-            .or(self.events.last().map(|event| event.time));
-        self.is_unreadable |= time.is_none();
-        self.events.extend(time.map(|time| Event { time, kind }));
+    /// Notes a record's time, which the events from now on get. An invalid time is ignored.
+    pub fn set_time(&mut self, text: Option<&str>) {
+        self.time = text.and_then(|text| text.parse().ok()).or(self.time);
+    }
+
+    pub fn add(&mut self, kind: EventKind) {
+        self.is_unreadable |= self.time.is_none();
+        self.events.extend(self.time.map(|time| Event { time, kind }));
     }
 
     /// Adds the documents in a text that a hook gave the agent, if that hook is ours.
-    pub fn add_hook_delivery(&mut self, time: Option<&str>, text: &str) {
+    pub fn add_hook_delivery(&mut self, text: &str) {
         let lines = text.strip_prefix(HOOK_INTRODUCTION).unwrap_or_default().lines();
         for label in lines.filter_map(|line| line.strip_prefix("==> ")?.strip_suffix(" <==")) {
             let file = label.split(" (changed: ").next().unwrap_or(label).to_owned();
-            self.add(
-                time,
-                EventKind::Loaded {
-                    file,
-                    trigger: Trigger::Hook,
-                    lines: None,
-                },
-            );
+            self.add(EventKind::Loaded {
+                file,
+                trigger: Trigger::Hook,
+                lines: None,
+            });
         }
     }
 

@@ -42,7 +42,9 @@ impl Missed<'_> {
     pub fn why(&self) -> String {
         let tool = self.tool.name;
         match self.cause {
-            GapCause::CannotScope(Extent::Patterns) => format!("{tool} has no way to load a rule only for some files"),
+            GapCause::CannotScope(extent) if *extent == Extent::Patterns || self.kind == Kind::Rule => {
+                format!("{tool} has no way to load a rule only for some files")
+            }
             GapCause::CannotScope(_) if self.needs_start_in_folder() => {
                 format!("{tool} reads a subfolder's rules only when it is started in that folder")
             }
@@ -74,7 +76,7 @@ impl Missed<'_> {
     /// Returns what would give the agent the text, if anything is known to.
     pub fn advice(&self) -> Option<String> {
         match self.cause {
-            GapCause::CannotScope(Extent::Folders) if self.needs_start_in_folder() => {
+            GapCause::CannotScope(Extent::Folders) if self.needs_start_in_folder() && self.kind != Kind::Rule => {
                 Some(start_folder_advice(self.tool, "that folder"))
             }
             GapCause::CannotScope(_) => hook_advice(self.tool),

@@ -447,3 +447,53 @@ fn no_other_command_shows_what_a_transcript_holds() {
     std::fs::remove_dir_all(folder.outer.join("home/.claude/projects")).unwrap();
     assert_eq!(outputs(), with_transcript);
 }
+
+#[test]
+fn a_codex_document_that_has_grown_since_was_loaded() {
+    let folder = project();
+    let root = absolute(&folder, "");
+    save_codex(&folder, "one", &root, codex_steps(&root, "Be brief.\n"));
+    let file = "../home/.codex/sessions/2200/01/01/rollout-one.jsonl";
+    folder.write(
+        file,
+        [
+            b"\xef\xbb\xbf",
+            folder.read(file).replace(LATER, EARLIER).as_bytes(),
+            b"{\"type\":\"x\xff\"}\n",
+        ]
+        .concat(),
+    );
+    folder.write("AGENTS.md", "Be brief.\nBe kind.\nBe right.\n");
+    assert_eq!(usage(&folder, "documents", &["path", "loaded"])[0], "AGENTS.md 1");
+}
+
+#[test]
+fn a_renamed_rule_is_no_disagreement() {
+    let folder = with_conversation(LATER, |root| vec![touch("Read", root, "db/a.sql")]);
+    folder.git("mv .claude/rules/db.md .claude/rules/sql.md");
+    assert_eq!(recorded(&folder, &["path", "disagrees"]), ".claude/rules/sql.md false");
+}
+
+#[test]
+fn a_personal_skill_or_a_failed_call_is_no_use_of_the_projects_skill() {
+    let base = json!({"type": "user", "isMeta": true, "message": {"content": "Base directory for this skill: /elsewhere/skills/ship\n"}});
+    let failure = json!({"type": "user", "message": {"content": [{"tool_use_id": "call", "is_error": true}]}});
+    for result in [base, failure] {
+        let folder = with_conversation(LATER, |_| vec![call("Skill", json!({"skill": "ship"})), result.clone()]);
+        assert_eq!(usage(&folder, "skills", &["name", "used"]), ["idle 0", "ship 0"]);
+    }
+}
+
+#[test]
+fn since_keeps_an_old_conversation_that_went_on() {
+    let folder = with_conversation(EARLIER, |_| Vec::new());
+    let file = format!("../home/{}", claude_file(&absolute(&folder, ""), "one"));
+    let prompt = json!({"type": "user", "timestamp": LATER, "message": {"content": "More."}});
+    folder.write(&file, format!("{}{prompt}\n", folder.read(&file)));
+    assert!(
+        folder
+            .run("usage --since 1")
+            .stdout
+            .starts_with("Claude Code: 1 conversation")
+    );
+}

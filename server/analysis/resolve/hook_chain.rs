@@ -9,7 +9,7 @@ use super::selection;
 use crate::analysis::answer::Hooked;
 use crate::analysis::index::detect;
 use crate::db::View;
-use crate::model::{Entry, Filters, NamedPath, Query, RealPath, Target, Tool};
+use crate::model::{Document, Entry, Filters, NamedPath, Query, RealPath, Target, Tool};
 use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::path;
@@ -69,6 +69,16 @@ pub fn delivers_all_rules(view: &View, tool: &Tool) -> bool {
     config.is_some_and(|(_, config)| config.runs_on_touch && config.tools.is_empty())
 }
 
+/// The bytes that introduce a response, and those that label a document beside its path.
+const OVERHEAD: (usize, usize) = (280, 12);
+
+/// Whether a document is too large for any response of the agent's hook, which then only asks the agent to read it.
+pub fn is_only_named(loader: &dyn Loader, document: &Document) -> bool {
+    loader
+        .hook()
+        .is_some_and(|hook| document.body_text().len() > hook.max_response_length - OVERHEAD.0)
+}
+
 /// What the hook can only name to an agent, because it does not fit into a response.
 pub struct Overflow {
     /// The most bytes of one document that fit.
@@ -80,8 +90,6 @@ pub struct Overflow {
 impl Overflow {
     /// Returns `None` unless the hook gives the agent other tools' rules.
     pub fn of(view: &View, loader: &'static dyn Loader) -> Option<Self> {
-        /// The bytes that introduce a response, and those that label a document beside its path.
-        const OVERHEAD: (usize, usize) = (280, 12);
         let limit = loader
             .hook()
             .filter(|_| delivers_all_rules(view, loader.tool()))?

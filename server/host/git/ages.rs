@@ -1,4 +1,4 @@
-//! Asks git when a repository began, and when a file was added to it.
+//! Asks git when a repository began, and when files were added to it or removed.
 
 use std::path::Path;
 
@@ -17,6 +17,34 @@ pub fn first_added(root: &Path, file: &str) -> Option<Timestamp> {
         root,
         &["--diff-filter=A", "--no-renames", "--", &format!(":(literal){file}")],
     )
+}
+
+/// Returns the files that were deleted or renamed after `time`, in a commit or in the working tree.
+pub fn removed_since(root: &Path, time: Timestamp) -> Vec<String> {
+    let since = format!("--since=@{} +0000", time.as_second());
+    let commands = [
+        &["log", "--no-show-signature", "--format=", &since][..],
+        &["diff-index", "HEAD"],
+    ];
+    let listings = commands
+        .into_iter()
+        .filter(|_| is_repository(root))
+        .filter_map(|command| {
+            run(git(root).args(command).args([
+                "--name-only",
+                "-z",
+                "--relative",
+                "--no-renames",
+                "--diff-filter=D",
+                "--",
+            ]))
+            .ok()
+        });
+    let listing = Vec::from_iter(listings).concat();
+    String::from_utf8_lossy(&listing)
+        .split_terminator('\0')
+        .map(String::from)
+        .collect()
 }
 
 fn earliest_time(root: &Path, arguments: &[&str]) -> Option<Timestamp> {

@@ -1,6 +1,7 @@
 //! Renders the short forms of an answer: the code lens title, the status and the output of `resolve`.
 
 use crate::analysis::answer::{Answer, Row};
+use crate::analysis::resolve::hook_chain;
 use crate::model::words::{code, count, format_token_estimate, quoted_shell_argument, series, singular_or_plural};
 use crate::model::{Activation, Chain, Entry, Tool};
 use crate::render::page::{Block, Cell, Page};
@@ -20,6 +21,10 @@ pub fn activation_label(activation: Activation) -> &'static str {
 pub fn load_time_label(chain: &Chain, position: usize, entry: &Entry) -> &'static str {
     if position < chain.documents.len() {
         activation_label(entry.activation)
+    } else if crate::tools::by_id(chain.tool.id)
+        .is_some_and(|loader| hook_chain::is_only_named(loader, &entry.document))
+    {
+        "named by hook (too large)"
     } else {
         "by hook"
     }

@@ -220,3 +220,11 @@ fn dashes_in_a_value_close_front_matter_that_has_no_closing_line() {
     let sample = Sample::of("claude").file(".claude/agents/a.md", "---\nname: a\ndescription: b --- c\nSteps.\n");
     assert_eq!(sample.catalog("a.ts"), ["a"]);
 }
+
+#[test]
+fn a_link_to_a_file_that_loaded_at_the_start_hides_no_nested_agents_md() {
+    let sample = Sample::of("claude")
+        .files(".claude/rules/a.md src/AGENTS.md")
+        .link("src/CLAUDE.md", "../.claude/rules/a.md");
+    assert_eq!(sample.loaded_paths("src/a.ts"), ".claude/rules/a.md src/AGENTS.md");
+}

@@ -1,6 +1,5 @@
 //! Reads Claude Code's transcripts, which are `projects/FOLDER/ID.jsonl` and `projects/FOLDER/ID/subagents/*.jsonl`.
 
-use std::borrow::Cow;
 use std::io;
 
 use rustc_hash::FxHashMap;
@@ -13,7 +12,11 @@ use crate::model::transcript::{CatalogEntry, EventKind, LineHashes, Transcript, 
 use crate::syntax::path;
 use crate::tools::spec::transcripts::{TranscriptFormat, files_below};
 
-pub const FORMAT: TranscriptFormat = TranscriptFormat { files, read };
+pub const FORMAT: TranscriptFormat = TranscriptFormat {
+    files,
+    read,
+    settings_file: "settings.json",
+};
 
 /// The length at which Claude Code cuts a project folder's name, before it adds a hash.
 const MAX_FOLDER_NAME: usize = 200;
@@ -165,8 +168,8 @@ enum HookTexts {
 #[derive(Default)]
 struct Reader {
     transcript: Transcript,
-    /// The index of each edit among the events, by the id of its tool call.
-    edits: FxHashMap<String, usize>,
+    /// The index of each tool call's event, by the call's id, until its result is read.
+    calls: FxHashMap<String, usize>,
     has_prompt: bool,
     has_reply: bool,
     has_unknown_record: bool,
@@ -175,10 +178,12 @@ struct Reader {
 fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> bool) -> io::Result<Option<Transcript>> {
     let mut reader = Reader::default();
     while let Some(line) = records.next_record()? {
-        let Ok(record) = serde_json::from_slice::<Record>(line) else {
-            let is_known_kind = serde_json::from_slice::<TypeOnly>(line)
+        let line = &*line;
+        let Ok(record) = serde_json::from_str::<Record>(line) else {
+            let is_known_kind = serde_json::from_str::<TypeOnly>(line)
                 .is_ok_and(|record| ["assistant", "attachment"].contains(&record.kind));
-            reader.transcript.is_unreadable |= is_known_kind;
+            // A damaged record may have been that of a load.
+            reader.transcript.is_unreadable |= is_known_kind || line.contains("\"nested_memory\"");
             reader.has_unknown_record = true;
             continue;
         };
@@ -204,46 +209,48 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
 }
 
 impl Reader {
-    fn add_record(&mut self, record: &Record, line: &[u8]) -> serde_json::Result<()> {
+    fn add_record(&mut self, record: &Record, line: &str) -> serde_json::Result<()> {
         /// The records that Claude Code writes even if nobody sends a message.
-        const BOOKKEEPING: [&str; 7] = [
+        const BOOKKEEPING: [&str; 6] = [
             "queue-operation",
-            "api-request-route",
             "summary",
             "file-history-snapshot",
             "mode",
             "atis-latch",
             "system",
         ];
-        let time = record.timestamp;
+        self.transcript.set_time(record.timestamp);
         if let Some(version) = record.version {
             self.transcript.set_agent_version(version);
         }
         match (record.kind, &record.message, &record.attachment) {
             ("attachment", _, Some(attachment)) if KNOWN_ATTACHMENTS.contains(&attachment.kind) => {
-                self.add_attachment(time, serde_json::from_slice::<WithAttachment>(line)?.attachment);
+                self.add_attachment(serde_json::from_str::<WithAttachment>(line)?.attachment);
             }
             // A new kind of attachment that gives the model a document would hide a load.
             ("attachment", ..) => self.transcript.is_unreadable |= introduces_document(line),
             ("assistant", Some(message), _) => {
                 self.has_reply = true;
                 for block in blocks(message)? {
-                    self.add_tool_call(time, &block);
+                    self.add_tool_call(&block);
                 }
             }
             ("user", Some(message), _) => {
                 self.has_prompt = true;
                 self.add_user_message(record, message)?;
             }
-            ("system", ..) if record.subtype == Some("compact_boundary") => {
-                self.transcript.add(time, EventKind::Compacted)
+            ("system", ..) if record.subtype == Some("compact_boundary") => self.transcript.add(EventKind::Compacted),
+            // These repeat what the model was sent.
+            (kind, ..) if kind.starts_with("api-request") => {}
+            (kind, ..) => {
+                self.has_unknown_record |= !BOOKKEEPING.contains(&kind);
+                self.transcript.is_unreadable |= introduces_document(line);
             }
-            (kind, ..) => self.has_unknown_record |= !BOOKKEEPING.contains(&kind),
         }
         Ok(())
     }
 
-    fn add_attachment(&mut self, time: Option<&str>, attachment: Attachment) {
+    fn add_attachment(&mut self, attachment: Attachment) {
         let transcript = &mut self.transcript;
         let loaded = |file, trigger, text: Option<&str>| EventKind::Loaded {
             file,
@@ -270,7 +277,7 @@ impl Reader {
                     HookTexts::One(text) => vec![text],
                     HookTexts::Several(texts) => texts,
                 };
-                texts.iter().for_each(|text| transcript.add_hook_delivery(time, text));
+                texts.iter().for_each(|text| transcript.add_hook_delivery(text));
                 // Claude Code loads a nested `AGENTS.md` through a hook of its own.
                 let labelled = texts
                     .iter()
@@ -296,10 +303,10 @@ impl Reader {
                 .map(EventKind::Listed)
                 .collect(),
         };
-        events.into_iter().for_each(|event| transcript.add(time, event));
+        events.into_iter().for_each(|event| transcript.add(event));
     }
 
-    fn add_tool_call(&mut self, time: Option<&str>, block: &ContentBlock) {
+    fn add_tool_call(&mut self, block: &ContentBlock) {
         let Some((
             name @ ("Read" | "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "Skill" | "Agent" | "Task"),
             input,
@@ -317,28 +324,28 @@ impl Reader {
             "Read" => input.file_path.map(EventKind::Read),
             _ => input.file_path.map(EventKind::Edited),
         };
-        if let Some((id, EventKind::Edited(_))) = block.id.zip(event.as_ref()) {
-            self.edits.insert(id.to_owned(), self.transcript.events.len());
+        if let Some(id) = block.id.filter(|_| event.is_some()) {
+            self.calls.insert(id.to_owned(), self.transcript.events.len());
         }
-        event.into_iter().for_each(|event| self.transcript.add(time, event));
+        event.into_iter().for_each(|event| self.transcript.add(event));
     }
 
     fn add_user_message(&mut self, record: &Record, message: &Message) -> serde_json::Result<()> {
         for block in blocks(message)? {
-            let edit = block.tool_use_id.and_then(|id| self.edits.remove(id));
-            // An edit that failed or was declined changed nothing.
-            if let Some(event) = edit
+            let call = block.tool_use_id.and_then(|id| self.calls.remove(id));
+            if let Some(event) = call
                 .filter(|_| block.is_error == Some(true))
                 .and_then(|index| self.transcript.events.get_mut(index))
             {
                 event.kind = EventKind::Failed;
             }
             let is_about_skill = |text: &&RawValue| text.get().starts_with("\"<command-") || record.is_meta;
-            if let Some(text) = block.text.filter(is_about_skill) {
-                let text: Cow<str> = serde_json::from_str(text.get())?;
-                skill_used_by(&text)
-                    .into_iter()
-                    .for_each(|skill| self.transcript.add(record.timestamp, EventKind::Used(skill)));
+            let text = block
+                .text
+                .filter(is_about_skill)
+                .and_then(|text| serde_json::from_str::<String>(text.get()).ok());
+            if let Some(skill) = text.as_deref().and_then(skill_used_by) {
+                self.transcript.add(EventKind::Used(skill));
             }
         }
         Ok(())
@@ -365,8 +372,7 @@ fn skill_used_by(text: &str) -> Option<CatalogEntry> {
     Some(CatalogEntry::SkillNamed(name.to_owned()))
 }
 
-/// Whether the text that an attachment gives the model starts like that of a document.
-fn introduces_document(line: &[u8]) -> bool {
-    let marker = format!("\"<system-reminder>\\n{DOCUMENT_LABEL}");
-    str::from_utf8(line).is_ok_and(|line| line.contains(&marker))
+/// Whether the text that a record gives the model starts like that of a document.
+fn introduces_document(line: &str) -> bool {
+    line.contains("\"<system-reminder>\\nContents of ")
 }

@@ -13,7 +13,11 @@ use crate::model::transcript::{CatalogEntry, EventKind, LineHashes, Transcript};
 use crate::syntax::path;
 use crate::tools::spec::transcripts::{TranscriptFormat, files_below};
 
-pub const FORMAT: TranscriptFormat = TranscriptFormat { files, read };
+pub const FORMAT: TranscriptFormat = TranscriptFormat {
+    files,
+    read,
+    settings_file: "config.toml",
+};
 
 fn files(disk: &View, tool_folder: &str, _roots: &[String]) -> Vec<String> {
     let folders = ["sessions", "archived_sessions"].map(|name| path::join(tool_folder, name));
@@ -36,6 +40,8 @@ struct PayloadKind<'a> {
     #[serde(rename = "type")]
     kind: Option<&'a str>,
     role: Option<&'a str>,
+    /// The name of the tool that is called.
+    name: Option<&'a str>,
     item: Option<ItemKind<'a>>,
 }
 
@@ -96,6 +102,7 @@ struct CommandExecution {
     /// The command's working folder, as a URI.
     cwd: String,
     parsed_cmd: Vec<ParsedCommand>,
+    exit_code: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -111,12 +118,12 @@ struct FileChange {
     status: Option<String>,
 }
 
-fn payload<T: DeserializeOwned>(line: &[u8]) -> serde_json::Result<T> {
+fn payload<T: DeserializeOwned>(line: &str) -> serde_json::Result<T> {
     #[derive(Deserialize)]
     struct WithPayload<T> {
         payload: T,
     }
-    serde_json::from_slice::<WithPayload<T>>(line).map(|record| record.payload)
+    serde_json::from_str::<WithPayload<T>>(line).map(|record| record.payload)
 }
 
 fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> bool) -> io::Result<Option<Transcript>> {
@@ -127,7 +134,7 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
     let Some(first_line) = records.next_record()? else {
         return Ok(None);
     };
-    let Ok(meta) = payload::<SessionMeta>(first_line) else {
+    let Ok(meta) = payload::<SessionMeta>(&first_line) else {
         transcript.is_unreadable = true;
         return Ok(Some(transcript));
     };
@@ -140,7 +147,8 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
     transcript.set_agent_version(&meta.cli_version.unwrap_or_default());
     let mut has_started = false;
     while let Some(line) = records.next_record()? {
-        if let Ok(record) = serde_json::from_slice::<Record>(line) {
+        let line = &*line;
+        if let Ok(record) = serde_json::from_str::<Record>(line) {
             has_started |= record.kind != "event_msg";
             transcript.is_unreadable |= add_record(&mut transcript, &record, line).is_err();
         } else {
@@ -150,8 +158,9 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
     Ok((has_started || !transcript.events.is_empty()).then_some(transcript))
 }
 
-fn add_record(transcript: &mut Transcript, record: &Record, line: &[u8]) -> serde_json::Result<()> {
-    let (time, PayloadKind { kind, role, item }) = (record.timestamp, &record.payload);
+fn add_record(transcript: &mut Transcript, record: &Record, line: &str) -> serde_json::Result<()> {
+    transcript.set_time(record.timestamp);
+    let PayloadKind { kind, role, item, name } = &record.payload;
     let mut events = Vec::new();
     match (record.kind, *kind, item.as_ref().map(|item| item.kind)) {
         ("world_state", ..) => {
@@ -174,17 +183,21 @@ fn add_record(transcript: &mut Transcript, record: &Record, line: &[u8]) -> serd
                 .filter_map(|part| part.text)
             {
                 if *role == Some("developer") {
-                    transcript.add_hook_delivery(time, &text);
+                    transcript.add_hook_delivery(&text);
                 }
                 events.extend(typed_skill(&text).map(|file| EventKind::Used(CatalogEntry::SkillInFile(file.into()))));
             }
         }
         ("event_msg", Some("item_completed"), Some("CommandExecution")) => {
-            let CommandExecution { cwd, parsed_cmd } = payload::<Completed<_>>(line)?.item;
+            let CommandExecution {
+                cwd,
+                parsed_cmd,
+                exit_code,
+            } = payload::<Completed<_>>(line)?.item;
             let folder = percent_decode_str(cwd.trim_start_matches("file://")).decode_utf8_lossy();
             for written in parsed_cmd
                 .into_iter()
-                .filter(|command| command.kind == "read")
+                .filter(|command| !["search", "list_files"].contains(&&*command.kind))
                 .filter_map(|command| command.path)
             {
                 let file = if path::is_absolute(&written) {
@@ -197,7 +210,7 @@ fn add_record(transcript: &mut Transcript, record: &Record, line: &[u8]) -> serd
                     file.ends_with("SKILL.md")
                         .then(|| EventKind::Used(CatalogEntry::SkillInFile(file.clone()))),
                 );
-                events.push(EventKind::Read(file));
+                events.extend(exit_code.is_none_or(|code| code == 0).then_some(EventKind::Read(file)));
             }
         }
         ("event_msg", Some("item_completed"), Some("FileChange")) => {
@@ -206,14 +219,20 @@ fn add_record(transcript: &mut Transcript, record: &Record, line: &[u8]) -> serd
                 events.extend(changes.into_keys().map(EventKind::Edited));
             }
         }
-        // A new kind of item that names a skill's file would hide a use.
-        ("event_msg", Some("item_completed"), Some(item)) if !item.ends_with("Message") => {
-            transcript.is_unreadable |= str::from_utf8(line).is_ok_and(|line| line.contains("SKILL.md\""));
+        // A new kind of record that names a skill's file would hide a use.
+        (_, Some(kind), Some(item)) if kind != "item_started" && !item.ends_with("Message") => {
+            transcript.is_unreadable |= line.contains("SKILL.md\"");
+        }
+        // Codex parses only simple commands, so any call that names a listed skill's file counts as a use.
+        ("response_item", Some("function_call" | "custom_tool_call"), _)
+            if *name != Some("apply_patch") && line.contains("SKILL.md") =>
+        {
+            events.extend(listed_skills_named_in(transcript, line).map(EventKind::Used));
         }
         ("compacted", ..) => events.push(EventKind::Compacted),
         _ => {}
     }
-    events.into_iter().for_each(|event| transcript.add(time, event));
+    events.into_iter().for_each(|event| transcript.add(event));
     Ok(())
 }
 
@@ -231,6 +250,16 @@ fn listed_skills(listing: &str) -> Vec<String> {
         Some(in_root.unwrap_or(written.to_owned()))
     };
     listing.lines().filter_map(file_of).collect()
+}
+
+/// Returns the listed skills whose folder and file name are in `text`.
+fn listed_skills_named_in<'a>(transcript: &'a Transcript, text: &'a str) -> impl Iterator<Item = CatalogEntry> + 'a {
+    transcript.events.iter().filter_map(move |event| match &event.kind {
+        EventKind::Listed(entry @ CatalogEntry::SkillInFile(file)) => text
+            .contains(&format!("/{}/SKILL.md", path::name(path::parent(file))))
+            .then(|| entry.clone()),
+        _ => None,
+    })
 }
 
 /// Returns the file of the skill that a message holds because the user typed its name.

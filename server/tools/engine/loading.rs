@@ -83,6 +83,11 @@ impl<'a> ChainBuilder<'a> {
             self.folder_files_at_start.push(step.document.clone());
         }
         match (&step.load_state, self.spec.when_file_reached_twice) {
+            (Err(LeftOut::Shadowed(Shadow::FileNameDisabledBy(hiding_file))), _)
+                if self.is_dropped_on_touch(step, hiding_file) =>
+            {
+                self.load_with_imports(step, Activation::OnTouch);
+            }
             (Err(reason), _) => self.chain.exclude(&step.document, reason.clone()),
             (Ok(Activation::Always), _) if let Some(duplicate) = self.duplicate_at_start(step) => {
                 self.duplicates_left_out.push(Exclusion {
@@ -93,6 +98,24 @@ impl<'a> ChainBuilder<'a> {
             (Ok(activation), Repeats::Inlined) => self.load_with_inlined_imports(step, *activation),
             (Ok(activation), _) => self.load_with_imports(step, *activation),
         }
+    }
+
+    /// Whether `file` is in the step's folder, below the start folder, and is a link to a file that loaded at the start. The tool drops such a
+    /// file, so that it hides no fallback.
+    fn is_dropped_on_touch(&self, step: &Step, file: &NamedPath) -> bool {
+        if file.is_outside_project()
+            || path::contains(step.folder, &self.query.filters.start_folder)
+            || !path::contains(step.folder, file)
+        {
+            return false;
+        }
+        let target = self.view.real_path(file);
+        let mut at_start = self
+            .chain
+            .documents
+            .iter()
+            .filter(|entry| entry.activation == Activation::Always);
+        target.as_str() != file.as_str() && at_start.any(|entry| entry.document.real == target)
     }
 
     /// Returns an earlier folder file that loaded at the start with the same text as the step's document, if the tool

@@ -12,6 +12,8 @@ pub struct TranscriptFormat {
     /// Returns the files in the tool's folder that may be about a project with these roots.
     pub files: fn(disk: &View, tool_folder: &str, roots: &[String]) -> Vec<String>,
     pub read: ReadTranscript,
+    /// The file in the tool's folder that has the user's settings.
+    pub settings_file: &'static str,
 }
 
 /// Reads one file. Returns `None`, without reading on, as soon as `is_in_project` rejects the absolute path of the

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::db::{Personal, View};
 use crate::host::git::worktrees;
 use crate::host::json_lines::JsonLines;
-use crate::host::modified_at;
+use crate::host::{modified_at, root};
 use crate::model::transcript::{CatalogEntry, Event, EventKind, Transcript, Trigger};
 use crate::parallel;
 use crate::syntax::path;
@@ -25,7 +25,7 @@ pub struct Conversations {
 }
 
 /// What one agent or sub-agent was given and did. Paths are relative to the project's root, and events about files
-/// outside the project are left out.
+/// outside the project are left out, except for the use of a skill.
 pub struct Context {
     pub is_sub_agent: bool,
     pub start_folder: String,
@@ -34,6 +34,7 @@ pub struct Context {
     pub agent_version: Option<String>,
     pub records_launch_documents: bool,
     pub events: Vec<Event>,
+    last_time: Option<Timestamp>,
 }
 
 /// The project's root in each of its worktrees, as paths in the view of the whole disk.
@@ -45,7 +46,13 @@ struct Roots {
 impl Roots {
     /// Returns the root that holds an absolute path, and the path relative to it.
     fn locate(&self, absolute: &str) -> Option<(String, String)> {
-        let file = Personal::disk_path(Path::new(absolute));
+        let absolute = Path::new(absolute);
+        self.locate_as_written(absolute)
+            .or_else(|| self.locate_as_written(&root::with_folder_links_resolved(absolute)))
+    }
+
+    fn locate_as_written(&self, absolute: &Path) -> Option<(String, String)> {
+        let file = Personal::disk_path(absolute);
         let root = self
             .all
             .iter()
@@ -80,10 +87,11 @@ impl Roots {
                 },
             };
             if let Some(file) = file {
-                let Some((_, relative)) = self.locate(file) else {
-                    return false;
-                };
-                *file = relative;
+                match self.locate(file) {
+                    Some((_, relative)) => *file = relative,
+                    // The use of a personal skill shows that its name does not mean a skill of the project.
+                    None => return matches!(kind, EventKind::Used(_)),
+                }
             }
             !matches!(kind, EventKind::Listed(_) | EventKind::Used(_)) || seen.insert(kind.clone())
         });
@@ -95,6 +103,7 @@ impl Roots {
             agent_version: transcript.agent_version,
             records_launch_documents: transcript.records_launch_documents,
             events,
+            last_time: transcript.time,
         })
     }
 }
@@ -160,11 +169,7 @@ fn of_agent(
         }
     }
     conversations.by_id.retain(|id, contexts| {
-        let last_time = contexts
-            .iter()
-            .filter_map(|context| context.events.last())
-            .map(|event| event.time)
-            .max();
+        let last_time = contexts.iter().filter_map(|context| context.last_time).max();
         !conversations.unreadable.contains(id) && last_time.is_none_or(is_recent)
     });
     Some(conversations)

@@ -6,6 +6,7 @@ pub mod one_path;
 mod predictions;
 mod timeline;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::discriminant;
 use std::path::Path;
@@ -19,6 +20,7 @@ use crate::analysis::resolve::catalog;
 use crate::db::{ToolChoice, View};
 use crate::model::transcript::{CatalogEntry, EventKind};
 use crate::model::{Activation, Document, Item, RealPath, Tool};
+use crate::syntax::path;
 use crate::tools::{self, Loader};
 use conversations::{Context, Conversations};
 use predictions::Predictions;
@@ -36,7 +38,7 @@ pub struct Usage {
     pub documents: BTreeMap<RealPath, DocumentUsage>,
     /// The skills, commands and sub-agents that were listed or used.
     pub items: Vec<ItemUsage>,
-    /// The misses, the most frequent first.
+    /// The misses, the most frequent first, and those that would not happen today last.
     pub misses: Vec<Miss>,
 }
 
@@ -171,7 +173,12 @@ fn count(conversations: &Conversations, predictions: &Predictions) -> Usage {
         .filter(|item| item.listed + item.used > 0)
         .collect();
     usage.misses = merged(misses.into_iter());
-    usage.misses.sort_by_key(|miss| std::cmp::Reverse(miss.conversations));
+    usage.misses.sort_by_key(|miss| {
+        (
+            matches!(miss.cause, MissCause::ProjectDiffered),
+            Reverse(miss.conversations),
+        )
+    });
     usage
 }
 
@@ -257,21 +264,42 @@ impl ItemCounts {
     }
 
     fn add_conversation(&mut self, view: &View, contexts: &[Context]) {
-        let index_of = |entry: &CatalogEntry| match entry {
-            CatalogEntry::SkillInFile(file) => self.indexes.get(&CatalogEntry::SkillInFile(
-                view.real_path_even_if_missing(file).to_string(),
-            )),
-            by_name => self.indexes.get(by_name),
-        };
-        let (mut listed, mut used) = (BTreeSet::<usize>::new(), BTreeSet::<usize>::new());
+        let (mut listed, mut used) = (Vec::new(), Vec::new());
         for event in contexts.iter().flat_map(|context| &context.events) {
             match &event.kind {
-                EventKind::Listed(entry) => listed.extend(index_of(entry)),
-                EventKind::Used(entry) => used.extend(index_of(entry)),
+                EventKind::Listed(entry) => listed.push(entry),
+                EventKind::Used(entry) => used.push(entry),
                 _ => {}
             }
         }
+        let (listed, used) = (
+            self.indexes_of(view, &listed, /* is_listing */ true),
+            self.indexes_of(view, &used, false),
+        );
         listed.into_iter().for_each(|index| self.all[index].listed += 1);
         used.into_iter().for_each(|index| self.all[index].used += 1);
+    }
+
+    /// Returns the items that the entries mean. Several skills can have one name, so a skill's file overrules its name.
+    /// In a listing, the root's skill is there beside a subfolder's.
+    fn indexes_of(&self, view: &View, entries: &[&CatalogEntry], is_listing: bool) -> BTreeSet<usize> {
+        let folder_names: BTreeSet<&str> = (entries.iter())
+            .filter_map(|entry| match entry {
+                CatalogEntry::SkillInFile(file) => Some(path::name(path::parent(file))),
+                _ => None,
+            })
+            .collect();
+        let index_of = |entry: &&CatalogEntry| match entry {
+            CatalogEntry::SkillInFile(file) if path::is_absolute(file) => None,
+            CatalogEntry::SkillInFile(file) => self.indexes.get(&CatalogEntry::SkillInFile(
+                view.real_path_even_if_missing(file).to_string(),
+            )),
+            CatalogEntry::SkillNamed(name) => self.indexes.get(*entry).filter(|index| {
+                let is_root_skill = self.all[**index].item.document.scope.folder().is_empty();
+                !folder_names.contains(name.as_str()) || is_listing && is_root_skill
+            }),
+            CatalogEntry::AgentNamed(_) => self.indexes.get(*entry),
+        };
+        entries.iter().filter_map(index_of).copied().collect()
     }
 }

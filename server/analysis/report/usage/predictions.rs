@@ -13,7 +13,8 @@ use crate::analysis::compare::drift::one_path;
 use crate::analysis::index::{detect, inventory, pointer};
 use crate::analysis::resolve;
 use crate::analysis::resolve::absence::Absence;
-use crate::db::View;
+use crate::analysis::resolve::hook_chain;
+use crate::db::{Personal, View};
 use crate::host::git::ages;
 use crate::host::{modified_at, root};
 use crate::model::transcript::Trigger;
@@ -48,6 +49,8 @@ pub struct Predictions<'a> {
     modified: Cache<Option<Timestamp>>,
     added: Cache<Option<Timestamp>>,
     first_commit: OnceCell<Option<Timestamp>>,
+    /// Whether a document or settings file has been removed since a day.
+    has_removal: Cache<bool>,
 }
 
 type Cache<T> = RefCell<FxHashMap<String, T>>;
@@ -67,6 +70,7 @@ impl<'a> Predictions<'a> {
             modified: Cache::default(),
             added: Cache::default(),
             first_commit: OnceCell::new(),
+            has_removal: Cache::default(),
         }
     }
 
@@ -183,16 +187,52 @@ impl<'a> Predictions<'a> {
             && cached(&self.added, file, || ages::first_added(self.root, file)).is_none_or(|added| added > time)
     }
 
-    /// Whether a document that the agent looks at for `file`, or one of its settings files, has changed since `time`.
+    /// Whether a file that may decide what the agent loads for `file` has been written or removed since `time`.
     pub fn may_differ_since(&self, file: &str, time: Timestamp) -> bool {
-        let reports =
-            path::folders_from_root(path::parent(file)).map(|folder| inventory::folder_report(self.view, folder));
-        reports.into_iter().any(|report| {
-            let mut documents = report.documents.iter().filter(|document| {
-                document.tool == self.loader.tool()
-                    && matches!(document.kind, Kind::FolderFile | Kind::Imported | Kind::Settings)
-            });
-            documents.any(|document| self.is_modified_since(&document.real, time))
+        let is_modified = |document: &Rc<Document>| {
+            document.tool == self.loader.tool()
+                && matches!(document.kind, Kind::FolderFile | Kind::Imported | Kind::Settings)
+                && self.is_modified_since(&document.real, time)
+        };
+        let mut folders = path::folders_from_root(path::parent(file));
+        folders.any(|folder| {
+            inventory::folder_report(self.view, folder)
+                .documents
+                .iter()
+                .any(is_modified)
+        }) || self.user_settings_modified_at().is_some_and(|modified| modified > time)
+            || self.has_removal_since(time)
+    }
+
+    fn user_settings_modified_at(&self) -> Option<Timestamp> {
+        let (folder, format) = self.loader.transcripts(self.view)?;
+        modified_at(Path::new(&Personal::absolute(&path::join(
+            &folder,
+            format.settings_file,
+        ))))
+    }
+
+    /// Whether git shows that one of the agent's files was removed on the day of `time` or later.
+    fn has_removal_since(&self, time: Timestamp) -> bool {
+        const SECONDS_IN_DAY: i64 = 24 * 60 * 60;
+        let day = Timestamp::from_second(time.as_second() / SECONDS_IN_DAY * SECONDS_IN_DAY).unwrap_or(time);
+        cached(&self.has_removal, &day.to_string(), || {
+            ages::removed_since(self.root, day).iter().any(|file| {
+                self.loader.owns(file)
+                    || self.loader.is_configured_by(file)
+                    || inventory::is_name_that_tools_look_for(self.view, path::name(file))
+            })
         })
+    }
+
+    /// Whether a file that can set up the agent's hook has been written since `time`.
+    pub fn is_hook_modified_since(&self, time: Timestamp) -> bool {
+        let mut files = self.loader.hook().into_iter().flat_map(|hook| hook.settings);
+        files.any(|file| self.view.has(file) && self.is_modified_since(file, time))
+    }
+
+    /// Whether the document is too large for the hook, which then only names it.
+    pub fn is_too_large_for_hook(&self, document: &Document) -> bool {
+        hook_chain::is_only_named(self.loader, document)
     }
 }

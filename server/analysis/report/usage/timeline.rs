@@ -38,6 +38,8 @@ pub struct Timeline<'a> {
     pub loads: BTreeMap<RealPath, Vec<Load>>,
     pub touches: BTreeMap<&'a str, Touches>,
     compactions: Vec<usize>,
+    /// Whether the agent was given lines that no document has today.
+    has_unknown_text: bool,
 }
 
 /// Why an agent did not have a document when it edited a file.
@@ -53,6 +55,7 @@ pub enum MissCause {
     /// The agent wrote the file without having read it.
     FileNotRead,
     NotDeliveredByHook,
+    TooLargeForHook,
     InSubAgent,
     /// The document loads now, and the project's documents or settings were not those of today.
     ProjectDiffered,
@@ -68,6 +71,7 @@ impl<'a> Timeline<'a> {
             loads: BTreeMap::new(),
             touches: BTreeMap::new(),
             compactions: Vec::new(),
+            has_unknown_text: false,
         };
         for (position, event) in context.events.iter().enumerate() {
             let mut add_load = |file: RealPath, trigger, is_changed_since| {
@@ -81,11 +85,7 @@ impl<'a> Timeline<'a> {
             };
             match &event.kind {
                 // A line in a delivered document may look like a label.
-                EventKind::Loaded {
-                    file,
-                    trigger: Trigger::Hook,
-                    ..
-                } if !view.has(file) => {}
+                EventKind::Loaded { file, lines: None, .. } if !view.has(file) => {}
                 EventKind::Loaded { file, trigger, lines } => {
                     let is_changed = match lines {
                         Some(lines) => !view.memo(file, possible_readings).contains(lines),
@@ -94,9 +94,10 @@ impl<'a> Timeline<'a> {
                     add_load(view.real_path_even_if_missing(file), *trigger, is_changed);
                 }
                 EventKind::LoadedJoinedText(lines) => {
-                    for (file, is_changed) in
-                        documents_in_joined_text(predictions, &context.start_folder, lines, event.time)
-                    {
+                    let (documents, has_unknown_text) =
+                        documents_in_joined_text(predictions, &context.start_folder, lines, event.time);
+                    timeline.has_unknown_text |= has_unknown_text;
+                    for (file, is_changed) in documents {
                         add_load(file, Trigger::Launch, is_changed);
                     }
                 }
@@ -152,6 +153,8 @@ impl<'a> Timeline<'a> {
         }
         let may_differ = || {
             self.context.is_in_other_worktree
+                || self.has_unknown_text
+                || self.loads.iter().any(|(file, _)| !predictions.view.has(file))
                 || predictions.is_modified_since(document, start_time)
                 || predictions.may_differ_since(file, start_time)
         };
@@ -162,6 +165,12 @@ impl<'a> Timeline<'a> {
                 cause: cause.clone(),
                 receiving_tools: receiving_tools.clone(),
             },
+            Prediction::Loads(Trigger::Hook) if predictions.is_too_large_for_hook(&expected.document) => {
+                MissCause::TooLargeForHook
+            }
+            Prediction::Loads(Trigger::Hook) if predictions.is_hook_modified_since(start_time) || may_differ() => {
+                MissCause::ProjectDiffered
+            }
             Prediction::Loads(Trigger::Hook) => MissCause::NotDeliveredByHook,
             Prediction::Loads(Trigger::Touch) if !has_been_read(file) => MissCause::FileNotRead,
             Prediction::Loads(_) if may_differ() => MissCause::ProjectDiffered,
@@ -192,13 +201,14 @@ fn possible_readings(view: &View, file: &str) -> Vec<LineHashes> {
         .into()
 }
 
-/// Returns the project's documents whose text is in `recorded`, each with whether it has changed since.
+/// Returns the project's documents whose text is in `recorded`, each with whether it has changed since, and
+/// whether any recorded line is in none of them.
 fn documents_in_joined_text(
     predictions: &Predictions,
     start_folder: &str,
     recorded: &LineHashes,
     time: Timestamp,
-) -> Vec<(RealPath, bool)> {
+) -> (Vec<(RealPath, bool)>, bool) {
     let chain = predictions.launch_chain(start_folder);
     let predicted = chain
         .documents
@@ -226,16 +236,19 @@ fn documents_in_joined_text(
     for (document, lines) in &predicted {
         let absent = lines.without(recorded).count();
         let is_modified = || predictions.is_modified_since(&document.real, time);
-        // Lines that no document has today are taken to be those of a document that has been rewritten.
-        let is_rewritten =
-            || unexplained.count() > 0 && is_modified() && !predictions.is_added_since(&document.real, time);
+        // A document that has been rewritten shows by a few of its lines, or by lines that no document has today.
+        let is_rewritten = || {
+            (absent < lines.count() || unexplained.count() > 0)
+                && is_modified()
+                && !predictions.is_added_since(&document.real, time)
+        };
         if !document.path.is_outside_project() && (absent * 2 < lines.count() || is_rewritten()) {
             found.push((document, absent > 0 || unexplained.count() > 0 && is_modified()));
         }
     }
     found.retain(|(document, _)| !document.path.is_outside_project());
-    found
+    let files = found
         .into_iter()
-        .map(|(document, is_changed)| (document.real.clone(), is_changed))
-        .collect()
+        .map(|(document, is_changed)| (document.real.clone(), is_changed));
+    (files.collect(), unexplained.count() > 0)
 }

@@ -3,7 +3,8 @@
 use crate::analysis::report::usage::MissCause;
 use crate::db::View;
 use crate::model::{Document, Tool};
-use crate::render::misses::{Missed, SyncAdvice};
+use crate::render::misses::{Missed, SyncAdvice, advice_to_shorten};
+use crate::tools;
 
 /// Returns a clause with the cause of a miss, and the remedy if one is known.
 pub fn cause_and_remedy(
@@ -35,6 +36,17 @@ pub fn cause_and_remedy(
                 Some(REPORT_IT.into()),
             );
         }
+        MissCause::TooLargeForHook => {
+            let why = "it is too large for the hook, which only asks the agent to read it";
+            return (why.into(), Some(advice_to_shorten(&document.path)));
+        }
+        // Such an agent runs the hook only after an edit.
+        MissCause::LoadedAfterEdit if tools::by_id(tool.id).is_some_and(|loader| loader.needs_start_in_folder()) => (
+            "it loaded only after the edit",
+            Some(
+                "add `whichrules mcp` to the agent's MCP servers, so that it can ask for a file's rules before it edits",
+            ),
+        ),
         MissCause::LoadedAfterEdit => ("it loaded only after the edit", Some(read_first)),
         MissCause::FileNotRead => (
             "it loads when the file is read, and the agent wrote the file without reading it",
@@ -46,7 +58,9 @@ pub fn cause_and_remedy(
         ),
         MissCause::NotDeliveredByHook => (
             "only `whichrules hook` gives it to this agent, and the hook did not deliver its text",
-            Some("check that the hook is approved and on the `PATH`, and that the document fits its size limit"),
+            Some(
+                "check that the hook is approved and on the `PATH`, and that the file's rules together fit its size limit",
+            ),
         ),
         MissCause::InSubAgent => (
             "a sub-agent did the work, and did not get it",
@@ -62,7 +76,7 @@ pub fn cause_and_remedy(
 
 /// The remedy for a disagreement between the record and the prediction.
 pub const REPORT_IT: &str =
-    "unless the agent was started with options that change what it loads, report this as a bug in whichrules";
+    "report this as a bug in whichrules, unless the agent had options or untracked files that are gone";
 
 /// Returns a clause that says that the record contradicts the prediction.
 pub fn disagreement(tool: &Tool, version: Option<&str>, what_happened: &str) -> String {

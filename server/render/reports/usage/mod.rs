@@ -7,15 +7,15 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use crate::analysis::report::usage::{ItemUsage, Usage};
+use crate::analysis::report::usage::{ItemUsage, MissCause, Usage};
 use crate::db::View;
-use crate::model::words::{capitalized, count, format_token_estimate, series, series_in_backticks};
+use crate::model::words::{capitalized, code, count, format_token_estimate, series};
 use crate::render::page::{Block, Cell, Length, Page};
 
 pub const TITLE: &str = "What the agents really loaded";
 
 pub fn page(view: &View, agents: &[Usage], length: Length) -> Page {
-    let max_rows = if length == Length::Short { 5 } else { 500 };
+    let max_rows = if length == Length::Short { 3 } else { 500 };
     let recorded: Vec<&Usage> = agents
         .iter()
         .filter(|usage| usage.conversations + usage.unreadable > 0)
@@ -35,7 +35,7 @@ pub fn page(view: &View, agents: &[Usage], length: Length) -> Page {
         )));
         page.extend(unreadable_note(usage.unreadable));
         page.extend(miss_blocks(view, usage, max_rows));
-        is_cut |= usage.misses.len() > max_rows;
+        is_cut |= usage.misses.len().max(usage.documents.len()).max(usage.items.len()) > max_rows;
         for (header, mut rows) in [document_table(usage), item_table(usage)] {
             let omitted = rows.split_off(max_rows.min(rows.len())).len();
             page.extend((!rows.is_empty()).then(|| Block::Table {
@@ -43,7 +43,6 @@ pub fn page(view: &View, agents: &[Usage], length: Length) -> Page {
                 rows,
             }));
             page.extend((omitted > 0).then(|| Block::faint(format!("And {omitted} more."))));
-            is_cut |= omitted > 0;
         }
         page.extend(unused_blocks(usage, max_rows));
     }
@@ -76,17 +75,22 @@ fn miss_blocks(view: &View, usage: &Usage, max_rows: usize) -> Page {
     }));
     for same_cause in described.chunk_by(|a, b| a.0 == b.0) {
         for (_, miss) in same_cause {
-            let examples = series_in_backticks(miss.files.iter().take(2), "and");
-            let files = if miss.files.len() > 2 {
-                format!("{}, such as {examples}", count(miss.files.len(), "file"))
+            let example = miss.files.first().map_or(String::new(), |file| code(file));
+            let others = if miss.files.len() > 1 {
+                format!(" and {} more", miss.files.len() - 1)
             } else {
-                examples
+                String::new()
             };
+            let is_past = matches!(miss.cause, MissCause::ProjectDiffered);
             page.push(Block::Paragraph(vec![
-                Cell::Alert("⚠".into()),
+                if is_past {
+                    Cell::Faint("·".into())
+                } else {
+                    Cell::Alert("⚠".into())
+                },
                 Cell::file(&miss.document.path, 1),
                 Cell::Text(format!(
-                    "was missing in {} that edited {files}",
+                    "was missing in {} that edited {example}{others}",
                     count(miss.conversations, "conversation")
                 )),
             ]));
@@ -148,7 +152,7 @@ fn unused_blocks(usage: &Usage, max_rows: usize) -> Page {
         "these conversations"
     };
     let listing = |introduction: String, mut links: Vec<Cell>| {
-        let omitted = links.split_off((2 * max_rows).min(links.len())).len();
+        let omitted = links.split_off(max_rows.min(links.len())).len();
         links.extend((omitted > 0).then(|| Cell::Faint(format!("and {omitted} more"))));
         Vec::from_iter(
             (!links.is_empty())
@@ -167,13 +171,25 @@ fn unused_blocks(usage: &Usage, max_rows: usize) -> Page {
     let (always, sometimes): (Vec<&ItemUsage>, _) =
         unused.into_iter().partition(|item| item.listed == usage.conversations);
     let cost = format_token_estimate(always.iter().map(|item| item.item.bytes).sum());
+    let with_cost = |item: &ItemUsage| {
+        let kind = if item.item.is_agent() { "sub-agent, " } else { "" };
+        item_link(item).labelled(&format!(
+            "{} ({kind}{})",
+            item.item.name,
+            format_token_estimate(item.item.bytes)
+        ))
+    };
     page.extend(listing(
         format!("Listed every time and not used in {scope}, at {cost} a conversation:"),
-        always.into_iter().map(item_link).collect(),
+        always.iter().copied().map(with_cost).collect(),
     ));
+    page.extend(
+        (!always.is_empty())
+            .then(|| Block::fix("delete those that your team does not need, or shorten their descriptions")),
+    );
     page.extend(listing(
         "Listed at times, and not used:".into(),
-        sometimes.into_iter().map(item_link).collect(),
+        sometimes.into_iter().map(with_cost).collect(),
     ));
     page
 }
