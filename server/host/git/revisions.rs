@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{git, git_folder, run};
+use super::{common_git_folder, git, git_folder, run};
 use crate::db::git_error::GitError;
+use crate::host::files::read_small_text;
 
 /// Why the two commits to compare cannot be found.
 #[derive(Debug)]
@@ -30,13 +31,11 @@ impl From<GitError> for RevisionError {
     }
 }
 
-/// Fails unless `root` is in a repository that git can open.
+/// Fails unless `root` is in a repository.
 pub fn require_repository(root: &Path) -> Result<(), RevisionError> {
-    if git_folder(root).is_none() {
-        return Err(RevisionError::NoRepository(root.to_owned()));
-    }
-    run(git(root).args(["rev-parse", "--git-dir"]))?;
-    Ok(())
+    git_folder(root)
+        .map(drop)
+        .ok_or_else(|| RevisionError::NoRepository(root.to_owned()))
 }
 
 /// Returns the hash of `HEAD`, or `None` if the repository has no commits yet.
@@ -50,8 +49,8 @@ pub fn head(root: &Path) -> Result<Option<String>, GitError> {
 /// Returns the commit of `HEAD` without starting git, if its branch is in a file of its own or in `packed-refs`.
 fn head_from_files(root: &Path) -> Option<String> {
     let (head, shared_folder) = (
-        crate::host::files::read_small_text(&super::git_folder(root)?.join("HEAD"))?,
-        super::common_git_folder(root)?,
+        read_small_text(&git_folder(root)?.join("HEAD"))?,
+        common_git_folder(root)?,
     );
     let hash = match head
         .trim()
@@ -59,14 +58,12 @@ fn head_from_files(root: &Path) -> Option<String> {
         .filter(|branch| !branch.contains(".."))
     {
         None => head,
-        Some(branch) => {
-            crate::host::files::read_small_text(&shared_folder.join("refs/heads").join(branch)).or_else(|| {
-                let packed = crate::host::files::read_small_text(&shared_folder.join("packed-refs"))?;
-                packed
-                    .lines()
-                    .find_map(|line| Some(line.strip_suffix(branch)?.strip_suffix(" refs/heads/")?.to_owned()))
-            })?
-        }
+        Some(branch) => read_small_text(&shared_folder.join("refs/heads").join(branch)).or_else(|| {
+            let packed = read_small_text(&shared_folder.join("packed-refs"))?;
+            packed
+                .lines()
+                .find_map(|line| Some(line.strip_suffix(branch)?.strip_suffix(" refs/heads/")?.to_owned()))
+        })?,
     };
     Some(hash.trim().to_owned()).filter(|hash| hash.len() >= 40 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
@@ -81,13 +78,17 @@ pub fn commit_hash(root: &Path, revision: &str) -> Result<String, RevisionError>
 
 /// Returns the hash of the best common ancestor of two revisions.
 pub fn merge_base(root: &Path, base: &str, head: &str) -> Result<String, RevisionError> {
-    match run(git(root).args(["merge-base", &commit_hash(root, base)?, &commit_hash(root, head)?])) {
+    match run(git(root).args(["merge-base", "--end-of-options", base, head])) {
         Ok(output) => Ok(first_line(&output)),
-        Err(GitError::Failed(_)) => Err(RevisionError::NoMergeBase {
-            base: base.into(),
-            head: head.into(),
-            is_shallow: is_shallow(root),
-        }),
+        Err(GitError::Failed(_)) => {
+            commit_hash(root, base)?;
+            commit_hash(root, head)?;
+            Err(RevisionError::NoMergeBase {
+                base: base.into(),
+                head: head.into(),
+                is_shallow: is_shallow(root),
+            })
+        }
         Err(error) => Err(error.into()),
     }
 }
@@ -98,7 +99,8 @@ fn find_commit(root: &Path, revision: &str) -> Result<Option<String>, GitError> 
     match run(git(root).args(options).arg(format!("{revision}^{{commit}}"))) {
         // For `^main`, git prints `^` followed by a hash. That excludes a commit instead of naming one.
         Ok(output) => Ok(Some(first_line(&output)).filter(|hash| !hash.starts_with('^'))),
-        Err(GitError::Failed(_)) => Ok(None),
+        // Either there is no such commit, or git refuses the repository.
+        Err(GitError::Failed(_)) => run(git(root).args(["rev-parse", "--git-dir"])).map(|_| None),
         Err(error) => Err(error),
     }
 }

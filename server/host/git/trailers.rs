@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::revisions::{self, RevisionError};
+use super::revisions::RevisionError;
 use crate::host::{git, root, system};
 
 const TRAILER: &str = "rules-accept";
@@ -13,12 +13,8 @@ const TRAILER: &str = "rules-accept";
 /// A trailer counts anywhere in a message, since a squash merge indents or moves it. Its path may be relative to the
 /// project's root or to the repository's.
 pub fn accepted_documents(root: &Path, base: &str, head: &str) -> Result<BTreeSet<String>, RevisionError> {
-    let range = format!(
-        "{}..{}",
-        revisions::commit_hash(root, base)?,
-        revisions::commit_hash(root, head)?
-    );
-    let messages = git::run(git::git(root).args(["log", "--no-show-signature", "--format=%B", &range, "--"]))?;
+    let options = ["log", "--no-show-signature", "--format=%B", "--end-of-options"];
+    let messages = git::run(git::git(root).args(options).args([head, &format!("^{base}"), "--"]))?;
     let prefix = system::checkout_containing(root)
         .and_then(|top| root::relative(top, root))
         .unwrap_or_default();

@@ -183,7 +183,7 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
             let is_known_kind = serde_json::from_str::<TypeOnly>(line)
                 .is_ok_and(|record| ["assistant", "attachment"].contains(&record.kind));
             // A damaged record may have been that of a load.
-            reader.transcript.is_unreadable |= is_known_kind || line.contains("\"nested_memory\"");
+            reader.transcript.is_unreadable |= is_known_kind || introduces_document(line);
             reader.has_unknown_record = true;
             continue;
         };
@@ -372,7 +372,7 @@ fn skill_used_by(text: &str) -> Option<CatalogEntry> {
     Some(CatalogEntry::SkillNamed(name.to_owned()))
 }
 
-/// Whether the text that a record gives the model starts like that of a document.
+/// Whether a record that is not understood looks like the load of a document.
 fn introduces_document(line: &str) -> bool {
-    line.contains("\"<system-reminder>\\nContents of ")
+    line.contains("\"<system-reminder>\\nContents of ") || line.contains("\"nested_memory\"")
 }

@@ -100,7 +100,7 @@ impl<'a> ChainBuilder<'a> {
         }
     }
 
-    /// Whether `file` is in the step's folder, below the start folder, and is a link to a file that loaded at the start. The tool drops such a
+    /// Whether `file` is in the step's folder, below the start folder, and is a link to a file that has loaded. The tool drops such a
     /// file, so that it hides no fallback.
     fn is_dropped_on_touch(&self, step: &Step, file: &NamedPath) -> bool {
         if file.is_outside_project()
@@ -110,12 +110,8 @@ impl<'a> ChainBuilder<'a> {
             return false;
         }
         let target = self.view.real_path(file);
-        let mut at_start = self
-            .chain
-            .documents
-            .iter()
-            .filter(|entry| entry.activation == Activation::Always);
-        target.as_str() != file.as_str() && at_start.any(|entry| entry.document.real == target)
+        let first_load = self.chain.documents.iter().find(|entry| entry.document.real == target);
+        target.as_str() != file.as_str() && first_load.is_some_and(|entry| entry.document.path != *file)
     }
 
     /// Returns an earlier folder file that loaded at the start with the same text as the step's document, if the tool

@@ -35,8 +35,7 @@ fn read_head(root: &Path) -> Result<History, GitError> {
     }
     match revisions::head(root)? {
         Some(head) => Ok(cached_or_read(root, head)?.into_history().indexed()),
-        // Either there is no commit yet, or git refuses the repository.
-        None => git::run(git::git(root).args(["rev-parse", "--git-dir"])).map(|_| History::default()),
+        None => Ok(History::default()),
     }
 }
 
