@@ -55,7 +55,6 @@ function forPlatform(program, platform) {
       description: `The whichrules program for ${platform}. Install \`whichrules\`, which chooses it.`,
       os: [os],
       cpu: [cpu],
-      ...(os === "linux" && { libc: ["glibc"] }),
       preferUnplugged: true,
     },
     files: { [executable]: path.resolve(program) },

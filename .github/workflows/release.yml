@@ -18,14 +18,15 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, platform: linux-x64 }
-          - { os: ubuntu-22.04-arm, platform: linux-arm64 }
-          - { os: macos-15-intel, platform: darwin-x64 }
-          - { os: macos-15, platform: darwin-arm64 }
-          - { os: windows-2022, platform: win32-x64, suffix: .exe }
+          - { os: ubuntu-24.04, platform: linux-x64, target: x86_64-unknown-linux-musl }
+          - { os: ubuntu-24.04-arm, platform: linux-arm64, target: aarch64-unknown-linux-musl }
+          - { os: macos-15-intel, platform: darwin-x64, target: x86_64-apple-darwin }
+          - { os: macos-15, platform: darwin-arm64, target: aarch64-apple-darwin }
+          - { os: windows-2025, platform: win32-x64, target: x86_64-pc-windows-msvc, suffix: .exe }
     runs-on: ${{ matrix.os }}
     env:
       PLATFORM: ${{ matrix.platform }}
+      TARGET: ${{ matrix.target }}
       PROGRAM: whichrules${{ matrix.suffix }}
     steps:
       - uses: actions/checkout@v4
@@ -37,15 +38,20 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: rustup toolchain install stable --profile minimal && rustup default stable
-      - run: cargo build --profile dist --locked
-      - run: '"target/dist/$PROGRAM" explain fixtures/elowen/src/api/users.ts'
+      - run: rustup toolchain install stable --profile minimal --target "$TARGET" && rustup default stable
+      - name: Install the C compiler for a static program
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update && sudo apt-get install -y musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
+      - run: cargo build --profile dist --locked --target "$TARGET"
+      - run: '"target/$TARGET/dist/$PROGRAM" explain fixtures/elowen/src/api/users.ts'
       - name: Archive
-        run: mkdir dist && tar -czf "dist/whichrules-$PLATFORM.tar.gz" LICENSE README.md whichrules.schema.json -C target/dist "$PROGRAM"
+        run: mkdir dist && tar -czf "dist/whichrules-$PLATFORM.tar.gz" LICENSE README.md whichrules.schema.json -C "target/$TARGET/dist" "$PROGRAM"
       - name: Wheel
-        run: pip install maturin==1.16.0 && maturin build --profile dist --locked --out dist
+        run: pip install maturin==1.16.0 && maturin build --profile dist --locked --target "$TARGET" --out dist ${{ runner.os == 'Linux' && '--compatibility manylinux2014 musllinux_1_1' || '' }}
       - name: npm package
-        run: node npm/pack.mjs dist "target/dist/$PROGRAM" "$PLATFORM"
+        run: node npm/pack.mjs dist "target/$TARGET/dist/$PROGRAM" "$PLATFORM"
       - name: npm launcher, which is the same for every platform
         if: matrix.platform == 'linux-x64'
         run: node npm/pack.mjs dist
@@ -53,7 +59,8 @@ jobs:
         working-directory: editors/vscode
         run: |
           npm ci --ignore-scripts
-          npm run package -- "../../target/dist/$PROGRAM" "$PLATFORM"
+          npm run package -- "../../target/$TARGET/dist/$PROGRAM" "$PLATFORM"
+          if [ "$RUNNER_OS" = Linux ]; then npm run package -- "../../target/$TARGET/dist/$PROGRAM" "${PLATFORM/linux/alpine}"; fi
           mv ./*.vsix ../../dist
       - uses: actions/upload-artifact@v4
         with:
@@ -63,7 +70,7 @@ jobs:
   draft:
     if: github.ref_type == 'tag'
     needs: build
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:

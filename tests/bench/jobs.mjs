@@ -1,4 +1,6 @@
 // The files and actions that the benchmarks measure in the generated monorepo, and helpers to time them.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, renameSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -18,6 +20,21 @@ export const report = (what, value, unit, base, baseName) =>
     `${value.toFixed(value < 10 ? 2 : 1)} ${unit}`.padStart(11),
     base ? ` ${(value / base).toFixed(2)} × ${baseName}` : "",
   );
+
+/** Times whole processes in turns, so that all see the same machine. Returns each one's median in milliseconds. */
+export function timedInTurns(root, scratch, commands, runs = 15) {
+  const env = { ...process.env, XDG_CACHE_HOME: scratch };
+  const results = path.join(scratch, "results.json");
+  const samples = Object.keys(commands).map(() => []);
+  for (let run = 0; run < runs; run += 3) {
+    Object.values(commands).forEach((command, number) => {
+      const options = ["-N", "-i", "--warmup=1", "--runs=3", "--style=none", "--export-json", results];
+      execFileSync(process.env.HYPERFINE, [...options, ...[command].flat()], { cwd: root, stdio: "ignore", env });
+      samples[number].push(...JSON.parse(readFileSync(results, "utf8")).results[0].times);
+    });
+  }
+  return Object.fromEntries(Object.keys(commands).map((name, number) => [name, median(samples[number]) * 1000]));
+}
 
 export async function repeated(runs, action) {
   const times = [];
@@ -50,6 +67,20 @@ export async function withServer(command, root, use) {
   server.process.kill();
   await once(server.process, "exit");
   return result;
+}
+
+/** Returns the median time from starting a server to the lens of `file`. */
+export async function firstLens(command, root, file) {
+  const times = [];
+  for (let run = 0; run < 15; run++) {
+    const start = performance.now();
+    await withServer(command, root, async (server) => {
+      server.open(file);
+      assert.match((await server.about("codeLens", file))[0].command.title, /explain context/);
+      times.push(performance.now() - start);
+    });
+  }
+  return median(times);
 }
 
 export const walked = (server) => server.until((message) => message.params?.value?.kind === "end");

@@ -1,63 +1,44 @@
+// Measures whichrules on the generated monorepo.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { AREA, BROKEN_HEADER, BROKEN_LINK, LEAF, MODULE, RULE, SOURCE, WRONG_KEY } from "./jobs.mjs";
-import { editor, hookEvent, median, repeated, report, walked, whileChanged, withServer } from "./jobs.mjs";
+import {
+  editor,
+  firstLens,
+  hookEvent,
+  median,
+  repeated,
+  report,
+  timedInTurns,
+  walked,
+  whileChanged,
+  withServer,
+} from "./jobs.mjs";
 import { monorepo } from "./monorepo.mjs";
 
-const { WHICHRULES, HYPERFINE, AGNIX, SKIP = "" } = process.env;
-const [scratch, ...repositories] = process.argv.slice(2);
+const { WHICHRULES, AGNIX, SKIP = "" } = process.env;
+const scratch = process.argv[2];
 /** How many milliseconds the server waits after an edit before it searches for duplicates. */
 const DUPLICATES_DELAY = 300;
 const LSP = [WHICHRULES, "lsp"];
 mkdirSync(scratch, { recursive: true });
 
-/** The median of a whole process, in milliseconds. */
-function timed(root, command, options = []) {
-  const results = path.join(scratch, "results.json");
-  const args = [
-    "-N",
-    "-i",
-    "--warmup",
-    "2",
-    "--runs",
-    "15",
-    "--style",
-    "none",
-    "--export-json",
-    results,
-    ...options,
-    command,
-  ];
-  execFileSync(HYPERFINE, args, { cwd: root, stdio: "ignore", env: { ...process.env, XDG_CACHE_HOME: scratch } });
-  return JSON.parse(readFileSync(results, "utf8")).results[0].median * 1000;
-}
+const timed = (root, command) => timedInTurns(root, scratch, { command }).command;
 
 async function startUp(root, file) {
-  const floor = timed(root, "rg --files --hidden -g !.git");
-  const event = hookEvent(scratch, root, file);
-  const diff = () => timed(root, `'${WHICHRULES}' diff`);
-  const figures = {
-    "the floor, rg --files": floor,
-    check: timed(root, `'${WHICHRULES}' check`),
-    resolve: timed(root, `'${WHICHRULES}' resolve '${file}'`),
-    "a hook call": timed(root, `'${WHICHRULES}' hook claude`, ["--input", event]),
-    audit: timed(root, `'${WHICHRULES}' audit`),
-    drift: timed(root, `'${WHICHRULES}' drift`),
-    diff: repositories.length > 0 ? diff() : whileChanged(root, diff),
-  };
-  const lenses = [];
-  for (let run = 0; run < 15; run++) {
-    const start = performance.now();
-    await withServer(LSP, root, async (server) => {
-      server.open(file);
-      assert.match((await server.about("codeLens", file))[0].command.title, /explain context/);
-      lenses.push(performance.now() - start);
-    });
-  }
-  figures["server start to the first lens"] = median(lenses);
+  const figures = timedInTurns(root, scratch, {
+    "the floor, rg --files": "rg --files --hidden -g !.git",
+    check: `'${WHICHRULES}' check`,
+    resolve: `'${WHICHRULES}' resolve '${file}'`,
+    "a hook call": ["--input", hookEvent(scratch, root, file), `'${WHICHRULES}' hook claude`],
+    audit: `'${WHICHRULES}' audit`,
+    drift: `'${WHICHRULES}' drift`,
+  });
+  const floor = figures["the floor, rg --files"];
+  figures.diff = whileChanged(root, () => timed(root, `'${WHICHRULES}' diff`));
+  figures["server start to the first lens"] = await firstLens(LSP, root, file);
   Object.entries(figures).forEach(([what, time]) => report(what, time, "ms", floor, "the floor"));
   figures.memory = await withServer(LSP, root, async (server) => {
     server.open(file);
@@ -159,36 +140,27 @@ async function editing(server) {
   report("CPU time in five idle seconds", server.cpuMilliseconds() - busy, "ms");
 }
 
-for (const root of repositories.map((given) => path.resolve(given))) {
-  const files = execFileSync("git", ["ls-files", "-z"], { cwd: root, encoding: "utf8", maxBuffer: 2 ** 30 }).split(
-    "\0",
-  );
-  console.log(`\n${root}: ${files.length - 1} files`);
-  await startUp(root, files[files.length >> 1]);
-}
-if (repositories.length === 0) {
-  const root = monorepo(path.join(scratch, "monorepo"), 1);
-  const figures = await startUp(root, SOURCE);
-  await withServer(LSP, root, editing);
-  await withServer(LSP, root, mentions);
-  await whileBusy(root);
-  if (!SKIP.includes("agnix")) {
-    console.log("\nagnix 0.60.3, which checks other things too");
-    report("its check", timed(root, `'${AGNIX}/agnix' .`), "ms", figures["the floor, rg --files"], "the floor");
-    await withServer([`${AGNIX}/agnix-lsp`], root, async (peer) => {
-      await withServer(LSP, root, async (ours) => {
-        // agnix does not say when its first check is done.
-        await setTimeout(15_000);
-        await compareEdits(ours, peer, "our edit that gives a rule a wrong key", RULE, WRONG_KEY);
-        await compareEdits(ours, peer, "our edit that breaks its front matter", RULE, BROKEN_HEADER);
-        await compareEdits(ours, peer, "our edit that breaks a link in an AGENTS.md", LEAF, BROKEN_LINK);
-      });
-      report("its server's peak memory", peer.mebibytes("VmHWM"), "MiB");
+const root = monorepo(path.join(scratch, "monorepo"), 1);
+const figures = await startUp(root, SOURCE);
+await withServer(LSP, root, editing);
+await withServer(LSP, root, mentions);
+await whileBusy(root);
+if (!SKIP.includes("agnix")) {
+  console.log("\nagnix 0.60.3, which checks other things too");
+  report("its check", timed(root, `'${AGNIX}/agnix' .`), "ms", figures["the floor, rg --files"], "the floor");
+  await withServer([`${AGNIX}/agnix-lsp`], root, async (peer) => {
+    await withServer(LSP, root, async (ours) => {
+      // agnix does not say when its first check is done.
+      await setTimeout(15_000);
+      await compareEdits(ours, peer, "our edit that gives a rule a wrong key", RULE, WRONG_KEY);
+      await compareEdits(ours, peer, "our edit that breaks its front matter", RULE, BROKEN_HEADER);
+      await compareEdits(ours, peer, "our edit that breaks a link in an AGENTS.md", LEAF, BROKEN_LINK);
     });
-  }
-  if (!SKIP.includes("tenfold")) {
-    console.log("\nTen times the files and documents");
-    const tenfold = await startUp(monorepo(path.join(scratch, "tenfold"), 10), SOURCE);
-    Object.keys(figures).forEach((what) => report(`growth of ${what}`, tenfold[what] / figures[what], "×"));
-  }
+    report("its server's peak memory", peer.mebibytes("VmHWM"), "MiB");
+  });
+}
+if (!SKIP.includes("tenfold")) {
+  console.log("\nTen times the files and documents");
+  const tenfold = await startUp(monorepo(path.join(scratch, "tenfold"), 10), SOURCE);
+  Object.keys(figures).forEach((what) => report(`growth of ${what}`, tenfold[what] / figures[what], "×"));
 }

@@ -1,17 +1,33 @@
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { repository } from "../project.mjs";
 
 export const times = (count, each) => Array.from({ length: count }, (_, number) => each(number));
 
-/** 3 KB of rules, with a link and a path that the checks must follow. */
+const WORDS = [
+  "Keep Write Check Prefer Avoid Name Test Document Validate Log Cache Review Limit Retry Close Mock",
+  "each every any the-first the-last a-new a-shared a-public a-private an-optional",
+  "function query handler migration component fixture request token schema timeout import error route job index flag",
+  "before after while whenever unless until",
+  "the-build a-release the-client a-worker the-parser a-deploy the-queue a-session the-cache a-test",
+  "starts fails changes finishes retries loads expires runs",
+].map((choices) => choices.split(" ").map((word) => word.replace("-", " ")));
+
+/** About 3 KB of rules that depend on `title` and `folder`, with a link and a path that the checks must follow. */
 export function body(title, folder) {
-  const opening = `# ${title}\n\nStart at [the entry point](/${folder}/src/m0/f0.ts), then read \`${folder}/src/m1/f1.ts\`.\n\n`;
-  return (
-    opening.padEnd(3000, "- Keep each **function** small, name it for what it `returns`, and test its edge cases.\n") +
-    "\n"
-  );
+  let state = createHash("sha256").update(`${title} ${folder}`).digest().readUInt32BE() % 2147483646;
+  const below = (limit) => Math.floor((state = ((state + 1) * 48271) % 2147483647) / 64) % limit;
+  const pick = (items) => items[below(items.length)];
+  let text = `# ${title}\n\nStart at [the entry point](/${folder}/src/m0/f0.ts), then read \`${folder}/src/m1/f1.ts\`.\n`;
+  for (const size = 500 + below(5000); text.length < size;) {
+    text += `\n## ${pick(WORDS[0])} ${pick(WORDS[2])}\n\n`;
+    const rule = () =>
+      `- ${WORDS.map(pick).join(" ")}${below(4) ? "" : `, with \`${pick(WORDS[2])}${below(100)}\``}.\n`;
+    text += times(2 + below(7), rule).join("");
+  }
+  return text;
 }
 
 /** At scale 1: 100,000 tracked files in 500 packages, 50,000 ignored ones, 900 documents and 500 skills. Made once. */
