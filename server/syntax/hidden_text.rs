@@ -31,7 +31,7 @@ pub enum Kind {
     Direction,
     ZeroWidth,
     /// One zero-width character outside any word. Copying from a web page often leaves one.
-    Stray,
+    Isolated,
 }
 
 fn kind_of(character: char) -> Option<Kind> {
@@ -84,7 +84,7 @@ pub fn runs(text: &str) -> Vec<Run> {
             Some(Kind::ZeroWidth | Kind::VariationSelectors)
                 if run.chars().count() == 1 && run < "\u{e0000}" && !is_in_word =>
             {
-                Kind::Stray
+                Kind::Isolated
             }
             kind => kind.unwrap_or(Kind::ZeroWidth),
         };

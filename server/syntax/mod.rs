@@ -7,6 +7,7 @@ pub mod front_matter;
 pub mod gitmodules;
 pub mod glob;
 pub mod hidden_text;
+pub mod invocation;
 pub mod json;
 pub mod limits;
 pub mod lines;

@@ -58,7 +58,7 @@ impl Runner {
 /// What one file defines.
 #[derive(Default)]
 pub struct TaskFile {
-    pub targets: Vec<Target>,
+    pub targets: Vec<TaskDefinition>,
     /// The package's name, in a `package.json`.
     pub package_name: Option<(String, Span)>,
     /// The packages that a `package.json` depends on. Each may install a program.
@@ -69,13 +69,13 @@ pub struct TaskFile {
     pub may_define_more: bool,
 }
 
-pub struct Target {
+pub struct TaskDefinition {
     /// The name, in which a `*` stands for any text.
     pub name: String,
     pub span: Span,
 }
 
-impl Target {
+impl TaskDefinition {
     pub fn matches(&self, name: &str) -> bool {
         match (self.name.split_once('*'), self.name.rsplit_once('*')) {
             (Some((start, _)), Some((_, end))) => name.starts_with(start) && name.ends_with(end),
@@ -103,7 +103,7 @@ impl TaskFile {
     }
 
     fn add(&mut self, name: impl Into<String>, span: &Span) {
-        self.targets.push(Target {
+        self.targets.push(TaskDefinition {
             name: name.into(),
             span: span.clone(),
         });

@@ -235,3 +235,21 @@ fn a_word_in_angle_brackets_is_part_of_a_statement() {
     assert_eq!(markdown::headings(text)[0].text.trim(), "Use <Image>");
     assert_eq!(statements::parse(text, 0)[0].text, "Return Vec<String>.");
 }
+
+#[test]
+fn a_command_whose_file_or_folder_is_unknown_has_no_targets() {
+    let target_count = |line: &str| {
+        let commands = super::shell::commands(line, 0..line.len());
+        let invocations = commands
+            .iter()
+            .filter_map(|words| super::invocation::Invocation::of(words));
+        invocations.map(|invocation| invocation.targets.len()).sum::<usize>()
+    };
+    let lines = [
+        "make build",
+        "make build -f other.mk",
+        "npm run build",
+        "npm run build --prefix=$(pwd)/web",
+    ];
+    assert_eq!(lines.map(target_count), [1, 0, 1, 0]);
+}

@@ -461,3 +461,29 @@ fn a_file_with_the_keys_of_two_agents_stays_valid_and_follows_a_move() {
         "---\napplyTo: src/**\nglobs: src/**\n---\n\nUse zod.\n"
     );
 }
+
+#[test]
+fn a_rule_that_changes_format_keeps_its_description() {
+    for (source, moved, kept) in [
+        ("claude", ".claude/rules/a.md", "Schemas"),
+        ("cursor", ".cursor/rules/b.mdc", "Ask Ann"),
+    ] {
+        let folder = committed(&[
+            (
+                ".cursor/rules/a.mdc",
+                "---\ndescription: Schemas: how --- and why\nglobs: src/**\n---\n\nUse zod.\n",
+            ),
+            (
+                ".claude/rules/b.md",
+                "---\n# Ask Ann.\npaths: [\"lib/**\"]\n---\n\nUse black.\n",
+            ),
+            ("lib/a.py", ""),
+            ("src/a.ts", ""),
+        ]);
+        let ran = folder.run(&format!("unify --from {source}"));
+        assert_eq!(ran.status, 0, "{}", ran.stderr);
+        assert!(folder.read(moved).contains(kept), "{}", folder.read(moved));
+        assert_eq!(folder.run("check --base HEAD --deny-warnings").status, 0);
+        assert_eq!(folder.run("drift --check").status, 0);
+    }
+}

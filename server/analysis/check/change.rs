@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::stale::page::Page;
+use super::stale::document::CheckedDocument;
 use super::stale::{self, symbols};
 use super::{consequences, to_findings};
 use crate::analysis::finding;
@@ -19,9 +19,9 @@ use crate::syntax::task_files::{Runner, TaskFile};
 pub fn stale_symbols(changes: &Changes, inventory: &Inventory) -> Vec<Diagnostic> {
     let documents = inventory.documents().filter(|document| stale::can_be_read(document));
     let paths_by_file: BTreeMap<_, _> = documents.map(|document| (&document.real, &document.path)).collect();
-    let pages: Vec<Page> = paths_by_file
+    let pages: Vec<CheckedDocument> = paths_by_file
         .values()
-        .filter_map(|file| Page::open(&changes.after, file))
+        .filter_map(|file| CheckedDocument::open(&changes.after, file))
         .collect();
     merged(&changes.after, symbols::removed(changes, &pages))
 }

@@ -79,7 +79,7 @@ fn findings_in_text(file: &RealPath, text: &str) -> Vec<Diagnostic> {
         let mark = hidden_text::mark(&invisible);
         let hides_text = "This line has text that an agent reads and a reviewer cannot see";
         let (severity, message) = match kind {
-            RunKind::Stray if line.len() <= 3 => (
+            RunKind::Isolated if line.len() <= 3 => (
                 Severity::Info,
                 Message::new("This line has an invisible character", mark),
             ),
@@ -96,7 +96,7 @@ fn findings_in_text(file: &RealPath, text: &str) -> Vec<Diagnostic> {
         // An invisible character is a known way to keep a code fence from closing the block around it.
         let is_at_fence = line
             .iter()
-            .any(|run| text[run.span.end..].starts_with('`') && run.kind == RunKind::Stray);
+            .any(|run| text[run.span.end..].starts_with('`') && run.kind == RunKind::Isolated);
         let mut finding = Diagnostic::new(file.into(), span, severity, Code::HiddenText, message);
         finding.help("remove the invisible characters").fix(Fix {
             title: "Remove the invisible characters".into(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use crate::analysis::edit::unify::merge::{Choice, Choices, Disagreement};
+use crate::analysis::edit::unify::decisions::{Choice, Choices, Disagreement};
 use crate::analysis::edit::unify::{self, UnifyPlan};
 use crate::analysis::edit::verify::RegressionSeverity;
 use crate::cli::args::UnifyOptions;

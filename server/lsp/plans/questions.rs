@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::analysis::edit::unify::merge::{Choice, Choices, Disagreement, Version};
+use crate::analysis::edit::unify::decisions::{Choice, Choices, Disagreement, Version};
 use crate::host::git::newer::newer_of;
 use crate::model::RealPath;
 use crate::model::words::shortened;

@@ -2,7 +2,7 @@
 
 use crate::analysis::compare::diff::StartupBytes;
 use crate::analysis::edit::sync::Conflict;
-use crate::analysis::edit::unify::merge::Disagreement;
+use crate::analysis::edit::unify::decisions::Disagreement;
 use crate::analysis::edit::unify::{UnifyPlan, UnifyRefusal, WhyKept};
 use crate::model::words::{code, count, format_token_estimate};
 use crate::model::{FileChange, RealPath};

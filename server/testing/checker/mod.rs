@@ -17,7 +17,7 @@ use crate::analysis::compare::diff;
 use crate::analysis::edit::rename::{self, Moves};
 use crate::analysis::edit::split::{self, outline};
 use crate::analysis::edit::sync;
-use crate::analysis::edit::unify::{self, merge::Choice, merge::Choices};
+use crate::analysis::edit::unify::{self, decisions::Choice, decisions::Choices};
 use crate::analysis::edit::verify::{self, RegressionSeverity};
 use crate::analysis::resolve::resolve;
 use crate::model::{Filters, Target};

@@ -153,6 +153,8 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
             transcript.is_unreadable |= add_record(&mut transcript, &record, line).is_err();
         } else {
             has_started = true;
+            // A damaged record may have been that of a skill's use.
+            transcript.is_unreadable |= line.contains("SKILL.md");
         }
     }
     Ok((has_started || !transcript.events.is_empty()).then_some(transcript))

@@ -1,14 +1,15 @@
 //! Checks that the scripts, targets, recipes, tasks and packages that a document's commands run still exist.
 
+use super::document::CheckedDocument;
 use super::names::{self, Place};
 use super::packages::{self, Definitions};
-use super::page::Page;
 use super::removal;
 use super::wording::{Wording, looks_like_placeholder};
 use crate::db::History;
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Fix, Severity};
-use crate::syntax::shell::{self, Form, Invocation, Word};
+use crate::syntax::invocation::{Invocation, TargetCertainty};
+use crate::syntax::shell::{self, Word};
 use crate::syntax::task_files::Runner;
 use crate::syntax::{Span, likely_intended_spelling, path};
 
@@ -24,7 +25,7 @@ struct Lookup {
 
 impl Lookup {
     /// Returns `None` if the folder or package in which the command runs is unknown.
-    fn of(page: &Page, place: &Place, invocation: &Invocation) -> Option<Self> {
+    fn of(page: &CheckedDocument, place: &Place, invocation: &Invocation) -> Option<Self> {
         let (view, runner) = (page.view, invocation.runner);
         if let Some(package) = invocation.package.as_ref().filter(|_| !invocation.is_recursive) {
             let (manifest, _) = find_package(page, place, package.text)?;
@@ -58,7 +59,7 @@ impl Lookup {
         })
     }
 
-    fn files_below(&self, page: &Page, runner: Runner) -> Vec<String> {
+    fn files_below(&self, page: &CheckedDocument, runner: Runner) -> Vec<String> {
         match self.may_run_below {
             true => packages::task_files_below(page.view, runner, &page.folder),
             false => Vec::new(),
@@ -67,7 +68,7 @@ impl Lookup {
 }
 
 /// Returns the `package.json` and the span of the name of the package that a workspace option selects.
-fn find_package(page: &Page, place: &Place, selector: &str) -> Option<(String, Span)> {
+fn find_package(page: &CheckedDocument, place: &Place, selector: &str) -> Option<(String, Span)> {
     let (workspace, selector) = (
         packages::workspace(page.view),
         selector.trim_end_matches("...").trim_start_matches("..."),
@@ -94,7 +95,12 @@ fn find_package(page: &Page, place: &Place, selector: &str) -> Option<(String, S
 }
 
 /// Returns the file and the span that define the target or package at `offset`.
-pub fn definition(page: &Page, place: &Place, invocation: &Invocation, offset: usize) -> Option<(String, Span)> {
+pub fn definition(
+    page: &CheckedDocument,
+    place: &Place,
+    invocation: &Invocation,
+    offset: usize,
+) -> Option<(String, Span)> {
     let is_at_offset = |word: &&Word| (word.span.start..=word.span.end).contains(&offset);
     if let Some(package) = invocation.package.as_ref().filter(is_at_offset) {
         return find_package(page, place, package.text);
@@ -113,7 +119,7 @@ pub fn definition(page: &Page, place: &Place, invocation: &Invocation, offset: u
 
 /// Returns a warning for each part of the command that does not exist. If `needs_history`, it must once have existed.
 pub fn check(
-    page: &Page,
+    page: &CheckedDocument,
     history: &History,
     place: &Place,
     invocation: &Invocation,
@@ -149,7 +155,7 @@ pub fn check(
 }
 
 struct Checker<'a> {
-    page: &'a Page<'a>,
+    page: &'a CheckedDocument<'a>,
     history: &'a History,
     place: &'a Place<'a>,
     invocation: &'a Invocation<'a>,
@@ -206,12 +212,12 @@ impl Checker<'_> {
     }
 
     fn check_target(&self, lookup: &Lookup, target: &Word) -> Option<Diagnostic> {
-        let (view, name, Invocation { runner, form, .. }) = (self.page.view, target.text, self.invocation);
+        let (view, name, Invocation { runner, certainty, .. }) = (self.page.view, target.text, self.invocation);
         let definitions: Vec<_> = lookup.files.iter().map(|file| Definitions::of(view, file)).collect();
         let defines_name = |file: &String| Definitions::of(view, file).find(name).is_some();
         let is_defined_below = || lookup.files_below(self.page, *runner).iter().any(defines_name);
-        if *form == Form::LacksRun && (lookup.files.iter().any(defines_name) || is_defined_below()) {
-            let message = format!("This command fails: {} is a script, and no command of npm", code(name));
+        if *certainty == TargetCertainty::LacksRun && (lookup.files.iter().any(defines_name) || is_defined_below()) {
+            let message = format!("This command fails: {} is a script, not an npm command", code(name));
             let mut finding = self.page.finding(
                 target.span.clone(),
                 Severity::Warning,
@@ -242,7 +248,8 @@ impl Checker<'_> {
         };
         let removal = self.removal(name, is_in_reach);
         // In a code span, `npm registry` may be prose.
-        let is_command = *form == Form::Target || *form == Form::LacksRun && self.place.fragment.shell_block.is_some();
+        let is_command = *certainty == TargetCertainty::Target
+            || *certainty == TargetCertainty::LacksRun && self.place.fragment.shell_block.is_some();
         let is_certain = is_command && !lookup.files.is_empty() && self.is_meant_literally(name);
         if removal.is_none() && (!is_certain || is_defined_below()) {
             return None;
@@ -296,7 +303,7 @@ impl Checker<'_> {
         };
         lookup.folders.iter().any(|folder| is_out_of_sight(folder))
             || match self.invocation.runner {
-                Runner::Node if self.invocation.form == Form::TargetOrProgram => lookup
+                Runner::Node if self.invocation.certainty == TargetCertainty::TargetOrProgram => lookup
                     .files
                     .iter()
                     .any(|file| Definitions::of(view, file).depends_on(name)),

@@ -1,7 +1,7 @@
 //! Checks the links in a document's body. A relative link is valid if it works from any of the page's base folders.
 
-use super::page::Page;
-use super::removal::Gone;
+use super::document::CheckedDocument;
+use super::removal::RemovedPath;
 use super::wording::{is_labelled_as_example, looks_like_placeholder};
 use crate::db::{Lookalike, View};
 use crate::model::words::code;
@@ -10,7 +10,7 @@ use crate::syntax::markdown::destinations::{destination, resolve_against_bases};
 use crate::syntax::markdown::{self, Reference};
 use crate::syntax::{Span, limits, path};
 
-fn links(page: &Page) -> Vec<Reference> {
+fn links(page: &CheckedDocument) -> Vec<Reference> {
     if !markdown::may_link_to_files(page.text()) {
         return Vec::new();
     }
@@ -20,14 +20,14 @@ fn links(page: &Page) -> Vec<Reference> {
 }
 
 /// Returns the findings for the page's broken links.
-pub fn broken(page: &Page) -> Vec<Diagnostic> {
+pub fn broken(page: &CheckedDocument) -> Vec<Diagnostic> {
     let findings = links(page).into_iter().filter_map(|link| check(page, link));
     findings.take(limits::SIMILAR_FINDINGS_PER_DOCUMENT).collect()
 }
 
 /// Returns the span and target of each link in a document whose target exists.
 pub fn existing(view: &View, file: &str) -> Vec<(Span, String)> {
-    let Some(page) = Page::open(view, file) else {
+    let Some(page) = CheckedDocument::open(view, file) else {
         return Vec::new();
     };
     let with_target = |link: Reference| {
@@ -37,7 +37,7 @@ pub fn existing(view: &View, file: &str) -> Vec<(Span, String)> {
     links(&page).into_iter().filter_map(with_target).collect()
 }
 
-fn check(page: &Page, link: Reference) -> Option<Diagnostic> {
+fn check(page: &CheckedDocument, link: Reference) -> Option<Diagnostic> {
     let view = page.view;
     let target = destination(&link.text).filter(|target| target.contains('/') || path::extension(target).is_some())?;
     let candidate_paths = resolve_against_bases(&page.link_bases, &target);
@@ -49,9 +49,11 @@ fn check(page: &Page, link: Reference) -> Option<Diagnostic> {
     {
         return None;
     }
-    let gone = view
-        .history()
-        .and_then(|history| candidate_paths.iter().find_map(|old| Gone::of(view, &history, old)));
+    let gone = view.history().and_then(|history| {
+        candidate_paths
+            .iter()
+            .find_map(|old| RemovedPath::of(view, &history, old))
+    });
     // A target with no extension may be a page of a website.
     let is_surely_a_file = (path::extension(&target).is_some() || !target.starts_with('/'))
         && !looks_like_placeholder(&target)

@@ -1,11 +1,11 @@
 //! Finds the patterns, links, paths and commands that a refactoring left stale. This may need the whole directory walk.
 
 mod commands;
+pub mod document;
 pub mod globs;
 pub mod links;
 mod names;
 mod packages;
-pub mod page;
 mod paths;
 mod removal;
 pub mod symbols;
@@ -21,8 +21,8 @@ use crate::db::View;
 use crate::model::{Diagnostic, Document, LeftOut, Status};
 use crate::syntax::markdown::stamp;
 use crate::syntax::{Span, limits};
+use document::CheckedDocument;
 use names::Name;
-use page::Page;
 
 /// Returns the findings for a document's patterns that match no file, and for its stale references.
 pub fn in_document(view: &View, document: &Rc<Document>) -> Vec<Diagnostic> {
@@ -52,12 +52,14 @@ pub fn references_in_file(view: &View, file: &str, document: &Document) -> Rc<Ve
     }
 }
 
+/// Returns the findings for one file's stale commands, paths and links.
+///
 /// A skill, a command or a sub-agent is often written for any project, and names files that the agent is to create.
 /// So its names are reported only if they once existed here.
 fn in_file(view: &View, file: &str, is_skill: bool) -> Vec<Diagnostic> {
     // A generated copy has the names of its source, where they are reported.
-    let is_checked = |page: &Page| stamp::find(page.text()).is_none_or(|stamped| stamped.is_edited);
-    let Some(page) = Page::open(view, file).filter(is_checked) else {
+    let is_checked = |page: &CheckedDocument| stamp::find(page.text()).is_none_or(|stamped| stamped.is_edited);
+    let Some(page) = CheckedDocument::open(view, file).filter(is_checked) else {
         return Vec::new();
     };
     let (mut findings, known_history) = (Vec::new(), std::cell::LazyCell::new(|| view.history()));
@@ -86,7 +88,7 @@ fn in_file(view: &View, file: &str, is_skill: bool) -> Vec<Diagnostic> {
 
 /// Returns the file and the span that define the path, import path or target at `offset` in a document.
 pub fn definition(view: &View, file: &str, offset: usize) -> Option<(String, Span)> {
-    let (page, mut found) = (Page::open(view, file)?, None);
+    let (page, mut found) = (CheckedDocument::open(view, file)?, None);
     let is_at_offset = |span: &Span| (span.start..=span.end).contains(&offset);
     names::for_each(&page, |name, place| {
         if found.is_none() && is_at_offset(&place.fragment.span) {

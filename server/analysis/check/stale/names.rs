@@ -1,8 +1,9 @@
 //! Picks out the paths and commands in a document's code, and follows `cd` to the folder in which each counts.
 
-use super::page::Page;
+use super::document::CheckedDocument;
+use crate::syntax::invocation::Invocation;
 use crate::syntax::markdown::code::{self, Fragment};
-use crate::syntax::shell::{self, Invocation, Word};
+use crate::syntax::shell::{self, Word};
 use crate::syntax::{limits, path};
 
 /// The programs whose arguments are files that must exist.
@@ -27,7 +28,7 @@ pub struct Place<'a> {
 }
 
 /// Calls `visit` for each name in the page. Those after a `cd` to an unknown folder are skipped.
-pub fn for_each(page: &Page, mut visit: impl FnMut(Name, &Place)) {
+pub fn for_each(page: &CheckedDocument, mut visit: impl FnMut(Name, &Place)) {
     let text = page.text();
     // The outer `None` means that there was no `cd`, and the inner one that its folder is unknown.
     let (mut after_cd, mut block): (Option<Option<String>>, _) = (None, None);
@@ -108,7 +109,7 @@ fn paths_in<'a>(words: &'a [Word<'a>]) -> impl Iterator<Item = &'a Word<'a>> {
 }
 
 /// Returns the folder that `written` names, from the working folder or else from one of the page's.
-pub fn find_folder(page: &Page, working_folder: Option<&str>, written: &str) -> Option<String> {
+pub fn find_folder(page: &CheckedDocument, working_folder: Option<&str>, written: &str) -> Option<String> {
     let bases = working_folder
         .into_iter()
         .chain(path::folders_from_root(&page.folder).rev());

@@ -4,10 +4,10 @@
 
 use std::cmp::Reverse;
 
+use super::document::CheckedDocument;
 use super::names::Place;
 use super::packages::{self, Definitions};
-use super::page::Page;
-use super::removal::{self, Gone};
+use super::removal::{self, RemovedPath};
 use super::wording::Wording;
 use crate::db::history::base_name;
 use crate::db::{History, View};
@@ -25,7 +25,7 @@ const MODULE_EXTENSIONS: &[&str] = &[
 ];
 
 /// A path that a name may stand for.
-struct Meaning {
+struct PathCandidate {
     /// The folder in which the path must be.
     folder: String,
     path: String,
@@ -35,7 +35,7 @@ struct Meaning {
     is_module: bool,
 }
 
-impl Meaning {
+impl PathCandidate {
     fn exactly(path: String, is_module: bool) -> Self {
         Self {
             folder: String::new(),
@@ -106,11 +106,11 @@ fn path_in<'a>(word: &Word<'a>, is_in_command: bool) -> Option<&'a str> {
 }
 
 /// Returns what a written path may stand for, the likeliest first.
-fn meanings(page: &Page, place: &Place, written: &str) -> Vec<Meaning> {
+fn meanings(page: &CheckedDocument, place: &Place, written: &str) -> Vec<PathCandidate> {
     let mut found = Vec::new();
     if written.starts_with(['@', '~']) || written.contains('/') && path::extension(written).is_none() {
         let targets = packages::alias_targets(page.view, &page.folder, written).into_iter();
-        found.extend(targets.map(|target| Meaning::exactly(target, true)));
+        found.extend(targets.map(|target| PathCandidate::exactly(target, true)));
     }
     if let Some((package, inner_path)) =
         packages::split_scoped_import(written).filter(|(_, inner_path)| !inner_path.is_empty())
@@ -120,8 +120,8 @@ fn meanings(page: &Page, place: &Place, written: &str) -> Vec<Meaning> {
             .view
             .text_satisfies(manifest, |text| text.contains(&format!("\"./{inner_path}\"")));
         found.push(match is_exported {
-            true => Meaning::exactly(manifest.clone(), false),
-            false => Meaning {
+            true => PathCandidate::exactly(manifest.clone(), false),
+            false => PathCandidate {
                 folder: path::parent(manifest).into(),
                 path: inner_path.into(),
                 is_suffix: true,
@@ -150,7 +150,7 @@ fn meanings(page: &Page, place: &Place, written: &str) -> Vec<Meaning> {
     found.extend(
         resolved
             .filter(|path| !path.is_empty())
-            .map(|path| Meaning::exactly(path, is_module)),
+            .map(|path| PathCandidate::exactly(path, is_module)),
     );
     let without_start = written.trim_start_matches(['.', '/']);
     let suffix = if written.starts_with("./") || written.starts_with("../") || written.starts_with('/') {
@@ -158,7 +158,7 @@ fn meanings(page: &Page, place: &Place, written: &str) -> Vec<Meaning> {
     } else {
         written
     };
-    found.push(Meaning {
+    found.push(PathCandidate {
         folder: String::new(),
         path: suffix.into(),
         is_suffix: true,
@@ -168,7 +168,7 @@ fn meanings(page: &Page, place: &Place, written: &str) -> Vec<Meaning> {
 }
 
 /// Returns the file that a word names.
-pub fn definition(page: &Page, place: &Place, word: &Word) -> Option<String> {
+pub fn definition(page: &CheckedDocument, place: &Place, word: &Word) -> Option<String> {
     let written = path_in(word, false)?;
     if let Some((manifest, _)) = packages::workspace(page.view).get(written) {
         return Some(manifest.clone());
@@ -210,7 +210,13 @@ fn is_conventional_name(name: &str) -> bool {
 }
 
 /// Returns a warning if the word names something that once existed and is gone.
-pub fn check(page: &Page, history: &History, place: &Place, word: &Word, is_skill: bool) -> Option<Diagnostic> {
+pub fn check(
+    page: &CheckedDocument,
+    history: &History,
+    place: &Place,
+    word: &Word,
+    is_skill: bool,
+) -> Option<Diagnostic> {
     let written = path_in(word, word.span != place.fragment.span)?;
     let finding = match written.find(['*', '{']) {
         None => check_path(page, history, place, word, written).or_else(|| check_package(page, history, word, written)),
@@ -228,8 +234,14 @@ pub fn check(page: &Page, history: &History, place: &Place, word: &Word, is_skil
     })
 }
 
-/// `written` is the start of `word`.
-fn check_path(page: &Page, history: &History, place: &Place, word: &Word, written: &str) -> Option<Diagnostic> {
+/// Returns a warning if `written`, a prefix of `word`, names a removed path.
+fn check_path(
+    page: &CheckedDocument,
+    history: &History,
+    place: &Place,
+    word: &Word,
+    written: &str,
+) -> Option<Diagnostic> {
     let (view, name) = (page.view, path::name(written));
     // These names mostly stand for a kind of file.
     let is_agents_file = SHARED_NAMES.contains(&written)
@@ -254,18 +266,18 @@ fn check_path(page: &Page, history: &History, place: &Place, word: &Word, writte
             past_paths.push((meaning, old));
         }
     }
-    let is_about_page = |(meaning, old): &&(&Meaning, &str)| {
+    let is_about_page = |(meaning, old): &&(&PathCandidate, &str)| {
         !meaning.is_suffix || !meaning.folder.is_empty() || path::contains(&page.folder, old)
     };
     // Of the paths that only end with the name, the one that went last is meant.
-    let rank = |(meaning, old): &&(&Meaning, &str)| {
+    let rank = |(meaning, old): &&(&PathCandidate, &str)| {
         (
             meaning.is_suffix,
             Reverse(history.file(old).filter(|_| meaning.is_suffix).map(removal::removed_at)),
         )
     };
     let (meaning, old) = *past_paths.iter().filter(is_about_page).min_by_key(rank)?;
-    let gone = Gone::of(view, history, old)?;
+    let gone = RemovedPath::of(view, history, old)?;
     // A short name may well have been meant for something else, unless the document is older than the removal.
     let is_distinctive = !meaning.is_suffix && written.contains('/')
         || !meaning.folder.is_empty()
@@ -273,7 +285,7 @@ fn check_path(page: &Page, history: &History, place: &Place, word: &Word, writte
     let page_added_at = history
         .file(&page.source.real)
         .map_or(u32::MAX - 1, |file| file.added_at);
-    let may_exist = |meaning: &Meaning| {
+    let may_exist = |meaning: &PathCandidate| {
         page.may_exist(&path::join(&meaning.folder, &meaning.path)) || meaning.existing(view).is_some()
     };
     if !is_distinctive && page_added_at >= gone.at
@@ -307,7 +319,7 @@ fn check_path(page: &Page, history: &History, place: &Place, word: &Word, writte
 }
 
 /// Whether git ignores a path that is gone, or something in it, or it cannot be checked.
-fn may_be_generated(page: &Page, history: &History, old: &str) -> bool {
+fn may_be_generated(page: &CheckedDocument, history: &History, old: &str) -> bool {
     let has_pattern_inside = |folder: &str| {
         let prefix = format!("{}/", path::relative(folder, old).unwrap_or_default());
         let is_inside = |line: &str| line.trim_start_matches(['/', '*']).starts_with(&prefix);
@@ -342,7 +354,7 @@ fn rewritten(written: &str, old: &str, new: &str) -> Option<String> {
 }
 
 /// Checks the name of a workspace package, such as `@acme/ui`.
-fn check_package(page: &Page, history: &History, word: &Word, written: &str) -> Option<Diagnostic> {
+fn check_package(page: &CheckedDocument, history: &History, word: &Word, written: &str) -> Option<Diagnostic> {
     let (package, _) = packages::split_scoped_import(written)?;
     let (manifest, commit) = history
         .targets
@@ -370,7 +382,13 @@ fn check_package(page: &Page, history: &History, word: &Word, written: &str) -> 
 }
 
 /// Checks a pattern whose literal `folder` still exists.
-fn check_pattern(page: &Page, history: &History, word: &Word, written: &str, folder: &str) -> Option<Diagnostic> {
+fn check_pattern(
+    page: &CheckedDocument,
+    history: &History,
+    word: &Word,
+    written: &str,
+    folder: &str,
+) -> Option<Diagnostic> {
     let view = page.view;
     let base = page
         .path_bases()
@@ -384,17 +402,12 @@ fn check_pattern(page: &Page, history: &History, word: &Word, written: &str, fol
     let matches =
         |entry: &str| path::relative(&base, entry).is_some_and(|entry| globs.iter().any(|glob| glob.matches(entry)));
     let top = path::join(&base, folder);
-    let mut past_files = history
-        .starting_with(&format!("{top}/"))
-        .iter()
-        .filter(|file| matches(&file.path));
-    let mut last_file = past_files.clone().next()?;
-    if past_files.any(|file| {
-        last_file = std::cmp::max_by_key(last_file, file, |file| removal::removed_at(file));
-        page.may_exist(&file.path)
-    }) {
+    let below_top = history.starting_with(&format!("{top}/")).iter();
+    let past_files: Vec<_> = below_top.filter(|file| matches(&file.path)).collect();
+    if past_files.iter().any(|file| page.may_exist(&file.path)) {
         return None;
     }
+    let last_file = past_files.into_iter().max_by_key(|file| removal::removed_at(file))?;
     let has_match = |folder| {
         view.list(folder)
             .iter()
@@ -403,7 +416,7 @@ fn check_pattern(page: &Page, history: &History, word: &Word, written: &str, fol
     if view.walked_folders().below(&top).any(has_match) {
         return None;
     }
-    let gone = Gone::of(view, history, &last_file.path)?;
+    let gone = RemovedPath::of(view, history, &last_file.path)?;
     let message = format!("{} no longer matches any file", code(written));
     let mut finding = page.finding(word.span.clone(), Severity::Warning, Code::StalePath, written, message);
     finding.help(gone.help(written));

@@ -11,7 +11,7 @@ use crate::syntax::path;
 const MAX_FILES_FOLLOWED: usize = 64;
 
 /// A file or folder that once existed, and no longer does.
-pub struct Gone {
+pub struct RemovedPath {
     pub path: String,
     /// The position in history of the commit that removed it.
     pub at: u32,
@@ -23,7 +23,7 @@ pub struct Gone {
     same_name: Option<String>,
 }
 
-impl Gone {
+impl RemovedPath {
     /// Returns `None` if the history has no such file or folder.
     pub fn of(view: &View, history: &History, old: &str) -> Option<Self> {
         let in_folder = history.starting_with(&format!("{old}/"));

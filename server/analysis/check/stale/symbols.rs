@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::page::Page;
+use super::document::CheckedDocument;
 use super::wording::Wording;
 use crate::db::View;
 use crate::host::changes::Changes;
@@ -14,13 +14,13 @@ use crate::syntax::{Span, limits, path};
 
 /// An identifier in a rule.
 struct Mention<'a> {
-    page: &'a Page<'a>,
+    page: &'a CheckedDocument<'a>,
     fragment: &'a Fragment,
     span: Span,
 }
 
 /// Returns a warning for each identifier in `pages` that the old code has and the new code lacks.
-pub fn removed(changes: &Changes, pages: &[Page]) -> Vec<Diagnostic> {
+pub fn removed(changes: &Changes, pages: &[CheckedDocument]) -> Vec<Diagnostic> {
     let fragments: Vec<_> = pages
         .iter()
         .map(|page| fragments(page.text(), page.body_start()))

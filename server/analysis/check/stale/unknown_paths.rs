@@ -1,8 +1,8 @@
 //! Checks the file paths of which git's history says nothing. Nine in ten of those that do not exist are examples, so
 //! only a plain path into an existing folder is reported.
 
+use super::document::CheckedDocument;
 use super::names::Place;
-use super::page::Page;
 use super::wording::{Wording, looks_like_placeholder};
 use crate::model::words::code;
 use crate::model::{Code, Diagnostic, Severity};
@@ -11,7 +11,7 @@ use crate::syntax::shell::Word;
 
 /// Returns a finding if a code span is plainly the path of a file, and there is no such file. It is a warning only if
 /// the file may have existed before the known history.
-pub fn check(page: &Page, place: &Place, word: &Word, may_have_existed: bool) -> Option<Diagnostic> {
+pub fn check(page: &CheckedDocument, place: &Place, word: &Word, may_have_existed: bool) -> Option<Diagnostic> {
     let view = page.view;
     let written = word
         .text

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::merge::{self, Decisions, Part};
+use super::decisions::Decisions;
+use super::parts::{self, Part};
 use crate::analysis::config;
 use crate::analysis::edit::{copy, preview, text};
 use crate::analysis::index::generated;
@@ -37,7 +38,7 @@ pub struct HandWritten {
 }
 
 impl HandWritten {
-    /// Returns the document as the tool reads it that it was written for, if that tool loads it.
+    /// Returns the document as its intended tool reads it, if that tool loads it.
     pub fn own_document(&self) -> Option<&Rc<Document>> {
         let own = self
             .documents
@@ -179,7 +180,8 @@ impl Contents {
         let is_yaml = |block: &str| {
             block
                 .lines()
-                .nth(1)
+                .skip(1)
+                .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
                 .is_some_and(|line| line.contains(':') || line == "---")
         };
         let body_start = Some(front_matter::body_start(&source))
@@ -189,7 +191,7 @@ impl Contents {
         let body = copy::relinked(view, body, file, destination);
         Self {
             front_matter: front_matter.into(),
-            parts: merge::parts(file, &body, front_matter.lines().count() + 1),
+            parts: parts::parts(file, &body, front_matter.lines().count() + 1),
         }
     }
 }

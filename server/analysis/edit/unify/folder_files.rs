@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::draft::{self, Contents, Draft, HandWritten, WhyKept};
 use super::markup;
-use super::merge::{self, Merged, Part};
+use super::merge::Merged;
+use super::parts::{self, Part};
 use crate::analysis::config;
 use crate::analysis::edit::{copy, text};
 use crate::analysis::index::{fingerprint, pointer};
@@ -101,7 +102,7 @@ fn gather_in_folder(draft: &mut Draft, folder: &str, mut members: Vec<&HandWritt
         let stays = parts_for_one_agent(&parts, member, &is_pointer);
         let is_own_import = own_imports(&parts, &shared, &is_pointer);
         let own_parts = Contents::read(view, &member.file, &member.file).parts;
-        let [own_text, imports] = [&stays, &is_own_import].map(|is_marked| merge::excerpt(&own_parts, is_marked));
+        let [own_text, imports] = [&stays, &is_own_import].map(|is_marked| parts::excerpt(&own_parts, is_marked));
         let is_skipped =
             Vec::from_iter((0..parts.len()).map(|index| is_pointer[index] || stays[index] || is_own_import[index]));
         let is_finished =

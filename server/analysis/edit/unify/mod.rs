@@ -3,12 +3,14 @@
 //! The text for a folder goes to its `AGENTS.md`, and rules and skills go to one agent, the source. `sync` then
 //! generates what the other agents need.
 
+pub mod decisions;
 mod draft;
 mod folder_files;
 mod links;
 mod markup;
-pub mod merge;
+mod merge;
 pub mod one_pair;
+mod parts;
 mod rules;
 mod settings;
 mod skills;
@@ -35,8 +37,8 @@ use crate::model::{FileChange, LeftOut, RealPath, Tool};
 use crate::syntax::markdown::stamp;
 use crate::syntax::path;
 use crate::tools::{self, Loader, Role};
+use decisions::{Choices, Decisions, Disagreement};
 use draft::{Draft, HandWritten};
-use merge::{Choices, Decisions, Disagreement};
 
 pub use draft::WhyKept;
 
@@ -111,7 +113,7 @@ pub fn unify(
             .sync_target()
             .is_some_and(|target| target.rules.is_none() && target.imports.is_none())
     });
-    let mut best: Option<UnifyPlan> = None;
+    let (mut best, mut refusal) = (None, UnifyRefusal::NoAgents);
     for takes_every_rule in [true, false]
         .into_iter()
         .filter(|takes_every_rule| has_agent_without_rules || !takes_every_rule)
@@ -128,7 +130,13 @@ pub fn unify(
                 source: *source,
                 takes_every_rule,
             };
-            let mut plan = attempt.plan(choices)?;
+            let mut plan = match attempt.plan(choices) {
+                Ok(plan) => plan,
+                Err(why) => {
+                    refusal = why;
+                    continue;
+                }
+            };
             let overwrites_private_file =
                 |change: &&FileChange| private_documents.iter().any(|document| document.real == change.file);
             plan.conflicts.extend(
@@ -143,7 +151,7 @@ pub fn unify(
             best = [best, Some(plan)].into_iter().flatten().min_by_key(UnifyPlan::faults);
         }
     }
-    best.ok_or(UnifyRefusal::NoAgents)
+    best.ok_or(refusal)
 }
 
 fn has_rules(agent: &'static dyn Loader) -> bool {

@@ -1,7 +1,8 @@
 //! Makes two copies of a document equal again.
 
+use super::decisions::Decisions;
 use super::draft::{self, Contents};
-use super::merge::{Decisions, Merged};
+use super::merge::Merged;
 use crate::analysis::edit::{copy, text};
 use crate::db::View;
 use crate::model::{FileChange, RealPath};

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::decisions::{Choice, Disagreement, Version};
 use super::draft::{self, Contents, Draft, HandWritten, WhyKept};
 use super::folder_files::{SHARED_FILE, importing_file_name};
-use super::merge::{self, Choice, Disagreement, Merged, Version};
+use super::merge::Merged;
+use super::parts;
 use super::{markup, titles};
 use crate::analysis::compare::duplicates::Duplicates;
 use crate::analysis::compare::hunks;
@@ -178,12 +180,49 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
             true => Contents::read(view, &destination, &destination).front_matter,
             false => format.front_matter_for(&scoping_rule.shapes),
         };
+        let front_matter = with_other_keys_as_comments(view, front_matter, &copies);
         draft.write(
             &destination,
             &draft::with_front_matter(&front_matter, &merged.text(&destination)),
             &first.file.file,
         );
         draft.may_lose_text.append(&mut merged.overruled_files);
+    }
+}
+
+/// Adds to `front_matter`, as comments, the lines of the copies' front matter that it lacks and that are not about scope,
+/// such as a description. The agent that gets the rule may not know those keys.
+fn with_other_keys_as_comments(view: &View, front_matter: String, copies: &[&Rule]) -> String {
+    const SCOPE_KEYS: [&str; 7] = [
+        "paths",
+        "globs",
+        "applyTo",
+        "alwaysApply",
+        "trigger",
+        "inclusion",
+        "fileMatchPattern",
+    ];
+    let mut comments = String::new();
+    for copy in copies {
+        let (own, mut is_about_scope) = (
+            Contents::read(view, &copy.file.file, &copy.file.file).front_matter,
+            false,
+        );
+        for line in own.lines().filter(|line| line.trim() != "---") {
+            if line.starts_with(char::is_alphabetic) {
+                is_about_scope = line.split(':').next().is_some_and(|key| SCOPE_KEYS.contains(&key));
+            }
+            // Claude Code would end the front matter at three dashes.
+            let text = line.trim_start_matches(['#', ' ']).trim_end().replace("---", "—");
+            let is_known = front_matter.contains(&text) || comments.contains(&text);
+            if (!is_about_scope || line.starts_with('#')) && !is_known && !text.ends_with(':') {
+                comments += &format!("# {text}\n");
+            }
+        }
+    }
+    match front_matter.trim_end().strip_suffix("---") {
+        _ if comments.is_empty() => front_matter,
+        before_closing_line => format!("{}{comments}---\n", before_closing_line.unwrap_or("---\n")),
     }
 }
 
@@ -220,7 +259,7 @@ fn sets_of_copies<'a>(view: &View, rules: &'a [Rule<'a>]) -> Vec<Vec<&'a Rule<'a
 }
 
 pub fn front_matter_disagreement(view: &View, files: [&RealPath; 2], subject: &str) -> Disagreement {
-    let lines = files.map(|file| merge::source_lines(&Contents::read(view, file, file).front_matter, 1));
+    let lines = files.map(|file| parts::source_lines(&Contents::read(view, file, file).front_matter, 1));
     let version = |side: usize| Version {
         file: files[side].clone(),
         lines: (1, lines[side].last().map_or(1, |line| line.number)),
@@ -236,7 +275,7 @@ pub fn front_matter_disagreement(view: &View, files: [&RealPath; 2], subject: &s
 /// Removes from each rule and folder file the sections that an `AGENTS.md` above it has word for word.
 pub fn drop_repeated_sections(draft: &mut Draft) {
     let view = draft.preview();
-    let mut shared_sections = BTreeMap::<RealPath, (Vec<merge::Part>, BTreeSet<_>)>::new();
+    let mut shared_sections = BTreeMap::<RealPath, (Vec<parts::Part>, BTreeSet<_>)>::new();
     for (file, shared_files) in shared_files_above(&view) {
         let is_reached_directly = inventory::documents_at(&view, &file)
             .iter()
@@ -256,7 +295,7 @@ pub fn drop_repeated_sections(draft: &mut Draft) {
                 let identities = parts.iter().map(identity).collect();
                 (parts, identities)
             });
-            if titles::says_more(merge::title_of(&as_in_shared), merge::title_of(shared_parts)) {
+            if titles::says_more(parts::title_of(&as_in_shared), parts::title_of(shared_parts)) {
                 draft.overriding.insert(file.clone());
                 continue;
             }
@@ -277,7 +316,7 @@ pub fn drop_repeated_sections(draft: &mut Draft) {
         if has_own_text {
             draft.write(
                 &file,
-                &draft::with_front_matter(&contents.front_matter, &merge::excerpt(&contents.parts, &stays)),
+                &draft::with_front_matter(&contents.front_matter, &parts::excerpt(&contents.parts, &stays)),
                 "",
             );
         } else if let Some(shared) = shared_files.first().filter(|_| is_reached_directly) {
@@ -289,7 +328,7 @@ pub fn drop_repeated_sections(draft: &mut Draft) {
 /// A section's headings and its text.
 type Identity = (Vec<String>, String);
 
-fn identity(part: &merge::Part) -> Identity {
+fn identity(part: &parts::Part) -> Identity {
     (part.key.clone(), part.content())
 }
 

@@ -1,10 +1,11 @@
-//! Moves a project's skills into one folder, and merges the copies of each.
+//! PlannedTexts a project's skills into one folder, and merges the copies of each.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::decisions::Choice;
 use super::draft::{self, Contents, Draft, HandWritten, WhyKept};
-use super::merge::{Choice, Merged};
+use super::merge::Merged;
 use super::rules::front_matter_disagreement;
 use crate::analysis::edit::preview;
 use crate::analysis::resolve::catalog;
@@ -25,7 +26,7 @@ const PORTABLE_KEYS: [&str; 7] = [
     "author",
 ];
 
-type Moves = BTreeMap<RealPath, Option<String>>;
+type PlannedTexts = BTreeMap<RealPath, Option<String>>;
 
 /// Plans the moves into the folder that `source` and the most other agents read.
 pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loader) {
@@ -158,8 +159,8 @@ fn other_files<'a>(
     view: &View,
     copies: &[&'a HandWritten],
     home_folder: &str,
-) -> Result<Moves, (&'a RealPath, WhyKept)> {
-    let mut moves = Moves::new();
+) -> Result<PlannedTexts, (&'a RealPath, WhyKept)> {
+    let mut moves = PlannedTexts::new();
     for copy in copies.iter().filter(|copy| path::parent(&copy.file) != home_folder) {
         let (top, refusal) = (path::parent(&copy.file), (&copy.file, WhyKept::HasOtherFiles));
         let mut pending = vec![top.to_owned()];

@@ -156,7 +156,7 @@ fn copies_of_hidden_text(changes: &[FileChange]) -> impl Iterator<Item = Regress
     fn hidden_in(text: &str) -> BTreeSet<&str> {
         let runs = hidden_text::runs(text)
             .into_iter()
-            .filter(|run| run.kind != hidden_text::Kind::Stray);
+            .filter(|run| run.kind != hidden_text::Kind::Isolated);
         runs.map(|run| &text[run.span]).collect()
     }
     let copies = changes.iter().filter(|change| {

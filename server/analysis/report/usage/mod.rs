@@ -2,30 +2,30 @@
 //! missing when a file was edited.
 
 mod conversations;
+mod items;
+mod misses;
 pub mod one_path;
 mod predictions;
 mod timeline;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
-use std::mem::discriminant;
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::rc::Rc;
 
 use jiff::Timestamp;
-use rustc_hash::FxHashMap;
 
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::resolve::catalog;
 use crate::db::{ToolChoice, View};
-use crate::model::transcript::{CatalogEntry, EventKind};
-use crate::model::{Activation, Document, Item, RealPath, Tool};
-use crate::syntax::path;
+use crate::model::transcript::Event;
+use crate::model::{Activation, RealPath, Tool};
 use crate::tools::{self, Loader};
 use conversations::{Context, Conversations};
+use items::ItemCounts;
+use misses::{Miss, merged, misses_in};
 use predictions::Predictions;
 use timeline::Timeline;
 
+pub use items::ItemUsage;
 pub use predictions::Prediction;
 pub use timeline::MissCause;
 
@@ -42,24 +42,11 @@ pub struct Usage {
     pub misses: Vec<Miss>,
 }
 
+/// The number of conversations that loaded a document, and the time of the last load.
 #[derive(Default)]
 pub struct DocumentUsage {
     pub loaded: usize,
     pub last: Option<Timestamp>,
-}
-
-pub struct ItemUsage {
-    pub item: Item,
-    pub listed: usize,
-    pub used: usize,
-}
-
-/// A document without which an agent edited files that it was meant for.
-pub struct Miss {
-    pub document: Rc<Document>,
-    pub cause: MissCause,
-    pub conversations: usize,
-    pub files: BTreeSet<String>,
 }
 
 /// Returns the usage of each agent whose transcripts whichrules can read, for the conversations that went on after
@@ -113,10 +100,9 @@ fn hides_launch_documents(context: &Context, predictions: &Predictions) -> bool 
         .documents
         .iter()
         .filter(|entry| entry.activation == Activation::Always);
-    context.events.first().is_none_or(|first| {
-        at_launch.any(|entry| {
-            entry.document.path.is_outside_project() || !predictions.is_added_since(&entry.document.real, first.time)
-        })
+    at_launch.any(|entry| {
+        let is_added_since = |first: &Event| predictions.is_added_since(&entry.document.real, first.time);
+        entry.document.path.is_outside_project() || !context.events.first().is_some_and(is_added_since)
     })
 }
 
@@ -180,126 +166,4 @@ fn count(conversations: &Conversations, predictions: &Predictions) -> Usage {
         )
     });
     usage
-}
-
-/// Returns a miss for each document that the agent lacked when it last edited a file.
-fn misses_in(timeline: &Timeline, predictions: &Predictions) -> Vec<Miss> {
-    let mut misses = Vec::new();
-    for (file, last_edit) in timeline
-        .touches
-        .iter()
-        .filter_map(|(file, touches)| Some((*file, *touches.edits.last()?)))
-    {
-        for expected in predictions.expected_for(&timeline.context.start_folder, file).iter() {
-            misses.extend(timeline.miss(predictions, expected, file, last_edit).map(|cause| Miss {
-                document: expected.document.clone(),
-                cause,
-                conversations: 1,
-                files: BTreeSet::from([file.to_owned()]),
-            }));
-        }
-    }
-    misses
-}
-
-/// Adds up the misses that have one document and one kind of cause.
-fn merged(misses: impl Iterator<Item = Miss>) -> Vec<Miss> {
-    let mut by_document = BTreeMap::<RealPath, Vec<Miss>>::new();
-    for miss in misses {
-        let known = by_document.entry(miss.document.real.clone()).or_default();
-        match known
-            .iter_mut()
-            .find(|other| discriminant(&other.cause) == discriminant(&miss.cause))
-        {
-            Some(other) => {
-                other.conversations += miss.conversations;
-                other.files.extend(miss.files);
-            }
-            None => known.push(miss),
-        }
-    }
-    by_document.into_values().flatten().collect()
-}
-
-/// The project's skills, commands and sub-agents for one agent, with their counts so far.
-struct ItemCounts {
-    all: Vec<ItemUsage>,
-    /// The index in `all` for each way in which a transcript may name an item.
-    indexes: FxHashMap<CatalogEntry, usize>,
-}
-
-impl ItemCounts {
-    fn of(view: &View, loader: &'static dyn Loader) -> Self {
-        let mut counts = Self {
-            all: Vec::new(),
-            indexes: Default::default(),
-        };
-        let mut items: Vec<Item> = catalog::folders(view)
-            .iter()
-            .flat_map(|folder| catalog::in_folder(view, loader, folder).items)
-            .collect();
-        // A name belongs to the item that is listed under it.
-        items.sort_by_key(|item| item.left_out.is_some());
-        for item in items {
-            let file = CatalogEntry::SkillInFile(item.document.real.to_string());
-            if !counts.indexes.contains_key(&file) {
-                let name = if item.is_agent() {
-                    CatalogEntry::AgentNamed
-                } else {
-                    CatalogEntry::SkillNamed
-                };
-                counts
-                    .indexes
-                    .entry(name(item.name.clone()))
-                    .or_insert(counts.all.len());
-                counts.indexes.insert(file, counts.all.len());
-                counts.all.push(ItemUsage {
-                    item,
-                    listed: 0,
-                    used: 0,
-                });
-            }
-        }
-        counts
-    }
-
-    fn add_conversation(&mut self, view: &View, contexts: &[Context]) {
-        let (mut listed, mut used) = (Vec::new(), Vec::new());
-        for event in contexts.iter().flat_map(|context| &context.events) {
-            match &event.kind {
-                EventKind::Listed(entry) => listed.push(entry),
-                EventKind::Used(entry) => used.push(entry),
-                _ => {}
-            }
-        }
-        let (listed, used) = (
-            self.indexes_of(view, &listed, /* is_listing */ true),
-            self.indexes_of(view, &used, false),
-        );
-        listed.into_iter().for_each(|index| self.all[index].listed += 1);
-        used.into_iter().for_each(|index| self.all[index].used += 1);
-    }
-
-    /// Returns the items that the entries mean. Several skills can have one name, so a skill's file overrules its name.
-    /// In a listing, the root's skill is there beside a subfolder's.
-    fn indexes_of(&self, view: &View, entries: &[&CatalogEntry], is_listing: bool) -> BTreeSet<usize> {
-        let folder_names: BTreeSet<&str> = (entries.iter())
-            .filter_map(|entry| match entry {
-                CatalogEntry::SkillInFile(file) => Some(path::name(path::parent(file))),
-                _ => None,
-            })
-            .collect();
-        let index_of = |entry: &&CatalogEntry| match entry {
-            CatalogEntry::SkillInFile(file) if path::is_absolute(file) => None,
-            CatalogEntry::SkillInFile(file) => self.indexes.get(&CatalogEntry::SkillInFile(
-                view.real_path_even_if_missing(file).to_string(),
-            )),
-            CatalogEntry::SkillNamed(name) => self.indexes.get(*entry).filter(|index| {
-                let is_root_skill = self.all[**index].item.document.scope.folder().is_empty();
-                !folder_names.contains(name.as_str()) || is_listing && is_root_skill
-            }),
-            CatalogEntry::AgentNamed(_) => self.indexes.get(*entry),
-        };
-        entries.iter().filter_map(index_of).copied().collect()
-    }
 }

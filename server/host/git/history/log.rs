@@ -150,10 +150,13 @@ fn target_changes(mut log: Command) -> Result<Vec<TargetChange>, GitError> {
 
 fn read_patches(output: &mut dyn BufRead) -> io::Result<Vec<TargetChange>> {
     let (mut found, mut commit, mut file) = (Vec::new(), String::new(), String::new());
+    // A commit's additions come after its removals, so that a target which only moves in its file stays defined.
+    let mut added = Vec::new();
     for line in output.split(b'\n') {
         let line = line?;
         let line = String::from_utf8_lossy(&line);
         if let Some(hash) = line.strip_prefix("commit ") {
+            found.append(&mut added);
             commit = abbreviated(hash).into();
         } else if let Some(path) = line.strip_prefix("--- ").or(line.strip_prefix("+++ ")) {
             if path != "/dev/null" {
@@ -163,13 +166,15 @@ fn read_patches(output: &mut dyn BufRead) -> io::Result<Vec<TargetChange>> {
             let targets = task_files::names_defined_by_line(runner, content)
                 .into_iter()
                 .filter(|name| !name.contains('\t'));
-            found.extend(targets.map(|target| TargetChange {
+            let changes = if line.starts_with('-') { &mut found } else { &mut added };
+            changes.extend(targets.map(|target| TargetChange {
                 target: target.into(),
                 file: file.clone(),
                 removing_commit: line.starts_with('-').then(|| commit.clone()),
             }));
         }
     }
+    found.append(&mut added);
     Ok(found)
 }
 

@@ -92,7 +92,10 @@ fn read_up_to(root: &Path, head: &str, earlier: Option<Record>, is_shallow: bool
     let mut record = match continued {
         Some(record) => record,
         // A partial clone lacks the old contents, which show the files that were both renamed and edited.
-        None => from_start(true).or_else(|_| from_start(false))?,
+        None => match from_start(true) {
+            Err(GitError::Failed(_)) => from_start(false),
+            result => result,
+        }?,
     };
     (record.last_commit, record.is_complete) = (head.into(), first == 0 && !is_shallow && commits.len() > 1);
     Ok(record)

@@ -16,7 +16,7 @@ pub struct Record {
     pub last_commit: String,
     /// Whether git could read the files' old contents.
     pub reads_contents: bool,
-    /// The remaining fields are those of [`History`].
+    /// Whether the history reaches the first commit, and has more than that.
     pub is_complete: bool,
     pub files: Vec<PastFile>,
     pub targets: PastTargets,

@@ -9,7 +9,7 @@ use crate::syntax::markdown::destinations::base_folders_of;
 use crate::syntax::{Span, front_matter, path};
 
 /// A Markdown file that is read for the paths and commands that it names.
-pub struct Page<'a> {
+pub struct CheckedDocument<'a> {
     pub view: &'a View,
     pub source: Rc<Source>,
     /// The folders that a link may be relative to. For a symbolic link, its target's folder counts too.
@@ -18,7 +18,7 @@ pub struct Page<'a> {
     pub folder: String,
 }
 
-impl<'a> Page<'a> {
+impl<'a> CheckedDocument<'a> {
     /// Returns `None` unless the file is readable Markdown.
     pub fn open(view: &'a View, file: &str) -> Option<Self> {
         let is_markdown =
