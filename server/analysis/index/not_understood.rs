@@ -25,7 +25,7 @@ pub fn files(view: &View, inventory: &Inventory) -> Vec<String> {
             .files()
             .filter(|name| has_rule_like_name(name))
             .map(|name| path::join(folder, name));
-        candidates.extend(files.filter(|file| !known_files::has_other_purpose(file) && !is_part_of_skill(view, file)));
+        candidates.extend(files.filter(|file| has_no_known_purpose(view, file)));
     }
     without_accounted_for(view, inventory, candidates.into_iter().collect())
 }
@@ -36,7 +36,7 @@ pub fn warnings(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
     let is_plainly_for_agents = |file: &&String| {
         file.starts_with('.')
             && !file.starts_with(".ai/")
-            && (has_suffix_of_rule(path::name(file)) || file.ends_with(".md") && tools::has_patterns(view, file))
+            && (has_suffix_of_rule(path::name(file)) || file.ends_with(".md") && has_patterns(view, file))
     };
     let candidates = in_own_folders.iter().filter(is_plainly_for_agents).cloned().collect();
     let warning = |file: String| {
@@ -82,7 +82,7 @@ fn is_part_of_skill(view: &View, file: &str) -> bool {
     folders.any(|folder| view.kind_in(folder, "SKILL.md").is_some() && path::join(folder, "SKILL.md") != file)
 }
 
-/// Lists the files in the tools' own folders that have no other known purpose, including the documents.
+/// Lists the files in the tools' own folders that have no known purpose. Some may be documents.
 fn in_own_folders(view: &View, _: &str) -> Vec<String> {
     let (tree, mut files) = (view.walked_folders(), BTreeSet::new());
     for owner in inventory::folders_that_may_hold_documents(view).iter() {
@@ -99,17 +99,29 @@ fn in_own_folders(view: &View, _: &str) -> Vec<String> {
                     !SHARED_FOLDERS.contains(own_folder)
                         || has_rule_like_name(name)
                         || is_in_place(folder)
-                        || name.ends_with(".md") && tools::has_patterns(view, &path::join(folder, name))
+                        || name.ends_with(".md") && has_patterns(view, &path::join(folder, name))
                 };
                 let listing = view.list(folder);
                 let in_folder = listing.files().filter(counts).map(|name| path::join(folder, name));
-                files.extend(in_folder.filter(|file| {
-                    !known_files::has_other_purpose(file) && !is_part_of_skill(view, file) && !view.is_folder(file)
-                }));
+                files.extend(in_folder.filter(|file| has_no_known_purpose(view, file) && !view.is_folder(file)));
             }
         }
     }
     files.into_iter().collect()
+}
+
+fn has_no_known_purpose(view: &View, file: &str) -> bool {
+    // A file in a real place is known to some tool, although that tool may not be in use.
+    let is_for_some_tool = || {
+        let is_loose_in_skills_folder = path::name(path::parent(file)) == "skills";
+        is_in_place(file) && without_text_extensions(file) != file && !is_loose_in_skills_folder
+    };
+    !known_files::has_other_purpose(file) && !is_for_some_tool() && !is_part_of_skill(view, file)
+}
+
+/// Whether a file's front matter has patterns. An edit that does not change the answer does not invalidate the caller.
+fn has_patterns(view: &View, file: &str) -> bool {
+    *view.memo_with_equality_check(file, tools::has_patterns)
 }
 
 fn is_in_place(file: &str) -> bool {
@@ -126,15 +138,8 @@ fn without_accounted_for(view: &View, inventory: &Inventory, mut files: Vec<Stri
         .flat_map(|document| [document.path.as_str(), document.real.as_str()]);
     let findings = inventory.folder_reports.iter().flat_map(|report| &report.diagnostics);
     let known: FxHashSet<&str> = documents.chain(findings.map(|finding| finding.path.as_str())).collect();
-    // A file in a real place is known to some tool, although that tool may not be in use.
-    let is_for_other_tool = |file: &str| {
-        let is_loose_in_skills_folder = path::name(path::parent(file)) == "skills";
-        is_in_place(file) && without_text_extensions(file) != file && !is_loose_in_skills_folder
-    };
     let config = config::get(view);
-    files.retain(|file| {
-        !known.contains(file.as_str()) && !is_for_other_tool(file) && !config.excludes(file) && !view.is_ignored(file)
-    });
+    files.retain(|file| !known.contains(file.as_str()) && !config.excludes(file) && !view.is_ignored(file));
     if !files.is_empty() {
         let texts = FxHashSet::from_iter(
             inventory

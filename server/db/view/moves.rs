@@ -71,11 +71,11 @@ impl View {
         is_old_path_wanted: impl Fn(&str) -> bool,
         is_new_path_wanted: impl Fn(&str) -> bool,
     ) -> Option<(String, String)> {
-        let history = self.history()?;
-        let old_paths = history.starting_with(prefix).iter().map(|file| &file.path);
-        old_paths
-            .filter(|old| is_old_path_wanted(old) && !self.has(old))
-            .find_map(|old| Some((old.clone(), self.moved_to(old).filter(|new| is_new_path_wanted(new))?)))
+        let moved_files = self.memo(prefix, moved_files_starting_with);
+        moved_files
+            .iter()
+            .find(|(old, new)| is_old_path_wanted(old) && is_new_path_wanted(new))
+            .cloned()
     }
 
     fn uncommitted_move_target(&self, old: &str) -> Option<String> {
@@ -107,6 +107,18 @@ impl View {
             .max_by_key(shared_segments)
             .cloned()
     }
+}
+
+/// The old and the current path of each moved file whose old path starts with `prefix`.
+fn moved_files_starting_with(view: &View, prefix: &str) -> Vec<(String, String)> {
+    let Some(history) = view.history() else {
+        return Vec::new();
+    };
+    let old_paths = history.starting_with(prefix).iter().map(|file| &file.path);
+    old_paths
+        .filter(|old| !view.has(old))
+        .filter_map(|old| Some((old.clone(), view.moved_to(old)?)))
+        .collect()
 }
 
 /// The untracked files of one name that git does not ignore, sorted by path segments from last to first.

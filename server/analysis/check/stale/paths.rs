@@ -402,12 +402,15 @@ fn check_pattern(
     let matches =
         |entry: &str| path::relative(&base, entry).is_some_and(|entry| globs.iter().any(|glob| glob.matches(entry)));
     let top = path::join(&base, folder);
-    let below_top = history.starting_with(&format!("{top}/")).iter();
-    let past_files: Vec<_> = below_top.filter(|file| matches(&file.path)).collect();
-    if past_files.iter().any(|file| page.may_exist(&file.path)) {
+    let past_files = history
+        .starting_with(&format!("{top}/"))
+        .iter()
+        .filter(|file| matches(&file.path));
+    // Most patterns have a match that still exists, which ends the search early.
+    if past_files.clone().any(|file| page.may_exist(&file.path)) {
         return None;
     }
-    let last_file = past_files.into_iter().max_by_key(|file| removal::removed_at(file))?;
+    let last_file = past_files.max_by_key(|file| removal::removed_at(file))?;
     let has_match = |folder| {
         view.list(folder)
             .iter()
