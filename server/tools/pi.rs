@@ -49,8 +49,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         folder_variable: Some(ToolFolderEnvVar::NamesFolder("PI_CODING_AGENT_DIR")),
         sources_before_project: &[UserSource::Files(Base::ToolFolder, FOLDER_FILE)],
         folders_read_above_root: FoldersAboveRoot::All,
-        // A git worktree that is inside its main checkout loads no folder file from that checkout.
-        names_loaded_from_main_checkout: Some(&[]),
+        worktree_hides_same_name: true,
         ..UserFiles::in_folder(".pi/agent")
     }),
     sync_target: Some(SyncTarget {

@@ -180,3 +180,14 @@ fn a_rule_for_a_submodule_that_is_not_checked_out_is_no_problem() {
     let report = folder.run("audit --tool claude").stdout;
     assert!(!report.contains("lib/**"), "{report}");
 }
+
+#[test]
+fn for_pi_a_worktrees_file_hides_only_the_main_checkouts_file_of_its_name() {
+    let folder = with_worktree();
+    let loaded = || paths(&chain(&folder, "trees/side", "a.ts --tool pi")["documents"]).join(" ");
+    folder.write("CLAUDE.md", "Main.\n");
+    folder.write("trees/side/CLAUDE.md", "Side.\n");
+    assert_eq!(loaded(), "CLAUDE.md");
+    folder.write("trees/side/AGENTS.md", "Side.\n");
+    assert_eq!(loaded(), "../../CLAUDE.md AGENTS.md");
+}

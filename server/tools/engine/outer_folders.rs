@@ -86,10 +86,22 @@ pub fn steps_above<'a>(user_dirs: &UserDirs, spec: &'static ToolSpec, settings: 
         let is_searched = |source: &&Source| source.level() == Level::Anywhere && (is_read || source.files().is_some());
         for source in spec.sources.iter().filter(is_searched) {
             let is_fallback = source.files().is_some_and(|files| files.are_fallbacks);
+            let hiding_files = match &user_dirs.git_root {
+                Some(worktree)
+                    if user_dirs.user_files_spec.worktree_hides_same_name
+                        && folder == user_dirs.main_checkout
+                        && is_in_main_checkout =>
+                {
+                    documents(user_dirs.disk(), spec, settings, worktree, source)
+                }
+                _ => Vec::new(),
+            };
+            let hidden_name = hiding_files.first().map(|document| path::name(&document.path));
             // The tool's own folder is read separately, as the user's files, so only fallbacks are taken from it here.
             let is_included = |document: &&Rc<Document>| {
                 (is_fallback || !path::contains(&tool_folder, &document.path))
                     && shared_names.is_none_or(|names| names.contains(&path::name(&document.path)))
+                    && hidden_name != Some(path::name(&document.path))
                     && (is_read || path::parent(&document.path) == folder)
             };
             let load_state = if is_read {

@@ -28,6 +28,8 @@ pub struct UserFiles {
     /// The file names that the tool loads from a repository's main checkout, when the project is a git worktree nested
     /// inside that checkout. `None` allows all names.
     pub names_loaded_from_main_checkout: Option<&'static [&'static str]>,
+    /// Whether the folder file at the top of such a worktree hides the main checkout's file of the same name.
+    pub worktree_hides_same_name: bool,
     /// Whether a worktree that lacks one of the tool's skill directories gets the main checkout's.
     pub shares_skills_with_worktrees: bool,
     /// Whether the user's files can import only from the tool's folder, or the repository that contains it.
@@ -55,6 +57,7 @@ impl UserFiles {
             sources_after_project: &[],
             folders_read_above_root: FoldersAboveRoot::Never,
             names_loaded_from_main_checkout: None,
+            worktree_hides_same_name: false,
             shares_skills_with_worktrees: false,
             confines_imports_to_tool_folder: false,
             settings: &[],
