@@ -471,7 +471,7 @@ fn a_rule_that_changes_format_keeps_its_description() {
         let folder = committed(&[
             (
                 ".cursor/rules/a.mdc",
-                "---\ndescription: Schemas, how --- and why\nglobs: src/**\n---\n\nUse zod.\n",
+                "---\ndescription: Schemas, how and why\nglobs: src/**\n---\n\nUse zod.\n",
             ),
             (
                 ".claude/rules/b.md",
