@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 pub const HOOK_INTRODUCTION: &str =
     "This project keeps the following rules for the files that you are working on. Each is labelled with its path.\n\n";
 
-/// One transcript file, which holds the context of an agent or of one of its sub-agents.
+/// A transcript file, which holds the context of an agent or of one of its sub-agents.
 #[derive(Default)]
 pub struct Transcript {
     /// The conversation's id, which its sub-agents share.

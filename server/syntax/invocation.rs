@@ -27,9 +27,9 @@ pub struct Invocation<'a> {
 /// How certain it is that a command's word is a target.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TargetCertainty {
-    /// It can be nothing else, as in `npm run lint`.
+    /// The word can only be a target, as in `npm run lint`.
     Target,
-    /// It may be an installed program, as in `pnpm vitest`.
+    /// The word may be an installed program, as in `pnpm vitest`.
     TargetOrProgram,
     /// The word is not an npm command and lacks `run`, as in `npm lint`.
     LacksRun,

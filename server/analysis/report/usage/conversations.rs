@@ -15,7 +15,7 @@ use crate::parallel;
 use crate::syntax::path;
 use crate::tools::Loader;
 
-/// One agent's conversations in a project.
+/// The conversations of one agent in a project.
 pub struct Conversations {
     pub loader: &'static dyn Loader,
     /// The contexts of each conversation: that of the main agent, and those of its sub-agents.

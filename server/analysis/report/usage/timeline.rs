@@ -14,7 +14,7 @@ use crate::model::transcript::{EventKind, LineHashes, Trigger};
 use crate::model::{Activation, Document, Edit, Kind, RealPath, Tool};
 use crate::syntax::{front_matter, markdown};
 
-/// One time that a document entered the context.
+/// A load of a document into the context.
 #[derive(Clone)]
 pub struct Load {
     /// The index of the event.
