@@ -29,6 +29,34 @@ pub struct Entry {
     pub cause_offset: usize,
     /// How many bytes load, if the tool truncates the document.
     pub truncated_to_bytes: Option<u64>,
+    /// How often the agent gets the text. A tool that inlines imports may send it several times.
+    pub copies: Copies,
+}
+
+/// The number of times that an agent gets a document's text, by when it gets it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Copies {
+    pub at_start: u64,
+    pub later: u64,
+}
+
+impl Copies {
+    pub fn one(activation: Activation) -> Self {
+        let mut copies = Self::default();
+        copies.add_one(activation);
+        copies
+    }
+
+    pub fn add_one(&mut self, activation: Activation) {
+        match activation {
+            Activation::Always => self.at_start += 1,
+            Activation::OnTouch | Activation::OnRequest => self.later += 1,
+        }
+    }
+
+    pub fn total(self) -> u64 {
+        self.at_start + self.later
+    }
 }
 
 /// A document that is left out of a chain, with the reason.
@@ -71,6 +99,7 @@ impl Chain {
             reason,
             cause_offset: 0,
             truncated_to_bytes: document.cut_at,
+            copies: Copies::one(activation),
         };
         entry.cause_offset = entry.pattern().map_or(0, |pattern| pattern.span.start);
         Some(self.documents.push_mut(entry))
@@ -103,11 +132,7 @@ impl Chain {
 
     /// Returns how many bytes load before any file is touched.
     pub fn bytes_loaded_at_start(&self) -> u64 {
-        let loaded_at_launch = self
-            .documents
-            .iter()
-            .filter(|entry| entry.activation == Activation::Always);
-        loaded_at_launch.map(Entry::bytes).sum()
+        self.documents.iter().map(Entry::bytes_at_start).sum()
     }
 
     /// Returns the simplest kind of scope (everywhere, whole folders or patterns) with which another tool could load
@@ -248,6 +273,16 @@ impl Entry {
     /// Returns how many bytes of the document load, after any truncation.
     pub fn bytes(&self) -> u64 {
         self.truncated_to_bytes.unwrap_or(self.document.bytes)
+    }
+
+    /// Returns the size of all the copies that the agent gets.
+    pub fn total_bytes(&self) -> u64 {
+        self.bytes() * self.copies.total()
+    }
+
+    /// Returns the size of the copies that the agent gets when it starts.
+    pub fn bytes_at_start(&self) -> u64 {
+        self.bytes() * self.copies.at_start
     }
 }
 

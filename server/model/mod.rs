@@ -21,7 +21,7 @@ pub mod transcript;
 pub mod words;
 
 pub use catalog::{Catalog, Item};
-pub use chain::{Activation, Chain, Entry, Exclusion};
+pub use chain::{Activation, Chain, Copies, Entry, Exclusion};
 pub use code::Code;
 pub use diagnostic::{Cause, Diagnostic, Edit, Fix, Message, Related, Severity};
 pub use document::{Document, Import, Kind, Layering, Source, Status, Symbol, SymbolDetails};

@@ -14,6 +14,8 @@ pub const PATTERNS: usize = 1_000;
 pub const PATTERN_BYTES: usize = 1_024;
 /// The most imports in one document. It also bounds the references that a rename edits in one document.
 pub const IMPORTS: usize = 1_000;
+/// The most imports that are followed for one chain to count how often each file is inlined.
+pub const INLINED_IMPORTS: usize = 10_000;
 /// The most stale references, and the most faulty `whichrules-ignore` comments, that are reported for one document.
 pub const SIMILAR_FINDINGS_PER_DOCUMENT: usize = 200;
 /// The most file names or folders that one setting of a tool may list.

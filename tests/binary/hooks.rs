@@ -382,3 +382,17 @@ fn a_chain_shows_what_its_hook_adds() {
     );
     assert!(folder.run("explain src/api/users.ts").stdout.contains("by hook"));
 }
+
+#[test]
+fn a_document_that_the_hook_delivers_is_not_also_listed_as_left_out() {
+    let folder = Folder::repository();
+    let hook = r#"{"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "whichrules hook codex"}]}]}}"#;
+    folder
+        .write("web/AGENTS.md", "Use React.\n")
+        .write(".codex/hooks.json", hook);
+    let page = folder.run("explain web/a.ts --tool codex").stdout;
+    assert!(
+        page.contains("by hook") && !page.contains("does not load here"),
+        "{page}"
+    );
+}

@@ -497,3 +497,57 @@ fn since_keeps_an_old_conversation_that_went_on() {
             .starts_with("Claude Code: 1 conversation")
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn a_deleted_untracked_settings_file_is_no_disagreement() {
+    let folder = with_conversation(EARLIER, |root| vec![touch("Read", root, "db/a.sql")]);
+    folder.write(".claude/settings.local.json", "{}");
+    for path in [
+        "CLAUDE.md",
+        "AGENTS.md",
+        DB_RULE,
+        ".claude/settings.local.json",
+        ".claude",
+    ] {
+        let file = std::fs::File::open(folder.root.join(path)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    assert_eq!(recorded(&folder, &["disagrees"]), "true");
+    std::fs::remove_file(folder.root.join(".claude/settings.local.json")).unwrap();
+    assert_eq!(recorded(&folder, &["disagrees"]), "false");
+}
+
+#[test]
+fn a_new_personal_document_leaves_earlier_conversations_understood() {
+    let folder = Folder::repository();
+    let root = absolute(&folder, "");
+    folder.write("../home/.claude/CLAUDE.md", "Be brief.\n");
+    save_claude(&folder, &root, "before", EARLIER, vec![touch("Read", &root, "a.ts")]);
+    assert_eq!(usage(&folder, "tools", &["conversations", "unreadable"])[0], "1 0");
+    save_claude(&folder, &root, "after", LATER, vec![touch("Read", &root, "a.ts")]);
+    assert_eq!(usage(&folder, "tools", &["conversations", "unreadable"])[0], "1 1");
+}
+
+#[test]
+fn a_codex_transcript_in_an_unknown_format_counts_only_where_it_may_belong() {
+    let folder = project();
+    let first_records = [
+        ("here", json!({"meta": {"cwd": absolute(&folder, "")}})),
+        ("elsewhere", json!({"meta": {"cwd": "/elsewhere"}})),
+        ("unknown", json!({"id": "1"})),
+    ];
+    for (id, record) in first_records {
+        save(
+            &folder,
+            &format!(".codex/sessions/rollout-{id}.jsonl"),
+            [record].into_iter(),
+        );
+    }
+    assert_eq!(usage(&folder, "tools", &["unreadable"]), ["0", "2"]);
+    let page = folder.run("usage").stdout;
+    assert!(
+        page.contains("1 conversation could not") && page.contains("1 conversation of an unknown project"),
+        "{page}"
+    );
+}

@@ -33,6 +33,11 @@ async function requests(program, words, { root, from }, env, call) {
 function compared({ root, scratch }, chain, launch, touched, isUnordered = () => false) {
   const own = (entry) => marksIn(readFileSync(path.resolve(root, inHome(scratch, entry.path)), "utf8")).slice(0, 1);
   const ours = (keep) => unique(chain.documents.filter(keep).flatMap(own));
+  const repeated = chain.documents.flatMap((entry) =>
+    Array(entry.copies ?? 1)
+      .fill(own(entry))
+      .flat(),
+  );
   const side = (first, all) => ({
     launch: first.toSorted(),
     all: all.toSorted(),
@@ -40,10 +45,10 @@ function compared({ root, scratch }, chain, launch, touched, isUnordered = () =>
   });
   return {
     marks: marksOf(touched),
-    theirs: side(unique(marksOf(launch)), unique(marksOf(touched))),
+    theirs: side(unique(marksOf(launch)), marksOf(touched)),
     ours: side(
       ours((entry) => entry.activation === "always"),
-      ours(() => true),
+      repeated,
     ),
   };
 }

@@ -30,7 +30,6 @@ export const moreBuilders = {
       ]);
       return project
         .header()
-        .replaceAll("?.ts", "?.js") // Its `?` is one byte, so it misses `é.ts`. We take it for one letter.
         .replaceAll("paths:", project.pick(["applyTo:", "applyTo:", "paths:"]))
         .replace("---\n", `---\n${excluded}`);
     };

@@ -194,9 +194,17 @@ async function gemini({ root, scratch, from, target }, chain) {
       .sort();
   return {
     marks,
-    theirs: { documents: unique(marks), skills: names(manager.getSkills()), agents: names(agents) },
+    theirs: {
+      documents: unique(marks),
+      copies: marks.toSorted(),
+      skills: names(manager.getSkills()),
+      agents: names(agents),
+    },
     ours: {
       documents: chain.documents.map((entry) => real(root, inHome(scratch, entry.path))),
+      copies: chain.documents
+        .flatMap((entry) => Array(entry.copies ?? 1).fill(real(root, inHome(scratch, entry.path))))
+        .sort(),
       skills: listed(chain, "skill").sort(),
       agents: listed(chain, "agent").sort(),
     },

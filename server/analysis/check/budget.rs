@@ -11,7 +11,7 @@ use crate::analysis::index::inventory;
 use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::db::View;
 use crate::model::words::{code, format_token_estimate, with_thousands_commas};
-use crate::model::{Activation, Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
+use crate::model::{Cause, Chain, Code, Diagnostic, Entry, Severity, Target, Tool};
 use crate::syntax::{lines, path};
 use crate::tools;
 
@@ -49,12 +49,17 @@ impl ConfiguredLimit {
         bytes
     }
 
-    /// Returns the entries of `chain` whose sizes count towards this budget.
-    fn counted_entries(self, chain: &Chain) -> impl Iterator<Item = &Entry> {
-        chain
-            .documents
-            .iter()
-            .filter(move |entry| matches!(self, Self::Chain(_)) || entry.activation == Activation::Always)
+    /// Returns how many copies of the entry count towards this budget.
+    fn counted_copies(self, entry: &Entry) -> u64 {
+        match self {
+            Self::Always(_) => entry.copies.at_start,
+            Self::Chain(_) => entry.copies.total(),
+        }
+    }
+
+    /// Returns how many bytes of the entry count towards this budget.
+    fn counted_bytes(self, entry: &Entry) -> u64 {
+        entry.bytes() * self.counted_copies(entry)
     }
 }
 
@@ -138,9 +143,9 @@ fn candidates_in(view: &View, batch: &str) -> Vec<BudgetCandidate> {
     );
     let may_exceed = |chain: &Chain| {
         let estimated_bytes = |budget: &ConfiguredLimit| {
-            budget
-                .counted_entries(chain)
-                .map(|entry| view.rough_size(&entry.document.path))
+            let counted = chain.documents.iter().filter(|entry| budget.counted_copies(entry) > 0);
+            counted
+                .map(|entry| view.rough_size(&entry.document.path) * budget.counted_copies(entry))
                 .sum::<u64>()
         };
         budgets.iter().any(|budget| estimated_bytes(budget) > budget.bytes())
@@ -207,10 +212,10 @@ fn length_of_start_folder(view: &View, (): (), folder: &str, parent_length: Opti
 
 fn warning_if_exceeded(chain: &Chain, budget: ConfiguredLimit, candidate: &BudgetCandidate) -> Option<Diagnostic> {
     let mut bytes_left = budget.bytes();
-    let mut entries = budget.counted_entries(chain);
+    let mut entries = chain.documents.iter();
     let entry = loop {
         let entry = entries.next()?;
-        match bytes_left.checked_sub(entry.bytes()) {
+        match bytes_left.checked_sub(budget.counted_bytes(entry)) {
             Some(left) => bytes_left = left,
             None => break entry,
         }
@@ -223,7 +228,7 @@ fn warning_if_exceeded(chain: &Chain, budget: ConfiguredLimit, candidate: &Budge
         ConfiguredLimit::Chain(_) => format!("loads, for {},", code(candidate.target.display_path())),
     };
     let (total, key) = (
-        budget.counted_entries(chain).map(Entry::bytes).sum(),
+        chain.documents.iter().map(|entry| budget.counted_bytes(entry)).sum(),
         budget.config_key(),
     );
     let message = format!(

@@ -190,7 +190,7 @@ fn is_meant_to_load(
 }
 
 fn total_bytes(chain: &Chain) -> u64 {
-    chain.documents.iter().map(Entry::bytes).sum()
+    chain.documents.iter().map(Entry::total_bytes).sum()
 }
 
 /// Measures how much each tool loads. `drift` supplies the file classes, which it has already computed.

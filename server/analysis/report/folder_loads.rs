@@ -63,7 +63,7 @@ pub fn treemap(view: &View, agents: &[&'static Tool]) -> Tile {
                     .chain
                     .documents
                     .iter()
-                    .map(Entry::bytes)
+                    .map(Entry::total_bytes)
                     .sum()
             })
             .max()

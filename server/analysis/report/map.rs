@@ -8,7 +8,7 @@ use crate::analysis::index::inventory::Inventory;
 use crate::analysis::index::pattern_matches::{self, LonePattern};
 use crate::analysis::resolve::file_classes::{self, FileClasses};
 use crate::db::View;
-use crate::model::{Activation, Chain, Entry, RealPath, Scope, Target, Tool};
+use crate::model::{Chain, Entry, RealPath, Scope, Target, Tool};
 use crate::syntax::path;
 use crate::tools;
 
@@ -48,13 +48,8 @@ impl MapFolder {
         if chain.documents.is_empty() {
             return;
         }
-        let total: u64 = chain.documents.iter().map(Entry::bytes).sum();
-        let always = chain
-            .documents
-            .iter()
-            .filter(|entry| entry.activation == Activation::Always)
-            .map(Entry::bytes)
-            .sum();
+        let total: u64 = chain.documents.iter().map(Entry::total_bytes).sum();
+        let always = chain.bytes_loaded_at_start();
         let load = ChainSize {
             tool: chain.tool,
             target: target.clone(),

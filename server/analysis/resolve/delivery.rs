@@ -7,7 +7,9 @@ use super::selection;
 use crate::analysis::answer::Answer;
 use crate::analysis::index::privacy;
 use crate::db::View;
-use crate::model::{Activation, Chain, Entry, Filters, LeftOut, RealPath, Reason, ReasonKind, Target, Unscoped};
+use crate::model::{
+    Activation, Chain, Copies, Entry, Filters, LeftOut, RealPath, Reason, ReasonKind, Target, Unscoped,
+};
 use crate::syntax::path;
 use crate::tools::{self, Loader};
 
@@ -63,6 +65,7 @@ pub fn for_any_agent(view: &View, answer: &mut Answer) -> Vec<Entry> {
             reason: Reason::Unconditional(Unscoped::EveryFile),
             cause_offset: 0,
             truncated_to_bytes: None,
+            copies: Copies::one(Activation::Always),
         })
     });
     documents.cloned().chain(rule_sets).collect()
@@ -143,6 +146,7 @@ pub fn pending_rules(
     // The agent gets the whole document, even if another tool truncates it.
     for entry in &mut to_deliver {
         entry.truncated_to_bytes = None;
+        entry.copies = Copies::one(entry.activation);
     }
     if to_deliver.is_empty() {
         return Vec::new();

@@ -9,7 +9,7 @@ use super::selection;
 use crate::analysis::answer::Hooked;
 use crate::analysis::index::detect;
 use crate::db::View;
-use crate::model::{Document, Entry, Filters, NamedPath, Query, RealPath, Target, Tool};
+use crate::model::{Entry, Filters, NamedPath, Query, RealPath, Target, Tool};
 use crate::syntax::json::{self, Comments};
 use crate::syntax::node::{Node, Value};
 use crate::syntax::path;
@@ -72,17 +72,16 @@ pub fn delivers_all_rules(view: &View, tool: &Tool) -> bool {
 /// The bytes that introduce a response, and those that label a document beside its path.
 const OVERHEAD: (usize, usize) = (280, 12);
 
-/// Whether a document is too large for any response of the agent's hook, which then only asks the agent to read it.
-pub fn is_only_named(loader: &dyn Loader, document: &Document) -> bool {
+/// Whether a text is too large for any response of the agent's hook, which then only asks the agent to read its file.
+pub fn is_too_large(loader: &dyn Loader, text: &str) -> bool {
     loader
         .hook()
-        .is_some_and(|hook| document.body_text().len() > hook.max_response_length - OVERHEAD.0)
+        .is_some_and(|hook| text.len() > hook.max_response_length - OVERHEAD.0)
 }
 
 /// What the hook can only name to an agent, because it does not fit into a response.
 pub struct Overflow {
-    /// The most bytes of one document that fit.
-    room: usize,
+    loader: &'static dyn Loader,
     /// The documents that do not fit beside the others that are due when the agent starts.
     at_start: FxHashSet<RealPath>,
 }
@@ -100,19 +99,18 @@ impl Overflow {
             .filter(|rule| rule.is_unconditional())
             .map(|rule| &rule.delivered)
             .collect();
-        let (room, mut at_start) = (limit - OVERHEAD.0, FxHashSet::default());
-        let mut free_space = room;
+        let (mut free_space, mut at_start) = (limit - OVERHEAD.0, FxHashSet::default());
         for entry in selection::by_priority(&due, limit).into_iter().map(|index| due[index]) {
             match free_space.checked_sub(entry.text().len() + entry.document.path.len() + OVERHEAD.1) {
                 Some(remaining) => free_space = remaining,
                 None => drop(at_start.insert(entry.document.real.clone())),
             }
         }
-        Some(Self { room, at_start })
+        Some(Self { loader, at_start })
     }
 
     pub fn has(&self, entry: &Entry) -> bool {
-        entry.text().len() > self.room || self.at_start.contains(&entry.document.real)
+        is_too_large(self.loader, entry.text()) || self.at_start.contains(&entry.document.real)
     }
 }
 

@@ -69,7 +69,7 @@ fn outline_agent(
         line: rule.line,
         detail: rule.statement.clone(),
     };
-    let bytes = answer.received_entries(chain).map(Entry::bytes).sum();
+    let bytes = answer.received_entries(chain).map(Entry::total_bytes).sum();
     OutlineAgent {
         id: chain.tool.id,
         name: chain.tool.name,
@@ -241,7 +241,7 @@ pub fn text(subject: &mut Subject) -> Option<AgentText> {
             id: chain.tool.id,
             name: chain.tool.name,
         },
-        size: tokens_and_size(answer.received_entries(chain).map(Entry::bytes).sum()),
+        size: tokens_and_size(answer.received_entries(chain).map(Entry::total_bytes).sum()),
         parts: agent_text::pieces(subject.view(), &answer, chain)
             .into_iter()
             .map(part)

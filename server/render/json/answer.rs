@@ -68,6 +68,9 @@ struct EntryJson {
     /// How many bytes load, if the tool truncates the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     loaded_bytes: Option<u64>,
+    /// How often the agent gets the text, if that is more than once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    copies: Option<u64>,
     /// The name that the document gives itself in its front matter, if its tool uses one.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
@@ -188,6 +191,7 @@ fn entry_json(entry: &Entry) -> EntryJson {
         bytes: document.bytes,
         line: document.line(entry.cause_offset),
         loaded_bytes: entry.truncated_to_bytes,
+        copies: Some(entry.copies.total()).filter(|copies| *copies > 1),
         name: document.name.clone(),
         id: layering.map(|layering| layering.id.clone()),
         composition: layering.map(|layering| layering.composition.clone()),

@@ -21,9 +21,7 @@ pub fn activation_label(activation: Activation) -> &'static str {
 pub fn load_time_label(chain: &Chain, position: usize, entry: &Entry) -> &'static str {
     if position < chain.documents.len() {
         activation_label(entry.activation)
-    } else if crate::tools::by_id(chain.tool.id)
-        .is_some_and(|loader| hook_chain::is_only_named(loader, &entry.document))
-    {
+    } else if crate::tools::by_id(chain.tool.id).is_some_and(|loader| hook_chain::is_too_large(loader, entry.text())) {
         "named by hook (too large)"
     } else {
         "by hook"
@@ -133,7 +131,7 @@ pub fn resolution(answer: &Answer, typed: &str) -> Page {
     page.push(Block::list(rows.iter().map(document_row).collect()));
     page.extend(personal::harmless_effect_blocks(&answer.effects_of_personal_files));
     let size_and_tool = |chain: &Chain| {
-        let bytes: u64 = answer.received_entries(chain).map(Entry::bytes).sum();
+        let bytes: u64 = answer.received_entries(chain).map(Entry::total_bytes).sum();
         (bytes > 0 && answer.is_tool_active(chain.tool)).then(|| (format_token_estimate(bytes), chain.tool))
     };
     let sizes = agents::grouped(answer.chains_to_show().into_iter().filter_map(size_and_tool));

@@ -88,7 +88,14 @@ fn to_regex(tokens: &[Token]) -> String {
                 ranges,
                 negated,
                 or_slash,
-            } => push_class(&mut expression, ranges, *negated, *or_slash),
+                is_one_byte,
+            } => {
+                let (flags, members) = match is_one_byte {
+                    true => ("-u", byte_members(ranges)),
+                    false => ("u", character_members(ranges)),
+                };
+                let _ = write!(expression, "(?{flags}:{})", class(&members, *negated, *or_slash));
+            }
         }
     }
     expression + r"\z"
@@ -98,16 +105,35 @@ fn push_character(expression: &mut String, character: char) {
     let _ = write!(expression, r"\x{{{:x}}}", u32::from(character));
 }
 
-/// Appends a character class, which can match `/` only if `may_match_slash` is true.
+/// Returns a class of `members`, which can match `/` only if `may_match_slash` is true.
 ///
 /// No class matches the zero byte. A query about a folder uses that byte as the name of an imaginary file, which only
 /// `*` and `**` should match.
-fn push_class(expression: &mut String, ranges: &[RangeInclusive<char>], negated: bool, may_match_slash: bool) {
-    expression.push_str(if negated { r"[[^\x00" } else { r"[[\x00" });
+fn class(members: &str, negated: bool, may_match_slash: bool) -> String {
+    let (negation, slash) = (if negated { "^" } else { "" }, if may_match_slash { "" } else { "/" });
+    format!(r"[[{negation}\x00{members}]--[\x00{slash}]]")
+}
+
+fn character_members(ranges: &[RangeInclusive<char>]) -> String {
+    let mut members = String::new();
     for range in ranges.iter().filter(|range| !range.is_empty()) {
-        push_character(expression, *range.start());
-        expression.push('-');
-        push_character(expression, *range.end());
+        push_character(&mut members, *range.start());
+        members.push('-');
+        push_character(&mut members, *range.end());
     }
-    expression.push_str(if may_match_slash { r"]--\x00]" } else { r"]--[\x00/]]" });
+    members
+}
+
+/// Returns the members of a class that is read as bytes. Each byte is a member, and a range reaches from the last byte
+/// of its first character to the first byte of its last character.
+fn byte_members(ranges: &[RangeInclusive<char>]) -> String {
+    let mut members = String::new();
+    for range in ranges.iter().filter(|range| !range.is_empty()) {
+        let [first, last] = [range.start(), range.end()].map(|character| character.to_string().into_bytes());
+        let between = (range.start() != range.end()).then(|| first[first.len() - 1]..=last[0]);
+        for byte in first.into_iter().chain(last).chain(between.into_iter().flatten()) {
+            let _ = write!(members, r"\x{byte:02x}");
+        }
+    }
+    members
 }

@@ -39,6 +39,7 @@ impl Pattern {
         if first_wildcard.is_some() {
             let dialect = Dialect {
                 wildcards_cross_folders: !has_magic("glob"),
+                classes_match_bytes: true,
                 ignore_case,
                 ..Dialect::SHELL
             };

@@ -13,6 +13,8 @@ pub struct Dialect {
     pub escapes: bool,
     /// Whether `*` and `?` also match `/`.
     pub wildcards_cross_folders: bool,
+    /// Whether `?` and a character class match one byte, and so only a part of a letter such as `é`.
+    pub classes_match_bytes: bool,
     pub ignore_case: bool,
 }
 
@@ -23,6 +25,7 @@ impl Dialect {
         negated_classes: false,
         escapes: false,
         wildcards_cross_folders: false,
+        classes_match_bytes: false,
         ignore_case: false,
     };
     /// The dialect that adds character classes and backslash escapes to [`Self::PLAIN`].
@@ -44,6 +47,8 @@ pub enum Token {
         negated: bool,
         /// Whether the character may be `/`.
         or_slash: bool,
+        /// Whether the class matches one byte instead of one character.
+        is_one_byte: bool,
     },
     /// Any run of characters within a segment.
     Star,
@@ -66,6 +71,7 @@ pub fn tokenize(pattern: &str, dialect: Dialect) -> Vec<Token> {
                     ranges: Vec::new(),
                     negated: true,
                     or_slash: dialect.wildcards_cross_folders,
+                    is_one_byte: dialect.classes_match_bytes,
                 },
                 1,
             ),
@@ -116,6 +122,7 @@ fn parse_class(rest: &[char], dialect: Dialect) -> Option<(Token, usize)> {
                     ranges,
                     negated,
                     or_slash: dialect.wildcards_cross_folders,
+                    is_one_byte: dialect.classes_match_bytes,
                 },
                 at + 1,
             ));

@@ -14,8 +14,11 @@ use crate::tools::spec::transcripts::{TranscriptFormat, files_below};
 
 pub const FORMAT: TranscriptFormat = TranscriptFormat {
     files,
+    mixes_projects: false,
     read,
     settings_file: "settings.json",
+    settings_folder: ".claude",
+    worktrees_folder: Some(".claude/worktrees"),
 };
 
 /// The length at which Claude Code cuts a project folder's name, before it adds a hash.

@@ -6,6 +6,7 @@ use std::io;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 
 use crate::db::View;
 use crate::host::json_lines::JsonLines;
@@ -15,9 +16,15 @@ use crate::tools::spec::transcripts::{TranscriptFormat, files_below};
 
 pub const FORMAT: TranscriptFormat = TranscriptFormat {
     files,
+    mixes_projects: true,
     read,
     settings_file: "config.toml",
+    settings_folder: ".codex",
+    worktrees_folder: None,
 };
+
+/// The line between the user's own document and the project's documents.
+const PROJECT_SEPARATOR: &str = "--- project-doc ---";
 
 fn files(disk: &View, tool_folder: &str, _roots: &[String]) -> Vec<String> {
     let folders = ["sessions", "archived_sessions"].map(|name| path::join(tool_folder, name));
@@ -136,7 +143,11 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
     };
     let Ok(meta) = payload::<SessionMeta>(&first_line) else {
         transcript.is_unreadable = true;
-        return Ok(Some(transcript));
+        transcript.start_folder = serde_json::from_str(&first_line)
+            .ok()
+            .and_then(|record| find_start_folder(&record));
+        let may_be_in_project = transcript.start_folder.as_deref().is_none_or(is_in_project);
+        return Ok(may_be_in_project.then_some(transcript));
     };
     if !is_in_project(&meta.cwd) {
         return Ok(None);
@@ -160,6 +171,12 @@ fn read(file: &str, records: &mut JsonLines, is_in_project: &dyn Fn(&str) -> boo
     Ok((has_started || !transcript.events.is_empty()).then_some(transcript))
 }
 
+/// Returns the `cwd` at any depth of a record whose layout is not known.
+fn find_start_folder(record: &Value) -> Option<String> {
+    let own = record.get("cwd").and_then(Value::as_str).map(String::from);
+    own.or_else(|| record.as_object()?.values().find_map(find_start_folder))
+}
+
 fn add_record(transcript: &mut Transcript, record: &Record, line: &str) -> serde_json::Result<()> {
     transcript.set_time(record.timestamp);
     let PayloadKind { kind, role, item, name } = &record.payload;
@@ -169,7 +186,8 @@ fn add_record(transcript: &mut Transcript, record: &Record, line: &str) -> serde
             let State { agents_md, host_skills } = payload::<WorldState>(line)?.state;
             let text = agents_md.and_then(|documents| documents.text);
             transcript.records_launch_documents |= text.is_some();
-            events.extend(text.map(|text| EventKind::LoadedJoinedText(LineHashes::of(&text))));
+            let lines = text.map(|text| LineHashes::of(&text).without(&LineHashes::of(PROJECT_SEPARATOR)));
+            events.extend(lines.map(EventKind::LoadedJoinedText));
             let listing = host_skills.and_then(|skills| skills.body).unwrap_or_default();
             events.extend(
                 listed_skills(&listing)

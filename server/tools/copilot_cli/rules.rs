@@ -22,7 +22,10 @@ const LOADS_FOR_EVERY_FILE: &str = "loads this rule for every file";
 pub static INSTRUCTIONS: FrontMatterFormat = FrontMatterFormat {
     schema: &scoped::SCHEMA,
     dialect: GlobDialect {
-        syntax: Dialect::SHELL,
+        syntax: Dialect {
+            classes_match_bytes: true,
+            ..Dialect::SHELL
+        },
         // A pattern with a `/` is relative to the project root. Any other pattern matches the file name alone.
         anchoring: Anchoring::RootOrName,
         braces: Braces::Nested,

@@ -71,3 +71,18 @@ fn a_latin_1_file_that_cannot_be_imported_still_loads_by_itself() {
         .file("AGENTS.md", b"Caf\xe9.\n");
     assert_eq!(sample.loaded_paths("a.ts"), ".github/copilot-instructions.md AGENTS.md");
 }
+
+#[test]
+fn a_question_mark_or_a_class_matches_one_byte_of_an_accented_letter() {
+    const RULE: &str = ".github/instructions/r.instructions.md";
+    let matches = |pattern: &&str| {
+        let text = format!("---\napplyTo: \"{pattern}\"\n---\nText.\n");
+        Sample::of("copilot-cli").file(RULE, text).loaded_paths("é.ts") == RULE
+    };
+    let matching = ["??.ts", "[è]*.ts", "[!b][!b].ts", "[é][é].ts", "[a-ÿ][a-ÿ].ts", "é.ts"];
+    let others = ["?.ts", "[!b].ts", "[é].ts", "[a-ÿ].ts", "[!é].ts", "[!é]*.ts"];
+    assert_eq!(
+        Vec::from_iter(matching.into_iter().chain(others).filter(matches)),
+        matching
+    );
+}

@@ -8,10 +8,10 @@ use super::budget::Allowance;
 use super::{files, user_documents};
 use crate::db::{Personal, View};
 use crate::model::{
-    Activation, Chain, Detail, Document, Entry, Exclusion, Import, Kind, LeftOut, NamedPath, Origin, Query, RealPath,
-    Reason, Scope, Shadow, StartFolder, Target, Unread,
+    Activation, Chain, Copies, Detail, Document, Entry, Exclusion, Import, Kind, LeftOut, NamedPath, Origin, Query,
+    RealPath, Reason, Scope, Shadow, StartFolder, Target, Unread,
 };
-use crate::syntax::path;
+use crate::syntax::{limits, path};
 use crate::tools::loader::{Identify, part_for};
 use crate::tools::readers::imports::{self, Reached, Repeats};
 use crate::tools::readers::settings::Settings;
@@ -33,6 +33,9 @@ pub struct ChainBuilder<'a> {
     /// The files that have loaded, each with the smallest number of imports through which it was reached. This is
     /// filled only for a tool that does not load the same file twice.
     loaded_depths: FxHashMap<RealPath, usize>,
+    /// How often each file has been inlined, and how many imports have been followed to count that.
+    copies: FxHashMap<RealPath, Copies>,
+    counted_imports: usize,
     /// The folder files that loaded at the start, if the tool compares their texts.
     folder_files_at_start: Vec<Rc<Document>>,
     /// Links to, and copies of, documents that have loaded under another name.
@@ -58,6 +61,8 @@ impl<'a> ChainBuilder<'a> {
             user_dirs,
             chain,
             loaded_depths,
+            copies: FxHashMap::default(),
+            counted_imports: 0,
             folder_files_at_start: Vec::new(),
             duplicates_left_out: Vec::new(),
         }
@@ -158,6 +163,9 @@ impl<'a> ChainBuilder<'a> {
                 is_refused_by_itself || !loaded_depths.contains_key(&exclusion.document.real)
             }),
         }
+        for entry in &mut self.chain.documents {
+            entry.copies = self.copies.get(&entry.document.real).copied().unwrap_or(entry.copies);
+        }
         self.chain.excluded.append(&mut self.duplicates_left_out);
         if self.spec.imports.is_none() && self.query.detail == Detail::Full {
             self.note_unfollowed_imports();
@@ -215,35 +223,28 @@ impl<'a> ChainBuilder<'a> {
 
     /// Adds the step's document and the files that it imports, for a tool that replaces each import with the imported
     /// text. The chain lists each file once, however often it is inlined.
-    fn load_with_inlined_imports(&mut self, step: &Step, mut activation: Activation) {
+    fn load_with_inlined_imports(&mut self, step: &Step, activation: Activation) {
         if self.chain.exclude_if_never_loaded(&step.document) {
             return;
         }
-        match self.loaded_depths.insert(step.document.real.clone(), 0) {
-            None => {
-                let entry_index = self.document_count();
-                self.add_document(&step.document, step, activation, None);
-                // A rule's imports load with the rule, or not at all.
-                match self.chain.documents.get(entry_index) {
-                    Some(entry) => activation = entry.activation,
-                    None => {
-                        self.loaded_depths.remove(&step.document.real);
-                        return;
-                    }
-                }
-            }
-            // The same file has already loaded directly, rather than through an import.
-            Some(0) => return self.record_duplicate_link(&step.document),
-            // A document that another rule imported on touch may load at the start in its own right.
-            Some(_) if activation == Activation::Always && step.document.scope.patterns().is_none() => {
-                let is_loaded_on_touch =
-                    |entry: &Entry| entry.document.real == step.document.real && entry.activation != activation;
-                if let Some(index) = self.chain.documents.iter().position(is_loaded_on_touch) {
-                    self.chain.documents.remove(index);
-                    self.add_document(&step.document, step, activation, None);
-                }
-            }
-            Some(_) => {}
+        let known_depth = self.loaded_depths.get(&step.document.real).copied();
+        // The same file has already loaded directly, rather than through an import.
+        if known_depth == Some(0) {
+            return self.record_duplicate_link(&step.document);
+        }
+        let entry_index = self.document_count();
+        self.add_document(&step.document, step, activation, None);
+        // A rule's imports load with the rule, or not at all.
+        let Some(activation) = self.chain.documents.get(entry_index).map(|entry| entry.activation) else {
+            return;
+        };
+        self.loaded_depths.insert(step.document.real.clone(), 0);
+        if known_depth.is_some() {
+            // Of the two entries for the file, the one that loads sooner stays.
+            let loads_later =
+                |entry: &Entry| entry.document.real == step.document.real && entry.activation > activation;
+            let index = self.chain.documents.iter().position(loads_later);
+            self.chain.documents.remove(index.unwrap_or(entry_index));
         }
         let has_depth_limit = self
             .spec
@@ -282,6 +283,38 @@ impl<'a> ChainBuilder<'a> {
                 .insert(reached.document.real.clone(), reached.depth);
             true
         });
+        self.count_copies(&importer, activation, has_approval);
+    }
+
+    /// Counts one copy of `document`, and one of each file for each time that it is inlined there.
+    fn count_copies(&mut self, document: &Rc<Document>, activation: Activation, has_approval: bool) {
+        self.copies
+            .entry(document.real.clone())
+            .or_default()
+            .add_one(activation);
+        let walk = self.spec.import_walk(self.settings);
+        let repeats_files = walk.is_some_and(|walk| walk.repeats_files);
+        // The files that the tool does not inline again: all so far, or only those that led to this import.
+        let (mut seen, mut importers) = (
+            FxHashSet::from_iter([document.real.clone()]),
+            vec![document.real.clone()],
+        );
+        let excluded_count = self.chain.excluded.len();
+        self.follow_imports(document, has_approval, |builder, reached| {
+            let file = &reached.document.real;
+            importers.truncate(reached.depth);
+            let is_repeat = !seen.insert(file.clone());
+            let is_skipped = is_repeat && (!repeats_files || importers.contains(file));
+            if is_skipped || !reached.document.loads() || builder.counted_imports == limits::INLINED_IMPORTS {
+                return false;
+            }
+            builder.counted_imports += 1;
+            builder.copies.entry(file.clone()).or_default().add_one(activation);
+            importers.push(file.clone());
+            true
+        });
+        // The files past the depth limit have been listed already.
+        self.chain.excluded.truncate(excluded_count);
     }
 
     /// Lists `document` as left out if it is a link to a file that has already loaded under another path.

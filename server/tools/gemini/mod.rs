@@ -67,7 +67,10 @@ pub static SPEC: ToolSpec = ToolSpec {
     order: Order::ProjectDocumentsSortedWith(sort_start_steps_by_path),
     when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
-        walk: ImportWalk::with_max_import_depth(5),
+        walk: ImportWalk {
+            repeats_files: true,
+            ..ImportWalk::with_max_import_depth(5)
+        },
         read: read_imports,
         needs_approval_outside_start: false,
     }),
@@ -129,6 +132,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         settings.import_walk = Some(ImportWalk {
             hops: None,
             visits_in_reverse_order: true,
+            repeats_files: false,
         });
     }
 }

@@ -105,7 +105,10 @@ pub static SPEC: ToolSpec = ToolSpec {
     order: Order::By(by_name_then_folder),
     when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
-        walk: ImportWalk::with_max_import_depth(5),
+        walk: ImportWalk {
+            repeats_files: true,
+            ..ImportWalk::with_max_import_depth(5)
+        },
         read: read_imports,
         needs_approval_outside_start: false,
     }),

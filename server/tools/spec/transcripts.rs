@@ -11,9 +11,15 @@ use crate::syntax::path;
 pub struct TranscriptFormat {
     /// Returns the files in the tool's folder that may be about a project with these roots.
     pub files: fn(disk: &View, tool_folder: &str, roots: &[String]) -> Vec<String>,
+    /// Whether `files` returns the transcripts of all projects, because their paths do not show the project.
+    pub mixes_projects: bool,
     pub read: ReadTranscript,
     /// The file in the tool's folder that has the user's settings.
     pub settings_file: &'static str,
+    /// The name of the folders that have a project's settings.
+    pub settings_folder: &'static str,
+    /// The folder of a project in which the agent makes worktrees, if it does.
+    pub worktrees_folder: Option<&'static str>,
 }
 
 /// Reads one file. Returns `None`, without reading on, as soon as `is_in_project` rejects the absolute path of the

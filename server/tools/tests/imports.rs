@@ -129,3 +129,24 @@ fn an_import_that_bypasses_a_rules_patterns_is_reported() {
         [format!("warning misread-value CLAUDE.md:1 @{CLAUDE_RULE_PATH}")]
     );
 }
+
+#[test]
+fn a_text_that_is_inlined_several_times_counts_each_time() {
+    let copies = |tool, root_file, other_file| {
+        let sample = Sample::of(tool)
+            .file(root_file, "@a.md\n\n@b.md\n")
+            .file("a.md", "@b.md\n")
+            .file("b.md", "@a.md\n")
+            .file(other_file, "@../b.md\n");
+        let chain = sample.chain("src/x.ts");
+        let b = chain
+            .documents
+            .iter()
+            .find(|entry| entry.document.is_at("b.md"))
+            .unwrap();
+        (b.bytes_at_start() / b.bytes(), b.total_bytes() / b.bytes())
+    };
+    assert_eq!(copies("claude", "CLAUDE.md", "src/CLAUDE.md"), (1, 1));
+    assert_eq!(copies("copilot-cli", "AGENTS.md", "src/AGENTS.md"), (1, 2));
+    assert_eq!(copies("gemini", "GEMINI.md", "src/GEMINI.md"), (2, 3));
+}

@@ -13,7 +13,7 @@ use crate::host::{modified_at, root};
 use crate::model::transcript::{CatalogEntry, Event, EventKind, Transcript, Trigger};
 use crate::parallel;
 use crate::syntax::path;
-use crate::tools::Loader;
+use crate::tools::{self, Loader};
 
 /// The conversations of one agent in a project.
 pub struct Conversations {
@@ -22,6 +22,14 @@ pub struct Conversations {
     pub by_id: BTreeMap<String, Vec<Context>>,
     /// The ids of the conversations that are left out because their format is not understood.
     pub unreadable: BTreeSet<String>,
+    /// How many of those name no folder, and so may belong to another project.
+    pub without_folder: usize,
+}
+
+/// Why a transcript is left out.
+enum Unreadable {
+    InProject,
+    WithoutFolder,
 }
 
 /// What one agent or sub-agent was given and did. Paths are relative to the project's root, and events about files
@@ -41,6 +49,8 @@ pub struct Context {
 struct Roots {
     own: String,
     all: Vec<String>,
+    /// The folders below a root in which agents make worktrees.
+    worktrees_folders: Vec<&'static str>,
 }
 
 impl Roots {
@@ -58,12 +68,13 @@ impl Roots {
             .iter()
             .filter(|root| path::contains(root, &file))
             .max_by_key(|root| root.len())?;
-        // Claude Code makes worktrees here, and git forgets one that is removed.
-        let worktree =
-            path::relative(&path::join(root, ".claude/worktrees"), &file).and_then(|rest| rest.split('/').next());
-        let root = worktree.filter(|name| !name.is_empty()).map_or(root.clone(), |name| {
-            path::join(root, &format!(".claude/worktrees/{name}"))
+        // Git forgets a worktree that an agent made and removed.
+        let removed_worktree = self.worktrees_folders.iter().find_map(|folder| {
+            let folder = path::join(root, folder);
+            let name = path::relative(&folder, &file)?.split('/').next()?;
+            (!name.is_empty()).then(|| path::join(&folder, name))
         });
+        let root = removed_worktree.unwrap_or_else(|| root.clone());
         let relative = path::relative(&root, &file)?.to_owned();
         Some((root, relative))
     }
@@ -118,6 +129,10 @@ pub fn read(view: &View, root: &Path, loaders: &[&'static dyn Loader], since: Op
     let roots = Roots {
         own: Personal::disk_path(root),
         all: all.into_iter().collect(),
+        worktrees_folders: tools::ALL
+            .iter()
+            .filter_map(|loader| loader.transcripts(view)?.1.worktrees_folder)
+            .collect(),
     };
     loaders
         .iter()
@@ -134,7 +149,7 @@ fn of_agent(
     let ((tool_folder, format), disk) = (loader.transcripts(view)?, &view.personal()?.disk);
     let is_recent = |time: Timestamp| since.is_none_or(|since| time >= since);
     // The result is the conversation's id, and its context unless that cannot be understood.
-    let read_file = |file: &String| -> Option<(String, Option<Context>)> {
+    let read_file = |file: &String| -> Option<(String, Result<Context, Unreadable>)> {
         let absolute = Personal::absolute(file);
         if since.is_some() && modified_at(Path::new(&absolute)).is_some_and(|time| !is_recent(time)) {
             return None;
@@ -143,29 +158,34 @@ fn of_agent(
         let Ok(transcript) = JsonLines::open(Path::new(&absolute))
             .and_then(|mut records| (format.read)(file, &mut records, &is_in_project))
         else {
-            return Some((file.clone(), None));
+            return Some((file.clone(), Err(Unreadable::WithoutFolder)));
         };
         let transcript = transcript?;
         let id = transcript.conversation.clone();
-        Some((
-            id,
-            (!transcript.is_unreadable)
-                .then(|| roots.context_of(transcript))
-                .flatten(),
-        ))
+        let context = match transcript.start_folder {
+            None => Err(Unreadable::WithoutFolder),
+            Some(_) if transcript.is_unreadable => Err(Unreadable::InProject),
+            Some(_) => roots.context_of(transcript).ok_or(Unreadable::InProject),
+        };
+        Some((id, context))
     };
     let mut conversations = Conversations {
         loader,
         by_id: BTreeMap::new(),
         unreadable: BTreeSet::new(),
+        without_folder: 0,
     };
     for (id, context) in parallel::map(&(format.files)(disk, &tool_folder, &roots.all), read_file)
         .into_iter()
         .flatten()
     {
         match context {
-            Some(context) => conversations.by_id.entry(id).or_default().push(context),
-            None => drop(conversations.unreadable.insert(id)),
+            Ok(context) => conversations.by_id.entry(id).or_default().push(context),
+            Err(why) => {
+                let is_new = conversations.unreadable.insert(id);
+                let may_be_foreign = format.mixes_projects && matches!(why, Unreadable::WithoutFolder);
+                conversations.without_folder += usize::from(is_new && may_be_foreign);
+            }
         }
     }
     conversations.by_id.retain(|id, contexts| {

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 
 use crate::analysis::index::inventory::Inventory;
 use crate::db::{ToolChoice, View};
-use crate::model::transcript::Event;
+use crate::host::modified_at;
 use crate::model::{Activation, RealPath, Tool};
 use crate::tools::{self, Loader};
 use conversations::{Context, Conversations};
@@ -35,6 +35,8 @@ pub struct Usage {
     /// The conversations that were understood. Only they are counted anywhere else.
     pub conversations: usize,
     pub unreadable: usize,
+    /// How many of the unreadable conversations name no folder, and so may belong to another project.
+    pub without_folder: usize,
     pub documents: BTreeMap<RealPath, DocumentUsage>,
     /// The skills, commands and sub-agents that were listed or used.
     pub items: Vec<ItemUsage>,
@@ -100,9 +102,12 @@ fn hides_launch_documents(context: &Context, predictions: &Predictions) -> bool 
         .documents
         .iter()
         .filter(|entry| entry.activation == Activation::Always);
-    at_launch.any(|entry| {
-        let is_added_since = |first: &Event| predictions.is_added_since(&entry.document.real, first.time);
-        entry.document.path.is_outside_project() || !context.events.first().is_some_and(is_added_since)
+    let Some(start_time) = context.events.first().map(|first| first.time) else {
+        return at_launch.next().is_some();
+    };
+    at_launch.any(|entry| match entry.document.path.is_outside_project() {
+        true => modified_at(Path::new(entry.document.real.as_str())).is_none_or(|modified| modified <= start_time),
+        false => !predictions.is_added_since(&entry.document.real, start_time),
     })
 }
 
@@ -112,6 +117,7 @@ fn count(conversations: &Conversations, predictions: &Predictions) -> Usage {
         tool: loader.tool(),
         conversations: conversations.by_id.len(),
         unreadable: conversations.unreadable.len(),
+        without_folder: conversations.without_folder,
         documents: BTreeMap::new(),
         items: Vec::new(),
         misses: Vec::new(),

@@ -19,6 +19,8 @@ pub struct Recorded {
     /// The number of conversations that were searched.
     pub conversations: usize,
     pub unreadable: usize,
+    /// How many of the unreadable conversations name no folder.
+    pub without_folder: usize,
 }
 
 /// The last context in which an agent read or edited a file at or below the path.
@@ -94,6 +96,10 @@ pub fn recorded(view: &View, root: &Path, target: &Target) -> Recorded {
             .iter()
             .map(|(conversations, _)| conversations.unreadable.len())
             .sum(),
+        without_folder: agents
+            .iter()
+            .map(|(conversations, _)| conversations.without_folder)
+            .sum(),
     }
 }
 
@@ -135,10 +141,7 @@ fn rows(timeline: &Timeline, predictions: &Predictions, file: &str) -> Vec<Row> 
     };
     let unexpected_load = |document: &RealPath, load: &Load| {
         let is_by_hook = load.trigger == Trigger::Hook;
-        let has_changed = load.is_changed_since
-            || predictions.is_modified_since(document, start_time)
-            || predictions.may_differ_since(file, start_time);
-        match is_by_hook || has_changed || context.is_in_other_worktree {
+        match is_by_hook || load.is_changed_since || timeline.project_may_have_differed(predictions, document, file) {
             true => Verdict::NoLongerLoads,
             false => Verdict::LoadedUnexpectedly,
         }

@@ -13,7 +13,6 @@ use crate::analysis::compare::drift::one_path;
 use crate::analysis::index::{detect, inventory, pointer};
 use crate::analysis::resolve;
 use crate::analysis::resolve::absence::Absence;
-use crate::analysis::resolve::hook_chain;
 use crate::db::{Personal, View};
 use crate::host::git::ages;
 use crate::host::{modified_at, root};
@@ -42,7 +41,7 @@ pub enum Prediction {
 pub struct Predictions<'a> {
     pub view: &'a View,
     root: &'a Path,
-    loader: &'static dyn Loader,
+    pub loader: &'static dyn Loader,
     launch_chains: Cache<Rc<Chain>>,
     /// The documents for a file, by the start folder and the file, joined by a zero byte.
     expected: Cache<Rc<[Expected]>>,
@@ -200,8 +199,18 @@ impl<'a> Predictions<'a> {
                 .documents
                 .iter()
                 .any(is_modified)
+                || self.is_settings_folder_modified_since(folder, time)
         }) || self.user_settings_modified_at().is_some_and(|modified| modified > time)
             || self.has_removal_since(time)
+    }
+
+    /// Whether a file has been added to or removed from the agent's settings folder in `folder`. This finds the removal
+    /// of an untracked file, which git does not show.
+    fn is_settings_folder_modified_since(&self, folder: &str, time: Timestamp) -> bool {
+        self.loader.transcripts(self.view).is_some_and(|(_, format)| {
+            let settings_folder = path::join(folder, format.settings_folder);
+            self.view.is_folder(&settings_folder) && self.is_modified_since(&settings_folder, time)
+        })
     }
 
     fn user_settings_modified_at(&self) -> Option<Timestamp> {
@@ -229,10 +238,5 @@ impl<'a> Predictions<'a> {
     pub fn is_hook_modified_since(&self, time: Timestamp) -> bool {
         let mut files = self.loader.hook().into_iter().flat_map(|hook| hook.settings);
         files.any(|file| self.view.has(file) && self.is_modified_since(file, time))
-    }
-
-    /// Whether the document is too large for the hook, which then only names it.
-    pub fn is_too_large_for_hook(&self, document: &Document) -> bool {
-        hook_chain::is_only_named(self.loader, document)
     }
 }

@@ -9,6 +9,7 @@ use super::conversations::Context;
 use super::predictions::{Expected, Prediction, Predictions};
 use crate::analysis::compare::drift::GapCause;
 use crate::analysis::edit::text::with_edits;
+use crate::analysis::resolve::hook_chain;
 use crate::db::View;
 use crate::model::transcript::{EventKind, LineHashes, Trigger};
 use crate::model::{Activation, Document, Edit, Kind, RealPath, Tool};
@@ -57,7 +58,7 @@ pub enum MissCause {
     NotDeliveredByHook,
     TooLargeForHook,
     InSubAgent,
-    /// The document loads now, and the project's documents or settings were not those of today.
+    /// The document loads now, and the project's documents or settings may not have been those of today.
     ProjectDiffered,
     /// The document should have loaded, so the model of the agent in this version is wrong.
     ModelIsWrong(Option<String>),
@@ -119,6 +120,16 @@ impl<'a> Timeline<'a> {
             .map_or(Timestamp::MIN, |event| event.time)
     }
 
+    /// Whether something that decides if `document` loads for `file` may have been different in this context.
+    pub fn project_may_have_differed(&self, predictions: &Predictions, document: &RealPath, file: &str) -> bool {
+        let start_time = self.time_at(0);
+        self.context.is_in_other_worktree
+            || self.has_unknown_text
+            || self.loads.keys().any(|file| !predictions.view.has(file))
+            || predictions.is_modified_since(document, start_time)
+            || predictions.may_differ_since(file, start_time)
+    }
+
     /// Returns why the agent lacked a document at the event `position`, which is about `file`. Returns `None` if it had
     /// the document, or if the project did not have it yet.
     pub fn miss(
@@ -151,13 +162,7 @@ impl<'a> Timeline<'a> {
         {
             return None;
         }
-        let may_differ = || {
-            self.context.is_in_other_worktree
-                || self.has_unknown_text
-                || self.loads.iter().any(|(file, _)| !predictions.view.has(file))
-                || predictions.is_modified_since(document, start_time)
-                || predictions.may_differ_since(file, start_time)
-        };
+        let may_differ = || self.project_may_have_differed(predictions, document, file);
         Some(match &expected.prediction {
             _ if loads.iter().any(|load| load.position < position) => MissCause::DroppedAtCompaction,
             _ if !loads.is_empty() => MissCause::LoadedAfterEdit,
@@ -165,7 +170,9 @@ impl<'a> Timeline<'a> {
                 cause: cause.clone(),
                 receiving_tools: receiving_tools.clone(),
             },
-            Prediction::Loads(Trigger::Hook) if predictions.is_too_large_for_hook(&expected.document) => {
+            Prediction::Loads(Trigger::Hook)
+                if hook_chain::is_too_large(predictions.loader, expected.document.body_text()) =>
+            {
                 MissCause::TooLargeForHook
             }
             Prediction::Loads(Trigger::Hook) if predictions.is_hook_modified_since(start_time) || may_differ() => {
@@ -217,10 +224,9 @@ fn documents_in_joined_text(
     let predicted: Vec<(&Rc<Document>, LineHashes)> = predicted
         .map(|entry| (&entry.document, LineHashes::of(entry.text())))
         .collect();
-    let separator = LineHashes::of("--- project-doc ---");
     let mut unexplained = predicted
         .iter()
-        .fold(recorded.without(&separator), |rest, (_, lines)| rest.without(lines));
+        .fold(recorded.clone(), |rest, (_, lines)| rest.without(lines));
     let mut found = Vec::new();
     for exclusion in chain
         .excluded

@@ -6,7 +6,7 @@ use crate::analysis::answer::{Answer, Row};
 use crate::analysis::report::audit::{Audit, BudgetUse, ProjectLoad};
 use crate::analysis::report::folder_loads;
 use crate::model::words::{code, count, format_token_estimate, size, tokens_and_size};
-use crate::model::{Activation, Code, Tool};
+use crate::model::{Code, Entry, Tool};
 use crate::render::page::{Bar, Block, Cell, Medium, Page, Segment};
 use crate::render::{agents, catalog, coverage, personal, problems};
 use crate::syntax::path;
@@ -200,11 +200,16 @@ fn load_blocks(audit: &Audit, medium: Medium) -> Page {
 
 /// Builds the bar of the most that an agent loads for one file. The label is left empty.
 fn bar(audit: &Audit, load: &ProjectLoad) -> Bar {
-    let mut segments: Vec<Segment> = Vec::from_iter(load.heaviest_documents.iter().map(|entry| Segment {
-        path: entry.document.path.to_string(),
-        bytes: entry.bytes(),
-        is_always_loaded: entry.activation == Activation::Always,
-    }));
+    let segments_of = |entry: &Entry| {
+        let sizes = [(entry.copies.at_start, true), (entry.copies.later, false)];
+        let sent = sizes.into_iter().filter(|(copies, _)| *copies > 0);
+        Vec::from_iter(sent.map(|(copies, is_always_loaded)| Segment {
+            path: entry.document.path.to_string(),
+            bytes: entry.bytes() * copies,
+            is_always_loaded,
+        }))
+    };
+    let mut segments: Vec<Segment> = load.heaviest_documents.iter().flat_map(segments_of).collect();
     segments.sort_by_key(|segment| !segment.is_always_loaded);
     let mut caption = vec![Cell::Text(format!(
         "{} always{}",

@@ -23,7 +23,7 @@ pub fn left_out_blocks(answer: &Answer, missed: &[MissedDocument], medium: Mediu
     let mut named: FxHashSet<&str> = answer
         .chains
         .iter()
-        .flat_map(|chain| &chain.documents)
+        .flat_map(|chain| answer.received_entries(chain))
         .map(|entry| entry.document.path.as_str())
         .collect();
     named.extend(answer.problems.iter().map(|problem| problem.path.as_str()));
@@ -166,13 +166,18 @@ pub fn entry_cells(chain: &Chain, position: usize, entry: &Entry) -> Vec<Cell> {
     ]
 }
 
-/// Formats an entry's size, including how much of it loads if the tool truncates it.
+/// Formats an entry's size, including how much of it loads if the tool truncates it, or how often if it is repeated.
 pub fn describe_entry_size(entry: &Entry) -> String {
     match entry.truncated_to_bytes {
         Some(loaded) => format!(
             "cut after {} of {}",
             tokens_and_size(loaded),
             format_token_estimate(entry.document.bytes)
+        ),
+        None if entry.copies.total() > 1 => format!(
+            "{}, sent {} times",
+            format_token_estimate(entry.document.bytes),
+            entry.copies.total()
         ),
         None => format_token_estimate(entry.document.bytes),
     }

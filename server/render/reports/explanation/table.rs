@@ -18,7 +18,7 @@ pub fn blocks(answer: &Answer, missed: &[MissedDocument]) -> Page {
     if rows.is_empty() {
         return Page::new();
     }
-    let total_bytes = |chain: &Chain| answer.received_entries(chain).map(Entry::bytes).sum::<u64>();
+    let total_bytes = |chain: &Chain| answer.received_entries(chain).map(Entry::total_bytes).sum::<u64>();
     if let [chain] = chains[..] {
         let entries: Vec<_> = answer
             .received_entries(chain)

@@ -67,7 +67,7 @@ pub fn cause_and_remedy(
             Some("see what that sub-agent gets with `whichrules explain PATH --agent NAME`"),
         ),
         MissCause::ProjectDiffered => (
-            "it would load today, but the documents or settings were not the same then",
+            "it would load today, but the documents or settings may have been different then",
             None,
         ),
     };

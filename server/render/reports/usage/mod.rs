@@ -33,7 +33,7 @@ pub fn page(view: &View, agents: &[Usage], length: Length) -> Page {
             usage.tool.name,
             count(usage.conversations, "conversation")
         )));
-        page.extend(unreadable_note(usage.unreadable));
+        page.extend(unreadable_notes(usage.unreadable, usage.without_folder));
         page.extend(miss_blocks(view, usage, max_rows));
         is_cut |= usage.misses.len().max(usage.documents.len()).max(usage.items.len()) > max_rows;
         for (header, mut rows) in [document_table(usage), item_table(usage)] {
@@ -53,15 +53,22 @@ pub fn page(view: &View, agents: &[Usage], length: Length) -> Page {
     page
 }
 
-/// Says how many conversations are left out, if any.
-fn unreadable_note(unreadable: usize) -> Option<Block> {
-    (unreadable > 0).then(|| {
-        Block::Paragraph(vec![Cell::Alert(format!(
-            "⚠ {} could not be understood, perhaps from an older or newer version of the agent. Nothing here counts {}.",
-            count(unreadable, "conversation"),
-            if unreadable == 1 { "it" } else { "them" }
-        ))])
-    })
+/// Says how many conversations are left out, if any. `without_folder` of them may belong to another project.
+fn unreadable_notes(unreadable: usize, without_folder: usize) -> Page {
+    let note = |conversations: usize, whose: &str| {
+        (conversations > 0).then(|| {
+            Block::Paragraph(vec![Cell::Alert(format!(
+                "⚠ {}{whose} could not be understood, perhaps from an older or newer version of the agent. Nothing here counts {}.",
+                count(conversations, "conversation"),
+                if conversations == 1 { "it" } else { "them" }
+            ))])
+        })
+    };
+    let notes = [
+        note(unreadable - without_folder, ""),
+        note(without_folder, " of an unknown project"),
+    ];
+    notes.into_iter().flatten().collect()
 }
 
 fn miss_blocks(view: &View, usage: &Usage, max_rows: usize) -> Page {

@@ -1,7 +1,7 @@
 //! Renders what loaded in the last conversation that touched a path, beside the prediction.
 
 use super::causes::{self, REPORT_IT};
-use super::unreadable_note;
+use super::unreadable_notes;
 use crate::analysis::report::usage::Prediction;
 use crate::analysis::report::usage::one_path::{LastTouch, Recorded, Row, Verdict};
 use crate::db::View;
@@ -19,7 +19,7 @@ pub fn page(view: &View, target: &Target, recorded: &Recorded) -> Page {
             count(recorded.conversations, "conversation")
         ))],
     };
-    page.extend(unreadable_note(recorded.unreadable));
+    page.extend(unreadable_notes(recorded.unreadable, recorded.without_folder));
     page
 }
 
@@ -81,7 +81,9 @@ pub fn explanation(view: &View, last: &LastTouch, row: &Row) -> Option<(String, 
             ));
         }
         (Verdict::AddedSince, _) => "it has been added since",
-        (Verdict::NoLongerLoads, _) => "it would not load today, because the documents or settings have changed since",
+        (Verdict::NoLongerLoads, _) => {
+            "it would not load today, but the documents or settings may have been different then"
+        }
         _ if row.load.as_ref()?.is_changed_since => "it has changed since, so the agent had another version",
         _ => return None,
     };

@@ -24,6 +24,8 @@ pub struct ImportWalk {
     pub hops: Option<usize>,
     /// Whether a document's imports are visited in reverse order.
     pub visits_in_reverse_order: bool,
+    /// Whether a file is inlined at every import of it, and not only at the first that one document leads to.
+    pub repeats_files: bool,
 }
 
 impl ImportWalk {
@@ -31,6 +33,7 @@ impl ImportWalk {
         Self {
             hops: Some(hops),
             visits_in_reverse_order: false,
+            repeats_files: false,
         }
     }
 }
