@@ -157,6 +157,9 @@ const IRRELEVANT_EXTENSIONS: &[&str] = &[
     "bash", "cjs", "gif", "jpg", "js", "lock", "mjs", "png", "ps1", "py", "rb", "rules", "sh", "svg", "ts",
 ];
 
+/// The files of a review bot that shares its folder with an agent. They do not show that the agent is in use.
+pub const REVIEW_BOT_FILES: &[&str] = &[".gemini/config.yaml", ".gemini/styleguide.md"];
+
 /// Whether the file or folder is known to have a purpose other than that of a document that whichrules models.
 pub fn has_other_purpose(file: &str) -> bool {
     let unmodelled = UNMODELLED_PATHS.iter().map(|(known, _)| known);

@@ -148,7 +148,8 @@ fn why_kept(why: WhyKept) -> &'static str {
     match why {
         WhyKept::ByAnotherProgram => "another program generates it",
         WhyKept::ReachedByLinkOrImport => "a link or an import leads to it, or takes its place",
-        WhyKept::CannotBeJoined => "it is not UTF-8, or has a code block that is never closed",
+        WhyKept::NotUtf8 => "it is not UTF-8",
+        WhyKept::UnclosedCodeBlock => "it has a code block that is never closed",
         WhyKept::WouldBreakMarkup => "a merge would break a footnote, a link label or a generated block",
         WhyKept::CannotBeTranslated => "another format cannot express its patterns or keys",
         WhyKept::HasOtherFiles => "it has a script, a binary file or a differing file: move it with `git mv`",

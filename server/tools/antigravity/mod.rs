@@ -155,7 +155,7 @@ fn read_imports(view: &View, document: &mut Document) {
         mentions_between_delimiters(document.text(), "@[", "](", ")"),
         path::parent(&document.path).to_owned(),
     );
-    imports::record_all(view, document, &folder, mentions);
+    imports::record_all(view, document, &folder, mentions, imports::Boundary::Project);
 }
 
 /// Finds the front matter, which may follow blank lines.

@@ -75,6 +75,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     // A file's text is inlined wherever it is imported, and the chain lists the file once.
     when_file_reached_twice: Repeats::Inlined,
     drops_same_text_at_start: true,
+    loads_links_once_per_group: true,
     links_resolved_on_touch: &["copilot-instructions.md", "AGENTS.md", "CLAUDE.md"],
     patterns_are_root_relative: true,
     imports: Some(Imports {
@@ -194,7 +195,7 @@ fn read_with_imports(view: &View, document: &mut Document) {
     };
     let folder = path::parent(&document.path).to_owned();
     let mentions = unseen::find_imports_and_warn_about_overlooked(view, document, &folder, find_mentions);
-    imports::record_all(view, document, &folder, mentions);
+    imports::record_all(view, document, &folder, mentions, imports::Boundary::Project);
     let agents_md = path::join(&folder, "AGENTS.md");
     let imports_agents_md = |import: &&Import| import.target.as_ref().is_ok_and(|file| *file == agents_md);
     if let Some(import) = document

@@ -85,6 +85,8 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
     else {
         return front_matter_mistakes::check_misplaced(rule, &PATTERN_KEYS, LOADS_FOR_EVERY_FILE);
     };
+    // Copilot sends the front matter along, but it is no part of the rule's text.
+    rule.body_start = found_front_matter.body_start;
     rule.scope.set_unscoped(Unscoped::FrontMatterLacksKey("applyTo"));
     let patterns_value = match parse_front_matter(text, found_front_matter.inner.clone()) {
         Err(error) if error.over_limit => return mark_over_whichrules_limit(rule, error.span, &error.message),

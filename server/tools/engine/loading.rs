@@ -33,6 +33,8 @@ pub struct ChainBuilder<'a> {
     /// The files that have loaded, each with the smallest number of imports through which it was reached. This is
     /// filled only for a tool that does not load the same file twice.
     loaded_depths: FxHashMap<RealPath, usize>,
+    /// The files that have loaded under one of their own names, for a tool that inlines imports.
+    loaded_directly: FxHashSet<(RealPath, LinkGroup)>,
     /// How often each file has been inlined, and how many imports have been followed to count that.
     copies: FxHashMap<RealPath, Copies>,
     counted_imports: usize,
@@ -40,6 +42,15 @@ pub struct ChainBuilder<'a> {
     folder_files_at_start: Vec<Rc<Document>>,
     /// Links to, and copies of, documents that have loaded under another name.
     duplicates_left_out: Vec<Exclusion>,
+}
+
+/// A set of documents in which a tool loads a file only once, however many links lead to it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum LinkGroup {
+    All,
+    Rules,
+    FolderFilesAtStart,
+    FolderFilesOnTouch,
 }
 
 impl<'a> ChainBuilder<'a> {
@@ -61,6 +72,7 @@ impl<'a> ChainBuilder<'a> {
             user_dirs,
             chain,
             loaded_depths,
+            loaded_directly: FxHashSet::default(),
             copies: FxHashMap::default(),
             counted_imports: 0,
             folder_files_at_start: Vec::new(),
@@ -164,7 +176,7 @@ impl<'a> ChainBuilder<'a> {
             }),
         }
         for entry in &mut self.chain.documents {
-            entry.copies = self.copies.get(&entry.document.real).copied().unwrap_or(entry.copies);
+            entry.copies = self.copies.remove(&entry.document.real).unwrap_or(entry.copies);
         }
         self.chain.excluded.append(&mut self.duplicates_left_out);
         if self.spec.imports.is_none() && self.query.detail == Detail::Full {
@@ -228,8 +240,14 @@ impl<'a> ChainBuilder<'a> {
             return;
         }
         let known_depth = self.loaded_depths.get(&step.document.real).copied();
-        // The same file has already loaded directly, rather than through an import.
-        if known_depth == Some(0) {
+        let has_loaded_directly = known_depth == Some(0);
+        let group = match (step.document.kind, activation) {
+            _ if !self.spec.loads_links_once_per_group => LinkGroup::All,
+            (Kind::Rule, _) => LinkGroup::Rules,
+            (_, Activation::Always) => LinkGroup::FolderFilesAtStart,
+            _ => LinkGroup::FolderFilesOnTouch,
+        };
+        if self.loaded_directly.contains(&(step.document.real.clone(), group)) {
             return self.record_duplicate_link(&step.document);
         }
         let entry_index = self.document_count();
@@ -239,7 +257,15 @@ impl<'a> ChainBuilder<'a> {
             return;
         };
         self.loaded_depths.insert(step.document.real.clone(), 0);
-        if known_depth.is_some() {
+        self.loaded_directly.insert((step.document.real.clone(), group));
+        // A second name of a file has its own entry, which stands for its copy.
+        if !has_loaded_directly {
+            self.copies
+                .entry(step.document.real.clone())
+                .or_default()
+                .add_one(activation);
+        }
+        if known_depth.is_some() && !has_loaded_directly {
             // Of the two entries for the file, the one that loads sooner stays.
             let loads_later =
                 |entry: &Entry| entry.document.real == step.document.real && entry.activation > activation;
@@ -283,15 +309,11 @@ impl<'a> ChainBuilder<'a> {
                 .insert(reached.document.real.clone(), reached.depth);
             true
         });
-        self.count_copies(&importer, activation, has_approval);
+        self.count_inlined_copies(&importer, activation, has_approval);
     }
 
-    /// Counts one copy of `document`, and one of each file for each time that it is inlined there.
-    fn count_copies(&mut self, document: &Rc<Document>, activation: Activation, has_approval: bool) {
-        self.copies
-            .entry(document.real.clone())
-            .or_default()
-            .add_one(activation);
+    /// Counts a copy of each file for each time that it is inlined in `document`.
+    fn count_inlined_copies(&mut self, document: &Rc<Document>, activation: Activation, has_approval: bool) {
         let walk = self.spec.import_walk(self.settings);
         let repeats_files = walk.is_some_and(|walk| walk.repeats_files);
         // The files that the tool does not inline again: all so far, or only those that led to this import.

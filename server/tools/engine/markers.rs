@@ -5,13 +5,18 @@ use crate::db::{EntryKind, View};
 use crate::model::words;
 use crate::syntax::path;
 use crate::tools;
+use crate::tools::known_files::REVIEW_BOT_FILES;
 use crate::tools::readers::file_names;
 use crate::tools::spec::skill_dirs::{SkillDir, SkillDirLocation};
 use crate::tools::spec::{Level, Source, ToolRoot, ToolSpec};
 
 /// Whether `folder` shows that the tool is in use.
 pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
-    let has_any = |markers: &[&str]| markers.iter().any(|marker| has_marker(view, folder, marker));
+    let has_any = |markers: &[&str]| {
+        markers
+            .iter()
+            .any(|marker| has_marker(view, folder, marker) && !is_only_for_review_bot(view, folder, marker))
+    };
     // A file at the root whose name is almost a marker's, such as `claude.md`, also shows that the tool is in use.
     let is_misnamed_marker = |source: &Source| {
         matches!(source, Source::NearMisses(_, name)
@@ -25,6 +30,19 @@ pub fn is_marked(view: &View, spec: &'static ToolSpec, folder: &str) -> bool {
             && (has_any(spec.root_markers)
                 || spec.sources.iter().any(is_misnamed_marker)
                 || has_near_miss_at_root(view, spec))
+}
+
+/// Whether a marker is a folder that has a review bot's files and no others.
+fn is_only_for_review_bot(view: &View, folder: &str, marker: &str) -> bool {
+    let bot_names: Vec<&str> = REVIEW_BOT_FILES
+        .iter()
+        .filter_map(|file| file.strip_prefix(marker))
+        .collect();
+    if bot_names.is_empty() {
+        return false;
+    }
+    let listing = view.list(&path::join(folder, marker.trim_end_matches('/')));
+    listing.iter().next().is_some() && listing.iter().all(|(name, _)| bot_names.contains(&name))
 }
 
 /// Whether the root has a near miss of one of the tool's own places, which shows that someone meant to use the tool.

@@ -162,15 +162,9 @@ fn read_imports(view: &View, document: &mut Document) {
         unseen::find_imports_and_warn_about_overlooked(view, document, &folder, |text| outside_backticks(text, 0));
     for mention in imports::within_limit(document, mentions) {
         let (cause, help) = match imports::destination(view, &folder, &mention.path) {
-            Destination::File(file)
-                if view
-                    .nested_repository_containing(&folder)
-                    .is_some_and(|repository| !path::contains(repository, &file)) =>
-            {
-                (
-                    "it leads outside this file's repository",
-                    "copy the file into that repository".into(),
-                )
+            Destination::File(file) if imports::leaves_nested_repository(view, &folder, &file) => {
+                let (cause, help) = imports::OUTSIDE_REPOSITORY;
+                (cause, help.into())
             }
             Destination::File(file) => {
                 imports::record(view, document, mention, file);

@@ -50,3 +50,14 @@ fn every_failed_gemini_import_outside_backticks_is_reported() {
         ]
     );
 }
+
+#[test]
+fn the_review_bots_files_do_not_show_that_gemini_cli_is_in_use() {
+    let is_in_use = |files| {
+        crate::tools::by_id("gemini")
+            .unwrap()
+            .is_marked(&Sample::default().files(files).view(), "")
+    };
+    assert!(!is_in_use(".gemini/config.yaml .gemini/styleguide.md"));
+    assert!(is_in_use(".gemini/config.yaml .gemini/commands/a.toml"));
+}

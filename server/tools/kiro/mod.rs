@@ -164,6 +164,7 @@ fn read_steering_file(view: &View, file: &mut Document, format: &FrontMatterForm
             file,
             "",
             mentions_between_delimiters(&source.text, "#[[file:", "", "]]"),
+            imports::Boundary::Project,
         );
     }
 }

@@ -187,7 +187,7 @@ fn read_imports(view: &View, document: &mut Document) {
         mentions
     };
     let mentions = unseen::find_imports_and_warn_about_overlooked(view, document, &folder, find_mentions);
-    imports::record_all(view, document, &folder, mentions);
+    imports::record_all(view, document, &folder, mentions, imports::Boundary::Repository);
 }
 
 /// Reads a rule's `paths`, and leaves out a rule that is blank or is reached through a link.

@@ -39,3 +39,14 @@ fn qwen_reads_the_local_file_of_the_submodule_in_which_it_starts() {
     let in_submodule = crate::tools::tests::with_start_folder(sample, "pkg");
     assert_eq!(in_submodule.loaded_paths("pkg/a.ts"), "pkg/.qwen/QWEN.local.md");
 }
+
+#[test]
+fn an_import_cannot_leave_a_submodule() {
+    let sample = Sample::of("qwen")
+        .files("docs/a.md pkg/.git pkg/b.md")
+        .file("pkg/QWEN.md", "See @../docs/a.md and @b.md\n");
+    assert_eq!(
+        crate::tools::tests::with_start_folder(sample, "pkg").loaded_paths("pkg/a.ts"),
+        "pkg/QWEN.md pkg/b.md"
+    );
+}

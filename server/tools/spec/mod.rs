@@ -52,6 +52,9 @@ pub struct ToolSpec {
     pub when_file_reached_twice: Repeats,
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
+    /// Whether a file that links give several names can load once as a rule, once as a folder file at the start, and once
+    /// as a folder file on touch. This applies to tools that inline imports.
+    pub loads_links_once_per_group: bool,
     /// The names of the files whose imports are relative to the link's target, if the file is a link and loads on touch.
     pub links_resolved_on_touch: &'static [&'static str],
     /// Whether a mistake in a sub-agent's definition can keep the tool from starting.
@@ -98,6 +101,7 @@ impl ToolSpec {
             order: Order::AsFound,
             when_file_reached_twice: Repeats::LoadedEveryTime,
             drops_same_text_at_start: false,
+            loads_links_once_per_group: false,
             links_resolved_on_touch: &[],
             validates_sub_agents_at_start: false,
             patterns_are_root_relative: false,

@@ -4,6 +4,8 @@ mod commands;
 pub mod document;
 pub mod globs;
 pub mod links;
+mod meanings;
+pub mod moved_paths;
 mod names;
 mod packages;
 mod paths;

@@ -99,6 +99,12 @@ impl Moves {
         })
     }
 
+    /// Whether the files of the folder `old` went into a folder that already existed. Prose about the old folder may be
+    /// false of the merged one.
+    pub(super) fn is_folder_merged(&self, old: &str, new: &str) -> bool {
+        new != old && !self.files.contains_key(old) && self.real_view_before_moves.has(new)
+    }
+
     /// Returns the folder that received more than half of the files of the folder `old`.
     fn new_folder(&self, old: &str) -> Option<String> {
         let mut file_counts_by_folder = BTreeMap::<&str, usize>::new();

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Moves;
+use crate::analysis::check::stale::moved_paths::MovedPaths;
 use crate::analysis::edit::copy::import_line;
 use crate::analysis::finding::ignore_comment;
 use crate::model::{Code, Document, Edit, Import, Kind};
@@ -86,20 +87,37 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
             .flat_map(|source| source.text.trim_start_matches(lines::BOM).lines());
         lines.map(str::trim).collect::<FxHashSet<&str>>()
     });
+    // A line is left alone if it may name the old path on purpose: it was written after the move, it also names the
+    // new path, or a comment silences its stale path.
+    let may_rewrite_prose = |offset: usize, old_text: &str, path_edits: &[Edit]| {
+        let line = &text[lines::line_at(text, offset)];
+        let names_new_path = |edit: &Edit| line.contains(&format!("`{}", edit.text)) && !old_text.contains(&edit.text);
+        original_lines.contains(line.trim())
+            && !path_edits.iter().any(names_new_path)
+            && !ignore_comment::silences(text, offset, Code::StalePath)
+    };
     for reference in references.iter().take(limits::IMPORTS) {
         let path_edits = reference_edits(moves, text, reference, &bases);
-        // A line is left alone if it may name the old path on purpose: it was written after the move, it also names the
-        // new path, or a comment silences its stale path.
-        let may_rewrite_prose = || {
-            let line = &text[lines::line_at(text, reference.span.start)];
-            let names_new_path =
-                |edit: &Edit| line.contains(&format!("`{}", edit.text)) && !reference.text.contains(&edit.text);
-            original_lines.contains(line.trim())
-                && !path_edits.iter().any(names_new_path)
-                && !ignore_comment::silences(text, reference.span.start, Code::StalePath)
-        };
-        if !path_edits.is_empty() && (reference.is_link || may_rewrite_prose()) {
+        if !path_edits.is_empty()
+            && (reference.is_link || may_rewrite_prose(reference.span.start, &reference.text, &path_edits))
+        {
             edits.extend(path_edits);
+        }
+    }
+    let moved_paths = MovedPaths {
+        before: &moves.before,
+        after: &moves.after,
+        new_path: &|old| {
+            moves
+                .new_file_or_folder_path(old)
+                .filter(|new| new != old && !moves.is_folder_merged(old, new))
+        },
+    };
+    for edit in moved_paths.edits(old_path).into_iter().take(limits::IMPORTS) {
+        let overlaps = |other: &Edit| other.span.start < edit.span.end && edit.span.start < other.span.end;
+        let old_text = &text[edit.span.clone()];
+        if !edits.iter().any(overlaps) && may_rewrite_prose(edit.span.start, old_text, std::slice::from_ref(&edit)) {
+            edits.push(edit);
         }
     }
     edits
@@ -187,12 +205,7 @@ fn new_relative_path(
         ))
     })?;
     let new_target = moves.new_file_or_folder_path(&old_target)?;
-    // If a folder's files were merged into an existing folder, prose about the old folder may be false of the merged
-    // one. Only links are updated then.
-    let is_folder_merged = new_target != old_target
-        && !moves.files.contains_key(&old_target)
-        && moves.real_view_before_moves.has(&new_target);
-    if is_folder_merged && !is_link {
+    if !is_link && moves.is_folder_merged(&old_target, &new_target) {
         return None;
     }
     if new_bases

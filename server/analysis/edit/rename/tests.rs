@@ -178,3 +178,20 @@ fn a_command_is_not_rewritten_into_another_command() {
     let (updated, _) = apply_move(&sample_project().file("CLAUDE.md", text), "src/db", "src/my db");
     assert_eq!(updated.text("CLAUDE.md"), text.replacen("src/db/", "src/my db/", 1));
 }
+
+#[test]
+fn a_partial_path_or_one_in_a_code_block_follows_if_it_named_only_what_moved() {
+    let after_move = |other_files: &str, text: &str| {
+        let sample = sample_project().files(other_files).file("CLAUDE.md", text);
+        apply_move(&sample, "src/db", "src/store").0.text("CLAUDE.md")
+    };
+    let text = "See `db/`, `db/d.ts` and `db/{name}.sql`.\n\n```sh\nnode src/db/d.ts\n```\n";
+    assert_eq!(after_move("b.ts", text), text.replace("db/", "store/"));
+    for (other_files, text) in [
+        ("test/db/x.ts", "See `db/`.\n"),
+        ("b.ts", "Never use `db/d.ts`.\n"),
+        ("b.ts", "Run `cd src && node db/d.ts`.\n"),
+    ] {
+        assert_eq!(after_move(other_files, text), text);
+    }
+}

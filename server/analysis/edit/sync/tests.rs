@@ -537,3 +537,16 @@ fn changing_the_copy_of_a_source_with_errors_is_a_conflict() {
         assert!(plan.copies_kept_for_unreadable_sources.is_empty());
     }
 }
+
+#[test]
+fn no_agents_front_matter_is_part_of_a_rules_text() {
+    for loader in crate::tools::ALL {
+        let Some(format) = loader.sync_target().and_then(|target| target.rules.as_ref()) else {
+            continue;
+        };
+        let file = format!("{}/a{}", format.folder, format.suffix);
+        let text = (format.write_front_matter)(&["**/*.ts".into()]) + "A rule.\n";
+        let chain = Sample::of(loader.tool().id).file(&file, text).chain("src/a.ts");
+        assert_eq!(chain.documents[0].text().trim(), "A rule.", "{file}");
+    }
+}

@@ -21,8 +21,9 @@ pub enum WhyKept {
     ByAnotherProgram,
     /// A link or an import leads to the document, or to one of a skill's files.
     ReachedByLinkOrImport,
-    /// The file is not UTF-8, or has a code block that is never closed.
-    CannotBeJoined,
+    NotUtf8,
+    /// A code block is never closed, so it would swallow any text that is appended.
+    UnclosedCodeBlock,
     /// A merge would change what a footnote or link label means, or put text into a generated block.
     WouldBreakMarkup,
     /// The document's patterns or keys cannot be written in the source's format.
@@ -151,7 +152,8 @@ impl Draft<'_> {
             Some(source) if generated::is_by_another_program(&source.text) => Some(WhyKept::ByAnotherProgram),
             Some(_) if self.view.hard_link_id(file).is_some() => Some(WhyKept::ReachedByLinkOrImport),
             Some(source) if markdown::open_fence(&source.text).is_none() => None,
-            _ => Some(WhyKept::CannotBeJoined),
+            Some(_) => Some(WhyKept::UnclosedCodeBlock),
+            None => Some(WhyKept::NotUtf8),
         };
         self.kept.extend(why.map(|why| (file.clone(), why)));
         why.is_none()

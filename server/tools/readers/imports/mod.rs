@@ -92,6 +92,18 @@ pub fn destination(view: &View, folder: &str, import_path: &str) -> Destination 
     }
 }
 
+/// The cause and the remedy for an import that leaves a nested repository, in a tool that refuses it.
+pub const OUTSIDE_REPOSITORY: (&str, &str) = (
+    "it leads outside this file's repository",
+    "copy the file into that repository",
+);
+
+/// Whether `folder` is in a nested repository, such as a submodule, and `file` is not in it.
+pub fn leaves_nested_repository(view: &View, folder: &str, file: &str) -> bool {
+    view.nested_repository_containing(folder)
+        .is_some_and(|repository| !path::contains(repository, file))
+}
+
 /// Returns `mentions` if they are within the import limit. Otherwise marks the document uncertain and returns none.
 pub fn within_limit(document: &mut Document, mentions: Vec<WrittenImport>) -> Vec<WrittenImport> {
     let Some(extra) = mentions.get(limits::IMPORTS) else {
@@ -168,13 +180,32 @@ pub fn record(view: &View, document: &mut Document, mention: WrittenImport, file
     });
 }
 
+/// What a tool's imports may not leave.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Boundary {
+    Project,
+    /// The repository of the importing file, which may be a submodule.
+    Repository,
+}
+
 /// Records the imports of a tool that leaves a failed import as plain text.
 ///
 /// A failure is reported only if the mention is clearly meant as an import.
-pub fn record_all(view: &View, document: &mut Document, folder: &str, mentions: Vec<WrittenImport>) {
+pub fn record_all(
+    view: &View,
+    document: &mut Document,
+    folder: &str,
+    mentions: Vec<WrittenImport>,
+    boundary: Boundary,
+) {
     for mention in within_limit(document, mentions) {
         let is_document = ["md", "mdc", "txt"].contains(&path::extension(&mention.path).unwrap_or_default());
         let (cause, help) = match destination(view, folder, &mention.path) {
+            Destination::File(file)
+                if boundary == Boundary::Repository && leaves_nested_repository(view, folder, &file) =>
+            {
+                (OUTSIDE_REPOSITORY.0, OUTSIDE_REPOSITORY.1.into())
+            }
             Destination::File(file) => {
                 record(view, document, mention, file);
                 continue;
