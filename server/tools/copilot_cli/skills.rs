@@ -2,6 +2,7 @@
 
 use crate::model::{Code, Document, Kind, Severity};
 use crate::syntax::Span;
+use crate::syntax::lines::BOM;
 use crate::syntax::node::{Node, Value};
 use crate::tools::copilot::skills::{AGENT_KEYS, AGENT_LOCATIONS_KEY, SKILL_LOCATIONS_KEY};
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
@@ -209,8 +210,13 @@ fn read_front_matter(document: &mut Document, front_matter_span: Span) -> Result
 
 /// Reads a command. Without front matter, its first line is its description.
 fn read_command(document: &mut Document) -> Result<(), FrontMatterError> {
-    match skill_metadata::find_front_matter(document) {
-        Ok(Some(front_matter_span)) => read_front_matter(document, front_matter_span),
+    // After a byte-order mark, Copilot takes front matter that is not valid YAML for text.
+    let found = skill_metadata::find_front_matter(document);
+    let is_text = |span: &Span| {
+        document.text().starts_with(BOM) && skill_metadata::parse_strictly(document.text(), span.clone()).is_err()
+    };
+    match found {
+        Ok(Some(span)) if !is_text(&span) => read_front_matter(document, span),
         Err(error) if document.text().trim_start().starts_with("---") => Err(error),
         _ => {
             skill_metadata::metadata_mut(document).description = skill_metadata::first_line(document);

@@ -101,3 +101,28 @@ fn a_linked_file_loads_once_as_a_rule_once_at_the_start_and_once_on_touch() {
         "AGENTS.md .claude/rules/a.md src/AGENTS.md"
     );
 }
+
+#[test]
+fn equal_texts_both_load_if_their_imports_lead_to_different_files() {
+    let sample = Sample::of("copilot-cli")
+        .file("AGENTS.md", "See @docs/a.md\n")
+        .files("docs/a.md")
+        .link("CLAUDE.md", "AGENTS.md")
+        .link(".github/copilot-instructions.md", "../AGENTS.md");
+    assert_eq!(
+        sample.loaded_paths("a.ts"),
+        ".github/copilot-instructions.md AGENTS.md docs/a.md"
+    );
+}
+
+#[test]
+fn a_command_with_invalid_front_matter_is_listed_only_after_a_byte_order_mark() {
+    let text = "---\ndescription: a: b\n---\nSteps.\n";
+    let is_listed = |text: &str| {
+        Sample::of("copilot-cli")
+            .file(".claude/commands/a.md", text)
+            .catalog("a.ts")
+            == ["a"]
+    };
+    assert!(is_listed(&format!("\u{feff}{text}")) && !is_listed(text));
+}

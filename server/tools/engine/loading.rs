@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::syntax::{limits, path};
 use crate::tools::loader::{Identify, part_for};
-use crate::tools::readers::imports::{self, Reached, Repeats};
+use crate::tools::readers::imports::{self, Reached, Repeats, SkippedImports};
 use crate::tools::readers::settings::Settings;
 use crate::tools::spec::ToolSpec;
 use crate::tools::spec::step::Step;
@@ -146,7 +146,9 @@ impl<'a> ChainBuilder<'a> {
                 Some(duplicates) => duplicates.contains(&other.path),
                 None => other.contents.is_some() && other.text() == current.text(),
             };
-        Some(earlier.iter().find(is_duplicate)?.path.clone())
+        // The tool compares the texts with their imports inlined, and one path names different files in different folders.
+        let has_same_imports = |other: &&Rc<Document>| imported_files(other).eq(imported_files(current));
+        Some(earlier.iter().filter(is_duplicate).find(has_same_imports)?.path.clone())
     }
 
     /// Applies the budget, removes repeated entries and returns the chain.
@@ -247,7 +249,9 @@ impl<'a> ChainBuilder<'a> {
             (_, Activation::Always) => LinkGroup::FolderFilesAtStart,
             _ => LinkGroup::FolderFilesOnTouch,
         };
-        if self.loaded_directly.contains(&(step.document.real.clone(), group)) {
+        // At the start, such a tool compares the texts of folder files instead.
+        if group != LinkGroup::FolderFilesAtStart && self.loaded_directly.contains(&(step.document.real.clone(), group))
+        {
             return self.record_duplicate_link(&step.document);
         }
         let entry_index = self.document_count();
@@ -314,19 +318,23 @@ impl<'a> ChainBuilder<'a> {
 
     /// Counts a copy of each file for each time that it is inlined in `document`.
     fn count_inlined_copies(&mut self, document: &Rc<Document>, activation: Activation, has_approval: bool) {
-        let walk = self.spec.import_walk(self.settings);
-        let repeats_files = walk.is_some_and(|walk| walk.repeats_files);
-        // The files that the tool does not inline again: all so far, or only those that led to this import.
-        let (mut seen, mut importers) = (
-            FxHashSet::from_iter([document.real.clone()]),
-            vec![document.real.clone()],
-        );
+        let Some(walk) = self
+            .spec
+            .import_walk(self.settings)
+            .filter(|_| !document.imports.is_empty())
+        else {
+            return;
+        };
+        let (mut seen, mut importers) = (FxHashSet::from_iter([document.real.clone()]), Vec::new());
         let excluded_count = self.chain.excluded.len();
         self.follow_imports(document, has_approval, |builder, reached| {
             let file = &reached.document.real;
-            importers.truncate(reached.depth);
-            let is_repeat = !seen.insert(file.clone());
-            let is_skipped = is_repeat && (!repeats_files || importers.contains(file));
+            importers.truncate(reached.depth - 1);
+            let is_skipped = match walk.skips {
+                SkippedImports::Repeats => !seen.insert(file.clone()),
+                SkippedImports::Cycles => *file == document.real || importers.contains(file),
+                SkippedImports::CyclesAmongImportedFiles => importers.contains(file),
+            };
             if is_skipped || !reached.document.loads() || builder.counted_imports == limits::INLINED_IMPORTS {
                 return false;
             }
@@ -478,4 +486,8 @@ impl<'a> ChainBuilder<'a> {
         self.chain.exclude(document, reason);
         false
     }
+}
+
+fn imported_files(document: &Document) -> impl Iterator<Item = &String> {
+    document.imports.iter().filter_map(|import| import.target.as_ref().ok())
 }

@@ -68,7 +68,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk {
-            repeats_files: true,
+            skips: imports::SkippedImports::CyclesAmongImportedFiles,
             ..ImportWalk::with_max_import_depth(5)
         },
         read: read_imports,
@@ -132,7 +132,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
         settings.import_walk = Some(ImportWalk {
             hops: None,
             visits_in_reverse_order: true,
-            repeats_files: false,
+            skips: imports::SkippedImports::Repeats,
         });
     }
 }

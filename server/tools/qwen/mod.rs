@@ -106,7 +106,7 @@ pub static SPEC: ToolSpec = ToolSpec {
     when_file_reached_twice: Repeats::Inlined,
     imports: Some(Imports {
         walk: ImportWalk {
-            repeats_files: true,
+            skips: imports::SkippedImports::Cycles,
             ..ImportWalk::with_max_import_depth(5)
         },
         read: read_imports,

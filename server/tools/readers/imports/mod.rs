@@ -24,8 +24,18 @@ pub struct ImportWalk {
     pub hops: Option<usize>,
     /// Whether a document's imports are visited in reverse order.
     pub visits_in_reverse_order: bool,
-    /// Whether a file is inlined at every import of it, and not only at the first that one document leads to.
-    pub repeats_files: bool,
+    pub skips: SkippedImports,
+}
+
+/// Which imports a tool skips while it inlines those of one document.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SkippedImports {
+    /// Imports of the document, or of a file that has been inlined already.
+    Repeats,
+    /// Imports of the document, or of a file that led to the import.
+    Cycles,
+    /// Imports of an imported file that led to the import. The document can therefore import itself once.
+    CyclesAmongImportedFiles,
 }
 
 impl ImportWalk {
@@ -33,7 +43,7 @@ impl ImportWalk {
         Self {
             hops: Some(hops),
             visits_in_reverse_order: false,
-            repeats_files: false,
+            skips: SkippedImports::Repeats,
         }
     }
 }
