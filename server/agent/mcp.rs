@@ -20,7 +20,8 @@ use crate::analysis::resolve::{delivery, explain};
 use crate::analysis::{answer, check};
 use crate::db::View;
 use crate::host::WorkingTree;
-use crate::host::changes::{Changes, NewState, OldState};
+use crate::host::changes::Changes;
+use crate::host::git_change::{GitChange, NewState, OldState};
 use crate::host::root::Root;
 use crate::model::words::{code, count};
 use crate::model::{Exclusion, Filters, LeftOut, Severity, Target, Uncertainty};
@@ -129,8 +130,9 @@ impl Server {
             };
             let mut targets = paths.iter().map(locate).collect::<Result<Vec<_>, _>>()?;
             let start = base.clone().map_or(OldState::LastCommit, OldState::MergeBase);
+            let end = NewState::index_if_staged_else_working_tree(is_staged && base.is_none());
             let changes = (base.is_some() || is_staged)
-                .then(|| Changes::in_checkout(&root.path, view, &start, is_staged && base.is_none()))
+                .then(|| Changes::in_checkout(&GitChange::start(&root.path, start, end)?, view))
                 .transpose()?;
             targets.extend(changes.iter().flat_map(|changes| &changes.paths).map(Target::file));
             let path_to_project = crate::host::root::relative(&self.root.path, &root.path).unwrap_or_default();
@@ -195,7 +197,8 @@ impl Server {
                 .filter(|base| !base.is_empty())
                 .map_or(OldState::LastCommit, OldState::MergeBase);
             let is_staged = staged == Some(true) && matches!(old_revision, OldState::LastCommit);
-            let changes = Changes::in_checkout(&root.path, view, &old_revision, is_staged)?;
+            let end = NewState::index_if_staged_else_working_tree(is_staged);
+            let changes = Changes::in_checkout(&GitChange::start(&root.path, old_revision, end)?, view)?;
             let page = reports::affected::page(&affected::affected(&changes));
             changes.check_git_provided_all_files()?;
             Ok(if page.is_empty() {
@@ -215,13 +218,9 @@ impl Server {
             let old_revision = base
                 .filter(|base| !base.is_empty())
                 .map_or(OldState::LastCommit, OldState::MergeBase);
-            let diff = diff::in_repository(
-                &root.path,
-                view,
-                &old_revision,
-                &NewState::index_if_staged_else_working_tree(staged == Some(true)),
-                check::change::new_findings,
-            )?;
+            let end = NewState::index_if_staged_else_working_tree(staged == Some(true));
+            let change = GitChange::start(&root.path, old_revision, end)?;
+            let diff = diff::in_repository(&change, view, check::change::new_findings)?;
             let page = reports::diff::page(&diff, Medium::Terminal);
             Ok(truncated(&plain(&page), MAX_RESPONSE_BYTES, "run `whichrules diff`"))
         })

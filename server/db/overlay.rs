@@ -254,8 +254,8 @@ impl Snapshot for Overlay {
         self.history.clone().or_else(|| self.base.snapshot.git_history())
     }
 
-    fn search_words(&self, words: &[&str]) -> Option<Vec<(String, String)>> {
-        self.base.snapshot.search_words(words)
+    fn search_words(&self, words: &[&str], folders: &[&str]) -> Option<Vec<(String, String)>> {
+        self.base.snapshot.search_words(words, folders)
     }
 
     fn nested_excludes(&self, folder: &str) -> Option<String> {

@@ -80,9 +80,9 @@ pub trait Snapshot {
     /// Starts loading the history ahead of the next call to [`Self::git_history`].
     fn start_git_history(&self) {}
 
-    /// Returns each tracked file that has one of the words, together with that word, or `None` if git cannot tell. An
-    /// overlay answers for its base.
-    fn search_words(&self, _words: &[&str]) -> Option<Vec<(String, String)>> {
+    /// Returns each tracked file below `folders` that has one of the words, together with that word, or `None` if git
+    /// cannot tell. An overlay answers for its base.
+    fn search_words(&self, _words: &[&str], _folders: &[&str]) -> Option<Vec<(String, String)>> {
         None
     }
 

@@ -7,53 +7,9 @@ use std::rc::Rc;
 use super::GitSnapshot;
 use super::git::delta::Delta;
 use super::git::revisions::{self, RevisionError};
+use super::git_change::{GitChange, NewState, OldState};
 use crate::db::git_error::GitError;
 use crate::db::{Overlay, View};
-
-/// The older state in a change set.
-#[derive(Clone, Default)]
-pub enum OldState {
-    #[default]
-    LastCommit,
-    /// The merge base of this revision and the newer state.
-    MergeBase(String),
-}
-
-/// The newer state in a change set.
-#[derive(Clone, Default, PartialEq)]
-pub enum NewState {
-    /// The working tree, including untracked files.
-    #[default]
-    WorkingTree,
-    Index,
-    Revision(String),
-}
-
-impl OldState {
-    /// Returns the name of this state for use in a report.
-    pub fn name(&self) -> String {
-        match self {
-            Self::LastCommit => "HEAD".into(),
-            Self::MergeBase(revision) => revision.clone(),
-        }
-    }
-}
-
-impl NewState {
-    /// Returns the name of this state for use in a report.
-    pub fn name(&self) -> String {
-        match self {
-            Self::WorkingTree => "working tree".into(),
-            Self::Index => "staged".into(),
-            Self::Revision(revision) => revision.clone(),
-        }
-    }
-
-    /// Returns `Index` if `is_staged`, and `WorkingTree` otherwise.
-    pub fn index_if_staged_else_working_tree(is_staged: bool) -> Self {
-        if is_staged { Self::Index } else { Self::WorkingTree }
-    }
-}
 
 /// A change set: views of the project before and after, and the paths that differ.
 pub struct Changes {
@@ -68,21 +24,15 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// Builds the change set on top of the local working tree. The newer state is the index if `is_staged`, and the
-    /// working tree otherwise.
+    /// Builds the change set on top of the local working tree. The newer state must be that tree or the index.
     ///
     /// Files that git does not compare, such as ignored files, are in both states.
-    pub fn in_checkout(
-        root: &Path,
-        working_tree: &Rc<View>,
-        start: &OldState,
-        is_staged: bool,
-    ) -> Result<Self, RevisionError> {
-        let end = NewState::index_if_staged_else_working_tree(is_staged);
-        let commit = base_commit(root, start, &end)?;
-        let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &end)?;
-        let older_snapshot = commit_snapshot(root, commit.as_deref())?.with_links_as_checked_out(root);
-        let index = is_staged.then(|| GitSnapshot::index(root)).transpose()?;
+    pub fn in_checkout(change: &GitChange, working_tree: &Rc<View>) -> Result<Self, RevisionError> {
+        let (root, older_snapshot) = (&change.root, change.older_as_checked_out()?);
+        let Delta { paths, renames, .. } = change.delta()?;
+        let index = (change.end == NewState::Index)
+            .then(|| GitSnapshot::index(root))
+            .transpose()?;
         let index = index.map(|index| index.with_links_as_checked_out(root));
         let after = match &index {
             Some(index) => with_files_from(working_tree, index, paths.iter().chain(&Delta::unstaged(root)?.paths)),
@@ -101,29 +51,19 @@ impl Changes {
     ///
     /// `while_comparing` is called with the older view while git computes the difference.
     pub fn without_untracked_private_files(
-        root: &Path,
+        change: &GitChange,
         working_tree: &Rc<View>,
-        start: &OldState,
-        end: &NewState,
         is_private: impl Fn(&str) -> bool,
         while_comparing: impl FnOnce(&Rc<View>),
     ) -> Result<Self, RevisionError> {
-        let commit = base_commit(root, start, end)?;
-        let (older, delta) = std::thread::scope(|scope| {
-            let delta_thread = scope.spawn(|| delta(root, commit.as_deref(), end));
-            let older = commit_snapshot(root, commit.as_deref())
-                .map(|snapshot| match end {
-                    NewState::WorkingTree => snapshot.with_links_as_checked_out(root),
-                    NewState::Index | NewState::Revision(_) => snapshot,
-                })
-                .map(|snapshot| (Rc::new(working_tree.with_snapshot(snapshot.clone())), snapshot));
-            if let Ok((view, _)) = &older {
-                while_comparing(view);
-            }
-            (older, delta_thread.join())
-        });
-        let (before, older) = older?;
-        let mut delta = delta.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        let GitChange { root, end, .. } = change;
+        let older = match end {
+            NewState::WorkingTree => change.older_as_checked_out()?,
+            NewState::Index | NewState::Revision(_) => change.older()?,
+        };
+        let before = Rc::new(working_tree.with_snapshot(older.clone()));
+        while_comparing(&before);
+        let mut delta = change.delta()?;
         let newer_snapshot = match end {
             NewState::WorkingTree => None,
             NewState::Index => Some(GitSnapshot::index(root)?),
@@ -180,43 +120,17 @@ pub struct Moved {
 
 /// Finds the files that moved between `start` and the working tree.
 pub fn renames(root: &Path, start: &OldState) -> Result<Moved, RevisionError> {
-    let commit = base_commit(root, start, &NewState::WorkingTree)?;
-    let Delta { paths, renames, .. } = delta(root, commit.as_deref(), &NewState::WorkingTree)?;
+    let change = GitChange::start(root, start.clone(), NewState::WorkingTree)?;
+    let Delta { paths, renames, .. } = change.delta()?;
     Ok(Moved {
-        original: commit_snapshot(root, commit.as_deref().filter(|_| !renames.is_empty()))?,
+        original: if renames.is_empty() {
+            GitSnapshot::empty(root)
+        } else {
+            change.older()?
+        },
         files: renames,
         paths,
     })
-}
-
-/// Resolves the older state to a commit hash. Returns `None` if the repository has no commits yet.
-fn base_commit(root: &Path, start: &OldState, end: &NewState) -> Result<Option<String>, RevisionError> {
-    revisions::require_repository(root)?;
-    Ok(match (start, end) {
-        (OldState::LastCommit, NewState::Revision(_)) => Some(revisions::commit_hash(root, "HEAD")?),
-        (OldState::LastCommit, _) => revisions::head(root)?,
-        (OldState::MergeBase(base), NewState::Revision(head)) => Some(revisions::merge_base(root, base, head)?),
-        (OldState::MergeBase(base), _) => Some(revisions::merge_base(root, base, "HEAD")?),
-    })
-}
-
-/// Asks git for the paths that differ between `commit` and the newer state.
-fn delta(root: &Path, commit: Option<&str>, end: &NewState) -> Result<Delta, RevisionError> {
-    Ok(match end {
-        NewState::WorkingTree => Delta::to_working_tree(root, commit),
-        NewState::Index => Delta::to_index(root, commit),
-        NewState::Revision(revision) => {
-            Delta::between(root, commit.unwrap_or("HEAD"), &revisions::commit_hash(root, revision)?)
-        }
-    }?)
-}
-
-/// Returns the snapshot of `commit`, or an empty snapshot for `None`.
-fn commit_snapshot(root: &Path, commit: Option<&str>) -> Result<GitSnapshot, GitError> {
-    commit.map_or_else(
-        || Ok(GitSnapshot::empty(root)),
-        |commit| GitSnapshot::commit(root, commit),
-    )
 }
 
 /// Returns `base` with `paths` taken from `snapshot`. A path that `snapshot` lacks is removed.

@@ -11,6 +11,7 @@ pub mod committed;
 mod drafts;
 mod files;
 pub mod git;
+pub mod git_change;
 mod io_stats;
 pub mod json_lines;
 pub mod root;

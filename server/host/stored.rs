@@ -222,9 +222,9 @@ impl Snapshot for GitSnapshot {
         true
     }
 
-    fn search_words(&self, words: &[&str]) -> Option<Vec<(String, String)>> {
+    fn search_words(&self, words: &[&str], folders: &[&str]) -> Option<Vec<(String, String)>> {
         let (root, commit) = self.0.commit.as_ref()?;
-        git::search::words(root, Some(commit), words)
+        git::search::words(root, Some(commit), words, folders)
     }
 
     fn git_index(&self) -> GitIndex {

@@ -252,8 +252,8 @@ impl Snapshot for WorkingTree {
         }
     }
 
-    fn search_words(&self, words: &[&str]) -> Option<Vec<(String, String)>> {
-        git::search::words(&self.root, None, words)
+    fn search_words(&self, words: &[&str], folders: &[&str]) -> Option<Vec<(String, String)>> {
+        git::search::words(&self.root, None, words, folders)
     }
 
     /// Returns `info/exclude` and each `.gitignore` above the root, as the root's path relative to the folder that the

@@ -11,7 +11,7 @@ use crate::analysis::compare::diff;
 use crate::analysis::compare::drift::Drift;
 use crate::analysis::report::{audit, usage};
 use crate::db::{ToolChoice, View};
-use crate::host::changes::{NewState, OldState};
+use crate::host::git_change::{GitChange, NewState, OldState};
 use crate::model::Target;
 use crate::render::page::{Block, Length, Medium, Page};
 use crate::render::reports::{self, summary};
@@ -113,13 +113,8 @@ impl ReportKind {
     }
 
     fn diff(task: &BackgroundTask, view: &Rc<View>) -> Result<Page, String> {
-        let diff = diff::in_repository(
-            &task.root.path,
-            view,
-            &OldState::LastCommit,
-            &NewState::WorkingTree,
-            change::new_findings,
-        )?;
+        let uncommitted = GitChange::start(&task.root.path, OldState::LastCommit, NewState::WorkingTree)?;
+        let diff = diff::in_repository(&uncommitted, view, change::new_findings)?;
         let mut page = reports::diff::page(&diff, Medium::Editor);
         let tools_suffix = match &task.tools {
             ToolChoice::Only(ids) => format!(

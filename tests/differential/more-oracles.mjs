@@ -18,13 +18,17 @@ const namesIn = (text, pattern) =>
     .filter(isOurs)
     .sort();
 
-/** The texts of the request at launch, and of the one after `call`. */
-async function requests(program, words, { root, from }, env, call) {
-  Object.assign(model, { script: call ? [call] : [], requests: [] });
+async function runInStartFolder(program, words, { root, from }, env) {
   const cwd = path.join(root, from);
   const run = promisify(execFile)(program, words, { cwd, env: { ...env, PWD: cwd }, timeout: 120_000 });
   run.child.stdin.end();
   await run;
+}
+
+/** The texts of the request at launch, and of the one after `call`. */
+async function requests(program, words, question, env, call) {
+  Object.assign(model, { script: call ? [call] : [], requests: [] });
+  await runInStartFolder(program, words, question, env);
   if (model.requests.length < (call ? 2 : 1)) throw new Error(`${program} ended before it had asked the model`);
   return model.requests.map((request) => textsIn(JSON.parse(request)).join("\n"));
 }
@@ -120,7 +124,7 @@ async function cline(question, chain) {
     CLINE_TELEMETRY_DISABLED: "1",
     CLINE_SESSION_BACKEND_MODE: "local",
   };
-  await requests(
+  await runInStartFolder(
     program,
     ["auth", "-p", "openai-compatible", "-k", "dummy", "-m", "m", "-b", `${model.url}/v1`],
     question,

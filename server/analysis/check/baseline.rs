@@ -12,6 +12,9 @@ use crate::model::{Code, Diagnostic};
 
 /// Removes from `current` the findings that already existed before the changes, and returns them.
 pub fn extract_preexisting_findings(current: &mut Vec<Diagnostic>, changes: &Changes) -> Vec<Diagnostic> {
+    if current.is_empty() {
+        return Vec::new();
+    }
     let earlier = check::diagnostics(
         &changes.before,
         &Inventory::of_project_and_extra_folders(&changes.before, []),

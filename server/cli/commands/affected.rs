@@ -5,7 +5,8 @@ use crate::cli::args::{AffectedOptions, ReportFormat};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::host::changes::{Changes, OldState};
+use crate::host::changes::Changes;
+use crate::host::git_change::{GitChange, NewState, OldState};
 use crate::render::reports::affected::NO_DOCUMENTS_MESSAGE;
 use crate::render::{self, json, reports};
 
@@ -13,7 +14,8 @@ pub fn run(options: &AffectedOptions, out: &mut Output) -> Outcome {
     let mut session = Session::new(&options.project)?;
     let project = session.current_project()?;
     let start = options.base.clone().map_or(OldState::LastCommit, OldState::MergeBase);
-    let changes = Changes::in_checkout(&project.root.path, &project.view, &start, options.staged)?;
+    let end = NewState::index_if_staged_else_working_tree(options.staged);
+    let changes = Changes::in_checkout(&GitChange::start(&project.root.path, start, end)?, &project.view)?;
     let report = affected::affected(&changes);
     changes.check_git_provided_all_files()?;
     let page = reports::affected::page(&report);

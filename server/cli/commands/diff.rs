@@ -6,7 +6,7 @@ use crate::cli::args::{DiffOptions, ReportFormat};
 use crate::cli::output::Output;
 use crate::cli::session::Session;
 use crate::cli::{Outcome, Verdict};
-use crate::host::changes::{NewState, OldState};
+use crate::host::git_change::{GitChange, NewState, OldState};
 use crate::render::page::{Block, Medium};
 use crate::render::{json, markdown, reports};
 
@@ -20,7 +20,11 @@ pub fn run(options: &DiffOptions, out: &mut Output) -> Outcome {
         NewState::index_if_staged_else_working_tree(options.staged),
         NewState::Revision,
     );
-    let mut diff = diff::in_repository(&project.root.path, &project.view, &start, &end, change::new_findings)?;
+    let mut diff = diff::in_repository(
+        &GitChange::start(&project.root.path, start, end)?,
+        &project.view,
+        change::new_findings,
+    )?;
     diff.accept(&session.document_paths(&options.accept)?);
     let mut page = reports::diff::page(&diff, Medium::Terminal);
     match options.format {

@@ -12,7 +12,8 @@ use crate::cli::args::{ReportFormat, ShowOptions};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Project, Session};
 use crate::cli::{Outcome, Verdict};
-use crate::host::changes::{Changes, NewState, OldState};
+use crate::host::changes::Changes;
+use crate::host::git_change::{GitChange, NewState, OldState};
 use crate::model::Target;
 use crate::render::{json, markdown, reasons, reports, terminal};
 
@@ -105,8 +106,8 @@ fn targets(session: &mut Session, options: &ShowOptions) -> Result<Selection, St
         NewState::Revision,
     );
     let is_private = |file: &str| privacy::why_private_file(&project.view, file).is_some();
-    let changes =
-        Changes::without_untracked_private_files(&project.root.path, &project.view, &start, &end, is_private, |_| {})?;
+    let change = GitChange::start(&project.root.path, start, end)?;
+    let changes = Changes::without_untracked_private_files(&change, &project.view, is_private, |_| {})?;
     let targets = changes
         .paths
         .iter()

@@ -4,11 +4,10 @@
 
 use std::rc::Rc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
+use super::ignore_file::IgnoreFile;
 use super::queries::query_id;
 use crate::db::{ReadError, View};
-use crate::syntax::{limits, lines, path};
+use crate::syntax::{limits, path};
 
 /// The ignore rules that apply in a folder, as a linked list with a node for each ignore file, innermost first.
 pub struct IgnoreRules {
@@ -16,8 +15,8 @@ pub struct IgnoreRules {
     folder: String,
     /// The path from the ignore file's folder down to the root. It is empty unless the file is above the root.
     path_to_root: String,
-    /// The file's patterns, or `None` if it is unreadable or has no patterns.
-    rules: Rc<Option<Gitignore>>,
+    /// The file's patterns, or `None` if it is unreadable.
+    rules: Rc<Option<IgnoreFile>>,
     /// The next ignore file outwards, which has lower precedence.
     outer: Option<Rc<IgnoreRules>>,
 }
@@ -37,11 +36,10 @@ impl IgnoreRules {
     fn innermost_match_ignores(&self, path: &str, is_folder: bool) -> Option<bool> {
         std::iter::successors(Some(self), |rules| rules.outer.as_deref()).find_map(|level| {
             let (rules, relative_path) = (Option::as_ref(&level.rules)?, path::relative(&level.folder, path)?);
-            let rule_match = match level.path_to_root.as_str() {
-                "" => rules.matched(relative_path, is_folder),
-                prefix => rules.matched(path::join(prefix, relative_path), is_folder),
-            };
-            (!rule_match.is_none()).then(|| rule_match.is_ignore())
+            match level.path_to_root.as_str() {
+                "" => rules.last_match_ignores(relative_path, is_folder),
+                prefix => rules.last_match_ignores(&path::join(prefix, relative_path), is_folder),
+            }
         })
     }
 }
@@ -69,10 +67,7 @@ impl View {
                 Option::as_ref(&repository_rules)
                     .is_some_and(|rules| rules.innermost_match_ignores(entry, is_folder) == Some(false))
             };
-            user_rules
-                .matched(path::join(path_to_root, entry), is_folder)
-                .is_ignore()
-                && !is_reincluded()
+            user_rules.last_match_ignores(&path::join(path_to_root, entry), is_folder) == Some(true) && !is_reincluded()
         })
     }
 
@@ -83,11 +78,8 @@ impl View {
         folders.any(|folder| {
             let rules = self.memo(&path::join(folder, name), parse_ignore_file);
             let rules = Option::as_ref(&rules).zip(path::relative(folder, path));
-            rules.is_some_and(|(rules, relative_path)| {
-                rules
-                    .matched_path_or_any_parents(relative_path, self.is_folder(path))
-                    .is_ignore()
-            })
+            rules
+                .is_some_and(|(rules, relative_path)| rules.ignores_path_or_parent(relative_path, self.is_folder(path)))
         })
     }
 
@@ -143,21 +135,21 @@ fn ignore_rules_in_folder(
     })
 }
 
-fn parse_ignore_file(view: &View, file: &str) -> Option<Gitignore> {
+fn parse_ignore_file(view: &View, file: &str) -> Option<IgnoreFile> {
     match view.read(file, limits::DOCUMENT_BYTES) {
-        Ok(source) => compile_gitignore(view, &source.text),
+        Ok(source) => Some(ignore_file_of(view, &source.text)),
         // Git reads bytes, so it accepts a comment in another encoding.
         Err(ReadError::NotUtf8 {
             encoding: None,
             legible,
             ..
-        }) => compile_gitignore(view, &legible),
+        }) => Some(ignore_file_of(view, &legible)),
         Err(_) => None,
     }
 }
 
-fn nested_excludes(view: &View, repository: &str) -> Option<Gitignore> {
-    compile_gitignore(view, &view.snapshot.nested_excludes(repository)?)
+fn nested_excludes(view: &View, repository: &str) -> Option<IgnoreFile> {
+    Some(ignore_file_of(view, &view.snapshot.nested_excludes(repository)?))
 }
 
 fn rules_outside_project(view: &View, _: &str) -> Rc<IgnoreRules> {
@@ -172,34 +164,25 @@ fn rules_outside_project(view: &View, _: &str) -> Rc<IgnoreRules> {
     let mut outer = None;
     for (prefix, text) in view.snapshot.outer_ignores() {
         // Skip an ignore file that ignores the project's root, since it would hide every file in the project.
-        let ignores_root = |rules: &Gitignore| {
-            !prefix.is_empty()
-                && rules
-                    .matched_path_or_any_parents(&prefix, /* is_dir */ true)
-                    .is_ignore()
+        let ignores_root = |rules: &IgnoreFile| {
+            !prefix.is_empty() && rules.ignores_path_or_parent(&prefix, /* is_folder */ true)
         };
-        let rules = compile_gitignore(view, &text).filter(|rules| !ignores_root(rules));
+        let rules = Some(ignore_file_of(view, &text)).filter(|rules| !ignores_root(rules));
         outer = Some(new_node(prefix, rules, outer));
     }
     outer.unwrap_or_else(|| new_node(String::new(), None, None))
 }
 
 /// Returns the path from the top of the repository down to the root, and the user's global ignore rules.
-fn user_ignores(view: &View, _: &str) -> Option<(String, Gitignore)> {
+fn user_ignores(view: &View, _: &str) -> Option<(String, IgnoreFile)> {
     let (path_to_root, text) = view.snapshot.user_ignores()?;
-    Some((path_to_root, compile_gitignore(view, &text)?))
+    Some((path_to_root, ignore_file_of(view, &text)))
 }
 
 fn git_ignores_case(view: &View, _: &str) -> bool {
     view.snapshot.git_ignores_case()
 }
 
-fn compile_gitignore(view: &View, text: &str) -> Option<Gitignore> {
-    let mut builder = GitignoreBuilder::new(".");
-    builder.case_insensitive(*view.memo("", git_ignores_case)).ok()?;
-    for line in text[lines::after_bom(text)..].lines() {
-        // Git also skips a line that it cannot parse.
-        let _ = builder.add_line(None, line);
-    }
-    builder.build().ok().filter(|rules| !rules.is_empty())
+fn ignore_file_of(view: &View, text: &str) -> IgnoreFile {
+    IgnoreFile::new(text, *view.memo("", git_ignores_case))
 }

@@ -1,6 +1,7 @@
 //! The read-only, memoising view through which everything else sees a snapshot.
 
 pub mod buffers;
+mod ignore_file;
 mod ignored;
 mod links;
 mod moves;

@@ -34,9 +34,10 @@ impl View {
         self.snapshot.start_git_history();
     }
 
-    /// Returns each tracked file that has one of the words, together with that word, or `None` if git cannot tell.
-    pub fn search_words(&self, words: &[&str]) -> Option<Vec<(String, String)>> {
-        self.snapshot.search_words(words)
+    /// Returns each tracked file below `folders` that has one of the words, together with that word, or `None` if git
+    /// cannot tell.
+    pub fn search_words(&self, words: &[&str], folders: &[&str]) -> Option<Vec<(String, String)>> {
+        self.snapshot.search_words(words, folders)
     }
 
     /// Returns how a file that no longer exists went. One that the last commit has was removed since.

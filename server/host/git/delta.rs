@@ -12,7 +12,7 @@ use crate::db::git_error::GitError;
 use crate::syntax::path;
 
 /// The difference between two states of a repository.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Delta {
     /// The changed paths, in byte order. A rename contributes both of its paths.
     pub paths: Vec<String>,

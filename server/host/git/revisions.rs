@@ -7,7 +7,7 @@ use crate::db::git_error::GitError;
 use crate::host::files::read_small_text;
 
 /// Why the two commits to compare cannot be found.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum RevisionError {
     Git(GitError),
     /// This project root is not in a git repository.

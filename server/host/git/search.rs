@@ -5,10 +5,12 @@ use std::path::Path;
 use crate::db::git_error::GitError;
 use crate::host::git;
 
-/// Returns each file of `commit`, or of the working tree, that has one of the words, together with that word.
-pub fn words(root: &Path, commit: Option<&str>, words: &[&str]) -> Option<Vec<(String, String)>> {
+/// Returns each file below `folders` in `commit`, or in the working tree, that has one of the words, together with that
+/// word.
+pub fn words(root: &Path, commit: Option<&str>, words: &[&str], folders: &[&str]) -> Option<Vec<(String, String)>> {
     let mut command = git::git(root);
     command.args([
+        "--literal-pathspecs",
         "grep",
         "--text",
         "-z",
@@ -26,7 +28,8 @@ pub fn words(root: &Path, commit: Option<&str>, words: &[&str]) -> Option<Vec<(S
     command
         .args(words.iter().flat_map(|word| ["-e", word]))
         .args(commit)
-        .arg("--");
+        .arg("--")
+        .args(folders.iter().map(|folder| format!("./{folder}")));
     let output = match git::run(&mut command) {
         Ok(output) => output,
         // Git fails without a message if nothing matches.

@@ -203,7 +203,10 @@ fn composed_on_macos(pattern: &str) -> Cow<'_, str> {
 }
 
 fn may_have_capitals(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii())
+    // A fold has no early exit, so it is compiled to vector instructions.
+    text.bytes().fold(false, |found, byte| {
+        found | byte.is_ascii_uppercase() | !byte.is_ascii()
+    })
 }
 
 /// Returns the text of the tokens before the first wildcard.

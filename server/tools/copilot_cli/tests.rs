@@ -88,17 +88,18 @@ fn a_question_mark_or_a_class_matches_one_byte_of_an_accented_letter() {
 }
 
 #[test]
-fn a_linked_file_loads_once_as_a_rule_once_at_the_start_and_once_on_touch() {
+fn a_linked_file_loads_once_as_a_rule_and_once_as_a_folder_file_both_at_the_start_and_on_touch() {
     let sample = Sample::of("copilot-cli")
         .files("AGENTS.md")
         .link("CLAUDE.md", "AGENTS.md")
         .link(".claude/rules/a.md", "../../AGENTS.md")
         .link(".claude/rules/b.md", "../../AGENTS.md")
+        .link("src/.claude/rules/c.md", "../../../AGENTS.md")
         .link("src/AGENTS.md", "../AGENTS.md")
         .link("src/CLAUDE.md", "../AGENTS.md");
     assert_eq!(
         sample.loaded_paths("src/a.ts"),
-        "AGENTS.md .claude/rules/a.md src/AGENTS.md"
+        "AGENTS.md .claude/rules/a.md src/AGENTS.md src/.claude/rules/c.md"
     );
 }
 

@@ -48,7 +48,8 @@ pub struct ChainBuilder<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum LinkGroup {
     All,
-    Rules,
+    RulesFoundAtStart,
+    RulesFoundOnTouch,
     FolderFilesAtStart,
     FolderFilesOnTouch,
 }
@@ -245,7 +246,8 @@ impl<'a> ChainBuilder<'a> {
         let has_loaded_directly = known_depth == Some(0);
         let group = match (step.document.kind, activation) {
             _ if !self.spec.loads_links_once_per_group => LinkGroup::All,
-            (Kind::Rule, _) => LinkGroup::Rules,
+            (Kind::Rule, Activation::Always) => LinkGroup::RulesFoundAtStart,
+            (Kind::Rule, _) => LinkGroup::RulesFoundOnTouch,
             (_, Activation::Always) => LinkGroup::FolderFilesAtStart,
             _ => LinkGroup::FolderFilesOnTouch,
         };

@@ -52,8 +52,8 @@ pub struct ToolSpec {
     pub when_file_reached_twice: Repeats,
     /// Whether a folder file that loads at the start is dropped if an earlier one has the same text.
     pub drops_same_text_at_start: bool,
-    /// Whether a file that links give several names can load once as a rule, once as a folder file at the start, and once
-    /// as a folder file on touch. This applies to tools that inline imports.
+    /// Whether a file that links give several names can load once as a rule and once as a folder file, both at the start
+    /// and on touch. This applies to tools that inline imports.
     pub loads_links_once_per_group: bool,
     /// The names of the files whose imports are relative to the link's target, if the file is a link and loads on touch.
     pub links_resolved_on_touch: &'static [&'static str],

@@ -67,24 +67,14 @@ pub fn removed(changes: &Changes, pages: &[CheckedDocument]) -> Vec<Diagnostic> 
         let kept = in_changed_code(&changes.after);
         removed.retain(|identifier, _| !kept.contains_key(identifier));
     }
-    let candidates: Vec<&str> = removed.keys().copied().take(limits::SYMBOLS_SEARCHED).collect();
-    let Some(uses) = (!candidates.is_empty())
-        .then(|| changes.before.search_words(&candidates))
-        .flatten()
-    else {
-        return Vec::new();
-    };
-    let changed_paths = BTreeSet::from_iter(&changes.paths);
-    let in_other_code: BTreeSet<&str> = uses
-        .iter()
-        .filter(|(file, _)| is_code(file) && !changed_paths.contains(file))
-        .map(|(_, word)| word.as_str())
-        .collect();
+    let mut candidates: Vec<&str> = removed.keys().copied().take(limits::SYMBOLS_SEARCHED).collect();
+    // Most identifiers are still used close to the changed file, which saves a search of the whole project.
+    let near_folders = BTreeSet::from_iter(candidates.iter().map(|identifier| path::parent(removed[identifier])));
+    if !near_folders.contains("") {
+        candidates = unused_in_folders(changes, candidates, &Vec::from_iter(near_folders));
+    }
     let mut findings = Vec::new();
-    for identifier in candidates
-        .into_iter()
-        .filter(|identifier| !in_other_code.contains(identifier))
-    {
+    for identifier in unused_in_folders(changes, candidates, &[""]) {
         for Mention { page, fragment, span } in mentions[identifier].iter().take(limits::SIMILAR_FINDINGS_PER_DOCUMENT)
         {
             if !Wording::around(page.text(), fragment).excuses_absence() {
@@ -99,6 +89,22 @@ pub fn removed(changes: &Changes, pages: &[CheckedDocument]) -> Vec<Diagnostic> 
         }
     }
     findings
+}
+
+/// Returns the identifiers that no unchanged code below `folders` has. Returns none if git cannot search.
+fn unused_in_folders<'a>(changes: &Changes, mut identifiers: Vec<&'a str>, folders: &[&str]) -> Vec<&'a str> {
+    let search = || changes.before.search_words(&identifiers, folders);
+    let Some(uses) = (!identifiers.is_empty()).then(search).flatten() else {
+        return Vec::new();
+    };
+    let changed_paths = BTreeSet::from_iter(&changes.paths);
+    let in_other_code: BTreeSet<&str> = uses
+        .iter()
+        .filter(|(file, _)| is_code(file) && !changed_paths.contains(file))
+        .map(|(_, word)| word.as_str())
+        .collect();
+    identifiers.retain(|identifier| !in_other_code.contains(identifier));
+    identifiers
 }
 
 /// Returns the spans of the distinctive identifiers in a code span. Each part of a dotted name counts by itself.

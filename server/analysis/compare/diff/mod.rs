@@ -11,7 +11,6 @@ mod tests;
 mod versions;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::rc::Rc;
 
 use super::hunks::Hunk;
@@ -19,9 +18,10 @@ use super::{ComparisonKind, FileSummary};
 use crate::analysis::index::privacy;
 use crate::analysis::resolve::file_classes;
 use crate::db::View;
-use crate::host::changes::{Changes, NewState, OldState};
+use crate::host::changes::Changes;
 use crate::host::git::revisions::RevisionError;
 use crate::host::git::trailers;
+use crate::host::git_change::{GitChange, NewState, OldState};
 use crate::model::{self, Diagnostic, Target, Tool};
 use crate::syntax::lines::line_number;
 use crate::syntax::markdown::stamp;
@@ -139,17 +139,16 @@ impl Diff {
     }
 }
 
-/// Compares two states of the git repository at `root`. `find_problems` supplies [`Diff::findings`].
+/// Compares the two states of a change in git. `find_problems` supplies [`Diff::findings`].
 pub fn in_repository(
-    root: &Path,
+    change: &GitChange,
     working_tree: &Rc<View>,
-    start: &OldState,
-    end: &NewState,
     find_problems: fn(&Changes) -> Vec<Diagnostic>,
 ) -> Result<Diff, RevisionError> {
+    let GitChange { root, start, end, .. } = change;
     let mut setup = ComparisonOptions::new(ComparisonKind::SameTool);
     let is_private = |file: &str| privacy::why_private_file(working_tree, file).is_some();
-    let changes = Changes::without_untracked_private_files(root, working_tree, start, end, is_private, |before| {
+    let changes = Changes::without_untracked_private_files(change, working_tree, is_private, |before| {
         setup.classify_ahead(before)
     })?;
     let with_line = |finding: Diagnostic| {

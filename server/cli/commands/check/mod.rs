@@ -17,7 +17,8 @@ use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Project, Session, quoted_path};
 use crate::cli::{Outcome, Verdict, write};
 use crate::db::CONFIG_FILE;
-use crate::host::changes::{Changes, NewState, OldState};
+use crate::host::changes::Changes;
+use crate::host::git_change::{GitChange, NewState, OldState};
 use crate::model::words::{code, count};
 use crate::model::{Diagnostic, Severity, Target, Tool};
 use crate::render::page::Block;
@@ -66,8 +67,20 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
             false => session.display_prefix(&selection.project),
         };
         let base = options.base.as_ref();
+        let change_since_base = || {
+            let start = |base: &String| {
+                GitChange::start(
+                    &selection.project.root.path,
+                    OldState::MergeBase(base.clone()),
+                    NewState::WorkingTree,
+                )
+            };
+            base.map(start).transpose()
+        };
         let plan_fixes = || {
-            let new_findings = base.map(|_| selection.check(base)).transpose()?;
+            let new_findings = change_since_base()?
+                .map(|change| selection.check(Some(&change)))
+                .transpose()?;
             let base = base.zip(new_findings.as_ref().map(|new_findings| &new_findings.diagnostics[..]));
             fix::plan(&selection.project, &selection.targets, base)
         };
@@ -76,9 +89,10 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         } else if options.fix {
             fix::write_all(&selection.project, &plan_fixes()?)?;
         }
-        let mut findings = selection.check(base)?;
-        if let Some(base) = base.filter(|_| !options.diff) {
-            findings.diagnostics.extend(selection.lost_rules(base, &accepted)?);
+        let change = change_since_base()?;
+        let mut findings = selection.check(change.as_ref())?;
+        if let Some(change) = change.filter(|_| !options.diff) {
+            findings.diagnostics.extend(selection.lost_rules(&change, &accepted)?);
             findings
                 .diagnostics
                 .sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
@@ -219,16 +233,10 @@ fn selections_by_project(session: &mut Session, options: &CheckOptions) -> Resul
 }
 
 impl CheckedPaths {
-    /// Returns a warning for each rule in the selected paths that an agent has lost since the merge base with `base`.
-    fn lost_rules(&self, base: &str, accepted: &BTreeSet<String>) -> Result<Vec<Diagnostic>, String> {
-        let Project { root, view } = &*self.project;
-        let mut diff = diff::in_repository(
-            &root.path,
-            view,
-            &OldState::MergeBase(base.into()),
-            &NewState::WorkingTree,
-            |_| Vec::new(),
-        )?;
+    /// Returns a warning for each rule in the selected paths that an agent loses through `change`.
+    fn lost_rules(&self, change: &GitChange, accepted: &BTreeSet<String>) -> Result<Vec<Diagnostic>, String> {
+        let view = &self.project.view;
+        let mut diff = diff::in_repository(change, view, |_| Vec::new())?;
         diff.accept(accepted);
         let mut warnings = reports::diff::lost_rule_warnings(&diff);
         warnings.retain(|warning| {
@@ -243,9 +251,9 @@ impl CheckedPaths {
             .collect())
     }
 
-    /// Checks the selected paths. If `base` names a revision, the findings that it has too are set apart.
-    fn check(&self, base: Option<&String>) -> Result<CheckResult, String> {
-        let Project { root, view } = &*self.project;
+    /// Checks the selected paths. If `change` is given, the findings that its older state has too are set apart.
+    fn check(&self, change: Option<&GitChange>) -> Result<CheckResult, String> {
+        let view = &self.project.view;
         view.prefetch_history();
         let inventory = Inventory::of_project_and_extra_folders(view, self.targets.iter().map(Target::folder));
         let is_in_targets = |file: &str| self.targets.iter().any(|target| path::contains(&target.path, file));
@@ -311,9 +319,8 @@ impl CheckedPaths {
             .filter(|file| is_in_targets(file) && !checked_paths_and_ancestors.contains(file.as_str()))
             .count();
         let mut preexisting = Vec::new();
-        if let Some(base) = base {
-            let staged_only = false;
-            let changes = Changes::in_checkout(&root.path, view, &OldState::MergeBase(base.clone()), staged_only)?;
+        if let Some(change) = change {
+            let changes = Changes::in_checkout(change, view)?;
             preexisting = baseline::extract_preexisting_findings(&mut diagnostics, &changes);
             let stale_symbols = change::stale_symbols(&changes, &inventory).into_iter();
             diagnostics.extend(stale_symbols.filter(|finding| document_paths.contains(finding.path.as_str())));
