@@ -40,6 +40,8 @@ use std::sync::LazyLock;
 
 use crate::model::Tool;
 
+/// The file that makes a folder a skill.
+pub const SKILL_FILE: &str = "SKILL.md";
 /// The skill directory that most tools read.
 pub const SHARED_SKILL_FOLDER: &str = ".agents/skills";
 

@@ -11,10 +11,10 @@ use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
 use crate::model::{Diagnostic, Document, Target};
 use crate::syntax::path;
-use crate::tools::{self, Loader};
+use crate::tools::{self, Loader, SKILL_FILE};
 
 fn is_skill_file(name: &str) -> bool {
-    name.eq_ignore_ascii_case("SKILL.md")
+    name.eq_ignore_ascii_case(SKILL_FILE)
 }
 
 /// Returns each `SKILL.md` at or below `targets` that the inventory lacks. The root names none.

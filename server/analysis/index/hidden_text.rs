@@ -6,6 +6,7 @@ use crate::db::View;
 use crate::model::{Code, Diagnostic, Document, Edit, Fix, Kind, Message, NamedPath, RealPath, Severity};
 use crate::syntax::hidden_text::{self, Kind as RunKind, Run};
 use crate::syntax::{limits, path};
+use crate::tools::SKILL_FILE;
 
 /// Returns a finding for each line of the document that has hidden text.
 pub fn findings(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
@@ -18,7 +19,7 @@ pub fn findings(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
 /// Returns the findings in the other Markdown and text files of a skill's folder, which an agent reads on demand.
 pub fn in_reference_files(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
     match document.kind == Kind::Skill
-        && path::name(&document.real) == "SKILL.md"
+        && path::name(&document.real) == SKILL_FILE
         && !document.path.is_outside_project()
         && !path::parent(&document.real).is_empty()
     {
@@ -29,7 +30,7 @@ pub fn in_reference_files(view: &View, document: &Document) -> Rc<Vec<Diagnostic
 
 fn findings_in_skill_folder(view: &View, top: &str) -> Vec<Diagnostic> {
     let is_reference = |name: &&str| {
-        *name != "SKILL.md"
+        *name != SKILL_FILE
             && [".md", ".txt"]
                 .iter()
                 .any(|suffix| path::ends_with_any_case(name, suffix))

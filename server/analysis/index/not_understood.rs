@@ -11,7 +11,7 @@ use crate::db::{EntryKind, View};
 use crate::model::{Code, Diagnostic, Message, NamedPath, Severity};
 use crate::syntax::path;
 use crate::syntax::similar::without_text_extensions;
-use crate::tools::{self, known_files};
+use crate::tools::{self, SKILL_FILE, known_files};
 
 /// The tools' folders that other programs use too. In these, only a file that looks like a rule counts.
 const SHARED_FOLDERS: &[&str] = &[".ai", ".github", ".vscode"];
@@ -58,7 +58,7 @@ pub fn warnings(view: &View, inventory: &Inventory) -> Vec<Diagnostic> {
 }
 
 fn has_suffix_of_rule(name: &str) -> bool {
-    name == "SKILL.md"
+    name == SKILL_FILE
         || [".mdc", ".instructions.md", ".agent.md"]
             .iter()
             .any(|suffix| name.ends_with(suffix))
@@ -79,7 +79,7 @@ fn has_rule_like_name(name: &str) -> bool {
 /// Whether the file is in a skill's folder, and is not the skill itself.
 fn is_part_of_skill(view: &View, file: &str) -> bool {
     let mut folders = path::folders_from_root(path::parent(file)).skip(1);
-    folders.any(|folder| view.kind_in(folder, "SKILL.md").is_some() && path::join(folder, "SKILL.md") != file)
+    folders.any(|folder| view.kind_in(folder, SKILL_FILE).is_some() && path::join(folder, SKILL_FILE) != file)
 }
 
 /// Lists the files in the tools' own folders that have no known purpose. Some may be documents.
@@ -93,7 +93,7 @@ fn in_own_folders(view: &View, _: &str) -> Vec<String> {
             let top = path::join(owner, own_folder);
             for folder in tree
                 .below(&top)
-                .filter(|folder| !is_part_of_skill(view, &path::join(folder, "SKILL.md")))
+                .filter(|folder| !is_part_of_skill(view, &path::join(folder, SKILL_FILE)))
             {
                 let counts = |name: &&str| {
                     !SHARED_FOLDERS.contains(own_folder)

@@ -10,7 +10,6 @@ use super::readers::imports::{self, ImportWalk, Repeats};
 use super::readers::pattern_mistakes::Mistake;
 use super::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
 use super::readers::rule_folder::{self, RuleFolder};
-use super::readers::skill_metadata::FrontMatterError;
 use super::readers::{front_matter_mistakes, trigger_front_matter};
 use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
@@ -21,6 +20,7 @@ use crate::syntax::glob::Dialect;
 use crate::syntax::markdown::imports::mentions_between_delimiters;
 use crate::syntax::node::Node;
 use crate::syntax::{front_matter, lines, path, yaml};
+use crate::tools::readers::front_matter_error::FrontMatterError;
 
 static TOOL: Tool = Tool {
     id: "antigravity",

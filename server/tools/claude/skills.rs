@@ -6,8 +6,9 @@ use crate::db::View;
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::node::{Field, Node};
 use crate::syntax::{Span, front_matter, path};
+use crate::tools::readers::front_matter_error::FrontMatterError;
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
-use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
     SubAgentDocuments,

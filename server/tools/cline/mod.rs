@@ -11,7 +11,7 @@ use super::readers::front_matter_format::FrontMatterFormat;
 use super::readers::front_matter_mistakes;
 use super::readers::patterns::GlobDialect;
 use super::readers::rule_folder::RuleFolder;
-use super::readers::skill_metadata::{self, FrontMatterError};
+use super::readers::skill_metadata;
 use super::spec::step::Step;
 use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
@@ -23,6 +23,7 @@ use crate::model::{
 };
 use crate::syntax::node::{Node, Value};
 use crate::syntax::{front_matter, lines, path};
+use crate::tools::readers::front_matter_error::FrontMatterError;
 
 static TOOL: Tool = Tool {
     id: "cline",

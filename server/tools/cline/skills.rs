@@ -3,7 +3,8 @@
 use super::read_front_matter;
 use crate::model::{Document, Kind};
 use crate::syntax::node::Value;
-use crate::tools::readers::skill_metadata::{self, FrontMatterError};
+use crate::tools::readers::front_matter_error::FrontMatterError;
+use crate::tools::readers::skill_metadata;
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirLocation, SubAgentDocuments,
 };

@@ -6,8 +6,9 @@ use crate::model::{Code, Document, Fix, Item, Kind, LeftOut};
 use crate::syntax::node::{Field, Node, Value};
 use crate::syntax::yaml_lines::unquoted;
 use crate::syntax::{Span, lines, path, toml, yaml};
+use crate::tools::readers::front_matter_error::FrontMatterError;
 use crate::tools::readers::settings::{Settings, boolean_at, number_at};
-use crate::tools::readers::skill_metadata::{self, FrontMatterError};
+use crate::tools::readers::skill_metadata;
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
     SubAgentDocuments,

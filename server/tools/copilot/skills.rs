@@ -6,7 +6,8 @@ use crate::syntax::Span;
 use crate::syntax::node::Node;
 use crate::syntax::yaml::forgiving;
 use crate::tools::readers::files::mark_over_whichrules_limit;
-use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
+use crate::tools::readers::front_matter_error::FrontMatterError;
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
     SubAgentDocuments,

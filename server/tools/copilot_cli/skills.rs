@@ -5,8 +5,9 @@ use crate::syntax::Span;
 use crate::syntax::lines::BOM;
 use crate::syntax::node::{Node, Value};
 use crate::tools::copilot::skills::{AGENT_KEYS, AGENT_LOCATIONS_KEY, SKILL_LOCATIONS_KEY};
+use crate::tools::readers::front_matter_error::FrontMatterError;
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility};
-use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, ListingBudget, MetadataFormat, Overflow, SkillConfig, SkillDir, SkillDirLocation,
     SubAgentDocuments,

@@ -8,8 +8,9 @@ use super::SPEC;
 use crate::db::View;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Schema, Unscoped, Values};
 use crate::tools::engine::skill_files;
+use crate::tools::readers::front_matter_error::FrontMatterError;
 use crate::tools::readers::front_matter_mistakes;
-use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY, FrontMatterError};
+use crate::tools::readers::skill_metadata::{self, DISABLE_MODEL_INVOCATION_KEY};
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirLocation, SubAgentDocuments,
 };

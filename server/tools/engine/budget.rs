@@ -5,6 +5,7 @@ use crate::db::{Part, View};
 use crate::model::words::{code, with_thousands_commas};
 use crate::model::{Cause, Chain, Diagnostic, Document, LeftOut, NamedPath, Origin, Unread};
 use crate::syntax::path;
+use crate::tools::SKILL_FILE;
 use crate::tools::loader::{Identify, structure_part};
 use crate::tools::readers::settings::Settings;
 use crate::tools::readers::truncation;
@@ -93,7 +94,7 @@ pub fn truncation_diagnostic(view: &View, spec: &'static ToolSpec, folder: &str)
         return None;
     }
     // Nobody starts an agent inside a skill.
-    if !folder.is_empty() && view.kind_in(folder, "SKILL.md").is_some() {
+    if !folder.is_empty() && view.kind_in(folder, SKILL_FILE).is_some() {
         return None;
     }
     let remaining = view.memo_from_parent_folder(spec, folder, exact_remaining);

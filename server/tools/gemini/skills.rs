@@ -8,8 +8,9 @@ use crate::model::{Code, Document, Format, Item, Key, Kind, LeftOut, Schema, Unr
 use crate::syntax::node::{Node, Value};
 use crate::syntax::yaml_lines::unquoted;
 use crate::syntax::{Span, lines};
+use crate::tools::readers::front_matter_error::FrontMatterError;
 use crate::tools::readers::settings::{Settings, SkillOverride, SkillVisibility, boolean_at};
-use crate::tools::readers::skill_metadata::{self, FrontMatterError};
+use crate::tools::readers::skill_metadata;
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirLocation, SubAgentDocuments,
 };

@@ -5,7 +5,8 @@ use crate::model::words::{code, series_in_backticks};
 use crate::model::{Cause, Code, Document, Format, Key, Kind, LeftOut, Schema, Values};
 use crate::syntax::Span;
 use crate::syntax::node::{Field, Node, Value};
-use crate::tools::readers::skill_metadata::{self, FrontMatterError};
+use crate::tools::readers::front_matter_error::FrontMatterError;
+use crate::tools::readers::skill_metadata;
 use crate::tools::spec::skill_dirs::{
     EqualNames, Layout, MetadataFormat, SkillConfig, SkillDir, SkillDirLocation, SubAgentDocuments,
 };

@@ -2,6 +2,7 @@
 
 pub mod file_names;
 pub mod files;
+pub mod front_matter_error;
 pub mod front_matter_format;
 pub mod front_matter_mistakes;
 pub mod ids;

@@ -1,7 +1,8 @@
 //! Reads front matter whose `trigger` key says when a rule loads, as in Windsurf and Antigravity.
 
+use super::front_matter_error::FrontMatterError;
 use super::front_matter_mistakes;
-use super::skill_metadata::{self, FrontMatterError};
+use super::skill_metadata;
 use crate::model::{Document, Format, Key, LeftOut, Offer, Schema, Unscoped, Values};
 use crate::syntax::node::Node;
 use crate::syntax::{Span, yaml};

@@ -12,9 +12,8 @@ use crate::analysis::resolve::catalog;
 use crate::db::{EntryKind, View};
 use crate::model::{FileChange, Kind, RealPath, Tool};
 use crate::syntax::{front_matter, path, yaml};
-use crate::tools::{self, Loader};
+use crate::tools::{self, Loader, SKILL_FILE};
 
-const SKILL_FILE: &str = "SKILL.md";
 /// The keys that change nothing for an agent, or that a generated copy has too.
 const PORTABLE_KEYS: [&str; 7] = [
     "name",

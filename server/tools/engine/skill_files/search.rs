@@ -1,190 +1,27 @@
-//! Finds the skills, commands or sub-agents in one skill directory.
-//! It also finds near misses: files that were meant to load, but have the wrong name or location.
+//! Searches one skill directory for skills, commands or sub-agents, and for files that were meant to be one.
 
+use super::read::{as_skill, read_one};
+use super::{SpecAndSkillDir, WRONG_CASE_CAUSE};
+use crate::db::{EntryKind, ReadError, View};
+use crate::model::{Document, Severity};
+use crate::syntax::{front_matter, limits, path};
+use crate::tools::SKILL_FILE;
+use crate::tools::readers::files::offer_move;
+use crate::tools::readers::front_matter_mistakes;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
-
-use super::near_misses;
-use crate::db::{EntryKind, PathInFolder, ReadError, View};
-use crate::model::{Document, Kind, Scope, Severity, SkillMetadata};
-use crate::syntax::{front_matter, limits, path};
-use crate::tools::known_files;
-use crate::tools::readers::files::{Reader, SizeRule, offer_move};
-use crate::tools::readers::settings::Settings;
-use crate::tools::readers::{file_names, front_matter_mistakes, skill_metadata};
-use crate::tools::spec::ToolSpec;
-use crate::tools::spec::skill_dirs::{SkillDir, SkillDirLocation};
-
-const SKILL_FILE: &str = "SKILL.md";
-const WRONG_CASE_CAUSE: &str = "the name must be `SKILL.md`, in capitals";
 /// How many levels beyond its depth limit a skill directory is searched for skills that the tool misses.
 const EXTRA_SEARCH_DEPTH: usize = 2;
 
-type SpecAndSkillDir = (&'static ToolSpec, &'static SkillDir);
-
-/// Returns the documents in all the skill directories of `folder`, as found by an agent that starts in that folder.
-pub fn survey(view: &View, spec: &'static ToolSpec, folder: &str, settings: &Settings) -> Vec<Rc<Document>> {
-    let mut found = Vec::new();
-    for skill_dir in spec
-        .skill_config
-        .iter()
-        .flat_map(|skill_config| skill_config.directories)
-    {
-        match skill_dir.location {
-            SkillDirLocation::Personal(_) => {}
-            SkillDirLocation::Root | SkillDirLocation::FoldersInSetting(_) if !folder.is_empty() => {}
-            SkillDirLocation::FoldersInSetting(key) => {
-                let added = settings.skill_dirs_added_by(key);
-                found.extend(added.flat_map(|added_folder| documents(view, spec, skill_dir, added_folder)));
-            }
-            _ => found.extend(documents(view, spec, skill_dir, folder)),
-        }
-    }
-    keep_one_reading_of_each_file(&mut found, |document| document);
-    // A file that is linked into another tool's directory from one of this tool's own has its findings there.
-    let own_files: FxHashSet<_> = found
-        .iter()
-        .filter(|document| !document.belongs_to_another_tool)
-        .map(|document| document.real.clone())
-        .collect();
-    for document in &mut found {
-        if document.belongs_to_another_tool && !document.diagnostics.is_empty() && own_files.contains(&document.real) {
-            Rc::make_mut(document).diagnostics.clear();
-        }
-    }
-    found
-}
-
-/// Removes the repeats that arise if one skill directory lies in another. A file that loads is no near miss.
-pub fn keep_one_reading_of_each_file<T>(items: &mut Vec<T>, document_of: impl Fn(&T) -> &Document) {
-    let documents = items.iter().map(&document_of);
-    let read: FxHashSet<_> = documents
-        .filter(|document| !is_near_miss(document))
-        .map(|document| document.path.clone())
-        .collect();
-    let mut seen = FxHashSet::default();
-    items.retain(|item| {
-        let document = document_of(item);
-        !(is_near_miss(document) && read.contains(&document.path)) && seen.insert(document.path.clone())
-    });
-}
-
-/// Returns the documents in one skill directory, whose path is relative to `owner_folder`.
-pub fn documents(
-    view: &View,
-    spec: &'static ToolSpec,
-    skill_dir: &'static SkillDir,
-    owner_folder: &str,
-) -> Vec<Rc<Document>> {
-    let first_segment = skill_dir.path.split('/').next().unwrap_or_default();
-    // At the root, a near miss may be in a folder with another name.
-    match first_segment.is_empty() || owner_folder.is_empty() || view.kind_in(owner_folder, first_segment).is_some() {
-        true => view
-            .memo_with_argument((spec, skill_dir), owner_folder, read_skill_dir)
-            .to_vec(),
-        false => Vec::new(),
-    }
-}
-
-fn read_skill_dir(
-    view: &View,
-    spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
-    owner_folder: &str,
-) -> Vec<Rc<Document>> {
-    let mut search = SkillSearch {
-        view,
-        spec_and_dir,
-        owner_folder,
-        found: Vec::new(),
-        folders_visited: 0,
-    };
-    let is_in_skill = false;
-    search.search_folder("", is_in_skill);
-    let mut documents = search.found;
-    for wrong_folder in near_misses::folders_near(view, spec, owner_folder, skill_dir) {
-        documents.extend(near_misses_in_wrong_folder(
-            view,
-            spec_and_dir,
-            owner_folder,
-            &wrong_folder,
-        ));
-    }
-    // A misplaced file is not a near miss if a link in the right place loads it.
-    let loaded: Vec<_> = documents
-        .iter()
-        .filter(|document| !is_near_miss(document))
-        .map(|document| document.real.clone())
-        .collect();
-    documents.retain(|document| !is_near_miss(document) || !loaded.contains(&document.real));
-    documents.sort_by(|a, b| a.path.cmp(&b.path));
-    documents
-}
-
-fn is_near_miss(document: &Document) -> bool {
-    matches!(document.left_out(), Some(crate::model::LeftOut::NeverLoaded(_)))
-}
-
-/// Returns a near miss for each file in `wrong_folder` that would load if it were in the skill directory.
-fn near_misses_in_wrong_folder(
-    view: &View,
-    spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
-    owner_folder: &str,
-    wrong_folder: &str,
-) -> Vec<Rc<Document>> {
-    let (listing, layout) = (view.list(wrong_folder), skill_dir.format.layout);
-    let entry_file = |(name, _): (&str, EntryKind)| match layout.suffixes {
-        [] => Some(path::join(name, SKILL_FILE)),
-        suffixes => suffixes
-            .iter()
-            .any(|suffix| name.ends_with(suffix))
-            .then(|| name.to_owned()),
-    };
-    let manifest_folder = spec.plugins.as_ref().map(|plugins| plugins.manifest_folder);
-    let cause = match path::name(path::parent(wrong_folder)) {
-        parent if Some(parent) == manifest_folder => {
-            format!(
-                "a plug-in's `{}/` belongs beside `{parent}/`",
-                path::name(skill_dir.path)
-            )
-        }
-        _ => format!("it looks only in `{}/`", skill_dir.path),
-    };
-    let near_miss = |relative_path: String| {
-        let document = spec.reader.near_miss(
-            view,
-            &path::join(wrong_folder, &relative_path),
-            Severity::Warning,
-            &cause,
-            "move it there",
-        );
-        Rc::new(as_skill(document, spec_and_dir, owner_folder, &relative_path))
-    };
-    // A file that has a counterpart in the right place is probably the source of that one.
-    let is_misplaced = |relative_path: &String| {
-        let file = path::join(wrong_folder, relative_path);
-        view.has(&file)
-            && !view.has(&path::join(&path::join(owner_folder, skill_dir.path), relative_path))
-            && !known_files::has_other_purpose(&file)
-            && !file_names::is_mentioned_by_root_document(view, wrong_folder)
-    };
-    listing
-        .iter()
-        .filter_map(entry_file)
-        .filter(is_misplaced)
-        .map(near_miss)
-        .collect()
-}
-
 /// The state of a recursive search through one skill directory.
-struct SkillSearch<'a> {
-    view: &'a View,
+pub(super) struct SkillSearch<'a> {
+    pub view: &'a View,
     /// The tool's spec (`.0`) and the skill directory that is searched (`.1`).
-    spec_and_dir: SpecAndSkillDir,
+    pub spec_and_dir: SpecAndSkillDir,
     /// The folder to which the skill directory's path is relative.
-    owner_folder: &'a str,
-    found: Vec<Rc<Document>>,
-    folders_visited: usize,
+    pub owner_folder: &'a str,
+    pub found: Vec<Rc<Document>>,
+    pub folders_visited: usize,
 }
 
 impl SkillSearch<'_> {
@@ -195,7 +32,7 @@ impl SkillSearch<'_> {
 
     /// Searches `folder`, a path inside the skill directory, recursively. The search goes down to the layout's depth,
     /// plus `EXTRA_SEARCH_DEPTH` for near misses. `is_in_skill` is whether a folder above `folder` is a skill.
-    fn search_folder(&mut self, folder: &str, is_in_skill: bool) {
+    pub(super) fn search_folder(&mut self, folder: &str, is_in_skill: bool) {
         let (layout, depth) = (self.spec_and_dir.1.format.layout, path::depth(folder));
         let expects_skill_folders = layout.suffixes.is_empty();
         self.folders_visited += 1;
@@ -431,111 +268,4 @@ impl SkillSearch<'_> {
             folder,
         )));
     }
-}
-
-/// Reads the file at `relative_path` in the skill directory of `owner_folder`.
-pub fn read_one(
-    view: &View,
-    spec: &'static ToolSpec,
-    skill_dir: &'static SkillDir,
-    owner_folder: &str,
-    relative_path: &str,
-) -> Rc<Document> {
-    let key = PathInFolder {
-        folder: owner_folder,
-        path: relative_path,
-    };
-    view.memo_in_folder((spec, skill_dir), key, |view, (spec, skill_dir), key| {
-        let file = path::join(&path::join(key.folder, skill_dir.path), key.path);
-        read_metadata(view, (spec, skill_dir), &file, key.folder, key.path)
-    })
-}
-
-/// Reads a file that is outside the skill directory as if it were inside.
-pub fn read_elsewhere(view: &View, spec: &'static ToolSpec, skill_dir: &'static SkillDir, file: &str) -> Document {
-    if path::name(file) == SKILL_FILE {
-        return read_metadata(view, (spec, skill_dir), file, "", file);
-    }
-    let document = spec
-        .reader
-        .near_miss_in_wrong_case(view, file, Severity::Warning, WRONG_CASE_CAUSE);
-    as_skill(
-        offer_move(view, document, path::join(path::parent(file), SKILL_FILE)),
-        (spec, skill_dir),
-        "",
-        file,
-    )
-}
-
-/// Reads the skill metadata of `file`, whose path inside the skill directory of `owner_folder` is `relative_path`.
-fn read_metadata(
-    view: &View,
-    spec_and_dir @ (spec, skill_dir): SpecAndSkillDir,
-    file: &str,
-    owner_folder: &str,
-    relative_path: &str,
-) -> Document {
-    let reader = Reader {
-        size: SizeRule::Unlimited,
-        ..spec.reader
-    };
-    let mut document = as_skill(
-        reader.open(view, skill_dir.format.kind, file),
-        spec_and_dir,
-        owner_folder,
-        relative_path,
-    );
-    // A borrowed directory belongs to another tool, so its files get no schema from this tool.
-    document.schema = skill_dir.format.schema.filter(|_| !skill_dir.belongs_to_another_tool);
-    if document.contents.is_some() {
-        (skill_dir.format.read)(view, &mut document);
-    }
-    if skill_dir.belongs_to_another_tool {
-        // Only the loss of a skill is reported. It is a warning, because the file may be right for its owner.
-        let is_skill = document.kind == Kind::Skill;
-        document
-            .diagnostics
-            .retain(|diagnostic| is_skill && diagnostic.is_error());
-        document
-            .diagnostics
-            .iter_mut()
-            .for_each(|diagnostic| diagnostic.severity = Severity::Warning);
-    }
-    document
-}
-
-/// Gives the document the skill directory's kind and scope, and a name derived from its path.
-fn as_skill(
-    mut document: Document,
-    (_, skill_dir): SpecAndSkillDir,
-    owner_folder: &str,
-    relative_path: &str,
-) -> Document {
-    let file = document.path.clone();
-    let (folder, name) = (path::parent(&file), path::name(&file));
-    let is_skill_file = name.eq_ignore_ascii_case(SKILL_FILE);
-    let without_extension = |path: &str| {
-        path.rsplit_once('.')
-            .map_or(path, |(before_dot, _)| before_dot)
-            .to_owned()
-    };
-    let name = match skill_dir.format.kind {
-        Kind::Command if is_skill_file && relative_path.contains('/') => path::parent(relative_path).replace('/', ":"),
-        Kind::Command => without_extension(relative_path).replace('/', ":"),
-        Kind::Skill if is_skill_file => path::name(folder).to_owned(),
-        _ => without_extension(name).trim_end_matches(".agent").to_owned(),
-    };
-    *skill_metadata::metadata_mut(&mut document) = SkillMetadata {
-        name,
-        relative_path: relative_path.to_owned(),
-        ..SkillMetadata::default()
-    };
-    let is_for_whole_project = matches!(skill_dir.location, SkillDirLocation::FoldersInSetting(_));
-    (document.kind, document.scope, document.belongs_to_another_tool) = (
-        skill_dir.format.kind,
-        Scope::Folder(if is_for_whole_project { "" } else { owner_folder }.to_owned()),
-        skill_dir.belongs_to_another_tool,
-    );
-    document.diagnostics.retain(|_| !skill_dir.belongs_to_another_tool);
-    document
 }
