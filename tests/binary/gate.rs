@@ -81,3 +81,35 @@ fn deleting_a_whole_rule_fails() {
     folder.git(&format!("rm -q {RULE}"));
     assert_eq!(statuses(&folder), [1, 0, 0, 1]);
 }
+
+#[test]
+fn a_stale_path_stays_old_when_a_split_separates_the_places_that_name_it() {
+    let folder = Folder::repository();
+    folder.write("db/a.sql", "").write("db/old.md", "Old.\n").commit();
+    let text = "# Shop\n\nRead `db/old.md`.\n\n## Queries\n\nSee [this](db/old.md), and `db/old.md`.\n";
+    folder.git("rm -q db/old.md");
+    folder.write("CLAUDE.md", text).commit();
+    assert_eq!(folder.run("check --deny-warnings").status, 1);
+    assert_eq!(folder.run("split CLAUDE.md --section Queries --paths db/**").status, 0);
+    let gate = folder.run("check --base HEAD --deny-warnings");
+    assert_eq!(gate.status, 0, "{}", gate.stdout);
+    folder.write("CLAUDE.md", text);
+    assert_eq!(folder.run("check --base HEAD --deny-warnings").status, 1);
+}
+
+#[test]
+fn a_generated_copy_whose_pattern_had_to_be_widened_does_not_fail_the_drift_check() {
+    let folder = Folder::repository();
+    folder
+        .write("go.mod", "")
+        .write("tools/go.mod", "")
+        .write(".github/skills/.gitkeep", "")
+        .write(RULE, module("/go.mod"));
+    assert_eq!(folder.run("sync --from claude --to copilot-cli --force").status, 0);
+    let drift = folder.run("drift --check");
+    assert!(
+        drift.status == 0 && drift.stdout.contains("tools/go.mod"),
+        "{}",
+        drift.stdout
+    );
+}

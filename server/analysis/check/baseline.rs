@@ -19,9 +19,13 @@ pub fn extract_preexisting_findings(current: &mut Vec<Diagnostic>, changes: &Cha
         &changes.before,
         &Inventory::of_project_and_extra_folders(&changes.before, []),
     );
-    let (mut earlier, mut preexisting): (Vec<&Diagnostic>, _) = (earlier.iter().collect(), Vec::new());
+    // A finding can stand for several places in a file, which a change may move to different files.
+    let mut moved_places: Vec<Diagnostic> = earlier.iter().flat_map(further_places).collect();
+    moved_places.retain(|place| has_text_left_file(changes, place));
+    let (mut earlier, mut preexisting): (Vec<&Diagnostic>, _) =
+        (earlier.iter().chain(&moved_places).collect(), Vec::new());
     for match_kind in [MatchKind::SameFile, MatchKind::SameTarget, MatchKind::MovedText] {
-        earlier.retain(|finding| match_kind != MatchKind::MovedText || is_text_gone_from_file(changes, finding));
+        earlier.retain(|finding| match_kind != MatchKind::MovedText || has_text_left_file(changes, finding));
         let mut unmatched = BTreeMap::<_, Vec<&Diagnostic>>::new();
         for finding in earlier {
             let key = matching_key(changes, &changes.before, finding, match_kind);
@@ -48,14 +52,31 @@ pub fn extract_preexisting_findings(current: &mut Vec<Diagnostic>, changes: &Cha
 enum MatchKind {
     /// Both findings highlight the same text in the same file, which may have been renamed.
     SameFile,
-    /// Both findings are about a broken link or import with the same target, in any file.
+    /// Both findings are about a broken link, import or path with the same target, in any file.
     SameTarget,
     /// Both findings are about the same stale reference or pattern, whose text has moved from one file to another.
     MovedText,
 }
 
-/// Whether the text that an earlier finding highlighted is no longer anywhere in the finding's file.
-fn is_text_gone_from_file(changes: &Changes, finding: &Diagnostic) -> bool {
+/// Returns a finding for each other place in the same file that was merged into `finding`.
+fn further_places(finding: &Diagnostic) -> impl Iterator<Item = Diagnostic> {
+    let merged = finding
+        .related
+        .iter()
+        .filter(|related| related.has_merged_finding && related.path == finding.path);
+    merged.map(|related| {
+        Diagnostic::new(
+            finding.path.clone(),
+            related.span.clone(),
+            finding.severity,
+            finding.code,
+            String::new(),
+        )
+    })
+}
+
+/// Whether the finding's file has the text that an earlier finding highlighted less often than before.
+fn has_text_left_file(changes: &Changes, finding: &Diagnostic) -> bool {
     let highlighted = changes
         .before
         .inspect_text(&finding.path, |text| text.get(finding.span.clone()).map(String::from));
@@ -63,9 +84,10 @@ fn is_text_gone_from_file(changes: &Changes, finding: &Diagnostic) -> bool {
         .renames
         .get(finding.path.as_str())
         .map_or(finding.path.as_str(), String::as_str);
-    highlighted
-        .flatten()
-        .is_some_and(|highlighted| !changes.after.text_satisfies(file, |text| text.contains(&highlighted)))
+    highlighted.flatten().is_some_and(|highlighted| {
+        let count_in = |view: &View, file: &str| view.inspect_text(file, |text| text.matches(&highlighted).count());
+        count_in(&changes.after, file) < count_in(&changes.before, &finding.path)
+    })
 }
 
 /// Returns the key that two findings must share to match: the code, the files, and the highlighted text without
@@ -87,7 +109,7 @@ fn matching_key(
         .flatten()
         .unwrap_or_default();
     let (files, highlighted) = match finding.code {
-        Code::BrokenLink | Code::BrokenImport if match_kind == MatchKind::SameTarget => (
+        Code::BrokenLink | Code::BrokenImport | Code::StalePath if match_kind == MatchKind::SameTarget => (
             Vec::new(),
             fingerprint::likeliest_target_path(&finding.path, highlighted.trim_start_matches('@'))
                 .unwrap_or(highlighted),
@@ -108,5 +130,11 @@ fn matching_key(
         ),
         _ => (vec![new_path(&finding.path)], highlighted),
     };
-    (finding.code, files, highlighted)
+    // A link and a code span that name one missing file are reported together, with the code of the first.
+    let code = if finding.code == Code::BrokenLink {
+        Code::StalePath
+    } else {
+        finding.code
+    };
+    (code, files, highlighted)
 }

@@ -41,6 +41,8 @@ pub struct LoadRequest<'a> {
 pub enum WhyToolCannotGetText {
     /// The tool has no way to load text for only the requested files.
     CannotScope,
+    /// The text is in a folder file, which the tool reads only when it starts in that folder.
+    NeedsStartInFolder,
     /// The text could only go into the file at this path, and that file must not be changed.
     PlaceIsTaken(String),
     /// The tool reads this document instead of the file that would hold the text.

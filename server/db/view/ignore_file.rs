@@ -69,16 +69,29 @@ impl IgnoreFile {
         builder.case_insensitive(self.ignores_case).ok()?;
         for line in &self.lines {
             // Git also skips a line that it cannot parse.
-            let _ = builder.add_line(None, line);
+            let _ = builder.add_line(None, &with_braces_escaped(line));
         }
         builder.build().ok()
     }
 }
 
+/// Escapes braces, which are ordinary characters to git, and groups to the `ignore` crate.
+fn with_braces_escaped(line: &str) -> String {
+    let (mut escaped, mut is_after_backslash) = (String::new(), false);
+    for character in line.chars() {
+        if "{}".contains(character) && !is_after_backslash {
+            escaped.push('\\');
+        }
+        is_after_backslash = character == '\\' && !is_after_backslash;
+        escaped.push(character);
+    }
+    escaped
+}
+
 /// Returns a text that is in every path that the line matches. It may be empty.
 fn longest_literal(line: &str) -> &str {
-    let before_any_group = line.split(['[', '{']).next().unwrap_or_default();
-    let runs = before_any_group.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
+    let before_any_class = line.split('[').next().unwrap_or_default();
+    let runs = before_any_class.split(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c));
     runs.max_by_key(|run| run.len()).unwrap_or_default()
 }
 
@@ -88,6 +101,16 @@ mod tests {
 
     use super::IgnoreFile;
     use crate::testing::config_with_case_count;
+
+    #[test]
+    fn braces_are_ordinary_characters() {
+        let file = IgnoreFile::new("{{name}}/\n{a,b}\n\\{c}\n", false);
+        let is_ignored = |path| file.last_match_ignores(path, true).is_some();
+        assert_eq!(
+            ["{{name}}", "{a,b}", "{c}", "a"].map(is_ignored),
+            [true, true, true, false]
+        );
+    }
 
     proptest! {
         #![proptest_config(config_with_case_count(2000))]

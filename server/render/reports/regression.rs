@@ -54,7 +54,7 @@ pub fn clause(regression: &Regression, edited_file: Option<&RealPath>) -> String
         }
         RegressionKind::StopsLoading(tool) => format!("{} would no longer load {document_name}", tool.name),
         RegressionKind::BreaksYaml(tool) => format!(
-            "the front matter of {document_name}, which {} reads too, would not be valid YAML",
+            "{document_name} would have invalid YAML in its front matter, which {} reads too",
             tool.name
         ),
         RegressionKind::LosesScope(tool) => format!("{} would load {document_name} for every file", tool.name),
@@ -233,6 +233,9 @@ pub fn hook_advice(tool: &Tool) -> String {
 pub fn describe_skip_reason(why: &WhyToolCannotGetText, tool: &Tool) -> String {
     match why {
         WhyToolCannotGetText::CannotScope => format!("{} cannot limit a rule to these files", tool.name),
+        WhyToolCannotGetText::NeedsStartInFolder => {
+            format!("{} reads a folder's file only when it is started there", tool.name)
+        }
         WhyToolCannotGetText::PlaceIsTaken(file) => {
             format!(
                 "the text could only go in {}, which is a source, a link or a generated file: move it there by hand",

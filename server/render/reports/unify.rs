@@ -132,7 +132,7 @@ pub fn closing_sentences(plan: &UnifyPlan) -> Vec<String> {
     if !plan.changes.is_empty() {
         let shared_file = if plan.has_shared_file { "`AGENTS.md` and " } else { "" };
         summary.push(format!(
-            "From now on, edit {shared_file}{}'s rules and skills, and run `whichrules sync`.",
+            "From now on, edit {shared_file}{}'s rules, and run `whichrules sync`.",
             plan.source.name
         ));
         sentences.push(summary.join(" "));

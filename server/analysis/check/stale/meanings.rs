@@ -33,6 +33,11 @@ impl PathCandidate {
         }
     }
 
+    /// Whether the path may start anywhere in the project.
+    pub fn is_in_any_folder(&self) -> bool {
+        self.is_suffix && self.folder.is_empty()
+    }
+
     pub fn matches(&self, entry: &str) -> bool {
         let is_same =
             |found: &str, wanted: &str| found == wanted || self.is_suffix && path::ends_with_segments(found, wanted);

@@ -13,44 +13,61 @@ use crate::syntax::shell::Word;
 pub struct MovedPaths<'a> {
     pub before: &'a View,
     pub after: &'a View,
+    /// Whether a path may leave out its first folders. In a skill, such a path is often meant for any project.
+    pub follows_partial_paths: bool,
     /// Returns the new path of a file or folder that has moved.
     pub new_path: &'a dyn Fn(&str) -> Option<String>,
 }
 
 impl MovedPaths<'_> {
-    /// Returns the edits for the document that was at `file` before the moves.
-    pub fn edits(&self, file: &str) -> Vec<Edit> {
+    /// Returns the edits for a document that moves from `old_file` to `new_file`, which may be equal.
+    pub fn edits(&self, old_file: &str, new_file: &str) -> Vec<Edit> {
         let mut edits = Vec::new();
-        if let Some(page) = CheckedDocument::open(self.before, file) {
-            names::for_each(&page, |name, place| {
+        if let Some(old_page) = CheckedDocument::open(self.before, old_file)
+            && let Some(new_page) = CheckedDocument::open(self.after, new_file)
+        {
+            names::for_each(&old_page, |name, place| {
                 if let Name::Path(word) = name {
-                    edits.extend(self.edit(&page, place, &word));
+                    edits.extend(self.edit([&old_page, &new_page], place, &word));
                 }
             });
         }
         edits
     }
 
-    fn edit(&self, page: &CheckedDocument, place: &Place, word: &Word) -> Option<Edit> {
+    fn edit(&self, [old_page, new_page]: [&CheckedDocument; 2], place: &Place, word: &Word) -> Option<Edit> {
         // A name without a folder may be a common word, and a path after `cd` may have moved with that folder.
         if !word.text.contains('/') || place.working_folder.is_some() {
             return None;
         }
-        let written = path_in(word, word.span != place.fragment.span)?;
-        let written = written
+        let whole_path = path_in(word, word.span != place.fragment.span)?;
+        let written = whole_path
             .find(['*', '{'])
-            .map_or(written, |wildcard| path::parent(&written[..wildcard]));
-        let meanings = meanings(page, place, written);
-        let old = meanings.iter().find_map(|meaning| self.only_match(meaning))?;
+            .map_or(whole_path, |wildcard| path::parent(&whole_path[..wildcard]));
+        // A route such as `/api/users`, a package such as `net/http` or a branch can look like the end of a path.
+        let is_folder = word.text[written.len()..].starts_with('/');
+        let may_be_partial = !written.starts_with('/') && (is_folder || path::extension(written).is_some());
+        let old_meanings = meanings(old_page, place, written);
+        let mut likely_meanings = old_meanings
+            .iter()
+            .filter(|meaning| !meaning.is_in_any_folder() || may_be_partial);
+        let (meaning, old) = likely_meanings.find_map(|meaning| Some((meaning, self.only_match(meaning)?)))?;
         let new = (self.new_path)(&old)?;
-        let wording = Wording::around(page.text(), place.fragment);
-        if meanings.iter().any(|meaning| meaning.existing(self.after).is_some()) || wording.excuses_missing_file() {
+        let named_after_moves = |written: &str| {
+            let new_meanings = meanings(new_page, place, written);
+            new_meanings.iter().find_map(|meaning| meaning.existing(self.after))
+        };
+        if meaning.is_in_any_folder() && !self.follows_partial_paths
+            || named_after_moves(written).is_some()
+            || Wording::around(old_page.text(), place.fragment).excuses_missing_file()
+        {
             return None;
         }
         let is_plain = |text: &String| text.chars().all(|c| c.is_alphanumeric() || "/._-+@~".contains(c));
-        Some(Edit {
+        let text = rewritten(written, &old, &new).filter(is_plain)?;
+        (named_after_moves(&text) == Some(new)).then(|| Edit {
             span: word.span.start..word.span.start + written.len(),
-            text: rewritten(written, &old, &new).filter(is_plain)?,
+            text,
         })
     }
 

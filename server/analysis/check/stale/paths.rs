@@ -119,9 +119,8 @@ fn check_path(
             past_paths.push((meaning, old));
         }
     }
-    let is_about_page = |(meaning, old): &&(&PathCandidate, &str)| {
-        !meaning.is_suffix || !meaning.folder.is_empty() || path::contains(&page.folder, old)
-    };
+    let is_about_page =
+        |(meaning, old): &&(&PathCandidate, &str)| !meaning.is_in_any_folder() || path::contains(&page.folder, old);
     // Of the paths that only end with the name, the one that went last is meant.
     let rank = |(meaning, old): &&(&PathCandidate, &str)| {
         (

@@ -13,6 +13,7 @@ use crate::analysis::compare::duplicates::{BlockIndex, Duplicates, sections_exem
 use crate::analysis::compare::{Attribution, Comparison, Difference, FileSummary};
 use crate::analysis::config;
 use crate::analysis::index::fingerprint::{self, Excerpt};
+use crate::analysis::index::generated;
 use crate::analysis::index::pointer::is_pointer;
 use crate::analysis::resolve::absence::{Absence, DocumentsByRealFile};
 use crate::analysis::resolve::file_classes::Detection;
@@ -259,9 +260,12 @@ impl GapSearch<'_> {
                 .or_insert_with(|| self.cause(side, differences.difference))
                 .clone();
             let is_active = !ToolSet::only(loader.tool()).intersection(differences.active).is_empty();
+            // `sync` widens a pattern that the other tool cannot express, and the tool that has the source is not at fault.
+            let is_source_of_copy = matches!(&cause, GapCause::Absent { copy: Some(source), why: Absence::LeftOut(Exclusion { reason: LeftOut::NoMatch(_), .. }) }
+                if generated::is_copy_of(self.view, &delivery.document().real, source) && !generated::is_stale_copy(self.view, &delivery.document().real));
             Miss {
                 tool: loader.tool(),
-                is_active_and_fixable: is_active && cause.can_be_closed(),
+                is_active_and_fixable: is_active && !is_source_of_copy && cause.can_be_closed(),
                 cause,
             }
         };

@@ -10,7 +10,7 @@ use crate::analysis::edit::copy::import_line;
 use crate::analysis::finding::ignore_comment;
 use crate::model::{Code, Document, Edit, Import, Kind};
 use crate::syntax::markdown::destinations::{base_folders_of, destination, with_path_replaced};
-use crate::syntax::markdown::{self, Reference, links};
+use crate::syntax::markdown::{self, Reference, code, links};
 use crate::syntax::{front_matter, limits, lines, path};
 
 /// Returns the edits for a file that moves from `old_path` to `new_path`, which may be equal. `documents` are the file
@@ -78,6 +78,7 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
             is_link: true,
         }));
     }
+    references.extend(shell_lines_before_any_cd(text));
     let bases = [base_folders_of(old_path), base_folders_of(new_path)];
     // The text of the file from before the moves began, which lacks any line that was written since.
     let original_source = std::cell::LazyCell::new(|| moves.real_view_before_moves.text(old_path));
@@ -107,13 +108,14 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
     let moved_paths = MovedPaths {
         before: &moves.before,
         after: &moves.after,
+        follows_partial_paths: documents.iter().all(|document| document.skill_metadata.is_none()),
         new_path: &|old| {
             moves
                 .new_file_or_folder_path(old)
                 .filter(|new| new != old && !moves.is_folder_merged(old, new))
         },
     };
-    for edit in moved_paths.edits(old_path).into_iter().take(limits::IMPORTS) {
+    for edit in moved_paths.edits(old_path, new_path).into_iter().take(limits::IMPORTS) {
         let overlaps = |other: &Edit| other.span.start < edit.span.end && edit.span.start < other.span.end;
         let old_text = &text[edit.span.clone()];
         if !edits.iter().any(overlaps) && may_rewrite_prose(edit.span.start, old_text, std::slice::from_ref(&edit)) {
@@ -121,6 +123,26 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
         }
     }
     edits
+}
+
+/// Returns the lines of the shell blocks, up to the first line in each that changes the working folder.
+fn shell_lines_before_any_cd(text: &str) -> Vec<Reference> {
+    let (mut found, mut block_after_cd) = (Vec::new(), None);
+    for fragment in code::fragments(text, front_matter::body_start(text)) {
+        let line = &text[fragment.span.clone()];
+        if fragment.shell_block.is_none() || fragment.shell_block == block_after_cd {
+            continue;
+        }
+        if line.split([' ', '(']).any(|word| ["cd", "pushd"].contains(&word)) {
+            block_after_cd = fragment.shell_block;
+        }
+        found.push(Reference {
+            text: line.into(),
+            span: fragment.span,
+            is_link: false,
+        });
+    }
+    found
 }
 
 /// Returns the edit for an import that names its target by the path from the root.

@@ -185,13 +185,24 @@ fn a_partial_path_or_one_in_a_code_block_follows_if_it_named_only_what_moved() {
         let sample = sample_project().files(other_files).file("CLAUDE.md", text);
         apply_move(&sample, "src/db", "src/store").0.text("CLAUDE.md")
     };
-    let text = "See `db/`, `db/d.ts` and `db/{name}.sql`.\n\n```sh\nnode src/db/d.ts\n```\n";
+    let text = "See `db/`, `db/d.ts` and `db/{name}.sql`.\n\n```sh\npsql -f src/db/e.sql\n```\n";
     assert_eq!(after_move("b.ts", text), text.replace("db/", "store/"));
     for (other_files, text) in [
         ("test/db/x.ts", "See `db/`.\n"),
+        ("b.ts", "The route `/db/d.ts`, and the package `db/d`.\n"),
+        ("b.ts", "```sh\ncd docs\nnode src/db/d.ts\n```\n"),
         ("b.ts", "Never use `db/d.ts`.\n"),
         ("b.ts", "Run `cd src && node db/d.ts`.\n"),
     ] {
         assert_eq!(after_move(other_files, text), text);
     }
+}
+
+#[test]
+fn a_partial_path_is_not_rewritten_to_one_that_names_another_file() {
+    let sample = Sample::default()
+        .files("web/src/old/x.ts web/lib/x.ts")
+        .file("web/CLAUDE.md", "See `old/x.ts`.\n");
+    let (updated, _) = apply_move(&sample, "web/src/old/x.ts", "lib/x.ts");
+    assert_eq!(updated.text("web/CLAUDE.md"), "See `old/x.ts`.\n");
 }

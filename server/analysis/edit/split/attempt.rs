@@ -17,7 +17,7 @@ use crate::host::changes::Changes;
 use crate::model::{Extent, FileChange, RealPath, Source, Tool};
 use crate::syntax::glob::{PatternIndex, Shape};
 use crate::syntax::markdown::{self, stamp};
-use crate::syntax::path;
+use crate::syntax::{Span, path};
 use crate::tools::{self, Loader};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -144,7 +144,9 @@ impl<'a> Attempt<'a> {
         let moved_text = self.copy.text_for_destination(view, &file);
         let new_text = match view.text(&file).filter(|_| target::is_hand_written(view, &file)) {
             Some(existing) if contains_at_top_level(&file, &existing.text, &moved_text) => Some(existing.text.clone()),
-            Some(existing) => self.with_section(&existing, &moved_text),
+            Some(existing) => self
+                .with_section_under_same_headings(&existing, &moved_text)
+                .or_else(|| self.with_section(&existing, &moved_text)),
             None => (!view.has(&file)).then(|| text::with_line_endings_of(&source.text, &moved_text)),
         };
         let Some(new_text) = new_text else { return false };
@@ -161,6 +163,35 @@ impl<'a> Attempt<'a> {
                 .any(|document| document.real == file && document.loads())
         };
         readers.loaders.iter().any(loads_file)
+    }
+
+    /// Appends the section to a document that ends under some of the same parent headings, as after an earlier split,
+    /// and does not repeat those headings.
+    fn with_section_under_same_headings(&self, existing: &Source, moved_text: &str) -> Option<String> {
+        let SplitInput { source, subtree, .. } = self.input;
+        let last = outline::sections_with_subsections(&existing.real, &existing.text).pop()?;
+        let is_same = |((own, _), (other, _)): &(&(Span, usize), &(Span, usize))| {
+            source.text[own.clone()].trim() == existing.text[other.clone()].trim()
+        };
+        let shared_count = subtree.parents.iter().zip(&last.parents).take_while(is_same).count();
+        // The first heading that is not shared must not become a subsection of the document's last sections.
+        let next_level = |subtree: &Subtree| {
+            subtree
+                .parents
+                .get(shared_count)
+                .map_or(subtree.level, |(_, level)| *level)
+        };
+        if shared_count == 0
+            || next_level(subtree) > next_level(&last)
+            || markdown::open_fence(&existing.text).is_some()
+        {
+            return None;
+        }
+        let shared_headings = subtree.parents[..shared_count]
+            .iter()
+            .map(|(span, _)| text::trimmed(&source.text[span.clone()]) + "\n");
+        let rest = moved_text.strip_prefix(&shared_headings.collect::<String>())?;
+        Some(text::inserted(&existing.text, existing.text.len(), rest))
     }
 
     /// Inserts the section into a document so that it neither becomes a subsection nor gains any. Returns `None` if no
@@ -199,7 +230,7 @@ impl<'a> Attempt<'a> {
         is_off_limits: &dyn Fn(&str) -> bool,
     ) -> Result<Split, SplitRefusal> {
         let (mut unplaced, mut losing_tools) = (BTreeMap::new(), self.losing_tools());
-        let config = config::get(&self.input.view);
+        let (config, has_folder_file) = (config::get(&self.input.view), !self.files_with_section.is_empty());
         let source = config.sync_from.as_deref().and_then(tools::by_id);
         let is_source = |loader: &dyn Loader| source.is_some_and(|source| source.tool() == loader.tool());
         let mut loaders = readers.loaders.clone();
@@ -211,6 +242,9 @@ impl<'a> Attempt<'a> {
                 .then(|| self.place_for_tool(*loader, source.is_none() || is_source(*loader), is_off_limits))
             {
                 Some(Ok(())) => losing_tools = self.losing_tools(),
+                Some(Err(WhyToolCannotGetText::CannotScope)) if has_folder_file && loader.needs_start_in_folder() => {
+                    unplaced.insert(loader.tool().id, WhyToolCannotGetText::NeedsStartInFolder);
+                }
                 Some(Err(reason)) => drop(unplaced.insert(loader.tool().id, reason)),
                 None => {}
             }

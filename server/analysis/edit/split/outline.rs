@@ -111,14 +111,13 @@ pub fn suggested_scope(view: &View, document: &str, text: &str) -> Vec<String> {
         let existing_path = destinations::resolve_against_bases(&bases, literal_prefix)
             .into_iter()
             .find(|named_path| view.has(named_path));
+        let has_placeholder = mention.contains('<') || mention.contains('{') && !mention.contains(',');
         let glob = match existing_path {
             _ if mention.starts_with("*.") && !mention.contains('/') => format!("**/{mention}"),
             _ if mention.starts_with("**/") => mention.clone(),
             _ if literal_prefix.is_empty() => continue,
             // In prose, `apps/*` means the folders in `apps`.
-            Some(named_path)
-                if is_pattern && !mention.contains('<') && !mention.ends_with("/*") && tree.has(&named_path) =>
-            {
+            Some(named_path) if is_pattern && !has_placeholder && !mention.ends_with("/*") && tree.has(&named_path) => {
                 format!("{named_path}{}", &mention[literal_prefix.len()..])
             }
             Some(named_path) if tree.has(&named_path) => format!("{named_path}/**"),

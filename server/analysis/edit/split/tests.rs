@@ -334,3 +334,13 @@ fn leaving_behind_an_introducing_line_or_a_link_needs_force() {
         assert!(messages.contains(cost), "{messages}");
     }
 }
+
+#[test]
+fn a_second_section_for_one_folder_goes_under_the_same_title() {
+    let earlier = "# Shop\n\n## Tables\n\nRule4.\n";
+    let sample = sample_project("CLAUDE.md").file("src/db/CLAUDE.md", earlier);
+    let plan = plan(&sample, "CLAUDE.md", "src/db/**").unwrap();
+    assert_eq!(cost_messages(&plan), "");
+    let text = sample.changed(&plan.changes).text("src/db/CLAUDE.md");
+    assert!(text.starts_with(&format!("{earlier}\n## Database\n\nRule2.")), "{text}");
+}
