@@ -344,3 +344,17 @@ fn a_second_section_for_one_folder_goes_under_the_same_title() {
     let text = sample.changed(&plan.changes).text("src/db/CLAUDE.md");
     assert!(text.starts_with(&format!("{earlier}\n## Database\n\nRule2.")), "{text}");
 }
+
+#[test]
+fn a_section_can_go_from_one_imported_agents_md_to_another() {
+    let sample = sample_project("AGENTS.md")
+        .file("CLAUDE.md", "@AGENTS.md\n")
+        .file("src/db/AGENTS.md", "# Shop\n\n## Tables\n\nRule4.\n")
+        .file("src/db/CLAUDE.md", "@AGENTS.md\n");
+    let plan = plan(&sample, "AGENTS.md", "src/db/**").unwrap();
+    assert_eq!(cost_messages(&plan), "");
+    assert_eq!(
+        Vec::from_iter(plan.changes.iter().map(|change| change.file.as_str())),
+        ["AGENTS.md", "src/db/AGENTS.md"]
+    );
+}

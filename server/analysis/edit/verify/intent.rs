@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::steps::PlannedChanges;
-use crate::analysis::compare::diff::{ChangeKind, ComparisonOptions, SectionChange, SnapshotComparison};
+use crate::analysis::compare::diff::{ChangeCause, ChangeKind, ComparisonOptions, SectionChange, SnapshotComparison};
 use crate::analysis::compare::{ComparisonKind, Side};
 use crate::analysis::index::generated;
 use crate::analysis::resolve::file_classes::FileClasses;
@@ -123,9 +123,16 @@ impl<'a> Intent<'a> {
                     documents_of_file.all(|tool_document| tool_document.kind == model::Kind::Imported)
                         && generated::stamp_of(revisions.view(0), &document.real).is_none()
                 };
-                is_loss
-                    && !comparison.partition.groups[group].is_in_scope
-                    && (is_in_moved_sections || is_imported && moves_with_section())
+                // The section may go from one imported `AGENTS.md` to another. That changes its context only if the new
+                // file is imported after some text.
+                let moves_to_leading_import = || {
+                    matches!(&change.cause, Some(ChangeCause::MovedFromOtherImport(old)) if document_paths.contains(old))
+                        && matches!(&delivery.entry.reason, Reason::Import { importer, span } if importer.text()[..span.start].trim().is_empty())
+                };
+                match comparison.partition.groups[group].is_in_scope {
+                    true => moves_to_leading_import(),
+                    false => is_loss && (is_in_moved_sections || is_imported && moves_with_section()),
+                }
             }
             Self::Unify {
                 may_lose_text,
