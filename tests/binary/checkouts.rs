@@ -111,6 +111,22 @@ fn a_worktree_lacks_the_ignored_rules_and_gets_the_ignored_skills() {
 }
 
 #[test]
+fn claude_in_a_worktree_obeys_the_local_settings_of_the_main_checkout() {
+    let folder = with_worktree();
+    let excluding = |name: &str| json!({"claudeMdExcludes": [format!("**/{name}")]}).to_string();
+    folder
+        .write(".claude/settings.local.json", excluding("a.md"))
+        .write("trees/side/.claude/settings.local.json", excluding("b.md"))
+        .write("trees/side/src/x.ts", "");
+    for name in ["a", "b", "c"] {
+        folder.write(&format!("trees/side/.claude/rules/{name}.md"), "A rule.\n");
+    }
+    let loaded = |start| paths(&chain(&folder, start, "x.ts --tool claude --from .")["documents"]).join(" ");
+    assert_eq!(loaded("trees/side"), ".claude/rules/c.md");
+    assert_eq!(loaded("trees/side/src"), ".claude/rules/b.md .claude/rules/c.md");
+}
+
+#[test]
 fn claude_in_the_main_checkout_skips_the_top_of_its_own_worktree() {
     let folder = Folder::repository();
     folder

@@ -15,7 +15,8 @@ use super::spec::sync_target::{RuleFormat, SyncTarget};
 use super::spec::user_files::{Base, UserFiles, UserSource};
 use super::spec::{Files, Imports, Level, Order, Source, ToolSpec};
 use crate::db::View;
-use crate::model::{Code, Document, Evidence, Fix, Kind, Severity, Tool, Unscoped};
+use crate::model::words::with_thousands_commas;
+use crate::model::{Code, Document, Evidence, Fix, Import, Kind, Severity, Tool, Unscoped};
 use crate::syntax::glob::Dialect;
 use crate::syntax::markdown::imports::mentions_between_delimiters;
 use crate::syntax::node::Node;
@@ -32,7 +33,8 @@ static TOOL: Tool = Tool {
     removes_comments: false,
 };
 /// The size limit of a document, in bytes. A longer document is cut at the end of a line.
-const SIZE_RULE: SizeRule = SizeRule::CutsAtLine(24_000);
+const MAX_BYTES: u64 = 24_000;
+const SIZE_RULE: SizeRule = SizeRule::CutsAtLine(MAX_BYTES);
 static FRONT_MATTER: FrontMatterFormat = FrontMatterFormat {
     schema: &trigger_front_matter::SCHEMA,
     dialect: GlobDialect {
@@ -156,6 +158,31 @@ fn read_imports(view: &View, document: &mut Document) {
         path::parent(&document.path).to_owned(),
     );
     imports::record_all(view, document, &folder, mentions, imports::Boundary::Project);
+    warn_about_imports_past_limit(view, document);
+}
+
+/// Warns at the import with which the text exceeds the size limit, because imported text counts towards it.
+fn warn_about_imports_past_limit(view: &View, document: &mut Document) {
+    let mut total_bytes = document.bytes;
+    let exceeds_limit = |import: &&Import| {
+        let file = import.target.as_ref().ok();
+        total_bytes += file.and_then(|file| view.inspect_text(file, str::len)).unwrap_or(0) as u64;
+        total_bytes > MAX_BYTES
+    };
+    let span = document
+        .imports
+        .iter()
+        .find(exceeds_limit)
+        .map(|import| import.span.clone());
+    if let Some(span) = span.filter(|_| document.bytes <= MAX_BYTES) {
+        let message = format!(
+            "Antigravity silently loses the end of this text: with this import it has more than {} bytes",
+            with_thousands_commas(MAX_BYTES)
+        );
+        document
+            .warn(Code::OverBudget, span, message)
+            .help("shorten the files, or make the imported file a rule of its own");
+    }
 }
 
 /// Finds the front matter, which may follow blank lines.

@@ -13,6 +13,7 @@ use crate::tools::readers::imports::ImportWalk;
 use crate::tools::readers::settings::Settings;
 use crate::tools::readers::settings_file::{self, SettingsFiles, SettingsFolders};
 use crate::tools::spec::ToolSpec;
+use crate::tools::spec::user_files::UserDirs;
 
 /// The settings of an agent that starts in `start_folder`.
 pub fn for_start_folder(view: &View, spec: &'static ToolSpec, start_folder: &str) -> Rc<Settings> {
@@ -48,16 +49,15 @@ fn settings_in(
         .filter(|_| files.folders == SettingsFolders::DownToStart && view.kind_in(folder, ".git").is_none())
         .cloned()
         .unwrap_or_default();
-    for parsed_file in parse_settings_files(view, files, folder) {
+    for parsed_file in parse_settings_files(view, files, files.extra_files_at_project_root, folder) {
         (files.read)(&parsed_file, Rc::make_mut(&mut settings));
     }
     settings
 }
 
-/// Parses the settings files in `folder`, after those at the root that apply everywhere. Invalid files are skipped.
-fn parse_settings_files(view: &View, files: &SettingsFiles, folder: &str) -> Vec<Node> {
-    let from_root = files
-        .extra_files_at_project_root
+/// Parses the settings files in `folder`, after `root_files`, which apply everywhere. Invalid files are skipped.
+fn parse_settings_files(view: &View, files: &SettingsFiles, root_files: &[&str], folder: &str) -> Vec<Node> {
+    let from_root = root_files
         .iter()
         .filter(|_| !folder.is_empty())
         .map(|file| (*file).to_owned());
@@ -69,8 +69,22 @@ fn parse_settings_files(view: &View, files: &SettingsFiles, folder: &str) -> Vec
 }
 
 /// Applies the project's settings files to `settings`, which already holds the user's own settings.
-pub fn apply_project_settings(view: &View, spec: &ToolSpec, start_folder: &str, settings: &mut Settings) {
+///
+/// In a worktree, the root's files that apply everywhere are those of the main checkout.
+pub fn apply_project_settings(
+    view: &View,
+    spec: &ToolSpec,
+    user_dirs: &UserDirs,
+    start_folder: &str,
+    settings: &mut Settings,
+) {
     let Some(files) = &spec.settings else { return };
+    let mut root_files = files.extra_files_at_project_root;
+    if let Some(main_root) = user_dirs.root_in_main_checkout() {
+        for file in std::mem::take(&mut root_files) {
+            user_dirs.read_settings(&path::join(&main_root, file), files, settings);
+        }
+    }
     let is_searched = |folder: &&str| match files.folders {
         SettingsFolders::Root => folder.is_empty(),
         SettingsFolders::Start => *folder == start_folder,
@@ -81,7 +95,7 @@ pub fn apply_project_settings(view: &View, spec: &ToolSpec, start_folder: &str, 
     };
     for parsed_file in path::folders_from_root(start_folder)
         .filter(is_searched)
-        .flat_map(|folder| parse_settings_files(view, files, folder))
+        .flat_map(|folder| parse_settings_files(view, files, root_files, folder))
     {
         (files.read)(&parsed_file, settings);
     }

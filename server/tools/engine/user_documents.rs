@@ -28,10 +28,19 @@ pub fn user_dirs_and_settings<'a>(
     let files = spec.user_files.filter(|_| filters.is_personal);
     let Some(user_dirs) = files.and_then(|files| UserDirs::new(view, files, &filters.start_folder)) else {
         let files = spec.user_files.filter(|_| filters.includes_other_checkouts);
-        return (
-            files.and_then(|files| UserDirs::of_other_checkouts(view, files, &filters.start_folder)),
-            settings::for_start_folder(view, spec, &filters.start_folder),
-        );
+        let other_checkouts = files.and_then(|files| UserDirs::of_other_checkouts(view, files, &filters.start_folder));
+        let settings = match other_checkouts
+            .as_ref()
+            .filter(|dirs| dirs.root_in_main_checkout().is_some())
+        {
+            Some(worktree) => {
+                let mut settings = Settings::default();
+                settings::apply_project_settings(view, spec, worktree, &filters.start_folder, &mut settings);
+                Rc::new(settings)
+            }
+            None => settings::for_start_folder(view, spec, &filters.start_folder),
+        };
+        return (other_checkouts, settings);
     };
     let mut settings = Settings::default();
     let read_settings_files = |paths: &[(Base, &str)], settings: &mut Settings| {
@@ -44,8 +53,10 @@ pub fn user_dirs_and_settings<'a>(
     (user_dirs.user_files_spec.read_state_outside_settings_files)(&user_dirs, &mut settings);
     let names_in_user_settings = settings.folder_file_names.clone();
     match settings.trust {
-        Trust::Trusted => settings::apply_project_settings(view, spec, &filters.start_folder, &mut settings),
-        Trust::RootFolderOnly(_) => settings::apply_project_settings(view, spec, "", &mut settings),
+        Trust::Trusted => {
+            settings::apply_project_settings(view, spec, &user_dirs, &filters.start_folder, &mut settings)
+        }
+        Trust::RootFolderOnly(_) => settings::apply_project_settings(view, spec, &user_dirs, "", &mut settings),
         Trust::NotStatedIn(_) | Trust::Untrusted(_) => {}
     }
     read_settings_files(user_dirs.user_files_spec.overriding_settings, &mut settings);

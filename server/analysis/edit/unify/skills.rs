@@ -1,4 +1,4 @@
-//! PlannedTexts a project's skills into one folder, and merges the copies of each.
+//! Moves a project's skills into one folder, and merges the copies of each.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
