@@ -3,9 +3,10 @@
 #![expect(clippy::disallowed_methods, reason = "it keeps this repository's own files current")]
 
 use std::fmt::Write;
+use std::mem::discriminant;
 
 use super::Sample;
-use crate::model::{Arity, Code, Extent, Format, Schema, Values, words};
+use crate::model::{Arity, Code, Extent, Format, Key, Schema, Values, words};
 use crate::tools;
 
 /// Asserts that `page` in `docs/` consists of a notice that it is generated, followed by `generated`.
@@ -152,6 +153,20 @@ fn diagnostics_page_is_current() {
     assert_page_is_current("diagnostics.md", &page);
 }
 
+/// Returns the table row for keys that have the same meaning.
+fn key_row(keys: &[Key]) -> String {
+    let values = match keys[0].values {
+        Values::OneOf(values) => words::series_in_backticks(values, "or"),
+        Values::TextWithUsualValue(_) if keys.len() > 1 => "text".into(),
+        Values::TextWithUsualValue(value) => format!("text, usually `{value}`"),
+        Values::Ids(_) | Values::IdsDeclaredInSameFile => "names".into(),
+        other => format!("{other:?}").to_lowercase(),
+    };
+    let names = Vec::from_iter(keys.iter().map(|key| words::code(key.name))).join(", ");
+    let list = if keys[0].arity == Arity::List { "a list: " } else { "" };
+    format!("| {names} | {list}{values} | {} |\n", keys[0].about)
+}
+
 #[test]
 fn keys_page_is_current() {
     let mut page = String::from(
@@ -175,21 +190,10 @@ fn keys_page_is_current() {
             schema.title
         )
         .unwrap();
-        for key in schema.keys {
-            let values = match key.values {
-                Values::OneOf(values) => words::series_in_backticks(values, "or"),
-                Values::TextWithUsualValue(value) => format!("text, usually `{value}`"),
-                Values::Ids(_) | Values::IdsDeclaredInSameFile => "names".into(),
-                other => format!("{other:?}").to_lowercase(),
-            };
-            writeln!(
-                page,
-                "| `{}` | {}{values} | {} |",
-                key.name,
-                if key.arity == Arity::List { "a list: " } else { "" },
-                key.about
-            )
-            .unwrap();
+        for same_meaning in new
+            .chunk_by(|a, b| (a.about, a.arity, discriminant(&a.values)) == (b.about, b.arity, discriminant(&b.values)))
+        {
+            page += &key_row(same_meaning);
         }
     }
     assert_page_is_current("keys.md", &page);

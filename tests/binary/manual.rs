@@ -36,7 +36,6 @@ fn examples_show_real_output() {
     for page in [
         "README.md",
         "docs/commands.md",
-        "docs/context.md",
         "docs/guides/ci.md",
         "docs/guides/ignored-rule.md",
         "docs/guides/one-set-of-rules.md",

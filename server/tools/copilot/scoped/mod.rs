@@ -41,8 +41,8 @@ pub static SCHEMA: Schema = Schema {
         Key::one(
             "applyTo",
             Values::Patterns,
-            "One string of patterns, separated by commas; never a list. The file is attached when one matches a file \
-             in the request, at any depth and in any letter case. `**` attaches it always.",
+            "One string of patterns, separated by commas. The file loads when the agent reads a matching file, and with \
+             `**` always.",
         )
         .required()
         .aliases(front_matter_mistakes::SCOPING_KEYS),
