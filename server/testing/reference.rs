@@ -190,7 +190,8 @@ fn keys_page_is_current() {
             schema.title
         )
         .unwrap();
-        for same_meaning in new
+        for same_meaning in schema
+            .keys
             .chunk_by(|a, b| (a.about, a.arity, discriminant(&a.values)) == (b.about, b.arity, discriminant(&b.values)))
         {
             page += &key_row(same_meaning);
