@@ -30,8 +30,10 @@ pub fn run() -> std::process::ExitCode {
     }
     // The parsers' limits on nesting assume a stack of 8 MiB, which the main thread has on other systems. On Windows it
     // has only 1 MiB, so the command runs on a thread with a larger stack.
-    match std::thread::Builder::new().stack_size(8 << 20).spawn(cli::run) {
+    let status = match std::thread::Builder::new().stack_size(8 << 20).spawn(cli::run) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(_) => cli::run(),
-    }
+    };
+    host::git::prepare_for_exit();
+    status
 }

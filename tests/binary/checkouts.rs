@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::Client;
-use crate::folder::{Folder, output_of};
+use crate::folder::Folder;
 use crate::hooks::{event, read, send, start};
 
 fn with_submodule() -> Folder {
@@ -104,7 +104,9 @@ fn a_worktree_lacks_the_ignored_rules_and_gets_the_ignored_skills() {
     );
 
     let session = json!({"hook_event_name": "SessionStart", "cwd": folder.root.join("trees/side")});
-    let output = output_of(start(&folder, "hook claude", &event(&folder, session)));
+    let output = start(&folder, "hook claude", &event(&folder, session))
+        .wait_with_output()
+        .unwrap();
     let response: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(response["systemMessage"].as_str().unwrap().contains("mine.md"));
     assert_eq!(response["hookSpecificOutput"], Value::Null);

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
-use std::thread::JoinHandle;
+use std::process::{Command, Stdio};
 
 pub const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
 
@@ -130,7 +128,7 @@ impl Folder {
         let mut git = self.isolated("git");
         git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid"])
             .args(arguments.split(' '));
-        let output = output_of(git.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+        let output = git.output().unwrap();
         assert!(
             output.status.success(),
             "git {arguments}: {}",
@@ -180,7 +178,7 @@ impl Folder {
 
     /// The root is spelled `ROOT` in the output.
     pub fn finish(&self, command: &mut Command) -> Ran {
-        let output = output_of(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap());
+        let output = command.output().unwrap();
         let text = |bytes| {
             String::from_utf8(bytes)
                 .unwrap()
@@ -206,28 +204,6 @@ impl Folder {
         serious
             .map(|d| format!("{} {}", d["code"].as_str().unwrap(), d["path"].as_str().unwrap()))
             .collect()
-    }
-}
-
-/// Waits for a program, and reads each of its pipes on a thread of its own.
-///
-/// The standard library waits for both pipes at once, and Wine sometimes never ends that wait.
-pub fn output_of(mut child: Child) -> Output {
-    fn read_all(mut pipe: impl Read + Send + 'static) -> JoinHandle<Vec<u8>> {
-        std::thread::spawn(move || {
-            let mut bytes = Vec::new();
-            pipe.read_to_end(&mut bytes).unwrap();
-            bytes
-        })
-    }
-    let (stdout, stderr) = (
-        read_all(child.stdout.take().unwrap()),
-        read_all(child.stderr.take().unwrap()),
-    );
-    Output {
-        status: child.wait().unwrap(),
-        stdout: stdout.join().unwrap(),
-        stderr: stderr.join().unwrap(),
     }
 }
 

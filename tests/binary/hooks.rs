@@ -3,7 +3,7 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::folder::{Folder, module, output_of};
+use crate::folder::{Folder, module};
 
 pub fn start(folder: &Folder, arguments: &str, input: &str) -> Child {
     let mut child = folder
@@ -20,7 +20,7 @@ pub fn start(folder: &Folder, arguments: &str, input: &str) -> Child {
 }
 
 pub fn context(child: Child) -> String {
-    let output = output_of(child);
+    let output = child.wait_with_output().unwrap();
     assert_eq!(
         (output.status.code(), String::from_utf8_lossy(&output.stderr)),
         (Some(0), "".into())
@@ -200,7 +200,7 @@ fn every_failure_is_one_line_and_status_zero() {
         ("hook codex", "[]"),
         ("hook claude", &lost),
     ] {
-        let output = output_of(start(&folder, arguments, input));
+        let output = start(&folder, arguments, input).wait_with_output().unwrap();
         let (notice, stderr): (Value, _) = (
             serde_json::from_slice(&output.stdout).unwrap(),
             String::from_utf8(output.stderr).unwrap(),

@@ -17,6 +17,7 @@ pub mod worktrees;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::RwLock;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
@@ -26,6 +27,9 @@ use crate::db::git_error::GitError;
 
 /// The time limit for a git command. A network disk, or a FIFO in place of one of git's files, can block git forever.
 pub const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+/// A lock that is held for reading while a process is started, and for writing once the program is about to exit.
+static SPAWNING: RwLock<()> = RwLock::new(());
 
 /// Builds a git command for `root`, with the pager, hooks, the file system monitor and network access disabled.
 pub fn git(root: &Path) -> Command {
@@ -97,10 +101,20 @@ pub fn run_within<T: Send + 'static>(
 
 /// Starts the command with its stdout piped.
 pub(super) fn spawn(command: &mut Command) -> Result<Child, GitError> {
+    let _spawning = SPAWNING.read();
     command
         .stdout(Stdio::piped())
         .spawn()
         .map_err(|error| GitError::CannotStart(error.to_string()))
+}
+
+/// Waits for every git process that is just being started, and blocks the threads that would start another. On Windows,
+/// the program must call this before it exits.
+///
+/// Windows creates a process suspended, and then resumes it. If its parent exits in between, the process stays suspended
+/// and holds the parent's output open, so the program that reads that output waits forever.
+pub fn prepare_for_exit() {
+    std::mem::forget(SPAWNING.write());
 }
 
 /// Kills the child process, and waits for it to exit.
