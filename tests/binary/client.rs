@@ -206,10 +206,12 @@ impl Client {
     /// Windows refuses while the server lists the folder or runs git in it.
     #[track_caller]
     pub fn once_free(&mut self, change: impl Fn() -> io::Result<()>) {
-        if cfg!(windows) {
-            self.eventually(|_| change().map_err(|error| error.to_string()), Ok(()));
-        } else {
-            change().unwrap();
+        let deadline = Instant::now() + PATIENCE;
+        while let Err(error) = change() {
+            assert!(cfg!(windows) && Instant::now() < deadline, "{error}");
+            if let Ok(message) = self.incoming.recv_timeout(Duration::from_millis(20)) {
+                self.hear(message);
+            }
         }
     }
 
