@@ -105,11 +105,28 @@ fn a_generated_copy_whose_pattern_had_to_be_widened_does_not_fail_the_drift_chec
         .write("tools/go.mod", "")
         .write(".github/skills/.gitkeep", "")
         .write(RULE, module("/go.mod"));
-    assert_eq!(folder.run("sync --from claude --to copilot-cli --force").status, 0);
+    assert_eq!(
+        folder.run("sync --from claude --to copilot-cli,cursor --force").status,
+        0
+    );
     let drift = folder.run("drift --check");
     assert!(
         drift.status == 0 && drift.stdout.contains("tools/go.mod"),
         "{}",
         drift.stdout
     );
+}
+
+#[test]
+fn a_rule_for_several_folders_is_no_gap_that_an_agent_with_only_folder_files_can_close() {
+    let folder = Folder::repository();
+    folder
+        .write("db/a.sql", "")
+        .write("web/a.ts", "")
+        .write("opencode.json", "{}");
+    let drift_status = |patterns: &str| {
+        folder.write(RULE, format!("---\npaths: [{patterns}]\n---\nUse cents.\n"));
+        folder.run("drift --check").status
+    };
+    assert_eq!([drift_status("/db/**"), drift_status("/db/**, /web/**")], [1, 0]);
 }

@@ -260,12 +260,12 @@ impl GapSearch<'_> {
                 .or_insert_with(|| self.cause(side, differences.difference))
                 .clone();
             let is_active = !ToolSet::only(loader.tool()).intersection(differences.active).is_empty();
-            // `sync` widens a pattern that the other tool cannot express, and the tool that has the source is not at fault.
-            let is_source_of_copy = matches!(&cause, GapCause::Absent { copy: Some(source), why: Absence::LeftOut(Exclusion { reason: LeftOut::NoMatch(_), .. }) }
-                if generated::is_copy_of(self.view, &delivery.document().real, source) && !generated::is_stale_copy(self.view, &delivery.document().real));
+            // `sync` widens a pattern that a tool cannot express, and the tools with the exact pattern are not at fault.
+            let is_widened_copy = matches!(&cause, GapCause::Absent { copy: Some(own), why: Absence::LeftOut(Exclusion { reason: LeftOut::NoMatch(_), .. }) }
+                if self.is_generated_from_same_source(&delivery.document().real, own));
             Miss {
                 tool: loader.tool(),
-                is_active_and_fixable: is_active && !is_source_of_copy && cause.can_be_closed(),
+                is_active_and_fixable: is_active && !is_widened_copy && cause.can_be_closed(),
                 cause,
             }
         };
@@ -288,6 +288,16 @@ impl GapSearch<'_> {
         }
     }
 
+    /// Whether `file` is an up-to-date generated copy of `other`, or of the source that `other` is such a copy of.
+    fn is_generated_from_same_source(&self, file: &RealPath, other: &RealPath) -> bool {
+        let current_sources = |file: &RealPath| {
+            let stamped = generated::stamp_of(self.view, file)?;
+            (!stamped.is_edited && !generated::is_stale(self.view, &stamped.stamp)).then_some(stamped.stamp.sources)
+        };
+        current_sources(file)
+            .is_some_and(|sources| sources == current_sources(other).unwrap_or(vec![other.to_string()]))
+    }
+
     /// Explains why `side` does not get the text of `difference`.
     fn cause(&self, side: usize, difference: &Difference) -> GapCause {
         let (loader, group) = (self.sides[side].0, difference.groups[0]);
@@ -298,6 +308,18 @@ impl GapSearch<'_> {
         let extent = difference.extent.max(folder_extent.unwrap_or(Extent::Everywhere));
         if extent > loader.narrowest_extent() {
             return GapCause::CannotScope(extent);
+        }
+        // A tool with only folder files would need a hand-written copy in each folder of the scope.
+        let has_only_folder_files = loader
+            .sync_target()
+            .is_some_and(|target| target.rules.is_none() && target.imports.is_none());
+        let has_several_folders = extent == Extent::Folders
+            && document
+                .scope
+                .patterns()
+                .is_some_and(|patterns| patterns.items.len() > 1);
+        if has_only_folder_files && has_several_folders {
+            return GapCause::CannotScope(Extent::Patterns);
         }
         let file = &self.comparison.partition.groups[group].files.examples[0];
         let why_not_loaded = |document| self.documents_by_file.why_not_loaded(self.view, loader, document, file);
