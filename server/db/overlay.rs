@@ -207,6 +207,10 @@ impl Snapshot for Overlay {
         self.base.snapshot.hard_link_id(file)
     }
 
+    fn is_executable(&self, file: &str) -> Option<bool> {
+        self.base.snapshot.is_executable(file)
+    }
+
     fn composes_names(&self) -> bool {
         self.base.composes_names
     }

@@ -35,6 +35,11 @@ pub trait Snapshot {
         None
     }
 
+    /// Whether a file is executable, or `None` if the file system does not record that.
+    fn is_executable(&self, _file: &str) -> Option<bool> {
+        None
+    }
+
     /// Whether file lookup treats the composed and decomposed Unicode forms of a name as equal, as macOS does.
     fn composes_names(&self) -> bool {
         false

@@ -62,6 +62,29 @@ pub fn open_regular(path: &Path, options: &mut OpenOptions) -> io::Result<File> 
     options.open(path)
 }
 
+/// Whether a file is executable.
+#[cfg(unix)]
+pub fn is_executable(path: &Path) -> Option<bool> {
+    use std::os::unix::fs::MetadataExt;
+    Some(fs::metadata(path).ok()?.mode() & 0o100 != 0)
+}
+
+/// Returns `None`, because on Windows only git records whether a file is executable.
+#[cfg(windows)]
+pub fn is_executable(_path: &Path) -> Option<bool> {
+    None
+}
+
+/// Creates a file that does not exist yet, with the mode that git would give it.
+pub fn create_new(path: &Path, is_executable: bool) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_executable { 0o777 } else { 0o666 });
+    #[cfg(windows)]
+    let _ = is_executable;
+    options.write(true).create_new(true).open(path)
+}
+
 /// Gives `file` the owner of `original`. Under `sudo`, the owner would otherwise change.
 pub fn keep_owner(file: &File, original: &fs::Metadata) {
     // Errors are ignored: users other than root may lack the permission, and rarely need it.

@@ -130,12 +130,11 @@ fn a_git_that_hangs_is_stopped() {
 /// Returns a change that writes the text `after` to `file`. `before` is the expected old text, or `None` for a new
 /// file.
 fn change_to_after(file: &str, before: Option<&str>) -> FileChange {
-    FileChange {
-        file: RealPath::from_already_resolved(file),
-        before: before.map(String::from),
-        after: "after".into(),
-        removes: false,
-    }
+    FileChange::of(
+        RealPath::from_already_resolved(file),
+        before.map(String::from),
+        Some("after".into()),
+    )
 }
 
 #[test]

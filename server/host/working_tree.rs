@@ -177,6 +177,10 @@ impl Snapshot for WorkingTree {
         (facts.hard_link_count > 1).then_some(facts.id)
     }
 
+    fn is_executable(&self, file: &str) -> Option<bool> {
+        system::is_executable(&root::absolute(&self.root, file))
+    }
+
     fn composes_names(&self) -> bool {
         system::NORMALIZES_NAMES_TO_NFC
     }

@@ -11,6 +11,8 @@ pub struct FileChange {
     pub after: String,
     /// Whether the file is removed, in which case `after` is empty.
     pub removes: bool,
+    /// Whether a file that is created or removed is executable. An edited file keeps its mode.
+    pub is_executable: bool,
 }
 
 impl FileChange {
@@ -21,6 +23,7 @@ impl FileChange {
             before,
             removes: after.is_none(),
             after: after.unwrap_or_default(),
+            is_executable: false,
         }
     }
 }

@@ -73,10 +73,15 @@ pub fn patch(change: &FileChange, path: &str) -> String {
         }
     };
     let mut patch = format!(
-        "--- {}\n+++ {}\n",
+        "{}--- {}\n+++ {}\n",
+        mode_header(change, path),
         file_label("a", change.before.is_some()),
         file_label("b", !change.removes)
     );
+    if before.is_empty() && after.is_empty() {
+        // Without a hunk, git would read the next file's header as a part of this one.
+        patch.push('\n');
+    }
     for hunk in similar::group_diff_ops(crate::syntax::lines::diff(&before, &after), CONTEXT_LINES) {
         let _ = writeln!(patch, "{}", UnifiedHunkHeader::new(&hunk));
         for line in hunk
@@ -95,6 +100,22 @@ pub fn patch(change: &FileChange, path: &str) -> String {
         }
     }
     patch
+}
+
+/// Returns git's extended header for a file that is created or removed, if the file is executable or empty. A plain
+/// patch can express neither.
+fn mode_header(change: &FileChange, path: &str) -> String {
+    let (action, text) = match &change.before {
+        None => ("new", &change.after),
+        Some(before) if change.removes => ("deleted", before),
+        Some(_) => return String::new(),
+    };
+    if !change.is_executable && !text.is_empty() {
+        return String::new();
+    }
+    let [old_name, new_name] = ["a", "b"].map(|prefix| header_file_name(prefix, path).replace('\t', ""));
+    let mode = if change.is_executable { "100755" } else { "100644" };
+    format!("diff --git {old_name} {new_name}\n{action} file mode {mode}\n")
 }
 
 /// Formats a file name for the `---` or `+++` line of a patch. `prefix` is `a` or `b`.

@@ -31,12 +31,7 @@ pub fn run(options: &InitOptions, out: &mut Output) -> Outcome {
             .map_err(|cause| format!("cannot create {display_path}: {cause}"))?;
         steps.push(PlannedChange {
             moves_to: None,
-            change: FileChange {
-                file,
-                before: None,
-                after: text,
-                removes: false,
-            },
+            change: FileChange::of(file, None, Some(text)),
             tools_meant_to_change: vec![loader.tool()],
         });
         page.push(Block::text(format!("Created {display_path}.")));

@@ -139,6 +139,11 @@ impl View {
         self.snapshot.hard_link_id(file)
     }
 
+    /// Whether a file is executable, or `None` if the file system does not record that.
+    pub fn is_executable(&self, file: &RealPath) -> Option<bool> {
+        self.snapshot.is_executable(file)
+    }
+
     /// The root's absolute path, for the few settings that contain absolute paths.
     pub fn absolute_root(&self) -> String {
         self.snapshot.location()

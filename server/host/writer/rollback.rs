@@ -51,6 +51,7 @@ fn restore(root: &Path, written: &Written) -> io::Result<()> {
         before,
         after,
         removes,
+        ..
     } = written.change.clone();
     let reverse = FileChange::of(file, (!removes).then_some(after), before);
     match written.is_fully_written {

@@ -189,7 +189,9 @@ fn empty_draft(
         create_folders(folder, created_folders)?;
         // Create the draft like any new file, so that it gets the default mode.
         builder
-            .make_in(system::verbatim_path(folder), |path| fs::File::create_new(path))
+            .make_in(system::verbatim_path(folder), |path| {
+                system::create_new(path, change.is_executable)
+            })
             .map(Some)
     } else {
         write_protection_error(root, &change.file).map_or(Ok(()), Err)?;

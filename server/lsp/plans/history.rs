@@ -24,6 +24,8 @@ pub struct FileWrite {
     pub before: Option<String>,
     /// The text after the write, or `None` if the file is removed.
     pub after: Option<String>,
+    /// Whether a file that is created or removed is executable.
+    pub is_executable: bool,
 }
 
 /// The writes that make up one plan.
@@ -73,6 +75,7 @@ impl FileWrite {
             file: change.file.to_string(),
             before: change.before.clone(),
             after: (!change.removes).then(|| change.after.clone()),
+            is_executable: change.is_executable,
         }
     }
 
@@ -81,6 +84,7 @@ impl FileWrite {
             file: self.file.clone(),
             before: self.after.clone(),
             after: self.before.clone(),
+            is_executable: self.is_executable,
         }
     }
 }
@@ -88,8 +92,9 @@ impl FileWrite {
 impl PlanWrites {
     /// Writes all files or none.
     pub fn write(&self) -> Result<(), String> {
-        let change = |write: &FileWrite| {
-            FileChange::of(
+        let change = |write: &FileWrite| FileChange {
+            is_executable: write.is_executable,
+            ..FileChange::of(
                 RealPath::from_already_resolved(&write.file),
                 write.before.clone(),
                 write.after.clone(),

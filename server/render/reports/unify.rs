@@ -82,7 +82,7 @@ pub fn outcome(plan: &UnifyPlan) -> Page {
         page.extend(differing_lines(disagreement));
     }
     if !plan.kept.is_empty() {
-        let row = |(file, why): (&RealPath, &WhyKept)| vec![Cell::file(file, 1), Cell::Text(why_kept(*why).into())];
+        let row = |(file, why): (&RealPath, &WhyKept)| vec![Cell::file(file, 1), Cell::Text(why_kept(why).into())];
         page.extend([
             Block::Heading("Left as it is".into()),
             Block::list(plan.kept.iter().map(row).collect()),
@@ -144,14 +144,20 @@ pub fn closing_sentences(plan: &UnifyPlan) -> Vec<String> {
     sentences
 }
 
-fn why_kept(why: WhyKept) -> &'static str {
-    match why {
+fn why_kept(why: &WhyKept) -> String {
+    let reason = match why {
         WhyKept::ByAnotherProgram => "another program generates it",
         WhyKept::ReachedByLinkOrImport => "a link or an import leads to it, or takes its place",
         WhyKept::NotUtf8 => "it is not UTF-8",
         WhyKept::UnclosedCodeBlock => "it has a code block that is never closed",
         WhyKept::WouldBreakMarkup => "a merge would break a footnote, a link label or a generated block",
-        WhyKept::CannotBeTranslated => "another format cannot express its patterns or keys",
-        WhyKept::HasOtherFiles => "it has a script, a binary file or a differing file: move it with `git mv`",
-    }
+        WhyKept::CannotBeTranslated => "another format cannot express its patterns, keys or variables",
+        WhyKept::HasOtherFiles => "it has a binary, ignored, linked or differing file: move it with `git mv`",
+        WhyKept::HasScript => "its script would no longer be executable: move it with `git mv`",
+        WhyKept::UsedBy(file) => &format!(
+            "{} names its folder: move it with `git mv`, and update that file",
+            code(file)
+        ),
+    };
+    reason.to_owned()
 }

@@ -49,12 +49,8 @@ pub fn planned_change_for(view: &View, diagnostic: &Diagnostic) -> Option<Planne
     if fix.moves_to.is_some() && !diagnostic.path.is_same_as(&source.real) {
         return None;
     }
-    let change = FileChange {
-        file: source.real.clone(),
-        before: Some(source.text.clone()),
-        after: with_sorted_edits(&source.text, &fix.edits),
-        removes: false,
-    };
+    let after = with_sorted_edits(&source.text, &fix.edits);
+    let change = FileChange::of(source.real.clone(), Some(source.text.clone()), Some(after));
     Some(PlannedChange {
         change,
         moves_to: fix

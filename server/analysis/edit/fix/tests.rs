@@ -251,12 +251,7 @@ fn losing_body_text_or_an_unedited_document_is_a_regression() {
             RealPath::from_already_resolved(file),
             sample.view().text(file).map(|source| source.text.clone()),
         );
-        let change = FileChange {
-            file: file.clone(),
-            before,
-            after: after.into(),
-            removes: false,
-        };
+        let change = FileChange::of(file.clone(), before, Some(after.into()));
         regression::clause(
             &regressions(
                 &sample,

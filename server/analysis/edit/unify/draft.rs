@@ -16,7 +16,7 @@ use crate::syntax::{front_matter, lines, path};
 use crate::tools::Loader;
 
 /// Why a document stays as it is, although it is not in the one place.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum WhyKept {
     ByAnotherProgram,
     /// A link or an import leads to the document, or to one of a skill's files.
@@ -26,10 +26,14 @@ pub enum WhyKept {
     UnclosedCodeBlock,
     /// A merge would change what a footnote or link label means, or put text into a generated block.
     WouldBreakMarkup,
-    /// The document's patterns or keys cannot be written in the source's format.
+    /// The document's patterns, keys or variables cannot be written in the source's format.
     CannotBeTranslated,
-    /// A skill has a script, a binary file, or a file that differs from that of its other copy.
+    /// A skill has a file that is binary, ignored or a link, or that differs from that of its other copy.
     HasOtherFiles,
+    /// A skill has a script, and the file system cannot make the new file executable.
+    HasScript,
+    /// This file, which is not Markdown and so is not updated, names a skill's folder and may use the files in it.
+    UsedBy(String),
 }
 
 /// A hand-written file, as each tool in use reads it.
@@ -99,6 +103,10 @@ pub struct Draft<'a> {
     pub successors: BTreeMap<RealPath, RealPath>,
     /// The files that repeat a section of an `AGENTS.md` above them on purpose.
     pub overriding: BTreeSet<RealPath>,
+    /// The new folder of each skill that has other files than `SKILL.md`, by its old folder.
+    pub moved_skill_folders: BTreeMap<String, String>,
+    /// The old and new paths of the executable files that move.
+    pub executables: BTreeSet<RealPath>,
 }
 
 impl Draft<'_> {
@@ -136,7 +144,10 @@ impl Draft<'_> {
         let change = |(file, after): (&RealPath, &Option<String>)| {
             let before = self.view.text(file).map(|source| source.text.clone());
             let checksum = |text: &Option<String>| text.as_ref().map(|text| stamp::checksum([text.as_str()]));
-            (checksum(&before) != checksum(after)).then(|| FileChange::of(file.clone(), before, after.clone()))
+            (checksum(&before) != checksum(after)).then(|| FileChange {
+                is_executable: self.executables.contains(file),
+                ..FileChange::of(file.clone(), before, after.clone())
+            })
         };
         self.texts.iter().filter_map(change).collect()
     }
@@ -149,14 +160,14 @@ impl Draft<'_> {
     /// Whether a file's text may be moved. If not, the reason is recorded.
     pub fn may_move(&mut self, file: &RealPath) -> bool {
         let why = match self.view.text(file) {
-            Some(source) if generated::is_by_another_program(&source.text) => Some(WhyKept::ByAnotherProgram),
-            Some(_) if self.view.hard_link_id(file).is_some() => Some(WhyKept::ReachedByLinkOrImport),
-            Some(source) if markdown::open_fence(&source.text).is_none() => None,
-            Some(_) => Some(WhyKept::UnclosedCodeBlock),
-            None => Some(WhyKept::NotUtf8),
+            Some(source) if generated::is_by_another_program(&source.text) => WhyKept::ByAnotherProgram,
+            Some(_) if self.view.hard_link_id(file).is_some() => WhyKept::ReachedByLinkOrImport,
+            Some(source) if markdown::open_fence(&source.text).is_none() => return true,
+            Some(_) => WhyKept::UnclosedCodeBlock,
+            None => WhyKept::NotUtf8,
         };
-        self.kept.extend(why.map(|why| (file.clone(), why)));
-        why.is_none()
+        self.kept.insert(file.clone(), why);
+        false
     }
 }
 

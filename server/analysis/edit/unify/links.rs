@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::skill_files;
 use crate::analysis::edit::target::is_hand_written;
 use crate::analysis::edit::text::with_edits;
 use crate::analysis::index::inventory::Inventory;
@@ -9,11 +10,15 @@ use crate::db::View;
 use crate::model::{Edit, RealPath};
 use crate::syntax::markdown::destinations::{base_folders_of, destination, resolve_against_bases, with_path_replaced};
 use crate::syntax::markdown::{self, links};
-use crate::syntax::{front_matter, lines, path};
+use crate::syntax::{Span, front_matter, lines, path};
 
 /// Returns the new text of each hand-written Markdown file that names a removed file. `after` is the project after the
-/// plan, and `successors` has the file that takes each file's text.
-pub fn updated_texts(after: &View, successors: &BTreeMap<RealPath, RealPath>) -> BTreeMap<RealPath, String> {
+/// plan, and `successors` has the file that takes each file's text. `skill_folders` has each skill's new folder.
+pub fn updated_texts(
+    after: &View,
+    successors: &BTreeMap<RealPath, RealPath>,
+    skill_folders: &BTreeMap<String, String>,
+) -> BTreeMap<RealPath, String> {
     let existing_successor = |file: &RealPath| {
         let chain = std::iter::successors(successors.get(file), |next| successors.get(*next));
         chain.take(successors.len()).find(|next| after.has(next))
@@ -30,20 +35,21 @@ pub fn updated_texts(after: &View, successors: &BTreeMap<RealPath, RealPath>) ->
     let mut files: BTreeSet<String> = documents.iter().map(|file| (*file).to_owned()).collect();
     for folder in after.walked_folders().below("") {
         let listing = after.list(folder);
-        let markdown_files = listing
-            .files()
-            .filter(|name| name.ends_with(".md") || name.ends_with(".mdx"));
+        let markdown_files = listing.files().filter(|name| skill_files::is_markdown(name));
         files.extend(
             markdown_files
                 .map(|name| path::join(folder, name))
                 .filter(|file| !after.is_ignored(file)),
         );
     }
+    let new_skill_folders: BTreeSet<&str> = skill_folders.values().map(String::as_str).collect();
     let mut texts = BTreeMap::new();
     for source in files.iter().filter_map(|file| after.text(file)) {
         let mut edits = link_edits(after, &source.real, &source.text, &moves);
-        if documents.contains(source.real.as_str()) {
+        let is_in_moved_skill = path::folders_from_root(&source.real).any(|folder| new_skill_folders.contains(folder));
+        if is_in_moved_skill || documents.contains(source.real.as_str()) {
             edits.extend(code_span_edits(&source.text, &moves));
+            edits.extend(skill_folder_edits(&source.text, skill_folders));
         }
         if !edits.is_empty() && is_hand_written(after, &source.real) {
             texts.insert(source.real.clone(), with_edits(&source.text, edits));
@@ -90,6 +96,27 @@ fn code_span_edits(text: &str, moves: &Moves) -> Vec<Edit> {
         })
     };
     markdown::references(text, front_matter::body_start(text))
+        .into_iter()
+        .filter_map(edit)
+        .collect()
+}
+
+/// Returns the edits for the paths from the project's root into a moved skill, such as a command that runs its script.
+fn skill_folder_edits(text: &str, skill_folders: &BTreeMap<String, String>) -> Vec<Edit> {
+    let edit = |span: Span| {
+        let new_folder = skill_folders.get(&text[span.clone()])?;
+        let ends_word = |character: char| character.is_whitespace() || "`'\"()[=:,*@".contains(character);
+        let prefix = text[..span.start].rsplit(ends_word).next().unwrap_or_default();
+        let is_project_variable =
+            prefix.starts_with('$') && prefix.matches('/').count() == 1 && !prefix.contains("HOME");
+        let starts_at_root = matches!(prefix, "" | "./" | "/") || is_project_variable;
+        let names_both = || text[lines::line_at(text, span.start)].contains(new_folder);
+        (starts_at_root && !names_both()).then(|| Edit {
+            span: span.clone(),
+            text: new_folder.clone(),
+        })
+    };
+    skill_files::skill_folder_paths(text)
         .into_iter()
         .filter_map(edit)
         .collect()

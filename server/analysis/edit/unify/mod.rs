@@ -13,6 +13,7 @@ pub mod one_pair;
 mod parts;
 mod rules;
 mod settings;
+mod skill_files;
 mod skills;
 mod titles;
 
@@ -210,6 +211,8 @@ impl Attempt<'_> {
             kept: BTreeMap::new(),
             successors: BTreeMap::new(),
             overriding: BTreeSet::new(),
+            moved_skill_folders: BTreeMap::new(),
+            executables: BTreeSet::new(),
         };
         let mut conflicts = self.remove_generated_files(&mut draft);
         folder_files::gather(&mut draft, files, self.takes_every_rule);
@@ -242,7 +245,7 @@ impl Attempt<'_> {
         });
         regressions.extend(self.lost_skills(&after));
         // Links change after the verification, to which a changed link would look like a lost paragraph.
-        let relinked_texts = links::updated_texts(&after, &draft.successors);
+        let relinked_texts = links::updated_texts(&after, &draft.successors, &draft.moved_skill_folders);
         if !relinked_texts.is_empty() {
             draft.texts = hand_written_texts;
             draft.set_texts(relinked_texts);

@@ -124,9 +124,11 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
         .filter_map(|file| Rule::of(view, file))
         .collect();
     rules.retain(|rule| {
-        let why = rule.why_kept().filter(|_| !is_in_place(rule));
-        draft.kept.extend(why.map(|why| (rule.file.file.clone(), why)));
-        why.is_none() && draft.may_move(&rule.file.file)
+        if let Some(why) = rule.why_kept().filter(|_| !is_in_place(rule)) {
+            draft.kept.insert(rule.file.file.clone(), why);
+            return false;
+        }
+        draft.may_move(&rule.file.file)
     });
     rules.sort_by_key(|rule| !is_in_place(rule));
     for copies in sets_of_copies(view, &rules)

@@ -1,18 +1,19 @@
 //! Moves a project's skills into one folder, and merges the copies of each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::decisions::Choice;
 use super::draft::{self, Contents, Draft, HandWritten, WhyKept};
 use super::merge::Merged;
 use super::rules::front_matter_disagreement;
+use super::skill_files;
 use crate::analysis::edit::preview;
 use crate::analysis::resolve::catalog;
-use crate::db::{EntryKind, View};
+use crate::db::View;
 use crate::model::{FileChange, Kind, RealPath, Tool};
 use crate::syntax::{front_matter, path, yaml};
-use crate::tools::{self, Loader, SKILL_FILE};
+use crate::tools::{Loader, SKILL_FILE};
 
 /// The keys that change nothing for an agent, or that a generated copy has too.
 const PORTABLE_KEYS: [&str; 7] = [
@@ -25,12 +26,13 @@ const PORTABLE_KEYS: [&str; 7] = [
     "author",
 ];
 
-type PlannedTexts = BTreeMap<RealPath, Option<String>>;
+/// The end of the variable, such as `${CLAUDE_SKILL_DIR}`, that an agent replaces with the folder of `SKILL.md`.
+const FOLDER_VARIABLE: &str = "_SKILL_DIR}";
 
 /// Plans the moves into the folder that `source` and the most other agents read.
 pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loader) {
     let view = draft.view;
-    let folders: BTreeSet<&str> = tools::ALL.iter().flat_map(|loader| loader.skill_folders()).collect();
+    let folders = skill_files::folders_for_skills();
     let mut by_name = BTreeMap::<&str, Vec<&HandWritten>>::new();
     for file in files.iter().filter(|file| {
         file.documents
@@ -63,6 +65,7 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
     let Some((home, readers)) = candidates.max_by_key(rank) else {
         return;
     };
+    let users = skill_files::FolderUsers::new(view);
     for (name, mut copies) in by_name {
         copies.sort_by_key(|copy| folder_of(copy) != home);
         if copies.iter().all(|copy| folder_of(copy) == home) || !copies.iter().all(|copy| draft.may_move(&copy.file)) {
@@ -77,7 +80,7 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
                 .any(|document| document.loads() && !readers.contains(&document.tool));
             match copy.is_linked() || is_home_taken {
                 true => Some(WhyKept::ReachedByLinkOrImport),
-                false => (would_get_generated_copy && has_keys_of_own(view, &copy.file))
+                false => (would_get_generated_copy && !works_as_generated_copy(view, &copy.file))
                     .then_some(WhyKept::CannotBeTranslated),
             }
         };
@@ -85,18 +88,10 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
             .iter()
             .filter(|copy| folder_of(copy) != home)
             .find_map(|copy| Some((&copy.file, obstacle(copy)?)));
-        match obstacle.map_or_else(|| other_files(view, &copies, path::parent(&destination)), Err) {
+        let new_folder = path::parent(&destination);
+        match obstacle.map_or_else(|| skill_files::moves(view, &copies, new_folder, &users), Err) {
             Ok(moves) => {
-                for file in moves.iter().filter(|(_, text)| text.is_none()).map(|(file, _)| file) {
-                    let in_skill = copies
-                        .iter()
-                        .find_map(|copy| path::relative(path::parent(&copy.file), file));
-                    let successor = path::join(path::parent(&destination), in_skill.unwrap_or_default());
-                    draft
-                        .successors
-                        .insert(file.clone(), RealPath::from_already_resolved(&successor));
-                }
-                draft.texts.extend(moves);
+                skill_files::add_to_draft(draft, moves, new_folder);
                 merge_copies(draft, &copies, &destination);
             }
             Err((file, why)) => drop(draft.kept.insert(file.clone(), why)),
@@ -142,57 +137,17 @@ fn readers_by_folder<'a>(
     folders.into_iter().zip(probes.iter().map(readers)).collect()
 }
 
-fn has_keys_of_own(view: &View, file: &str) -> bool {
+/// Whether a generated copy of a skill would work as the skill does, with fewer keys and in another folder.
+fn works_as_generated_copy(view: &View, file: &str) -> bool {
     view.text_satisfies(file, |text| {
         let root = front_matter::find(text).and_then(|found| yaml::parse(text, found.inner).ok());
-        root.is_none_or(|root| {
+        let has_only_portable_keys = root.is_some_and(|root| {
             root.fields()
                 .iter()
-                .any(|field| !PORTABLE_KEYS.contains(&field.key.as_str()))
-        })
+                .all(|field| PORTABLE_KEYS.contains(&field.key.as_str()))
+        });
+        has_only_portable_keys && !text.contains(FOLDER_VARIABLE)
     })
-}
-
-/// Plans the moves of the files beside each copy's `SKILL.md`. A file that cannot move as plain text prevents them all.
-fn other_files<'a>(
-    view: &View,
-    copies: &[&'a HandWritten],
-    home_folder: &str,
-) -> Result<PlannedTexts, (&'a RealPath, WhyKept)> {
-    let mut moves = PlannedTexts::new();
-    for copy in copies.iter().filter(|copy| path::parent(&copy.file) != home_folder) {
-        let (top, refusal) = (path::parent(&copy.file), (&copy.file, WhyKept::HasOtherFiles));
-        let mut pending = vec![top.to_owned()];
-        while let Some(folder) = pending.pop() {
-            for (name, kind) in view.list(&folder).iter() {
-                let file = path::join(&folder, name);
-                if kind == EntryKind::Folder {
-                    pending.push(file);
-                } else if file != copy.file.as_str() {
-                    let source = view
-                        .text(&file)
-                        .filter(|_| kind == EntryKind::File && !view.is_ignored(&file))
-                        .ok_or(refusal)?;
-                    let destination = RealPath::from_already_resolved(&format!("{home_folder}{}", &file[top.len()..]));
-                    let known = moves
-                        .get(&destination)
-                        .cloned()
-                        .flatten()
-                        .or_else(|| Some(view.text(&destination)?.text.clone()));
-                    match known {
-                        Some(known) if known == source.text => {}
-                        // A new file would not be executable.
-                        None if !source.text.starts_with("#!") && !view.has(&destination) => {
-                            drop(moves.insert(destination, Some(source.text.clone())))
-                        }
-                        _ => return Err(refusal),
-                    }
-                    moves.insert(source.real.clone(), None);
-                }
-            }
-        }
-    }
-    Ok(moves)
 }
 
 fn merge_copies(draft: &mut Draft, copies: &[&HandWritten], destination: &RealPath) {
