@@ -117,10 +117,12 @@ pub fn ends_with_segments(path: &str, tail: &str) -> bool {
 
 /// Whether `segments` occurs in `path` as whole segments, as `b/c` does in `a/b/c/d`.
 pub fn has_segments(path: &str, segments: &str) -> bool {
-    path.match_indices(segments).any(|(start, _)| {
-        let (before, after) = (&path[..start], &path[start + segments.len()..]);
-        (before.is_empty() || before.ends_with('/')) && (after.is_empty() || after.starts_with('/'))
-    })
+    // Most paths fail the first test, which is much faster than a search for every occurrence.
+    path.contains(segments)
+        && path.match_indices(segments).any(|(start, _)| {
+            let (before, after) = (&path[..start], &path[start + segments.len()..]);
+            (before.is_empty() || before.ends_with('/')) && (after.is_empty() || after.starts_with('/'))
+        })
 }
 
 /// Whether the path starts with a Windows drive, as `C:/notes.md` does.

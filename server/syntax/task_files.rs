@@ -102,6 +102,17 @@ impl TaskFile {
         file
     }
 
+    /// Whether two versions of a file define the same names, wherever those are in the text.
+    pub fn defines_the_same_as(&self, other: &Self) -> bool {
+        let names = |file: &Self| Vec::from_iter(file.targets.iter().map(|target| target.name.clone()));
+        let package_name = |file: &Self| file.package_name.clone().map(|(name, _)| name);
+        names(self) == names(other)
+            && package_name(self) == package_name(other)
+            && self.dependencies == other.dependencies
+            && self.includes == other.includes
+            && self.may_define_more == other.may_define_more
+    }
+
     fn add(&mut self, name: impl Into<String>, span: &Span) {
         self.targets.push(TaskDefinition {
             name: name.into(),

@@ -39,7 +39,8 @@ pub fn new_findings(changes: &Changes) -> Vec<Diagnostic> {
         .map(|(old, new)| (new.as_str(), old.as_str()))
         .collect();
     let history = history_of(changes, &inventory);
-    let removes_something = history.files().iter().any(|file| file.removal.is_some()) || !history.targets.is_empty();
+    let may_remove_something = history.files().iter().any(|file| file.removal.is_some())
+        || changes.paths.iter().any(|file| may_remove_command(changes, file));
     let after = changes
         .after
         .with_snapshot(Overlay::over(&changes.after).with_history(history));
@@ -65,7 +66,7 @@ pub fn new_findings(changes: &Changes) -> Vec<Diagnostic> {
         let in_references = hidden_text::in_reference_files(&changes.after, document);
         let in_changed_file = |finding: &&Diagnostic| changed_paths.contains(finding.path.as_str());
         found.extend(in_references.iter().filter(in_changed_file).cloned());
-        if stale::can_be_read(document) && (is_changed || removes_something) {
+        if stale::can_be_read(document) && (is_changed || may_remove_something) {
             let now = stale::stale_references(&after, document);
             let old_path = old_paths.get(document.path.as_str()).copied().unwrap_or(&document.path);
             let earlier = (!now.is_empty()).then(|| stale::references_in_file(&changes.before, old_path, document));
@@ -85,6 +86,16 @@ pub fn new_findings(changes: &Changes) -> Vec<Diagnostic> {
         (a.code != Code::HiddenText, &a.path, a.span.start).cmp(&(b.code != Code::HiddenText, &b.path, b.span.start))
     });
     found
+}
+
+/// Whether the change to `file` may make a command fail, because it defines tasks and no longer defines the same ones.
+fn may_remove_command(changes: &Changes, file: &str) -> bool {
+    let Some(runner) = Runner::of_file(file) else {
+        return false;
+    };
+    let [old, new] =
+        [&changes.before, &changes.after].map(|view| view.inspect_text(file, |text| TaskFile::parse(runner, text)));
+    old.is_some_and(|old| !new.is_some_and(|new| new.defines_the_same_as(&old)))
 }
 
 fn merged(view: &Rc<View>, diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {

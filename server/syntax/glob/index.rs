@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
 use super::{Glob, PatternEffect, Patterns};
@@ -87,9 +87,7 @@ impl PatternIndex {
         }
         let (keys, members_by_key): (Vec<&str>, Vec<Vec<usize>>) = members_of_key.into_iter().unzip();
         if !keys.is_empty() {
-            let mut builder = AhoCorasick::builder();
-            builder.kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
-            match builder.build(&keys) {
+            match AhoCorasick::builder().prefilter(false).build(&keys) {
                 Ok(searcher) => index.key_searcher = Some(searcher),
                 Err(_) => index.unindexed.extend(0..members.len()),
             }
@@ -153,7 +151,10 @@ impl PatternIndex {
     /// Appends to `members` each member with a key that occurs in `segments`, which is a folder's path or a file name.
     fn add_members_with_key_in(&self, segments: &str, members: &mut Vec<usize>) {
         let Some(key_searcher) = &self.key_searcher else { return };
-        let mut with_slashes = ["/", segments, "/"].concat();
+        let mut with_slashes = String::with_capacity(segments.len() + 2);
+        with_slashes.push('/');
+        with_slashes.push_str(segments);
+        with_slashes.push('/');
         if with_slashes.is_ascii() {
             with_slashes.make_ascii_lowercase();
         } else {
