@@ -82,7 +82,7 @@ pub fn outcome(plan: &UnifyPlan) -> Page {
         page.extend(differing_lines(disagreement));
     }
     if !plan.kept.is_empty() {
-        let row = |(file, why): (&RealPath, &WhyKept)| vec![Cell::file(file, 1), Cell::Text(why_kept(why).into())];
+        let row = |(file, why): (&RealPath, &WhyKept)| vec![Cell::file(file, 1), Cell::Text(why_kept(why))];
         page.extend([
             Block::Heading("Left as it is".into()),
             Block::list(plan.kept.iter().map(row).collect()),
