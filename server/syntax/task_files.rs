@@ -43,6 +43,15 @@ impl Runner {
             .find(|runner| runner.file_names().contains(&path::name(file)))
     }
 
+    /// Returns the runner whose included files usually have this file's extension.
+    pub fn of_included_file(file: &str) -> Option<Self> {
+        match path::extension(file)? {
+            "mk" | "make" => Some(Self::Make),
+            "just" => Some(Self::Just),
+            _ => None,
+        }
+    }
+
     /// Returns the runner's own word for a target.
     pub fn target_noun(self) -> &'static str {
         match self {

@@ -36,5 +36,6 @@ mod skills;
 mod stale_names;
 mod survival;
 mod unify;
+mod unify_skills;
 mod usage;
 mod writing;

@@ -8,7 +8,7 @@ use crate::client::Client;
 use crate::folder::Folder;
 
 const SHARED: &str = "## Style\n\n- Use tabs.\n- Keep each line under 100 characters.\n- Name things in full.\n\n## Git\n\n- Rebase.\n- Sign off.\n";
-const SKILL: &str = "---\nname: ship\ndescription: Ships a release.\n---\n\nTag it.\n";
+pub const SKILL: &str = "---\nname: ship\ndescription: Ships a release.\n---\n\nTag it.\n";
 
 fn with_copies() -> Folder {
     let folder = Folder::repository();
@@ -241,7 +241,7 @@ fn an_editor_uses_one_version_and_then_unifies() {
     assert_eq!(folder.read("CLAUDE.md"), "@AGENTS.md\n");
 }
 
-fn committed(files: &[(&str, &str)]) -> Folder {
+pub fn committed(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::repository();
     for (file, text) in files {
         folder.write(file, *text);
@@ -486,96 +486,4 @@ fn a_rule_that_changes_format_keeps_its_description() {
         assert_eq!(folder.run("check --base HEAD --deny-warnings").status, 0);
         assert_eq!(folder.run("drift --check").status, 0);
     }
-}
-
-/// Returns a project in which Claude Code has two skills, and Cursor has a third with a script.
-fn with_a_script_in_a_skill(instructions: &str, other_files: &[(&str, &str)]) -> Folder {
-    let skill = |name: &str| SKILL.replace("ship", name);
-    let files = [
-        ("CLAUDE.md", "Use tabs.\n"),
-        (".claude/skills/a/SKILL.md", &skill("a")),
-        (".claude/skills/b/SKILL.md", &skill("b")),
-        (".cursor/skills/ship/SKILL.md", &format!("{SKILL}\n{instructions}")),
-        (".cursor/skills/ship/scripts/tag.py", "print('tag')\n"),
-        (".cursor/skills/ship/scripts/__init__.py", ""),
-    ];
-    committed(&[&files, other_files].concat())
-}
-
-#[test]
-fn commands_follow_the_scripts_of_a_moved_skill() {
-    let moving = "```sh\npython .cursor/skills/ship/scripts/tag.py --all\ncd \"$ROOT/.cursor/skills/ship\"\n```\n";
-    let staying = "\nNot `~/.cursor/skills/ship/a`, `$HOME/.cursor/skills/ship` or `.cursor/skills/shipping`.\n";
-    let folder = with_a_script_in_a_skill(
-        &format!("{moving}{staying}"),
-        &[(".cursor/skills/ship/more.md", moving)],
-    );
-    let ran = folder.run("unify --from claude");
-    assert_eq!(ran.status, 0, "{}{}", ran.stdout, ran.stderr);
-    let moved = moving.replace(".cursor", ".claude");
-    assert_eq!(
-        folder.read(".claude/skills/ship/SKILL.md"),
-        format!("{SKILL}\n{moved}{staying}")
-    );
-    assert_eq!(folder.read(".claude/skills/ship/more.md"), moved);
-    assert_eq!(folder.read(".claude/skills/ship/scripts/tag.py"), "print('tag')\n");
-    assert!(!folder.root.join(".cursor/skills").exists());
-}
-
-#[test]
-fn a_skill_whose_script_another_program_runs_stays() {
-    let package = r#"{"scripts": {"tag": "python .cursor/skills/ship/scripts/tag.py"}}"#;
-    let folder = with_a_script_in_a_skill("", &[("package.json", package)]);
-    let ran = folder.run("unify --from claude");
-    assert!(
-        ran.stdout.contains("`package.json` names its folder"),
-        "{}{}",
-        ran.stdout,
-        ran.stderr
-    );
-    assert_eq!(folder.read(".cursor/skills/ship/scripts/tag.py"), "print('tag')\n");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_moved_script_stays_executable() {
-    use std::os::unix::fs::PermissionsExt;
-    let [old, new] = [".cursor", ".claude"].map(|top| format!("{top}/skills/ship/tag it.sh"));
-    let project = || {
-        let folder = with_a_script_in_a_skill("", &[(&old, "#!/bin/sh\n")]);
-        std::fs::set_permissions(folder.root.join(&old), PermissionsExt::from_mode(0o755)).unwrap();
-        folder.commit();
-        folder
-    };
-    let is_executable = |folder: &Folder, file: &str| {
-        std::fs::metadata(folder.root.join(file)).unwrap().permissions().mode() & 0o100 != 0
-    };
-
-    let (written, patched, edited) = (project(), project(), project());
-    written.run("unify");
-    patched
-        .write("../unify.patch", patched.run("unify --diff").stdout)
-        .git("apply ../unify.patch");
-    assert_eq!(written.files_below(".claude"), patched.files_below(".claude"));
-    assert!(!patched.root.join(".cursor/skills").exists());
-    let mut client = Client::start_with(
-        edited.command(),
-        &edited.root,
-        json!({"capabilities": {"experimental": {"whichrulesWrites": true}}}),
-    );
-    client.open("CLAUDE.md", &edited.read("CLAUDE.md"));
-    let arguments = json!([client.uri("CLAUDE.md")]);
-    client.request(
-        "workspace/executeCommand",
-        json!({"command": "whichrules.unify", "arguments": arguments}),
-    );
-    for folder in [&written, &patched, &edited] {
-        assert!(is_executable(folder, &new));
-        assert!(!is_executable(folder, ".claude/skills/ship/scripts/tag.py"));
-    }
-    client.request(
-        "workspace/executeCommand",
-        json!({"command": "whichrules.undo", "arguments": arguments}),
-    );
-    assert!(is_executable(&edited, &old));
 }

@@ -90,7 +90,7 @@ pub fn new_findings(changes: &Changes) -> Vec<Diagnostic> {
 
 /// Whether the change to `file` may make a command fail, because it defines tasks and no longer defines the same ones.
 fn may_remove_command(changes: &Changes, file: &str) -> bool {
-    let Some(runner) = Runner::of_file(file) else {
+    let Some(runner) = Runner::of_file(file).or_else(|| Runner::of_included_file(file)) else {
         return false;
     };
     let [old, new] =

@@ -77,7 +77,7 @@ fn has_rule_like_name(name: &str) -> bool {
 }
 
 /// Whether the file is in a skill's folder, and is not the skill itself.
-fn is_part_of_skill(view: &View, file: &str) -> bool {
+pub fn is_part_of_skill(view: &View, file: &str) -> bool {
     let mut folders = path::folders_from_root(path::parent(file)).skip(1);
     folders.any(|folder| view.kind_in(folder, SKILL_FILE).is_some() && path::join(folder, SKILL_FILE) != file)
 }

@@ -193,9 +193,14 @@ impl View {
         if !self.snapshot.has_links_as_text() {
             return Vec::new();
         }
-        let index = self.memo("", links_in_git);
-        let links = index.files().into_iter().flat_map(|links| links.below(""));
+        let links = self.tracked_links().into_iter();
         links.filter(|link| self.kind(link) == Some(EntryKind::File)).collect()
+    }
+
+    /// Returns the files that git's index records as symlinks.
+    pub fn tracked_links(&self) -> Vec<String> {
+        let index = self.memo("", links_in_git);
+        index.files().into_iter().flat_map(|links| links.below("")).collect()
     }
 
     /// Returns git's error, if some answer required the index.

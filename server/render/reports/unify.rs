@@ -152,12 +152,22 @@ fn why_kept(why: &WhyKept) -> String {
         WhyKept::UnclosedCodeBlock => "it has a code block that is never closed",
         WhyKept::WouldBreakMarkup => "a merge would break a footnote, a link label or a generated block",
         WhyKept::CannotBeTranslated => "another format cannot express its patterns, keys or variables",
-        WhyKept::HasOtherFiles => "it has a binary, ignored, linked or differing file: move it with `git mv`",
-        WhyKept::HasScript => "its script would no longer be executable: move it with `git mv`",
-        WhyKept::UsedBy(file) => &format!(
-            "{} names its folder: move it with `git mv`, and update that file",
+        WhyKept::HasUnmovableFile(file) => &format!(
+            "{} is binary, huge, ignored or a link: move the skill with `git mv`",
             code(file)
         ),
+        WhyKept::HasDifferingFile(file) => &format!(
+            "{} differs from the other copy in text or mode: make the two equal",
+            code(file)
+        ),
+        WhyKept::HasScript => "its script would no longer be executable: move it with `git mv`",
+        WhyKept::UsedBy(file) => &format!(
+            "{} may use its files: move it with `git mv`, and update that file",
+            code(file)
+        ),
+        WhyKept::HeldByRelativePath(file) => &format!("a move would break a path with `../` in {}", code(file)),
+        WhyKept::OnlyOnRequest => "it is used only on request, which each agent records in its own way",
+        WhyKept::NestedSkill => "it is not directly in a skills folder at the root",
     };
     reason.to_owned()
 }

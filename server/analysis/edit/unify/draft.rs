@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::decisions::Decisions;
 use super::parts::{self, Part};
+use super::skill_paths::is_skill_material;
 use crate::analysis::config;
 use crate::analysis::edit::{copy, preview, text};
 use crate::analysis::index::generated;
@@ -28,12 +29,20 @@ pub enum WhyKept {
     WouldBreakMarkup,
     /// The document's patterns, keys or variables cannot be written in the source's format.
     CannotBeTranslated,
-    /// A skill has a file that is binary, ignored or a link, or that differs from that of its other copy.
-    HasOtherFiles,
+    /// This file of a skill is ignored, a link, too large, or not UTF-8 text.
+    HasUnmovableFile(String),
+    /// This file of a skill differs from that of another copy, in its text or by being executable.
+    HasDifferingFile(String),
     /// A skill has a script, and the file system cannot make the new file executable.
     HasScript,
-    /// This file, which is not Markdown and so is not updated, names a skill's folder and may use the files in it.
+    /// This file, which no plan updates, may use one of a skill's files.
     UsedBy(String),
+    /// Moving a skill would break a relative path in this file.
+    HeldByRelativePath(String),
+    /// A skill is used only on request, which each agent records in its own way.
+    OnlyOnRequest,
+    /// A skill is in a nested project or in a subfolder, which not every agent searches.
+    NestedSkill,
 }
 
 /// A hand-written file, as each tool in use reads it.
@@ -63,7 +72,8 @@ impl HandWritten {
     }
 }
 
-/// Returns the files that people maintain, without those that are excluded or wholly meant for one agent.
+/// Returns the files that people maintain, without those that are excluded, wholly meant for one agent, or a skill's
+/// own material, such as a template named `AGENTS.md`.
 pub fn hand_written(view: &View) -> Vec<HandWritten> {
     let mut by_file = BTreeMap::<RealPath, Vec<Rc<Document>>>::new();
     for document in Inventory::of_project_and_extra_folders(view, []).documents() {
@@ -77,6 +87,7 @@ pub fn hand_written(view: &View) -> Vec<HandWritten> {
     by_file.retain(|file, documents| {
         let is_instructions = !is_ordinary_page(file) || documents.iter().any(|document| document.kind == Kind::Rule);
         is_instructions
+            && !is_skill_material(view, file)
             && !config::get(view).excludes(file)
             && view.text_satisfies(file, |text| {
                 stamp::find(text).is_none() && !copy::is_marked_for_own_agent(file, text)
@@ -103,7 +114,7 @@ pub struct Draft<'a> {
     pub successors: BTreeMap<RealPath, RealPath>,
     /// The files that repeat a section of an `AGENTS.md` above them on purpose.
     pub overriding: BTreeSet<RealPath>,
-    /// The new folder of each skill that has other files than `SKILL.md`, by its old folder.
+    /// The new folder of each moved skill, by its old folder.
     pub moved_skill_folders: BTreeMap<String, String>,
     /// The old and new paths of the executable files that move.
     pub executables: BTreeSet<RealPath>,
@@ -184,11 +195,19 @@ impl Contents {
 
     /// Reads a file. Its relative links are rewritten for `destination`.
     pub fn read(view: &View, file: &RealPath, destination: &str) -> Self {
-        let source = view.text(file).map_or(String::new(), |source| {
-            source.text[lines::after_bom(&source.text)..].to_owned()
-        });
-        let source: String = lines::lines(&source, 0..source.len())
-            .flat_map(|line| [&source[line.span], "\n"])
+        let source = view.text(file);
+        Self::parse(
+            view,
+            file,
+            source.as_ref().map_or("", |source| &source.text),
+            destination,
+        )
+    }
+
+    /// Like [`Self::read`], with `text` as the file's text.
+    pub fn parse(view: &View, file: &RealPath, text: &str, destination: &str) -> Self {
+        let source: String = lines::lines(text, lines::after_bom(text)..text.len())
+            .flat_map(|line| [&text[line.span], "\n"])
             .collect();
         let is_yaml = |block: &str| {
             block

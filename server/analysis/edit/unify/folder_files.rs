@@ -6,6 +6,7 @@ use super::draft::{self, Contents, Draft, HandWritten, WhyKept};
 use super::markup;
 use super::merge::Merged;
 use super::parts::{self, Part};
+use super::skill_paths::is_skill_material;
 use crate::analysis::config;
 use crate::analysis::edit::{copy, text};
 use crate::analysis::index::{fingerprint, pointer};
@@ -337,6 +338,7 @@ pub fn add_imports(draft: &mut Draft) {
                     && real_importer != real_shared
                     && !config::get(&view).excludes(&shared)
                     && !draft.kept.contains_key(&real_importer)
+                    && !is_skill_material(&view, &shared)
                     && existing
                         .as_ref()
                         .map_or(!view.has(&importer), |text| stamp::find(text).is_none());

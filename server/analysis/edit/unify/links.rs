@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::skill_files;
+use super::skill_paths;
 use crate::analysis::edit::target::is_hand_written;
 use crate::analysis::edit::text::with_edits;
 use crate::analysis::index::inventory::Inventory;
@@ -10,7 +10,7 @@ use crate::db::View;
 use crate::model::{Edit, RealPath};
 use crate::syntax::markdown::destinations::{base_folders_of, destination, resolve_against_bases, with_path_replaced};
 use crate::syntax::markdown::{self, links};
-use crate::syntax::{Span, front_matter, lines, path};
+use crate::syntax::{front_matter, lines, path};
 
 /// Returns the new text of each hand-written Markdown file that names a removed file. `after` is the project after the
 /// plan, and `successors` has the file that takes each file's text. `skill_folders` has each skill's new folder.
@@ -35,21 +35,19 @@ pub fn updated_texts(
     let mut files: BTreeSet<String> = documents.iter().map(|file| (*file).to_owned()).collect();
     for folder in after.walked_folders().below("") {
         let listing = after.list(folder);
-        let markdown_files = listing.files().filter(|name| skill_files::is_markdown(name));
+        let markdown_files = listing.files().filter(|name| skill_paths::is_markdown(name));
         files.extend(
             markdown_files
                 .map(|name| path::join(folder, name))
                 .filter(|file| !after.is_ignored(file)),
         );
     }
-    let new_skill_folders: BTreeSet<&str> = skill_folders.values().map(String::as_str).collect();
     let mut texts = BTreeMap::new();
     for source in files.iter().filter_map(|file| after.text(file)) {
         let mut edits = link_edits(after, &source.real, &source.text, &moves);
-        let is_in_moved_skill = path::folders_from_root(&source.real).any(|folder| new_skill_folders.contains(folder));
-        if is_in_moved_skill || documents.contains(source.real.as_str()) {
-            edits.extend(code_span_edits(&source.text, &moves));
-            edits.extend(skill_folder_edits(&source.text, skill_folders));
+        edits.extend(skill_paths::edits(after, &source.real, &source.text, skill_folders));
+        if documents.contains(source.real.as_str()) {
+            edits.extend(code_span_edits(after, &source.real, &source.text, &moves));
         }
         if !edits.is_empty() && is_hand_written(after, &source.real) {
             texts.insert(source.real.clone(), with_edits(&source.text, edits));
@@ -84,11 +82,12 @@ fn link_edits(after: &View, file: &str, text: &str, moves: &Moves) -> Vec<Edit> 
 
 /// Returns the edits for the code spans that hold only a removed file's path. A line that also names the successor is
 /// about the two files, and stays.
-fn code_span_edits(text: &str, moves: &Moves) -> Vec<Edit> {
+fn code_span_edits(after: &View, file: &str, text: &str, moves: &Moves) -> Vec<Edit> {
     let edit = |reference: markdown::Reference| {
         let successor = moves
             .get(reference.text.as_str())
-            .filter(|_| !reference.is_link && reference.text.contains('/'))?;
+            .filter(|_| !reference.is_link && reference.text.contains('/'))
+            .filter(|_| !skill_paths::is_relative_to_nested_folder(after, file, &reference.text))?;
         let start = reference.span.start + text[reference.span].find(&reference.text)?;
         (!text[lines::line_at(text, start)].contains(successor)).then(|| Edit {
             span: start..start + reference.text.len(),
@@ -96,27 +95,6 @@ fn code_span_edits(text: &str, moves: &Moves) -> Vec<Edit> {
         })
     };
     markdown::references(text, front_matter::body_start(text))
-        .into_iter()
-        .filter_map(edit)
-        .collect()
-}
-
-/// Returns the edits for the paths from the project's root into a moved skill, such as a command that runs its script.
-fn skill_folder_edits(text: &str, skill_folders: &BTreeMap<String, String>) -> Vec<Edit> {
-    let edit = |span: Span| {
-        let new_folder = skill_folders.get(&text[span.clone()])?;
-        let ends_word = |character: char| character.is_whitespace() || "`'\"()[=:,*@".contains(character);
-        let prefix = text[..span.start].rsplit(ends_word).next().unwrap_or_default();
-        let is_project_variable =
-            prefix.starts_with('$') && prefix.matches('/').count() == 1 && !prefix.contains("HOME");
-        let starts_at_root = matches!(prefix, "" | "./" | "/") || is_project_variable;
-        let names_both = || text[lines::line_at(text, span.start)].contains(new_folder);
-        (starts_at_root && !names_both()).then(|| Edit {
-            span: span.clone(),
-            text: new_folder.clone(),
-        })
-    };
-    skill_files::skill_folder_paths(text)
         .into_iter()
         .filter_map(edit)
         .collect()

@@ -13,7 +13,9 @@ pub mod one_pair;
 mod parts;
 mod rules;
 mod settings;
+mod skill_dependents;
 mod skill_files;
+mod skill_paths;
 mod skills;
 mod titles;
 

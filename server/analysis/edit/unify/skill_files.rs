@@ -1,78 +1,20 @@
 //! Moves the files beside a skill's `SKILL.md`, such as references and scripts.
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeMap;
 
 use super::draft::{Draft, HandWritten, WhyKept};
+use super::skill_dependents::Callers;
+use super::skill_paths::{self, is_markdown};
 use crate::db::{EntryKind, View};
-use crate::model::{RealPath, Source};
-use crate::syntax::{Span, path};
-use crate::tools;
+use crate::model::RealPath;
+use crate::syntax::path;
 
 /// The move of one file from a skill's old folder to its new one.
 pub struct FileMove {
-    old_folder: String,
-    source: Rc<Source>,
+    source: RealPath,
     destination: RealPath,
-}
-
-/// The files other than Markdown that name each skill's folder, such as a workflow that runs one of its scripts.
-pub struct FolderUsers<'a> {
-    view: &'a View,
-    /// One such file for each folder. Git searches for them on first use.
-    by_folder: OnceCell<BTreeMap<String, String>>,
-}
-
-impl<'a> FolderUsers<'a> {
-    pub fn new(view: &'a View) -> Self {
-        Self {
-            view,
-            by_folder: OnceCell::new(),
-        }
-    }
-
-    fn first_user_of(&self, skill_folder: &str) -> Option<&String> {
-        self.by_folder.get_or_init(|| self.search()).get(skill_folder)
-    }
-
-    fn search(&self) -> BTreeMap<String, String> {
-        let matches = self.view.search_words(&Vec::from_iter(folders_for_skills()), &[""]);
-        let files: BTreeSet<String> = matches.into_iter().flatten().map(|(file, _)| file).collect();
-        let mut by_folder = BTreeMap::new();
-        for file in files.iter().filter(|file| !is_markdown(file)) {
-            let Some(source) = self.view.text(file) else { continue };
-            for span in skill_folder_paths(&source.text) {
-                by_folder.entry(source.text[span].to_owned()).or_insert(file.clone());
-            }
-        }
-        by_folder
-    }
-}
-
-/// Returns the folders in which some agent looks for skills.
-pub fn folders_for_skills() -> BTreeSet<&'static str> {
-    tools::ALL.iter().flat_map(|loader| loader.skill_folders()).collect()
-}
-
-/// Finds each path of a skill's folder in a text, such as `.claude/skills/ship`. It may be part of a longer path.
-pub fn skill_folder_paths(text: &str) -> Vec<Span> {
-    let is_in_name = |character: char| character.is_alphanumeric() || "-_.".contains(character);
-    let mut spans = Vec::new();
-    for folder in folders_for_skills() {
-        for (start, prefix) in text.match_indices(&format!("{folder}/")) {
-            let name_start = start + prefix.len();
-            let name = text[name_start..].split(|character| !is_in_name(character)).next();
-            spans.push(start..name_start + name.unwrap_or_default().trim_end_matches('.').len());
-        }
-    }
-    spans
-}
-
-pub fn is_markdown(file: &str) -> bool {
-    [".md", ".mdx", ".mdc"]
-        .iter()
-        .any(|extension| file.ends_with(extension))
+    text: String,
+    is_executable: bool,
 }
 
 /// Returns the moves that bring the other files of each copy to `new_folder`. One that cannot move prevents them all.
@@ -80,56 +22,71 @@ pub fn moves<'a>(
     view: &View,
     copies: &[&'a HandWritten],
     new_folder: &str,
-    users: &FolderUsers,
+    callers: &Callers,
 ) -> Result<Vec<FileMove>, (&'a RealPath, WhyKept)> {
     let mut moves = Vec::new();
     let mut texts_by_destination = BTreeMap::new();
     for copy in copies.iter().filter(|copy| path::parent(&copy.file) != new_folder) {
         let old_folder = path::parent(&copy.file);
-        let refusal = |why| (&copy.file, why);
+        if let Some(link) = callers.link_into(old_folder) {
+            return Err((&copy.file, WhyKept::UsedBy(link.clone())));
+        }
         for (file, kind) in files_below(view, old_folder) {
             if file == copy.file.as_str() {
                 continue;
             }
-            let source = view
-                .text(&file)
-                .filter(|_| kind == EntryKind::File && !view.is_ignored(&file))
-                .ok_or(refusal(WhyKept::HasOtherFiles))?;
-            let destination = RealPath::from_already_resolved(&format!("{new_folder}{}", &file[old_folder.len()..]));
-            let is_new = !view.has(&destination);
-            let text_at_destination = texts_by_destination.entry(destination.clone()).or_insert_with(|| {
-                if is_new {
-                    Some(source.clone())
-                } else {
-                    view.text(&destination)
-                }
-            });
-            if text_at_destination
-                .as_ref()
-                .is_none_or(|other| other.text != source.text)
-            {
-                return Err(refusal(WhyKept::HasOtherFiles));
-            }
-            if is_new && source.text.starts_with("#!") && view.is_executable(&source.real).is_none() {
-                return Err(refusal(WhyKept::HasScript));
+            let file_move = move_of(view, &file, kind, [old_folder, new_folder]).map_err(|why| (&copy.file, why))?;
+            let first_text = texts_by_destination
+                .entry(file_move.destination.clone())
+                .or_insert_with(|| file_move.text.clone());
+            if *first_text != file_move.text {
+                return Err((&copy.file, WhyKept::HasDifferingFile(file)));
             }
             if !is_markdown(&file)
-                && let Some(user) = users.first_user_of(old_folder)
+                && let Some(caller) = callers.program_using(old_folder, path::name(&file))
             {
-                return Err(refusal(WhyKept::UsedBy(user.clone())));
+                return Err((&copy.file, WhyKept::UsedBy(caller.clone())));
             }
-            moves.push(FileMove {
-                old_folder: old_folder.to_owned(),
-                source,
-                destination,
-            });
+            moves.push(file_move);
         }
     }
     Ok(moves)
 }
 
+/// Plans the move of one file. If the new folder already has the file, the two must be equal.
+fn move_of(view: &View, file: &str, kind: EntryKind, [old_folder, new_folder]: [&str; 2]) -> Result<FileMove, WhyKept> {
+    let source = view
+        .text(file)
+        .filter(|_| kind == EntryKind::File && !view.is_ignored(file))
+        .ok_or_else(|| WhyKept::HasUnmovableFile(file.to_owned()))?;
+    let destination = RealPath::from_already_resolved(&format!("{new_folder}{}", &file[old_folder.len()..]));
+    let is_executable = view.is_executable(&source.real);
+    let text = match is_markdown(file) {
+        true => skill_paths::with_own_folder_replaced(view, file, &source.text, [old_folder, new_folder]),
+        false => source.text.clone(),
+    };
+    let existing = view.text(&destination).map(|existing| existing.text.clone());
+    if view.has(&destination) {
+        let has_same_text = existing
+            .as_ref()
+            .is_some_and(|existing| [&text, &source.text].contains(&existing));
+        let loses_mode = is_executable == Some(true) && view.is_executable(&destination) != Some(true);
+        if !has_same_text || loses_mode {
+            return Err(WhyKept::HasDifferingFile(file.to_owned()));
+        }
+    } else if is_executable.is_none() && text.starts_with("#!") {
+        return Err(WhyKept::HasScript);
+    }
+    Ok(FileMove {
+        source: source.real.clone(),
+        destination,
+        text: existing.unwrap_or(text),
+        is_executable: is_executable == Some(true),
+    })
+}
+
 /// Returns every entry below a folder that is not itself a folder.
-fn files_below(view: &View, top: &str) -> Vec<(String, EntryKind)> {
+pub fn files_below(view: &View, top: &str) -> Vec<(String, EntryKind)> {
     let (mut files, mut pending) = (Vec::new(), vec![top.to_owned()]);
     while let Some(folder) = pending.pop() {
         for (name, kind) in view.list(&folder).iter() {
@@ -142,19 +99,16 @@ fn files_below(view: &View, top: &str) -> Vec<(String, EntryKind)> {
     files
 }
 
-/// Adds the moves of one skill's files to the draft.
-pub fn add_to_draft(draft: &mut Draft, moves: Vec<FileMove>, new_folder: &str) {
-    for FileMove {
-        old_folder,
+pub fn add_to_draft(draft: &mut Draft, file_move: FileMove) {
+    let FileMove {
         source,
         destination,
-    } in moves
-    {
-        if draft.view.is_executable(&source.real) == Some(true) {
-            draft.executables.extend([source.real.clone(), destination.clone()]);
-        }
-        draft.replace_with(&source.real, &destination);
-        draft.texts.insert(destination, Some(source.text.clone()));
-        draft.moved_skill_folders.insert(old_folder, new_folder.to_owned());
+        text,
+        is_executable,
+    } = file_move;
+    if is_executable {
+        draft.executables.extend([source.clone(), destination.clone()]);
     }
+    draft.replace_with(&source, &destination);
+    draft.texts.insert(destination, Some(text));
 }

@@ -1,17 +1,18 @@
 //! Moves a project's skills into one folder, and merges the copies of each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::decisions::Choice;
 use super::draft::{self, Contents, Draft, HandWritten, WhyKept};
 use super::merge::Merged;
 use super::rules::front_matter_disagreement;
-use super::skill_files;
+use super::skill_dependents::{self, Callers};
+use super::{skill_files, skill_paths};
 use crate::analysis::edit::preview;
 use crate::analysis::resolve::catalog;
 use crate::db::View;
-use crate::model::{FileChange, Kind, RealPath, Tool};
+use crate::model::{FileChange, Kind, LeftOut, RealPath, Status, Tool};
 use crate::syntax::{front_matter, path, yaml};
 use crate::tools::{Loader, SKILL_FILE};
 
@@ -32,7 +33,7 @@ const FOLDER_VARIABLE: &str = "_SKILL_DIR}";
 /// Plans the moves into the folder that `source` and the most other agents read.
 pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loader) {
     let view = draft.view;
-    let folders = skill_files::folders_for_skills();
+    let folders = skill_paths::folders_for_skills();
     let mut by_name = BTreeMap::<&str, Vec<&HandWritten>>::new();
     for file in files.iter().filter(|file| {
         file.documents
@@ -65,37 +66,105 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
     let Some((home, readers)) = candidates.max_by_key(rank) else {
         return;
     };
-    let users = skill_files::FolderUsers::new(view);
-    for (name, mut copies) in by_name {
+    for copies in by_name.values_mut() {
         copies.sort_by_key(|copy| folder_of(copy) != home);
-        if copies.iter().all(|copy| folder_of(copy) == home) || !copies.iter().all(|copy| draft.may_move(&copy.file)) {
+    }
+    by_name.retain(|_, copies| copies.iter().any(|copy| folder_of(copy) != home));
+    note_skills_that_never_move(draft, files, home);
+    move_skills(draft, &by_name, &Home { folder: home, readers });
+}
+
+/// The folder that the skills move to.
+struct Home<'a> {
+    folder: &'a str,
+    /// The agents that find a skill in the folder.
+    readers: Vec<&'static Tool>,
+}
+
+/// Moves each skill that can move, and records why the others stay. A copy in the home folder must come first.
+fn move_skills(draft: &mut Draft, by_name: &BTreeMap<&str, Vec<&HandWritten>>, home: &Home) {
+    let view = draft.view;
+    let callers = Callers::new(view);
+    let destination_of = |name: &str| RealPath::from_already_resolved(&format!("{}/{name}/{SKILL_FILE}", home.folder));
+    let mut moves_by_name = BTreeMap::new();
+    for (name, copies) in by_name {
+        if !copies.iter().all(|copy| draft.may_move(&copy.file)) {
             continue;
         }
-        let destination = RealPath::from_already_resolved(&format!("{home}/{name}/{SKILL_FILE}"));
-        let is_home_taken = copies[0].file != destination && !draft.is_free(&destination);
-        let obstacle = |copy: &HandWritten| {
-            let would_get_generated_copy = copy
-                .documents
-                .iter()
-                .any(|document| document.loads() && !readers.contains(&document.tool));
-            match copy.is_linked() || is_home_taken {
-                true => Some(WhyKept::ReachedByLinkOrImport),
-                false => (would_get_generated_copy && !works_as_generated_copy(view, &copy.file))
-                    .then_some(WhyKept::CannotBeTranslated),
-            }
-        };
-        let obstacle = copies
-            .iter()
-            .filter(|copy| folder_of(copy) != home)
-            .find_map(|copy| Some((&copy.file, obstacle(copy)?)));
-        let new_folder = path::parent(&destination);
-        match obstacle.map_or_else(|| skill_files::moves(view, &copies, new_folder, &users), Err) {
-            Ok(moves) => {
-                skill_files::add_to_draft(draft, moves, new_folder);
-                merge_copies(draft, &copies, &destination);
-            }
+        let destination = destination_of(name);
+        let moves = check_skill_file(draft, copies, &destination, home)
+            .and_then(|()| skill_files::moves(view, copies, path::parent(&destination), &callers));
+        match moves {
+            Ok(moves) => drop(moves_by_name.insert(*name, moves)),
             Err((file, why)) => drop(draft.kept.insert(file.clone(), why)),
         }
+    }
+    let moving: BTreeSet<&str> = moves_by_name.keys().copied().collect();
+    let outside_home = |name: &str| by_name[name].iter().filter(|copy| folder_of(copy) != home.folder);
+    let old_folders = moving
+        .iter()
+        .flat_map(|name| outside_home(name))
+        .map(|copy| folder_of(copy));
+    let held = skill_dependents::held_by_relative_paths(view, &moving, &old_folders.collect(), home.folder);
+    for (name, moves) in moves_by_name {
+        if let Some(file) = held.get(name) {
+            let kept = outside_home(name).map(|copy| (copy.file.clone(), WhyKept::HeldByRelativePath(file.clone())));
+            draft.kept.extend(kept);
+            continue;
+        }
+        let destination = destination_of(name);
+        let folders =
+            outside_home(name).map(|copy| [&copy.file, &destination].map(|file| path::parent(file).to_owned()));
+        draft.moved_skill_folders.extend(folders.map(|[old, new]| (old, new)));
+        for file_move in moves {
+            skill_files::add_to_draft(draft, file_move);
+        }
+        merge_copies(draft, &by_name[name], &destination);
+    }
+}
+
+/// Fails with a copy whose `SKILL.md` cannot move to `destination`, and the reason.
+fn check_skill_file<'a>(
+    draft: &Draft,
+    copies: &[&'a HandWritten],
+    destination: &RealPath,
+    home: &Home,
+) -> Result<(), (&'a RealPath, WhyKept)> {
+    let is_home_taken = copies[0].file != *destination && !draft.is_free(destination);
+    for copy in copies.iter().filter(|copy| folder_of(copy) != home.folder) {
+        let would_get_generated_copy = copy
+            .documents
+            .iter()
+            .any(|document| document.loads() && !home.readers.contains(&document.tool));
+        if copy.is_linked() || is_home_taken {
+            return Err((&copy.file, WhyKept::ReachedByLinkOrImport));
+        }
+        if would_get_generated_copy && !works_as_generated_copy(draft.view, &copy.file) {
+            return Err((&copy.file, WhyKept::CannotBeTranslated));
+        }
+    }
+    Ok(())
+}
+
+/// Records the skills in another agent's folder that are nested, or that are used only on request.
+fn note_skills_that_never_move(draft: &mut Draft, files: &[HandWritten], home: &str) {
+    let mut other_folders = skill_paths::folders_for_skills();
+    other_folders.remove(home);
+    for file in files.iter().filter(|file| !file.is_linked()) {
+        let has_status = |status: Status| {
+            let mut documents = file.documents.iter();
+            documents.any(|document| document.kind == Kind::Skill && document.status == status)
+        };
+        let why = match has_status(Status::Loads) {
+            true => (!other_folders.contains(folder_of(file))).then_some(WhyKept::NestedSkill),
+            false => has_status(Status::LeftOut(LeftOut::OnlyWhenUserInvokes)).then_some(WhyKept::OnlyOnRequest),
+        };
+        let is_in_other_folder = other_folders
+            .iter()
+            .any(|folder| path::has_segments(&file.file, folder));
+        draft
+            .kept
+            .extend(why.filter(|_| is_in_other_folder).map(|why| (file.file.clone(), why)));
     }
 }
 
@@ -153,10 +222,17 @@ fn works_as_generated_copy(view: &View, file: &str) -> bool {
 fn merge_copies(draft: &mut Draft, copies: &[&HandWritten], destination: &RealPath) {
     let view = draft.view;
     let (mut merged, mut described_by) = (Merged::default(), &copies[0].file);
-    let front_matter_of = |file| Contents::read(view, file, file).front_matter;
-    for copy in copies {
+    let read = |file: &RealPath| {
+        let folders = [file, destination].map(|file| path::parent(file));
+        let text = view.inspect_text(file, |text| {
+            skill_paths::with_own_folder_replaced(view, file, text, folders)
+        });
         // A skill's links lead to its own files, which move with it.
-        let contents = Contents::read(view, &copy.file, &copy.file);
+        Contents::parse(view, file, &text.unwrap_or_default(), file)
+    };
+    let front_matter_of = |file| read(file).front_matter;
+    for copy in copies {
+        let contents = read(&copy.file);
         let is_skipped = vec![false; contents.parts.len()];
         merged.add(contents.parts, &is_skipped, true, &mut draft.decisions);
         let words = |text: &str| text.replace(['"', '\''], "").split_whitespace().collect::<String>();
