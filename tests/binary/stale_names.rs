@@ -313,3 +313,18 @@ fn the_editor_goes_to_a_name_and_offers_its_successor() {
         );
     }
 }
+
+#[test]
+fn diff_reports_a_target_that_an_included_makefile_loses() {
+    let folder = Folder::repository();
+    folder
+        .write("AGENTS.md", "Run `make lint`.\n")
+        .write("Makefile", "include tools.mk\n")
+        .write("tools.mk", "lint:\n\ttrue\n")
+        .commit();
+    let findings = || folder.run("diff --format json").json()["findings"].clone();
+    folder.write("tools.mk", "lint:\n\tfalse\n");
+    assert_eq!(findings(), serde_json::json!([]));
+    folder.write("tools.mk", "style:\n\ttrue\n");
+    assert_eq!(findings()[0]["code"], "stale-command");
+}

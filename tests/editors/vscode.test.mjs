@@ -103,8 +103,9 @@ test("a fix that would scope a rule to nothing says so, and the log follows the 
   await code.offer("Quick Fix...", "(but Claude Code would load it");
   await page.keyboard.press("Escape");
   await code.command("whichrules: Show the Log");
+  // Only the last lines are drawn, and which those are depends on timing.
   await page
-    .locator(".view-line", { hasText: /\[debug\].*checked/ })
+    .locator(".view-line", { hasText: /\[debug\].*(checked|ran.git)/ })
     .first()
     .waitFor();
   await code.command("View: Toggle Panel Visibility");

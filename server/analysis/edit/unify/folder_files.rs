@@ -338,10 +338,9 @@ pub fn add_imports(draft: &mut Draft) {
                     && real_importer != real_shared
                     && !config::get(&view).excludes(&shared)
                     && !draft.kept.contains_key(&real_importer)
-                    && !is_skill_material(&view, &shared)
-                    && existing
-                        .as_ref()
-                        .map_or(!view.has(&importer), |text| stamp::find(text).is_none());
+                    && existing.as_ref().map_or(!view.has(&importer), |text| {
+                        stamp::find(text).is_none() && !is_skill_material(&view, &importer)
+                    });
                 if is_shared && may_be_written && !loads(&view, agent, &folder, &real_shared) {
                     let import = copy::import_line(&importer, &shared) + "\n";
                     draft.write(
