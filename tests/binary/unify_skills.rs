@@ -80,6 +80,29 @@ fn a_skill_whose_script_another_program_may_run_stays() {
     assert_stays(&folder, ".claude/settings.local.json");
 }
 
+#[test]
+fn a_skill_stays_if_a_document_has_a_partial_path_into_it() {
+    for caller in [
+        ("README.md", "Run `cd .cursor/skills && python ship/scripts/tag.py`.\n"),
+        ("README.md", "```sh\ncd .cursor\n./skills/ship/scripts/tag.py\n```\n"),
+        (
+            "README.md",
+            "```sh\nS=.cursor/skills\npython ${S}/ship/scripts/tag.py\n```\n",
+        ),
+        (".cursor/commands/release.md", "Read `../skills/ship/SKILL.md`.\n"),
+    ] {
+        assert_stays(&with_a_script_in_a_skill("", &[caller]), caller.0);
+    }
+
+    let link = "We ship/test with [a skill](../skills/ship/SKILL.md#top) in `.cursor/skills`.\n";
+    let folder = with_a_script_in_a_skill("", &[(".cursor/notes/all.md", link)]);
+    folder.run("unify --from claude");
+    assert_eq!(
+        folder.read(".cursor/notes/all.md"),
+        link.replace("../skills", "../../.claude/skills")
+    );
+}
+
 #[cfg(unix)]
 #[test]
 fn a_skill_stays_if_a_link_leads_into_it_or_its_copy_is_not_executable() {

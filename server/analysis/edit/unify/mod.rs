@@ -13,9 +13,10 @@ pub mod one_pair;
 mod parts;
 mod rules;
 mod settings;
-mod skill_dependents;
+mod skill_callers;
 mod skill_files;
 mod skill_paths;
+mod skill_relative_paths;
 mod skills;
 mod titles;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::draft::{Draft, HandWritten, WhyKept};
-use super::skill_dependents::Callers;
+use super::skill_callers::Callers;
 use super::skill_paths::{self, is_markdown};
 use crate::db::{EntryKind, View};
 use crate::model::RealPath;
@@ -28,8 +28,11 @@ pub fn moves<'a>(
     let mut texts_by_destination = BTreeMap::new();
     for copy in copies.iter().filter(|copy| path::parent(&copy.file) != new_folder) {
         let old_folder = path::parent(&copy.file);
-        if let Some(link) = callers.link_into(old_folder) {
-            return Err((&copy.file, WhyKept::UsedBy(link.clone())));
+        if let Some(caller) = callers
+            .link_into(old_folder)
+            .or_else(|| callers.document_using(old_folder))
+        {
+            return Err((&copy.file, WhyKept::UsedBy(caller.clone())));
         }
         for (file, kind) in files_below(view, old_folder) {
             if file == copy.file.as_str() {

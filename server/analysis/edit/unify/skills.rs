@@ -7,8 +7,8 @@ use super::decisions::Choice;
 use super::draft::{self, Contents, Draft, HandWritten, WhyKept};
 use super::merge::Merged;
 use super::rules::front_matter_disagreement;
-use super::skill_dependents::{self, Callers};
-use super::{skill_files, skill_paths};
+use super::skill_callers::Callers;
+use super::{skill_files, skill_paths, skill_relative_paths};
 use crate::analysis::edit::preview;
 use crate::analysis::resolve::catalog;
 use crate::db::View;
@@ -105,7 +105,7 @@ fn move_skills(draft: &mut Draft, by_name: &BTreeMap<&str, Vec<&HandWritten>>, h
         .iter()
         .flat_map(|name| outside_home(name))
         .map(|copy| folder_of(copy));
-    let held = skill_dependents::held_by_relative_paths(view, &moving, &old_folders.collect(), home.folder);
+    let held = skill_relative_paths::held_by_relative_paths(view, &moving, &old_folders.collect(), home.folder);
     for (name, moves) in moves_by_name {
         if let Some(file) = held.get(name) {
             let kept = outside_home(name).map(|copy| (copy.file.clone(), WhyKept::HeldByRelativePath(file.clone())));
