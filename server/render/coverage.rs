@@ -4,7 +4,7 @@ use super::agents;
 use super::page::Block;
 use crate::analysis::index::unmodelled::Unmodelled;
 use crate::model::Tool;
-use crate::model::words::{code, count, series, singular_or_plural};
+use crate::model::words::{code, count, series};
 use crate::tools;
 
 /// Returns the clause that names the agents for which files were checked, with its leading comma.
@@ -25,15 +25,17 @@ pub fn checked_for(checked_tools: &[&'static Tool]) -> String {
     }
 }
 
-/// Returns the line that counts the files that are not understood, if there are any.
-pub fn not_understood_line(file_count: usize) -> Option<Block> {
-    (file_count > 0).then(|| {
-        Block::faint(format!(
-            "Not understood: {} that may be meant for an agent. `whichrules list` names {}.",
-            count(file_count, "file"),
-            singular_or_plural(file_count, "it", "them")
-        ))
-    })
+/// Returns the line about the files that are not understood, if there are any.
+pub fn not_understood_line(files: &[String]) -> Option<Block> {
+    let text = match files {
+        [] => return None,
+        [only] => format!("Not understood: {}, which may be meant for an agent.", code(only)),
+        _ => format!(
+            "Not understood: {} that may be meant for an agent. `whichrules list` names them.",
+            count(files.len(), "file")
+        ),
+    };
+    Some(Block::faint(text))
 }
 
 /// Returns the line that names what may reach an agent and is in no answer, if there is anything.

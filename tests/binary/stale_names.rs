@@ -328,3 +328,16 @@ fn diff_reports_a_target_that_an_included_makefile_loses() {
     folder.write("tools.mk", "style:\n\ttrue\n");
     assert_eq!(findings()[0]["code"], "stale-command");
 }
+
+#[test]
+fn a_path_that_moved_twice_is_reported_with_the_last_commit() {
+    let folder = refactored("Queries go in `src/db`, and start from `src/db/client.ts`.\n");
+    folder.git("mv src/database src/store");
+    folder.commit();
+    let head = folder.finish(folder.isolated("git").args(["rev-parse", "--short", "HEAD"]));
+    let output = folder.run("check").stdout;
+    for new_path in ["src/store", "src/store/client.ts"] {
+        let help = format!("moved to `{new_path}` in commit {}", head.stdout.trim());
+        assert!(output.contains(&help), "{output}");
+    }
+}

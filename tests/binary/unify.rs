@@ -487,3 +487,32 @@ fn a_rule_that_changes_format_keeps_its_description() {
         assert_eq!(folder.run("drift --check").status, 0);
     }
 }
+
+#[test]
+fn a_reference_to_a_merged_rule_leads_to_its_section() {
+    let folder = committed(&[
+        (".codex/config.toml", ""),
+        (
+            "CLAUDE.md",
+            "# Shop\n\n## Git\n\nFollow `.claude/rules/pr.md`. See [the rule](.claude/rules/pr.md).\n",
+        ),
+        (".claude/rules/pr.md", "# Pull requests\n\nFill in the template.\n"),
+    ]);
+    assert_eq!(folder.run("unify").status, 0);
+    let text = folder.read("AGENTS.md");
+    let line = "Follow `AGENTS.md#pull-requests`. See [the rule](AGENTS.md#pull-requests).";
+    assert!(text.contains(line) && text.contains("# Pull requests\n"), "{text}");
+    assert_eq!(folder.run("check --deny-warnings").status, 0);
+}
+
+#[test]
+fn the_rejected_lines_are_marked_as_removed() {
+    for [kept, rejected] in [["AGENTS.md", "CLAUDE.md"], ["CLAUDE.md", "AGENTS.md"]] {
+        let folder = committed(&[("AGENTS.md", SHARED), ("CLAUDE.md", &SHARED.replace("100", "80"))]);
+        let output = folder.run(&format!("unify --prefer {kept}")).stdout;
+        assert!(
+            output.contains(&format!("- {rejected}:4")) && output.contains(&format!("+ {kept}:4")),
+            "{output}"
+        );
+    }
+}

@@ -251,3 +251,34 @@ fn a_moved_script_stays_executable() {
     );
     assert!(is_executable(&edited, &old));
 }
+
+#[test]
+fn a_skill_stays_if_none_of_the_chosen_agents_reads_it() {
+    let folder = committed(&[
+        ("CLAUDE.md", "Use tabs.\n"),
+        (".claude/skills/ship/SKILL.md", SKILL),
+        (".agents/skills/ship/SKILL.md", SKILL),
+        (".codex/config.toml", ""),
+    ]);
+    let ran = folder.run("unify --tool claude");
+    assert!(ran.stdout.contains("it is for Codex"), "{}{}", ran.stdout, ran.stderr);
+    assert_eq!(folder.read(".agents/skills/ship/SKILL.md"), SKILL);
+}
+
+#[test]
+fn a_move_warns_if_an_agent_that_is_not_set_up_loses_the_skill() {
+    let folder = with_a_script_in_a_skill("", &[(".agents/skills/c/SKILL.md", &SKILL.replace("ship", "c"))]);
+    let ran = folder.run("unify --from claude");
+    let warning = "Codex would no longer load `.agents/skills/c/SKILL.md`";
+    assert!(ran.stderr.contains(warning), "{}{}", ran.stdout, ran.stderr);
+    folder.write(
+        "whichrules.toml",
+        folder.read("whichrules.toml").replace("to = [", "to = [\"codex\", "),
+    );
+    assert_eq!(folder.run("sync").status, 0);
+    assert!(
+        folder
+            .read(".agents/skills/c/SKILL.md")
+            .contains(".claude/skills/c/SKILL.md")
+    );
+}

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use super::skill_references;
 use crate::db::View;
 use crate::model::{Code, Diagnostic, Document, Edit, Fix, Kind, Message, NamedPath, RealPath, Severity};
 use crate::syntax::hidden_text::{self, Kind as RunKind, Run};
-use crate::syntax::{limits, path};
-use crate::tools::SKILL_FILE;
+use crate::syntax::limits;
 
 /// Returns a finding for each line of the document that has hidden text.
 pub fn findings(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
@@ -16,40 +16,20 @@ pub fn findings(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
     }
 }
 
-/// Returns the findings in the other Markdown and text files of a skill's folder, which an agent reads on demand.
+/// Returns the findings in a skill's reference files.
 pub fn in_reference_files(view: &View, document: &Document) -> Rc<Vec<Diagnostic>> {
-    match document.kind == Kind::Skill
-        && path::name(&document.real) == SKILL_FILE
-        && !document.path.is_outside_project()
-        && !path::parent(&document.real).is_empty()
-    {
-        true => view.memo_with_equality_check(path::parent(&document.real), findings_in_skill_folder),
-        false => Rc::default(),
+    match skill_references::folder_of(document) {
+        Some(folder) => view.memo_with_equality_check(folder, findings_in_skill_folder),
+        None => Rc::default(),
     }
 }
 
-fn findings_in_skill_folder(view: &View, top: &str) -> Vec<Diagnostic> {
-    let is_reference = |name: &&str| {
-        *name != SKILL_FILE
-            && [".md", ".txt"]
-                .iter()
-                .any(|suffix| path::ends_with_any_case(name, suffix))
-    };
-    let (mut pending, mut found) = (vec![top.to_owned()], Vec::new());
-    while let Some(folder) = pending.pop() {
-        let listing = view.list(&folder);
-        pending.extend(
-            listing
-                .folders()
-                .map(|name| path::join(&folder, name))
-                .filter(|inner| !view.is_ignored(inner)),
-        );
-        for name in listing.files().filter(is_reference) {
-            found.extend(findings_in_file(view, &path::join(&folder, name)));
-        }
-    }
-    found.retain(|finding| finding.severity <= Severity::Warning);
-    found
+fn findings_in_skill_folder(view: &View, folder: &str) -> Vec<Diagnostic> {
+    let files = skill_references::files(view, folder);
+    let findings = files.iter().flat_map(|file| findings_in_file(view, file));
+    findings
+        .filter(|finding| finding.severity <= Severity::Warning)
+        .collect()
 }
 
 fn findings_in_file(view: &View, file: &str) -> Vec<Diagnostic> {

@@ -10,5 +10,6 @@ pub mod pattern_matches;
 pub mod personal;
 pub mod pointer;
 pub mod privacy;
+pub mod skill_references;
 pub mod symbols;
 pub mod unmodelled;

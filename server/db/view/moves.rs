@@ -49,16 +49,22 @@ impl View {
 
     /// Returns the current path of a file that is gone, as far as git shows it.
     pub fn moved_to(&self, old: &str) -> Option<String> {
+        self.last_move(old)?.new_path
+    }
+
+    /// Returns the rename that gave a file that is gone its current path.
+    pub fn last_move(&self, old: &str) -> Option<Removal> {
         let (history, mut current_path) = (self.history()?, old.to_owned());
         // A file may have moved several times. The limit for symlink chains also serves to stop a cycle of renames.
         for _ in 0..limits::LINK_HOPS {
-            current_path = match history.file(&current_path) {
-                Some(file) => self.removal_of(file).new_path?,
+            let removal = match history.file(&current_path) {
+                Some(file) => self.removal_of(file),
                 None if current_path == old => return None,
-                None => self.unstaged_move_target(&current_path)?,
+                None => Removal::uncommitted(self.unstaged_move_target(&current_path)),
             };
+            current_path = removal.new_path.clone()?;
             if self.has(&current_path) {
-                return Some(current_path);
+                return Some(removal);
             }
         }
         None

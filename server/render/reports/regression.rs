@@ -141,6 +141,10 @@ fn sentences_with_remedy(regression: &Regression, skip_reasons: &BTreeMap<&str, 
         RegressionKind::ReceivedTextChanges(change) => {
             return text_change_sentences(change, regression.severity, skip_reasons);
         }
+        RegressionKind::StopsLoading(tool) if regression.severity == RegressionSeverity::Notice => &format!(
+            " If you use it, add `{}` to `to` under `[sync]`, and run `whichrules sync`.",
+            tool.id
+        ),
         RegressionKind::LoadedTwice(_) if regression.severity == RegressionSeverity::Notice => "",
         RegressionKind::LoadedTwice(_) => " Keep the text in one file that all of them read, such as `AGENTS.md`.",
         RegressionKind::Cut { .. } => " Shorten the text first, or move a part of it with `whichrules split`.",
@@ -176,6 +180,7 @@ fn text_change_sentences(
         .map(|file| format!(", such as {}", code(file)));
     let files = count(change.files.count, "file") + &example.unwrap_or_default();
     let subject = |tools: &[&Tool]| match change.is_for_active_tool {
+        _ if matches!(tools, [only] if tools::is_convention(only)) => "An agent that reads only `AGENTS.md`".into(),
         true => tool_names(tools),
         false => format!("{} (not set up)", tool_names(tools)),
     };

@@ -54,32 +54,36 @@ pub fn disagreement(disagreement: &Disagreement, newer: Option<usize>) -> Page {
         "{one} and {other} disagree on {}. {age}",
         disagreement.subject
     ))];
-    page.extend(differing_lines(disagreement));
+    page.extend(differing_lines(disagreement, [0, 1]));
     page
 }
 
-fn differing_lines(
-    Disagreement {
-        versions, hunks: lines, ..
-    }: &Disagreement,
-) -> Page {
-    let sides = versions.each_ref().map(|version| hunks::LabelledText {
-        name: &version.file,
-        file: Some(&version.file),
+/// Renders the differing lines. `order` has the index of the version to mark with `-`, and then of that with `+`.
+fn differing_lines(disagreement: &Disagreement, order: [usize; 2]) -> Page {
+    let sides = order.map(|side| hunks::LabelledText {
+        name: &disagreement.versions[side].file,
+        file: Some(&disagreement.versions[side].file),
     });
-    hunks::render_line_pairs(lines, sides, usize::MAX)
+    let lines = Vec::from_iter(
+        disagreement
+            .hunks
+            .iter()
+            .map(|hunk| order.map(|side| hunk[side].clone())),
+    );
+    hunks::render_line_pairs(&lines, sides, usize::MAX)
 }
 
 /// Says what the user chose against, what stays where it is, and what each agent loads before and after.
 pub fn outcome(plan: &UnifyPlan) -> Page {
     let mut page = Page::new();
     for (disagreement, kept) in &plan.settled {
-        let [kept, dropped] = [*kept, 1 - kept].map(|side| code(&disagreement.versions[side].file));
+        let order = [1 - kept, *kept];
+        let [dropped, kept] = order.map(|side| code(&disagreement.versions[side].file));
         page.push(Block::Heading(format!(
-            "For {}, the version of {kept} stays. Git still has that of {dropped}.",
+            "For {}, the version of {kept} (+) stays. Git still has that of {dropped} (-).",
             disagreement.subject
         )));
-        page.extend(differing_lines(disagreement));
+        page.extend(differing_lines(disagreement, order));
     }
     if !plan.kept.is_empty() {
         let row = |(file, why): (&RealPath, &WhyKept)| vec![Cell::file(file, 1), Cell::Text(why_kept(why))];
@@ -122,13 +126,10 @@ pub fn closing_sentences(plan: &UnifyPlan) -> Vec<String> {
     };
     let total = |text_of: fn(&FileChange) -> &str| documents().map(|change| line_count(text_of(change))).sum::<usize>();
     let lines_before = total(|change| change.before.as_deref().unwrap_or_default());
-    let mut summary = Vec::from_iter((lines_before > 0).then(|| {
-        format!(
-            "The changed documents had {}, and have {}.",
-            count(lines_before, "hand-written line"),
-            total(|change| &change.after)
-        )
-    }));
+    let saved_lines = lines_before.saturating_sub(total(|change| &change.after));
+    let mut summary = Vec::from_iter(
+        (saved_lines > 0).then(|| format!("That is {} less to keep by hand.", count(saved_lines, "line"))),
+    );
     if !plan.changes.is_empty() {
         let shared_file = if plan.has_shared_file { "`AGENTS.md` and " } else { "" };
         summary.push(format!(
@@ -167,6 +168,7 @@ fn why_kept(why: &WhyKept) -> String {
         ),
         WhyKept::HeldByRelativePath(file) => &format!("a move would break a path with `../` in {}", code(file)),
         WhyKept::OnlyOnRequest => "it is used only on request, which each agent records in its own way",
+        WhyKept::OnlyForOtherAgent(tool) => &format!("it is for {}, which is not among the agents in use", tool.name),
         WhyKept::NestedSkill => "it is not directly in a skills folder at the root",
     };
     reason.to_owned()

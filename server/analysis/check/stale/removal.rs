@@ -15,7 +15,7 @@ pub struct RemovedPath {
     pub path: String,
     /// The position in history of the commit that removed it.
     pub at: u32,
-    /// The hash of the commit that removed the path, or `None` if the change is not committed.
+    /// The hash of the commit that deleted it or last moved it, or `None` if that change is not committed.
     pub commit: Option<String>,
     /// The new path, if the file or folder was moved.
     pub successor: Option<String>,
@@ -46,7 +46,10 @@ impl RemovedPath {
             [folder] if last_file.path == old && successor.is_none() => Some(path::join(folder, path::name(old))),
             _ => None,
         };
-        let commit = last_file.removal.as_ref().and_then(|removal| removal.commit.clone());
+        let last_move = successor.as_ref().and_then(|_| view.last_move(&last_file.path));
+        let commit = last_move
+            .or(last_file.removal.clone())
+            .and_then(|removal| removal.commit);
         Some(Self {
             path: old.to_owned(),
             at: removed_at(last_file),

@@ -14,8 +14,8 @@ use super::preview;
 use super::text::with_edits;
 use super::verify::{self, Intent, Plan, Regression, RegressionKind, RegressionSeverity};
 use crate::analysis::compare::diff::{Change, ChangeCause};
-use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
+use crate::analysis::index::{generated, skill_references};
 use crate::model::{Document, Edit, FileChange, Kind, RealPath, Scope};
 use crate::syntax::lines;
 use crate::syntax::markdown::{embedded_documents, stamp};
@@ -126,6 +126,16 @@ fn edits(moves: &Moves) -> BTreeMap<RealPath, Vec<Edit>> {
                 new_document,
                 file: file.clone(),
             });
+        }
+    }
+    let skill_folders = old_inventory
+        .documents()
+        .filter_map(|document| skill_references::folder_of(document));
+    for folder in BTreeSet::from_iter(skill_folders) {
+        for old_path in skill_references::files(&moves.before, folder) {
+            edits
+                .entry(RealPath::from_already_resolved(moves.new_path(&old_path)))
+                .or_insert_with(|| references::edits_in_reference_file(moves, &old_path, folder));
         }
     }
     // One pass can try only one rewrite of each file.

@@ -67,9 +67,37 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
     }
     let is_prose = documents.iter().any(|document| document.kind != Kind::Settings)
         && path::extension(old_path).is_none_or(|extension| extension.starts_with("md"));
-    if !is_prose {
-        return edits;
+    if is_prose {
+        let is_skill = documents.iter().any(|document| document.skill_metadata.is_some());
+        add_prose_edits(moves, [old_path, new_path], text, is_skill, &mut edits);
     }
+    edits
+}
+
+/// Returns the edits for one of a skill's reference files. In a subfolder, a path that may be relative to
+/// `skill_folder` stays.
+pub fn edits_in_reference_file(moves: &Moves, old_path: &str, skill_folder: &str) -> Vec<Edit> {
+    let Some(source) = moves
+        .before
+        .text(old_path)
+        .filter(|source| source.real.as_str() == old_path)
+    else {
+        return Vec::new();
+    };
+    let mut edits = Vec::new();
+    let paths = [old_path, moves.new_path(old_path)];
+    add_prose_edits(moves, paths, &source.text, /* is_skill */ true, &mut edits);
+    edits.retain(|edit| {
+        let written = source.text[edit.span.clone()].trim_start_matches("./");
+        let first_name = written.split('/').next().unwrap_or_default();
+        let is_in = |folder| moves.before.kind_in(folder, first_name).is_some();
+        is_in(path::parent(old_path)) || !is_in(skill_folder)
+    });
+    edits
+}
+
+/// Adds the edits for the links and the paths in code. `edits` has those for the imports.
+fn add_prose_edits(moves: &Moves, [old_path, new_path]: [&str; 2], text: &str, is_skill: bool, edits: &mut Vec<Edit>) {
     let mut references = markdown::references_and_definitions(text, front_matter::body_start(text));
     if links::has_html_link(text) {
         references.extend(links::html_links(text).into_iter().map(|link| Reference {
@@ -108,7 +136,7 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
     let moved_paths = MovedPaths {
         before: &moves.before,
         after: &moves.after,
-        follows_partial_paths: documents.iter().all(|document| document.skill_metadata.is_none()),
+        follows_partial_paths: !is_skill,
         new_path: &|old| {
             moves
                 .new_file_or_folder_path(old)
@@ -122,7 +150,6 @@ pub fn edits(moves: &Moves, old_path: &str, new_path: &str, documents: &[&Rc<Doc
             edits.push(edit);
         }
     }
-    edits
 }
 
 /// Returns the lines of the shell blocks, up to the first line in each that changes the working folder.

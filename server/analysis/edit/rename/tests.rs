@@ -206,3 +206,20 @@ fn a_partial_path_is_not_rewritten_to_one_that_names_another_file() {
     let (updated, _) = apply_move(&sample, "web/src/old/x.ts", "lib/x.ts");
     assert_eq!(updated.text("web/CLAUDE.md"), "See `old/x.ts`.\n");
 }
+
+#[test]
+fn paths_follow_in_the_reference_files_of_a_skill() {
+    let own_script = "Run `scripts/seed.sh`.\n";
+    let sample = sample_project()
+        .files("scripts/seed.sh .claude/skills/db/scripts/seed.sh")
+        .file(
+            ".claude/skills/db/SKILL.md",
+            "---\nname: db\ndescription: Queries.\n---\nSee the references.\n",
+        )
+        .file(".claude/skills/db/queries.md", "Read `src/db/d.ts`.\n")
+        .file(".claude/skills/db/references/seed.md", own_script);
+    let (updated, _) = apply_move(&sample, "src/db", "lib/store");
+    assert_eq!(updated.text(".claude/skills/db/queries.md"), "Read `lib/store/d.ts`.\n");
+    let (updated, _) = apply_move(&sample, "scripts", "bin");
+    assert_eq!(updated.text(".claude/skills/db/references/seed.md"), own_script);
+}

@@ -11,7 +11,7 @@ use crate::analysis::edit::{copy, preview, text};
 use crate::analysis::index::generated;
 use crate::analysis::index::inventory::Inventory;
 use crate::db::View;
-use crate::model::{Document, FileChange, Kind, RealPath};
+use crate::model::{Document, FileChange, Kind, RealPath, Tool};
 use crate::syntax::markdown::{self, stamp};
 use crate::syntax::{front_matter, lines, path};
 use crate::tools::Loader;
@@ -43,6 +43,8 @@ pub enum WhyKept {
     OnlyOnRequest,
     /// A skill is in a nested project or in a subfolder, which not every agent searches.
     NestedSkill,
+    /// No agent in use reads a skill, and this agent does.
+    OnlyForOtherAgent(&'static Tool),
 }
 
 /// A hand-written file, as each tool in use reads it.

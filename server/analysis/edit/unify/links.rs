@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::skill_paths;
+use super::draft::Contents;
+use super::{parts, skill_paths};
 use crate::analysis::edit::target::is_hand_written;
 use crate::analysis::edit::text::with_edits;
 use crate::analysis::index::inventory::Inventory;
@@ -12,10 +13,10 @@ use crate::syntax::markdown::destinations::{base_folders_of, destination, resolv
 use crate::syntax::markdown::{self, links};
 use crate::syntax::{front_matter, lines, path};
 
-/// Returns the new text of each hand-written Markdown file that names a removed file. `after` is the project after the
-/// plan, and `successors` has the file that takes each file's text. `skill_folders` has each skill's new folder.
+/// Returns the new text of each hand-written Markdown file that names a removed file. The views show the project before
+/// and after the plan. `successors` has the file that takes each file's text. `skill_folders` has each skill's new folder.
 pub fn updated_texts(
-    after: &View,
+    [before, after]: [&View; 2],
     successors: &BTreeMap<RealPath, RealPath>,
     skill_folders: &BTreeMap<String, String>,
 ) -> BTreeMap<RealPath, String> {
@@ -24,9 +25,25 @@ pub fn updated_texts(
         chain.take(successors.len()).find(|next| after.has(next))
     };
     let removed = successors.keys().filter(|file| !after.has(file));
-    let moves: Moves = removed
-        .filter_map(|file| Some((file.as_str(), existing_successor(file)?.as_str())))
-        .collect();
+    let mut anchors_by_file = BTreeMap::new();
+    let mut moves = Moves::new();
+    for (file, successor) in removed.filter_map(|file| Some((file, existing_successor(file)?))) {
+        let anchors = anchors_by_file
+            .entry(successor)
+            .or_insert_with(|| section_anchors(after, successor));
+        let title = links::anchor_of(parts::title_of(&Contents::read(before, file, file).parts));
+        let fragment = match anchors.contains(&title) {
+            true => format!("#{title}"),
+            false => String::new(),
+        };
+        moves.insert(
+            file,
+            Successor {
+                path: successor,
+                fragment,
+            },
+        );
+    }
     if moves.is_empty() {
         return BTreeMap::new();
     }
@@ -56,8 +73,22 @@ pub fn updated_texts(
     texts
 }
 
-/// The new path of each removed file's text.
-type Moves<'a> = BTreeMap<&'a str, &'a str>;
+/// The new place of each removed file's text.
+type Moves<'a> = BTreeMap<&'a str, Successor<'a>>;
+
+/// The place of a removed file's text.
+struct Successor<'a> {
+    path: &'a str,
+    /// The `#fragment` of the section that has the removed file's title, or nothing.
+    fragment: String,
+}
+
+/// Returns the anchors of a file's headings, except for the first.
+fn section_anchors(view: &View, file: &RealPath) -> BTreeSet<String> {
+    let contents = Contents::read(view, file, file);
+    let headings = contents.parts.iter().filter_map(|part| part.section.title());
+    headings.skip(1).map(links::anchor_of).collect()
+}
 
 fn link_edits(after: &View, file: &str, text: &str, moves: &Moves) -> Vec<Edit> {
     let bases = base_folders_of(file);
@@ -69,13 +100,14 @@ fn link_edits(after: &View, file: &str, text: &str, moves: &Moves) -> Vec<Edit> 
             .find(|target| moves.contains_key(target.as_str()) || after.has(target))?;
         let successor = moves.get(target.as_str())?;
         let new_path = match written_path.starts_with('/') {
-            true => format!("/{successor}"),
-            false => path::relative_path(path::parent(file), successor),
+            true => format!("/{}", successor.path),
+            false => path::relative_path(path::parent(file), successor.path),
         };
-        Some(Edit {
-            span: link.span,
-            text: with_path_replaced(&link.destination, &new_path),
-        })
+        let mut text = with_path_replaced(&link.destination, &new_path);
+        if !text.contains('#') {
+            text.push_str(&successor.fragment);
+        }
+        Some(Edit { span: link.span, text })
     };
     links::find(text).into_iter().filter_map(edit).collect()
 }
@@ -89,9 +121,9 @@ fn code_span_edits(after: &View, file: &str, text: &str, moves: &Moves) -> Vec<E
             .filter(|_| !reference.is_link && reference.text.contains('/'))
             .filter(|_| !skill_paths::is_relative_to_nested_folder(after, file, &reference.text))?;
         let start = reference.span.start + text[reference.span].find(&reference.text)?;
-        (!text[lines::line_at(text, start)].contains(successor)).then(|| Edit {
+        (!text[lines::line_at(text, start)].contains(successor.path)).then(|| Edit {
             span: start..start + reference.text.len(),
-            text: (*successor).into(),
+            text: [successor.path, &successor.fragment].concat(),
         })
     };
     markdown::references(text, front_matter::body_start(text))

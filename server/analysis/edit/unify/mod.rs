@@ -248,7 +248,7 @@ impl Attempt<'_> {
         });
         regressions.extend(self.lost_skills(&after));
         // Links change after the verification, to which a changed link would look like a lost paragraph.
-        let relinked_texts = links::updated_texts(&after, &draft.successors, &draft.moved_skill_folders);
+        let relinked_texts = links::updated_texts([view, &after], &draft.successors, &draft.moved_skill_folders);
         if !relinked_texts.is_empty() {
             draft.texts = hand_written_texts;
             draft.set_texts(relinked_texts);
@@ -302,7 +302,16 @@ impl Attempt<'_> {
     /// Finds the skills that an agent could use before the plan, and could not after it.
     fn lost_skills(&self, after: &View) -> Vec<Regression> {
         let mut regressions = Vec::new();
-        for agent in self.agents {
+        let present = [detect::active(self.view, ""), detect::implied(self.view, "")].concat();
+        let is_in_use = |agent: &dyn Loader| self.agents.iter().any(|in_use| in_use.tool() == agent.tool());
+        let others = present
+            .iter()
+            .filter(|agent| agent.role() == Role::Agent && !is_in_use(**agent));
+        for agent in self.agents.iter().chain(others) {
+            let severity = match is_in_use(*agent) {
+                true => RegressionSeverity::Fatal,
+                false => RegressionSeverity::Notice,
+            };
             let [old, new] = [&**self.view, after].map(|view| {
                 let mut items = catalog::at_root(view, *agent).items;
                 items.retain(|item| matches!(item.left_out, None | Some(LeftOut::OnlyWhenUserInvokes)));
@@ -313,13 +322,8 @@ impl Attempt<'_> {
                     .flat_map(|item| [item.name.as_str(), path::name(path::parent(&item.document.path))]),
             );
             let lost = old.iter().filter(|item| !names.contains(item.name.as_str()));
-            regressions.extend(lost.map(|item| {
-                Regression::new(
-                    &item.document.real,
-                    RegressionKind::StopsLoading(agent.tool()),
-                    RegressionSeverity::Fatal,
-                )
-            }));
+            let kind = RegressionKind::StopsLoading(agent.tool());
+            regressions.extend(lost.map(|item| Regression::new(&item.document.real, kind.clone(), severity)));
         }
         regressions
     }

@@ -35,17 +35,21 @@ pub fn gather(draft: &mut Draft, files: &[HandWritten], source: &'static dyn Loa
     let view = draft.view;
     let folders = skill_paths::folders_for_skills();
     let mut by_name = BTreeMap::<&str, Vec<&HandWritten>>::new();
-    for file in files.iter().filter(|file| {
-        file.documents
-            .iter()
-            .any(|document| document.kind == Kind::Skill && document.loads())
-    }) {
-        if let Some(name) = folders
+    for file in files {
+        let skills = file.documents.iter().filter(|document| document.kind == Kind::Skill);
+        let readers = Vec::from_iter(skills.filter(|skill| skill.loads()).map(|skill| skill.tool));
+        let name = folders
             .iter()
             .find_map(|folder| path::relative(folder, path::parent(&file.file)))
-            .filter(|name| path::depth(name) == 1)
-        {
+            .filter(|name| path::depth(name) == 1);
+        let Some((name, first_reader)) = name.zip(readers.first()) else {
+            continue;
+        };
+        if draft.agents.iter().any(|agent| readers.contains(&agent.tool())) {
             by_name.entry(name).or_default().push(file);
+        } else {
+            let why = WhyKept::OnlyForOtherAgent(first_reader);
+            draft.kept.insert(file.file.clone(), why);
         }
     }
     let candidates = folders

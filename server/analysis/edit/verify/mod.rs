@@ -18,7 +18,7 @@ use crate::db::View;
 use crate::host::changes::Changes;
 use crate::model::{Code, Document, FileChange, LeftOut, RealPath, Severity, Tool};
 use crate::syntax::{hidden_text, path};
-use crate::tools::{self, Role};
+use crate::tools;
 use steps::PlannedChanges;
 
 pub use intent::Intent;
@@ -89,7 +89,7 @@ fn unintended_text_changes(plan: &Plan, revisions: &SnapshotComparison) -> Vec<R
         match &plan.intent {
             Intent::Fix(_) => RegressionSeverity::Fatal,
             Intent::Rename if is_tool_in_use => RegressionSeverity::NeedsForce,
-            _ if !is_tool_in_use || is_convention_only(agent.loader.tool()) => RegressionSeverity::Notice,
+            _ if !is_tool_in_use || tools::is_convention(agent.loader.tool()) => RegressionSeverity::Notice,
             _ => RegressionSeverity::NeedsForce,
         }
     };
@@ -100,11 +100,11 @@ fn unintended_text_changes(plan: &Plan, revisions: &SnapshotComparison) -> Vec<R
     let mut regressions = Vec::new();
     for (weight, changes) in by_weight {
         for mut change in diff::merge_into_reported_changes(revisions, &changes, Grouping::ByCause, Vec::new()) {
-            if !change.tools.iter().all(|tool| is_convention_only(tool)) {
-                change.tools.retain(|tool| !is_convention_only(tool));
+            if !change.tools.iter().all(|tool| tools::is_convention(tool)) {
+                change.tools.retain(|tool| !tools::is_convention(tool));
             }
             change.is_for_active_tool &=
-                weight != RegressionSeverity::Notice || change.tools.iter().all(|tool| is_convention_only(tool));
+                weight != RegressionSeverity::Notice || change.tools.iter().all(|tool| tools::is_convention(tool));
             let is_fatal = weight == RegressionSeverity::NeedsForce
                 && !matches!(plan.intent, Intent::Rename)
                 && is_lost_to_size_limit(&change);
@@ -118,11 +118,6 @@ fn unintended_text_changes(plan: &Plan, revisions: &SnapshotComparison) -> Vec<R
         }
     }
     regressions
-}
-
-/// Whether the tool stands for a file convention, such as `AGENTS.md`, and not for one particular agent.
-fn is_convention_only(tool: &Tool) -> bool {
-    tools::by_id(tool.id).is_some_and(|loader| loader.role() == Role::Convention)
 }
 
 /// Whether the change loses text because a tool's size limit is exceeded.

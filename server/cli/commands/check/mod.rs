@@ -11,7 +11,7 @@ use crate::analysis::compare::diff;
 use crate::analysis::config;
 use crate::analysis::finding::{self, Finding};
 use crate::analysis::index::inventory::Inventory;
-use crate::analysis::index::{not_understood, privacy};
+use crate::analysis::index::{not_understood, privacy, skill_references};
 use crate::cli::args::{CheckFormat, CheckOptions};
 use crate::cli::output::{Output, print_stderr};
 use crate::cli::session::{Project, Session, quoted_path};
@@ -43,8 +43,8 @@ struct CheckResult {
     preexisting: Vec<Diagnostic>,
     /// The tools that read the checked files.
     tools: Vec<&'static Tool>,
-    /// The number of files that look as if they were meant for an agent, and that are no document.
-    not_understood_count: usize,
+    /// The files that look as if they were meant for an agent, and that are no document.
+    not_understood: Vec<String>,
 }
 
 pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
@@ -60,7 +60,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
     let selections = selections_by_project(&mut session, options)?;
     // `located` holds the diagnostics to print, each with its file and position.
     let (mut all_diagnostics, mut located, mut file_count, mut preexisting_count) = (Vec::new(), Vec::new(), 0, 0);
-    let (mut unchecked, mut checked_tools, mut not_understood_count) = (Vec::new(), Vec::new(), 0);
+    let (mut unchecked, mut checked_tools, mut not_understood) = (Vec::new(), Vec::new(), Vec::new());
     for selection in &selections {
         let prefix = match session.is_output_for_others {
             true => session.prefix_in_repository(&selection.project),
@@ -116,7 +116,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         ));
         all_diagnostics.extend(findings.diagnostics);
         file_count += findings.file_count;
-        not_understood_count += findings.not_understood_count;
+        not_understood.extend(findings.not_understood.iter().map(|file| path::join(&prefix, file)));
         checked_tools.extend(findings.tools);
     }
     located.retain(|finding| {
@@ -188,7 +188,7 @@ pub fn run(options: &CheckOptions, out: &mut Output) -> Outcome {
         }
     }
     if options.format == CheckFormat::Text && !options.diff {
-        out.page(&Vec::from_iter(coverage::not_understood_line(not_understood_count)));
+        out.page(&Vec::from_iter(coverage::not_understood_line(&not_understood)));
     }
     session.check_git(out)?;
     let failing_severity = if options.deny_warnings {
@@ -283,6 +283,12 @@ impl CheckedPaths {
             .collect();
         let is_settings_file =
             |file: &str| file == CONFIG_FILE || tools::ALL.iter().any(|loader| loader.is_configured_by(file));
+        let is_in_skill = |file: &str| {
+            let mut folders = inventory
+                .documents()
+                .filter_map(|document| skill_references::folder_of(document));
+            folders.any(|folder| path::contains(folder, file))
+        };
         let (mut unchecked, mut settings_file_count) = (Vec::new(), 0);
         for Target { path, is_folder } in self.targets.iter().filter(|target| !target.path.is_empty()) {
             let reason = match checked_paths_and_ancestors.contains(path.as_str()) {
@@ -292,6 +298,7 @@ impl CheckedPaths {
                     settings_file_count += 1;
                     continue;
                 }
+                false if is_in_skill(path) => "a skill's reference files are searched only for hidden text",
                 false if *is_folder => "it holds no file that an agent in use reads",
                 false => "no agent in use reads it",
             };
@@ -313,11 +320,8 @@ impl CheckedPaths {
             .map(|loader| loader.tool())
             .filter(is_read_by)
             .collect();
-        let not_understood = not_understood::files(view, &inventory);
-        let not_understood_count = not_understood
-            .iter()
-            .filter(|file| is_in_targets(file) && !checked_paths_and_ancestors.contains(file.as_str()))
-            .count();
+        let mut not_understood = not_understood::files(view, &inventory);
+        not_understood.retain(|file| is_in_targets(file) && !checked_paths_and_ancestors.contains(file.as_str()));
         let mut preexisting = Vec::new();
         if let Some(change) = change {
             let changes = Changes::in_checkout(change, view)?;
@@ -332,7 +336,7 @@ impl CheckedPaths {
             unchecked,
             preexisting,
             tools,
-            not_understood_count,
+            not_understood,
         })
     }
 }

@@ -67,7 +67,7 @@ pub fn page(audit: &Audit, medium: Medium) -> Page {
     page.extend(audit.personal.iter().flat_map(personal_blocks));
     page.extend(load_blocks(audit, medium));
     page.extend(coverage::unmodelled_line(&audit.unmodelled));
-    page.extend(coverage::not_understood_line(audit.not_understood.len()));
+    page.extend(coverage::not_understood_line(&audit.not_understood));
     page
 }
 
