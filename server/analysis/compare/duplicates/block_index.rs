@@ -1,13 +1,15 @@
 //! Finds the documents that have a block in common. A block is a paragraph, a list item or a code block.
 
+use rustc_hash::FxHashMap;
+
 use super::MIN_REPEATED_TEXT_BYTES;
 use crate::analysis::index::fingerprint;
 use crate::db::View;
 use crate::model::RealPath;
 use crate::syntax::limits;
 
-/// An index of the blocks that occur in several documents, as sorted pairs of a block's hash and a file that has it.
-pub struct BlockIndex(Vec<(u64, RealPath)>);
+/// An index of the blocks that occur in several documents: for each block's hash, the sorted files that have it.
+pub struct BlockIndex(FxHashMap<u64, Vec<RealPath>>);
 
 impl BlockIndex {
     /// Indexes the blocks of `files`, which must not contain duplicates.
@@ -21,19 +23,13 @@ impl BlockIndex {
         let shared_blocks = occurrences
             .chunk_by(|a, b| a.0 == b.0)
             .filter(|files_with_block| files_with_block.len() > 1);
-        Self(
-            shared_blocks
-                .flatten()
-                .map(|(hash, file)| (*hash, (*file).clone()))
-                .collect(),
-        )
+        let entry = |block: &[(u64, &RealPath)]| (block[0].0, block.iter().map(|(_, file)| (*file).clone()).collect());
+        Self(shared_blocks.map(entry).collect())
     }
 
     /// Returns the documents that share the block with this hash.
     pub fn files_with_block(&self, hash: u64) -> impl ExactSizeIterator<Item = &RealPath> {
-        let start = self.0.partition_point(|(other, _)| *other < hash);
-        let length = self.0[start..].partition_point(|(other, _)| *other == hash);
-        self.0[start..start + length].iter().map(|(_, file)| file)
+        self.0.get(&hash).map_or(&[][..], Vec::as_slice).iter()
     }
 
     /// Returns the hash of the rarest block that `file` shares with other documents, or `None` if the file shares too
