@@ -116,7 +116,7 @@ pub fn closing_sentences(plan: &UnifyPlan) -> Vec<String> {
         if stamp::find(text).is_some() {
             0
         } else {
-            text.lines().filter(|line| !line.trim().is_empty()).count()
+            text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).count()
         }
     };
     let documents = || {
