@@ -103,11 +103,12 @@ test("a fix that would scope a rule to nothing says so, and the log follows the 
   await code.offer("Quick Fix...", "(but Claude Code would load it");
   await page.keyboard.press("Escape");
   await code.command("whichrules: Show the Log");
-  // Only the last lines are drawn, and which those are depends on timing.
-  await page
-    .locator(".view-line", { hasText: /\[debug\].*(checked|ran.git)/ })
-    .first()
-    .waitFor();
+  // The level reaches the server after a delay, so keep making changes for it to log. Only the last lines are drawn.
+  await eventually(async () => {
+    project.write(".claude/rules/other.md", `Text at ${Date.now()}.\n`);
+    const debugLines = page.locator(".view-line", { hasText: /\[debug\]\swhichrules::/ });
+    await debugLines.first().waitFor({ timeout: 5000 });
+  });
   await code.command("View: Toggle Panel Visibility");
   await code.command("View: Revert and Close Editor");
   rmSync(`${project.root}/.claude`, { recursive: true });
