@@ -101,6 +101,13 @@ impl Item {
         self.left_out.get_or_insert(reason);
     }
 
+    /// Leaves the item out because the tool does not read its folder. Not even a person can start it then, so `reason`
+    /// replaces `OnlyWhenUserInvokes`.
+    pub fn leave_out_with_folder(&mut self, reason: LeftOut) {
+        self.left_out.take_if(|first| *first == LeftOut::OnlyWhenUserInvokes);
+        self.leave_out(reason);
+    }
+
     /// Returns the item's document and the reason why it is left out, or `None` if the item is listed.
     pub fn exclusion(&self) -> Option<Exclusion> {
         Some(Exclusion {

@@ -157,6 +157,20 @@ fn claude_lists_a_skill_by_its_patterns_its_folder_and_its_name() {
 }
 
 #[test]
+fn a_manual_command_takes_a_name_only_where_claude_reads_it() {
+    let manual = skill_text("s", "disable-model-invocation: true\n");
+    let sample = || Sample::of("claude").file("db/.claude/skills/s/SKILL.md", skill_text("s", ""));
+    assert_eq!(
+        sample().file(".claude/commands/s.md", &manual).catalog("db/a.sql"),
+        ["-s manual", "db:s"]
+    );
+    assert_eq!(
+        sample().file("db/.claude/commands/s.md", &manual).catalog("db/a.sql"),
+        ["-s start-folder", "s"]
+    );
+}
+
+#[test]
 fn a_catalog_over_its_size_budget_keeps_every_name_and_has_one_finding() {
     let text = format!("---\ndescription: {}\n---\n", "word ".repeat(300));
     let sample = (0..20).fold(Sample::of("claude"), |sample, n| {

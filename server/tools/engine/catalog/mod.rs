@@ -101,7 +101,7 @@ impl SkillFinder<'_> {
             for document in skill_files::documents(self.view, self.spec, skill_dir, folder) {
                 let item = items.push_mut(Item::new(document, load_state.clone().unwrap_or(Activation::Always)));
                 if let Err(reason) = &load_state {
-                    item.leave_out(reason.clone());
+                    item.leave_out_with_folder(reason.clone());
                 }
             }
         }
@@ -165,7 +165,7 @@ impl SkillFinder<'_> {
                     Activation::Always,
                 ));
                 if !are_shared {
-                    item.leave_out(LeftOut::NeverLoaded(Unread::OnlyInMainCheckout));
+                    item.leave_out_with_folder(LeftOut::NeverLoaded(Unread::OnlyInMainCheckout));
                 }
             }
         }
