@@ -128,6 +128,7 @@ export class Project {
       "",
       "description: a: b\n",
       "description: plain\n",
+      "template: {{name}}\n",
       "paths: b.js\n",
       "oops\n",
       "# note\n",

@@ -13,15 +13,16 @@ use super::{Span, limits, trim};
 
 /// Parses `text[within]`. Text with only blank lines and comments gives `Null`. Repeated keys are kept for the caller.
 pub fn parse(text: &str, within: Span) -> Result<Node, SyntaxError> {
-    parse_tree(text, within, /* ignores_tags */ false)
+    parse_tree(text, within, /* is_lenient */ false)
 }
 
-/// Parses like [`parse`], but ignores an unknown tag such as `!a` instead of rejecting it.
-pub fn parse_ignoring_tags(text: &str, within: Span) -> Result<Node, SyntaxError> {
-    parse_tree(text, within, /* ignores_tags */ true)
+/// Parses like [`parse`], but ignores an unknown tag such as `!a`, and a field whose key is a list or a map, as in
+/// `{{name}}`, instead of rejecting them.
+pub fn parse_leniently(text: &str, within: Span) -> Result<Node, SyntaxError> {
+    parse_tree(text, within, /* is_lenient */ true)
 }
 
-fn parse_tree(text: &str, within: Span, ignores_tags: bool) -> Result<Node, SyntaxError> {
+fn parse_tree(text: &str, within: Span, is_lenient: bool) -> Result<Node, SyntaxError> {
     let first_line = line_at(text, within.start);
     if within.len() > limits::FRONT_MATTER_BYTES {
         return Err(SyntaxError::over_limit(
@@ -33,7 +34,7 @@ fn parse_tree(text: &str, within: Span, ignores_tags: bool) -> Result<Node, Synt
     let mut options = Options::default();
     options.set_emit_comments(false);
     let mut tree = TreeBuilder {
-        ignores_tags,
+        is_lenient,
         ..TreeBuilder::default()
     };
     for step in Parser::new_from_str_with_options(&text[within.clone()], options) {
@@ -124,7 +125,7 @@ struct OpenCollection {
 /// Builds a tree of [`Node`]s from the parser's events.
 #[derive(Default)]
 struct TreeBuilder {
-    ignores_tags: bool,
+    is_lenient: bool,
     open: Vec<OpenCollection>,
     /// The nodes that have an `&anchor`, by the parser's id for the anchor.
     anchors: FxHashMap<usize, CountedNode>,
@@ -134,10 +135,7 @@ struct TreeBuilder {
 
 impl TreeBuilder {
     fn handle_event(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
-        if let Some(tag) = event
-            .tag()
-            .filter(|tag| !self.ignores_tags && !tag.is_yaml_core_schema())
-        {
+        if let Some(tag) = event.tag().filter(|tag| !self.is_lenient && !tag.is_yaml_core_schema()) {
             return Err(SyntaxError::new(
                 span,
                 format!("`{}` is read as a YAML tag", tag.original()),
@@ -224,7 +222,7 @@ impl TreeBuilder {
         let depth = 1 + children.iter().map(|child| child.depth).max().unwrap_or(0);
         let nodes = children.into_iter().map(|child| child.node);
         let value = if is_map {
-            Value::Map(pair_into_fields(nodes)?)
+            Value::Map(pair_into_fields(nodes, self.is_lenient)?)
         } else {
             Value::List(nodes.collect())
         };
@@ -257,13 +255,14 @@ impl TreeBuilder {
     }
 }
 
-fn pair_into_fields(mut nodes: impl Iterator<Item = Node>) -> Result<Vec<Field>, SyntaxError> {
+fn pair_into_fields(mut nodes: impl Iterator<Item = Node>, is_lenient: bool) -> Result<Vec<Field>, SyntaxError> {
     let mut fields = Vec::new();
     while let (Some(Node { span: key_span, value }), Some(node)) = (nodes.next(), nodes.next()) {
         let key = match value {
             Value::Text(text) | Value::Number(text) => text,
             Value::Boolean(flag) => flag.to_string(),
             Value::Null => "null".into(),
+            Value::List(_) | Value::Map(_) if is_lenient => continue,
             Value::List(_) | Value::Map(_) => return Err(SyntaxError::new(key_span, "a key must be plain text")),
         };
         fields.push(Field { key, key_span, node });

@@ -12,6 +12,7 @@ mod tests;
 mod text;
 mod transcripts;
 mod user_files;
+mod yaml_repair;
 
 use super::readers::files::{Reader, SizeRule};
 use super::readers::front_matter_format::FrontMatterFormat;

@@ -1,13 +1,14 @@
 //! Reads a Claude Code rule's `paths`, which are parsed as YAML (repaired first, if it is invalid) and matched as in
 //! `.gitignore`.
 
+use super::yaml_repair::parse;
 use crate::model::words::code;
 use crate::model::{Code, Document, Fix, Format, Key, Kind, Message, Schema, Severity, Unscoped, Values};
 use crate::syntax::glob::{
     Dialect, Pattern, PatternEffect, Patterns, expand_braces, split_commas, trim_brace_alternatives,
 };
-use crate::syntax::node::{Field, Node, SyntaxError, Value};
-use crate::syntax::yaml_lines::{line_shapes, unquoted};
+use crate::syntax::node::{Field, Node, SyntaxError};
+use crate::syntax::yaml_lines::unquoted;
 use crate::syntax::{Span, front_matter, yaml};
 use crate::tools::readers::pattern_mistakes::Mistake;
 use crate::tools::readers::patterns::{self, Anchoring, Braces, GlobDialect, WrittenPattern};
@@ -144,70 +145,6 @@ pub fn read_field(document: &mut Document, field: &Field, front_matter_span: Spa
         check_patterns(document, text, &field.node, &written_patterns);
         document.scope.set_patterns(compile_patterns(written_patterns));
     }
-}
-
-/// Parses front matter as strict YAML. Claude Code ignores YAML tags such as `!name`, but rejects a tag that starts
-/// with `!*`, as an unquoted `!*.js` does.
-fn parse_without_repair(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
-    let has_star_tag = |value: &str| {
-        value.starts_with("!*") || value.starts_with('[') && (value.starts_with("[!*") || value.contains(", !*"))
-    };
-    match line_shapes(text, front_matter_span.clone()).find(|line| has_star_tag(&text[line.value.clone()])) {
-        Some(line) => Err(SyntaxError::new(line.value, "an unquoted `!` starts a tag")),
-        None => yaml::parse_ignoring_tags(text, front_matter_span),
-    }
-}
-
-/// Parses front matter as Claude Code does. If strict YAML fails, it retries with tab indentation as spaces, and with
-/// one-line values that contain YAML syntax as plain text.
-pub fn parse(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
-    let first_attempt = parse_without_repair(text, front_matter_span.clone());
-    // Retry only after a syntax error, and not if the text exceeds one of whichrules's own limits.
-    if !first_attempt.as_ref().is_err_and(|error| !error.over_limit) {
-        return first_attempt;
-    }
-    // A value that needs quotes is replaced with `x`s for the retry, and restored afterwards. Each replacement is as
-    // long as the text it replaces, so spans stay valid.
-    let mut repaired = text[..front_matter_span.end].to_owned();
-    let mut plain_text_spans = Vec::new();
-    for line in line_shapes(text, front_matter_span.clone()) {
-        let value = &text[line.value.clone()];
-        let needs_quotes = value.contains(|c| "{}[]*&#!|>%@`".contains(c)) || value.contains(": ");
-        // Claude Code does not repair these values if the line ends with CRLF.
-        let fails_with_crlf = value.starts_with("!*") || value.starts_with('[') && !value.ends_with(']');
-        let needs_quotes = needs_quotes && !(fails_with_crlf && text[line.span.end..].starts_with('\r'));
-        let is_valid_list =
-            value.starts_with('[') && value.ends_with(']') && parse_without_repair(text, line.value.clone()).is_ok();
-        if line.indent == 0
-            && !line.is_item
-            && line.key.is_some()
-            && needs_quotes
-            && unquoted(value).is_none()
-            && !is_valid_list
-        {
-            // The sign that opens a block of text gets quotes too, and the block's lines are then a syntax error.
-            if value.trim_end_matches(['-', '+']).len() == 1
-                && value.starts_with(['>', '|'])
-                && !text[line.span.end..].starts_with('\r')
-            {
-                return first_attempt;
-            }
-            repaired.replace_range(line.value.clone(), &"x".repeat(value.len()));
-            plain_text_spans.push(line.value);
-        }
-        repaired.replace_range(line.span.start..line.span.start + line.indent, &" ".repeat(line.indent));
-    }
-    let mut root = parse_without_repair(&repaired, front_matter_span)?;
-    if let Value::Map(fields) = &mut root.value {
-        for field in fields.iter_mut().filter(|field| {
-            plain_text_spans
-                .binary_search_by_key(&field.node.span.start, |span| span.start)
-                .is_ok()
-        }) {
-            field.node.value = Value::Text(text[field.node.span.clone()].into());
-        }
-    }
-    Ok(root)
 }
 
 /// Reports list items that start with an unquoted `!`, which YAML reads as a tag and not as a negated pattern.

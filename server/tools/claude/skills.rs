@@ -1,7 +1,7 @@
 //! How Claude Code finds and reads skills, commands and sub-agents.
 
-use super::paths;
 use super::settings::ClaudeSettings;
+use super::{paths, yaml_repair};
 use crate::db::View;
 use crate::model::{Code, Document, Format, Key, Kind, Schema, Values};
 use crate::syntax::node::{Field, Node};
@@ -234,7 +234,7 @@ pub fn read_front_matter(document: &mut Document) -> Result<Option<(Node, Span)>
         (front_matter_span.end, document.body_start) = (dashes_offset, dashes_offset + 3);
     }
     let text = document.text();
-    let root = paths::parse(text, front_matter_span.clone())
+    let root = yaml_repair::parse(text, front_matter_span.clone())
         .map_err(|error| FrontMatterError::of_yaml(text, front_matter_span.clone(), error))?;
     skill_metadata::check_description_cut_by_comment(document, &root);
     Ok(Some((root, front_matter_span)))

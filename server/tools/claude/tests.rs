@@ -228,3 +228,28 @@ fn a_link_to_a_file_that_loaded_at_the_start_hides_no_nested_agents_md() {
         .link("src/CLAUDE.md", "../.claude/rules/a.md");
     assert_eq!(sample.loaded_paths("src/a.ts"), ".claude/rules/a.md src/AGENTS.md");
 }
+
+#[test]
+fn the_repair_of_invalid_yaml_depends_on_the_other_values_and_the_line_ends() {
+    // The other lines of the front matter, and whether `paths` is read with LF and with CRLF.
+    for (lines, expected) in [
+        ("a: Use when: x", [true, true]),
+        ("a: Use when: x\nb: **/*.ts", [true, true]),
+        ("a: Use when: x\nb: 'q' # Why.", [true, true]),
+        ("a: Use when: x\nb: {c: d}", [true, false]),
+        ("a: Use when: x\nb: c # Why.", [true, false]),
+        ("a: Use when: x\nb: >\n  Text.", [false, false]),
+        ("a: Use when: x\n  and more", [false, false]),
+        ("a1: Use when: x", [false, false]),
+        ("a: [x] y", [true, false]),
+        ("a: *x", [true, false]),
+        ("a:\n\t- x\nb: >\n  Text.", [false, true]),
+        ("a: {{name}}\nb: >\n  Text.", [true, true]),
+    ] {
+        let is_scoped = |line_end| {
+            let text = format!("---\npaths: lib\n{lines}\n---\nA rule.\n").replace('\n', line_end);
+            claude_project().file(RULE_PATH, text).loaded_paths("src/a.ts") != RULE_PATH
+        };
+        assert_eq!(["\n", "\r\n"].map(is_scoped), expected, "{lines}");
+    }
+}

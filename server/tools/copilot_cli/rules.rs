@@ -143,7 +143,7 @@ fn parse_front_matter(text: &str, span: Span) -> Result<Node, SyntaxError> {
     if words.any(|word| word.split_once('!').is_some_and(|(_, tag)| tag.contains(']'))) {
         yaml::parse(text, span)
     } else {
-        yaml::parse_ignoring_tags(text, span)
+        yaml::parse_leniently(text, span)
     }
 }
 

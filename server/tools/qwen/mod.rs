@@ -249,7 +249,7 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
 
 /// Parses front matter as YAML. If it is invalid or repeats a key, parses it line by line, as Qwen Code does.
 fn parse_front_matter(text: &str, front_matter_span: Span) -> Result<Node, SyntaxError> {
-    match yaml::parse_ignoring_tags(text, front_matter_span.clone()) {
+    match yaml::parse_leniently(text, front_matter_span.clone()) {
         Err(error) if error.over_limit => Err(error),
         parsed => Ok(parsed
             .ok()
