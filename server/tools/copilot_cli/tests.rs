@@ -62,6 +62,11 @@ fn imports_of_a_link_are_relative_to_its_target_only_on_touch() {
         with_start_folder(sample, "api").loaded_paths("api/a.ts"),
         "api/AGENTS.md api/x.md"
     );
+    let lower_case = Sample::of("copilot-cli")
+        .file("docs/a.md", "See @x.md\n")
+        .files("docs/x.md api/x.md")
+        .link("api/agents.md", "../docs/a.md");
+    assert_eq!(lower_case.loaded_paths("api/a.ts"), "api/agents.md docs/x.md");
 }
 
 #[test]

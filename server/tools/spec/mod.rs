@@ -56,6 +56,7 @@ pub struct ToolSpec {
     /// and on touch. This applies to tools that inline imports.
     pub loads_links_once_per_group: bool,
     /// The names of the files whose imports are relative to the link's target, if the file is a link and loads on touch.
+    /// They match in any letter case.
     pub links_resolved_on_touch: &'static [&'static str],
     /// Whether a mistake in a sub-agent's definition can keep the tool from starting.
     pub validates_sub_agents_at_start: bool,

@@ -72,7 +72,8 @@ impl ChainBuilder<'_> {
             && self
                 .spec
                 .links_resolved_on_touch
-                .contains(&path::name(&step.document.path));
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(path::name(&step.document.path)));
         let importer = match follows_link {
             true => self
                 .spec
