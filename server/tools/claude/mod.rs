@@ -99,6 +99,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         walk: ImportWalk::with_max_import_depth(4),
         read: text::read_imported,
         needs_approval_outside_start: true,
+        stays_in_start_repository: false,
     }),
     settings: Some(SettingsFiles {
         paths: SETTINGS_PATHS,

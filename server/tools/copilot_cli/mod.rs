@@ -83,6 +83,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         walk: ImportWalk::with_max_import_depth(8),
         read: read_imported,
         needs_approval_outside_start: false,
+        stays_in_start_repository: true,
     }),
     settings: Some(SettingsFiles {
         read: read_settings,

@@ -130,7 +130,8 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
             .map(|(item, span)| WrittenPattern::from_yaml_value(text, item.trim(), span))
             .collect(),
     };
-    if matches!(&written_patterns[..], [only_pattern] if ["*", "**", "**/*"].contains(&&*only_pattern.text)) {
+    let matches_every_file = |pattern: &WrittenPattern| ["*", "**", "**/*"].contains(&&*pattern.text);
+    if !written_patterns.is_empty() && written_patterns.iter().all(matches_every_file) {
         rule.scope.set_unscoped(Unscoped::EveryFile);
     } else if !written_patterns.is_empty() {
         patterns::set_scope(rule, written_patterns, &format.dialect);
@@ -140,7 +141,8 @@ fn read_rule(view: &View, rule: &mut Document, format: &FrontMatterFormat) {
 /// Parses front matter as YAML in which an unknown tag such as `!a` is ignored, unless a `]` ends the tag.
 fn parse_front_matter(text: &str, span: Span) -> Result<Node, SyntaxError> {
     let mut words = text[span.clone()].split_whitespace();
-    if words.any(|word| word.split_once('!').is_some_and(|(_, tag)| tag.contains(']'))) {
+    let is_tag_with_bracket = |(before, tag): (&str, &str)| !before.contains(['"', '\'']) && tag.contains(']');
+    if words.any(|word| word.split_once('!').is_some_and(is_tag_with_bracket)) {
         yaml::parse(text, span)
     } else {
         yaml::parse_leniently(text, span)

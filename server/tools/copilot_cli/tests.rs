@@ -1,5 +1,7 @@
 //! Tests of what Copilot CLI loads.
 
+use crate::analysis::resolve::resolve;
+use crate::model::{Activation, Target};
 use crate::testing::Sample;
 use crate::tools::tests::with_start_folder;
 
@@ -131,4 +133,46 @@ fn a_command_with_invalid_front_matter_is_listed_only_after_a_byte_order_mark() 
             == ["a"]
     };
     assert!(is_listed(&format!("\u{feff}{text}")) && !is_listed(text));
+}
+
+#[test]
+fn an_import_stays_in_the_repository_where_copilot_starts() {
+    let sample = Sample::of("copilot-cli")
+        .files(".git/HEAD pkg/.git/HEAD x.md")
+        .file("pkg/AGENTS.md", "See @../x.md\n");
+    assert_eq!(sample.loaded_paths("pkg/a.ts"), "pkg/AGENTS.md x.md");
+    assert_eq!(
+        with_start_folder(sample, "pkg").loaded_paths("pkg/a.ts"),
+        "pkg/AGENTS.md"
+    );
+}
+
+#[test]
+fn a_broken_link_does_not_hide_a_name_in_another_letter_case() {
+    let sample = Sample::of("copilot-cli")
+        .files("agents.md")
+        .link("AGENTS.md", "gone.md");
+    assert_eq!(sample.loaded_paths("a.ts"), "agents.md");
+}
+
+#[test]
+fn a_quoted_character_class_is_not_taken_for_a_tag() {
+    const RULE: &str = ".github/instructions/r.instructions.md";
+    let text = "---\ntemplate: {{name}}\napplyTo: [\"[!b].js\", \"src/*\"]\n---\nText.\n";
+    assert_eq!(
+        Sample::of("copilot-cli").file(RULE, text).loaded_paths("src/b.js"),
+        RULE
+    );
+}
+
+#[test]
+fn a_rule_loads_at_the_start_if_each_of_its_patterns_matches_every_file() {
+    let activation_with = |apply_to: &str| {
+        let text = format!("---\napplyTo: \"{apply_to}\"\n---\nText.\n");
+        let sample = Sample::of("copilot-cli").file(".github/instructions/r.instructions.md", text);
+        let answer = resolve(&sample.view(), &Target::file("a.js"), &sample.filters);
+        answer.chains[0].documents[0].activation
+    };
+    assert_eq!(activation_with("**, *"), Activation::Always);
+    assert_eq!(activation_with("**, *.js"), Activation::OnTouch);
 }

@@ -276,16 +276,20 @@ impl FileFinder<'_> {
                 let (folder, listing) = (path::parent(&file), self.view.list(path::parent(&file)));
                 let in_any_case = listing
                     .iter()
-                    .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)));
-                paths.extend(
-                    in_any_case
-                        .take(if files.letter_case == LetterCase::FirstMatchIgnoringCase {
-                            1
-                        } else {
-                            usize::MAX
-                        })
-                        .map(|(name, _)| path::join(folder, name)),
-                );
+                    .filter(|(name, _)| name.eq_ignore_ascii_case(path::name(&file)))
+                    .map(|(name, _)| path::join(folder, name));
+                if files.letter_case == LetterCase::FirstMatchIgnoringCase {
+                    // A broken link is chosen only if nothing else matches, so that it is reported.
+                    let is_broken_link = |file: &String| {
+                        !matches!(
+                            self.view.resolve_links(file),
+                            Ok(_) | Err(ReadError::LinkOutside { .. })
+                        )
+                    };
+                    paths.extend(in_any_case.min_by_key(is_broken_link));
+                } else {
+                    paths.extend(in_any_case);
+                }
             } else if self.view.has(&file) {
                 paths.push(file);
             }

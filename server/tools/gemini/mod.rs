@@ -73,6 +73,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         },
         read: read_imports,
         needs_approval_outside_start: false,
+        stays_in_start_repository: false,
     }),
     settings: Some(SettingsFiles {
         paths: &[".gemini/settings.json"],

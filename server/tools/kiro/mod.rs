@@ -82,6 +82,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         // An imported file cannot import other files.
         read: |_, _| {},
         needs_approval_outside_start: false,
+        stays_in_start_repository: false,
     }),
     user_files: Some(&UserFiles {
         sources_before_project: &[UserSource::Rules(

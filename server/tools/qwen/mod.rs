@@ -111,6 +111,7 @@ pub static SPEC: ToolSpec = ToolSpec {
         },
         read: read_imports,
         needs_approval_outside_start: false,
+        stays_in_start_repository: false,
     }),
     settings: Some(SettingsFiles {
         paths: &[".qwen/settings.json"],

@@ -322,6 +322,8 @@ pub struct Imports {
     pub read: fn(&View, &mut Document),
     /// Whether a linked rule or an import from outside the start folder needs the user's approval.
     pub needs_approval_outside_start: bool,
+    /// Whether an import may not leave the repository where the tool starts, which may be a submodule.
+    pub stays_in_start_repository: bool,
 }
 
 /// A limit on the total bytes that the tool reads when it starts. The file in the deepest folder is truncated first.

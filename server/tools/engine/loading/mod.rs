@@ -286,7 +286,24 @@ impl<'a> ChainBuilder<'a> {
             outside_document
                 .unwrap_or_else(|| imports::imported_document(import, |file| spec.read_imported_file(view, file, part)))
         };
-        for (too_deep, _) in imports::follow(document, walk, open, |reached| visit(self, reached)) {
+        let stays_in_repository = spec
+            .imports
+            .as_ref()
+            .is_some_and(|imports| imports.stays_in_start_repository);
+        let start_folder = self.query.filters.start_folder.as_str();
+        let visit_if_allowed = |reached: Reached| {
+            let imported = reached.document;
+            if stays_in_repository
+                && !imported.path.is_outside_project()
+                && imports::leaves_nested_repository(view, start_folder, &imported.path)
+            {
+                self.chain
+                    .exclude(imported, LeftOut::NeverLoaded(Unread::AboveRepository));
+                return false;
+            }
+            visit(self, reached)
+        };
+        for (too_deep, _) in imports::follow(document, walk, open, visit_if_allowed) {
             self.chain
                 .exclude(&too_deep, LeftOut::NeverLoaded(Unread::ImportedTooDeep));
         }
