@@ -140,7 +140,7 @@ fn read_settings(root: &Node, settings: &mut Settings) {
 /// - 3: the rules of the root and the start folder
 /// - 4: the other documents, which load on touch
 fn sort_key(position: &Position) -> (isize, isize, String) {
-    let is_in_root_or_start_folder = position.depth <= 0 || position.is_in_start_folder;
+    let is_in_root_or_start_folder = position.depth <= 0 || position.is_in_nested_root || position.is_in_start_folder;
     let (group, depth) = match position.document.kind {
         Kind::Rule if is_in_root_or_start_folder => (3, position.depth),
         // Documents that load on touch are ordered from the touched file upwards.

@@ -176,3 +176,12 @@ fn a_rule_loads_at_the_start_if_each_of_its_patterns_matches_every_file() {
     assert_eq!(activation_with("**, *"), Activation::Always);
     assert_eq!(activation_with("**, *.js"), Activation::OnTouch);
 }
+
+#[test]
+fn the_top_of_a_submodule_sorts_as_the_root_when_copilot_starts_in_it() {
+    let sample = Sample::of("copilot-cli").files(".git/HEAD pkg/.git/HEAD pkg/AGENTS.md pkg/src/AGENTS.md");
+    assert_eq!(
+        with_start_folder(sample, "pkg/src").loaded_paths("pkg/src/a.ts"),
+        "pkg/AGENTS.md pkg/src/AGENTS.md"
+    );
+}

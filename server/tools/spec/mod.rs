@@ -175,6 +175,8 @@ pub struct Position<'a> {
     /// Whether the document loads when the agent starts, rather than on touch.
     pub is_at_start: bool,
     pub is_in_start_folder: bool,
+    /// Whether the folder is the top of a nested repository, such as a submodule, in which the agent starts.
+    pub is_in_nested_root: bool,
     /// The index of the document's name among those that the tool looks for.
     pub file_name_index: isize,
 }

@@ -167,6 +167,7 @@ impl<'a> ChainResolver<'a> {
 
     fn position<'s>(&self, step: &'s Step) -> Position<'s> {
         let document = &*step.document;
+        let start_folder = self.query.filters.start_folder.as_str();
         Position {
             document,
             depth: match document.path.origin {
@@ -176,7 +177,8 @@ impl<'a> ChainResolver<'a> {
                 Origin::User | Origin::Managed => isize::MIN / 2,
             },
             is_at_start: step.load_state == Ok(Activation::Always) && document.scope.patterns().is_none(),
-            is_in_start_folder: step.folder == self.query.filters.start_folder,
+            is_in_start_folder: step.folder == start_folder,
+            is_in_nested_root: self.view.nested_repository_containing(start_folder) == Some(step.folder),
             file_name_index: step.file_name_index as isize,
         }
     }
